@@ -1,0 +1,63 @@
+#include "base/builder.h"
+
+#include <string.h>
+
+void builder_clear(Builder *builder) {
+  for (size_t i = 0; i < builder->count; i++)
+    value_unref(builder_parts(builder)[i]);
+  g_clear_pointer(&builder->heap, g_free);
+  builder->count = builder->capacity = 0;
+}
+
+void builder_add(Builder *builder, Value *value) {
+  if (builder->count == MAX(builder->capacity, G_N_ELEMENTS(builder->local))) {
+    bool was_local = !builder->heap;
+    builder->capacity = 2 * builder->count;
+    builder->heap = g_renew(Value *, builder->heap, builder->capacity);
+    if (was_local)
+      memcpy(builder->heap, builder->local, sizeof builder->local);
+  }
+  builder_parts(builder)[builder->count++] = value;
+}
+
+void builder_put(Builder *builder, const Value *key, Value *value) {
+  builder_add(builder, value_ref(key));
+  builder_add(builder, value);
+}
+
+void builder_set(Builder *builder, const char *key, Value *value) {
+  builder_add(builder, value_string(key));
+  builder_add(builder, value ? value : value_null());
+}
+
+void builder_extend(Builder *builder, const Value *container) {
+  for (size_t i = 0; i < value_count(container); i++) {
+    if (container->kind == VALUE_MAP)
+      builder_add(builder, value_ref(value_key(container, i)));
+    builder_add(builder, value_ref(value_item(container, i)));
+  }
+}
+
+Value *builder_list(Builder *builder) {
+  Value *list = value_list(builder_parts(builder), builder->count);
+  builder->count = 0;
+  return list;
+}
+
+Value *builder_map(Builder *builder) {
+  Value *map = value_map(builder_parts(builder), builder->count / 2);
+  builder->count = 0;
+  return map;
+}
+
+Value *builder_like(Builder *builder, const Value *model) {
+  Value *built = model->kind == VALUE_MAP ? builder_map(builder) : builder_list(builder);
+  return value_is_secret(model) ? value_derived(built, model) : built;
+}
+
+Value *value_map_with(const Value *map, const Value *key, Value *value) {
+  g_auto(Builder) entries = {0};
+  builder_extend(&entries, map);
+  builder_put(&entries, key, value);
+  return builder_map(&entries);
+}

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/limits.h"
+
+G_BEGIN_DECLS
+
+/* A whole file or pipe, refused as soon as it proves larger than the limit. */
+GBytes *file_read(const char *path, const Limits *limits, GError **error);
+/* Creates or overwrites a file, which only its owner can then read. */
+bool file_write_private(const char *path, const char *bytes, size_t length, GError **error);
+/* An absolute path as shown to the user: relative to the current folder if it lies below it. */
+char *file_display_name(const char *path);
+
+G_END_DECLS

@@ -1,0 +1,30 @@
+/* The text of a file, kept so that diagnostics can quote it. */
+#pragma once
+
+#include "base/value.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  char *name; /* as shown to the user */
+  GString *text;
+  GArray *secrets; /* Mark: what an excerpt must not show */
+  GArray *lines;   /* size_t: where each line starts; filled when first needed */
+} Source;
+
+/* Decodes UTF-8, UTF-16 or UTF-32. If the bytes are none of these, `*bad` gets the place (its line
+ * is 0 otherwise) and the text has replacement characters. */
+Source *source_new(const char *name, const char *bytes, size_t length, Mark *bad);
+Source *source_ref(Source *source); /* nullable */
+void source_unref(Source *source);  /* nullable */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
+
+/* Keeps a value that was parsed from this source out of excerpts. */
+void source_hide(Source *source, const Value *value);
+/* One line with the hidden parts masked, character for character. */
+char *source_excerpt(Source *source, uint32_t line);
+
+/* Moves a mark over the text from `from` to `to`. */
+void mark_advance(Mark *mark, const char *from, const char *to);
+
+G_END_DECLS
