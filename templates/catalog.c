@@ -1,0 +1,252 @@
+#include "templates/catalog.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/yaml.h"
+#include "templates/registry.h"
+
+#include <string.h>
+
+typedef struct {
+  char *path;
+  GBytes *content; /* borrowed; NULL if it could not be read */
+  Value *text;
+  Source *source;
+  Value *document;
+  Diagnostics *held; /* what parsing found, until something uses the template */
+  Template *tmpl;
+  bool is_gathering, is_circular, is_compiled;
+} File;
+
+struct Catalog {
+  Input *input;
+  const Vocabulary *vocabulary;
+  const Limits *limits;
+  Stats *stats;
+  Diagnostics *diagnostics;
+  GHashTable *by_path;
+  GPtrArray *files; /* in the order met */
+  Environment *environment;
+  bool environment_is_sound;
+  size_t depth;
+};
+
+static void file_free(gpointer data) {
+  File *file = data;
+  g_clear_pointer(&file->tmpl, template_free);
+  g_clear_pointer(&file->held, diagnostics_free);
+  value_unref(file->document);
+  value_unref(file->text);
+  source_unref(file->source);
+  g_free(file->path);
+  g_free(file);
+}
+
+static File *open_file(Catalog *catalog, const char *path, Place named_at) {
+  File *file = g_hash_table_lookup(catalog->by_path, path);
+  if (!file) {
+    file = g_new0(File, 1);
+    file->path = g_strdup(path);
+    g_hash_table_insert(catalog->by_path, file->path, file);
+    g_ptr_array_add(catalog->files, file);
+  }
+  g_autoptr(GError) error = NULL;
+  if (!(file->content = input_file(catalog->input, path, catalog->limits, &error)))
+    diagnostics_error(catalog->diagnostics,
+                      error->code == ERROR_LIMIT ? PROBLEM_LIMIT : PROBLEM_FILE, named_at, "%s",
+                      error->message);
+  return file;
+}
+
+/* Heat's client trims a template, which shows in a block of text that ends the file. */
+static void end_like_heat(GString *text, bool is_template) {
+  while (is_template && text->len && g_ascii_isspace(text->str[text->len - 1]))
+    g_string_truncate(text, text->len - 1);
+  if (!is_template && !g_str_has_suffix(text->str, "\n"))
+    g_string_append_c(text, '\n');
+}
+
+static void parse_file(Catalog *catalog, File *file, bool is_template) {
+  gsize length;
+  const char *bytes = g_bytes_get_data(file->content, &length);
+  g_autofree char *name = file_display_name(file->path);
+  Mark bad;
+  file->source = source_new(name, bytes ? bytes : "", length, &bad);
+  file->held = diagnostics_new();
+  if (bad.line) {
+    Diagnostic *diagnostic =
+        diagnostic_new(PROBLEM_ENCODING, (Place){file->source, NULL},
+                       "the file is not UTF-8 or UTF-16 text from here on; save it as UTF-8");
+    diagnostic->mark = bad;
+    diagnostics_add(file->held, diagnostic);
+    return;
+  }
+  GString *text = file->source->text;
+  end_like_heat(text, is_template);
+  catalog->stats->templates_parsed += is_template;
+  bool looks_like_json = text->str[strspn(text->str, " \t\r\n")] == '{';
+  if (looks_like_json)
+    file->document = json_parse_source(file->source, catalog->limits, file->held);
+  if (looks_like_json && (is_template || file->document))
+    return;
+  diagnostics_clear(file->held);
+  file->document = yaml_parse_source(file->source, catalog->limits, file->held);
+}
+
+static const char *gather_named(Catalog *catalog, const char *from, Place name, bool is_template);
+
+/* Like Heat's client, this takes any `get_file` and any `type` that names a template, wherever it
+ * stands: a group's member, say, is only data until the group is deployed. */
+static void gather_references(Catalog *catalog, const File *file, const Value *node) {
+  for (size_t i = 0; i < value_count(node); i++) {
+    const Value *item = value_item(node, i);
+    if (value_is_container(item))
+      gather_references(catalog, file, item);
+    if (node->kind != VALUE_MAP || item->kind != VALUE_STRING)
+      continue;
+    bool is_template = value_is_text(value_key(node, i), "type") && is_template_name(item);
+    if (is_template || value_is_text(value_key(node, i), "get_file"))
+      gather_named(catalog, file->path, (Place){file->source, item}, is_template);
+  }
+}
+
+static void gather_template(Catalog *catalog, File *file, Place named_at) {
+  if (file->is_gathering) {
+    file->is_circular = true;
+    diagnostics_error(catalog->diagnostics, PROBLEM_CYCLE, named_at,
+                      "%s would contain itself, without end", file->source->name);
+  }
+  if (!file->content || file->source || catalog->depth > LIMIT_DEEPEST_STACK)
+    return;
+  parse_file(catalog, file, true);
+  if (!dialect_is_declared(file->document))
+    return;
+  /* Now, so that whether a file is warned of an unlisted plugin does not hang on the order. */
+  template_load_plugins(file->source, file->document, catalog->vocabulary, file->held);
+  file->is_gathering = true;
+  catalog->depth++;
+  gather_references(catalog, file, file->document);
+  catalog->depth--;
+  file->is_gathering = false;
+}
+
+static const char *gather_named(Catalog *catalog, const char *from, Place name, bool is_template) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *path = input_resolve(from, name.node, &error);
+  if (!path) {
+    diagnostics_error(catalog->diagnostics, PROBLEM_FILE, name, "%s", error->message);
+    return NULL;
+  }
+  File *file = open_file(catalog, path, name);
+  if (is_template)
+    gather_template(catalog, file, name);
+  return file->path;
+}
+
+static const char *gather_for_registry(void *catalog, const char *from, Place name) {
+  return gather_named(catalog, from, name, true);
+}
+
+static DataType declared_type(void *data, const Value *name) {
+  const Catalog *catalog = data;
+  for (guint i = 0; i < catalog->files->len; i++) {
+    const Value *document = ((File *)catalog->files->pdata[i])->document;
+    const Value *hot = value_get(value_lookup(value_get(document, "parameters"), name), "type");
+    const Value *cfn = value_get(value_lookup(value_get(document, "Parameters"), name), "Type");
+    if ((hot || cfn) && dialect_is_declared(document))
+      return hot ? parameter_type(hot, FORMAT_HOT) : parameter_type(cfn, FORMAT_AWS_CFN);
+  }
+  return TYPE_ANY;
+}
+
+static void read_environments(Catalog *catalog) {
+  const Value *paths = catalog->input->environment_paths;
+  Surroundings surroundings = {catalog, gather_for_registry, declared_type, catalog->limits,
+                               catalog->diagnostics};
+  catalog->environment = environment_new();
+  catalog->environment_is_sound = true;
+  for (size_t i = 0; i < paths->length; i++) {
+    File *file = open_file(catalog, value_text(value_item(paths, i)), NOWHERE);
+    if (file->content && !file->source) {
+      parse_file(catalog, file, false);
+      diagnostics_move(catalog->diagnostics, file->held, NULL);
+    }
+    if (file->document)
+      environment_add_file(catalog->environment, file->path, (Place){file->source, file->document},
+                           &surroundings);
+    else
+      catalog->environment_is_sound = false;
+  }
+  environment_merge_parameters(catalog->environment, &surroundings);
+}
+
+/* Also for templates that go unused, since an excerpt may show their parameters' values. */
+static void hide_secret_settings(const Catalog *catalog) {
+  for (guint i = 0; catalog->environment->files->len && i < catalog->files->len; i++) {
+    const Value *document = ((File *)catalog->files->pdata[i])->document;
+    const Value *declared =
+        value_get(document, value_get(document, "Parameters") ? "Parameters" : "parameters");
+    for (size_t j = 0; value_is(declared, VALUE_MAP) && j < declared->length; j++) {
+      const Value *declaration = value_item(declared, j);
+      if (value_is_truthy(value_get(declaration, "hidden")) ||
+          value_is_truthy(value_get(declaration, "NoEcho")) ||
+          environment_hides(catalog->environment, value_key(declared, j)))
+        environment_hide(catalog->environment, value_key(declared, j));
+    }
+  }
+}
+
+Catalog *catalog_new(Input *input, const Vocabulary *vocabulary, const Limits *limits, Stats *stats,
+                     Diagnostics *diagnostics) {
+  Catalog *catalog = g_new(Catalog, 1);
+  *catalog = (Catalog){.input = input,
+                       .vocabulary = vocabulary,
+                       .limits = limits,
+                       .stats = stats,
+                       .diagnostics = diagnostics,
+                       .by_path = g_hash_table_new(g_str_hash, g_str_equal),
+                       .files = g_ptr_array_new_with_free_func(file_free)};
+  gather_template(catalog, open_file(catalog, value_text(input->template_path), NOWHERE), NOWHERE);
+  read_environments(catalog);
+  hide_secret_settings(catalog);
+  return catalog;
+}
+
+void catalog_free(Catalog *catalog) {
+  environment_free(catalog->environment);
+  g_hash_table_unref(catalog->by_path);
+  g_ptr_array_unref(catalog->files);
+  g_free(catalog);
+}
+
+const Environment *catalog_environment(const Catalog *catalog) {
+  return catalog->environment_is_sound ? catalog->environment : NULL;
+}
+
+bool catalog_knows(const Catalog *catalog, const char *path) {
+  return g_hash_table_contains(catalog->by_path, path);
+}
+
+const Template *catalog_template(Catalog *catalog, const char *path) {
+  File *file = g_hash_table_lookup(catalog->by_path, path);
+  if (!file || !file->content)
+    return NULL;
+  if (!file->is_compiled) {
+    file->is_compiled = true;
+    if (!file->source) /* so far only named by get_file */
+      gather_template(catalog, file, NOWHERE);
+    diagnostics_move(catalog->diagnostics, file->held, NULL);
+    if (file->document && !file->is_circular)
+      file->tmpl = template_new(file->path, file->source, file->document, catalog->vocabulary,
+                                catalog->limits, catalog->diagnostics);
+  }
+  return file->tmpl;
+}
+
+const Value *catalog_text(Catalog *catalog, const char *path) {
+  File *file = g_hash_table_lookup(catalog->by_path, path);
+  if (file && file->content && !file->text)
+    file->text = input_file_value(file->content);
+  return file ? file->text : NULL;
+}

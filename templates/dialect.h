@@ -1,0 +1,37 @@
+/* The template formats and versions, and how each spells its keys. */
+#pragma once
+
+#include "base/diagnostic.h"
+
+G_BEGIN_DECLS
+
+typedef enum { FORMAT_HOT = 1, FORMAT_HEAT_CFN = 2, FORMAT_AWS_CFN = 4 } Format;
+
+/* What decides which functions a template has. */
+typedef struct {
+  Format format;
+  const char *version;  /* a date; static */
+  const Value *plugins; /* the names that it lists; nullable */
+} Dialect;
+
+bool dialect_is_declared(const Value *document);
+bool dialect_read(Dialect *dialect, Source *source, const Value *document,
+                  Diagnostics *diagnostics);
+/* Each date belongs to one format, so it is enough to tell a dialect by. */
+bool dialect_from_version(Dialect *dialect, const char *version);
+bool dialect_is_hot_since(const Dialect *dialect, const char *version);
+
+/* One key of a map in a template. A table of them ends with an empty one. */
+typedef struct {
+  const char *hot, *cfn; /* NULL where the format lacks it */
+  const char *since;     /* the first HOT version with it; nullable */
+  bool aws_only;         /* of the two CloudFormation formats */
+} Keyword;
+
+/* Sorts the entries of `map.node` into `found`, by their position in `keywords`, and reports the
+ * others. False if it is no map. `owner` and `name` (nullable) say what it is, for messages. */
+bool dialect_read_keys(const Dialect *dialect, const Keyword *keywords, Place map,
+                       const char *owner, const Value *name, const Value **found,
+                       Diagnostics *diagnostics);
+
+G_END_DECLS

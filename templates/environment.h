@@ -1,0 +1,51 @@
+/* Environment files, merged: parameter values, and the resource registry. */
+#pragma once
+
+#include "templates/coerce.h"
+#include "templates/dialect.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  const Value *name;
+  Value *value;
+  Place place; /* where it was last given */
+} Setting;
+
+typedef struct {
+  GHashTable *parameters, *defaults; /* name to Setting */
+  GHashTable *strategies;            /* name to its merge strategy, fixed by its first file */
+  GHashTable *hidden;                /* encrypted_param_names */
+  GArray *files;                     /* Place: each document; the caller keeps them alive */
+  Value *types;                      /* a map of types to types, or to absolute paths */
+  Value *wildcards;                  /* the keys of `types` that end in '*', sorted */
+  Value *resources;                  /* a map of names to their own entries */
+} Environment;
+
+/* What an environment needs of the files around it. */
+typedef struct {
+  void *data;
+  /* Takes in the file that `name.node` names from the file `from`; gives its path, or NULL. */
+  const char *(*gather)(void *data, const char *from, Place name);
+  /* As some template declares it, or TYPE_ANY. */
+  DataType (*parameter_type)(void *data, const Value *name);
+  const Limits *limits;
+  Diagnostics *diagnostics;
+} Surroundings;
+
+Environment *environment_new(void);
+void environment_free(Environment *environment);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Environment, environment_free)
+
+void environment_add_file(Environment *environment, const char *path, Place document,
+                          const Surroundings *surroundings);
+/* After the last file, since merging values needs the types from every template. */
+void environment_merge_parameters(Environment *environment, const Surroundings *surroundings);
+
+const Setting *environment_parameter(const Environment *environment, const Value *name);
+const Setting *environment_default(const Environment *environment, const Value *name);
+bool environment_hides(const Environment *environment, const Value *name);
+/* Keeps every file's value for this parameter out of excerpts. */
+void environment_hide(const Environment *environment, const Value *name);
+
+G_END_DECLS

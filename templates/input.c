@@ -1,0 +1,108 @@
+#include "templates/input.h"
+
+#include "base/builder.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static Input *input_alloc(Value *template_path, Value *environment_paths, Value *parameters) {
+  Input *input = g_new0(Input, 1);
+  input->template_path = template_path;
+  input->environment_paths = environment_paths;
+  input->parameters = parameters;
+  input->files =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  return input;
+}
+
+Input *input_new(const char *template_path, const char *const *environments,
+                 const Value *parameters) {
+  g_auto(Builder) paths = {0};
+  for (; environments && *environments; environments++)
+    builder_add(&paths, value_string_take(g_canonicalize_filename(*environments, NULL)));
+  return input_alloc(value_string_take(g_canonicalize_filename(template_path, NULL)),
+                     builder_list(&paths), parameters ? value_ref(parameters) : value_empty_map());
+}
+
+static bool holds_only_strings(const Value *container, ValueKind kind) {
+  for (size_t i = 0; i < value_count(container); i++)
+    if (value_item(container, i)->kind != VALUE_STRING)
+      return false;
+  return value_is(container, kind);
+}
+
+Input *input_new_closed(const Value *description, GError **error) {
+  const Value *template_path = value_get(description, "template");
+  const Value *environments = value_get(description, "environments");
+  const Value *parameters = value_get(description, "parameters");
+  if (!value_is(template_path, VALUE_STRING) || !holds_only_strings(environments, VALUE_LIST) ||
+      !holds_only_strings(parameters, VALUE_MAP))
+    return fail_null(error, ERROR_INVALID, "the stored input is damaged");
+  Input *input = input_alloc(value_ref(template_path), value_ref(environments),
+                             value_with_secrecy(parameters, false));
+  input->is_closed = true;
+  return input;
+}
+
+Value *input_describe(const Input *input) {
+  g_auto(Builder) parts = {0};
+  builder_set(&parts, "template", value_ref(input->template_path));
+  builder_set(&parts, "environments", value_ref(input->environment_paths));
+  /* Only a template can tell which of them are hidden. */
+  builder_set(&parts, "parameters",
+              value_with_secrecy(input->parameters, input->parameters->length > 0));
+  return builder_map(&parts);
+}
+
+void input_free(Input *input) {
+  value_unref(input->template_path);
+  value_unref(input->environment_paths);
+  value_unref(input->parameters);
+  g_hash_table_unref(input->files);
+  g_free(input);
+}
+
+GBytes *input_file(Input *input, const char *path, const Limits *limits, GError **error) {
+  GBytes *content = g_hash_table_lookup(input->files, path);
+  if (content)
+    return content;
+  if (input->is_closed || !g_utf8_validate(path, -1, NULL)) {
+    g_autofree char *name = file_display_name(path);
+    return fail_null(
+        error, ERROR_NOT_FOUND,
+        input->is_closed ? "%s is not among the stored files" : "the path %s is not UTF-8", name);
+  }
+  if ((content = file_read(path, limits, error)))
+    g_hash_table_insert(input->files, g_strdup(path), content);
+  return content;
+}
+
+char *input_resolve(const char *from, const Value *name, GError **error) {
+  const char *text = value_text(name);
+  if (strlen(text) < name->length)
+    return fail_null(error, ERROR_INVALID, "a file's name cannot contain NUL");
+  if (g_str_has_prefix(text, "file://"))
+    return g_filename_from_uri(text, NULL, error);
+  if (strstr(text, "://"))
+    return fail_null(error, ERROR_REFUSED, "%s is a URL; download it, and give the file's path",
+                     text);
+  g_autofree char *folder = g_path_get_dirname(from);
+  return g_canonicalize_filename(text, folder);
+}
+
+Value *input_file_value(GBytes *content) {
+  const size_t bytes_per_line = 57;
+  gsize length;
+  const char *bytes = g_bytes_get_data(content, &length);
+  if (!length || text_is_utf8(bytes, length))
+    return value_string_sized(bytes, length);
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (size_t done = 0; done < length; done += bytes_per_line) {
+    g_autofree char *line =
+        g_base64_encode((const guchar *)bytes + done, MIN(bytes_per_line, length - done));
+    g_string_append_printf(text, "%s\n", line);
+  }
+  return value_string_from(text);
+}

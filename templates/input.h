@@ -1,0 +1,34 @@
+/* Everything that a deployment is made from. Once stored, it stands in for the disk. */
+#pragma once
+
+#include "base/limits.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  Value *template_path;     /* absolute, like every path here */
+  Value *environment_paths; /* a list */
+  Value *parameters;        /* from the command line: a map of strings */
+  GHashTable *files;        /* path to GBytes: every file read so far */
+  bool is_closed;           /* `files` is all there is; the disk is not looked at */
+} Input;
+
+/* Paths are taken from the current folder. `environments` (NULL-terminated) and `parameters` are
+ * nullable. Reads nothing yet. */
+Input *input_new(const char *template_path, const char *const *environments,
+                 const Value *parameters);
+/* Closed, and so far without files. `description` is from input_describe(). */
+Input *input_new_closed(const Value *description, GError **error);
+/* All but the files. */
+Value *input_describe(const Input *input);
+void input_free(Input *input);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
+
+/* Borrowed. A file is read once, so that a run sees one version of it. */
+GBytes *input_file(Input *input, const char *path, const Limits *limits, GError **error);
+/* The path that a file at `from` means by `name`. URLs other than file: are refused. */
+char *input_resolve(const char *from, const Value *name, GError **error);
+/* What get_file gives: the text, or for other bytes their base64, as Heat's client sends it. */
+Value *input_file_value(GBytes *content);
+
+G_END_DECLS

@@ -1,0 +1,42 @@
+/* The resource registry: what a type's name stands for, at one place in a tree. */
+#pragma once
+
+#include "templates/environment.h"
+
+G_BEGIN_DECLS
+
+/* Merges one file's resource_registry into the environment. */
+void registry_add(Environment *environment, const char *path, Place section,
+                  const Surroundings *surroundings);
+
+/* The registry as one stack sees it. */
+typedef struct Registry {
+  const Environment *environment;
+  const struct Registry *outer; /* the parent stack's; nullable */
+  const Value *own_entry;       /* the one that led to this stack, which it no longer sees */
+  Value *resources;
+} Registry;
+
+Registry registry_root(const Environment *environment);
+/* For the stack under `resource`. `entry` (nullable) is what registry_resolve() gave. */
+Registry registry_nested(const Registry *outer, const Value *resource, const Value *entry);
+void registry_clear(Registry *registry);
+
+typedef struct {
+  const Value *resource;
+  const Value *skipped; /* an entry to pass over; nullable */
+  bool (*is_type)(void *data, const Value *name);
+  void *data;
+} TypeQuery;
+
+/* A name for which `is_type` holds, or the absolute path of a template; NULL if it is neither. */
+Value *registry_resolve(const Registry *registry, const Value *type, const TypeQuery *query);
+static inline bool registry_is_path(const Value *resolved) {
+  return value_text(resolved)[0] == '/';
+}
+bool is_template_name(const Value *type);
+
+/* `action` is "update" or "replace". */
+bool registry_restricts(const Registry *registry, const Value *resource, const char *action);
+
+G_END_DECLS
