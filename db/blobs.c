@@ -1,0 +1,167 @@
+#include "db/connection.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <string.h>
+
+typedef struct {
+  Value *value; /* held, so that its address stays its own */
+  Digest digest;
+  GBytes *content; /* until it is written */
+} Encoded;
+
+typedef struct Blobs {
+  GHashTable *encoded;  /* by Value address: a value shared by many rows is encoded once */
+  GPtrArray *wanted;    /* Encoded, by the row being written */
+  GHashTable *decoded;  /* digest to Value, so that it is shared again when read */
+  GHashTable *released; /* digests that may have lost their last use */
+} Blobs;
+
+static void encoded_free(gpointer data) {
+  Encoded *encoded = data;
+  value_unref(encoded->value);
+  g_bytes_unref(encoded->content);
+  g_free(encoded);
+}
+
+static const char *put_value(void *data, const Value *value) {
+  Store *store = data;
+  Encoded *encoded = g_hash_table_lookup(store->blobs->encoded, value);
+  if (!encoded) {
+    GString *text = g_string_new(NULL);
+    codec_encode(&store->codec, text, value);
+    encoded = g_new(Encoded, 1);
+    encoded->value = value_ref(value);
+    encoded->digest = cipher_digest(store->codec.cipher, text->str, text->len);
+    encoded->content = g_string_free_to_bytes(text);
+    g_hash_table_insert(store->blobs->encoded, encoded->value, encoded);
+  }
+  g_ptr_array_add(store->blobs->wanted, encoded);
+  return encoded->digest.hex;
+}
+
+static Value *get_value(void *data, const char *digest, GError **error) {
+  Store *store = data;
+  Value *value = g_hash_table_lookup(store->blobs->decoded, digest);
+  if (value)
+    return value_ref(value);
+  g_autoptr(GBytes) content = blobs_read(store, digest, error);
+  Codec flat = {.cipher = store->codec.cipher}; /* a blob names no other */
+  if (content && (value = codec_decode(&flat, g_bytes_get_data(content, NULL),
+                                       g_bytes_get_size(content), error)))
+    g_hash_table_insert(store->blobs->decoded, g_strdup(digest), value_ref(value));
+  return value;
+}
+
+void blobs_attach(Store *store) {
+  Blobs *blobs = store->blobs = g_new(Blobs, 1);
+  blobs->encoded = g_hash_table_new_full(NULL, NULL, NULL, encoded_free);
+  blobs->wanted = g_ptr_array_new();
+  blobs->decoded =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)value_unref);
+  blobs->released = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  store->codec.put = put_value;
+  store->codec.get = get_value;
+  store->codec.data = store;
+}
+
+void blobs_detach(Store *store) {
+  g_hash_table_unref(store->blobs->encoded);
+  g_ptr_array_unref(store->blobs->wanted);
+  g_hash_table_unref(store->blobs->decoded);
+  g_hash_table_unref(store->blobs->released);
+  g_free(store->blobs);
+}
+
+/* With a key, every blob is sealed. Without, text is stored as text, for sqlite3's sake. */
+bool blobs_write(Store *store, const char *digest, GBytes *content, GError **error) {
+  const Cipher *cipher = store->codec.cipher;
+  gsize length;
+  const char *bytes = g_bytes_get_data(content, &length);
+  bytes = bytes ? bytes : "";
+  g_autoptr(GBytes) sealed = cipher ? cipher_seal(cipher, bytes, length) : NULL;
+  Cursor *insert =
+      sql_open(store, "INSERT INTO blobs VALUES (?, ?) ON CONFLICT DO NOTHING", "t", digest);
+  if (insert && sealed)
+    sqlite3_bind_blob64(insert, 2, g_bytes_get_data(sealed, NULL), g_bytes_get_size(sealed),
+                        SQLITE_STATIC);
+  else if (insert && g_utf8_validate_len(bytes, length, NULL))
+    sqlite3_bind_text64(insert, 2, bytes, length, SQLITE_STATIC, SQLITE_UTF8);
+  else if (insert)
+    sqlite3_bind_blob64(insert, 2, bytes, length, SQLITE_STATIC);
+  return sql_finish(store, insert, error);
+}
+
+GBytes *blobs_read(Store *store, const char *digest, GError **error) {
+  const Cipher *cipher = store->codec.cipher;
+  g_autoptr(Cursor) cursor =
+      sql_open(store, "SELECT content FROM blobs WHERE digest = ?", "t", digest);
+  int found = sql_step(store, cursor, error);
+  if (found < 0)
+    return NULL;
+  const void *bytes = found ? sqlite3_column_blob(cursor, 0) : NULL;
+  size_t length = found ? sqlite3_column_bytes(cursor, 0) : 0;
+  g_autoptr(GBytes) content =
+      cipher ? cipher_open(cipher, bytes, length) : g_bytes_new(bytes, length);
+  if (found && content &&
+      !strcmp(
+          digest,
+          cipher_digest(cipher, g_bytes_get_data(content, NULL), g_bytes_get_size(content)).hex))
+    return g_steal_pointer(&content);
+  g_autofree char *what =
+      g_strdup_printf("the blob %s is %s", digest, found ? "damaged" : "missing");
+  sql_corrupt(store, what, error);
+  return NULL;
+}
+
+bool blobs_release(Store *store, int64_t owner_id, GError **error) {
+  g_autoptr(Cursor) uses =
+      sql_open(store, "SELECT digest FROM blob_uses WHERE owner_id = ?", "i", owner_id);
+  int result;
+  bool has_uses = false;
+  for (; (result = sql_step(store, uses, error)) > 0; has_uses = true)
+    g_hash_table_add(store->blobs->released, g_strdup((const char *)sqlite3_column_text(uses, 0)));
+  return result == 0 &&
+         (!has_uses ||
+          sql_finish(store,
+                     sql_open(store, "DELETE FROM blob_uses WHERE owner_id = ?", "i", owner_id),
+                     error));
+}
+
+bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *digest,
+               GError **error) {
+  return sql_finish(store,
+                    sql_open(store, "INSERT INTO blob_uses VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
+                             "itt", owner_id, path, digest),
+                    error);
+}
+
+bool blobs_settle(Store *store, int64_t owner_id, GError **error) {
+  GPtrArray *wanted = store->blobs->wanted;
+  while (wanted->len) {
+    Encoded *encoded = g_ptr_array_steal_index(wanted, wanted->len - 1);
+    g_autoptr(GBytes) content = g_steal_pointer(&encoded->content);
+    if ((content && !blobs_write(store, encoded->digest.hex, content, error)) ||
+        !blobs_use(store, owner_id, "", encoded->digest.hex, error))
+      return false;
+  }
+  return true;
+}
+
+bool blobs_sweep(Store *store, bool ok, GError **error) {
+  GHashTableIter released;
+  gpointer digest;
+  g_hash_table_iter_init(&released, store->blobs->released);
+  while (ok && g_hash_table_iter_next(&released, &digest, NULL))
+    ok = sql_finish(store,
+                    sql_open(store,
+                             "DELETE FROM blobs WHERE digest = ?1 AND NOT EXISTS "
+                             "(SELECT 1 FROM blob_uses WHERE digest = ?1)",
+                             "t", digest),
+                    error);
+  g_hash_table_remove_all(store->blobs->released);
+  g_ptr_array_set_size(store->blobs->wanted, 0);
+  g_hash_table_remove_all(store->blobs->encoded);
+  return ok;
+}

@@ -1,0 +1,274 @@
+/* Reading and writing rows, by their tables' layouts. */
+#include "db/connection.h"
+#include "db/tables.h"
+
+#include "base/error.h"
+#include "base/text.h"
+
+#include <string.h>
+
+/* ?1 is the id and ?2 the text. The table is called `t`. */
+static const struct {
+  Table table;
+  const char *from;
+} queries[QUERY_COUNT] = {
+    [QUERY_ROOTS] = {TABLE_STACKS,
+                     "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL ORDER BY name"},
+    [QUERY_ROOT_NAMED] = {TABLE_STACKS,
+                          "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL AND name = ?2"},
+    [QUERY_STACK_OF_OWNER] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1"},
+    [QUERY_RESOURCE] = {TABLE_RESOURCES, "resources t WHERE id = ?1"},
+    [QUERY_RESOURCE_NAMED] = {TABLE_RESOURCES,
+                              "resources t WHERE stack_id = ?1 AND name = ?2 AND NOT retired"},
+    [QUERY_RESOURCES_OF_STACK] = {TABLE_RESOURCES,
+                                  "resources t WHERE stack_id = ?1 ORDER BY name, id"},
+    [QUERY_OTHER_HOLDERS] =
+        {TABLE_RESOURCES,
+         "resources t CROSS JOIN stacks s ON s.id = t.stack_id WHERE t.physical_id = ?2 "
+         "AND t.token IS NOT NULL AND s.root_id <> ?1"},
+    [QUERY_DEPLOYMENTS] = {TABLE_DEPLOYMENTS, "deployments t WHERE stack_id = ?1 ORDER BY id"},
+    [QUERY_LAST_DEPLOYMENT] = {TABLE_DEPLOYMENTS,
+                               "deployments t WHERE stack_id = ?1 ORDER BY id DESC LIMIT 1"},
+    [QUERY_EVENTS] = {TABLE_EVENTS, "deployments d JOIN events t ON t.deployment_id = d.id "
+                                    "WHERE d.stack_id = ?1 ORDER BY d.id, t.number"},
+};
+
+typedef union {
+  StackRow stack;
+  ResourceRow resource;
+  DeploymentRow deployment;
+  EventRow event;
+} AnyRow;
+
+static sqlite3_stmt *prepare(Store *store, const GString *sql) {
+  sqlite3_stmt *statement = NULL;
+  sqlite3_prepare_v2(store->db, sql->str, (int)sql->len, &statement, NULL);
+  return statement;
+}
+
+static sqlite3_stmt *prepare_select(Store *store, const TableLayout *layout, const char *from) {
+  g_autoptr(GString) sql = g_string_new("SELECT");
+  for (size_t i = 0; i < layout->count; i++)
+    g_string_append_printf(sql, "%s t.%s", i ? "," : "", layout->columns[i].name);
+  g_string_append_printf(sql, " FROM %s", from);
+  return prepare(store, sql);
+}
+
+/* Column i is parameter i + 1. */
+static sqlite3_stmt *prepare_write(Store *store, const TableLayout *layout, bool inserts) {
+  g_autoptr(GString) names = g_string_new(NULL);
+  g_autoptr(GString) slots = g_string_new(NULL);
+  g_autoptr(GString) sql = g_string_new(NULL);
+  for (size_t i = inserts ? 0 : 1; i < layout->count; i++) {
+    if (layout->columns[i].is_apart)
+      continue;
+    g_string_append_printf(slots, "%s?%zu", names->len ? ", " : "", i + 1);
+    g_string_append_printf(names, "%s%s", names->len ? ", " : "", layout->columns[i].name);
+  }
+  g_string_printf(
+      sql, inserts ? "INSERT INTO %s (%s) VALUES (%s)" : "UPDATE %s SET (%s) = (%s) WHERE id = ?1",
+      layout->name, names->str, slots->str);
+  return prepare(store, sql);
+}
+
+static void bind_value(Store *store, Cursor *cursor, int slot, ColumnKind kind,
+                       const Value *value) {
+  if (!value) {
+    sqlite3_bind_null(cursor, slot);
+    return;
+  }
+  if (kind == COLUMN_TEXT && value->kind == VALUE_STRING && !value_is_secret(value)) {
+    sqlite3_bind_text64(cursor, slot, value_text(value), value->length, SQLITE_STATIC, SQLITE_UTF8);
+    return;
+  }
+  GString *text = g_string_truncate(store->scratch, 0);
+  (kind >= COLUMN_DATA ? codec_encode_large : codec_encode)(&store->codec, text, value);
+  if (kind == COLUMN_PRIVATE)
+    codec_seal(&store->codec, text, 0);
+  if (kind == COLUMN_TEXT) /* as a BLOB, which tells it from plain text */
+    sqlite3_bind_blob64(cursor, slot, text->str, text->len, SQLITE_TRANSIENT);
+  else
+    sqlite3_bind_text64(cursor, slot, text->str, text->len, SQLITE_TRANSIENT, SQLITE_UTF8);
+}
+
+static bool write_row(Store *store, Table table, const void *row, bool inserts, GError **error) {
+  const TableLayout *layout = &table_layouts[table];
+  sqlite3_stmt **cached = inserts ? &store->inserts[table] : &store->updates[table];
+  if (!*cached && !(*cached = prepare_write(store, layout, inserts)))
+    return sql_fail(store, error);
+  for (int i = 0; i < (int)layout->count; i++) {
+    const Column *column = &layout->columns[i];
+    const void *field = column_in(row, column);
+    if (column->is_apart)
+      continue;
+    if (column->kind >= COLUMN_TEXT)
+      bind_value(store, *cached, i + 1, column->kind, *(Value *const *)field);
+    else if (column->kind == COLUMN_STATUS)
+      sqlite3_bind_text(*cached, i + 1, status_name(*(const Status *)field), -1, SQLITE_STATIC);
+    else if (column->kind == COLUMN_OPTIONAL && !*(const int64_t *)field)
+      sqlite3_bind_null(*cached, i + 1);
+    else
+      sqlite3_bind_int64(*cached, i + 1, *(const int64_t *)field);
+  }
+  return sql_finish(store, *cached, error) && blobs_settle(store, *(const int64_t *)row, error);
+}
+
+bool store_insert(Store *store, Table table, const void *row, GError **error) {
+  return write_row(store, table, row, true, error);
+}
+
+bool store_update(Store *store, Table table, const void *row, GError **error) {
+  return blobs_release(store, *(const int64_t *)row, error) &&
+         write_row(store, table, row, false, error);
+}
+
+static bool run_on(Store *store, const char *sql, int64_t id, GError **error) {
+  return sql_finish(store, sql_open(store, sql, "i", id), error);
+}
+
+static bool delete_history(Store *store, int64_t root_id, GError **error) {
+  return run_on(store,
+                "DELETE FROM events WHERE deployment_id IN (SELECT id FROM deployments WHERE "
+                "stack_id = ?)",
+                root_id, error) &&
+         run_on(store, "DELETE FROM deployments WHERE stack_id = ?", root_id, error) &&
+         store_prune_inputs(store, root_id, error);
+}
+
+bool store_delete(Store *store, Table table, const void *row, GError **error) {
+  int64_t id = *(const int64_t *)row;
+  if (!blobs_release(store, id, error))
+    return false;
+  if (table == TABLE_RESOURCES)
+    return run_on(store, "DELETE FROM resources WHERE id = ?", id, error);
+  g_assert(table == TABLE_STACKS);
+  return run_on(store, "DELETE FROM stacks WHERE id = ?", id, error) &&
+         (((const StackRow *)row)->owner_id || delete_history(store, id, error));
+}
+
+/* `above` is the same field of the row before, which often holds the same text. */
+static Value *read_value(Store *store, Cursor *cursor, int index, ColumnKind kind,
+                         const Value *above, GError **error) {
+  if (kind != COLUMN_TEXT || sqlite3_column_type(cursor, index) == SQLITE_BLOB)
+    return sql_column_value(store, cursor, index, error);
+  const char *text = sqlite3_column_blob(cursor, index);
+  size_t length = sqlite3_column_bytes(cursor, index);
+  if (value_is(above, VALUE_STRING) && !value_is_secret(above) && length &&
+      above->length == length && !memcmp(value_text(above), text, length))
+    return value_ref(above);
+  if (!length || text_is_utf8(text, length))
+    return value_string_sized(text, length);
+  sql_corrupt(store, "a text is not UTF-8", error);
+  return NULL;
+}
+
+/* `above` keeps the latest text of each column. */
+static bool read_row(Store *store, Cursor *cursor, const TableLayout *layout, AnyRow *row,
+                     AnyRow *above, GError **error) {
+  for (int i = 0; i < (int)layout->count; i++) {
+    const Column *column = &layout->columns[i];
+    void *field = column_in(row, column);
+    if (column->kind == COLUMN_STATUS) {
+      if (!status_parse((const char *)sqlite3_column_text(cursor, i), field))
+        return sql_corrupt(store, "a row has no valid status", error);
+    } else if (column->kind < COLUMN_TEXT) {
+      *(int64_t *)field = sqlite3_column_int64(cursor, i);
+    } else if (sqlite3_column_type(cursor, i) != SQLITE_NULL) {
+      Value **latest = column_in(above, column);
+      Value *value = *(Value **)field = read_value(store, cursor, i, column->kind, *latest, error);
+      if (!value)
+        return false;
+      if (column->kind == COLUMN_TEXT && value != *latest)
+        value_replace(latest, value_ref(value));
+    }
+  }
+  return true;
+}
+
+static bool visit_rows(Store *store, Cursor *cursor, Table table, RowVisitor *visit, void *data,
+                       GError **error) {
+  AnyRow row;
+  AnyRow above;
+  memset(&row, 0, sizeof row);
+  memset(&above, 0, sizeof above);
+  int result;
+  while ((result = sql_step(store, cursor, error)) > 0 &&
+         read_row(store, cursor, &table_layouts[table], &row, &above, error)) {
+    if (visit)
+      visit(&row, data);
+    row_clear(table, &row);
+  }
+  row_clear(table, &row);
+  row_clear(table, &above);
+  cursor_close(cursor);
+  return result == 0;
+}
+
+bool store_each(Store *store, Query query, int64_t id, const Value *text, RowVisitor *visit,
+                void *data, GError **error) {
+  Table table = queries[query].table;
+  sqlite3_stmt **cached = &store->queries[query];
+  if (!*cached && !(*cached = prepare_select(store, &table_layouts[table], queries[query].from)))
+    return sql_fail(store, error);
+  if (sqlite3_bind_parameter_count(*cached) >= 1)
+    sqlite3_bind_int64(*cached, 1, id);
+  if (sqlite3_bind_parameter_count(*cached) >= 2)
+    bind_value(store, *cached, 2, COLUMN_TEXT, text);
+  return visit_rows(store, *cached, table, visit, data, error);
+}
+
+typedef struct {
+  Table table;
+  void *row;
+} Capture;
+
+static void capture_row(void *row, void *data) {
+  const Capture *capture = data;
+  row_clear(capture->table, capture->row);
+  memcpy(capture->row, row, table_layouts[capture->table].row_size);
+  memset(row, 0, table_layouts[capture->table].row_size);
+}
+
+bool store_one(Store *store, Query query, int64_t id, const Value *text, void *row,
+               GError **error) {
+  return store_each(store, query, id, text, capture_row, &(Capture){queries[query].table, row},
+                    error);
+}
+
+bool table_scan(Store *store, Table table, GError **error) {
+  g_autofree char *from = g_strconcat(table_layouts[table].name, " t", NULL);
+  sqlite3_stmt *statement = prepare_select(store, &table_layouts[table], from);
+  bool ok = visit_rows(store, statement, table, NULL, NULL, error);
+  sqlite3_finalize(statement);
+  return ok;
+}
+
+Value *store_read_metadata(Store *store, int64_t resource_id, GError **error) {
+  g_autoptr(Cursor) cursor = sql_open(
+      store, "SELECT coalesce(metadata_override, metadata, '{}') FROM resources WHERE id = ?", "i",
+      resource_id);
+  int found = sql_step(store, cursor, error);
+  if (found == 0)
+    fail(error, ERROR_NOT_FOUND, "the resource is not stored");
+  return found > 0 ? sql_column_value(store, cursor, 0, error) : NULL;
+}
+
+bool store_override_metadata(Store *store, int64_t resource_id, const Value *metadata,
+                             GError **error) {
+  Cursor *update = sql_open(store,
+                            "UPDATE resources SET metadata_override = ?2 "
+                            "WHERE id = ?1 AND metadata_override IS NOT ?2",
+                            "i", resource_id);
+  if (update)
+    bind_value(store, update, 2, COLUMN_JSON, metadata);
+  return sql_finish(store, update, error);
+}
+
+bool store_advance_revision(Store *store, int64_t root_id, GError **error) {
+  return run_on(store, "UPDATE stacks SET revision = revision + 1 WHERE id = ?", root_id, error);
+}
+
+bool store_request_cancel(Store *store, int64_t deployment_id, GError **error) {
+  return run_on(store, "UPDATE deployments SET cancel_requested = 1 WHERE id = ?", deployment_id,
+                error);
+}

@@ -1,0 +1,88 @@
+/* The store's rows. docs/database.md describes each column. A NULL value is an SQL NULL. */
+#pragma once
+
+#include "base/value.h"
+
+G_BEGIN_DECLS
+
+typedef enum { VERB_CREATE, VERB_UPDATE, VERB_DELETE, VERB_ROLLBACK, VERB_ADOPT, VERB_CHECK } Verb;
+typedef enum { PHASE_IN_PROGRESS, PHASE_COMPLETE, PHASE_FAILED } Phase;
+
+/* Heat's statuses, such as CREATE_COMPLETE. */
+typedef struct {
+  Verb verb;
+  Phase phase;
+} Status;
+
+/* The reason given for work in progress whose process is gone. */
+#define INTERRUPTED "interrupted"
+
+const char *status_name(Status status);
+bool status_parse(const char *name, Status *status);
+static inline bool status_is(Status status, Verb verb, Phase phase) {
+  return status.verb == verb && status.phase == phase;
+}
+
+/* Times are milliseconds since 1970. Ids come from one sequence, and are never used again. */
+typedef struct {
+  int64_t id, root_id;
+  int64_t owner_id; /* 0 for a root */
+  Value *name, *uuid;
+  Value *template_path, *version, *plugins;
+  Value *parameters, *conditions, *mappings, *outputs, *output_errors;
+  /* Only in a root; a nested stack's status is its owner's. */
+  Value *folder;
+  int64_t input_id, settled_input_id;
+  int64_t revision; /* written only by store_advance_revision() */
+} StackRow;
+
+typedef struct {
+  int64_t id, stack_id;
+  Value *name, *type, *implementation, *plugin;
+  Status status;
+  Value *status_reason;
+  int64_t retired; /* replaced, and waiting to be deleted */
+  int64_t external;
+  Value *physical_id, *reference;
+  Value *token; /* only an effectful instance has one */
+  Value *properties, *attributes, *state;
+  Value *metadata;
+  Value *metadata_override; /* written only by store_override_metadata() */
+  Value *deletion_policy, *update_policy, *lifecycle;
+  Value *dependencies; /* a list of instance ids */
+  int64_t created_at, updated_at;
+} ResourceRow;
+
+typedef struct {
+  int64_t id, stack_id;
+  Value *command;
+  Status status;
+  Value *status_reason, *counts, *holder;
+  int64_t started_at, finished_at;
+  int64_t cancel_requested; /* written only by store_request_cancel() */
+} DeploymentRow;
+
+typedef struct {
+  int64_t deployment_id, number, time;
+  Value *path; /* without the root's name; empty for the root itself */
+  Status status;
+  Value *reason;
+} EventRow;
+
+typedef enum { TABLE_STACKS, TABLE_RESOURCES, TABLE_DEPLOYMENTS, TABLE_EVENTS } Table;
+
+/* `row` is the table's struct. */
+void row_clear(Table table, void *row);
+/* After a struct copy: takes the references that the copy now shares. */
+void row_retain(Table table, void *row);
+/* In every column that is written with the row, secret marks and the order of keys included. */
+bool row_equal(Table table, const void *a, const void *b);
+
+static inline void stack_row_clear(StackRow *row) { row_clear(TABLE_STACKS, row); }
+static inline void resource_row_clear(ResourceRow *row) { row_clear(TABLE_RESOURCES, row); }
+static inline void deployment_row_clear(DeploymentRow *row) { row_clear(TABLE_DEPLOYMENTS, row); }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StackRow, stack_row_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResourceRow, resource_row_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeploymentRow, deployment_row_clear)
+
+G_END_DECLS

@@ -1,0 +1,34 @@
+/* How each row struct lies in its table. Private to db/. */
+#pragma once
+
+#include "db/rows.h"
+
+typedef enum {
+  COLUMN_INTEGER,
+  COLUMN_OPTIONAL, /* an integer whose 0 is stored as NULL */
+  COLUMN_STATUS,
+  /* The rest are values: */
+  COLUMN_TEXT,    /* a string, as itself unless it is secret */
+  COLUMN_JSON,    /* always inside its row */
+  COLUMN_DATA,    /* JSON whose large parts are stored by content */
+  COLUMN_PRIVATE, /* the same, and all of it encrypted if there is a key */
+} ColumnKind;
+
+typedef struct {
+  const char *name;
+  size_t offset;
+  ColumnKind kind;
+  bool is_apart; /* has a statement of its own, so that writing the row cannot undo it */
+} Column;
+
+typedef struct {
+  const char *name;
+  const Column *columns; /* the first is the id, in a table that has one */
+  size_t count, row_size;
+} TableLayout;
+
+extern const TableLayout table_layouts[];
+
+static inline void *column_in(const void *row, const Column *column) {
+  return (char *)row + column->offset;
+}
