@@ -1,0 +1,35 @@
+# Each folder's fragment only appends to these.
+bin_PROGRAMS =
+check_PROGRAMS =
+plugin_PROGRAMS =
+noinst_LIBRARIES = libhearth.a
+libhearth_a_SOURCES =
+EXTRA_DIST = autogen.sh
+
+AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/plugins -D_GNU_SOURCE \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74 \
+	-DPLUGIN_FOLDER='"$(plugindir)"' \
+	$(GLIB_CFLAGS) $(GMP_CFLAGS) $(NETTLE_CFLAGS) $(SQLITE_CFLAGS) $(YAJL_CFLAGS) $(YAML_CFLAGS)
+AM_CFLAGS = -std=c11 $(WARNINGS) -Wmissing-prototypes -Wstrict-prototypes $(SANITIZERS)
+AM_CXXFLAGS = -std=c++17 $(WARNINGS) $(SANITIZERS)
+ARFLAGS = cr
+HEARTH_LIBS = libhearth.a $(GLIB_LIBS) $(GMP_LIBS) $(NETTLE_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) \
+	$(YAML_LIBS)
+
+# A plugin is linked as a program is, so the build needs no libtool.
+PLUGIN_COMPILING = $(AM_CFLAGS) -fPIC -fvisibility=hidden
+PLUGIN_LINKING = -shared -Wl,-z,defs
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = hearth-plugin.pc
+
+# configure fails to remove it, because it stumbles over our `core` folder first.
+DISTCLEANFILES = confdefs.h
+
+include base/Makefile.am
+include templates/Makefile.am
+include db/Makefile.am
+include core/Makefile.am
+include functions/Makefile.am
+include plugins/Makefile.am
+include cli/Makefile.am

@@ -1,0 +1,200 @@
+/* Long options are never abbreviated, so that adding one cannot break a script. */
+#include "cli/options.h"
+
+#include "base/error.h"
+#include "base/suggest.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static void *field_of(Options *options, const OptionSpec *option) {
+  return (char *)options + option->offset;
+}
+
+void options_clear(Options *options) {
+  for (const OptionSpec *option = option_specs; option->name; option++)
+    if (option->kind == OPTION_LIST || option->kind == OPTION_PAIRS)
+      value_replace(field_of(options, option), NULL);
+  g_clear_pointer(&options->arguments, g_ptr_array_unref);
+}
+
+static bool set_number(uint64_t *field, const OptionSpec *option, const char *text,
+                       GError **error) {
+  static const char units[] = "KMG";
+  char *end;
+  uint64_t number = g_ascii_strtoull(text, &end, 10);
+  const char *unit =
+      option->kind == OPTION_SIZE && *end ? strchr(units, g_ascii_toupper(*end)) : NULL;
+  if (unit && number <= option->most && (!end[1] || !strcmp(end + 1, "iB"))) {
+    number <<= 10 * (unit - units + 1);
+    end += strlen(end);
+  }
+  *field = number;
+  return (g_ascii_isdigit(text[0]) && !*end && number >= 1 && number <= option->most) ||
+         fail(error, ERROR_INVALID, "--%s takes a number from 1 to %" PRIu64 "%s, not \"%s\"",
+              option->name, option->most,
+              option->kind == OPTION_SIZE ? " (bytes, or with K, M or G)" : "", text);
+}
+
+/* As in 90s, 5m or 1h30m. */
+static bool set_duration(double *field, const OptionSpec *option, const char *text,
+                         GError **error) {
+  static const struct {
+    const char *name;
+    double seconds;
+  } units[] = {{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+  const double longest = 1e9;
+  const char *at = text;
+  for (*field = 0; g_ascii_isdigit(*at);) {
+    char *end;
+    double amount = g_ascii_strtod(at, &end);
+    size_t unit = 0;
+    while (unit < G_N_ELEMENTS(units) && !g_str_has_prefix(end, units[unit].name))
+      unit++;
+    if (unit == G_N_ELEMENTS(units))
+      break;
+    *field += amount * units[unit].seconds;
+    at = end + strlen(units[unit].name);
+  }
+  return (!*at && *field > 0 && *field < longest) ||
+         fail(error, ERROR_INVALID,
+              "--%s takes a time with its unit, as in 90s, 5m or 1h, not \"%s\"", option->name,
+              text);
+}
+
+static bool add_to(Value **field, const OptionSpec *option, const char *text, GError **error) {
+  const char *equals = strchr(text, '=');
+  g_auto(Builder) parts = {0};
+  builder_extend(&parts, *field);
+  if (option->kind == OPTION_LIST) {
+    builder_add(&parts, value_string(text));
+    value_replace(field, builder_list(&parts));
+    return true;
+  }
+  if (!equals || equals == text) /* not quoted, since it may be a password */
+    return fail(error, ERROR_INVALID, "--%s takes %s", option->name, option->operand);
+  builder_add(&parts, value_string_sized(text, equals - text));
+  builder_add(&parts, value_string(equals + 1));
+  value_replace(field, builder_map(&parts));
+  return true;
+}
+
+static bool set_option(Options *options, const OptionSpec *option, const char *text,
+                       GError **error) {
+  void *field = field_of(options, option);
+  if (option->kind == OPTION_FLAG) {
+    *(bool *)field = true;
+    return !text || fail(error, ERROR_INVALID, "--%s takes no value", option->name);
+  }
+  if (!text || !*text)
+    return fail(error, ERROR_INVALID, "--%s needs a value: %s", option->name, option->operand);
+  if (option->kind == OPTION_LIST || option->kind == OPTION_PAIRS)
+    return add_to(field, option, text, error);
+  if (option->kind == OPTION_DURATION)
+    return set_duration(field, option, text, error);
+  if (option->kind != OPTION_TEXT)
+    return set_number(field, option, text, error);
+  if (*(const char **)field && strcmp(*(const char **)field, text) != 0)
+    return fail(error, ERROR_INVALID, "--%s is given twice", option->name);
+  *(const char **)field = text;
+  return true;
+}
+
+/* `*attached` gets the value in "--name=value" or "-xvalue". */
+static const OptionSpec *find_option(const char *word, const char **attached, GError **error) {
+  bool is_long = word[1] == '-';
+  size_t length = is_long ? strcspn(word, "=") : 2;
+  g_autofree char *name = g_strndup(word + 1 + is_long, length - 1 - is_long);
+  Suggestion guess = {.wanted = is_long ? name : word + 1};
+  *attached = word[length] ? word + length + is_long : NULL;
+  for (const OptionSpec *option = option_specs; option->name; option++) {
+    if (is_long ? !strcmp(name, option->name) : name[0] == option->letter)
+      return option;
+    suggestion_offer(&guess, option->name);
+  }
+  g_autofree char *advice = guess.best ? g_strdup_printf(". Did you mean --%s?", guess.best) : NULL;
+  return fail_null(error, ERROR_INVALID, "there is no option %.*s%s", (int)length, word,
+                   advice ? advice : "");
+}
+
+static bool find_command(Options *options, GError **error) {
+  const char *first = options_argument(options, 0);
+  g_autofree char *both = g_strjoin(" ", first, options_argument(options, 1), NULL);
+  g_autofree char *family = g_strconcat(first, " ", NULL);
+  g_autoptr(GString) members = g_string_new(NULL);
+  Suggestion guess = {.wanted = first};
+  for (const CommandSpec *command = command_specs; command->name; command++) {
+    if (!strcmp(command->name, first) || !strcmp(command->name, both)) {
+      options->command = command;
+      g_ptr_array_remove_range(options->arguments, 0, strcmp(command->name, first) ? 2 : 1);
+      return true;
+    }
+    if (g_str_has_prefix(command->name, family))
+      g_string_append_printf(members, "%s%s", members->len ? ", " : "",
+                             command->name + strlen(family));
+    suggestion_offer(&guess, command->name);
+  }
+  g_autofree char *advice = suggestion_text(&guess);
+  if (members->len)
+    return options->help ||
+           fail(error, ERROR_INVALID, "%s must be followed by one of: %s", first, members->str);
+  return fail(error, ERROR_INVALID, "there is no command \"%s\"%s", first, advice);
+}
+
+static bool choose_format(Options *options, GError **error) {
+  static const char *const names[] = {"text", "json", "dot", "mermaid", NULL};
+  bool draws = options->command->takes & FOR_GRAPH;
+  g_autoptr(Value) name = value_string(options->format_name ? options->format_name
+                                       : draws              ? "dot"
+                                                            : "text");
+  int format = text_index(names, name);
+  options->format = MAX(format, 0);
+  return (format >= 0 && (format == OUTPUT_JSON || draws == (format != OUTPUT_TEXT))) ||
+         fail(error, ERROR_INVALID, "the format is %s, not \"%s\"",
+              draws ? "dot, mermaid or json" : "text or json", value_text(name));
+}
+
+static bool check_for_command(Options *options, const GPtrArray *given, GError **error) {
+  const CommandSpec *command = options->command;
+  for (guint i = 0; i < given->len; i++)
+    if (!command_takes(command, given->pdata[i]))
+      return fail(error, ERROR_INVALID, "%s does not take --%s", command->name,
+                  ((OptionSpec *)given->pdata[i])->name);
+  if (options->arguments->len < command->least || options->arguments->len > command->most)
+    return fail(error, ERROR_INVALID, "too %s arguments; usage: hearth %s %s",
+                options->arguments->len < command->least ? "few" : "many", command->name,
+                command->usage);
+  return choose_format(options, error);
+}
+
+bool options_parse(Options *options, int argc, char **argv, GError **error) {
+  g_autoptr(GPtrArray) given = g_ptr_array_new();
+  bool has_ended = false;
+  *options = (Options){.arguments = g_ptr_array_new(), .limits = default_limits};
+  for (int i = 1; i < argc; i++)
+    if (!g_utf8_validate(argv[i], -1, NULL))
+      return fail(error, ERROR_INVALID, "argument %d is not UTF-8", i);
+  for (int i = 1; i < argc; i++) {
+    const char *text;
+    if (has_ended || argv[i][0] != '-' || !argv[i][1]) {
+      g_ptr_array_add(options->arguments, argv[i]);
+      continue;
+    }
+    if ((has_ended = !strcmp(argv[i], "--")))
+      continue;
+    const OptionSpec *option = find_option(argv[i], &text, error);
+    if (!option ||
+        !set_option(options, option, text || option->kind == OPTION_FLAG ? text : argv[++i], error))
+      return false;
+    g_ptr_array_add(given, (gpointer)option);
+  }
+  if (!g_strcmp0(options_argument(options, 0), "help")) {
+    options->help = true;
+    g_ptr_array_remove_index(options->arguments, 0);
+  }
+  if (!options->arguments->len)
+    return options->help || options->version || fail(error, ERROR_INVALID, "no command is given");
+  return find_command(options, error) &&
+         (options->help || options->version || check_for_command(options, given, error));
+}

@@ -1,0 +1,94 @@
+/* The command line: its commands and options, in the tables that --help is made from too. */
+#pragma once
+
+#include "base/builder.h"
+#include "core/deploy/operation.h"
+
+typedef enum { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_DOT, OUTPUT_MERMAID } OutputFormat;
+
+/* Lists are values, and NULL if the option was not given. */
+typedef struct {
+  const struct CommandSpec *command;
+  GPtrArray *arguments; /* after the command's name; borrowed from argv */
+  bool help, version, stats, show_secrets;
+  const char *database, *format_name, *template_path, *out, *plan, *set, *name;
+  Value *plugin_folders, *environments, *parameters, *parameter_files, *imports;
+  Value *targets, *excludes, *replaces, *policies;
+  bool target_dependents, refresh, retry_interrupted, continue_on_error, rollback;
+  bool yes, wait, exit_code, all, resources;
+  uint64_t parallel;
+  double timeout;
+  Limits limits;
+  OutputFormat format;
+} Options;
+
+typedef enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_CHANGES } ExitStatus;
+
+/* Sets of options; a command names those that it takes. */
+enum {
+  TAKES_INPUT = 1 << 0,
+  TAKES_LIMITS = 1 << 1,
+  TAKES_TARGETS = 1 << 2,
+  TAKES_PLANNING = 1 << 3,
+  TAKES_POLICIES = 1 << 4,
+  TAKES_RUNNING = 1 << 5,
+  TAKES_RETRY = 1 << 6,
+  TAKES_YES = 1 << 7,
+  TAKES_EXIT_CODE = 1 << 8,
+  FOR_DEPLOY = 1 << 9,
+  FOR_PREVIEW = 1 << 10,
+  FOR_RENDER = 1 << 11,
+  FOR_IMPORT = 1 << 12,
+  FOR_RESOURCES = 1 << 13,
+  FOR_METADATA = 1 << 14,
+  FOR_GRAPH = 1 << 15,
+};
+
+typedef struct CommandSpec {
+  const char *name; /* one or two words */
+  const char *usage, *summary;
+  unsigned least, most; /* arguments */
+  unsigned takes;
+  /* Sets the error when it gives EXIT_FAILED or EXIT_USAGE. */
+  ExitStatus (*run)(Engine *engine, const Options *options, GError **error);
+} CommandSpec;
+
+typedef enum {
+  OPTION_FLAG,
+  OPTION_TEXT,
+  OPTION_LIST,
+  OPTION_PAIRS,
+  OPTION_COUNT,
+  OPTION_SIZE,
+  OPTION_DURATION
+} OptionKind;
+
+typedef struct {
+  const char *name;
+  char letter;
+  OptionKind kind;
+  size_t offset; /* in Options */
+  unsigned set;  /* 0: every command takes it */
+  const char *operand, *help;
+  uint64_t most; /* of a number */
+} OptionSpec;
+
+/* Each ends with an empty entry. */
+extern const CommandSpec command_specs[];
+extern const OptionSpec option_specs[];
+
+static inline bool command_takes(const CommandSpec *command, const OptionSpec *option) {
+  return !option->set || (command->takes & option->set);
+}
+
+/* Every error is one of usage. `options->command` is set as soon as it is known. */
+bool options_parse(Options *options, int argc, char **argv, GError **error);
+void options_clear(Options *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
+
+static inline const char *options_argument(const Options *options, guint index) {
+  return index < options->arguments->len ? options->arguments->pdata[index] : NULL;
+}
+
+/* For one command, or with NULL for all. */
+void help_print(const CommandSpec *command);

@@ -1,0 +1,27 @@
+/* Results on standard output, and messages on standard error. Users' text stays text. */
+#pragma once
+
+#include "cli/options.h"
+
+#include <stdio.h>
+
+bool is_colourful(FILE *stream);
+void print_text(FILE *stream, const GString *text);
+/* One line on standard error. */
+void print_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
+/* Empties the engine's diagnostics onto standard error. */
+void print_diagnostics(Engine *engine);
+
+void print_json(const Value *value, bool reveals);
+/* On one line: a string as itself, anything else as JSON. */
+void append_cell(GString *out, const Value *value, bool reveals);
+/* Indented, in the manner of YAML. */
+void print_outline(const Value *value, bool reveals);
+/* A string as itself, for a script to use; anything else as JSON. */
+void print_bare(const Value *value, bool reveals);
+/* A list of maps, with a column for each of `keys`, which ends in NULL. */
+void print_table(const Value *rows, const char *const *keys, bool reveals);
+
+void append_plan(GString *out, const Plan *plan, bool reveals, bool colour);
+/* As in "2 to create, 1 to delete", or with `past` "2 created, 1 deleted". */
+char *describe_counts(const size_t *counts, bool past);

@@ -1,0 +1,38 @@
+AC_INIT([hearth], [0.1.0])
+AC_CONFIG_SRCDIR([cli/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_PROG_CXX
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_SYS_LARGEFILE
+
+PKG_CHECK_MODULES([GLIB], [glib-2.0 >= 2.74])
+PKG_CHECK_MODULES([GMP], [gmp])
+PKG_CHECK_MODULES([NETTLE], [nettle >= 3.6])
+PKG_CHECK_MODULES([SQLITE], [sqlite3 >= 3.38])
+PKG_CHECK_MODULES([YAJL], [yajl >= 2.1])
+PKG_CHECK_MODULES([YAML], [yaml-0.1])
+AC_SEARCH_LIBS([dlopen], [dl])
+AC_SEARCH_LIBS([fmax], [m])
+
+dnl Only `make check` needs it, and says so if it is missing.
+PKG_CHECK_MODULES([GTEST], [gtest_main gmock], [have_gtest=yes], [have_gtest=no])
+AM_CONDITIONAL([HAVE_GTEST], [test "$have_gtest" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])])
+WARNINGS="-Wall -Wextra -Wshadow -Wvla -Wformat-security"
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+AC_SUBST([WARNINGS])
+
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+AS_IF([test "$enable_sanitizers" = yes],
+      [SANITIZERS="-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([SANITIZERS])
+
+AC_SUBST([plugindir], ['${libdir}/hearth/plugins'])
+AC_CONFIG_FILES([Makefile hearth-plugin.pc])
+AC_OUTPUT

@@ -1,0 +1,171 @@
+/* Choosing the instances to delete. */
+#include "core/deploy/teardown.h"
+
+#include "core/deploy/selection.h"
+
+Graph *stored_graph(const Stack *stack, bool as_deployed_now) {
+  Graph *graph = graph_new(stack->instances->len);
+  g_autoptr(GHashTable) by_id = NULL;
+  for (guint i = 0; i < stack->instances->len; i++) {
+    const Instance *instance = stack_instance(stack, i);
+    const Value *ids = as_deployed_now && instance->next_dependencies ? instance->next_dependencies
+                                                                      : instance->row.dependencies;
+    if (!value_count(ids) || instance->saving.is_removed)
+      continue;
+    for (guint j = by_id ? stack->instances->len : 0; j < stack->instances->len; j++) {
+      by_id = by_id ? by_id : g_hash_table_new(g_int64_hash, g_int64_equal);
+      g_hash_table_insert(by_id, &stack_instance(stack, j)->row.id, GUINT_TO_POINTER(j + 1));
+    }
+    for (size_t j = 0; j < ids->length; j++) {
+      /* What has been deleted or moved away is no longer needed. */
+      guint found = GPOINTER_TO_UINT(g_hash_table_lookup(by_id, &value_item(ids, j)->as.integer));
+      if (found && !stack_instance(stack, found - 1)->saving.is_removed)
+        graph_add_edge(graph, i, found - 1);
+    }
+  }
+  return graph;
+}
+
+static void set_doomed(Instance *instance, void *is_doomed) {
+  instance->is_doomed = *(bool *)is_doomed;
+  instance->holds_doomed = *(bool *)is_doomed && instance->child;
+}
+
+static void doom_whole(Instance *instance, bool is_doomed) {
+  set_doomed(instance, &is_doomed);
+  if (instance->child)
+    stack_foreach(instance->child, set_doomed, &is_doomed);
+}
+
+static bool is_affected(const Instance *instance) {
+  return instance->is_doomed || instance->holds_doomed;
+}
+static bool stays(const Instance *instance) {
+  return !instance->is_doomed && !instance->saving.is_removed && !instance->is_opaque;
+}
+
+static bool *reach_from(const Stack *stack, Graph *graph, bool (*starts_at)(const Instance *),
+                        Neighbours (*next)(Graph *, uint32_t)) {
+  g_autofree bool *starts = g_new0(bool, stack->instances->len + 1);
+  for (guint i = 0; i < stack->instances->len; i++)
+    starts[i] = starts_at(stack_instance(stack, i));
+  return graph_reach(graph, starts, next);
+}
+
+static void spare_needed(Run *run, const Stack *stack, Graph *graph) {
+  bool destroys = run->request->command == COMMAND_DESTROY;
+  g_autofree bool *is_needed = reach_from(stack, graph, stays, graph_needs);
+  for (guint i = 0; i < stack->instances->len; i++) {
+    Instance *instance = stack_instance(stack, i);
+    if (!is_needed[i] || !(destroys ? is_affected(instance) : instance->is_doomed))
+      continue;
+    g_autofree char *path = instance_path(instance);
+    doom_whole(instance, false);
+    diagnostics_warn(run->problems, PROBLEM_NOTICE, NOWHERE,
+                     "%s is not deleted, because a resource that is left alone depends on it",
+                     instance->row.retired ? "its old instance" : "it");
+    run_report(run, path);
+  }
+}
+
+static void settle_dependents(Run *run, const Stack *stack, Graph *graph) {
+  const Choices *choices = &run->request->choices;
+  g_autofree bool *is_dependent = reach_from(stack, graph, is_affected, graph_needed_by);
+  for (guint i = 0; i < stack->instances->len; i++) {
+    Instance *instance = stack_instance(stack, i);
+    if (!is_dependent[i] || instance->is_doomed)
+      continue;
+    g_autofree char *path = instance_path(instance);
+    if (choices->target_dependents && !patterns_cover(choices->excludes, path))
+      doom_whole(instance, true);
+    else
+      diagnostics_error(run->problems, PROBLEM_REFUSED, NOWHERE,
+                        "it depends on a resource that would be destroyed; %s",
+                        choices->target_dependents ? "stop excluding it"
+                                                   : "add --target-dependents to destroy it too");
+    run_report(run, path);
+  }
+}
+
+/* A rollback takes away only what the failed deployment made. */
+static bool may_go(const Run *run, const Instance *instance, bool in_retired) {
+  if (run->rollback_from && instance->row.id < run->rollback_from && !in_retired)
+    return false;
+  g_autofree char *path = run_is_partial(run) ? instance_path(instance) : NULL;
+  return !path || instance->is_superseded || selection_includes(&run->request->choices, path);
+}
+
+typedef struct {
+  bool all, any;
+} Doomed;
+
+static Doomed tally(const Stack *stack) {
+  Doomed doomed = {true, false};
+  for (guint i = 0; i < stack->instances->len; i++) {
+    const Instance *instance = stack_instance(stack, i);
+    doomed.all &= instance->is_doomed || instance->saving.is_removed || !instance->row.id;
+    doomed.any |= is_affected(instance);
+  }
+  return doomed;
+}
+
+static Doomed mark_stack(Run *run, const Stack *stack, bool in_retired) {
+  for (guint i = 0; i < stack->instances->len; i++) {
+    Instance *instance = stack_instance(stack, i);
+    if (instance->saving.is_removed || (instance->is_wanted && !instance->is_visited))
+      continue;
+    bool is_retired = in_retired || instance->row.retired;
+    Doomed inside =
+        instance->child ? mark_stack(run, instance->child, is_retired) : (Doomed){true, false};
+    instance->holds_doomed = inside.any;
+    instance->is_doomed = !instance->is_wanted && inside.all && may_go(run, instance, is_retired);
+  }
+  if ((run_is_partial(run) || run->rollback_from) && tally(stack).any) {
+    bool is_aimed =
+        run->request->command == COMMAND_DESTROY && value_count(run->request->choices.targets);
+    g_autoptr(Graph) graph = stored_graph(stack, true);
+    (is_aimed ? settle_dependents : spare_needed)(run, stack, graph);
+  }
+  return tally(stack);
+}
+
+void doom_unwanted(Run *run) { mark_stack(run, run->root, false); }
+
+static void doom_now(Instance *instance) {
+  doom_whole(instance, true);
+  for (Instance *owner = instance->stack->owner; owner; owner = owner->stack->owner)
+    owner->holds_doomed = true;
+}
+
+static void doom_if_going(Instance *instance, void *data) {
+  Run *run = data;
+  g_autofree char *path = instance_path(instance);
+  bool is_replaced = plan_has(run->preview, path, ACTION_REPLACE) &&
+                     (instance->row.retired || !instance->is_visited);
+  bool is_deleted =
+      plan_has(run->preview, path, ACTION_DELETE) &&
+      (instance->row.retired || !stack_newest(instance->stack, instance->row.name)->namesake);
+  if (value_is_true(value_get(instance->row.lifecycle, "protect")) ||
+      (instance->is_visited && !instance->row.retired))
+    return;
+  if (is_replaced || is_deleted)
+    doom_now(instance);
+}
+
+void doom_for_replacement(Run *run, Instance *instance) {
+  doom_now(instance);
+  instance->is_superseded = true;
+  value_replace(&instance->row.lifecycle, NULL); /* the guard has allowed its deletion */
+  for (const Instance *going = instance; going; going = going->stack->owner) {
+    const Stack *stack = going->stack;
+    g_autoptr(Graph) graph = stored_graph(stack, false);
+    g_autofree bool *is_dependent = reach_from(stack, graph, is_affected, graph_needed_by);
+    for (guint i = 0; i < stack->instances->len; i++) {
+      Instance *dependent = stack_instance(stack, i);
+      if (is_dependent[i])
+        doom_if_going(dependent, run);
+      if (is_dependent[i] && dependent->child)
+        stack_foreach(dependent->child, doom_if_going, run);
+    }
+  }
+}

@@ -1,0 +1,211 @@
+/* Evaluating a resource's definition. */
+#include "core/deploy/walk.h"
+
+#include "base/text.h"
+#include "core/eval/constraints.h"
+#include "templates/binding.h"
+
+#include <stdlib.h>
+
+void goal_clear(Goal *goal) {
+  resource_row_clear(&goal->row);
+  value_replace(&goal->parameters, NULL);
+  value_replace(&goal->moved_from, NULL);
+}
+
+static int compare_ids(const void *a, const void *b) {
+  int64_t left = (*(Value *const *)a)->as.integer;
+  int64_t right = (*(Value *const *)b)->as.integer;
+  return (left > right) - (left < right);
+}
+
+static Value *sorted_ids(Builder *ids) {
+  g_auto(Builder) distinct = {0};
+  Value **parts = builder_parts(ids);
+  qsort(parts, ids->count, sizeof(Value *), compare_ids);
+  for (size_t i = 0; i < ids->count; i++)
+    if (!i || compare_ids(&parts[i - 1], &parts[i]))
+      builder_add(&distinct, value_ref(parts[i]));
+  return distinct.count ? builder_list(&distinct) : NULL;
+}
+
+Value *dependencies_union(const Value *a, const Value *b) {
+  g_auto(Builder) ids = {0};
+  builder_extend(&ids, a);
+  builder_extend(&ids, b);
+  return sorted_ids(&ids);
+}
+
+/* Also lets the node's expressions read them. */
+static Value *list_dependencies(const Node *node) {
+  Walk *walk = node->walk;
+  Neighbours needs = graph_needs(walk->graph, node_index(node));
+  g_auto(Builder) ids = {0};
+  for (size_t i = 0; i < needs.count; i++) {
+    const Instance *needed = walk->nodes[needs.nodes[i]].instance;
+    walk->readable[needs.nodes[i]] = node_index(node) + 1;
+    if (needed && needed->row.id)
+      builder_add(&ids, value_integer(needed->row.id));
+  }
+  return sorted_ids(&ids);
+}
+
+static Place place_of(const Node *node, const Expr *part) {
+  return part && !node->walk->layout.made ? (Place){node->walk->scope.source, part->node}
+                                          : node_place(node);
+}
+
+/* NULL if it is absent or null; unknown after an error. */
+static Value *evaluate_part(const Node *node, const Expr *part, const char *label, ValueKind kind) {
+  g_autoptr(Value) value = scope_evaluate(&node->walk->scope, part);
+  if (value_is_absent(value))
+    return NULL;
+  if (value->kind == kind || value->kind == VALUE_UNKNOWN)
+    return g_steal_pointer(&value);
+  diagnostics_error(node->walk->run->problems, PROBLEM_PROPERTY, place_of(node, part),
+                    "%s must be %s, not %s", label, kind == VALUE_MAP ? "a map" : "a string",
+                    text_kind(value));
+  return value_unknown();
+}
+
+static Value *apply_schema(const Node *node, const Schema *schema, const Value *value,
+                           const Expr *part, const char *label, Diagnostics *problems) {
+  ConstraintHost constraints = {node->walk->run->engine, node->walk->scope.dialect};
+  Checker checker = constraint_checker(&constraints, problems);
+  return schema_apply(schema, value, place_of(node, part), label, &checker);
+}
+
+static void bind_template(Goal *goal, const Value *given) {
+  const Node *node = goal->node;
+  Run *run = node->walk->run;
+  ConstraintHost constraints = {run->engine, &node->tmpl->dialect};
+  Checker checker = constraint_checker(&constraints, run->problems);
+  goal->parameters = bind_nested(&(Binding){node->tmpl, node->walk->registry.environment, &checker},
+                                 given, place_of(node, node->definition->properties));
+  g_auto(Builder) bound = {0};
+  for (size_t i = 0; i < goal->parameters->length; i++)
+    if (given->kind == VALUE_UNKNOWN || value_lookup(given, value_key(goal->parameters, i)))
+      builder_put(&bound, value_key(goal->parameters, i),
+                  value_ref(value_item(goal->parameters, i)));
+  goal->row.properties = builder_map(&bound);
+}
+
+static void check_with_type(const Goal *goal) {
+  const Node *node = goal->node;
+  Run *run = node->walk->run;
+  if (!node->type->api.check || goal->row.properties->kind != VALUE_MAP)
+    return;
+  g_auto(ResourceCall) call;
+  resource_call_init(&call, &run->engine->config.settings, node->type, &goal->row,
+                     PROBLEM_PROPERTY);
+  resource_call_run(&call, node->type->api.check);
+  call_report(&call.call, place_of(node, node->definition->properties), NULL, run->problems);
+}
+
+static void evaluate_properties(Goal *goal) {
+  const Node *node = goal->node;
+  const Expr *part = node->definition->properties;
+  if (node->type && (node->type->api.flags & HEARTH_TYPE_PLACEHOLDER))
+    return;
+  g_autoptr(Value) given = evaluate_part(node, part, "properties", VALUE_MAP);
+  if (!given)
+    given = value_empty_map();
+  if (node->tmpl) {
+    bind_template(goal, given);
+  } else if (goal->row.external) { /* they are not acted on, so Heat asks nothing of them */
+    g_autoptr(Diagnostics) unheard = diagnostics_new();
+    Value *fitted = apply_schema(node, node->type->properties, given, part, "properties", unheard);
+    goal->row.properties = fitted ? fitted : value_empty_map();
+  } else if ((goal->row.properties = apply_schema(node, node->type->properties, given, part,
+                                                  "properties", node->walk->run->problems))) {
+    check_with_type(goal);
+  }
+}
+
+static Value *evaluate_update_policy(const Node *node) {
+  const Expr *part = node->definition->update_policy;
+  Diagnostics *problems = node->walk->run->problems;
+  g_autoptr(Value) given = evaluate_part(node, part, "update_policy", VALUE_MAP);
+  if (given && node->type)
+    return apply_schema(node, node->type->update_policy, given, part, "update_policy", problems);
+  if (value_count(given))
+    diagnostics_error(problems, PROBLEM_PROPERTY, place_of(node, part),
+                      "a template as a resource's type takes no update_policy");
+  return NULL;
+}
+
+/* NULL for Delete, the default. */
+static Value *evaluate_deletion_policy(const Node *node) {
+  static const char *const names[] = {"Delete", "Retain",   "Snapshot", "delete",
+                                      "retain", "snapshot", NULL};
+  const int capitalised = 3;
+  const Expr *part = node->definition->deletion_policy;
+  g_autoptr(Value) given = evaluate_part(node, part, "deletion_policy", VALUE_STRING);
+  if (!given || given->kind == VALUE_UNKNOWN)
+    return g_steal_pointer(&given);
+  int index = text_index(names, given);
+  bool is_spelt_right =
+      index >= 0 &&
+      (index < capitalised || dialect_is_hot_since(node->walk->scope.dialect, "2016-10-14"));
+  if (is_spelt_right && index % capitalised < 2)
+    return index % capitalised ? value_string("Retain") : NULL;
+  g_autofree char *shown = text_describe(given);
+  diagnostics_error(node->walk->run->problems, PROBLEM_PROPERTY, place_of(node, part),
+                    is_spelt_right ? "this type does not support the deletion_policy %s"
+                                   : "deletion_policy must be Delete or Retain, not %s",
+                    shown);
+  return NULL;
+}
+
+static void evaluate_lifecycle(Goal *goal) {
+  const Node *node = goal->node;
+  Run *run = node->walk->run;
+  const Expr *part = node->definition->lifecycle;
+  g_autoptr(Value) given = evaluate_part(node, part, "lifecycle", VALUE_MAP);
+  g_autoptr(Value) fitted =
+      given ? apply_schema(node, run->lifecycle, given, part, "lifecycle", run->problems) : NULL;
+  g_auto(Builder) lasting = {0};
+  if (value_has_unknown(fitted) && run->mode == MODE_PREVIEW && !run->failure &&
+      !run->problems->errors)
+    diagnostics_error(
+        run->problems, PROBLEM_PROPERTY, place_of(node, part),
+        "lifecycle must be known before the deployment, so it cannot come from a resource");
+  for (size_t i = 0; !value_has_unknown(fitted) && i < value_count(fitted); i++) {
+    if (value_is_text(value_key(fitted, i), "moved_from"))
+      goal->moved_from = value_ref(value_item(fitted, i));
+    else if (value_is_truthy(value_item(fitted, i)))
+      builder_put(&lasting, value_key(fitted, i), value_ref(value_item(fitted, i)));
+  }
+  goal->row.lifecycle = lasting.count ? builder_map(&lasting) : NULL;
+}
+
+static void evaluate_external_id(Goal *goal) {
+  const Node *node = goal->node;
+  const Expr *part = node->definition->external_id;
+  goal->row.physical_id = evaluate_part(node, part, "external_id", VALUE_STRING);
+  goal->row.external = goal->row.physical_id != NULL;
+  if (goal->row.external &&
+      (node->container || graph_needs(node->walk->graph, node_index(node)).count))
+    diagnostics_error(node->walk->run->problems, PROBLEM_PROPERTY, place_of(node, part),
+                      node->container ? "a nested stack cannot have an external_id"
+                                      : "a resource with an external_id cannot depend on others");
+}
+
+void goal_evaluate(Goal *goal, Node *node) {
+  const Definition *definition = node->definition;
+  ResourceRow *row = &goal->row;
+  goal->node = node;
+  node_focus(node);
+  row->name = value_ref(definition->name);
+  row->type = value_ref(definition->type);
+  row->implementation =
+      value_ref(node->type ? node->type->name : node->walk->run->template_implementation);
+  row->plugin = node->type && node->type->plugin->path ? value_ref(node->type->plugin->name) : NULL;
+  row->dependencies = list_dependencies(node);
+  evaluate_external_id(goal);
+  evaluate_properties(goal);
+  row->metadata = evaluate_part(node, definition->metadata, "metadata", VALUE_MAP);
+  row->update_policy = evaluate_update_policy(node);
+  row->deletion_policy = evaluate_deletion_policy(node);
+  evaluate_lifecycle(goal);
+}

@@ -1,0 +1,56 @@
+/* A list of steps, as a preview gives it and as a deployment is held to. */
+#pragma once
+
+#include "base/value.h"
+
+G_BEGIN_DECLS
+
+typedef enum {
+  ACTION_SAME,
+  ACTION_CREATE,
+  ACTION_UPDATE,
+  ACTION_REPLACE,
+  ACTION_DELETE,
+  ACTION_IMPORT,
+  ACTION_COUNT,
+} Action;
+
+extern const char *const action_names[ACTION_COUNT + 1];
+
+typedef struct {
+  char *path;
+  Value *type;
+  Action action;
+  bool is_certain;
+  Value *reasons; /* a list of sentences; nullable */
+  Value *changes; /* a list of maps of property, before, after and replaces; nullable */
+} PlanStep;
+
+typedef struct {
+  GArray *steps;
+  GHashTable *by_path; /* built when first needed */
+  size_t counts[ACTION_COUNT];
+} Plan;
+
+Plan *plan_new(void);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* Takes what the step holds. */
+void plan_add(Plan *plan, PlanStep step);
+static inline const PlanStep *plan_step(const Plan *plan, size_t index) {
+  return &g_array_index(plan->steps, PlanStep, index);
+}
+
+bool plan_has(Plan *plan, const char *path, Action action);
+/* Whether the step at this path, or one above it, hangs on an unknown value. */
+bool plan_doubts(Plan *plan, const char *path);
+bool plan_allows(Plan *plan, const char *path, Action action);
+
+/* The steps as a list, and back; NULL if it is no such list. */
+Value *plan_to_value(const Plan *plan);
+Plan *plan_from_value(const Value *steps);
+/* A map of each action's name to its count. */
+Value *counts_to_value(const size_t *counts);
+
+G_END_DECLS

@@ -1,0 +1,106 @@
+#include "core/deploy/policy.h"
+
+#include "base/error.h"
+
+struct Policies {
+  GPtrArray *all;       /* Policy */
+  GPtrArray *undecided; /* the tree policies that have met an unknown */
+  GPtrArray *resources; /* Value */
+  GHashTable *places;   /* path to its place in `resources`, from 1 */
+};
+
+Policies *policies_load(Engine *engine, const Value *plugins, GError **error) {
+  g_autoptr(Policies) policies = g_new(Policies, 1);
+  policies->all = g_ptr_array_new();
+  policies->undecided = g_ptr_array_new();
+  policies->resources = g_ptr_array_new_with_free_func((GDestroyNotify)value_unref);
+  policies->places = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (size_t i = 0; i < value_count(plugins); i++) {
+    const Plugin *plugin = host_load(engine->host, value_text(value_item(plugins, i)), error);
+    if (!plugin)
+      return NULL;
+    if (!plugin->policies->len)
+      return fail_null(error, ERROR_PLUGIN, "the plugin %s has no policy", plugin->about.name);
+    g_ptr_array_extend(policies->all, plugin->policies, NULL, NULL);
+  }
+  return g_steal_pointer(&policies);
+}
+
+void policies_free(Policies *policies) {
+  g_ptr_array_unref(policies->all);
+  g_ptr_array_unref(policies->undecided);
+  g_ptr_array_unref(policies->resources);
+  g_hash_table_unref(policies->places);
+  g_free(policies);
+}
+
+/* Tells whether it met an unknown. */
+static bool ask(Run *run, const Policy *policy, const Value *subject, Place place) {
+  bool is_tree = subject->kind == VALUE_LIST;
+  g_auto(HearthCall) call;
+  call_init(&call, &run->engine->config.settings, policy->plugin, PROBLEM_POLICY);
+  call_enter(&call);
+  (is_tree ? policy->api.tree : policy->api.resource)(&call, subject);
+  call_leave(&call);
+  /* An unknown elsewhere in the tree must not put off the verdict on what is known. */
+  call.failed_on_known |= is_tree && call.failure;
+  call_report(&call, place, policy->api.name, run->problems);
+  return call.met_unknown;
+}
+
+static void ask_of_tree(Run *run, GPtrArray *asked) {
+  Policies *policies = run->policies;
+  g_auto(Builder) items = {0};
+  for (guint i = 0; i < policies->resources->len; i++)
+    builder_add(&items, value_ref(policies->resources->pdata[i]));
+  g_autoptr(Value) resources = builder_list(&items);
+  GPtrArray *undecided = g_ptr_array_new();
+  for (guint i = 0; i < asked->len; i++) {
+    Policy *policy = asked->pdata[i];
+    if (policy->api.tree && ask(run, policy, resources, NOWHERE))
+      g_ptr_array_add(undecided, policy);
+  }
+  g_ptr_array_unref(policies->undecided);
+  policies->undecided = undecided;
+}
+
+void policies_ask_tree(Run *run) {
+  if (run->policies)
+    ask_of_tree(run, run->policies->all);
+}
+
+static Value *describe(const char *path, Action action, const ResourceRow *row) {
+  g_auto(Builder) fields = {0};
+  builder_set(&fields, "path", value_string(path));
+  builder_set(&fields, "type", value_ref(row->implementation));
+  builder_set(&fields, "action", value_string(action_names[action]));
+  builder_set(&fields, "properties",
+              row->properties ? value_ref(row->properties) : value_empty_map());
+  return builder_map(&fields);
+}
+
+void policies_ask_resource(Run *run, const char *path, Action action, const ResourceRow *row,
+                           Place place) {
+  Policies *policies = run->policies;
+  if (!policies)
+    return;
+  Value *resource = describe(path, action, row);
+  g_autofree char *key = g_strconcat(action == ACTION_DELETE ? "-" : "+", path, NULL);
+  guint known = GPOINTER_TO_UINT(g_hash_table_lookup(policies->places, key));
+  bool is_news = !known || value_has_unknown(policies->resources->pdata[known - 1]);
+  if (known) {
+    value_replace((Value **)&policies->resources->pdata[known - 1], resource);
+  } else {
+    g_ptr_array_add(policies->resources, resource);
+    g_hash_table_insert(policies->places, g_steal_pointer(&key),
+                        GUINT_TO_POINTER(policies->resources->len));
+  }
+  for (guint i = 0; i < policies->all->len; i++) {
+    const Policy *policy = policies->all->pdata[i];
+    if (policy->api.resource)
+      ask(run, policy, resource, place);
+  }
+  /* A resource that the preview could not see is news to every tree policy. */
+  if (run_applies(run) && is_news && (!known || policies->undecided->len))
+    ask_of_tree(run, known ? policies->undecided : policies->all);
+}

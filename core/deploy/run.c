@@ -1,0 +1,153 @@
+#include "core/deploy/run.h"
+
+#include "base/yaml.h"
+#include "core/host/containers.h"
+
+enum { DEFAULT_PARALLEL = 16 };
+
+static const char lifecycle_schema[] = "protect: {type: boolean}\n"
+                                       "delete_before_replace: {type: boolean}\n"
+                                       "ignore_changes: {type: list, items: {type: string}}\n"
+                                       "moved_from: {type: string}\n";
+
+void run_start(Run *run) {
+  const Request *request = run->request;
+  run->scheduler = scheduler_new(
+      &(SchedulerConfig){run->journal, request->parallel ? request->parallel : DEFAULT_PARALLEL,
+                         request->cancel, run->deadline});
+  run->problems = diagnostics_new();
+  run->plan = plan_new();
+  run->lifecycle_text = yaml_parse_text("lifecycle", lifecycle_schema, NULL);
+  run->lifecycle = schema_read(run->lifecycle_text, NULL);
+  run->template_implementation = value_string(TEMPLATE_IMPLEMENTATION);
+  run->findable = g_hash_table_new_full(value_string_hash, value_string_equal,
+                                        (GDestroyNotify)value_unref, (GDestroyNotify)value_unref);
+  run->vacated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  run->parked = g_ptr_array_new();
+}
+
+void run_clear(Run *run) {
+  if (!run->scheduler)
+    return;
+  g_clear_pointer(&run->scheduler, scheduler_free);
+  diagnostics_free(run->problems);
+  g_clear_pointer(&run->plan, plan_free);
+  schema_free(run->lifecycle);
+  value_unref(run->lifecycle_text);
+  value_unref(run->template_implementation);
+  g_hash_table_unref(run->findable);
+  g_hash_table_unref(run->vacated);
+  g_ptr_array_unref(run->parked);
+  g_free(run->failure);
+}
+
+bool run_is_partial(const Run *run) {
+  const Request *request = run->request;
+  return value_count(request->choices.targets) || value_count(request->choices.excludes) ||
+         request->command == COMMAND_IMPORT;
+}
+
+Value *run_first_error(const Run *run) {
+  for (guint i = 0; i < run->problems->items->len; i++) {
+    const Diagnostic *diagnostic = run->problems->items->pdata[i];
+    if (!diagnostic->is_warning)
+      return value_string(diagnostic->detail);
+  }
+  return NULL;
+}
+
+bool run_report(Run *run, const char *path) {
+  if (!run->problems->items->len)
+    return true;
+  g_autoptr(Value) error = run_first_error(run);
+  if (error && !run->failure)
+    run->failure = g_strconcat(path ? path : "", path ? ": " : "", value_text(error), NULL);
+  if (error && run_applies(run) && !run->request->continue_on_error)
+    scheduler_stop(run->scheduler);
+  diagnostics_move(run->engine->diagnostics, run->problems, path);
+  return !error;
+}
+
+bool run_check_limit(Run *run, const char *path, Action action, Place place) {
+  return !run->limit || plan_allows(run->limit, path, action) ||
+         diagnostics_error(run->problems, PROBLEM_REFUSED, place,
+                           "this needs a step (%s) that was not in the plan; preview again",
+                           action_names[action]);
+}
+
+static size_t total(const size_t *counts) {
+  size_t sum = 0;
+  for (Action action = ACTION_CREATE; action < ACTION_COUNT; action++)
+    sum += counts[action];
+  return sum;
+}
+
+void run_announce(Run *run, const Instance *instance) {
+  const Observer *observer = &run->request->observer;
+  const ResourceRow *row = &instance->row;
+  if (!run_applies(run))
+    return;
+  g_autofree char *path = instance_path(instance);
+  journal_event(run->journal, path, row->status, row->status_reason);
+  if (observer->progress)
+    observer->progress(observer->data, &(Progress){path, row->status, row->status_reason,
+                                                   row->token != NULL, total(run->counts),
+                                                   run->preview ? total(run->preview->counts) : 0});
+}
+
+void run_set_status(Run *run, Instance *instance, Verb verb, Phase phase, const Value *reason) {
+  instance->row.status = (Status){verb, phase};
+  value_replace(&instance->row.status_reason, value_ref(reason));
+  if (verb != VERB_CREATE && verb != VERB_ADOPT)
+    instance->row.updated_at = now_milliseconds();
+  journal_save(run->journal, instance);
+  run_announce(run, instance);
+}
+
+const Type *run_type_of(Run *run, const ResourceRow *row) {
+  Host *host = run->engine->host;
+  g_autoptr(GError) error = NULL;
+  Value *plugin = value_ref(row->plugin);
+  g_autoptr(Value) listed = value_list(&plugin, plugin ? 1 : 0);
+  const Type *type = !plugin || host_load(host, value_text(plugin), &error)
+                         ? host_type(host, value_text(row->implementation), listed, &error)
+                         : NULL;
+  if (!type)
+    diagnostics_error(run->problems, PROBLEM_PLUGIN, NOWHERE, "it is a %s, but %s",
+                      value_text(row->implementation), error->message);
+  return type;
+}
+
+typedef struct {
+  const Value *plugin;
+  bool is_held;
+} Holding;
+
+static void note_holder(void *data, void *holding) {
+  const ResourceRow *row = data;
+  ((Holding *)holding)->is_held |=
+      !row->external && value_equal(row->plugin, ((Holding *)holding)->plugin, LIKENESS_TYPED);
+}
+
+bool run_is_held_elsewhere(Run *run, const ResourceRow *row) {
+  Store *store = run->engine->store;
+  Holding holding = {row->plugin, false};
+  g_autoptr(GError) error = NULL;
+  if (store && !store_each(store, QUERY_OTHER_HOLDERS, run->root->row.id, row->physical_id,
+                           note_holder, &holding, &error))
+    diagnostics_error(run->problems, PROBLEM_FAILED, NOWHERE, "%s", error->message);
+  return holding.is_held;
+}
+
+Task *run_new_task(const Run *run, const Type *type, const ResourceRow *row,
+                   TypeCallback *callback) {
+  Task *task = g_new0(Task, 1);
+  task->callback = callback;
+  resource_call_init(&task->call, &run->engine->config.settings, type, row, PROBLEM_FAILED);
+  resource_call_give(&task->call, HEARTH_FIELD_FOLDER, run->root->row.folder);
+  return task;
+}
+
+char *path_join(const char *outer, const Value *name) {
+  return outer ? g_strconcat(outer, "/", value_text(name), NULL) : g_strdup(value_text(name));
+}

@@ -1,0 +1,88 @@
+#include "core/deploy/selection.h"
+
+#include "base/suggest.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* `*` stays within one name, unless the pattern has a `**`. A name with brackets matches itself. */
+static bool pattern_names(const Value *pattern, const char *path) {
+  const char *text = value_text(pattern);
+  return !strcmp(text, path) || !fnmatch(text, path, strstr(text, "**") ? 0 : FNM_PATHNAME);
+}
+
+bool patterns_name(const Value *patterns, const char *path) {
+  for (size_t i = 0; i < value_count(patterns); i++)
+    if (pattern_names(value_item(patterns, i), path))
+      return true;
+  return false;
+}
+
+bool patterns_cover(const Value *patterns, const char *path) {
+  if (!value_count(patterns))
+    return false;
+  g_autofree char *above = g_strdup(path);
+  for (char *end = above + strlen(above); end; end = strrchr(above, '/')) {
+    *end = '\0';
+    if (patterns_name(patterns, above))
+      return true;
+  }
+  return false;
+}
+
+bool selection_includes(const Choices *choices, const char *path) {
+  return (!value_count(choices->targets) || patterns_cover(choices->targets, path)) &&
+         !patterns_cover(choices->excludes, path);
+}
+
+static void collect_paths(const Stack *stack, const char *outer, GPtrArray *paths) {
+  for (guint i = 0; i < stack->instances->len; i++) {
+    const Instance *instance = stack_instance(stack, i);
+    char *path = path_join(outer, instance->row.name);
+    g_ptr_array_add(paths, path);
+    if (instance->child)
+      collect_paths(instance->child, path, paths);
+  }
+}
+
+static void check_pattern(Run *run, const char *option, const Value *pattern,
+                          const GPtrArray *paths) {
+  Suggestion guess = {.wanted = value_text(pattern)};
+  g_autofree char *as_nested = g_strconcat("/", value_text(pattern), NULL);
+  const char *stack_left_out = strchr(value_text(pattern), '/');
+  const char *exact = NULL;
+  for (guint i = 0; i < paths->len; i++) {
+    const char *path = paths->pdata[i];
+    if (pattern_names(pattern, path))
+      return;
+    suggestion_offer(&guess, path);
+    if (g_str_has_suffix(path, as_nested) || (stack_left_out && !strcmp(stack_left_out + 1, path)))
+      exact = exact ? exact : path;
+  }
+  guess.best = exact ? exact : guess.best;
+  g_autofree char *advice = suggestion_text(&guess);
+  diagnostics_error(run->problems, PROBLEM_UNKNOWN_RESOURCE, NOWHERE, "%s %s matches no resource%s",
+                    option, value_text(pattern), advice);
+}
+
+bool selection_check(Run *run) {
+  const Choices *choices = &run->request->choices;
+  const struct {
+    const char *option;
+    const Value *patterns;
+  } lists[] = {{"--target", choices->targets},
+               {"--exclude", choices->excludes},
+               {"--replace", choices->replaces},
+               {"--resource", run->request->imports}};
+  g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+    const Value *patterns = lists[i].patterns;
+    if (value_count(patterns) && !paths->len)
+      collect_paths(run->root, NULL, paths);
+    for (size_t j = 0; j < value_count(patterns); j++)
+      check_pattern(run, lists[i].option,
+                    patterns->kind == VALUE_MAP ? value_key(patterns, j) : value_item(patterns, j),
+                    paths);
+  }
+  return run_report(run, NULL);
+}

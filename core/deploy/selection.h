@@ -1,0 +1,17 @@
+/* --target, --exclude and --replace: which paths they name. */
+#pragma once
+
+#include "core/deploy/run.h"
+
+G_BEGIN_DECLS
+
+/* Whether one of the paths or globs (a list; nullable) names `path` itself. */
+bool patterns_name(const Value *patterns, const char *path);
+/* Or names a resource that holds it. */
+bool patterns_cover(const Value *patterns, const char *path);
+/* By --target and --exclude alone. */
+bool selection_includes(const Choices *choices, const char *path);
+/* Reports each pattern and import that names nothing in the run's tree, before or after it. */
+bool selection_check(Run *run);
+
+G_END_DECLS

@@ -1,0 +1,21 @@
+/* Deleting instances: first some are marked as doomed, then all of those go, in the reverse of
+ * the order in which they were made. Private to core/deploy. */
+#pragma once
+
+#include "base/graph.h"
+#include "core/deploy/run.h"
+
+G_BEGIN_DECLS
+
+/* Whatever is selected and no walk has wanted: after a deployment the old, for destroy all. */
+void doom_unwanted(Run *run);
+/* An instance that must go before its replacement comes, and those of its dependents that the
+ * preview has going anyway. */
+void doom_for_replacement(Run *run, Instance *instance);
+/* Over `stack->instances`, as stored: each needs its dependencies. */
+Graph *stored_graph(const Stack *stack, bool as_deployed_now);
+
+/* Tells whether every doomed instance is gone. */
+bool teardown_run(Run *run);
+
+G_END_DECLS

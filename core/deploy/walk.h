@@ -1,0 +1,173 @@
+/* The one walk behind validate, render, preview and deploy. Private to core/deploy.
+ *
+ *   walk_open()   binds a stack's parameters, and order.c builds its graph
+ *   a node        is visited once all that it needs has finished:
+ *     goal.c        evaluates its definition
+ *     generator.c   decides the step, and has no effects
+ *     guard.c       refuses what may not be done
+ *     executor.c    acts, or in a preview pretends to; a nested stack opens a walk of its own
+ *   the last node closes the walk, which evaluates the outputs and finishes the owning node
+ *
+ * Every node finishes, as skipped if need be, so there is no separate way to abort. */
+#pragma once
+
+#include "base/graph.h"
+#include "core/deploy/run.h"
+#include "core/eval/scope.h"
+#include "core/host/containers.h"
+#include "templates/registry.h"
+
+G_BEGIN_DECLS
+
+#define TOO_MANY_RESOURCES                                                                         \
+  "the tree has more than the limit of %" PRIu64 " resources; --max-resources raises it"
+
+typedef struct Walk Walk;
+
+typedef enum { NODE_DONE, NODE_SKIPPED, NODE_FAILED } NodeResult;
+
+/* A resource of the template; or, without a definition, the gate between two batches. */
+typedef struct Node {
+  Walk *walk;
+  const Definition *definition;
+  Container container;
+  const Type *type;     /* NULL for a template */
+  const Template *tmpl; /* NULL for a type */
+  Value *entry;         /* of the registry, if that led to the template */
+  Instance *instance;   /* what stands for it in the end; NULL until it is visited */
+  uint32_t waiting;
+  Action action;
+  bool is_off;      /* its condition is false */
+  bool is_doubtful; /* its condition is unknown */
+  bool is_broken;   /* it has an error that was reported */
+  bool is_blocked;  /* something that it needs has not succeeded */
+  bool is_selected;
+  bool is_missing; /* left out, and never deployed */
+  bool was_parked;
+  bool holds_changes; /* in its nested stack */
+} Node;
+
+/* A resource's definition, evaluated. */
+typedef struct {
+  Node *node;
+  ResourceRow row;   /* what the instance should hold */
+  Value *parameters; /* of a nested template */
+  Value *moved_from;
+} Goal;
+
+void goal_clear(Goal *goal);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Goal, goal_clear)
+
+typedef struct {
+  Action action;
+  bool is_certain;
+  Instance *current; /* nullable */
+  Instance *kept;    /* the one that carries on: `current`, an old one revived, or NULL */
+  Instance *former;  /* the one that a new one takes over from; nullable */
+  bool calls_update;
+  Value *changed;         /* a map of properties to HEARTH_CHANGE_*; nullable */
+  const Value *forbidden; /* a changed property that may never change */
+  Value *reasons;         /* a list of sentences; nullable */
+} Step;
+
+void step_clear(Step *step);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Step, step_clear)
+
+/* What a walk is opened on. */
+typedef struct {
+  const Template *tmpl;
+  Template *made; /* by a group: the same as `tmpl`, but owned */
+  Value *parameters;
+  Value *outputs; /* a group's, known from the start */
+  size_t spares;  /* how many of the first resources serve only during a rolling update */
+  size_t batch;   /* 0: all at once */
+  double pause;
+} Layout;
+
+struct Walk {
+  Run *run;
+  Node *owner; /* NULL at the root */
+  Stack *stack;
+  const Stack *former; /* the stack that this one replaces; nullable */
+  char *path;          /* NULL at the root */
+  size_t depth;
+  Layout layout;
+  Value *old_parameters;
+  Registry registry;
+  Scope scope;
+  Node *nodes;
+  size_t count, unfinished;
+  Graph *graph;
+  const Node *reader; /* whose expressions are being looked at; NULL for an output */
+  uint32_t *readable; /* readable[i] is 1 + the index of the last reader that needs node i */
+  NodeResult result;
+  bool is_doubtful; /* its owner may not be replaced after all */
+  bool is_touched;  /* something in it is selected, so its rows are kept up to date */
+};
+
+/* Walks the whole tree, and tells whether all of it succeeded. */
+bool walk_tree(Run *run);
+/* Takes what `layout` holds. */
+void walk_open(Run *run, Node *owner, Stack *stack, Layout *layout, const Step *step);
+void walk_touch(Walk *walk);
+/* Shows the nested stacks above a step with effects as being in progress. */
+void walk_mark_busy(Walk *walk);
+
+static inline size_t node_index(const Node *node) { return node - node->walk->nodes; }
+char *node_path_in_tree(const Node *node);
+Place node_place(const Node *node);
+/* Points the scope at this node's expressions. */
+void node_focus(const Node *node);
+bool node_report(const Node *node); /* run_report(), with its path */
+void node_finish(Node *node, NodeResult result);
+/* After an error: a deployment stops here, and a preview goes on with unknowns to find the rest. */
+void node_give_up(Node *node);
+/* Leaves the node's instance as it is, or stands an unknown one in for it. */
+void node_hold(Node *node, bool is_opaque);
+
+/* order.c */
+extern const ScopeHooks walk_hooks;
+bool walk_order(Walk *walk); /* reports what it finds, and tells whether that was nothing */
+/* types.c */
+void node_resolve_type(Node *node);
+/* outputs.c */
+void walk_check_outputs(Walk *walk);
+void walk_settle_outputs(Walk *walk);
+/* goal.c */
+void goal_evaluate(Goal *goal, Node *node);
+/* A sorted list of the ids in either list; NULL if there are none. */
+Value *dependencies_union(const Value *a, const Value *b);
+/* generator.c. It may put ignored properties back into the goal, and move an instance here. */
+void step_generate(Step *step, Goal *goal);
+/* For an external resource whose object is the current instance's. */
+void step_generate_for_same(Step *step, const Goal *goal);
+void step_add_reason(Step *step, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* guard.c */
+void step_guard(const Step *step, const Goal *goal);
+/* explain.c: adds the step to the run's plan. */
+void step_record(const Step *step, const Goal *goal);
+Value *list_changes(const Value *before, const Value *after, const Value *changed);
+/* executor.c and nested.c. Each finishes the node, now or later, and may take the goal's contents.
+ */
+void step_execute(const Step *step, Goal *goal);
+void step_enter(const Step *step, Goal *goal);
+/* adopt.c: import and external_id. */
+void step_adopt(const Step *step, Goal *goal);
+/* group.c */
+bool group_is_known(const Goal *goal);
+/* False after adding an error to the run's `problems`. */
+bool group_lay_out(Layout *layout, const Goal *goal, const Step *step);
+
+/* instances.c: what executing a step does to the rows. */
+/* Retires the current instance, and adds one that has not been saved yet. */
+Instance *instance_start(const Step *step, const Goal *goal);
+/* Makes the kept instance the current one. */
+void instance_keep(const Step *step, const Goal *goal);
+/* Fills `next` with the instance's row under the wanted definition. */
+void instance_redefine(Instance *instance, const ResourceRow *wanted, ResourceRow *next);
+/* Lets other resources find the node's instance by its physical id, if its type allows. */
+void instance_offer(const Node *node);
+/* For a resource that is not nested: shows its step as complete, and finishes the node. */
+void instance_settle(Node *node, Verb verb);
+
+G_END_DECLS

@@ -1,0 +1,41 @@
+/* What every command works with: plugins, limits, the database, and the problems found so far. */
+#pragma once
+
+#include "core/host/call.h"
+#include "db/store.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  const char *database;
+  const char *key_file; /* nullable, like the lists, which end in NULL */
+  const char *const *plugin_folders;
+  PluginInit *const *built_ins;
+  const PrefixOwner *bundled;
+  CallSettings settings;
+} EngineConfig;
+
+typedef struct {
+  EngineConfig config; /* borrows what it points to */
+  Host *host;
+  Diagnostics *diagnostics;
+  Stats stats;
+  Cipher *cipher;
+  Store *store;
+} Engine;
+
+/* Opens no file yet. */
+Engine *engine_new(const EngineConfig *config);
+void engine_free(Engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
+
+static inline const Limits *engine_limits(const Engine *engine) {
+  return &engine->config.settings.limits;
+}
+
+/* Fills `engine->cipher` if there is a key file. */
+bool engine_load_key(Engine *engine, GError **error);
+/* Borrowed. It stays open in the mode of the first call that succeeded. */
+Store *engine_store(Engine *engine, StoreMode mode, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,200 @@
+#include "core/eval/attributes.h"
+
+#include "base/error.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "core/host/containers.h"
+#include "core/state/load.h"
+
+#include <string.h>
+
+#define INSIDE "resource."
+
+/* An attribute's name, and the keys after it, which are those of `path` from `next` on. */
+typedef struct {
+  const Value *name; /* NULL asks for the reference */
+  const Value *path;
+  size_t next;
+} Wanted;
+
+static Value *look_up(Instance *instance, Wanted wanted, GError **error);
+
+static const Value *step_into(const Value *value, const Value *key) {
+  if (value->kind != VALUE_LIST)
+    return value_lookup(value, key);
+  if (key->kind != VALUE_INTEGER && key->kind != VALUE_BOOLEAN)
+    return NULL;
+  int64_t index = key->kind == VALUE_BOOLEAN ? key->as.boolean : key->as.integer;
+  index += index < 0 ? value->length : 0;
+  return index >= 0 && index < value->length ? value_item(value, index) : NULL;
+}
+
+/* Heat indexes a string as it does a list. */
+static Value *characters_of(const Value *string) {
+  g_auto(Builder) characters = {0};
+  const char *end = value_text(string) + string->length;
+  for (const char *at = value_text(string); at < end; at = g_utf8_next_char(at))
+    builder_add(&characters, value_string_sized(at, g_utf8_next_char(at) - at));
+  return value_derived(builder_list(&characters), string);
+}
+
+static Value *follow(const Value *value, Wanted wanted) {
+  g_autoptr(Value) characters = NULL;
+  for (size_t i = wanted.next; value && value->kind != VALUE_UNKNOWN && i < wanted.path->length;
+       i++) {
+    const Value *key = value_item(wanted.path, i);
+    if (value->kind == VALUE_STRING && key->kind == VALUE_INTEGER) {
+      value_replace(&characters, characters_of(value));
+      value = characters;
+    }
+    value = step_into(value, key);
+  }
+  return value ? value_ref(value) : value_null();
+}
+
+/* The first key as the attribute of something inside. */
+static Wanted shifted(Wanted wanted) {
+  bool has_more = wanted.next < wanted.path->length;
+  return (Wanted){has_more ? value_item(wanted.path, wanted.next) : NULL, wanted.path,
+                  wanted.next + has_more};
+}
+
+Value *stack_arn(const Stack *stack) {
+  if (value_has_unknown(stack->row.uuid))
+    return value_unknown();
+  g_autofree char *name = g_uri_escape_string(value_text(stack->row.name), NULL, false);
+  return value_string_take(g_strdup_printf("arn:openstack:heat::" PROJECT_ID ":stacks/%s/%s", name,
+                                           value_text(stack->row.uuid)));
+}
+
+static Value *reference_of(const Instance *instance) {
+  const ResourceRow *row = &instance->row;
+  if (container_of(row->implementation) != CONTAINER_TEMPLATE)
+    return value_ref(row->reference     ? row->reference
+                     : row->physical_id ? row->physical_id
+                                        : row->name);
+  const StackRow *child = &instance->child->row;
+  const Value *chosen = value_get(child->outputs, "OS::stack_id");
+  return chosen && !value_get(child->output_errors, "OS::stack_id") ? value_ref(chosen)
+                                                                    : stack_arn(instance->child);
+}
+
+static Value *look_up_member(const Instance *owner, const Value *name, Wanted wanted,
+                             GError **error) {
+  Instance *member;
+  if (!stack_find(owner->child, name, &member, error))
+    return NULL;
+  if (member && (member->is_wanted || !owner->is_visited))
+    return look_up(member, wanted, error);
+  g_autofree char *shown = text_describe(name);
+  return fail_null(error, ERROR_NOT_FOUND, "\"%s\" holds no resource %s",
+                   value_text(owner->row.name), shown);
+}
+
+/* resource.NAME, and resource.NAME.ATTRIBUTE */
+static Value *look_inside(const Instance *owner, Wanted wanted, GError **error) {
+  const char *start = value_text(wanted.name) + strlen(INSIDE);
+  const char *dot = strchr(start, '.');
+  g_autoptr(Value) name = value_derived(
+      dot ? value_string_sized(start, dot - start) : value_string(start), wanted.name);
+  g_autoptr(Value) attribute = dot ? value_derived(value_string(dot + 1), wanted.name) : NULL;
+  return look_up_member(
+      owner, name, dot ? (Wanted){attribute, wanted.path, wanted.next} : shifted(wanted), error);
+}
+
+static Value *gather(const Instance *group, Wanted wanted, bool by_name, GError **error) {
+  const Value *members = value_get(group->child->row.outputs, GROUP_MEMBERS);
+  g_auto(Builder) parts = {0};
+  for (size_t i = 0; i < value_count(members); i++) {
+    Value *part = look_up_member(group, value_item(members, i), wanted, error);
+    if (!part)
+      return NULL;
+    if (by_name)
+      builder_add(&parts, value_ref(value_item(members, i)));
+    builder_add(&parts, part);
+  }
+  return by_name ? builder_map(&parts) : builder_list(&parts);
+}
+
+static Value *look_up_in_group(const Instance *group, Container kind, Wanted wanted,
+                               GError **error) {
+  Wanted reference = {NULL, wanted.path, wanted.path->length};
+  if (value_is_text(wanted.name, "refs")) {
+    g_autoptr(Value) references = gather(group, reference, false, error);
+    return references ? follow(references, wanted) : NULL;
+  }
+  if (kind == CONTAINER_GROUP && value_is_text(wanted.name, "refs_map"))
+    return gather(group, reference, true, error);
+  if (kind == CONTAINER_GROUP && value_is_text(wanted.name, "removed_rsrc_list"))
+    return follow(value_get(group->child->row.outputs, GROUP_REMOVED), reference);
+  if (!value_is_text(wanted.name, "attributes"))
+    return gather(group, wanted, false, error);
+  if (!shifted(wanted).name)
+    return fail_null(error, ERROR_NOT_FOUND,
+                     "\"attributes\" must be followed by the name of the members' attribute");
+  return gather(group, shifted(wanted), true, error);
+}
+
+/* A placeholder has no attributes at all, and answers null to everything. */
+static Value *look_up_entry(const Instance *instance, const Value *entries, Wanted wanted,
+                            GError **error) {
+  if (value_is(entries, VALUE_UNKNOWN))
+    return value_unknown();
+  const Value *found = value_lookup(entries, wanted.name);
+  if (found || !entries || value_is_text(wanted.name, "show"))
+    return follow(found, wanted);
+  g_autofree char *shown = text_describe(wanted.name);
+  g_autofree char *guess = suggest_from(value_text(wanted.name), entries);
+  return fail_null(error, ERROR_NOT_FOUND, "\"%s\" has no %s %s%s", value_text(instance->row.name),
+                   instance->child ? "output" : "attribute", shown, guess);
+}
+
+static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
+  if (instance->is_opaque)
+    return value_unknown();
+  if (!instance_open_child(instance, error))
+    return NULL;
+  if (!wanted.name)
+    return reference_of(instance);
+  if (wanted.name->kind != VALUE_STRING)
+    return fail_null(error, ERROR_NOT_FOUND, "an attribute's name must be a string, not %s",
+                     text_kind(wanted.name));
+  if (!instance->child)
+    return look_up_entry(instance, instance->row.attributes, wanted, error);
+  if (g_str_has_prefix(value_text(wanted.name), INSIDE))
+    return look_inside(instance, wanted, error);
+  Container kind = container_of(instance->row.implementation);
+  if (kind != CONTAINER_TEMPLATE)
+    return look_up_in_group(instance, kind, wanted, error);
+
+  const Value *failure = value_lookup(instance->child->row.output_errors, wanted.name);
+  if (value_is(failure, VALUE_STRING))
+    return fail_null(error, ERROR_FAILED, "the output \"%s\" of \"%s\" has no value: %s",
+                     value_text(wanted.name), value_text(instance->row.name), value_text(failure));
+  return look_up_entry(instance, instance->child->row.outputs, wanted, error);
+}
+
+static Value *all_attributes(Instance *instance, GError **error) {
+  if (instance->is_opaque)
+    return value_unknown();
+  if (!instance_open_child(instance, error))
+    return NULL;
+  if (!instance->child)
+    return instance->row.attributes ? value_ref(instance->row.attributes) : value_empty_map();
+  if (container_of(instance->row.implementation) != CONTAINER_TEMPLATE)
+    return fail_null(error, ERROR_NOT_FOUND, "a group's attributes must be asked for by name");
+  const StackRow *child = &instance->child->row;
+  if (value_count(child->output_errors))
+    return look_up(instance, (Wanted){value_key(child->output_errors, 0), value_empty_list(), 0},
+                   error);
+  return child->outputs ? value_ref(child->outputs) : value_empty_map();
+}
+
+Value *instance_reference(Instance *instance, GError **error) {
+  return look_up(instance, (Wanted){NULL, value_empty_list(), 0}, error);
+}
+
+Value *instance_attribute(Instance *instance, const Value *path, GError **error) {
+  return path->length ? look_up(instance, shifted((Wanted){NULL, path, 0}), error)
+                      : all_attributes(instance, error);
+}

@@ -1,0 +1,22 @@
+/* What get_resource and get_attr give for an instance. */
+#pragma once
+
+#include "core/state/state.h"
+
+G_BEGIN_DECLS
+
+/* A group's stack keeps these two lists of names as its outputs. */
+#define GROUP_MEMBERS "members"
+#define GROUP_REMOVED "removed"
+
+/* There are no projects here, but templates ask for one. */
+#define PROJECT_ID "admin"
+
+Value *instance_reference(Instance *instance, GError **error);
+/* `path` is a list: an attribute, then keys and indexes. Empty, it gives a map of them all. A path
+ * that leads nowhere gives null; an attribute that does not exist is ERROR_NOT_FOUND. */
+Value *instance_attribute(Instance *instance, const Value *path, GError **error);
+
+Value *stack_arn(const Stack *stack);
+
+G_END_DECLS

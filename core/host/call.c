@@ -1,0 +1,139 @@
+#include "core/host/call.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+void call_init(HearthCall *call, const CallSettings *settings, Plugin *plugin, Problem problem) {
+  *call = (HearthCall){.settings = settings, .plugin = plugin, .problem = problem};
+}
+
+void call_clear(HearthCall *call) {
+  builder_clear(&call->pool);
+  g_clear_pointer(&call->failure, g_free);
+  g_clear_pointer(&call->warnings, g_ptr_array_unref);
+}
+
+void call_enter(HearthCall *call) {
+  if (call->plugin->about.threading == HEARTH_SERIAL)
+    g_rec_mutex_lock(&call->plugin->serial);
+}
+
+void call_leave(HearthCall *call) {
+  if (call->plugin->about.threading == HEARTH_SERIAL)
+    g_rec_mutex_unlock(&call->plugin->serial);
+}
+
+const Value *call_keep(HearthCall *call, Value *value) {
+  if (value)
+    builder_add(&call->pool, value);
+  return value;
+}
+
+bool call_reads(HearthCall *call, const Value *value, bool deeply) {
+  bool is_unknown = deeply ? value_has_unknown(value) : value_is(value, VALUE_UNKNOWN);
+  call->read_secret |= deeply ? value_has_secret(value) : value_is_secret(value);
+  call->met_unknown |= is_unknown;
+  return value && !is_unknown;
+}
+
+static void set_failure(HearthCall *call, char *text) {
+  call->failure = text;
+  call->failed_on_known = !call->met_unknown;
+}
+
+const Value *call_refuse(HearthCall *call, Problem problem, const char *format, ...) {
+  if (call->failure)
+    return NULL;
+  va_list arguments;
+  va_start(arguments, format);
+  set_failure(call, g_strdup_vprintf(format, arguments));
+  va_end(arguments);
+  call->problem = problem;
+  return NULL;
+}
+
+/* The format is the plugin's own text; only what it fills in can come from a secret. */
+static char *mask_arguments(const char *format) {
+  GString *text = g_string_new(NULL);
+  bool has_masked = false;
+  for (const char *at = format; *at; at++) {
+    if (*at != '%' || *++at == '%') {
+      g_string_append_c(text, *at);
+      continue;
+    }
+    at += strspn(at, "#0123456789-+ '.*hlLjzt");
+    at -= !*at;
+    g_string_append(text, SECRET_MASK);
+    has_masked = true;
+  }
+  if (has_masked)
+    g_string_append(text, " (masked, because a secret was read; --show-secrets shows all)");
+  return g_string_free(text, false);
+}
+
+G_GNUC_PRINTF(2, 0)
+static char *compose(const HearthCall *call, const char *format, va_list arguments) {
+  if (call->read_secret && !call->settings->show_secrets)
+    return mask_arguments(format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  return g_utf8_make_valid(text, -1);
+}
+
+G_GNUC_PRINTF(2, 3)
+static const Value *api_fail(HearthCall *call, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  if (!call->failure)
+    set_failure(call, compose(call, format, arguments));
+  va_end(arguments);
+  return NULL;
+}
+
+G_GNUC_PRINTF(2, 3)
+static void api_warn(HearthCall *call, const char *format, ...) {
+  if (!call->warnings)
+    call->warnings = g_ptr_array_new_with_free_func(g_free);
+  va_list arguments;
+  va_start(arguments, format);
+  g_ptr_array_add(call->warnings, compose(call, format, arguments));
+  va_end(arguments);
+}
+
+static void api_blame(HearthCall *call, const Value *value) {
+  if (!call->failure)
+    call->blamed = value;
+}
+
+static int32_t api_spend(HearthCall *call, uint64_t steps, uint64_t bytes) {
+  const Limits *limits = &call->settings->limits;
+  if (!g_uint64_checked_add(&call->steps, call->steps, steps))
+    call->steps = UINT64_MAX;
+  if (call->steps > limits->steps || bytes > limits->value_bytes) {
+    g_autofree char *excess = bytes > limits->value_bytes ? limits_check_bytes(limits, bytes)
+                                                          : limits_check_steps(limits, call->steps);
+    call_refuse(call, PROBLEM_LIMIT, "%s", excess);
+  }
+  return !call->failure;
+}
+
+void call_report(const HearthCall *call, Place place, const char *label, Diagnostics *diagnostics) {
+  if (!call->failure && !call->warnings)
+    return;
+  g_autofree char *within = call->blamed && place.node ? node_path(place.node, call->blamed) : NULL;
+  if (within)
+    place.node = call->blamed;
+  g_autofree char *lead = label ? g_strconcat(label, ": ", NULL) : g_strdup("");
+  for (guint i = 0; call->warnings && i < call->warnings->len; i++)
+    diagnostics_warn(diagnostics, call->problem == PROBLEM_POLICY ? PROBLEM_POLICY : PROBLEM_NOTICE,
+                     place, "%s%s", lead, (char *)call->warnings->pdata[i]);
+  if (call->failed_on_known)
+    diagnostics_error(diagnostics, call->problem, place, "%s%s", lead, call->failure);
+}
+
+void call_api_fill(HearthHost *api) {
+  api->fail = api_fail;
+  api->warn = api_warn;
+  api->blame = api_blame;
+  api->spend = api_spend;
+}

@@ -1,0 +1,56 @@
+/* One callback into a plugin: the values that it made, and what it has read and said. */
+#pragma once
+
+#include "base/builder.h"
+#include "core/host/host.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  Limits limits;
+  bool show_secrets;
+} CallSettings;
+
+struct HearthCall {
+  const CallSettings *settings;
+  Plugin *plugin;
+  Builder pool;
+  uint64_t steps, bytes;
+  bool read_secret, met_unknown;
+  char *failure;
+  Problem problem;      /* of the failure */
+  bool failed_on_known; /* before it met an unknown, so the failure stands whatever that becomes */
+  const Value *blamed;
+  GPtrArray *warnings; /* char *; NULL until there is one */
+  /* At most one of these, by what is being called: */
+  struct FunctionCall *function;
+  struct ResourceCall *resource;
+};
+
+/* `problem` is what the plugin's own failures count as. */
+void call_init(HearthCall *call, const CallSettings *settings, Plugin *plugin, Problem problem);
+void call_clear(HearthCall *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HearthCall, call_clear)
+
+/* Around the callback, to keep to the plugin's thread model. */
+void call_enter(HearthCall *call);
+void call_leave(HearthCall *call);
+
+/* Takes `value` (nullable) into the pool. */
+const Value *call_keep(HearthCall *call, Value *value);
+/* A failure in the host's own words, which hold no secret. Gives NULL. */
+const Value *call_refuse(HearthCall *call, Problem problem, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+/* Notes that the plugin has looked at this value, or with `deeply` at all of it. Gives whether it
+ * is there and known. */
+bool call_reads(HearthCall *call, const Value *value, bool deeply);
+
+/* Reports the call's warnings, and its failure unless an unknown may explain that. They are placed
+ * at the blamed value if it lies within `place`. `label` (nullable) starts each. */
+void call_report(const HearthCall *call, Place place, const char *label, Diagnostics *diagnostics);
+
+/* Each fills in its part of the host's table. */
+void call_api_fill(HearthHost *api);
+void value_api_fill(HearthHost *api);
+
+G_END_DECLS

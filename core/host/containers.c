@@ -1,0 +1,83 @@
+#include "core/host/containers.h"
+
+#define BATCH_FIELDS                                                                               \
+  "      max_batch_size: {type: integer, default: 1, constraints: [{range: {min: 1}}]}\n"          \
+  "      pause_time: {type: number, default: 0, constraints: [{range: {min: 0}}]}\n"
+
+static const HearthType group = {
+    .size = sizeof group,
+    .nature = HEARTH_PURE,
+    .name = "OS::Heat::ResourceGroup",
+    .summary = "Several resources made from one definition, named by their index",
+    .schema =
+        "properties:\n"
+        "  count: {type: integer, default: 1, update: in_place, constraints: [{range: {min: 0}}]}\n"
+        "  index_var:\n"
+        "    description: Stands for the member's name in the strings of its properties.\n"
+        "    type: string\n"
+        "    default: '%index%'\n"
+        "    constraints: [{length: {min: 3}}]\n"
+        "  resource_def:\n"
+        "    required: true\n"
+        "    update: in_place\n"
+        "    fields:\n"
+        "      type: {type: string, required: true}\n"
+        "      properties: {type: map}\n"
+        "      metadata: {type: map}\n"
+        "  removal_policies:\n"
+        "    description: Members to remove, by name or by reference. Others take their place.\n"
+        "    type: list\n"
+        "    default: []\n"
+        "    update: in_place\n"
+        "    items: {fields: {resource_list: {type: list, default: []}}}\n"
+        "  removal_policies_mode:\n"
+        "    description: Whether earlier removals are kept (append) or forgotten (update).\n"
+        "    type: string\n"
+        "    default: append\n"
+        "    update: in_place\n"
+        "    constraints: [{allowed_values: [append, update]}]\n"
+        "update_policy:\n"
+        "  batch_create:\n"
+        "    fields:\n" BATCH_FIELDS "  rolling_update:\n"
+        "    fields:\n" BATCH_FIELDS
+        "      min_in_service: {type: integer, default: 0, constraints: [{range: {min: 0}}]}\n"
+        "attributes:\n"
+        "  refs: {description: A list of the members' references.}\n"
+        "  refs_map: {description: A map of the members' names to their references.}\n"
+        "  attributes: {description: A map of the members' names to the attribute that follows.}\n"
+        "  removed_rsrc_list: {description: The names that are no longer used.}\n",
+};
+
+static const HearthType chain = {
+    .size = sizeof chain,
+    .nature = HEARTH_PURE,
+    .name = "OS::Heat::ResourceChain",
+    .summary = "Resources of several types that take the same properties, made one after another",
+    .schema =
+        "properties:\n"
+        "  resources: {type: list, required: true, update: in_place, items: {type: string}}\n"
+        "  concurrent: {type: boolean, default: false}\n"
+        "  resource_properties: {type: map}\n"
+        "attributes:\n"
+        "  refs: {description: A list of the members' references.}\n"
+        "  attributes: {description: A map of the members' names to the attribute that follows.}\n",
+};
+
+Container container_of(const Value *implementation) {
+  if (value_is_text(implementation, TEMPLATE_IMPLEMENTATION))
+    return CONTAINER_TEMPLATE;
+  if (value_is_text(implementation, group.name))
+    return CONTAINER_GROUP;
+  return value_is_text(implementation, chain.name) ? CONTAINER_CHAIN : CONTAINER_NONE;
+}
+
+const HearthPlugin *containers_init(G_GNUC_UNUSED const HearthHost *host) {
+  static const HearthType *const types[] = {&group, &chain, NULL};
+  static const HearthPlugin plugin = {.size = sizeof plugin,
+                                      .abi_major = HEARTH_ABI_MAJOR,
+                                      .threading = HEARTH_PARALLEL,
+                                      .name = "groups",
+                                      .summary = "Groups and chains of resources",
+                                      .types = types};
+  return &plugin;
+}

@@ -1,0 +1,17 @@
+/* The types whose resources hold a nested stack. The engine itself carries them out. */
+#pragma once
+
+#include "core/host/host.h"
+
+G_BEGIN_DECLS
+
+/* What is stored as the implementation of a resource whose type is a template. */
+#define TEMPLATE_IMPLEMENTATION "template"
+
+typedef enum { CONTAINER_NONE, CONTAINER_TEMPLATE, CONTAINER_GROUP, CONTAINER_CHAIN } Container;
+
+Container container_of(const Value *implementation);
+/* Declares the names and schemas of groups and chains. */
+const HearthPlugin *containers_init(const HearthHost *host);
+
+G_END_DECLS

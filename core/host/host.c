@@ -1,0 +1,122 @@
+/* Looking names up among the loaded plugins. */
+#include "core/host/host.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "base/yaml.h"
+
+#include <string.h>
+
+static bool is_visible(const Plugin *plugin, const Value *listed) {
+  for (size_t i = 0; i < value_count(listed); i++)
+    if (value_equal(value_item(listed, i), plugin->name, LIKENESS_TYPED))
+      return true;
+  return plugin->needs_no_listing;
+}
+
+static bool has_arrived(const HearthFunction *function, const Dialect *dialect) {
+  return (!function->formats || (function->formats & dialect->format)) &&
+         (dialect->format != FORMAT_HOT || dialect_is_hot_since(dialect, function->since));
+}
+
+static Meaning find_function(void *data, const Dialect *dialect, const Value *name,
+                             bool in_condition) {
+  const Host *host = data;
+  const unsigned conditional = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_ONLY_CONDITIONS;
+  Meaning meaning = {0};
+  const Function *function = g_hash_table_lookup(host->functions, value_text(name));
+  for (; function && value_is_text(name, function->api.name); function = function->namesake) {
+    const HearthFunction *api = &function->api;
+    if (!has_arrived(api, dialect) ||
+        (!in_condition && (api->flags & HEARTH_FUNCTION_ONLY_CONDITIONS)))
+      continue;
+    if (!is_visible(function->plugin, dialect->plugins))
+      return (Meaning){.unlisted_plugin = function->plugin->about.name};
+    if (api->until && dialect_is_hot_since(dialect, api->until))
+      meaning.refusal = meaning.refusal ? meaning.refusal : "is not part of this template version";
+    else if (in_condition && !(api->flags & conditional))
+      meaning.refusal = "cannot be used in a condition";
+    else
+      return (Meaning){function, api->flags & HEARTH_FUNCTION_TAKES_CONDITION, NULL, NULL};
+  }
+  return meaning;
+}
+
+static bool load_plugin(void *host, const char *name, GError **error) {
+  return host_load(host, name, error);
+}
+
+Host *host_new(const HearthHost *api, const char *const *folders, const PrefixOwner *owners) {
+  Host *host = g_new0(Host, 1);
+  host->api = api;
+  host->owners = owners;
+  host->folders = g_ptr_array_new_with_free_func(g_free);
+  for (; folders && *folders; folders++)
+    if (**folders) /* an empty entry must not mean the current folder */
+      g_ptr_array_add(host->folders, g_canonicalize_filename(*folders, NULL));
+  host->plugins = g_ptr_array_new_with_free_func((GDestroyNotify)plugin_free);
+  host->functions = g_hash_table_new(g_str_hash, g_str_equal);
+  host->types = g_hash_table_new(g_str_hash, g_str_equal);
+  host->constraints = g_hash_table_new(g_str_hash, g_str_equal);
+  host->vocabulary = (Vocabulary){host, load_plugin, find_function};
+  return host;
+}
+
+void host_free(Host *host) {
+  g_hash_table_unref(host->functions);
+  g_hash_table_unref(host->types);
+  g_hash_table_unref(host->constraints);
+  g_ptr_array_unref(host->plugins);
+  g_ptr_array_unref(host->folders);
+  g_free(host);
+}
+
+static bool check_sections(const Value *document, GError **error) {
+  static const char *const sections[] = {"properties", "attributes", "update_policy", NULL};
+  if (document->kind != VALUE_MAP)
+    return fail(error, ERROR_PLUGIN, "it must be a map");
+  for (size_t i = 0; i < document->length; i++)
+    if (text_index(sections, value_key(document, i)) < 0 ||
+        value_item(document, i)->kind != VALUE_MAP)
+      return fail(error, ERROR_PLUGIN, "\"%s\" is no section that holds a map",
+                  value_text(value_key(document, i)));
+  return true;
+}
+
+bool type_read_schema(Type *type, GError **error) {
+  if (type->document)
+    return true;
+  g_autoptr(GError) cause = NULL;
+  g_autoptr(Value) document =
+      yaml_parse_text("schema", type->api.schema ? type->api.schema : "{}", &cause);
+  g_autoptr(Schema) properties = document && check_sections(document, &cause)
+                                     ? schema_read(value_get(document, "properties"), &cause)
+                                     : NULL;
+  if (!properties ||
+      !(type->update_policy = schema_read(value_get(document, "update_policy"), &cause)))
+    return fail(error, ERROR_PLUGIN, "%s: the schema of %s is invalid: %s",
+                type->plugin->path ? type->plugin->path : type->plugin->about.name, type->api.name,
+                cause->message);
+  type->properties = g_steal_pointer(&properties);
+  type->attributes =
+      value_get(document, "attributes") ? value_get(document, "attributes") : value_empty_map();
+  type->document = g_steal_pointer(&document);
+  return true;
+}
+
+const Type *host_type(Host *host, const char *name, const Value *listed, GError **error) {
+  Type *type = g_hash_table_lookup(host->types, name);
+  for (const PrefixOwner *owner = host->owners; !type && owner && owner->prefix; owner++) {
+    if (g_str_has_prefix(name, owner->prefix) && !host_load(host, owner->plugin, error))
+      return NULL;
+    type = g_hash_table_lookup(host->types, name);
+  }
+  if (!type || !is_visible(type->plugin, listed))
+    return fail_null(error, ERROR_NOT_FOUND, "there is no resource type %s", name);
+  return type_read_schema(type, error) ? type : NULL;
+}
+
+const CustomConstraint *host_constraint(const Host *host, const char *name, const Value *listed) {
+  const CustomConstraint *constraint = g_hash_table_lookup(host->constraints, name);
+  return constraint && is_visible(constraint->plugin, listed) ? constraint : NULL;
+}

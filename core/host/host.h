@@ -1,0 +1,81 @@
+/* The plugins in this process, and everything that they offer. */
+#pragma once
+
+#include "templates/expr.h"
+#include "templates/schema.h"
+
+#include <hearth/plugin.h>
+
+G_BEGIN_DECLS
+
+typedef const HearthPlugin *PluginInit(const HearthHost *host);
+
+typedef struct {
+  HearthPlugin about;
+  Value *name;
+  char *path; /* NULL for a built-in */
+  bool needs_no_listing;
+  GRecMutex serial; /* held during callbacks, unless the plugin is parallel */
+  GPtrArray *functions, *types, *constraints, *policies; /* of the four structs below */
+} Plugin;
+
+/* Each starts with our own copy of the descriptor, padded with zeros to the size we know. */
+typedef struct Function {
+  HearthFunction api;
+  Plugin *plugin;
+  const struct Function *namesake; /* the next of the same name, for other versions */
+} Function;
+
+typedef struct {
+  HearthType api;
+  Plugin *plugin;
+  Value *name;
+  /* From the schema's text, once the type has been looked up: */
+  Value *document;
+  Schema *properties, *update_policy;
+  const Value *attributes;
+} Type;
+
+typedef struct {
+  HearthConstraint api;
+  Plugin *plugin;
+} CustomConstraint;
+
+typedef struct {
+  HearthPolicy api;
+  Plugin *plugin;
+} Policy;
+
+/* A bundled plugin, and the type names that make it load. */
+typedef struct {
+  const char *prefix, *plugin;
+} PrefixOwner;
+
+typedef struct {
+  const HearthHost *api;
+  GPtrArray *folders;        /* the plugin path */
+  const PrefixOwner *owners; /* ends with an empty one; nullable */
+  GPtrArray *plugins;
+  GHashTable *functions, *types, *constraints; /* by name */
+  Vocabulary vocabulary;
+} Host;
+
+/* `folders` is NULL-terminated, and nullable. */
+Host *host_new(const HearthHost *api, const char *const *folders, const PrefixOwner *owners);
+void host_free(Host *host);
+
+/* `path` is NULL for a built-in. A plugin that is refused leaves nothing behind. */
+Plugin *host_add(Host *host, PluginInit *init, const char *name, const char *path, GError **error);
+void plugin_free(Plugin *plugin);
+/* NAME.so from the plugin path, once. It stays mapped until the process ends. */
+Plugin *host_load(Host *host, const char *name, GError **error);
+/* The names of the plugins on the path, sorted. Loads nothing. */
+GPtrArray *host_available(const Host *host);
+
+/* `listed` (nullable) is the template's list of plugins. ERROR_NOT_FOUND if there is no such type.
+ */
+const Type *host_type(Host *host, const char *name, const Value *listed, GError **error);
+const CustomConstraint *host_constraint(const Host *host, const char *name, const Value *listed);
+bool type_read_schema(Type *type, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,263 @@
+/* Finding, opening and vetting plugins. */
+#include "core/host/host.h"
+
+#include "base/error.h"
+#include "base/suggest.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <unistd.h>
+
+#define ENTRY_POINT "hearth_plugin_init"
+#define THROUGH(Struct, field) (offsetof(Struct, field) + sizeof(((Struct *)NULL)->field))
+#define NEWER "needs a newer hearth"
+
+enum { KNOWN_FUNCTION_FLAGS = 31, KNOWN_FORMATS = 7, KNOWN_TYPE_FLAGS = 63 };
+
+/* A shorter descriptor is from an older header. A longer one is fine if it uses nothing new. */
+static bool copy_descriptor(void *out, size_t known, size_t least, const void *descriptor,
+                            GError **error) {
+  uint32_t size = *(const uint32_t *)descriptor;
+  if (size < least)
+    return fail(error, ERROR_PLUGIN,
+                "a descriptor gives its size as %u, which is too small; set it with sizeof", size);
+  for (size_t i = known; i < size; i++)
+    if (((const char *)descriptor)[i])
+      return fail(error, ERROR_PLUGIN,
+                  "it " NEWER ": a descriptor has fields that this one does not know");
+  memcpy(out, descriptor, MIN(size, known));
+  return true;
+}
+
+static void *add_entry(GPtrArray *entries, size_t size) {
+  g_ptr_array_add(entries, g_malloc0(size));
+  return entries->pdata[entries->len - 1];
+}
+
+static bool check_name(const char *kind, const char *name, const Plugin *rival, GError **error) {
+  if (!name || !*name || !g_utf8_validate(name, -1, NULL))
+    return fail(error, ERROR_PLUGIN, "a %s has no name", kind);
+  return !rival || fail(error, ERROR_PLUGIN, "its %s \"%s\" clashes with the one of %s", kind, name,
+                        rival->path ? rival->path : "hearth itself");
+}
+
+static bool take_function(const Host *host, Plugin *plugin, const HearthFunction *given,
+                          GError **error) {
+  Function *function = add_entry(plugin->functions, sizeof *function);
+  const HearthFunction *api = &function->api;
+  function->plugin = plugin;
+  if (!copy_descriptor(&function->api, sizeof *api, THROUGH(HearthFunction, evaluate), given,
+                       error))
+    return false;
+  const Function *rival = api->name ? g_hash_table_lookup(host->functions, api->name) : NULL;
+  if (!check_name("function", api->name, rival ? rival->plugin : NULL, error))
+    return false;
+  if ((api->flags & ~KNOWN_FUNCTION_FLAGS) || (api->formats & ~KNOWN_FORMATS) || api->reserved)
+    return fail(error, ERROR_PLUGIN, "the function \"%s\" " NEWER, api->name);
+  return api->evaluate ||
+         fail(error, ERROR_PLUGIN, "the function \"%s\" has no evaluate callback", api->name);
+}
+
+static bool take_type(const Host *host, Plugin *plugin, const HearthType *given, GError **error) {
+  Type *type = add_entry(plugin->types, sizeof *type);
+  const HearthType *api = &type->api;
+  type->plugin = plugin;
+  if (!copy_descriptor(&type->api, sizeof *api, THROUGH(HearthType, schema), given, error))
+    return false;
+  const Type *rival = api->name ? g_hash_table_lookup(host->types, api->name) : NULL;
+  if (!check_name("type", api->name, rival ? rival->plugin : NULL, error))
+    return false;
+  if (!strstr(api->name, "::") || api->name[0] == '/')
+    return fail(error, ERROR_PLUGIN, "the type \"%s\" needs a name such as Acme::Thing", api->name);
+  type->name = value_string(api->name);
+  return (!(api->flags & ~KNOWN_TYPE_FLAGS) && api->nature <= HEARTH_PURE && !api->reserved) ||
+         fail(error, ERROR_PLUGIN, "the type \"%s\" " NEWER, api->name);
+}
+
+static bool take_constraint(const Host *host, Plugin *plugin, const HearthConstraint *given,
+                            GError **error) {
+  CustomConstraint *constraint = add_entry(plugin->constraints, sizeof *constraint);
+  const HearthConstraint *api = &constraint->api;
+  constraint->plugin = plugin;
+  if (!copy_descriptor(&constraint->api, sizeof *api, THROUGH(HearthConstraint, check), given,
+                       error))
+    return false;
+  const CustomConstraint *rival =
+      api->name ? g_hash_table_lookup(host->constraints, api->name) : NULL;
+  if (!check_name("constraint", api->name, rival ? rival->plugin : NULL, error))
+    return false;
+  if (api->reserved)
+    return fail(error, ERROR_PLUGIN, "the constraint \"%s\" " NEWER, api->name);
+  return api->check ||
+         fail(error, ERROR_PLUGIN, "the constraint \"%s\" has no check callback", api->name);
+}
+
+static bool take_policy(Plugin *plugin, const HearthPolicy *given, GError **error) {
+  Policy *policy = add_entry(plugin->policies, sizeof *policy);
+  policy->plugin = plugin;
+  return copy_descriptor(&policy->api, sizeof policy->api, THROUGH(HearthPolicy, resource), given,
+                         error) &&
+         check_name("policy", policy->api.name, NULL, error) &&
+         (!policy->api.reserved ||
+          fail(error, ERROR_PLUGIN, "the policy \"%s\" " NEWER, policy->api.name));
+}
+
+static bool take_offers(const Host *host, Plugin *plugin, GError **error) {
+  const HearthPlugin *about = &plugin->about;
+  bool ok = true;
+  for (size_t i = 0; ok && about->functions && about->functions[i]; i++)
+    ok = take_function(host, plugin, about->functions[i], error);
+  for (size_t i = 0; ok && about->types && about->types[i]; i++)
+    ok = take_type(host, plugin, about->types[i], error);
+  for (size_t i = 0; ok && about->constraints && about->constraints[i]; i++)
+    ok = take_constraint(host, plugin, about->constraints[i], error);
+  for (size_t i = 0; ok && about->policies && about->policies[i]; i++)
+    ok = take_policy(plugin, about->policies[i], error);
+  return ok;
+}
+
+static bool take_plugin(const Host *host, Plugin *plugin, const HearthPlugin *given,
+                        const char *name, GError **error) {
+  if (!given)
+    return fail(error, ERROR_PLUGIN, ENTRY_POINT " returned NULL");
+  if (given->size >= THROUGH(HearthPlugin, abi_major) && given->abi_major != HEARTH_ABI_MAJOR)
+    return fail(error, ERROR_PLUGIN, "it is built for plugin ABI %u, and this hearth has ABI %d%s",
+                given->abi_major, HEARTH_ABI_MAJOR,
+                given->abi_major > HEARTH_ABI_MAJOR ? "; it " NEWER : "");
+  const HearthPlugin *about = &plugin->about;
+  if (!copy_descriptor(&plugin->about, sizeof *about, THROUGH(HearthPlugin, functions), given,
+                       error) ||
+      !check_name("plugin", about->name, NULL, error))
+    return false;
+  if (about->threading > HEARTH_PARALLEL || about->reserved)
+    return fail(error, ERROR_PLUGIN, "it " NEWER);
+  plugin->name = value_string(about->name);
+  return take_offers(host, plugin, error) &&
+         (!name || !strcmp(name, about->name) ||
+          fail(error, ERROR_PLUGIN, "it calls itself \"%s\", so its file must be %s.so",
+               about->name, about->name));
+}
+
+static void type_free(gpointer data) {
+  Type *type = data;
+  g_clear_pointer(&type->properties, schema_free);
+  g_clear_pointer(&type->update_policy, schema_free);
+  value_unref(type->document);
+  value_unref(type->name);
+  g_free(type);
+}
+
+void plugin_free(Plugin *plugin) {
+  g_ptr_array_unref(plugin->functions);
+  g_ptr_array_unref(plugin->types);
+  g_ptr_array_unref(plugin->constraints);
+  g_ptr_array_unref(plugin->policies);
+  g_rec_mutex_clear(&plugin->serial);
+  value_unref(plugin->name);
+  g_free(plugin->path);
+  g_free(plugin);
+}
+
+static void publish(Host *host, Plugin *plugin) {
+  for (guint i = 0; i < plugin->functions->len; i++) {
+    Function *function = plugin->functions->pdata[i];
+    function->namesake = g_hash_table_lookup(host->functions, function->api.name);
+    g_hash_table_insert(host->functions, (gpointer)function->api.name, function);
+  }
+  for (guint i = 0; i < plugin->types->len; i++) {
+    Type *type = plugin->types->pdata[i];
+    g_hash_table_insert(host->types, (gpointer)type->api.name, type);
+  }
+  for (guint i = 0; i < plugin->constraints->len; i++) {
+    CustomConstraint *constraint = plugin->constraints->pdata[i];
+    g_hash_table_insert(host->constraints, (gpointer)constraint->api.name, constraint);
+  }
+  for (const PrefixOwner *owner = host->owners; owner && owner->prefix; owner++)
+    plugin->needs_no_listing |= !strcmp(owner->plugin, plugin->about.name);
+  g_ptr_array_add(host->plugins, plugin);
+}
+
+Plugin *host_add(Host *host, PluginInit *init, const char *name, const char *path, GError **error) {
+  Plugin *plugin = g_new0(Plugin, 1);
+  plugin->path = g_strdup(path);
+  plugin->needs_no_listing = !path;
+  plugin->functions = g_ptr_array_new_with_free_func(g_free);
+  plugin->types = g_ptr_array_new_with_free_func(type_free);
+  plugin->constraints = g_ptr_array_new_with_free_func(g_free);
+  plugin->policies = g_ptr_array_new_with_free_func(g_free);
+  g_rec_mutex_init(&plugin->serial);
+  if (!take_plugin(host, plugin, init(host->api), name, error)) {
+    g_prefix_error(error, "%s: ", path ? path : "a built-in plugin");
+    plugin_free(plugin);
+    return NULL;
+  }
+  publish(host, plugin);
+  return plugin;
+}
+
+static bool is_plugin_name(const char *name, size_t length) {
+  return length && strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == length;
+}
+
+static int compare_names(gconstpointer a, gconstpointer b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *host_available(const Host *host) {
+  GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+  for (guint i = 0; i < host->folders->len; i++) {
+    g_autoptr(GDir) folder = g_dir_open(host->folders->pdata[i], 0, NULL);
+    for (const char *file; folder && (file = g_dir_read_name(folder));) {
+      if (!g_str_has_suffix(file, ".so") || !is_plugin_name(file, strlen(file) - strlen(".so")))
+        continue;
+      g_autofree char *name = g_strndup(file, strlen(file) - strlen(".so"));
+      if (!g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
+        g_ptr_array_add(names, g_steal_pointer(&name));
+    }
+  }
+  g_ptr_array_sort(names, compare_names);
+  return names;
+}
+
+static char *locate(const Host *host, const char *name, GError **error) {
+  g_autoptr(GString) tried = g_string_new(NULL);
+  for (guint i = 0; i < host->folders->len; i++) {
+    g_autofree char *path = g_strdup_printf("%s/%s.so", (char *)host->folders->pdata[i], name);
+    if (access(path, F_OK) == 0)
+      return g_steal_pointer(&path);
+    g_string_append_printf(tried, "%s%s", i ? ", " : "", (char *)host->folders->pdata[i]);
+  }
+  g_autoptr(GPtrArray) available = host_available(host);
+  g_ptr_array_add(available, NULL);
+  g_autofree char *guess = suggest_among(name, (const char *const *)available->pdata);
+  return fail_null(error, ERROR_PLUGIN,
+                   "%s.so was not found on the plugin path (%s); add its folder with --plugin-dir "
+                   "or HEARTH_PLUGIN_PATH%s",
+                   name, tried->str, guess);
+}
+
+Plugin *host_load(Host *host, const char *name, GError **error) {
+  for (guint i = 0; i < host->plugins->len; i++) {
+    Plugin *plugin = host->plugins->pdata[i];
+    if (!strcmp(plugin->about.name, name))
+      return plugin;
+  }
+  if (!is_plugin_name(name, strlen(name)))
+    return fail_null(error, ERROR_PLUGIN,
+                     "\"%s\" cannot be a plugin's name, which has only a-z, 0-9, _ and -", name);
+  g_autofree char *path = locate(host, name, error);
+  if (!path)
+    return NULL;
+  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (!library) {
+    const char *cause = dlerror();
+    return fail_null(error, ERROR_PLUGIN, "%s is not a plugin that can be loaded: %s", path,
+                     g_str_has_prefix(cause, path) ? cause + strlen(path) + strlen(": ") : cause);
+  }
+  PluginInit *init;
+  *(void **)&init = dlsym(library, ENTRY_POINT);
+  if (!init)
+    return fail_null(error, ERROR_PLUGIN, "%s has no entry point: it does not export " ENTRY_POINT,
+                     path);
+  return host_add(host, init, name, path, error);
+}

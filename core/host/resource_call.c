@@ -1,0 +1,151 @@
+#include "core/host/resource_call.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+void resource_call_give(ResourceCall *call, int field, const Value *value) {
+  value_replace(&call->fields[field], value_ref(value));
+}
+
+void resource_call_init(ResourceCall *call, const CallSettings *settings, const Type *type,
+                        const ResourceRow *row, Problem problem) {
+  *call = (ResourceCall){.type = type};
+  call_init(&call->call, settings, type->plugin, problem);
+  call->call.resource = call;
+  resource_call_give(call, HEARTH_FIELD_NAME, row->name);
+  resource_call_give(call, HEARTH_FIELD_TYPE, type->name);
+  resource_call_give(call, HEARTH_FIELD_PROPERTIES, row->properties);
+  resource_call_give(call, HEARTH_FIELD_PHYSICAL_ID, row->physical_id);
+  resource_call_give(call, HEARTH_FIELD_REFERENCE, row->reference);
+  resource_call_give(call, HEARTH_FIELD_ATTRIBUTES, row->attributes);
+  resource_call_give(call, HEARTH_FIELD_STATE, row->state);
+  resource_call_give(call, HEARTH_FIELD_TOKEN, row->token);
+}
+
+void resource_call_clear(ResourceCall *call) {
+  for (size_t i = 0; i < G_N_ELEMENTS(call->fields); i++)
+    value_replace(&call->fields[i], NULL);
+  value_replace(&call->decisions, NULL);
+  call_clear(&call->call);
+}
+
+bool resource_call_run(ResourceCall *call, TypeCallback *callback) {
+  call->wait_seconds = -1;
+  if (callback) {
+    call_enter(&call->call);
+    callback(&call->call);
+    call_leave(&call->call);
+  }
+  return !call->call.failure;
+}
+
+/* Those that the schema declares are all there, and secret if it says so. */
+static Value *as_declared(const Type *type, const Value *attributes) {
+  Value *result = value_ref(attributes);
+  for (size_t i = 0; value_is(attributes, VALUE_MAP) && i < type->attributes->length; i++) {
+    const Value *name = value_key(type->attributes, i);
+    const Value *given = value_lookup(attributes, name);
+    if (!given || value_is_true(value_get(value_item(type->attributes, i), "secret")))
+      value_replace(
+          &result,
+          value_map_with(result, name, given ? value_with_secrecy(given, true) : value_null()));
+  }
+  return result;
+}
+
+void resource_call_collect(const ResourceCall *call, ResourceRow *row) {
+  Value *const *fields = call->fields;
+  value_replace(&row->physical_id, value_ref(fields[HEARTH_FIELD_PHYSICAL_ID]));
+  value_replace(&row->reference, value_ref(fields[HEARTH_FIELD_REFERENCE]));
+  value_replace(&row->attributes, as_declared(call->type, fields[HEARTH_FIELD_ATTRIBUTES]));
+  value_replace(&row->state, value_ref(fields[HEARTH_FIELD_STATE]));
+}
+
+static ResourceCall *resource_of(HearthCall *call) {
+  if (!call->resource)
+    call_refuse(call, PROBLEM_PLUGIN,
+                "the plugin used a host function that is only for resource types");
+  return call->resource;
+}
+
+static const Value *api_field(HearthCall *call, int32_t field) {
+  ResourceCall *resource = resource_of(call);
+  if (!resource || field < 0 || field > HEARTH_FIELD_WAITS)
+    return NULL;
+  if (field == HEARTH_FIELD_WAITS && !resource->fields[field])
+    resource->fields[field] = value_integer(0);
+  return call_keep(call, value_ref(resource->fields[field])); /* it must outlive a set() */
+}
+
+static void api_set(HearthCall *call, int32_t field, const Value *value) {
+  ResourceCall *resource = resource_of(call);
+  bool needs_map = field == HEARTH_FIELD_ATTRIBUTES || field == HEARTH_FIELD_PROPERTIES;
+  if (!resource || !value)
+    return;
+  if (field != HEARTH_FIELD_PROPERTIES &&
+      (field < HEARTH_FIELD_PHYSICAL_ID || field > HEARTH_FIELD_STATE))
+    call_refuse(call, PROBLEM_PLUGIN, "the plugin set field %d, which cannot be set", field);
+  else if (value->kind != VALUE_UNKNOWN &&
+           (needs_map ? value->kind != VALUE_MAP
+                      : field == HEARTH_FIELD_PHYSICAL_ID && value->kind != VALUE_STRING))
+    call_refuse(call, PROBLEM_PLUGIN, "the plugin set field %d to %s", field, text_kind(value));
+  else
+    resource_call_give(resource, field, value);
+}
+
+static void api_record(HearthCall *call) {
+  ResourceCall *resource = resource_of(call);
+  if (!resource || !resource->record)
+    return;
+  /* The scheduler may need this plugin before it gets to the record. */
+  call_leave(call);
+  resource->record(resource);
+  call_enter(call);
+}
+
+static void api_missing(HearthCall *call) {
+  if (resource_of(call))
+    call->resource->is_missing = true;
+}
+
+static void api_decide(HearthCall *call, const char *property, int32_t change) {
+  ResourceCall *resource = resource_of(call);
+  if (!resource || !property)
+    return;
+  g_autoptr(Value) name = value_string(property);
+  value_replace(&resource->decisions, value_map_with(resource->decisions, name,
+                                                     value_integer(CLAMP(change, HEARTH_CHANGE_NONE,
+                                                                         HEARTH_CHANGE_REPLACE))));
+}
+
+static void api_wait(HearthCall *call, double seconds) {
+  ResourceCall *resource = resource_of(call);
+  if (resource && !resource->cancelled)
+    call_refuse(call, PROBLEM_PLUGIN, "the plugin asked to wait in a callback that cannot");
+  else if (resource)
+    resource->wait_seconds = fmax(seconds, 0);
+}
+
+static int32_t api_cancelled(HearthCall *call) {
+  return call->resource && call->resource->cancelled && g_atomic_int_get(call->resource->cancelled);
+}
+
+static const Value *api_find(HearthCall *call, const Value *physical_id) {
+  ResourceCall *resource = resource_of(call);
+  if (!resource || !resource->findable || !call_reads(call, physical_id, false) ||
+      physical_id->kind != VALUE_STRING)
+    return NULL;
+  return g_hash_table_lookup(resource->findable, physical_id);
+}
+
+void resource_api_fill(HearthHost *api) {
+  api->field = api_field;
+  api->set = api_set;
+  api->record = api_record;
+  api->missing = api_missing;
+  api->decide = api_decide;
+  api->wait = api_wait;
+  api->cancelled = api_cancelled;
+  api->find = api_find;
+}

@@ -1,0 +1,38 @@
+/* A call to a resource type: what it is given, and what it sets. */
+#pragma once
+
+#include "core/host/call.h"
+#include "db/rows.h"
+
+G_BEGIN_DECLS
+
+typedef void TypeCallback(HearthCall *call);
+
+typedef struct ResourceCall {
+  HearthCall call;
+  const Type *type;
+  Value *fields[HEARTH_FIELD_WAITS + 1];
+  bool is_missing;
+  double wait_seconds; /* negative unless it asked to wait */
+  Value *decisions;    /* from plan: a map of properties to HEARTH_CHANGE_* */
+  /* What its surroundings offer; each is nullable. */
+  const gint *cancelled;
+  void (*record)(struct ResourceCall *call);
+  GHashTable *findable; /* physical id to attributes */
+} ResourceCall;
+
+/* Starts with the fields of `row`. */
+void resource_call_init(ResourceCall *call, const CallSettings *settings, const Type *type,
+                        const ResourceRow *row, Problem problem);
+void resource_call_clear(ResourceCall *call);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResourceCall, resource_call_clear)
+
+void resource_call_give(ResourceCall *call, int field, const Value *value);
+/* `callback` is nullable. Tells whether it did not fail. */
+bool resource_call_run(ResourceCall *call, TypeCallback *callback);
+/* Copies the physical id, reference, attributes and state into `row`. */
+void resource_call_collect(const ResourceCall *call, ResourceRow *row);
+
+void resource_api_fill(HearthHost *api);
+
+G_END_DECLS

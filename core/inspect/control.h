@@ -1,0 +1,14 @@
+/* The two writes that need no lock, since they are meant to reach a stack that is being deployed.
+ */
+#pragma once
+
+#include "core/engine.h"
+
+G_BEGIN_DECLS
+
+/* It stands until the template's metadata next changes. */
+bool control_set_metadata(Engine *engine, const char *path, const Value *metadata, GError **error);
+/* Asks the stack's writer to stop, and gives who that is. */
+Value *control_cancel(Engine *engine, const char *stack, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,91 @@
+#include "core/inspect/offers.h"
+
+#include "base/error.h"
+#include "base/suggest.h"
+
+#include <string.h>
+
+static void load_all(Engine *engine) {
+  g_autoptr(GPtrArray) names = host_available(engine->host);
+  for (guint i = 0; i < names->len; i++) {
+    g_autoptr(GError) error = NULL;
+    if (!host_load(engine->host, names->pdata[i], &error))
+      diagnostics_warn(engine->diagnostics, PROBLEM_PLUGIN, NOWHERE, "%s", error->message);
+  }
+}
+
+static Value *text_or_null(const char *text) {
+  return text ? value_string_take(g_utf8_make_valid(text, -1)) : NULL;
+}
+
+/* A map of the descriptors' names to their summaries. In each, the one follows the other. */
+static Value *summaries(const GPtrArray *descriptors, size_t name_offset) {
+  g_auto(Builder) entries = {0};
+  for (guint i = 0; i < descriptors->len; i++) {
+    const char *const *texts =
+        (const char *const *)((const char *)descriptors->pdata[i] + name_offset);
+    builder_set(&entries, texts[0], text_or_null(texts[1]));
+  }
+  return builder_map(&entries);
+}
+
+Value *offers_plugins(Engine *engine) {
+  g_auto(Builder) list = {0};
+  load_all(engine);
+  for (guint i = 0; i < engine->host->plugins->len; i++) {
+    const Plugin *plugin = engine->host->plugins->pdata[i];
+    g_auto(Builder) fields = {0};
+    builder_set(&fields, "name", value_ref(plugin->name));
+    builder_set(&fields, "summary", text_or_null(plugin->about.summary));
+    builder_set(&fields, "file", text_or_null(plugin->path));
+    builder_set(&fields, "functions", summaries(plugin->functions, offsetof(HearthFunction, name)));
+    builder_set(&fields, "types", summaries(plugin->types, offsetof(HearthType, name)));
+    builder_set(&fields, "constraints",
+                summaries(plugin->constraints, offsetof(HearthConstraint, name)));
+    builder_set(&fields, "policies", summaries(plugin->policies, offsetof(HearthPolicy, name)));
+    builder_add(&list, builder_map(&fields));
+  }
+  return builder_list(&list);
+}
+
+static void set_type_fields(Builder *fields, const Type *type) {
+  static const char *const natures[] = {
+      [HEARTH_EFFECTFUL] = "effectful", [HEARTH_GENERATING] = "generating", [HEARTH_PURE] = "pure"};
+  builder_set(fields, "name", value_ref(type->name));
+  builder_set(fields, "plugin", value_ref(type->plugin->name));
+  builder_set(fields, "nature", value_string(natures[type->api.nature]));
+  builder_set(fields, "summary", text_or_null(type->api.summary));
+}
+
+Value *offers_types(Engine *engine) {
+  load_all(engine);
+  g_autoptr(GList) names =
+      g_list_sort(g_hash_table_get_keys(engine->host->types), (GCompareFunc)strcmp);
+  g_auto(Builder) list = {0};
+  for (const GList *name = names; name; name = name->next) {
+    g_auto(Builder) fields = {0};
+    set_type_fields(&fields, g_hash_table_lookup(engine->host->types, name->data));
+    builder_add(&list, builder_map(&fields));
+  }
+  return builder_list(&list);
+}
+
+Value *offers_type(Engine *engine, const char *name, GError **error) {
+  GHashTable *types = engine->host->types;
+  if (!g_hash_table_contains(types, name))
+    load_all(engine);
+  Type *type = g_hash_table_lookup(types, name);
+  if (!type) {
+    g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(types, NULL);
+    g_autofree char *guess = suggest_among(name, names);
+    return fail_null(error, ERROR_NOT_FOUND, "there is no resource type \"%s\"%s", name, guess);
+  }
+  if (!type_read_schema(type, error))
+    return NULL;
+  g_auto(Builder) fields = {0};
+  set_type_fields(&fields, type);
+  builder_set(&fields, "properties", value_empty_map());
+  builder_set(&fields, "attributes", value_empty_map());
+  builder_extend(&fields, type->document);
+  return builder_map(&fields);
+}

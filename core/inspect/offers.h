@@ -1,0 +1,14 @@
+/* What the plugins offer. These load every plugin on the path; one that cannot be loaded gets a
+ * diagnostic. */
+#pragma once
+
+#include "core/engine.h"
+
+G_BEGIN_DECLS
+
+Value *offers_plugins(Engine *engine);
+Value *offers_types(Engine *engine);
+/* With its schema. */
+Value *offers_type(Engine *engine, const char *name, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,224 @@
+#include "core/state/journal.h"
+
+#include <unistd.h>
+
+enum { SPARE_IDS = 4, MORE_IDS = 1024 };
+
+static void event_clear(gpointer event) { row_clear(TABLE_EVENTS, event); }
+
+void journal_init(Journal *journal, Stack *root) {
+  *journal = (Journal){.root = root,
+                       .instances = g_ptr_array_new(),
+                       .stacks = g_ptr_array_new(),
+                       .events = g_array_new(false, false, sizeof(EventRow))};
+  g_array_set_clear_func(journal->events, event_clear);
+}
+
+void journal_clear(Journal *journal) {
+  g_clear_pointer(&journal->instances, g_ptr_array_unref);
+  g_clear_pointer(&journal->stacks, g_ptr_array_unref);
+  g_clear_pointer(&journal->events, g_array_unref);
+  g_clear_error(&journal->error);
+  deployment_row_clear(&journal->deployment);
+}
+
+static bool reserve_ids(Journal *journal, int64_t count) {
+  journal->next_id = store_reserve_ids(journal->store, count, &journal->error);
+  journal->end_id = journal->next_id + count;
+  return journal->next_id;
+}
+
+int64_t journal_new_id(Journal *journal) {
+  if (journal->store && !journal->error && journal->next_id == journal->end_id &&
+      store_begin(journal->store, true, &journal->error))
+    store_end(journal->store, reserve_ids(journal, MORE_IDS), &journal->error);
+  if (journal->store && !journal->error)
+    return journal->next_id++;
+  /* Never to be stored, so it only has to differ from every other. */
+  journal->next_id = MIN(journal->next_id, 0) - 1;
+  return journal->next_id;
+}
+
+static void mark_dirty(Journal *journal, GPtrArray *list, void *object, Saving *saving) {
+  if (!saving->is_dirty)
+    g_ptr_array_add(list, object);
+  saving->is_dirty = true;
+  journal->changes++;
+}
+
+void journal_save(Journal *journal, Instance *instance) {
+  mark_dirty(journal, journal->instances, instance, &instance->saving);
+}
+
+void journal_save_stack(Journal *journal, Stack *stack) {
+  mark_dirty(journal, journal->stacks, stack, &stack->saving);
+}
+
+void journal_put(Journal *journal, Instance *instance, ResourceRow *next) {
+  if (!row_equal(TABLE_RESOURCES, &instance->row, next))
+    journal_save(journal, instance);
+  resource_row_clear(&instance->row);
+  instance->row = *next;
+  *next = (ResourceRow){0};
+}
+
+void journal_put_stack(Journal *journal, Stack *stack, StackRow *next) {
+  if (!row_equal(TABLE_STACKS, &stack->row, next))
+    journal_save_stack(journal, stack);
+  stack_row_clear(&stack->row);
+  stack->row = *next;
+  *next = (StackRow){0};
+}
+
+void journal_remove(Journal *journal, Instance *instance) {
+  if (instance->saving.is_removed)
+    return;
+  if (instance->child)
+    journal_remove_stack(journal, instance->child);
+  instance_unlink(instance);
+  instance->saving.is_removed = true;
+  if (instance->saving.is_stored)
+    journal_save(journal, instance);
+}
+
+void journal_remove_stack(Journal *journal, Stack *stack) {
+  for (guint i = 0; i < stack->instances->len; i++)
+    journal_remove(journal, stack_instance(stack, i));
+  stack->saving.is_removed = true;
+  if (stack->saving.is_stored)
+    journal_save_stack(journal, stack);
+}
+
+void journal_event(Journal *journal, const char *path, Status status, const Value *reason) {
+  EventRow event = {.number = ++journal->event_count,
+                    .time = now_milliseconds(),
+                    .path = value_string(path),
+                    .status = status,
+                    .reason = value_ref(reason)};
+  g_array_append_val(journal->events, event);
+}
+
+static bool write_row(Journal *journal, Table table, const void *row, Saving *saving) {
+  bool was_stored = saving->is_stored;
+  saving->is_dirty = false;
+  saving->is_stored = !saving->is_removed;
+  if (saving->is_removed)
+    return !was_stored || store_delete(journal->store, table, row, &journal->error);
+  return (was_stored ? store_update : store_insert)(journal->store, table, row, &journal->error);
+}
+
+static bool write_instance(Journal *journal, Instance *instance) {
+  bool drops_override = instance->drops_override;
+  instance->drops_override = false;
+  return write_row(journal, TABLE_RESOURCES, &instance->row, &instance->saving) &&
+         (!drops_override ||
+          store_override_metadata(journal->store, instance->row.id, NULL, &journal->error));
+}
+
+static bool write_changes(Journal *journal) {
+  bool advances = !journal->has_advanced && (journal->instances->len || journal->stacks->len);
+  bool ok = true;
+  for (guint i = 0; ok && i < journal->instances->len; i++)
+    ok = write_instance(journal, journal->instances->pdata[i]);
+  for (guint i = 0; ok && i < journal->stacks->len; i++) {
+    Stack *stack = journal->stacks->pdata[i];
+    ok = write_row(journal, TABLE_STACKS, &stack->row, &stack->saving);
+  }
+  for (guint i = 0; ok && !journal->root->saving.is_removed && i < journal->events->len; i++) {
+    EventRow *event = &g_array_index(journal->events, EventRow, i);
+    event->deployment_id = journal->deployment.id;
+    ok = store_insert(journal->store, TABLE_EVENTS, event, &journal->error);
+  }
+  g_ptr_array_set_size(journal->instances, 0);
+  g_ptr_array_set_size(journal->stacks, 0);
+  g_array_set_size(journal->events, 0);
+  journal->has_advanced |= advances;
+  return ok && (!advances ||
+                store_advance_revision(journal->store, journal->root->row.id, &journal->error));
+}
+
+static bool transact(Journal *journal, bool (*write)(Journal *journal, const Opening *opening),
+                     const Opening *opening) {
+  return !journal->error && store_begin(journal->store, true, &journal->error) &&
+         store_end(journal->store, write(journal, opening), &journal->error);
+}
+
+static bool write_pending(Journal *journal, G_GNUC_UNUSED const Opening *opening) {
+  return write_changes(journal);
+}
+
+bool journal_commit(Journal *journal) {
+  if (!journal->store || !(journal->instances->len || journal->stacks->len || journal->events->len))
+    return !journal->error;
+  return transact(journal, write_pending, NULL);
+}
+
+/* We hold the lock, so a deployment that is still in progress has died. */
+static bool close_interrupted(Journal *journal) {
+  g_auto(DeploymentRow) last = {0};
+  if (!store_one(journal->store, QUERY_LAST_DEPLOYMENT, journal->root->row.id, NULL, &last,
+                 &journal->error))
+    return false;
+  if (!last.id || last.status.phase != PHASE_IN_PROGRESS)
+    return true;
+  last.status.phase = PHASE_FAILED;
+  value_replace(&last.status_reason, value_string(INTERRUPTED));
+  return store_update(journal->store, TABLE_DEPLOYMENTS, &last, &journal->error);
+}
+
+static bool write_input(Journal *journal, const Opening *opening) {
+  StackRow *root = &journal->root->row;
+  int64_t id = store_put_input(journal->store, root->id, journal->next_id++, opening->input,
+                               opening->files, &journal->error);
+  if (id != root->input_id)
+    journal_save_stack(journal, journal->root);
+  root->input_id = id;
+  return id;
+}
+
+static bool write_opening(Journal *journal, const Opening *opening) {
+  StackRow *root = &journal->root->row;
+  if (!reserve_ids(journal, (int64_t)opening->expected_rows + SPARE_IDS))
+    return false;
+  if (!root->id)
+    root->id = root->root_id = journal->next_id++;
+  else if (!close_interrupted(journal))
+    return false;
+
+  char machine[256] = "";
+  gethostname(machine, sizeof machine - 1);
+  g_autofree char *holder =
+      g_strdup_printf("process %d of %s on %s", getpid(), g_get_user_name(), machine);
+  deployment_row_clear(&journal->deployment);
+  journal->deployment = (DeploymentRow){.id = journal->next_id++,
+                                        .stack_id = root->id,
+                                        .command = value_string(opening->command),
+                                        .status = {opening->verb, PHASE_IN_PROGRESS},
+                                        .holder = value_string_take(g_utf8_make_valid(holder, -1)),
+                                        .started_at = now_milliseconds()};
+  journal_event(journal, "", journal->deployment.status, NULL);
+  return (!opening->input || write_input(journal, opening)) &&
+         store_insert(journal->store, TABLE_DEPLOYMENTS, &journal->deployment, &journal->error) &&
+         write_changes(journal);
+}
+
+bool journal_begin(Journal *journal, Store *store, const Opening *opening) {
+  journal->store = store;
+  return transact(journal, write_opening, opening);
+}
+
+static bool write_ending(Journal *journal, G_GNUC_UNUSED const Opening *opening) {
+  return store_update(journal->store, TABLE_DEPLOYMENTS, &journal->deployment, &journal->error) &&
+         write_changes(journal) &&
+         store_prune_inputs(journal->store, journal->root->row.id, &journal->error);
+}
+
+bool journal_end(Journal *journal, const char *reason, const Value *counts) {
+  DeploymentRow *deployment = &journal->deployment;
+  deployment->status.phase = reason ? PHASE_FAILED : PHASE_COMPLETE;
+  deployment->status_reason = reason ? value_string(reason) : NULL;
+  deployment->counts = value_ref(counts);
+  deployment->finished_at = now_milliseconds();
+  journal_event(journal, "", deployment->status, deployment->status_reason);
+  return transact(journal, write_ending, NULL);
+}

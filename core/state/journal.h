@@ -1,0 +1,50 @@
+/* Collects changes to a tree, and makes them durable together. A row that changes many times
+ * between two commits is written once, and no transaction is open while plugins run. */
+#pragma once
+
+#include "core/state/state.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  Store *store; /* NULL while nothing is to be written: in a preview, or before the store exists */
+  Stack *root;
+  DeploymentRow deployment;
+  GPtrArray *instances, *stacks;
+  GArray *events;
+  int64_t next_id, end_id, event_count;
+  size_t changes; /* so far */
+  bool has_advanced;
+  GError *error; /* after one, nothing more is written */
+} Journal;
+
+void journal_init(Journal *journal, Stack *root);
+void journal_clear(Journal *journal);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Journal, journal_clear)
+
+typedef struct {
+  const char *command;
+  Verb verb;
+  size_t expected_rows;
+  const Value *input; /* with `files`, what the root is now deployed from; nullable */
+  GHashTable *files;
+} Opening;
+
+/* Stores that a deployment has begun, with all changes so far. The caller holds the lock. */
+bool journal_begin(Journal *journal, Store *store, const Opening *opening);
+bool journal_commit(Journal *journal);
+/* `reason` is NULL after success. */
+bool journal_end(Journal *journal, const char *reason, const Value *counts);
+
+int64_t journal_new_id(Journal *journal);
+void journal_save(Journal *journal, Instance *instance);
+void journal_save_stack(Journal *journal, Stack *stack);
+/* Give the row the contents of `next`, which they take, and save it if that is a change. */
+void journal_put(Journal *journal, Instance *instance, ResourceRow *next);
+void journal_put_stack(Journal *journal, Stack *stack, StackRow *next);
+/* With everything that it holds. */
+void journal_remove(Journal *journal, Instance *instance);
+void journal_remove_stack(Journal *journal, Stack *stack);
+void journal_event(Journal *journal, const char *path, Status status, const Value *reason);
+
+G_END_DECLS

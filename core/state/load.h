@@ -1,0 +1,18 @@
+/* Reading stacks from the store: a row at a time, or whole. */
+#pragma once
+
+#include "core/engine.h"
+#include "core/state/state.h"
+
+G_BEGIN_DECLS
+
+/* The root's own row; what it holds is read when asked for. ERROR_NOT_FOUND if there is none. */
+Stack *stack_open(Engine *engine, const char *name, GError **error);
+/* `*out` is NULL if there is no such resource. Reads at most one row. */
+bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error);
+/* Fills `instance->child` if it has one. Reads at most one row. */
+bool instance_open_child(Instance *instance, GError **error);
+/* Reads everything below a stack that has so far read none of its resources. */
+bool stack_load(Engine *engine, Stack *stack, GError **error);
+
+G_END_DECLS

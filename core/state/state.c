@@ -1,0 +1,145 @@
+#include "core/state/state.h"
+
+#include <string.h>
+
+static void instance_free(gpointer data) {
+  Instance *instance = data;
+  if (instance->child) {
+    instance->child->owner = NULL;
+    stack_unref(instance->child);
+  }
+  resource_row_clear(&instance->row);
+  value_unref(instance->next_dependencies);
+  g_free(instance);
+}
+
+Stack *stack_new(StackRow *row) {
+  Stack *stack = g_new0(Stack, 1);
+  stack->cell = weak_cell_new(stack);
+  stack->row = *row;
+  *row = (StackRow){0};
+  stack->instances = g_ptr_array_new_with_free_func(instance_free);
+  stack->by_name = g_hash_table_new_full(value_string_hash, value_string_equal,
+                                         (GDestroyNotify)value_unref, NULL);
+  return stack;
+}
+
+Stack *stack_ref(Stack *stack) { return weak_cell_lock(stack->cell); }
+
+void stack_unref(Stack *stack) {
+  if (!weak_cell_unlock(stack->cell))
+    return;
+  g_hash_table_unref(stack->by_name);
+  g_ptr_array_unref(stack->instances);
+  stack_row_clear(&stack->row);
+  g_free(stack);
+}
+
+static void link_instance(Stack *stack, Instance *instance) {
+  instance->stack = stack;
+  instance->namesake = stack_newest(stack, instance->row.name);
+  g_hash_table_insert(stack->by_name, value_ref(instance->row.name), instance);
+  g_ptr_array_add(stack->instances, instance);
+}
+
+Instance *stack_add(Stack *stack, ResourceRow *row) {
+  Instance *instance = g_new0(Instance, 1);
+  instance->row = *row;
+  *row = (ResourceRow){0};
+  link_instance(stack, instance);
+  return instance;
+}
+
+Stack *stack_copy(const Stack *stack) {
+  StackRow row = stack->row;
+  row_retain(TABLE_STACKS, &row);
+  Stack *copy = stack_new(&row);
+  copy->saving.is_stored = stack->saving.is_stored;
+  for (guint i = 0; i < stack->instances->len; i++) {
+    const Instance *original = stack_instance(stack, i);
+    if (original->saving.is_removed)
+      continue;
+    ResourceRow resource = original->row;
+    row_retain(TABLE_RESOURCES, &resource);
+    Instance *instance = stack_add(copy, &resource);
+    instance->saving.is_stored = original->saving.is_stored;
+    if (original->child)
+      instance_adopt(instance, stack_copy(original->child));
+  }
+  return copy;
+}
+
+Instance *stack_newest(const Stack *stack, const Value *name) {
+  return g_hash_table_lookup(stack->by_name, name);
+}
+
+Instance *stack_current(const Stack *stack, const Value *name) {
+  Instance *instance = stack_newest(stack, name);
+  while (instance && instance->row.retired)
+    instance = instance->namesake;
+  return instance;
+}
+
+Instance *stack_descend(const Stack *stack, const char *path) {
+  size_t length = strcspn(path, "/");
+  g_autoptr(Value) name = value_string_sized(path, length);
+  Instance *instance = stack_current(stack, name);
+  if (!instance || !path[length])
+    return instance;
+  return instance->child ? stack_descend(instance->child, path + length + 1) : NULL;
+}
+
+void instance_adopt(Instance *instance, Stack *child) {
+  instance->child = child;
+  child->owner = instance;
+}
+
+void instance_unlink(Instance *instance) {
+  GHashTable *by_name = instance->stack->by_name;
+  Instance *newer = stack_newest(instance->stack, instance->row.name);
+  if (newer == instance && instance->namesake)
+    g_hash_table_insert(by_name, value_ref(instance->row.name), instance->namesake);
+  else if (newer == instance)
+    g_hash_table_remove(by_name, instance->row.name);
+  for (; newer; newer = newer->namesake)
+    if (newer->namesake == instance)
+      newer->namesake = instance->namesake;
+  instance->namesake = NULL;
+}
+
+void instance_move(Instance *instance, Stack *stack, const Value *name) {
+  guint index = 0;
+  instance_unlink(instance);
+  g_ptr_array_find(instance->stack->instances, instance, &index);
+  g_ptr_array_steal_index(instance->stack->instances, index);
+  value_replace(&instance->row.name, value_ref(name));
+  instance->row.stack_id = stack->row.id;
+  link_instance(stack, instance);
+}
+
+char *instance_path(const Instance *instance) {
+  const char *name = value_text(instance->row.name);
+  if (!instance->stack->owner)
+    return g_strdup(name);
+  g_autofree char *outer = instance_path(instance->stack->owner);
+  return g_strconcat(outer, "/", name, NULL);
+}
+
+const Value *instance_metadata(const ResourceRow *row) {
+  return row->metadata_override ? row->metadata_override
+         : row->metadata        ? row->metadata
+                                : value_empty_map();
+}
+
+void stack_foreach(const Stack *stack, void (*visit)(Instance *instance, void *data), void *data) {
+  for (guint i = 0; i < stack->instances->len; i++) {
+    Instance *instance = stack_instance(stack, i);
+    if (instance->saving.is_removed)
+      continue;
+    visit(instance, data);
+    if (instance->child)
+      stack_foreach(instance->child, visit, data);
+  }
+}
+
+int64_t now_milliseconds(void) { return g_get_real_time() / G_TIME_SPAN_MILLISECOND; }

@@ -1,0 +1,74 @@
+/* A tree of stacks in memory, as stored or as it is about to be. Owners point down strongly. */
+#pragma once
+
+#include "base/weak.h"
+#include "db/store.h"
+
+G_BEGIN_DECLS
+
+typedef struct Stack Stack;
+
+/* How a row in memory stands to the database. The journal keeps it. */
+typedef struct {
+  bool is_stored, is_dirty, is_removed;
+} Saving;
+
+/* One instance of a resource. It lives as long as its stack, even once it is removed. */
+typedef struct Instance {
+  ResourceRow row;
+  Stack *stack;
+  Stack *child;              /* nullable */
+  struct Instance *namesake; /* the next older one of the same name */
+  Saving saving;
+  bool drops_override; /* of its metadata, when it is next written */
+  /* What the present run has found: */
+  bool is_wanted;     /* the template still has it */
+  bool is_visited;    /* and the walk has brought it in line, or gone through its nested stack */
+  bool is_opaque;     /* nothing can be said yet of its attributes, or of what it holds */
+  bool is_superseded; /* by a replacement, whose step stands for its deletion too */
+  bool is_doomed, holds_doomed;
+  Value *next_dependencies; /* of a nested stack, once its old instances are gone */
+} Instance;
+
+struct Stack {
+  WeakCell *cell;
+  StackRow row;
+  Instance *owner;      /* NULL for a root, and once the parent is gone */
+  GPtrArray *instances; /* oldest first */
+  GHashTable *by_name;  /* to the newest instance */
+  Store *store;         /* if set, instances are read as they are asked for */
+  Saving saving;
+};
+
+/* These take over the contents of `row`. */
+Stack *stack_new(StackRow *row);
+Instance *stack_add(Stack *stack, ResourceRow *row);
+
+Stack *stack_ref(Stack *stack);
+void stack_unref(Stack *stack);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stack, stack_unref)
+/* The whole tree, to try a walk on. */
+Stack *stack_copy(const Stack *stack);
+
+static inline Instance *stack_instance(const Stack *stack, size_t index) {
+  return (Instance *)stack->instances->pdata[index];
+}
+/* Among those in memory; NULL if there is none. */
+Instance *stack_newest(const Stack *stack, const Value *name);
+Instance *stack_current(const Stack *stack, const Value *name);
+/* The same along a path such as "a/b". */
+Instance *stack_descend(const Stack *stack, const char *path);
+
+void instance_adopt(Instance *instance, Stack *child); /* takes `child` */
+void instance_unlink(Instance *instance);              /* from its name */
+void instance_move(Instance *instance, Stack *stack, const Value *name);
+/* Below the root, as in "a/b". */
+char *instance_path(const Instance *instance);
+const Value *instance_metadata(const ResourceRow *row);
+
+/* Calls `visit` for each instance that is not removed, an owner before what it holds. */
+void stack_foreach(const Stack *stack, void (*visit)(Instance *instance, void *data), void *data);
+
+int64_t now_milliseconds(void);
+
+G_END_DECLS

@@ -1,0 +1,7 @@
+pkginclude_HEADERS = %D%/hearth/plugin.h
+
+libhearth_a_SOURCES += \
+	%D%/heat/heat.c \
+	%D%/heat/heat.h \
+	%D%/heat/types.h \
+	%D%/heat/value.c

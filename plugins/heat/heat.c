@@ -1,0 +1,17 @@
+#include "plugins/heat/heat.h"
+
+#include "plugins/heat/types.h"
+
+const HearthHost *heat_host;
+
+const HearthPlugin *heat_types_init(const HearthHost *host) {
+  static const HearthType *const types[] = {&value_type, &none_type, NULL};
+  static const HearthPlugin plugin = {.size = sizeof plugin,
+                                      .abi_major = HEARTH_ABI_MAJOR,
+                                      .threading = HEARTH_PARALLEL,
+                                      .name = "heat",
+                                      .summary = "Heat's resource types that need no cloud",
+                                      .types = types};
+  heat_host = host;
+  return &plugin;
+}
