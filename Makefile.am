@@ -1,5 +1,6 @@
 # Each folder's fragment only appends to these.
 bin_PROGRAMS =
+check_DATA =
 check_PROGRAMS =
 plugin_PROGRAMS =
 noinst_LIBRARIES = libhearth.a
@@ -12,6 +13,7 @@ AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/plugins -D_GNU_SOURCE \
 	$(GLIB_CFLAGS) $(GMP_CFLAGS) $(NETTLE_CFLAGS) $(SQLITE_CFLAGS) $(YAJL_CFLAGS) $(YAML_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS) -Wmissing-prototypes -Wstrict-prototypes $(SANITIZERS)
 AM_CXXFLAGS = -std=c++17 $(WARNINGS) $(SANITIZERS)
+AM_MAKEFLAGS = --no-print-directory
 ARFLAGS = cr
 HEARTH_LIBS = libhearth.a $(GLIB_LIBS) $(GMP_LIBS) $(NETTLE_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) \
 	$(YAML_LIBS)
@@ -19,6 +21,15 @@ HEARTH_LIBS = libhearth.a $(GLIB_LIBS) $(GMP_LIBS) $(NETTLE_LIBS) $(SQLITE_LIBS)
 # A plugin is linked as a program is, so the build needs no libtool.
 PLUGIN_COMPILING = $(AM_CFLAGS) -fPIC -fvisibility=hidden
 PLUGIN_LINKING = -shared -Wl,-z,defs
+
+# The plugins of the tests and examples are one file each, and are listed in check_DATA.
+SUFFIXES = .so
+.c.so:
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(CC) $(AM_CPPFLAGS) $(CPPFLAGS) $(PLUGIN_COMPILING) $(CFLAGS) $(PLUGIN_LINKING) \
+		$(LDFLAGS) -o $@ $< $(GLIB_LIBS)
+$(check_DATA): $(srcdir)/plugins/hearth/plugin.h
+CLEANFILES = $(check_DATA)
 
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = hearth-plugin.pc
@@ -33,3 +44,4 @@ include core/Makefile.am
 include functions/Makefile.am
 include plugins/Makefile.am
 include cli/Makefile.am
+include tests/Makefile.am

@@ -1,0 +1,13 @@
+include %D%/plugins/Makefile.am
+if HAVE_GTEST
+include %D%/unit/Makefile.am
+endif
+
+EXTRA_DIST += %D%/conformance %D%/e2e %D%/run
+
+# Everything that tests/run needs.
+.PHONY: test-programs
+test-programs: all $(check_PROGRAMS) $(check_DATA)
+
+check-local:
+	@HEARTH_BUILD=. $(srcdir)/%D%/run
