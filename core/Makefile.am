@@ -64,6 +64,8 @@ libhearth_a_SOURCES += \
 	%D%/inspect/locate.h \
 	%D%/inspect/offers.c \
 	%D%/inspect/offers.h \
+	%D%/state/dependencies.c \
+	%D%/state/dependencies.h \
 	%D%/state/journal.c \
 	%D%/state/journal.h \
 	%D%/state/load.c \

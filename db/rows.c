@@ -60,6 +60,7 @@ static const Column resources[] = {
     COLUMN(ResourceRow, update_policy, JSON),
     COLUMN(ResourceRow, lifecycle, JSON),
     COLUMN(ResourceRow, dependencies, JSON),
+    COLUMN(ResourceRow, former_dependencies, JSON),
     COLUMN(ResourceRow, created_at, INTEGER),
     COLUMN(ResourceRow, updated_at, OPTIONAL),
 };

@@ -50,6 +50,8 @@ typedef struct {
   Value *metadata_override; /* written only by store_override_metadata() */
   Value *deletion_policy, *update_policy, *lifecycle;
   Value *dependencies; /* a list of instance ids */
+  /* What it needed before. Old instances may still reach those through it, until they are gone. */
+  Value *former_dependencies;
   int64_t created_at, updated_at;
 } ResourceRow;
 

@@ -52,6 +52,7 @@ static const char version_1[] =
     "  update_policy TEXT,\n"
     "  lifecycle TEXT,\n"
     "  dependencies TEXT,\n"
+    "  former_dependencies TEXT,\n"
     "  created_at INTEGER NOT NULL,\n"
     "  updated_at INTEGER\n"
     ");\n"

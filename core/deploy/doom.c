@@ -3,25 +3,36 @@
 
 #include "core/deploy/selection.h"
 
-Graph *stored_graph(const Stack *stack, bool as_deployed_now) {
+static GHashTable *index_by_id(const Stack *stack) {
+  GHashTable *by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
+  for (guint i = 0; i < stack->instances->len; i++)
+    if (!stack_instance(stack, i)->saving.is_removed)
+      g_hash_table_insert(by_id, &stack_instance(stack, i)->row.id, GUINT_TO_POINTER(i + 1));
+  return by_id;
+}
+
+/* What has been deleted or moved away is no longer needed. */
+static void add_edges(Graph *graph, uint32_t node, const Value *ids, GHashTable *by_id) {
+  for (size_t i = 0; i < value_count(ids); i++) {
+    guint found = GPOINTER_TO_UINT(g_hash_table_lookup(by_id, &value_item(ids, i)->as.integer));
+    if (found)
+      graph_add_edge(graph, node, found - 1);
+  }
+}
+
+Graph *stored_graph(const Stack *stack) {
   Graph *graph = graph_new(stack->instances->len);
   g_autoptr(GHashTable) by_id = NULL;
   for (guint i = 0; i < stack->instances->len; i++) {
     const Instance *instance = stack_instance(stack, i);
-    const Value *ids = as_deployed_now && instance->next_dependencies ? instance->next_dependencies
-                                                                      : instance->row.dependencies;
-    if (!value_count(ids) || instance->saving.is_removed)
+    const ResourceRow *row = &instance->row;
+    if (instance->saving.is_removed || (!row->dependencies && !row->former_dependencies))
       continue;
-    for (guint j = by_id ? stack->instances->len : 0; j < stack->instances->len; j++) {
-      by_id = by_id ? by_id : g_hash_table_new(g_int64_hash, g_int64_equal);
-      g_hash_table_insert(by_id, &stack_instance(stack, j)->row.id, GUINT_TO_POINTER(j + 1));
-    }
-    for (size_t j = 0; j < ids->length; j++) {
-      /* What has been deleted or moved away is no longer needed. */
-      guint found = GPOINTER_TO_UINT(g_hash_table_lookup(by_id, &value_item(ids, j)->as.integer));
-      if (found && !stack_instance(stack, found - 1)->saving.is_removed)
-        graph_add_edge(graph, i, found - 1);
-    }
+    by_id = by_id ? by_id : index_by_id(stack);
+    add_edges(graph, i, row->former_dependencies, by_id);
+    /* No old instance was made along an edge that this very run has added. */
+    if (!instance->has_new_dependencies || instance->is_doomed)
+      add_edges(graph, i, row->dependencies, by_id);
   }
   return graph;
 }
@@ -40,8 +51,9 @@ static void doom_whole(Instance *instance, bool is_doomed) {
 static bool is_affected(const Instance *instance) {
   return instance->is_doomed || instance->holds_doomed;
 }
-static bool stays(const Instance *instance) {
-  return !instance->is_doomed && !instance->saving.is_removed && !instance->is_opaque;
+static bool is_left_alone(const Instance *instance) {
+  return !instance->is_doomed && !instance->is_converged && !instance->saving.is_removed &&
+         !instance->is_opaque;
 }
 
 static bool *reach_from(const Stack *stack, Graph *graph, bool (*starts_at)(const Instance *),
@@ -53,17 +65,20 @@ static bool *reach_from(const Stack *stack, Graph *graph, bool (*starts_at)(cons
 }
 
 static void spare_needed(Run *run, const Stack *stack, Graph *graph) {
-  bool destroys = run->request->command == COMMAND_DESTROY;
-  g_autofree bool *is_needed = reach_from(stack, graph, stays, graph_needs);
+
+  g_autofree bool *is_needed = reach_from(stack, graph, is_left_alone, graph_needs);
   for (guint i = 0; i < stack->instances->len; i++) {
     Instance *instance = stack_instance(stack, i);
-    if (!is_needed[i] || !(destroys ? is_affected(instance) : instance->is_doomed))
+    if (!is_needed[i] || !is_affected(instance))
       continue;
     g_autofree char *path = instance_path(instance);
+    const char *what = !instance->is_doomed    ? "what it holds"
+                       : instance->row.retired ? "its old instance"
+                                               : "it";
     doom_whole(instance, false);
     diagnostics_warn(run->problems, PROBLEM_NOTICE, NOWHERE,
                      "%s is not deleted, because a resource that is left alone depends on it",
-                     instance->row.retired ? "its old instance" : "it");
+                     what);
     run_report(run, path);
   }
 }
@@ -123,7 +138,7 @@ static Doomed mark_stack(Run *run, const Stack *stack, bool in_retired) {
   if ((run_is_partial(run) || run->rollback_from) && tally(stack).any) {
     bool is_aimed =
         run->request->command == COMMAND_DESTROY && value_count(run->request->choices.targets);
-    g_autoptr(Graph) graph = stored_graph(stack, true);
+    g_autoptr(Graph) graph = stored_graph(stack);
     (is_aimed ? settle_dependents : spare_needed)(run, stack, graph);
   }
   return tally(stack);
@@ -158,7 +173,7 @@ void doom_for_replacement(Run *run, Instance *instance) {
   value_replace(&instance->row.lifecycle, NULL); /* the guard has allowed its deletion */
   for (const Instance *going = instance; going; going = going->stack->owner) {
     const Stack *stack = going->stack;
-    g_autoptr(Graph) graph = stored_graph(stack, false);
+    g_autoptr(Graph) graph = stored_graph(stack);
     g_autofree bool *is_dependent = reach_from(stack, graph, is_affected, graph_needed_by);
     for (guint i = 0; i < stack->instances->len; i++) {
       Instance *dependent = stack_instance(stack, i);

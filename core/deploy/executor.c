@@ -120,9 +120,7 @@ static void begin_task(Task *task) {
   if (work->step.kept) {
     instance_keep(&work->step, goal);
     task->instance = work->step.kept;
-    /* Until the update is complete it may use either set. */
-    value_replace(&task->instance->row.dependencies,
-                  dependencies_union(task->instance->row.dependencies, goal->row.dependencies));
+    instance_set_dependencies(task->instance, &task->instance->row, goal->row.dependencies);
   } else {
     task->instance = instance_start(&work->step, goal);
   }

@@ -5,39 +5,13 @@
 #include "core/eval/constraints.h"
 #include "templates/binding.h"
 
-#include <stdlib.h>
-
 void goal_clear(Goal *goal) {
   resource_row_clear(&goal->row);
   value_replace(&goal->parameters, NULL);
   value_replace(&goal->moved_from, NULL);
 }
 
-static int compare_ids(const void *a, const void *b) {
-  int64_t left = (*(Value *const *)a)->as.integer;
-  int64_t right = (*(Value *const *)b)->as.integer;
-  return (left > right) - (left < right);
-}
-
-static Value *sorted_ids(Builder *ids) {
-  g_auto(Builder) distinct = {0};
-  Value **parts = builder_parts(ids);
-  qsort(parts, ids->count, sizeof(Value *), compare_ids);
-  for (size_t i = 0; i < ids->count; i++)
-    if (!i || compare_ids(&parts[i - 1], &parts[i]))
-      builder_add(&distinct, value_ref(parts[i]));
-  return distinct.count ? builder_list(&distinct) : NULL;
-}
-
-Value *dependencies_union(const Value *a, const Value *b) {
-  g_auto(Builder) ids = {0};
-  builder_extend(&ids, a);
-  builder_extend(&ids, b);
-  return sorted_ids(&ids);
-}
-
-/* Also lets the node's expressions read them. */
-static Value *list_dependencies(const Node *node) {
+Value *node_dependencies(const Node *node) {
   Walk *walk = node->walk;
   Neighbours needs = graph_needs(walk->graph, node_index(node));
   g_auto(Builder) ids = {0};
@@ -47,7 +21,7 @@ static Value *list_dependencies(const Node *node) {
     if (needed && needed->row.id)
       builder_add(&ids, value_integer(needed->row.id));
   }
-  return sorted_ids(&ids);
+  return dependencies_from(&ids);
 }
 
 static Place place_of(const Node *node, const Expr *part) {
@@ -201,7 +175,7 @@ void goal_evaluate(Goal *goal, Node *node) {
   row->implementation =
       value_ref(node->type ? node->type->name : node->walk->run->template_implementation);
   row->plugin = node->type && node->type->plugin->path ? value_ref(node->type->plugin->name) : NULL;
-  row->dependencies = list_dependencies(node);
+  row->dependencies = node_dependencies(node);
   evaluate_external_id(goal);
   evaluate_properties(goal);
   row->metadata = evaluate_part(node, definition->metadata, "metadata", VALUE_MAP);

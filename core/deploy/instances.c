@@ -40,6 +40,15 @@ void instance_keep(const Step *step, const Goal *goal) {
   journal_save(goal->node->walk->run->journal, instance);
 }
 
+void instance_set_dependencies(Instance *instance, ResourceRow *row, const Value *ids) {
+  if (value_equal(row->dependencies, ids, LIKENESS_TYPED))
+    return;
+  instance->has_new_dependencies = true;
+  value_replace(&row->former_dependencies,
+                dependencies_union(row->former_dependencies, row->dependencies));
+  value_replace(&row->dependencies, value_ref(ids));
+}
+
 void instance_redefine(Instance *instance, const ResourceRow *wanted, ResourceRow *next) {
   *next = instance->row;
   row_retain(TABLE_RESOURCES, next);
@@ -55,7 +64,7 @@ void instance_redefine(Instance *instance, const ResourceRow *wanted, ResourceRo
   value_replace(&next->deletion_policy, value_ref(wanted->deletion_policy));
   value_replace(&next->update_policy, value_ref(wanted->update_policy));
   value_replace(&next->lifecycle, value_ref(wanted->lifecycle));
-  value_replace(&next->dependencies, value_ref(wanted->dependencies));
+  instance_set_dependencies(instance, next, wanted->dependencies);
 }
 
 void instance_offer(const Node *node) {
@@ -69,7 +78,7 @@ void instance_offer(const Node *node) {
 void instance_settle(Node *node, Verb verb) {
   Run *run = node->walk->run;
   Instance *instance = node->instance;
-  instance->is_visited = true;
+  instance->is_visited = instance->is_converged = true;
   run->counts[node->action]++;
   if (node->action != ACTION_SAME)
     run_set_status(run, instance, verb, PHASE_COMPLETE, NULL);

@@ -37,12 +37,6 @@ static void keep_stack(const Step *step, const Goal *goal) {
     return;
   g_auto(ResourceRow) next;
   instance_redefine(instance, &goal->row, &next);
-  /* The old instances inside still need what the stack needed when they were made. */
-  if (!value_equal(instance->row.dependencies, next.dependencies, LIKENESS_TYPED)) {
-    value_replace(&instance->next_dependencies,
-                  next.dependencies ? next.dependencies : value_empty_list());
-    next.dependencies = dependencies_union(instance->row.dependencies, instance->next_dependencies);
-  }
   journal_put(run->journal, instance, &next);
   if (step->action != ACTION_SAME)
     run_set_status(run, instance, VERB_UPDATE, PHASE_IN_PROGRESS, NULL);
@@ -60,5 +54,6 @@ void step_enter(const Step *step, Goal *goal) {
   }
   (step->kept ? keep_stack : start_stack)(step, goal);
   node->instance->is_visited = true;
+  node->instance->is_converged = node->is_selected && !value_count(run->request->choices.excludes);
   walk_open(run, node, node->instance->child, &layout, step);
 }

@@ -218,11 +218,10 @@ static bool survey(Operation *operation, GError **error) {
   return ok || refuse(operation, &run, error);
 }
 
-static void drop_old_dependencies(Instance *instance, void *journal) {
-  Value *ids = g_steal_pointer(&instance->next_dependencies);
-  if (!ids)
+static void drop_former_dependencies(Instance *instance, void *journal) {
+  if (!instance->row.former_dependencies)
     return;
-  value_replace(&instance->row.dependencies, ids->length ? ids : NULL);
+  value_replace(&instance->row.former_dependencies, NULL);
   journal_save(journal, instance);
 }
 
@@ -238,8 +237,8 @@ static bool converge(Run *run) {
   doom_unwanted(run);
   if (run->failure || !teardown_run(run))
     return false;
-  if (!run_is_partial(run))
-    stack_foreach(run->root, drop_old_dependencies, run->journal);
+  if (!run_is_partial(run) && !run->rollback_from)
+    stack_foreach(run->root, drop_former_dependencies, run->journal);
   return !run->failure;
 }
 

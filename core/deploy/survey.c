@@ -110,25 +110,29 @@ bool survey_interrupted(Run *run) {
   return finish(run);
 }
 
+static bool splice(Value **ids, const Instance *owner, const ResourceRow *gone) {
+  if (!dependencies_hold(*ids, gone->id))
+    return false;
+  g_autoptr(Value) inherited = dependencies_union(gone->dependencies, gone->former_dependencies);
+  g_autoptr(Value) all = dependencies_union(*ids, inherited);
+  g_auto(Builder) kept = {0};
+  for (size_t i = 0; i < all->length; i++)
+    if (value_item(all, i)->as.integer != gone->id &&
+        value_item(all, i)->as.integer != owner->row.id)
+      builder_add(&kept, value_ref(value_item(all, i)));
+  value_replace(ids, dependencies_from(&kept));
+  return true;
+}
+
 /* Those that depended on it now depend on what it did, so that the order of deletion holds. */
 static void splice_out(Run *run, const Instance *gone) {
-  const Stack *stack = gone->stack;
-  for (guint i = 0; i < stack->instances->len; i++) {
-    Instance *other = stack_instance(stack, i);
-    const Value *ids = other->row.dependencies;
-    bool depends = false;
-    for (size_t j = 0; j < value_count(ids); j++)
-      depends |= value_item(ids, j)->as.integer == gone->row.id;
-    if (!depends || other->saving.is_removed || !is_selected(run, other))
+  for (guint i = 0; i < gone->stack->instances->len; i++) {
+    Instance *other = stack_instance(gone->stack, i);
+    if (other->saving.is_removed)
       continue;
-    g_autoptr(Value) all = dependencies_union(ids, gone->row.dependencies);
-    g_auto(Builder) kept = {0};
-    for (size_t j = 0; j < all->length; j++)
-      if (value_item(all, j)->as.integer != gone->row.id &&
-          value_item(all, j)->as.integer != other->row.id)
-        builder_add(&kept, value_ref(value_item(all, j)));
-    value_replace(&other->row.dependencies, kept.count ? builder_list(&kept) : NULL);
-    journal_save(run->journal, other);
+    bool is_changed = splice(&other->row.dependencies, other, &gone->row);
+    if (splice(&other->row.former_dependencies, other, &gone->row) || is_changed)
+      journal_save(run->journal, other);
   }
 }
 

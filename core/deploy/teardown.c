@@ -2,6 +2,9 @@
 #include "core/deploy/teardown.h"
 
 #include "core/deploy/policy.h"
+#include "core/state/dependencies.h"
+
+#include <string.h>
 
 typedef struct Sweep Sweep;
 
@@ -213,19 +216,29 @@ static void close_sweep(void *data) {
   g_free(sweep);
 }
 
-/* Rows from different deployments can disagree on the order. The word of one that stays counts
- * least. */
+/* How much it matters that `instance` goes before `needed`. */
+static int weight_of(const Instance *instance, const Instance *needed) {
+  bool is_present = dependencies_hold(instance->row.dependencies, needed->row.id);
+  return is_present ? (instance->is_doomed ? 2 : 0) : 1;
+}
+
+/* Rows from different deployments can disagree on the order. */
 static void break_cycles(const Stack *stack, Graph *graph) {
   for (;;) {
     g_autoptr(GArray) cycle = graph_find_cycle(graph);
     if (!cycle)
       return;
-    guint weakest = 0;
-    for (guint i = 0; i < cycle->len; i++)
-      if (!stack_instance(stack, g_array_index(cycle, uint32_t, i))->is_doomed)
-        weakest = i;
-    graph_remove_edge(graph, g_array_index(cycle, uint32_t, weakest),
-                      g_array_index(cycle, uint32_t, (weakest + 1) % cycle->len));
+    uint32_t weakest[2] = {0};
+    int least = INT_MAX;
+    for (guint i = 0; i < cycle->len; i++) {
+      uint32_t edge[2] = {g_array_index(cycle, uint32_t, i),
+                          g_array_index(cycle, uint32_t, (i + 1) % cycle->len)};
+      int weight = weight_of(stack_instance(stack, edge[0]), stack_instance(stack, edge[1]));
+      if (weight < least)
+        memcpy(weakest, edge, sizeof edge);
+      least = MIN(least, weight);
+    }
+    graph_remove_edge(graph, weakest[0], weakest[1]);
   }
 }
 
@@ -234,7 +247,7 @@ static void open_sweep(Teardown *teardown, const Stack *stack, Item *owner) {
   Sweep *sweep = g_new(Sweep, 1);
   *sweep = (Sweep){.teardown = teardown,
                    .owner = owner,
-                   .graph = stored_graph(stack, false),
+                   .graph = stored_graph(stack),
                    .items = g_new0(Item, stack->instances->len),
                    .unfinished = stack->instances->len,
                    .retains = owner && owner->instance->is_doomed && is_retained(owner),

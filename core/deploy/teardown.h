@@ -12,8 +12,8 @@ void doom_unwanted(Run *run);
 /* An instance that must go before its replacement comes, and those of its dependents that the
  * preview has going anyway. */
 void doom_for_replacement(Run *run, Instance *instance);
-/* Over `stack->instances`, as stored: each needs its dependencies. */
-Graph *stored_graph(const Stack *stack, bool as_deployed_now);
+/* Over `stack->instances`: each needs its dependencies, present and former. */
+Graph *stored_graph(const Stack *stack);
 
 /* Tells whether every doomed instance is gone. */
 bool teardown_run(Run *run);

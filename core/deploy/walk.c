@@ -298,6 +298,17 @@ static Value *known_parameters(const Walk *walk) {
   return builder_map(&known);
 }
 
+/* A nested stack that is left alone still passes its new properties to what is selected in it. */
+static void add_needs_of_selected(const Node *owner) {
+  ResourceRow *row = &owner->instance->row;
+  g_autoptr(Value) needed = node_dependencies(owner);
+  g_autoptr(Value) all = dependencies_union(row->dependencies, needed);
+  if (value_count(all) == value_count(row->dependencies))
+    return;
+  value_replace(&row->dependencies, g_steal_pointer(&all));
+  journal_save(owner->walk->run->journal, owner->instance);
+}
+
 void walk_touch(Walk *walk) {
   if (walk->is_touched)
     return;
@@ -312,6 +323,8 @@ void walk_touch(Walk *walk) {
     step_record(&step, &(Goal){.node = owner});
     run_set_status(walk->run, owner->instance, VERB_CREATE, PHASE_IN_PROGRESS, NULL);
   }
+  if (owner && !owner->is_selected)
+    add_needs_of_selected(owner);
   const Template *tmpl = walk->layout.tmpl;
   g_auto(StackRow) next = walk->stack->row;
   row_retain(TABLE_STACKS, &next);

@@ -15,6 +15,7 @@
 #include "core/deploy/run.h"
 #include "core/eval/scope.h"
 #include "core/host/containers.h"
+#include "core/state/dependencies.h"
 #include "templates/registry.h"
 
 G_BEGIN_DECLS
@@ -135,8 +136,9 @@ void walk_check_outputs(Walk *walk);
 void walk_settle_outputs(Walk *walk);
 /* goal.c */
 void goal_evaluate(Goal *goal, Node *node);
-/* A sorted list of the ids in either list; NULL if there are none. */
-Value *dependencies_union(const Value *a, const Value *b);
+/* The ids of the instances that the node needs, whose attributes it may then read. */
+Value *node_dependencies(const Node *node);
+
 /* generator.c. It may put ignored properties back into the goal, and move an instance here. */
 void step_generate(Step *step, Goal *goal);
 /* For an external resource whose object is the current instance's. */
@@ -163,6 +165,8 @@ bool group_lay_out(Layout *layout, const Goal *goal, const Step *step);
 Instance *instance_start(const Step *step, const Goal *goal);
 /* Makes the kept instance the current one. */
 void instance_keep(const Step *step, const Goal *goal);
+/* `row` is the instance's, or its next one. */
+void instance_set_dependencies(Instance *instance, ResourceRow *row, const Value *ids);
 /* Fills `next` with the instance's row under the wanted definition. */
 void instance_redefine(Instance *instance, const ResourceRow *wanted, ResourceRow *next);
 /* Lets other resources find the node's instance by its physical id, if its type allows. */

@@ -60,6 +60,9 @@ void resource_call_collect(const ResourceCall *call, ResourceRow *row) {
   value_replace(&row->reference, value_ref(fields[HEARTH_FIELD_REFERENCE]));
   value_replace(&row->attributes, as_declared(call->type, fields[HEARTH_FIELD_ATTRIBUTES]));
   value_replace(&row->state, value_ref(fields[HEARTH_FIELD_STATE]));
+  for (size_t i = 0; row->reference && i < value_count(row->attributes); i++)
+    if (value_equal(row->reference, value_item(row->attributes, i), LIKENESS_TYPED))
+      row->reference = value_derived(row->reference, value_item(row->attributes, i));
 }
 
 static ResourceCall *resource_of(HearthCall *call) {

@@ -9,7 +9,7 @@ static void instance_free(gpointer data) {
     stack_unref(instance->child);
   }
   resource_row_clear(&instance->row);
-  value_unref(instance->next_dependencies);
+
   g_free(instance);
 }
 

@@ -27,7 +27,8 @@ typedef struct Instance {
   bool is_opaque;     /* nothing can be said yet of its attributes, or of what it holds */
   bool is_superseded; /* by a replacement, whose step stands for its deletion too */
   bool is_doomed, holds_doomed;
-  Value *next_dependencies; /* of a nested stack, once its old instances are gone */
+  bool is_converged; /* all of it, with nothing inside left alone */
+  bool has_new_dependencies;
 } Instance;
 
 struct Stack {

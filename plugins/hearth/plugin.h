@@ -54,7 +54,8 @@ enum {
   HEARTH_TEXT_BRIEF = 2  /* short, for messages; masks secrets instead of reading them */
 };
 
-/* What can be asked of a resource. "parent" marks those of parent_field(), "set" those of set(). */
+/* What can be asked of a resource. "parent" marks those of parent_field(), "set" those of set().
+ * A reference that equals a secret attribute is secret too. */
 enum {
   HEARTH_FIELD_NAME = 0,            /* parent */
   HEARTH_FIELD_TYPE = 1,            /* parent */
