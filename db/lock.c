@@ -20,20 +20,22 @@ static char *lock_path(const Store *store) {
   return path;
 }
 
-static struct flock byte_of(const char *stack) {
+/* Each name has its own start. These locks do not tell their owner, so the length does. */
+static struct flock range_of(const char *stack) {
+  enum { PID_BITS = 22, NAME_DIGITS = 10 };
   Digest digest = cipher_digest(NULL, stack, strlen(stack));
-  digest.hex[2 * sizeof(off_t) - 1] = '\0';
+  digest.hex[NAME_DIGITS] = '\0';
   return (struct flock){.l_type = F_WRLCK,
                         .l_whence = SEEK_SET,
-                        .l_start = (off_t)g_ascii_strtoull(digest.hex, NULL, 16),
-                        .l_len = 1};
+                        .l_start = (off_t)(g_ascii_strtoull(digest.hex, NULL, 16) << PID_BITS),
+                        .l_len = getpid()};
 }
 
 StackLock *stack_lock_acquire(const Store *store, const char *stack, GError **error) {
   g_autofree char *path = lock_path(store);
-  struct flock byte = byte_of(stack);
+  struct flock range = range_of(stack);
   int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-  if (fd >= 0 && fcntl(fd, F_OFD_SETLK, &byte) == 0)
+  if (fd >= 0 && fcntl(fd, F_OFD_SETLK, &range) == 0)
     return g_memdup2(&(StackLock){fd}, sizeof(StackLock));
   int cause = errno;
   if (fd >= 0)
@@ -48,13 +50,13 @@ void stack_lock_release(StackLock *lock) {
   g_free(lock);
 }
 
-bool stack_lock_is_held(const Store *store, const char *stack) {
+long stack_lock_holder(const Store *store, const char *stack) {
   g_autofree char *path = lock_path(store);
-  struct flock byte = byte_of(stack);
+  struct flock range = range_of(stack);
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0)
-    return false;
-  bool is_held = fcntl(fd, F_OFD_GETLK, &byte) == 0 && byte.l_type != F_UNLCK;
+    return 0;
+  bool is_held = fcntl(fd, F_OFD_GETLK, &range) == 0 && range.l_type != F_UNLCK;
   close(fd);
-  return is_held;
+  return is_held ? (long)range.l_len : 0;
 }

@@ -1,4 +1,4 @@
-/* One writer for each root stack. A lock is a byte of a file beside the database, held by an open
+/* One writer for each root stack. A lock is a range of a file beside the database, held by an open
  * file description: it dies with its owner, and no child process inherits it. */
 #pragma once
 
@@ -13,7 +13,10 @@ StackLock *stack_lock_acquire(const Store *store, const char *stack, GError **er
 void stack_lock_release(StackLock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StackLock, stack_lock_release)
 
-/* Takes nothing and creates nothing. */
-bool stack_lock_is_held(const Store *store, const char *stack);
+/* The holder's process id, or 0 if there is none. Takes nothing and creates nothing. */
+long stack_lock_holder(const Store *store, const char *stack);
+static inline bool stack_lock_is_held(const Store *store, const char *stack) {
+  return stack_lock_holder(store, stack) != 0;
+}
 
 G_END_DECLS

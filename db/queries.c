@@ -268,7 +268,13 @@ bool store_advance_revision(Store *store, int64_t root_id, GError **error) {
   return run_on(store, "UPDATE stacks SET revision = revision + 1 WHERE id = ?", root_id, error);
 }
 
-bool store_request_cancel(Store *store, int64_t deployment_id, GError **error) {
-  return run_on(store, "UPDATE deployments SET cancel_requested = 1 WHERE id = ?", deployment_id,
+bool store_request_cancel(Store *store, int64_t root_id, GError **error) {
+  return run_on(store, "UPDATE stacks SET cancellations = cancellations + 1 WHERE id = ?", root_id,
                 error);
+}
+
+bool store_count_cancellations(Store *store, int64_t root_id, int64_t *count, GError **error) {
+  return sql_integer(store,
+                     sql_open(store, "SELECT cancellations FROM stacks WHERE id = ?", "i", root_id),
+                     count, error);
 }

@@ -34,7 +34,7 @@ static const Column stacks[] = {
     COLUMN(StackRow, mappings, PRIVATE),   COLUMN(StackRow, outputs, DATA),
     COLUMN(StackRow, output_errors, JSON), COLUMN(StackRow, folder, TEXT),
     COLUMN(StackRow, input_id, OPTIONAL),  COLUMN(StackRow, settled_input_id, OPTIONAL),
-    APART(StackRow, revision, INTEGER),
+    APART(StackRow, revision, INTEGER),    APART(StackRow, cancellations, INTEGER),
 };
 
 static const Column resources[] = {
@@ -70,7 +70,7 @@ static const Column deployments[] = {
     COLUMN(DeploymentRow, command, TEXT),         COLUMN(DeploymentRow, status, STATUS),
     COLUMN(DeploymentRow, status_reason, TEXT),   COLUMN(DeploymentRow, counts, JSON),
     COLUMN(DeploymentRow, holder, TEXT),          COLUMN(DeploymentRow, started_at, INTEGER),
-    COLUMN(DeploymentRow, finished_at, OPTIONAL), APART(DeploymentRow, cancel_requested, INTEGER),
+    COLUMN(DeploymentRow, finished_at, OPTIONAL),
 };
 
 static const Column events[] = {

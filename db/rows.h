@@ -33,7 +33,8 @@ typedef struct {
   /* Only in a root; a nested stack's status is its owner's. */
   Value *folder;
   int64_t input_id, settled_input_id;
-  int64_t revision; /* written only by store_advance_revision() */
+  int64_t revision;      /* written only by store_advance_revision() */
+  int64_t cancellations; /* and this by store_request_cancel() */
 } StackRow;
 
 typedef struct {
@@ -61,7 +62,7 @@ typedef struct {
   Status status;
   Value *status_reason, *counts, *holder;
   int64_t started_at, finished_at;
-  int64_t cancel_requested; /* written only by store_request_cancel() */
+
 } DeploymentRow;
 
 typedef struct {

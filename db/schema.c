@@ -25,7 +25,8 @@ static const char version_1[] =
     "  folder TEXT,\n"
     "  input_id INTEGER,\n"
     "  settled_input_id INTEGER,\n"
-    "  revision INTEGER NOT NULL DEFAULT 0\n"
+    "  revision INTEGER NOT NULL DEFAULT 0,\n"
+    "  cancellations INTEGER NOT NULL DEFAULT 0\n"
     ");\n"
     "CREATE UNIQUE INDEX roots_by_name ON stacks (name) WHERE owner_id IS NULL;\n"
 
@@ -68,8 +69,7 @@ static const char version_1[] =
     "  counts TEXT,\n"
     "  holder TEXT NOT NULL,\n"
     "  started_at INTEGER NOT NULL,\n"
-    "  finished_at INTEGER,\n"
-    "  cancel_requested INTEGER NOT NULL DEFAULT 0\n"
+    "  finished_at INTEGER\n"
     ");\n"
     "CREATE INDEX deployments_by_stack ON deployments (stack_id);\n"
 

@@ -74,7 +74,9 @@ Value *store_read_metadata(Store *store, int64_t resource_id, GError **error);
 bool store_override_metadata(Store *store, int64_t resource_id, const Value *metadata,
                              GError **error);
 bool store_advance_revision(Store *store, int64_t root_id, GError **error);
-bool store_request_cancel(Store *store, int64_t deployment_id, GError **error);
+/* A run is cancelled when the root's count is no longer the one that it loaded. */
+bool store_request_cancel(Store *store, int64_t root_id, GError **error);
+bool store_count_cancellations(Store *store, int64_t root_id, int64_t *count, GError **error);
 
 /* `files` maps paths to GBytes. Gives the id of the root's stored input that equals this one, or
  * else stores it under `new_id`. 0 on error. */

@@ -3,40 +3,6 @@
 
 #include "core/deploy/selection.h"
 
-static GHashTable *index_by_id(const Stack *stack) {
-  GHashTable *by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
-  for (guint i = 0; i < stack->instances->len; i++)
-    if (!stack_instance(stack, i)->saving.is_removed)
-      g_hash_table_insert(by_id, &stack_instance(stack, i)->row.id, GUINT_TO_POINTER(i + 1));
-  return by_id;
-}
-
-/* What has been deleted or moved away is no longer needed. */
-static void add_edges(Graph *graph, uint32_t node, const Value *ids, GHashTable *by_id) {
-  for (size_t i = 0; i < value_count(ids); i++) {
-    guint found = GPOINTER_TO_UINT(g_hash_table_lookup(by_id, &value_item(ids, i)->as.integer));
-    if (found)
-      graph_add_edge(graph, node, found - 1);
-  }
-}
-
-Graph *stored_graph(const Stack *stack) {
-  Graph *graph = graph_new(stack->instances->len);
-  g_autoptr(GHashTable) by_id = NULL;
-  for (guint i = 0; i < stack->instances->len; i++) {
-    const Instance *instance = stack_instance(stack, i);
-    const ResourceRow *row = &instance->row;
-    if (instance->saving.is_removed || (!row->dependencies && !row->former_dependencies))
-      continue;
-    by_id = by_id ? by_id : index_by_id(stack);
-    add_edges(graph, i, row->former_dependencies, by_id);
-    /* No old instance was made along an edge that this very run has added. */
-    if (!instance->has_new_dependencies || instance->is_doomed)
-      add_edges(graph, i, row->dependencies, by_id);
-  }
-  return graph;
-}
-
 static void set_doomed(Instance *instance, void *is_doomed) {
   instance->is_doomed = *(bool *)is_doomed;
   instance->holds_doomed = *(bool *)is_doomed && instance->child;
@@ -56,17 +22,9 @@ static bool is_left_alone(const Instance *instance) {
          !instance->is_opaque;
 }
 
-static bool *reach_from(const Stack *stack, Graph *graph, bool (*starts_at)(const Instance *),
-                        Neighbours (*next)(Graph *, uint32_t)) {
-  g_autofree bool *starts = g_new0(bool, stack->instances->len + 1);
-  for (guint i = 0; i < stack->instances->len; i++)
-    starts[i] = starts_at(stack_instance(stack, i));
-  return graph_reach(graph, starts, next);
-}
-
 static void spare_needed(Run *run, const Stack *stack, Graph *graph) {
 
-  g_autofree bool *is_needed = reach_from(stack, graph, is_left_alone, graph_needs);
+  g_autofree bool *is_needed = stored_reach(stack, graph, is_left_alone, graph_needs);
   for (guint i = 0; i < stack->instances->len; i++) {
     Instance *instance = stack_instance(stack, i);
     if (!is_needed[i] || !is_affected(instance))
@@ -85,7 +43,7 @@ static void spare_needed(Run *run, const Stack *stack, Graph *graph) {
 
 static void settle_dependents(Run *run, const Stack *stack, Graph *graph) {
   const Choices *choices = &run->request->choices;
-  g_autofree bool *is_dependent = reach_from(stack, graph, is_affected, graph_needed_by);
+  g_autofree bool *is_dependent = stored_reach(stack, graph, is_affected, graph_needed_by);
   for (guint i = 0; i < stack->instances->len; i++) {
     Instance *instance = stack_instance(stack, i);
     if (!is_dependent[i] || instance->is_doomed)
@@ -152,17 +110,26 @@ static void doom_now(Instance *instance) {
     owner->holds_doomed = true;
 }
 
+static void note_protected(Instance *instance, void *found) {
+  *(bool *)found |= value_is_true(value_get(instance->row.lifecycle, "protect"));
+}
+
+/* One that this run has kept or made is not going, whatever the preview thought possible. */
 static void doom_if_going(Instance *instance, void *data) {
   Run *run = data;
+  bool is_protected = false;
+  note_protected(instance, &is_protected);
+  if (instance->child)
+    stack_foreach(instance->child, note_protected, &is_protected);
+  if (is_protected || (instance->is_visited && !instance->row.retired))
+    return;
   g_autofree char *path = instance_path(instance);
-  bool is_replaced = plan_has(run->preview, path, ACTION_REPLACE) &&
-                     (instance->row.retired || !instance->is_visited);
+  bool is_replaced =
+      plan_has(run->preview, path, ACTION_REPLACE) && !plan_guards(run->preview, path);
   bool is_deleted =
       plan_has(run->preview, path, ACTION_DELETE) &&
       (instance->row.retired || !stack_newest(instance->stack, instance->row.name)->namesake);
-  if (value_is_true(value_get(instance->row.lifecycle, "protect")) ||
-      (instance->is_visited && !instance->row.retired))
-    return;
+  instance->is_superseded |= is_replaced && !instance->row.retired;
   if (is_replaced || is_deleted)
     doom_now(instance);
 }
@@ -174,7 +141,7 @@ void doom_for_replacement(Run *run, Instance *instance) {
   for (const Instance *going = instance; going; going = going->stack->owner) {
     const Stack *stack = going->stack;
     g_autoptr(Graph) graph = stored_graph(stack);
-    g_autofree bool *is_dependent = reach_from(stack, graph, is_affected, graph_needed_by);
+    g_autofree bool *is_dependent = stored_reach(stack, graph, is_affected, graph_needed_by);
     for (guint i = 0; i < stack->instances->len; i++) {
       Instance *dependent = stack_instance(stack, i);
       if (is_dependent[i])

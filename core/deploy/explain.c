@@ -129,16 +129,19 @@ static Value *list_reasons(const Step *step, const Goal *goal) {
 void step_record(const Step *step, const Goal *goal) {
   const Node *node = goal->node;
   Run *run = node->walk->run;
-  if (run->mode != MODE_PREVIEW || step->action == ACTION_SAME)
+  if (step->action == ACTION_SAME)
     return;
   for (Node *owner = node->walk->owner; owner && !owner->holds_changes; owner = owner->walk->owner)
     owner->holds_changes = true;
-  PlanStep planned = {node_path_in_tree(node),
-                      value_ref(node->definition->type),
-                      step->action,
-                      step->is_certain,
-                      NULL,
-                      NULL};
+  if (run->mode != MODE_PREVIEW)
+    return;
+  PlanStep planned = {
+      .path = node_path_in_tree(node),
+      .type = value_ref(node->definition->type),
+      .action = step->action,
+      .is_certain = step->is_certain,
+      .is_guarded = value_is_true(value_get(goal->row.lifecycle, "protect")) ||
+                    registry_restricts(&node->walk->registry, node->definition->name, "replace")};
   if (run->request->explains) {
     const Instance *old = step->action == ACTION_CREATE ? NULL
                           : step->current               ? step->current

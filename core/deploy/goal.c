@@ -1,9 +1,12 @@
 /* Evaluating a resource's definition. */
 #include "core/deploy/walk.h"
 
+#include "base/suggest.h"
 #include "base/text.h"
 #include "core/eval/constraints.h"
 #include "templates/binding.h"
+
+#include <string.h>
 
 void goal_clear(Goal *goal) {
   resource_row_clear(&goal->row);
@@ -131,6 +134,23 @@ static Value *evaluate_deletion_policy(const Node *node) {
   return NULL;
 }
 
+static void check_ignored(const Node *node, const Value *paths) {
+  const Value *names = node->tmpl ? node->tmpl->parameter_names : node->type->properties->names;
+  for (size_t i = 0;
+       !(node->type && (node->type->api.flags & HEARTH_TYPE_PLACEHOLDER)) && i < value_count(paths);
+       i++) {
+    const Value *path = value_item(paths, i);
+    g_autofree char *first = g_strndup(value_text(path), strcspn(value_text(path), "."));
+    if (value_is_text(path, "*") || value_lookup(names, path) || value_get(names, first))
+      continue;
+    g_autofree char *shown = text_describe(path);
+    g_autofree char *guess = suggest_from(first, names);
+    diagnostics_error(
+        node->walk->run->problems, PROBLEM_PROPERTY, place_of(node, node->definition->lifecycle),
+        "lifecycle.ignore_changes names %s, which is no property here%s", shown, guess);
+  }
+}
+
 static void evaluate_lifecycle(Goal *goal) {
   const Node *node = goal->node;
   Run *run = node->walk->run;
@@ -151,6 +171,7 @@ static void evaluate_lifecycle(Goal *goal) {
       builder_put(&lasting, value_key(fitted, i), value_ref(value_item(fitted, i)));
   }
   goal->row.lifecycle = lasting.count ? builder_map(&lasting) : NULL;
+  check_ignored(node, value_get(goal->row.lifecycle, "ignore_changes"));
 }
 
 static void evaluate_external_id(Goal *goal) {

@@ -123,17 +123,19 @@ static size_t size_in(const Value *map, const char *key) { return value_get(map,
 /* A rolling update adds spare members if a batch would otherwise leave too few in service. */
 static void plan_batches(Layout *layout, const Goal *goal, const Step *step, size_t count) {
   const ResourceRow *old = step->kept ? &step->kept->row : NULL;
-  bool is_rolling =
-      old && (old->status.phase != PHASE_COMPLETE ||
-              !value_equal(value_get(old->properties, "resource_def"),
-                           value_get(goal->row.properties, "resource_def"), LIKENESS_TYPED));
-  const Value *policy = value_get(goal->row.update_policy, old ? "rolling_update" : "batch_create");
-  if (!value_count(policy) || (old && !is_rolling) || !count)
+  bool is_made = old && (old->status.verb != VERB_CREATE || old->status.phase == PHASE_COMPLETE);
+  const Value *policy =
+      value_get(goal->row.update_policy, is_made ? "rolling_update" : "batch_create");
+  if (!value_count(policy) || !count)
     return;
   layout->batch = MIN(size_in(policy, "max_batch_size"), count);
   layout->pause = value_to_double(value_get(policy, "pause_time"));
-  size_t existing = old ? value_count(value_get(step->kept->child->row.outputs, GROUP_MEMBERS)) : 0;
-  size_t in_service = old ? MIN(size_in(policy, "min_in_service"), MIN(count, existing)) : 0;
+  if (!is_made || (old->status.phase == PHASE_COMPLETE &&
+                   value_equal(value_get(old->properties, "resource_def"),
+                               value_get(goal->row.properties, "resource_def"), LIKENESS_TYPED)))
+    return;
+  size_t existing = value_count(value_get(step->kept->child->row.outputs, GROUP_MEMBERS));
+  size_t in_service = MIN(size_in(policy, "min_in_service"), MIN(count, existing));
   layout->spares = in_service + layout->batch > count ? in_service + layout->batch - count : 0;
 }
 

@@ -3,6 +3,7 @@
 #include "core/deploy/walk.h"
 
 #include "core/deploy/policy.h"
+#include "core/deploy/survey.h"
 
 static void note_protected(Instance *instance, void *found) {
   if (!*(Instance **)found && value_is_true(value_get(instance->row.lifecycle, "protect")))
@@ -47,6 +48,7 @@ void step_guard(const Step *step, const Goal *goal) {
   if (run_applies(run) && has_unknown(&goal->row))
     diagnostics_error(run->problems, PROBLEM_REFUSED, place,
                       "it needs a value from a resource that has not been deployed");
+  survey_has_settled(run, step->current);
   if (step->forbidden)
     diagnostics_error(run->problems, PROBLEM_REFUSED, place, "properties.%s cannot be changed",
                       value_text(step->forbidden));

@@ -27,6 +27,7 @@ typedef struct {
   Policies *policies;
   gint64 deadline;
   int64_t rollback_from;
+  char *unread; /* why a refresh is incomplete */
   bool changes_nothing, is_confirmed;
 } Operation;
 
@@ -44,6 +45,7 @@ void outcome_clear(Outcome *outcome) {
 
 static void operation_clear(Operation *operation) {
   journal_clear(&operation->journal);
+  g_free(operation->unread);
   g_clear_pointer(&operation->root, stack_unref);
   g_clear_pointer(&operation->catalog, catalog_free);
   g_clear_pointer(&operation->policies, policies_free);
@@ -84,14 +86,11 @@ static bool take_lock(Operation *operation, GError **error) {
   g_autoptr(GError) cause = NULL;
   if ((operation->lock = stack_lock_acquire(engine->store, name, &cause)))
     return true;
-  g_autoptr(Stack) root = cause->code == ERROR_BUSY ? stack_open(engine, name, NULL) : NULL;
-  g_auto(DeploymentRow) last = {0};
-  if (root && store_one(engine->store, QUERY_LAST_DEPLOYMENT, root->row.id, NULL, &last, NULL) &&
-      last.id && last.status.phase == PHASE_IN_PROGRESS)
-    return fail(error, ERROR_BUSY, "%s by %s (%s); wait for it, or run: hearth cancel %s",
-                cause->message, value_text(last.holder), value_text(last.command), name);
-  return fail(error, cause->code, "%s%s", cause->message,
-              cause->code == ERROR_BUSY ? " by another process, which is still planning" : "");
+  g_autofree char *holder = cause->code == ERROR_BUSY ? describe_writer(engine, name) : NULL;
+  if (holder)
+    return fail(error, ERROR_BUSY, "%s by %s; wait for it, or run: hearth cancel %s",
+                cause->message, holder, name);
+  return fail(error, cause->code, "%s", cause->message);
 }
 
 static Input *read_input(Store *store, int64_t id, GError **error) {
@@ -185,6 +184,7 @@ static void start(Run *run, Operation *operation, Mode mode, Stack *root, Journa
                .policies = operation->rollback_from ? NULL : operation->policies,
                .limit = operation->rollback_from ? NULL : operation->request->limit,
                .deadline = operation->deadline,
+               .is_busy = operation->is_busy,
                .rollback_from = operation->rollback_from};
   run_start(run);
 }
@@ -211,11 +211,15 @@ static bool survey(Operation *operation, GError **error) {
     diagnostics_warn(operation->engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
                      "%s is being changed, so this preview is out of date", request->stack);
   bool refreshes = request->command == COMMAND_REFRESH || request->choices.refresh;
-  bool ok = (walks(request) || selection_check(&run)) &&
-            (operation->is_busy || survey_interrupted(&run)) && (!refreshes || survey_drift(&run));
+  if ((!walks(request) && !selection_check(&run)) || !survey_interrupted(&run))
+    return refuse(operation, &run, error);
+  bool ok = !refreshes || survey_drift(&run);
   if (refreshes)
     operation->outcome->drift = g_steal_pointer(&run.plan);
-  return ok || refuse(operation, &run, error);
+  /* Then what could be read is stored, and the refresh still fails. */
+  if (!ok && request->command == COMMAND_REFRESH && !scheduler_is_stopping(run.scheduler))
+    operation->unread = g_steal_pointer(&run.failure);
+  return ok || operation->unread || refuse(operation, &run, error);
 }
 
 static void drop_former_dependencies(Instance *instance, void *journal) {
@@ -260,7 +264,8 @@ static Mode dry_mode(Command command) {
 static bool preview(Operation *operation, GError **error) {
   Outcome *outcome = operation->outcome;
   Mode mode = dry_mode(operation->request->command);
-  size_t earlier_errors = operation->rollback_from ? operation->engine->diagnostics->errors : 0;
+  size_t earlier_errors =
+      operation->rollback_from || operation->unread ? operation->engine->diagnostics->errors : 0;
   g_autoptr(Stack) copy = stack_copy(operation->root);
   g_auto(Journal) journal;
   g_auto(Run) run;
@@ -354,8 +359,9 @@ static bool apply(Operation *operation, GError **error) {
   if (!journal_begin(journal, operation->engine->store, &opening))
     return fail(error, ERROR_DATABASE, "%s", journal->error->message);
 
+  run.failure = g_steal_pointer(&operation->unread);
   /* The preview has evaluated everything; if it touched no row, so would this. */
-  bool ok = operation->changes_nothing || converge(&run);
+  bool ok = !run.failure && (operation->changes_nothing || converge(&run));
   if (ok)
     conclude(operation, &run, opening.verb);
   const char *cancellation = scheduler_cancellation(run.scheduler);

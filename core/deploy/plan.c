@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* `by_path` holds a bit for each action, since old instances can share a path with a new one. */
-enum { UNCERTAIN = 1 << ACTION_COUNT };
+enum { UNCERTAIN = 1 << ACTION_COUNT, GUARDED = UNCERTAIN << 1 };
 
 const char *const action_names[] = {"same",   "create", "update", "replace",
                                     "delete", "import", NULL};
@@ -34,7 +34,8 @@ void plan_free(Plan *plan) {
 
 static void index_step(Plan *plan, const PlanStep *step) {
   unsigned bits = GPOINTER_TO_UINT(g_hash_table_lookup(plan->by_path, step->path));
-  bits |= 1U << step->action | (step->is_certain ? 0 : UNCERTAIN);
+  bits |=
+      1U << step->action | (step->is_certain ? 0 : UNCERTAIN) | (step->is_guarded ? GUARDED : 0);
   g_hash_table_insert(plan->by_path, step->path, GUINT_TO_POINTER(bits));
 }
 
@@ -57,6 +58,8 @@ static unsigned bits_at(Plan *plan, const char *path) {
 bool plan_has(Plan *plan, const char *path, Action action) {
   return bits_at(plan, path) & 1U << action;
 }
+
+bool plan_guards(Plan *plan, const char *path) { return bits_at(plan, path) & GUARDED; }
 
 bool plan_doubts(Plan *plan, const char *path) {
   g_autofree char *above = g_strdup(path);

@@ -22,8 +22,9 @@ typedef struct {
   Value *type;
   Action action;
   bool is_certain;
-  Value *reasons; /* a list of sentences; nullable */
-  Value *changes; /* a list of maps of property, before, after and replaces; nullable */
+  Value *reasons;  /* a list of sentences; nullable */
+  Value *changes;  /* a list of maps of property, before, after and replaces; nullable */
+  bool is_guarded; /* a replacement that would be refused, if it came to it */
 } PlanStep;
 
 typedef struct {
@@ -43,6 +44,7 @@ static inline const PlanStep *plan_step(const Plan *plan, size_t index) {
 }
 
 bool plan_has(Plan *plan, const char *path, Action action);
+bool plan_guards(Plan *plan, const char *path);
 /* Whether the step at this path, or one above it, hangs on an unknown value. */
 bool plan_doubts(Plan *plan, const char *path);
 bool plan_allows(Plan *plan, const char *path, Action action);

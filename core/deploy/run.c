@@ -12,9 +12,9 @@ static const char lifecycle_schema[] = "protect: {type: boolean}\n"
 
 void run_start(Run *run) {
   const Request *request = run->request;
-  run->scheduler = scheduler_new(
-      &(SchedulerConfig){run->journal, request->parallel ? request->parallel : DEFAULT_PARALLEL,
-                         request->cancel, run->deadline});
+  run->scheduler = scheduler_new(&(SchedulerConfig){
+      run->journal, request->parallel ? request->parallel : DEFAULT_PARALLEL, request->cancel,
+      run->deadline, request->command >= COMMAND_DEPLOY ? run->engine->store : NULL});
   run->problems = diagnostics_new();
   run->plan = plan_new();
   run->lifecycle_text = yaml_parse_text("lifecycle", lifecycle_schema, NULL);

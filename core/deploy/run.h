@@ -29,6 +29,7 @@ typedef struct {
   Plan *preview; /* when applying */
   Plan *limit;
   gint64 deadline;
+  bool is_busy;          /* in a preview: another process is changing the stack */
   int64_t rollback_from; /* in a rollback, the first id that the failed deployment gave out */
 
   /* From run_start(): */
@@ -41,6 +42,7 @@ typedef struct {
   GHashTable *vacated; /* the paths that resources were moved from */
   GPtrArray *parked;   /* Node: waiting for its old instance to be deleted */
   size_t resource_count, counts[ACTION_COUNT];
+  bool has_parked;
   char *failure; /* the first */
 } Run;
 

@@ -189,14 +189,14 @@ static void launch(Scheduler *scheduler) {
 }
 
 static bool is_asked_to_cancel(Scheduler *scheduler, gint64 now) {
-  const Journal *journal = scheduler->config.journal;
-  g_auto(DeploymentRow) row = {0};
-  if (!journal->store || now < scheduler->next_poll)
+  const StackRow *root = &scheduler->config.journal->root->row;
+  int64_t count;
+  if (!scheduler->config.store || now < scheduler->next_poll)
     return false;
   scheduler->next_poll = now + POLL_MICROSECONDS;
   /* A store that cannot be read will fail the next commit, which reports it. */
-  store_one(journal->store, QUERY_LAST_DEPLOYMENT, journal->root->row.id, NULL, &row, NULL);
-  return row.cancel_requested;
+  return store_count_cancellations(scheduler->config.store, root->id, &count, NULL) &&
+         count > root->cancellations;
 }
 
 static void check_cancellation(Scheduler *scheduler) {

@@ -34,6 +34,7 @@ typedef struct {
   unsigned parallel;
   const gint *cancel; /* nullable */
   gint64 deadline;    /* monotonic; 0 for none */
+  Store *store;       /* in which `hearth cancel` is looked for; nullable */
 } SchedulerConfig;
 
 Scheduler *scheduler_new(const SchedulerConfig *config);

@@ -1,6 +1,7 @@
 #include "core/deploy/selection.h"
 
 #include "base/suggest.h"
+#include "core/state/dependencies.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -35,6 +36,44 @@ bool selection_includes(const Choices *choices, const char *path) {
          !patterns_cover(choices->excludes, path);
 }
 
+static void mark_named(Instance *instance, void *data) {
+  const Choices *choices = data;
+  g_autofree char *path = choices->targets || choices->excludes ? instance_path(instance) : NULL;
+  instance->is_selected = !path || selection_includes(choices, path);
+}
+
+static void mark_unless_excluded(Instance *instance, void *choices) {
+  g_autofree char *path = instance_path(instance);
+  instance->is_selected = !patterns_cover(((const Choices *)choices)->excludes, path);
+}
+
+static bool holds_selected(const Instance *instance) {
+  bool holds = instance->is_selected;
+  for (guint i = 0; !holds && instance->child && i < instance->child->instances->len; i++)
+    holds = holds_selected(stack_instance(instance->child, i));
+  return holds;
+}
+
+static void mark_dependents(const Choices *choices, const Stack *stack) {
+  g_autoptr(Graph) graph = stored_graph(stack);
+  g_autofree bool *is_dependent = stored_reach(stack, graph, holds_selected, graph_needed_by);
+  for (guint i = 0; i < stack->instances->len; i++) {
+    Instance *instance = stack_instance(stack, i);
+    if (is_dependent[i])
+      mark_unless_excluded(instance, (void *)choices);
+    if (instance->child && is_dependent[i])
+      stack_foreach(instance->child, mark_unless_excluded, (void *)choices);
+    else if (instance->child)
+      mark_dependents(choices, instance->child);
+  }
+}
+
+void selection_mark(const Choices *choices, const Stack *stack) {
+  stack_foreach(stack, mark_named, (void *)choices);
+  if (choices->target_dependents)
+    mark_dependents(choices, stack);
+}
+
 static void collect_paths(const Stack *stack, const char *outer, GPtrArray *paths) {
   for (guint i = 0; i < stack->instances->len; i++) {
     const Instance *instance = stack_instance(stack, i);
@@ -45,7 +84,7 @@ static void collect_paths(const Stack *stack, const char *outer, GPtrArray *path
   }
 }
 
-static void check_pattern(Run *run, const char *option, const Value *pattern,
+static void check_pattern(Run *run, const char *option, const Value *pattern, bool is_glob,
                           const GPtrArray *paths) {
   Suggestion guess = {.wanted = value_text(pattern)};
   g_autofree char *as_nested = g_strconcat("/", value_text(pattern), NULL);
@@ -53,7 +92,7 @@ static void check_pattern(Run *run, const char *option, const Value *pattern,
   const char *exact = NULL;
   for (guint i = 0; i < paths->len; i++) {
     const char *path = paths->pdata[i];
-    if (pattern_names(pattern, path))
+    if (is_glob ? pattern_names(pattern, path) : value_is_text(pattern, path))
       return;
     suggestion_offer(&guess, path);
     if (g_str_has_suffix(path, as_nested) || (stack_left_out && !strcmp(stack_left_out + 1, path)))
@@ -82,7 +121,7 @@ bool selection_check(Run *run) {
     for (size_t j = 0; j < value_count(patterns); j++)
       check_pattern(run, lists[i].option,
                     patterns->kind == VALUE_MAP ? value_key(patterns, j) : value_item(patterns, j),
-                    paths);
+                    patterns->kind == VALUE_LIST, paths);
   }
   return run_report(run, NULL);
 }

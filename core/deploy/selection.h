@@ -11,6 +11,8 @@ bool patterns_name(const Value *patterns, const char *path);
 bool patterns_cover(const Value *patterns, const char *path);
 /* By --target and --exclude alone. */
 bool selection_includes(const Choices *choices, const char *path);
+/* Sets `is_selected` throughout a stored tree, for --target-dependents too. */
+void selection_mark(const Choices *choices, const Stack *stack);
 /* Reports each pattern and import that names nothing in the run's tree, before or after it. */
 bool selection_check(Run *run);
 

@@ -34,11 +34,6 @@ static bool report(Run *run, const Instance *instance) {
   return run_report(run, path);
 }
 
-static bool is_selected(const Run *run, const Instance *instance) {
-  g_autofree char *path = instance_path(instance);
-  return selection_includes(&run->request->choices, path);
-}
-
 static void submit(Run *run, Instance *instance, const Type *type, TypeCallback *callback,
                    void (*end)(Task *)) {
   Task *task = run_new_task(run, type, &instance->row, callback);
@@ -69,11 +64,23 @@ static void end_recover(Task *task) {
   run_set_status(run, instance, VERB_CREATE, PHASE_COMPLETE, reason);
 }
 
+static bool may_exist(const ResourceRow *row) {
+  return row->token && status_is(row->status, VERB_CREATE, PHASE_IN_PROGRESS);
+}
+
+bool survey_has_settled(Run *run, const Instance *instance) {
+  if (!instance || !may_exist(&instance->row) || run->is_busy)
+    return true;
+  g_autofree char *path = instance_path(instance);
+  return diagnostics_error(
+      run->problems, PROBLEM_INTERRUPTED, NOWHERE,
+      "its creation was interrupted, and that must be settled first; add --target %s", path);
+}
+
 static void settle_interrupted(Instance *instance, void *data) {
   Run *run = data;
   const ResourceRow *row = &instance->row;
-  if (!row->token || !status_is(row->status, VERB_CREATE, PHASE_IN_PROGRESS) ||
-      !is_selected(run, instance))
+  if (!may_exist(row) || !instance->is_selected)
     return;
   g_autofree char *path = instance_path(instance);
   g_autoptr(Value) reason = value_string(INTERRUPTED);
@@ -106,7 +113,9 @@ static bool finish(Run *run) {
 }
 
 bool survey_interrupted(Run *run) {
-  stack_foreach(run->root, settle_interrupted, run);
+  selection_mark(&run->request->choices, run->root);
+  if (!run->is_busy)
+    stack_foreach(run->root, settle_interrupted, run);
   return finish(run);
 }
 
@@ -142,7 +151,7 @@ static void record_drift(Run *run, const Instance *instance, Action action, Valu
   char *path = instance_path(instance);
   journal_event(run->journal, path, (Status){VERB_CHECK, PHASE_FAILED}, reason);
   plan_add(run->plan, (PlanStep){path, value_ref(instance->row.type), action, true,
-                                 value_list(&reason, 1), changes});
+                                 value_list(&reason, 1), changes, false});
 }
 
 static void end_read(Task *task) {
@@ -171,7 +180,7 @@ static void end_read(Task *task) {
 
 static void read_instance(Instance *instance, void *data) {
   Run *run = data;
-  if (!instance->row.token || !instance->row.physical_id || !is_selected(run, instance))
+  if (!instance->row.token || !instance->row.physical_id || !instance->is_selected)
     return;
   const Type *type = run_type_of(run, &instance->row);
   if (report(run, instance) && type->api.read)

@@ -2,7 +2,7 @@
 #include "core/deploy/teardown.h"
 
 #include "core/deploy/policy.h"
-#include "core/state/dependencies.h"
+#include "core/deploy/survey.h"
 
 #include <string.h>
 
@@ -122,7 +122,8 @@ static void delete_object(Item *item) {
   const ResourceRow *row = &item->instance->row;
   bool is_ours = row->token && value_is(row->physical_id, VALUE_STRING) && !row->external &&
                  !is_retained(item);
-  const Type *type = is_ours ? run_type_of(run, row) : NULL;
+  const Type *type =
+      survey_has_settled(run, item->instance) && is_ours ? run_type_of(run, row) : NULL;
   bool deletes = type && type->api.destroy && run_applies(run) &&
                  !((type->api.flags & HEARTH_TYPE_SHARED_IDS) && is_still_held(teardown, row));
   if (!report(item) && run_applies(run)) {
@@ -173,7 +174,7 @@ static bool admit(const Item *item) {
     Value *reason = run->request->explains ? value_string(reason_to_delete(item)) : NULL;
     plan_add(run->plan,
              (PlanStep){g_steal_pointer(&path), value_ref(instance->row.type), ACTION_DELETE,
-                        is_certain, reason ? value_list(&reason, 1) : NULL, NULL});
+                        is_certain, reason ? value_list(&reason, 1) : NULL, NULL, false});
   }
   return ok || !run_applies(run);
 }

@@ -2,8 +2,8 @@
  * the order in which they were made. Private to core/deploy. */
 #pragma once
 
-#include "base/graph.h"
 #include "core/deploy/run.h"
+#include "core/state/dependencies.h"
 
 G_BEGIN_DECLS
 
@@ -12,8 +12,6 @@ void doom_unwanted(Run *run);
 /* An instance that must go before its replacement comes, and those of its dependents that the
  * preview has going anyway. */
 void doom_for_replacement(Run *run, Instance *instance);
-/* Over `stack->instances`: each needs its dependencies, present and former. */
-Graph *stored_graph(const Stack *stack);
 
 /* Tells whether every doomed instance is gone. */
 bool teardown_run(Run *run);

@@ -191,6 +191,14 @@ static bool must_delete_first(const Step *step, const Goal *goal) {
           (node->type && (node->type->api.flags & HEARTH_TYPE_DELETE_FIRST)));
 }
 
+/* Whether the old instance was deleted first. */
+static bool completes_replacement(const Node *node, const Step *step) {
+  Run *run = node->walk->run;
+  g_autofree char *path =
+      run->has_parked && step->action == ACTION_CREATE ? node_path_in_tree(node) : NULL;
+  return path && plan_has(run->preview, path, ACTION_REPLACE);
+}
+
 static void take_step(Goal *goal) {
   Node *node = goal->node;
   Run *run = node->walk->run;
@@ -206,7 +214,7 @@ static void take_step(Goal *goal) {
   node_report(node);
   if (node->is_selected)
     walk_touch(node->walk);
-  node->action = node->was_parked ? ACTION_REPLACE : step.action;
+  node->action = completes_replacement(node, &step) ? ACTION_REPLACE : step.action;
   if (must_delete_first(&step, goal)) {
     doom_for_replacement(run, step.current);
     g_ptr_array_add(run->parked, node);
@@ -235,9 +243,23 @@ static void visit_doubtful(Node *node) {
   node_finish(node, NODE_DONE);
 }
 
+static void check_replaceable(const Node *node) {
+  Run *run = node->walk->run;
+  const Value *patterns = run->request->choices.replaces;
+  if (!value_count(patterns) || (node->is_selected && !node->definition->external_id))
+    return;
+  g_autofree char *path = node_path_in_tree(node);
+  for (size_t i = 0; i < patterns->length; i++)
+    if (value_is_text(value_item(patterns, i), path)) /* a glob takes what it can */
+      diagnostics_error(
+          run->problems, PROBLEM_REFUSED, node_place(node), "--replace names it, but %s",
+          node->is_selected ? "it is external" : "--target or --exclude leaves it out");
+}
+
 static void visit_resource(Node *node) {
   Run *run = node->walk->run;
   select_node(node);
+  check_replaceable(node);
   if (node->is_broken || run->problems->errors) {
     node_give_up(node);
     return;
@@ -265,6 +287,10 @@ static void visit_resource(Node *node) {
   }
 }
 
+static bool has_changed(const Node *node) {
+  return node->action != ACTION_SAME || node->holds_changes;
+}
+
 static void open_gate(void *gate) { node_finish(gate, NODE_DONE); }
 
 static void visit(void *data) {
@@ -273,8 +299,10 @@ static void visit(void *data) {
   if (node->is_blocked || scheduler_is_stopping(run->scheduler))
     node_finish(node, NODE_SKIPPED);
   else if (!node->definition)
-    scheduler_pause(run->scheduler, run_applies(run) ? node->walk->layout.pause : 0, open_gate,
-                    node);
+    scheduler_pause(
+        run->scheduler,
+        run_applies(run) && find_need(node, has_changed, false) ? node->walk->layout.pause : 0,
+        open_gate, node);
   else if (node->is_off)
     node_finish(node, NODE_DONE);
   else
@@ -447,6 +475,7 @@ void walk_open(Run *run, Node *owner, Stack *stack, Layout *layout, const Step *
 static void resume_parked(Run *run) {
   g_autoptr(GPtrArray) parked = g_steal_pointer(&run->parked);
   run->parked = g_ptr_array_new();
+  run->has_parked = true;
   teardown_run(run);
   for (guint i = 0; i < parked->len; i++) {
     Node *node = parked->pdata[i];

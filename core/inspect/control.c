@@ -19,29 +19,24 @@ bool control_set_metadata(Engine *engine, const char *path, const Value *metadat
                    error);
 }
 
-static bool find_running(Engine *engine, const char *stack, DeploymentRow *last, GError **error) {
+static char *request_cancel(Engine *engine, const char *stack, GError **error) {
   g_auto(Location) location = {0};
-  if (!location_find(&location, engine, stack, error) ||
-      !store_one(engine->store, QUERY_LAST_DEPLOYMENT, location.root->row.id, NULL, last, error))
-    return false;
+  if (!location_find(&location, engine, stack, error))
+    return NULL;
   if (location.instance)
-    return fail(error, ERROR_INVALID,
-                "only a whole deployment can be cancelled; name its root stack");
-  if (!location.has_writer)
-    return fail(error, ERROR_REFUSED, "nothing is changing the stack %s", stack);
-  return last->status.phase == PHASE_IN_PROGRESS ||
-         fail(error, ERROR_REFUSED,
-              "the process that holds the stack %s is still planning, and has changed nothing; try "
-              "again",
-              stack);
+    return fail_null(error, ERROR_INVALID,
+                     "only a whole deployment can be cancelled; name its root stack");
+  g_autofree char *holder = describe_writer(engine, value_text(location.root->row.name));
+  if (!holder)
+    return fail_null(error, ERROR_REFUSED, "nothing is changing the stack %s", stack);
+  return store_request_cancel(engine->store, location.root->row.id, error)
+             ? g_steal_pointer(&holder)
+             : NULL;
 }
 
 Value *control_cancel(Engine *engine, const char *stack, GError **error) {
-  g_auto(DeploymentRow) last = {0};
-  bool ok =
-      begin(engine, error) && store_end(engine->store,
-                                        find_running(engine, stack, &last, error) &&
-                                            store_request_cancel(engine->store, last.id, error),
-                                        error);
-  return ok ? value_ref(last.holder) : NULL;
+  if (!begin(engine, error))
+    return NULL;
+  g_autofree char *holder = request_cancel(engine, stack, error);
+  return store_end(engine->store, holder, error) ? value_string(holder) : NULL;
 }

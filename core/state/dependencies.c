@@ -33,3 +33,45 @@ bool dependencies_hold(const Value *ids, int64_t id) {
       return true;
   return false;
 }
+
+static GHashTable *index_by_id(const Stack *stack) {
+  GHashTable *by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
+  for (guint i = 0; i < stack->instances->len; i++)
+    if (!stack_instance(stack, i)->saving.is_removed)
+      g_hash_table_insert(by_id, &stack_instance(stack, i)->row.id, GUINT_TO_POINTER(i + 1));
+  return by_id;
+}
+
+/* What has been deleted or moved away is no longer needed. */
+static void add_edges(Graph *graph, uint32_t node, const Value *ids, GHashTable *by_id) {
+  for (size_t i = 0; i < value_count(ids); i++) {
+    guint found = GPOINTER_TO_UINT(g_hash_table_lookup(by_id, &value_item(ids, i)->as.integer));
+    if (found)
+      graph_add_edge(graph, node, found - 1);
+  }
+}
+
+Graph *stored_graph(const Stack *stack) {
+  Graph *graph = graph_new(stack->instances->len);
+  g_autoptr(GHashTable) by_id = NULL;
+  for (guint i = 0; i < stack->instances->len; i++) {
+    const Instance *instance = stack_instance(stack, i);
+    const ResourceRow *row = &instance->row;
+    if (instance->saving.is_removed || (!row->dependencies && !row->former_dependencies))
+      continue;
+    by_id = by_id ? by_id : index_by_id(stack);
+    add_edges(graph, i, row->former_dependencies, by_id);
+    /* No old instance was made along an edge that this very run has added. */
+    if (!instance->has_new_dependencies || instance->is_doomed)
+      add_edges(graph, i, row->dependencies, by_id);
+  }
+  return graph;
+}
+
+bool *stored_reach(const Stack *stack, Graph *graph, bool (*starts_at)(const Instance *),
+                   Neighbours (*next)(Graph *, uint32_t)) {
+  g_autofree bool *starts = g_new0(bool, stack->instances->len + 1);
+  for (guint i = 0; i < stack->instances->len; i++)
+    starts[i] = starts_at(stack_instance(stack, i));
+  return graph_reach(graph, starts, next);
+}

@@ -2,11 +2,19 @@
 #pragma once
 
 #include "base/builder.h"
+#include "base/graph.h"
+#include "core/state/state.h"
 
 G_BEGIN_DECLS
 
 Value *dependencies_from(Builder *ids);
 Value *dependencies_union(const Value *a, const Value *b);
 bool dependencies_hold(const Value *ids, int64_t id);
+
+/* Over `stack->instances`: each needs its dependencies, present and former. */
+Graph *stored_graph(const Stack *stack);
+/* graph_reach(), from the instances for which `starts_at` holds. */
+bool *stored_reach(const Stack *stack, Graph *graph, bool (*starts_at)(const Instance *),
+                   Neighbours (*next)(Graph *, uint32_t));
 
 G_END_DECLS

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "core/host/containers.h"
+#include "db/lock.h"
 
 static Stack *stored_stack(StackRow *row, Store *store) {
   Stack *stack = stack_new(row);
@@ -87,4 +88,17 @@ static bool load_below(Engine *engine, Stack *stack, int depth, GError **error) 
 
 bool stack_load(Engine *engine, Stack *stack, GError **error) {
   return load_below(engine, stack, 0, error);
+}
+
+/* It has no deployment's row yet while it is reading and planning. */
+char *describe_writer(Engine *engine, const char *name) {
+  long process = stack_lock_holder(engine->store, name);
+  g_autofree char *brief = g_strdup_printf("process %ld ", process);
+  g_autoptr(Stack) root = stack_open(engine, name, NULL);
+  g_auto(DeploymentRow) last = {0};
+  if (process && root &&
+      store_one(engine->store, QUERY_LAST_DEPLOYMENT, root->row.id, NULL, &last, NULL) && last.id &&
+      last.status.phase == PHASE_IN_PROGRESS && g_str_has_prefix(value_text(last.holder), brief))
+    return g_strdup_printf("%s (%s)", value_text(last.holder), value_text(last.command));
+  return process ? g_strdup_printf("process %ld", process) : NULL;
 }

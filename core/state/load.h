@@ -15,4 +15,7 @@ bool instance_open_child(Instance *instance, GError **error);
 /* Reads everything below a stack that has so far read none of its resources. */
 bool stack_load(Engine *engine, Stack *stack, GError **error);
 
+/* Who holds the stack's lock; NULL if nobody does. */
+char *describe_writer(Engine *engine, const char *name);
+
 G_END_DECLS

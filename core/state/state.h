@@ -26,6 +26,7 @@ typedef struct Instance {
   bool is_visited;    /* and the walk has brought it in line, or gone through its nested stack */
   bool is_opaque;     /* nothing can be said yet of its attributes, or of what it holds */
   bool is_superseded; /* by a replacement, whose step stands for its deletion too */
+  bool is_selected;   /* by the stored graph; see selection_mark() */
   bool is_doomed, holds_doomed;
   bool is_converged; /* all of it, with nothing inside left alone */
   bool has_new_dependencies;
