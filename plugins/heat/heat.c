@@ -5,7 +5,8 @@
 const HearthHost *heat_host;
 
 const HearthPlugin *heat_types_init(const HearthHost *host) {
-  static const HearthType *const types[] = {&value_type, &none_type, NULL};
+  static const HearthType *const types[] = {&value_type,         &none_type,  &random_string_type,
+                                            &test_resource_type, &delay_type, NULL};
   static const HearthPlugin plugin = {.size = sizeof plugin,
                                       .abi_major = HEARTH_ABI_MAJOR,
                                       .threading = HEARTH_PARALLEL,
