@@ -1,11 +1,14 @@
 #include "functions/functions.h"
 
+#include "functions/cfn/cfn.h"
 #include "functions/hot/hot.h"
 
 const HearthHost *hearth;
 
 static gpointer gather_functions(gpointer host) {
-  static const HearthFunction *const *const families[] = {reference_functions, string_functions};
+  static const HearthFunction *const *const families[] = {
+      reference_functions,  string_functions, replace_functions,   url_functions, digest_functions,
+      collection_functions, repeat_functions, condition_functions, cfn_functions};
   GPtrArray *all = g_ptr_array_new();
   hearth = host;
   for (size_t i = 0; i < G_N_ELEMENTS(families); i++)

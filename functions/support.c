@@ -1,5 +1,8 @@
 #include "functions/support.h"
 
+#include <math.h>
+#include <string.h>
+
 const HearthValue *reject(HearthCall *call, const HearthValue *value, const char *what,
                           const char *wanted) {
   /* All in the format, so that it is not masked with the arguments after a secret was read. */
@@ -22,6 +25,45 @@ bool expect_arguments(HearthCall *call, const HearthValue *arguments, size_t lea
   size_t count = hearth->count(call, arguments);
   return (is_kind(call, arguments, HEARTH_LIST) && count >= least && count <= most) ||
          reject(call, arguments, "the arguments", form);
+}
+
+bool expect_keys(HearthCall *call, const HearthValue *arguments, const char *first,
+                 const char *second, const char *optional) {
+  if (!hearth->get(call, arguments, first) || !hearth->get(call, arguments, second)) {
+    g_autofree char *form = g_strconcat("a map with the keys ", first, " and ", second, NULL);
+    return reject(call, arguments, "the arguments", form);
+  }
+  for (size_t i = 0; i < hearth->count(call, arguments); i++) {
+    const char *key = hearth->string(call, hearth->key(call, arguments, i), NULL);
+    if (strcmp(key, first) != 0 && strcmp(key, second) != 0 && g_strcmp0(key, optional) != 0)
+      hearth->warn(call, "the key \"%s\" has no effect in this template version", key);
+  }
+  return true;
+}
+
+bool expect_or_null(HearthCall *call, const HearthValue *value, int32_t kind, const char *what) {
+  return is_kind(call, value, HEARTH_NULL) || expect(call, value, kind, what);
+}
+
+bool read_integer(HearthCall *call, const HearthValue *value, int64_t *out) {
+  if (is_kind(call, value, HEARTH_STRING)) {
+    Span text = span_of(call, value);
+    value = hearth->parse_number(call, text.start, text.length);
+    if (!is_kind(call, value, HEARTH_INTEGER))
+      return false;
+  }
+  int32_t kind = hearth->kind(call, value);
+  double number = kind == HEARTH_BOOLEAN ? hearth->truth(call, value) : hearth->number(call, value);
+  if (kind != HEARTH_BOOLEAN && kind != HEARTH_INTEGER &&
+      (kind != HEARTH_FLOAT || !isfinite(number)))
+    return false;
+  *out = (int64_t)CLAMP(number, -0x1p53, 0x1p53);
+  return true;
+}
+
+const HearthValue *item_at(HearthCall *call, const HearthValue *list, int64_t index) {
+  index += index < 0 ? (int64_t)hearth->count(call, list) : 0;
+  return index < 0 ? NULL : hearth->item(call, list, index);
 }
 
 const HearthValue *list_from(HearthCall *call, const HearthValue *list, size_t first) {

@@ -21,6 +21,19 @@ extern const HearthHost *hearth;
 #define FUNCTION(...) (&(const HearthFunction){.size = sizeof(HearthFunction), __VA_ARGS__})
 #define HOT_FUNCTION(...) FUNCTION(.formats = HEARTH_FORMAT_HOT, __VA_ARGS__)
 
+/* UTF-8 that belongs to someone else, and may hold NUL. */
+typedef struct {
+  const char *start;
+  size_t length;
+} Span;
+
+/* Its start is NULL unless the value is a string. */
+static inline Span span_of(HearthCall *call, const HearthValue *string) {
+  Span span;
+  span.start = hearth->string(call, string, &span.length);
+  return span;
+}
+
 static inline bool is_kind(HearthCall *call, const HearthValue *value, int32_t kind) {
   return hearth->kind(call, value) == kind;
 }
@@ -33,6 +46,29 @@ bool expect(HearthCall *call, const HearthValue *value, int32_t kind, const char
 /* Whether `arguments` is a list of so many items; if not, `form` is given as the right one. */
 bool expect_arguments(HearthCall *call, const HearthValue *arguments, size_t least, size_t most,
                       const char *form);
+/* Whether `arguments` is a map with both keys. Any other key but `optional` (nullable) is let
+ * through as in Heat, with a warning. */
+bool expect_keys(HearthCall *call, const HearthValue *arguments, const char *first,
+                 const char *second, const char *optional);
+/* Like expect(), but null passes too. */
+bool expect_or_null(HearthCall *call, const HearthValue *value, int32_t kind, const char *what);
+
+/* Reads a boolean, a number's whole part or an integer's text. A huge one is clamped. */
+bool read_integer(HearthCall *call, const HearthValue *value, int64_t *out);
+/* A negative index counts from the end. NULL beyond either end. */
+const HearthValue *item_at(HearthCall *call, const HearthValue *list, int64_t index);
+
+static inline const HearthValue *list_of(HearthCall *call, const GPtrArray *items) {
+  return hearth->make_list(call, (const HearthValue *const *)items->pdata, items->len);
+}
+
+static inline const HearthValue *map_of(HearthCall *call, const GPtrArray *pairs) {
+  return hearth->make_map(call, (const HearthValue *const *)pairs->pdata, pairs->len / 2);
+}
+
+static inline void add_value(GPtrArray *values, const HearthValue *value) {
+  g_ptr_array_add(values, (gpointer)value);
+}
 
 /* The items of a list from `first` on. */
 const HearthValue *list_from(HearthCall *call, const HearthValue *list, size_t first);

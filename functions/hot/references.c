@@ -1,8 +1,6 @@
 /* The functions that read the stack: its parameters, resources, files and parent. */
 #include "functions/hot/hot.h"
 
-#include <string.h>
-
 static const HearthValue *character_at(HearthCall *call, const HearthValue *string, int64_t index) {
   size_t length;
   const char *text = hearth->string(call, string, &length);
@@ -13,20 +11,16 @@ static const HearthValue *character_at(HearthCall *call, const HearthValue *stri
   return hearth->make_string(call, at, g_utf8_next_char(at) - at);
 }
 
-/* A list takes an index, also as text or from the end; so does a string. */
-static const HearthValue *step_into(HearthCall *call, const HearthValue *value,
-                                    const HearthValue *key) {
-  if (is_kind(call, value, HEARTH_MAP))
+const HearthValue *hot_step_into(HearthCall *call, const HearthValue *value,
+                                 const HearthValue *key) {
+  int32_t kind = hearth->kind(call, value);
+  int64_t index;
+  if (kind == HEARTH_MAP)
     return hearth->lookup(call, value, key);
-  size_t length;
-  const char *text = hearth->string(call, key, &length);
-  int64_t index = hearth->truth(call, key);
-  if (!is_kind(call, key, HEARTH_BOOLEAN) &&
-      !hearth->integer(call, text ? hearth->parse_number(call, text, length) : key, &index))
+  if (is_kind(call, key, HEARTH_STRING) || is_kind(call, key, HEARTH_FLOAT) ||
+      !read_integer(call, key, &index))
     return NULL;
-  if (is_kind(call, value, HEARTH_STRING))
-    return character_at(call, value, index);
-  return hearth->item(call, value, index < 0 ? index + hearth->count(call, value) : (size_t)index);
+  return kind == HEARTH_STRING ? character_at(call, value, index) : item_at(call, value, index);
 }
 
 static const HearthValue *get_param(HearthCall *call, const HearthValue *arguments) {
@@ -35,8 +29,14 @@ static const HearthValue *get_param(HearthCall *call, const HearthValue *argumen
   if (!expect_arguments(call, arguments, 1, SIZE_MAX, "a name, or [name, key, ...]"))
     return NULL;
   const HearthValue *value = hearth->parameter(call, hearth->item(call, arguments, 0));
-  for (size_t i = 1; value && i < hearth->count(call, arguments); i++)
-    value = step_into(call, value, hearth->item(call, arguments, i));
+  for (size_t i = 1; value && i < hearth->count(call, arguments); i++) {
+    const HearthValue *key = hearth->item(call, arguments, i);
+    if (!is_kind(call, value, HEARTH_MAP) && is_kind(call, key, HEARTH_STRING)) {
+      Span index = span_of(call, key); /* only here may an index be text */
+      key = hearth->parse_number(call, index.start, index.length);
+    }
+    value = hot_step_into(call, value, key);
+  }
   return value ? value : hearth->make_string(call, "", 0);
 }
 
@@ -48,58 +48,73 @@ static const HearthValue *get_resource(HearthCall *call, const HearthValue *name
   return hearth->reference(call, name);
 }
 
-static void depend_on_attribute(HearthCall *call) {
-  hearth->depend(call, hearth->argument(call, 0), hearth->argument(call, 1));
-}
-
 static void check_get_attr(HearthCall *call, const HearthValue *arguments) {
-  if (expect_arguments(call, arguments, 1, SIZE_MAX,
-                       "[resource] or [resource, attribute, key, ...]"))
-    depend_on_attribute(call);
+  if (!expect_arguments(call, arguments, 1, SIZE_MAX,
+                        "[resource] or [resource, attribute, key, ...]"))
+    return;
+  bool wants_all = is_kind(call, hearth->item(call, arguments, 1), HEARTH_NULL);
+  hearth->depend(call, hearth->argument(call, 0), wants_all ? NULL : hearth->argument(call, 1));
 }
 
 static void check_get_named_attr(HearthCall *call, const HearthValue *arguments) {
   if (expect_arguments(call, arguments, 2, SIZE_MAX, "[resource, attribute, key, ...]"))
-    depend_on_attribute(call);
+    hearth->depend(call, hearth->argument(call, 0), hearth->argument(call, 1));
 }
 
 static const HearthValue *get_attr(HearthCall *call, const HearthValue *arguments) {
-  return expect_arguments(call, arguments, 1, SIZE_MAX, "[resource, attribute, key, ...]")
-             ? hearth->attribute(call, hearth->item(call, arguments, 0),
-                                 list_from(call, arguments, 1))
-             : NULL;
+  if (!expect_arguments(call, arguments, 1, SIZE_MAX, "[resource, attribute, key, ...]"))
+    return NULL;
+  bool wants_all = is_kind(call, hearth->item(call, arguments, 1), HEARTH_NULL);
+  return hearth->attribute(call, hearth->item(call, arguments, 0),
+                           list_from(call, arguments, wants_all ? SIZE_MAX : 1));
+}
+
+/* The resource never sees the keys, so a group does not hand them on to its members. */
+const HearthValue *hot_get_attr_then_select(HearthCall *call, const HearthValue *arguments) {
+  const HearthValue *name = hearth->item(call, arguments, 1);
+  const HearthValue *value =
+      hearth->attribute(call, hearth->item(call, arguments, 0), hearth->make_list(call, &name, 1));
+  for (size_t i = 2; value && i < hearth->count(call, arguments); i++)
+    value = hot_step_into(call, value, hearth->item(call, arguments, i));
+  return value ? value : hearth->make_null(call);
 }
 
 static const HearthValue *get_file(HearthCall *call, const HearthValue *name) {
   return hearth->file(call, name);
 }
 
-static int32_t facade_field(HearthCall *call, const HearthValue *name) {
-  static const struct {
-    const char *name;
-    int32_t field;
-  } fields[] = {{"metadata", HEARTH_FIELD_METADATA},
-                {"deletion_policy", HEARTH_FIELD_DELETION_POLICY},
-                {"update_policy", HEARTH_FIELD_UPDATE_POLICY}};
-  for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
-    if (!g_strcmp0(hearth->string(call, name, NULL), fields[i].name))
-      return fields[i].field;
-  reject(call, name, "the argument", "metadata, deletion_policy or update_policy");
+int32_t hot_facade_field(HearthCall *call, const HearthValue *name, const FacadeNames *names) {
+  const char *text = hearth->string(call, name, NULL);
+  if (!g_strcmp0(text, names->metadata))
+    return HEARTH_FIELD_METADATA;
+  if (!g_strcmp0(text, names->deletion_policy))
+    return HEARTH_FIELD_DELETION_POLICY;
+  if (!g_strcmp0(text, names->update_policy))
+    return HEARTH_FIELD_UPDATE_POLICY;
+  g_autofree char *choice = g_strdup_printf("%s, %s or %s", names->metadata, names->deletion_policy,
+                                            names->update_policy);
+  reject(call, name, "the argument", choice);
   return -1;
 }
 
-static void check_resource_facade(HearthCall *call, const HearthValue *name) {
-  facade_field(call, name);
-}
-
-static const HearthValue *resource_facade(HearthCall *call, const HearthValue *name) {
+const HearthValue *hot_facade(HearthCall *call, const HearthValue *name, const FacadeNames *names) {
   const HearthParent *parent = hearth->parent(call);
   if (!parent)
     return hearth->fail(call, "this is the root stack, which no resource owns");
-  return hearth->parent_field(call, parent, facade_field(call, name));
+  return hearth->parent_field(call, parent, hot_facade_field(call, name, names));
 }
 
-#define GET_ATTR .name = "get_attr", .summary = "An attribute of a resource", .evaluate = get_attr
+static const FacadeNames facade_names = {"metadata", "deletion_policy", "update_policy"};
+
+static void check_resource_facade(HearthCall *call, const HearthValue *name) {
+  hot_facade_field(call, name, &facade_names);
+}
+
+static const HearthValue *resource_facade(HearthCall *call, const HearthValue *name) {
+  return hot_facade(call, name, &facade_names);
+}
+
+#define GET_ATTR .name = "get_attr", .summary = "An attribute of a resource"
 
 const HearthFunction *const reference_functions[] = {
     HOT_FUNCTION(.name = "get_param", .summary = "A parameter's value, or a part of it",
@@ -107,8 +122,11 @@ const HearthFunction *const reference_functions[] = {
     HOT_FUNCTION(.name = "get_resource",
                  .summary = "A resource's reference, usually its physical id",
                  .check = check_get_resource, .evaluate = get_resource),
-    HOT_FUNCTION(GET_ATTR, .until = LIBERTY, .check = check_get_named_attr),
-    HOT_FUNCTION(GET_ATTR, .since = LIBERTY, .check = check_get_attr),
+    HOT_FUNCTION(GET_ATTR, .until = JUNO, .check = check_get_named_attr,
+                 .evaluate = hot_get_attr_then_select),
+    HOT_FUNCTION(GET_ATTR, .since = JUNO, .until = LIBERTY, .check = check_get_named_attr,
+                 .evaluate = get_attr),
+    HOT_FUNCTION(GET_ATTR, .since = LIBERTY, .check = check_get_attr, .evaluate = get_attr),
     HOT_FUNCTION(.name = "get_file", .summary = "The content of a file", .evaluate = get_file),
     HOT_FUNCTION(.name = "resource_facade",
                  .summary = "The metadata or a policy of the resource that owns this stack",

@@ -1,18 +1,58 @@
-/* Joining strings, and filling them in. */
+/* Joining strings, and splitting them. */
 #include "functions/hot/hot.h"
 
 #include <string.h>
 
-/* Null is empty, and a list or map is JSON. */
-static const char *as_text(HearthCall *call, const HearthValue *value, size_t *length) {
+Span hot_text(HearthCall *call, const HearthValue *value) {
   int32_t kind = hearth->kind(call, value);
-  *length = 0;
-  return kind == HEARTH_NULL
-             ? ""
-             : hearth->text(call, value,
-                            kind == HEARTH_LIST || kind == HEARTH_MAP ? HEARTH_TEXT_JSON
-                                                                      : HEARTH_TEXT_PLAIN,
-                            length);
+  bool is_container = kind == HEARTH_LIST || kind == HEARTH_MAP;
+  Span text = {"", 0};
+  if (kind != HEARTH_NULL)
+    text.start = hearth->text(call, value, is_container ? HEARTH_TEXT_JSON : HEARTH_TEXT_PLAIN,
+                              &text.length);
+  return text;
+}
+
+static bool expect_joinable(HearthCall *call, const HearthValue *item, bool takes_containers) {
+  if (!takes_containers)
+    return expect_or_null(call, item, HEARTH_STRING, "an item");
+  int32_t kind = hearth->kind(call, item);
+  return (kind != HEARTH_BOOLEAN && kind != HEARTH_INTEGER && kind != HEARTH_FLOAT) ||
+         reject(call, item, "an item", "a string, a list or a map");
+}
+
+static const HearthValue *join(HearthCall *call, const HearthValue *arguments,
+                               bool takes_containers) {
+  if (!expect(call, hearth->item(call, arguments, 0), HEARTH_STRING, "the delimiter"))
+    return NULL;
+  Span gap = span_of(call, hearth->item(call, arguments, 0));
+  g_autoptr(GString) out = g_string_new(NULL);
+  bool is_first = true;
+  for (size_t i = 1; i < hearth->count(call, arguments); i++) {
+    const HearthValue *list = hearth->item(call, arguments, i);
+    if (hearth->truth(call, list) && !expect(call, list, HEARTH_LIST, "what is joined"))
+      return NULL;
+    for (size_t j = 0, count = hearth->count(call, list); j < count; j++, is_first = false) {
+      const HearthValue *item = hearth->item(call, list, j);
+      if (!expect_joinable(call, item, takes_containers))
+        return NULL;
+      Span text = hot_text(call, item);
+      if (!append_within_limit(call, out, gap.start, is_first ? 0 : gap.length) ||
+          !append_within_limit(call, out, text.start, text.length))
+        return NULL;
+    }
+  }
+  return hearth->make_string(call, out->str, out->len);
+}
+
+void hot_check_join_strings(HearthCall *call, const HearthValue *arguments) {
+  expect_arguments(call, arguments, 2, 2, "[delimiter, list]");
+}
+
+const HearthValue *hot_join_strings(HearthCall *call, const HearthValue *arguments) {
+  return expect_or_null(call, hearth->item(call, arguments, 1), HEARTH_LIST, "what is joined")
+             ? join(call, arguments, false)
+             : NULL;
 }
 
 static void check_list_join(HearthCall *call, const HearthValue *arguments) {
@@ -20,84 +60,82 @@ static void check_list_join(HearthCall *call, const HearthValue *arguments) {
 }
 
 static const HearthValue *list_join(HearthCall *call, const HearthValue *arguments) {
-  size_t gap_length;
-  const char *gap = hearth->string(call, hearth->item(call, arguments, 0), &gap_length);
-  g_autoptr(GString) out = g_string_new(NULL);
-  bool is_first = true;
-  if (!expect(call, hearth->item(call, arguments, 0), HEARTH_STRING, "the delimiter"))
+  return join(call, arguments, true);
+}
+
+/* Python also counts the vertical tab, the four separators and NEL. */
+static bool is_space(gunichar c) {
+  return g_unichar_isspace(c) || c == '\v' || (c >= 0x1c && c <= 0x1f) || c == 0x85;
+}
+
+/* The next delimiter, or without one the next white space. At the end, its start is NULL. */
+static Span find_gap(const char *at, const char *end, Span delimiter) {
+  if (delimiter.start)
+    return (Span){memmem(at, end - at, delimiter.start, delimiter.length), delimiter.length};
+  while (at < end && !is_space(g_utf8_get_char(at)))
+    at = g_utf8_next_char(at);
+  return at < end ? (Span){at, g_utf8_next_char(at) - at} : (Span){0};
+}
+
+const HearthValue *hot_split(HearthCall *call, const HearthValue *delimiter,
+                             const HearthValue *string) {
+  if (!expect_or_null(call, delimiter, HEARTH_STRING, "the delimiter") ||
+      !expect(call, string, HEARTH_STRING, "what is split"))
     return NULL;
-  for (size_t i = 1; i < hearth->count(call, arguments); i++) {
-    const HearthValue *list = hearth->item(call, arguments, i);
-    if (hearth->truth(call, list) && !expect(call, list, HEARTH_LIST, "what is joined"))
-      return NULL;
-    for (size_t j = 0; j < hearth->count(call, list); j++, is_first = false) {
-      const HearthValue *item = hearth->item(call, list, j);
-      int32_t kind = hearth->kind(call, item);
-      size_t length;
-      const char *text = as_text(call, item, &length);
-      if (kind == HEARTH_BOOLEAN || kind == HEARTH_INTEGER || kind == HEARTH_FLOAT)
-        return reject(call, item, "an item", "a string, a list or a map");
-      if (!append_within_limit(call, out, gap, is_first ? 0 : gap_length) ||
-          !append_within_limit(call, out, text, length))
-        return NULL;
-    }
+  Span separator = span_of(call, delimiter);
+  if (separator.start && !separator.length)
+    return reject(call, delimiter, "the delimiter", "at least one character");
+  Span text = span_of(call, string);
+  const char *end = text.start + text.length;
+  g_autoptr(GPtrArray) pieces = g_ptr_array_new();
+  for (const char *at = text.start; at && hearth->spend(call, 1, 0);) {
+    Span gap = find_gap(at, end, separator);
+    size_t length = (gap.start ? gap.start : end) - at;
+    if (length || separator.start)
+      add_value(pieces, hearth->make_string(call, at, length));
+    at = gap.start ? gap.start + gap.length : NULL;
   }
-  return hearth->make_string(call, out->str, out->len);
+  return list_of(call, pieces);
 }
 
-typedef struct {
-  const char *key, *text;
-  size_t key_length, length;
-} Replacement;
+#define SPLIT_FORM "[delimiter, string] or [delimiter, string, index]"
 
-/* The longest key first, so that none is taken for a part of another. */
-static int compare_replacements(const void *left, const void *right) {
-  const Replacement *a = left;
-  const Replacement *b = right;
-  return a->key_length != b->key_length ? (a->key_length < b->key_length ? 1 : -1)
-                                        : strcmp(a->key, b->key);
+static void check_str_split(HearthCall *call, const HearthValue *arguments) {
+  if (is_kind(call, arguments, HEARTH_STRING) || is_kind(call, arguments, HEARTH_MAP))
+    reject(call, arguments, "the arguments", SPLIT_FORM);
+  else if (hearth->count(call, arguments) > 3)
+    hearth->warn(call, "the arguments after the index have no effect");
 }
 
-/* What has been put in is never looked at again. */
-static bool fill(HearthCall *call, GString *out, const char *at, const char *end,
-                 const Replacement *first, const Replacement *last) {
-  for (; first < last; first++)
-    for (const char *found; (found = memmem(at, end - at, first->key, first->key_length));
-         at = found + first->key_length)
-      if (!fill(call, out, at, found, first + 1, last) ||
-          !append_within_limit(call, out, first->text, first->length))
-        return false;
-  return append_within_limit(call, out, at, end - at);
-}
-
-static const HearthValue *str_replace(HearthCall *call, const HearthValue *arguments) {
-  const HearthValue *params = hearth->get(call, arguments, "params");
-  size_t length;
-  const char *text = hearth->string(call, hearth->get(call, arguments, "template"), &length);
-  if (!expect(call, hearth->get(call, arguments, "template"), HEARTH_STRING, "the template") ||
-      !expect(call, params, HEARTH_MAP, "params"))
+static const HearthValue *str_split(HearthCall *call, const HearthValue *arguments) {
+  if (!expect_arguments(call, arguments, 2, SIZE_MAX, SPLIT_FORM))
     return NULL;
-  size_t count = hearth->count(call, params);
-  g_autofree Replacement *replacements = g_new(Replacement, count + 1);
-  for (size_t i = 0; i < count; i++) {
-    replacements[i].key =
-        hearth->string(call, hearth->key(call, params, i), &replacements[i].key_length);
-    replacements[i].text = as_text(call, hearth->item(call, params, i), &replacements[i].length);
-    if (!replacements[i].key_length)
-      return hearth->fail(call, "a key of params is empty");
-  }
-  qsort(replacements, count, sizeof *replacements, compare_replacements);
-  g_autoptr(GString) out = g_string_new(NULL);
-  return fill(call, out, text, text + length, replacements, replacements + count)
-             ? hearth->make_string(call, out->str, out->len)
-             : NULL;
+  const HearthValue *string = hearth->item(call, arguments, 1);
+  if (is_kind(call, string, HEARTH_NULL))
+    return string;
+  const HearthValue *pieces = hot_split(call, hearth->item(call, arguments, 0), string);
+  const HearthValue *position = hearth->item(call, arguments, 2);
+  int64_t index;
+  if (!pieces || !position)
+    return pieces;
+  if (!read_integer(call, position, &index))
+    return reject(call, position, "the index", "an integer");
+  const HearthValue *piece = item_at(call, pieces, index);
+  hearth->blame(call, position);
+  return piece ? piece
+               : hearth->fail(call, "there is no piece %s: the string has %zu, counted from 0",
+                              hearth->text(call, position, HEARTH_TEXT_BRIEF, NULL),
+                              hearth->count(call, pieces));
 }
+
+#define LIST_JOIN                                                                                  \
+  .name = "list_join", .summary = "The items of lists, with a delimiter between them"
 
 const HearthFunction *const string_functions[] = {
-    HOT_FUNCTION(.name = "list_join",
-                 .summary = "The items of lists, with a delimiter between them",
-                 .check = check_list_join, .evaluate = list_join),
-    HOT_FUNCTION(.name = "str_replace", .summary = "A text with its placeholders filled in",
-                 .evaluate = str_replace),
+    HOT_FUNCTION(LIST_JOIN, .until = LIBERTY, .check = hot_check_join_strings,
+                 .evaluate = hot_join_strings),
+    HOT_FUNCTION(LIST_JOIN, .since = LIBERTY, .check = check_list_join, .evaluate = list_join),
+    HOT_FUNCTION(.name = "str_split", .summary = "The pieces of a string, or one of them",
+                 .since = LIBERTY, .check = check_str_split, .evaluate = str_split),
     NULL,
 };

@@ -1,0 +1,240 @@
+/* str_replace and its stricter forms.
+ *
+ * Longer keys take their places first, and what has been put in is never looked at again. One pass
+ * finds every key, however many there are; then the keys claim their matches in turn. */
+#include "functions/hot/hot.h"
+
+#include <string.h>
+
+enum { BYTES_PER_STEP = 4 };
+
+typedef struct {
+  Span key, text; /* the text is only fetched for a key that is used */
+  size_t characters;
+  const HearthValue *name, *value;
+  uint32_t first, last; /* its matches, as a chain of their numbers from 1 */
+} Param;
+
+typedef struct {
+  Param *param; /* NULL once it has lost its place to another key */
+  uint32_t at, next;
+} Match;
+
+typedef struct {
+  HearthCall *call;
+  Span template;
+  Param *params; /* sorted by key */
+  size_t count;
+  GArray *matches; /* Match, from left to right */
+} Filling;
+
+static int compare_keys(const void *left, const void *right) {
+  Span a = ((const Param *)left)->key;
+  Span b = ((const Param *)right)->key;
+  int order = memcmp(a.start, b.start, MIN(a.length, b.length));
+  return order ? order : (a.length > b.length) - (a.length < b.length);
+}
+
+static int compare_turns(const void *left, const void *right) {
+  const Param *a = *(Param *const *)left;
+  const Param *b = *(Param *const *)right;
+  if (a->characters != b->characters)
+    return a->characters < b->characters ? 1 : -1;
+  return (a > b) - (a < b);
+}
+
+static bool expect_value(HearthCall *call, const Param *param, ReplaceRule rule) {
+  int32_t kind = hearth->kind(call, param->value);
+  bool is_container = kind == HEARTH_LIST || kind == HEARTH_MAP;
+  if (rule == REPLACE_SCALARS && is_container)
+    return reject(call, param->value, "in this template version, a value of params",
+                  "a string or a number");
+  if (rule != REPLACE_VERY_STRICT || hearth->truth(call, param->value) ||
+      !(is_container || kind == HEARTH_STRING || kind == HEARTH_NULL))
+    return true;
+  hearth->blame(call, param->name);
+  return hearth->fail(call, "the value for \"%s\" is empty", param->key.start);
+}
+
+static bool read_params(Filling *filling, const HearthValue *params, ReplaceRule rule) {
+  HearthCall *call = filling->call;
+  for (size_t i = 0; i < filling->count; i++) {
+    Param *param = &filling->params[i];
+    param->name = hearth->key(call, params, i);
+    param->value = hearth->item(call, params, i);
+    param->key = span_of(call, param->name);
+    param->characters =
+        g_utf8_pointer_to_offset(param->key.start, param->key.start + param->key.length);
+    if (!param->key.length)
+      return reject(call, param->name, "a key of params", "at least one character");
+    if (!expect_value(call, param, rule))
+      return false;
+  }
+  qsort(filling->params, filling->count, sizeof(Param), compare_keys);
+  return true;
+}
+
+static Match *match_numbered(const Filling *filling, uint32_t number) {
+  return number ? &g_array_index(filling->matches, Match, number - 1) : NULL;
+}
+
+static void add_match(Filling *filling, Param *param, size_t at) {
+  Match match = {param, at, 0};
+  g_array_append_val(filling->matches, match);
+  *(param->last ? &match_numbered(filling, param->last)->next : &param->first) =
+      filling->matches->len;
+  param->last = filling->matches->len;
+}
+
+/* Among keys that agree up to `depth`, the first with `byte` or more there. */
+static Param *first_from(Param *low, Param *high, size_t depth, unsigned byte) {
+  while (low < high) {
+    Param *middle = low + (high - low) / 2;
+    if ((uint8_t)middle->key.start[depth] < byte)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low;
+}
+
+/* Narrows the sorted keys byte by byte, as if they were a trie. */
+static bool match_at(Filling *filling, size_t at) {
+  Param *low = filling->params;
+  Param *high = low + filling->count;
+  size_t depth = 0;
+  size_t found = 0;
+  while (low < high && at + depth < filling->template.length) {
+    unsigned byte = (uint8_t)filling->template.start[at + depth];
+    low = first_from(low, high, depth, byte);
+    high = first_from(low, high, depth++, byte + 1);
+    if (low < high && low->key.length == depth) {
+      add_match(filling, low++, at);
+      found++;
+    }
+  }
+  return hearth->spend(filling->call, found + depth / BYTES_PER_STEP, 0);
+}
+
+static bool find_matches(Filling *filling) {
+  bool starts_key[UINT8_MAX + 1] = {0};
+  for (size_t i = 0; i < filling->count; i++)
+    starts_key[(uint8_t)filling->params[i].key.start[0]] = true;
+  for (size_t at = 0; at < filling->template.length; at++)
+    if (starts_key[(uint8_t)filling->template.start[at]] && !match_at(filling, at))
+      return false;
+  return true;
+}
+
+/* Earlier keys are no shorter, so one that is in the way covers an end of the match. */
+static size_t claim(const Filling *filling, const Param *param, bool *is_taken) {
+  size_t claimed = 0;
+  for (Match *match = match_numbered(filling, param->first); match;
+       match = match_numbered(filling, match->next)) {
+    if (is_taken[match->at] || is_taken[match->at + param->key.length - 1]) {
+      match->param = NULL;
+      continue;
+    }
+    memset(is_taken + match->at, true, param->key.length);
+    claimed++;
+  }
+  return claimed;
+}
+
+/* Settles which matches stand, and the length of the result. */
+static bool settle(Filling *filling, ReplaceRule rule, uint64_t *length) {
+  g_autofree bool *is_taken = g_new0(bool, filling->template.length + 1);
+  g_autofree Param **turns = g_new(Param *, filling->count + 1);
+  for (size_t i = 0; i < filling->count; i++)
+    turns[i] = &filling->params[i];
+  qsort(turns, filling->count, sizeof *turns, compare_turns);
+
+  *length = filling->template.length;
+  for (size_t i = 0; i < filling->count; i++) {
+    Param *param = turns[i];
+    uint64_t uses = claim(filling, param, is_taken);
+    if (!uses && rule >= REPLACE_STRICT) {
+      hearth->blame(filling->call, param->name);
+      return hearth->fail(filling->call, "the template has no \"%s\"", param->key.start);
+    }
+    if (uses)
+      param->text = hot_text(filling->call, param->value);
+    *length = *length - uses * param->key.length + uses * param->text.length;
+  }
+  return hearth->spend(filling->call, 0, *length);
+}
+
+static const HearthValue *fill(const Filling *filling, size_t length) {
+  g_autofree char *result = g_malloc(length + 1);
+  char *out = result;
+  size_t done = 0;
+  for (guint i = 0; i < filling->matches->len; i++) {
+    const Match *match = &g_array_index(filling->matches, Match, i);
+    if (!match->param)
+      continue;
+    out = mempcpy(out, filling->template.start + done, match->at - done);
+    out = mempcpy(out, match->param->text.start, match->param->text.length);
+    done = match->at + match->param->key.length;
+  }
+  memcpy(out, filling->template.start + done, filling->template.length - done);
+  return hearth->make_string(filling->call, result, length);
+}
+
+const HearthValue *hot_replace(HearthCall *call, const HearthValue *template,
+                               const HearthValue *params, ReplaceRule rule) {
+  if (!expect(call, template, HEARTH_STRING, "the template") ||
+      !expect(call, params, HEARTH_MAP, "params"))
+    return NULL;
+  size_t count = hearth->count(call, params);
+  g_autofree Param *sorted = g_new0(Param, count + 1);
+  g_autoptr(GArray) matches = g_array_sized_new(false, false, sizeof(Match), count);
+  Filling filling = {call, span_of(call, template), sorted, count, matches};
+  uint64_t length;
+  if (!read_params(&filling, params, rule) || !find_matches(&filling) ||
+      !settle(&filling, rule, &length))
+    return NULL;
+  return matches->len ? fill(&filling, length) : template;
+}
+
+static void check_str_replace(HearthCall *call, const HearthValue *arguments) {
+  if (expect_keys(call, arguments, "template", "params", NULL))
+    expect(call, hearth->get(call, arguments, "params"), HEARTH_MAP, "params");
+}
+
+static const HearthValue *replace_by(HearthCall *call, const HearthValue *arguments,
+                                     ReplaceRule rule) {
+  return hot_replace(call, hearth->get(call, arguments, "template"),
+                     hearth->get(call, arguments, "params"), rule);
+}
+
+static const HearthValue *str_replace_scalars(HearthCall *call, const HearthValue *arguments) {
+  return replace_by(call, arguments, REPLACE_SCALARS);
+}
+
+static const HearthValue *str_replace(HearthCall *call, const HearthValue *arguments) {
+  return replace_by(call, arguments, REPLACE_ANY);
+}
+
+static const HearthValue *str_replace_strict(HearthCall *call, const HearthValue *arguments) {
+  return replace_by(call, arguments, REPLACE_STRICT);
+}
+
+static const HearthValue *str_replace_vstrict(HearthCall *call, const HearthValue *arguments) {
+  return replace_by(call, arguments, REPLACE_VERY_STRICT);
+}
+
+#define STR_REPLACE                                                                                \
+  .name = "str_replace", .summary = "A text with its placeholders filled in",                      \
+  .check = check_str_replace
+
+const HearthFunction *const replace_functions[] = {
+    HOT_FUNCTION(STR_REPLACE, .until = LIBERTY, .evaluate = str_replace_scalars),
+    HOT_FUNCTION(STR_REPLACE, .since = LIBERTY, .evaluate = str_replace),
+    HOT_FUNCTION(.name = "str_replace_strict",
+                 .summary = "As str_replace, but every placeholder must be used", .since = OCATA,
+                 .check = check_str_replace, .evaluate = str_replace_strict),
+    HOT_FUNCTION(.name = "str_replace_vstrict",
+                 .summary = "As str_replace_strict, but no value may be empty", .since = PIKE,
+                 .check = check_str_replace, .evaluate = str_replace_vstrict),
+    NULL,
+};
