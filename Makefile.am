@@ -5,7 +5,7 @@ check_PROGRAMS =
 plugin_PROGRAMS =
 noinst_LIBRARIES = libhearth.a
 libhearth_a_SOURCES =
-EXTRA_DIST = autogen.sh
+EXTRA_DIST = .ci .clang-format .clang-tidy autogen.sh docs ruff.toml scripts
 
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/plugins -D_GNU_SOURCE \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74 \
@@ -34,8 +34,17 @@ CLEANFILES = $(check_DATA)
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = hearth-plugin.pc
 
-# configure fails to remove it, because it stumbles over our `core` folder first.
-DISTCLEANFILES = confdefs.h
+# Whole folders are distributed, less what a build or a trial run has left in them.
+dist-hook:
+	test ! -d $(srcdir)/bench || cp -R $(srcdir)/bench $(distdir)
+	chmod -R u+w $(distdir)
+	find $(distdir) \( -name '*.so' -o -name 'hearth.db*' -o -name __pycache__ \) -prune \
+		-exec rm -rf {} +
+
+# For tools that parse the sources as the compiler does.
+.PHONY: print-cppflags
+print-cppflags:
+	@echo $(AM_CPPFLAGS) -DPACKAGE_VERSION='"$(PACKAGE_VERSION)"'
 
 include base/Makefile.am
 include templates/Makefile.am
@@ -44,4 +53,5 @@ include core/Makefile.am
 include functions/Makefile.am
 include plugins/Makefile.am
 include cli/Makefile.am
+include examples/Makefile.am
 include tests/Makefile.am

@@ -1,4 +1,11 @@
 AC_INIT([hearth], [0.1.0])
+
+dnl Autoconf clears core dumps away with `rm -f core ...`, which fails on our folder of that name.
+m4_divert_text([DEFAULTS], [rm () {
+  if test "x$1 $2" = "x-f core"; then shift 2; set -- -f "$@"; fi
+  command rm "$@"
+}])
+
 AC_CONFIG_SRCDIR([cli/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Werror])

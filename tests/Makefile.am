@@ -3,7 +3,7 @@ if HAVE_GTEST
 include %D%/unit/Makefile.am
 endif
 
-EXTRA_DIST += %D%/conformance %D%/e2e %D%/run
+EXTRA_DIST += %D%/.clang-tidy %D%/conformance %D%/e2e %D%/run
 
 # Everything that tests/run needs.
 .PHONY: test-programs

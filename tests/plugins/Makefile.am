@@ -1,4 +1,9 @@
 # A plugin of one file, NAME.c, needs only a line here. A larger one includes a fragment.
-check_DATA += %D%/clash.so
+check_DATA += %D%/clumsy.so
+check_DATA += %D%/faulty.so
+check_DATA += %D%/frozen/frozen.so
+check_DATA += %D%/pinned.so
 
-EXTRA_DIST += $(srcdir)/%D%/*.[ch]
+%D%/frozen/frozen.so: $(srcdir)/%D%/frozen/plugin.h
+
+EXTRA_DIST += $(srcdir)/%D%/*.[ch] $(srcdir)/%D%/frozen/*.[ch]

@@ -1,0 +1,269 @@
+/* hearth's plugin interface: template functions, resource types, constraints and policies.
+ *
+ * A plugin built against this header loads, without rebuilding, in every later hearth of the same
+ * HEARTH_ABI_MAJOR. Structs only grow at their end, and zero in a new field means the old
+ * behaviour. docs/plugins.md is the guide.
+ *
+ * Rules for every callback:
+ *  - Values belong to the host and last until the callback returns. Nothing is freed or counted.
+ *  - NULL stands for "no value". Every host function takes it, and one that builds on it gives
+ *    NULL again, so a plugin need not test each step. After fail(), the result is ignored.
+ *  - What a callback makes after it has read a secret is secret, and the arguments of its messages
+ *    are masked. Values that it only passes on keep their own marks.
+ *  - No exception, longjmp or exit may cross this boundary. */
+#ifndef HEARTH_PLUGIN_H
+#define HEARTH_PLUGIN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HEARTH_ABI_MAJOR 1
+
+#ifdef __GNUC__
+#define HEARTH_EXPORT __attribute__((visibility("default")))
+#define HEARTH_PRINTF __attribute__((format(printf, 2, 3)))
+#else
+#define HEARTH_EXPORT
+#define HEARTH_PRINTF
+#endif
+
+typedef struct HearthCall HearthCall;     /* one running callback */
+typedef struct HearthValue HearthValue;   /* immutable */
+typedef struct HearthParent HearthParent; /* the resource that owns a nested stack */
+
+enum {
+  HEARTH_ABSENT = -1, /* the kind of NULL */
+  HEARTH_NULL = 0,
+  HEARTH_BOOLEAN = 1,
+  HEARTH_INTEGER = 2,
+  HEARTH_FLOAT = 3,
+  HEARTH_STRING = 4,
+  HEARTH_LIST = 5,
+  HEARTH_MAP = 6,
+  HEARTH_UNKNOWN = 7 /* not known until the stack is deployed */
+};
+
+/* Styles of text(). */
+enum {
+  HEARTH_TEXT_PLAIN = 0, /* as Heat makes a string of a value: abc, 1.0, True, None, ['a'] */
+  HEARTH_TEXT_JSON = 1,  /* as Heat writes JSON: ASCII, sorted keys, a blank after ',' and ':' */
+  HEARTH_TEXT_BRIEF = 2  /* short, for messages; masks secrets instead of reading them */
+};
+
+/* What can be asked of a resource. "parent" marks those of parent_field(), "set" those of set().
+ * A reference that equals a secret attribute is secret too. */
+enum {
+  HEARTH_FIELD_NAME = 0,            /* parent */
+  HEARTH_FIELD_TYPE = 1,            /* parent */
+  HEARTH_FIELD_PROPERTIES = 2,      /* parent; set, by read */
+  HEARTH_FIELD_METADATA = 3,        /* parent only */
+  HEARTH_FIELD_DELETION_POLICY = 4, /* parent only */
+  HEARTH_FIELD_UPDATE_POLICY = 5,   /* parent only */
+  HEARTH_FIELD_OLD_PROPERTIES = 6,  /* in plan and update */
+  HEARTH_FIELD_PHYSICAL_ID = 7,     /* set; a new UUID if create sets none */
+  HEARTH_FIELD_REFERENCE = 8,       /* set; what get_resource gives, if not the physical id */
+  HEARTH_FIELD_ATTRIBUTES = 9,      /* set; a map */
+  HEARTH_FIELD_STATE = 10,          /* set; private to the type */
+  HEARTH_FIELD_TOKEN = 11,          /* a UUID stored before an effectful create, to mark its work */
+  HEARTH_FIELD_REPLACED_ID = 12,    /* in create: the physical id of the instance being replaced */
+  HEARTH_FIELD_FOLDER = 13,         /* the working folder of the stack's first deployment */
+  HEARTH_FIELD_WAITS = 14           /* how often this step has called wait() so far */
+};
+
+/* What a changed property needs. */
+enum { HEARTH_CHANGE_NONE = 0, HEARTH_CHANGE_UPDATE = 1, HEARTH_CHANGE_REPLACE = 2 };
+
+/* The host's functions. Before using one that a later release added, check `size`. */
+typedef struct HearthHost {
+  uint32_t size, abi_major;
+
+  /* Fails the callback; only the first failure counts. Gives NULL. */
+  const HearthValue *(*fail)(HearthCall *call, const char *format, ...)HEARTH_PRINTF;
+  void (*warn)(HearthCall *call, const char *format, ...) HEARTH_PRINTF;
+  /* Points later messages at an argument or property, if the template spells it out. */
+  void (*blame)(HearthCall *call, const HearthValue *value);
+  /* Counts `steps` of work, and asks whether a value of `bytes` may be built. Gives 0 once the
+   * callback has failed, as it does when either is beyond the user's limits. */
+  int32_t (*spend)(HearthCall *call, uint64_t steps, uint64_t bytes);
+
+  /* Reading. A value of another kind gives 0 or NULL. */
+  int32_t (*kind)(HearthCall *call, const HearthValue *value);
+  int32_t (*truth)(HearthCall *call, const HearthValue *value); /* 0: null, false, 0 or empty */
+  /* Gives 0, and leaves `out` alone, beyond 64 bits too; text() has every digit. */
+  int32_t (*integer)(HearthCall *call, const HearthValue *value, int64_t *out);
+  double (*number)(HearthCall *call, const HearthValue *value);
+  /* UTF-8 that ends in NUL and may contain NUL. `length` may be NULL. */
+  const char *(*string)(HearthCall *call, const HearthValue *value, size_t *length);
+  size_t (*count)(HearthCall *call, const HearthValue *list_or_map);
+  const HearthValue *(*item)(HearthCall *call, const HearthValue *list_or_map, size_t index);
+  const HearthValue *(*key)(HearthCall *call, const HearthValue *map, size_t index);
+  const HearthValue *(*get)(HearthCall *call, const HearthValue *map, const char *key);
+  const HearthValue *(*lookup)(HearthCall *call, const HearthValue *map, const HearthValue *key);
+  /* Deeply; the order of keys does not count, and 1, 1.0 and true are equal. */
+  int32_t (*equal)(HearthCall *call, const HearthValue *a, const HearthValue *b);
+  /* Any value as text, like string(). */
+  const char *(*text)(HearthCall *call, const HearthValue *value, int32_t style, size_t *length);
+
+  /* Making. */
+  const HearthValue *(*make_null)(HearthCall *call);
+  const HearthValue *(*make_boolean)(HearthCall *call, int32_t boolean);
+  const HearthValue *(*make_integer)(HearthCall *call, int64_t integer);
+  const HearthValue *(*make_float)(HearthCall *call, double real);
+  /* Fails the callback unless the text is UTF-8. */
+  const HearthValue *(*make_string)(HearthCall *call, const char *text, size_t length);
+  const HearthValue *(*make_list)(HearthCall *call, const HearthValue *const *items, size_t count);
+  /* `pairs` alternates `count` string keys with their values; a repeated key takes its last. */
+  const HearthValue *(*make_map)(HearthCall *call, const HearthValue *const *pairs, size_t count);
+  /* These two give NULL, without failing, for text that is no number, or is not JSON. */
+  const HearthValue *(*parse_number)(HearthCall *call, const char *text, size_t length);
+  const HearthValue *(*parse_json)(HearthCall *call, const char *text, size_t length);
+
+  /* For functions: the stack. A name that it lacks fails the callback. */
+  const HearthValue *(*parameter)(HearthCall *call, const HearthValue *name);
+  int32_t (*is_resource)(HearthCall *call, const HearthValue *name);
+  /* In check: the call will ask for this resource, and for this attribute unless it is NULL. */
+  void (*depend)(HearthCall *call, const HearthValue *resource, const HearthValue *attribute);
+  const HearthValue *(*reference)(HearthCall *call, const HearthValue *resource);
+  /* `path` is a list: an attribute's name, then keys and indexes. Empty, it gives them all. */
+  const HearthValue *(*attribute)(HearthCall *call, const HearthValue *resource,
+                                  const HearthValue *path);
+  /* A file that the template names with get_file. */
+  const HearthValue *(*file)(HearthCall *call, const HearthValue *name);
+  const HearthValue *(*mappings)(HearthCall *call);
+  /* The boolean that a condition's name, or a boolean, stands for. */
+  const HearthValue *(*condition)(HearthCall *call, const HearthValue *name);
+  /* Evaluates item `index` of the argument list, or with HEARTH_WHOLE the whole argument. During
+   * check, whatever comes from a resource is unknown. */
+  const HearthValue *(*argument)(HearthCall *call, size_t index);
+  /* In the check of a lazy function: checks one argument, and takes on its dependencies. */
+  void (*check_argument)(HearthCall *call, size_t index);
+  /* A result that leaves its item out of the enclosing list or map. */
+  const HearthValue *(*omit)(HearthCall *call);
+  /* NULL in a root stack. Costs nothing; parent_field() reads what it must, when it is asked. */
+  const HearthParent *(*parent)(HearthCall *call);
+  const HearthValue *(*parent_field)(HearthCall *call, const HearthParent *parent, int32_t field);
+
+  /* For resource types: the resource being worked on. */
+  const HearthValue *(*field)(HearthCall *call, int32_t field);
+  void (*set)(HearthCall *call, int32_t field, const HearthValue *value);
+  /* In an effectful create: returns once the physical id and state set so far are durable. */
+  void (*record)(HearthCall *call);
+  /* In read and recover: there is no such object. */
+  void (*missing)(HearthCall *call);
+  /* In plan: overrides what the schema says of one changed property. */
+  void (*decide)(HearthCall *call, const char *property, int32_t change);
+  /* For effectful types: after it returns, the callback is called again in so many seconds, or
+   * sooner if the run is cancelled. No thread is held meanwhile. */
+  void (*wait)(HearthCall *call, double seconds);
+  int32_t (*cancelled)(HearthCall *call);
+  /* For types without effects: the attributes of the tree's HEARTH_TYPE_FINDABLE resource with
+   * this physical id, or NULL. */
+  const HearthValue *(*find)(HearthCall *call, const HearthValue *physical_id);
+} HearthHost;
+
+#define HEARTH_WHOLE SIZE_MAX
+
+enum {
+  HEARTH_FUNCTION_LAZY = 1,            /* evaluates and checks its arguments itself */
+  HEARTH_FUNCTION_HANDLES_UNKNOWN = 2, /* else meeting an unknown makes the result unknown */
+  HEARTH_FUNCTION_IN_CONDITIONS = 4,   /* allowed in conditions too */
+  HEARTH_FUNCTION_ONLY_CONDITIONS = 8, /* exists nowhere but in conditions */
+  HEARTH_FUNCTION_TAKES_CONDITION = 16 /* its first argument is a condition */
+};
+
+enum {
+  HEARTH_FORMAT_HOT = 1,      /* heat_template_version */
+  HEARTH_FORMAT_HEAT_CFN = 2, /* HeatTemplateFormatVersion */
+  HEARTH_FORMAT_AWS_CFN = 4   /* AWSTemplateFormatVersion */
+};
+
+typedef struct HearthFunction {
+  uint32_t size, flags;
+  const char *name, *summary;
+  /* Gives the result. A lazy function gets its arguments as written, unevaluated. */
+  const HearthValue *(*evaluate)(HearthCall *call, const HearthValue *arguments);
+  /* Optional. Runs before anything is deployed, on the arguments as written, with each call inside
+   * them unknown. A failure here refuses the template, even in an output. */
+  void (*check)(HearthCall *call, const HearthValue *arguments);
+  /* Where it exists; zero is everywhere. HOT versions are dates. From `until` on it is refused,
+   * unless a function of the same name has taken over. */
+  const char *since, *until;
+  uint32_t formats, reserved;
+} HearthFunction;
+
+enum {
+  HEARTH_EFFECTFUL = 0,  /* acts on the world, from worker threads, after its intent is stored */
+  HEARTH_GENERATING = 1, /* makes data once, and touches nothing */
+  HEARTH_PURE = 2        /* its attributes follow from its properties: create runs on every walk */
+};
+
+enum {
+  HEARTH_TYPE_DELETE_FIRST = 1,   /* a replacement deletes before it creates */
+  HEARTH_TYPE_REPLACE_FAILED = 2, /* after a failed update it is replaced, not updated again */
+  HEARTH_TYPE_FINDABLE = 4,       /* see find() */
+  HEARTH_TYPE_PLACEHOLDER = 8,    /* its properties are not evaluated; every attribute is null */
+  HEARTH_TYPE_SHARED_IDS = 16,    /* equal physical ids are one object, as with paths */
+  HEARTH_TYPE_TRACELESS = 32      /* an interrupted create leaves nothing behind */
+};
+
+/* Every callback is optional, but an effectful type without `update` is always replaced. */
+typedef struct HearthType {
+  uint32_t size, nature, flags, reserved;
+  const char *name, *summary;
+  const char *schema; /* YAML: `properties` and `attributes` */
+  /* Looks at the properties, which fit the schema but may hold unknowns. */
+  void (*check)(HearthCall *call);
+  /* When properties have changed. With unknowns among them, it decides for the worst case. */
+  void (*plan)(HearthCall *call);
+  void (*create)(HearthCall *call);
+  void (*update)(HearthCall *call);
+  void (*destroy)(HearthCall *call); /* an object that is already gone is no failure */
+  /* Sets the attributes and properties of the object with the physical id. Changes nothing. */
+  void (*read)(HearthCall *call);
+  /* After an interrupted create: sets what create would have set, or says missing(). */
+  void (*recover)(HearthCall *call);
+} HearthType;
+
+/* For `custom_constraint`: fails the call if the value does not pass. */
+typedef struct HearthConstraint {
+  uint32_t size, reserved;
+  const char *name, *summary;
+  void (*check)(HearthCall *call, const HearthValue *value);
+} HearthConstraint;
+
+/* For --policy. A resource is a map of path, type, action and properties. fail() is a mandatory
+ * verdict and warn() an advisory one. A callback that met an unknown is asked again later. */
+typedef struct HearthPolicy {
+  uint32_t size, reserved;
+  const char *name, *summary;
+  void (*resource)(HearthCall *call, const HearthValue *resource); /* optional */
+  void (*tree)(HearthCall *call, const HearthValue *resources);    /* optional */
+} HearthPolicy;
+
+enum {
+  HEARTH_SERIAL = 0,  /* one callback of this plugin at a time, on any thread */
+  HEARTH_PARALLEL = 1 /* any number at once, though only one for each resource */
+};
+
+/* Each list is NULL, or an array of pointers that ends in NULL. All of it must last forever. */
+typedef struct HearthPlugin {
+  uint32_t size, abi_major, threading, reserved;
+  const char *name, *summary; /* the name is the file's, without ".so" */
+  const HearthFunction *const *functions;
+  const HearthType *const *types;
+  const HearthConstraint *const *constraints;
+  const HearthPolicy *const *policies;
+} HearthPlugin;
+
+/* The one symbol that a plugin exports. `host` lasts forever. */
+HEARTH_EXPORT const HearthPlugin *hearth_plugin_init(const HearthHost *host);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
