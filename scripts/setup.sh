@@ -1,0 +1,38 @@
+# shellcheck shell=bash
+# Shared by the scripts, which source it from the top of the tree.
+
+# What it takes to build hearth, run it and look into its database.
+# shellcheck disable=SC2034
+toolchain=(autoconf automake gcc libc6-dev make pkgconf sqlite3 tzdata
+  libglib2.0-dev libgmp-dev libsqlite3-dev libyajl-dev libyaml-dev nettle-dev)
+
+# Installs those of the given Debian packages that are missing.
+need() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "This is not Debian, so nothing is installed. Have these at hand: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package; do
+    dpkg-query --show --showformat '${db:Status-Status}\n' "$package" 2>/dev/null |
+      grep -qx installed || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || {
+      echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    }
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}"
+  "${as_root[@]}" apt-get -qq update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --no-install-recommends "${missing[@]}"
+}
+
+# Makes the given targets in the source tree, keeping the options of an earlier configure.
+build() {
+  [[ -f Makefile ]] || ./autogen.sh --quiet
+  make --silent -j"$(nproc)" "$@"
+}
