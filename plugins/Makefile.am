@@ -7,3 +7,17 @@ libhearth_a_SOURCES += \
 	%D%/heat/types.h \
 	%D%/heat/value.c \
 	%D%/heat/waiting.c
+
+plugin_PROGRAMS += %D%/local.so
+%C%_local_so_SOURCES = \
+	%D%/local/command.c \
+	%D%/local/disk.c \
+	%D%/local/disk.h \
+	%D%/local/local.c \
+	%D%/local/local.h \
+	%D%/local/paths.c \
+	%D%/local/process.c \
+	%D%/local/process.h
+%C%_local_so_CFLAGS = $(PLUGIN_COMPILING)
+%C%_local_so_LDFLAGS = $(PLUGIN_LINKING)
+%C%_local_so_LDADD = $(GLIB_LIBS)
