@@ -115,18 +115,30 @@ GBytes *blobs_read(Store *store, const char *digest, GError **error) {
   return NULL;
 }
 
-bool blobs_release(Store *store, int64_t owner_id, GError **error) {
-  g_autoptr(Cursor) uses =
-      sql_open(store, "SELECT digest FROM blob_uses WHERE owner_id = ?", "i", owner_id);
+/* Both statements take the id; the first gives the digests of the uses that the second deletes. */
+static bool release(Store *store, const char *select, const char *delete, int64_t id,
+                    GError **error) {
+  g_autoptr(Cursor) uses = sql_open(store, select, "i", id);
   int result;
   bool has_uses = false;
   for (; (result = sql_step(store, uses, error)) > 0; has_uses = true)
     g_hash_table_add(store->blobs->released, g_strdup((const char *)sqlite3_column_text(uses, 0)));
-  return result == 0 &&
-         (!has_uses ||
-          sql_finish(store,
-                     sql_open(store, "DELETE FROM blob_uses WHERE owner_id = ?", "i", owner_id),
-                     error));
+  return result == 0 && (!has_uses || sql_finish(store, sql_open(store, delete, "i", id), error));
+}
+
+#define RELEASE(owners)                                                                            \
+  "SELECT digest FROM blob_uses WHERE owner_id " owners,                                           \
+      "DELETE FROM blob_uses WHERE owner_id " owners
+
+bool blobs_release(Store *store, int64_t owner_id, GError **error) {
+  return release(store, RELEASE("= ?"), owner_id, error);
+}
+
+bool blobs_release_resources(Store *store, int64_t stack_id, GError **error) {
+  return release(store,
+                 RELEASE("IN (SELECT r.id FROM resources r JOIN blob_uses u ON u.owner_id = r.id "
+                         "WHERE stack_id = ?)"),
+                 stack_id, error);
 }
 
 bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *digest,

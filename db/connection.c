@@ -76,16 +76,29 @@ bool sql_integer(Store *store, Cursor *cursor, int64_t *out, GError **error) {
   return result == 0;
 }
 
-Value *sql_column_value(Store *store, Cursor *cursor, int column, GError **error) {
-  const char *text = sqlite3_column_blob(cursor, column);
+static Value *decode(Store *store, const char *text, size_t length, GError **error) {
   g_autoptr(GError) cause = NULL;
-  Value *value =
-      codec_decode(&store->codec, text ? text : "", sqlite3_column_bytes(cursor, column), &cause);
+  Value *value = codec_decode(&store->codec, text, length, &cause);
   if (!value && cause->code == ERROR_DATABASE)
     g_propagate_error(error, g_steal_pointer(&cause));
   else if (!value)
     sql_corrupt(store, cause->message, error);
   return value;
+}
+
+Value *sql_column_value(Store *store, Cursor *cursor, int column, GError **error) {
+  const size_t longest_kept = 256;
+  const char *text = sqlite3_column_blob(cursor, column);
+  size_t length = sqlite3_column_bytes(cursor, column);
+  if (!text || length > longest_kept)
+    return decode(store, text ? text : "", length, error);
+  g_autoptr(Value) key = value_string_sized(text, length);
+  size_t slot = value_string_hash(key) % G_N_ELEMENTS(store->recent);
+  if (!store->recent[slot].value || !value_string_equal(key, store->recent[slot].text)) {
+    value_replace(&store->recent[slot].text, g_steal_pointer(&key));
+    value_replace(&store->recent[slot].value, decode(store, text, length, error));
+  }
+  return value_ref(store->recent[slot].value);
 }
 
 bool store_begin(Store *store, bool writes, GError **error) {
@@ -118,6 +131,10 @@ void store_close(Store *store) {
     sqlite3_finalize(left);
   sqlite3_close(store->db);
   blobs_detach(store);
+  for (size_t i = 0; i < G_N_ELEMENTS(store->recent); i++) {
+    value_unref(store->recent[i].text);
+    value_unref(store->recent[i].value);
+  }
   g_string_free(store->scratch, true);
   g_free(store->path);
   g_free(store);

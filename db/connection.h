@@ -15,6 +15,10 @@ struct Store {
   GHashTable *statements; /* by the address of their SQL, which is static */
   sqlite3_stmt *queries[QUERY_COUNT], *inserts[TABLE_EVENTS + 1], *updates[TABLE_EVENTS + 1];
   GString *scratch;
+  /* Short texts decoded lately, by their hash. Rows repeat themselves, and then share a value. */
+  struct {
+    Value *text, *value;
+  } recent[256];
   struct Blobs *blobs;
 };
 
@@ -54,5 +58,6 @@ bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *dig
 /* Writes the blobs of the row just encoded, as used by it. */
 bool blobs_settle(Store *store, int64_t owner_id, GError **error);
 bool blobs_release(Store *store, int64_t owner_id, GError **error);
+bool blobs_release_resources(Store *store, int64_t stack_id, GError **error);
 /* As a transaction ends: if `ok`, deletes the blobs that lost their last use. */
 bool blobs_sweep(Store *store, bool ok, GError **error);

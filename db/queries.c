@@ -142,7 +142,9 @@ bool store_delete(Store *store, Table table, const void *row, GError **error) {
   if (table == TABLE_RESOURCES)
     return run_on(store, "DELETE FROM resources WHERE id = ?", id, error);
   g_assert(table == TABLE_STACKS);
-  return run_on(store, "DELETE FROM stacks WHERE id = ?", id, error) &&
+  return blobs_release_resources(store, id, error) &&
+         run_on(store, "DELETE FROM resources WHERE stack_id = ?", id, error) &&
+         run_on(store, "DELETE FROM stacks WHERE id = ?", id, error) &&
          (((const StackRow *)row)->owner_id || delete_history(store, id, error));
 }
 

@@ -42,7 +42,7 @@ int64_t store_reserve_ids(Store *store, int64_t count, GError **error);
 
 bool store_insert(Store *store, Table table, const void *row, GError **error);
 bool store_update(Store *store, Table table, const void *row, GError **error);
-/* A root stack takes its deployments, events and inputs with it. */
+/* A stack takes its resources with it, and a root its deployments, events and inputs too. */
 bool store_delete(Store *store, Table table, const void *row, GError **error);
 
 typedef enum {

@@ -82,7 +82,7 @@ static void check_with_type(const Goal *goal) {
 static void evaluate_properties(Goal *goal) {
   const Node *node = goal->node;
   const Expr *part = node->definition->properties;
-  if (node->type && (node->type->api.flags & HEARTH_TYPE_PLACEHOLDER))
+  if (node_is_placeholder(node))
     return;
   g_autoptr(Value) given = evaluate_part(node, part, "properties", VALUE_MAP);
   if (!given)
@@ -103,6 +103,8 @@ static Value *evaluate_update_policy(const Node *node) {
   const Expr *part = node->definition->update_policy;
   Diagnostics *problems = node->walk->run->problems;
   g_autoptr(Value) given = evaluate_part(node, part, "update_policy", VALUE_MAP);
+  if (node_is_placeholder(node))
+    return g_steal_pointer(&given);
   if (given && node->type)
     return apply_schema(node, node->type->update_policy, given, part, "update_policy", problems);
   if (value_count(given))
@@ -124,8 +126,8 @@ static Value *evaluate_deletion_policy(const Node *node) {
   bool is_spelt_right =
       index >= 0 &&
       (index < capitalised || dialect_is_hot_since(node->walk->scope.dialect, "2016-10-14"));
-  if (is_spelt_right && index % capitalised < 2)
-    return index % capitalised ? value_string("Retain") : NULL;
+  if (is_spelt_right && (index % capitalised < 2 || node_is_placeholder(node)))
+    return index % capitalised ? value_string(names[index % capitalised]) : NULL;
   g_autofree char *shown = text_describe(given);
   diagnostics_error(node->walk->run->problems, PROBLEM_PROPERTY, place_of(node, part),
                     is_spelt_right ? "this type does not support the deletion_policy %s"
@@ -136,9 +138,7 @@ static Value *evaluate_deletion_policy(const Node *node) {
 
 static void check_ignored(const Node *node, const Value *paths) {
   const Value *names = node->tmpl ? node->tmpl->parameter_names : node->type->properties->names;
-  for (size_t i = 0;
-       !(node->type && (node->type->api.flags & HEARTH_TYPE_PLACEHOLDER)) && i < value_count(paths);
-       i++) {
+  for (size_t i = 0; !node_is_placeholder(node) && i < value_count(paths); i++) {
     const Value *path = value_item(paths, i);
     g_autofree char *first = g_strndup(value_text(path), strcspn(value_text(path), "."));
     if (value_is_text(path, "*") || value_lookup(names, path) || value_get(names, first))

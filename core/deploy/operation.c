@@ -130,6 +130,24 @@ static bool use_stored_input(Operation *operation, GError **error) {
   return true;
 }
 
+static gpointer read_files(gpointer data) {
+  Operation *operation = data;
+  Engine *engine = operation->engine;
+  operation->catalog = catalog_new(operation->input, &engine->host->vocabulary,
+                                   engine_limits(engine), &engine->stats, engine->diagnostics);
+  return NULL;
+}
+
+/* The files and the rows take about as long, and have nothing in common. */
+static bool load_rows_and_files(Operation *operation, GError **error) {
+  GThread *reader =
+      operation->input ? g_thread_try_new("files", read_files, operation, NULL) : NULL;
+  bool ok = stack_load(operation->engine, operation->root, error);
+  if (reader)
+    g_thread_join(reader);
+  return ok;
+}
+
 static bool load_stored(Operation *operation, GError **error) {
   Engine *engine = operation->engine;
   const Request *request = operation->request;
@@ -140,7 +158,7 @@ static bool load_stored(Operation *operation, GError **error) {
   operation->is_busy = !writes(request) && stack_lock_is_held(engine->store, request->stack);
   operation->root = stack_open(engine, request->stack, error);
   return store_end(engine->store,
-                   operation->root && stack_load(engine, operation->root, error) &&
+                   operation->root && load_rows_and_files(operation, error) &&
                        (operation->input || !walks(request) || use_stored_input(operation, error)),
                    error);
 }
@@ -382,12 +400,6 @@ static bool apply(Operation *operation, GError **error) {
   return ok || fail(error, ERROR_FAILED, "%s", reason);
 }
 
-static void read_files(Operation *operation) {
-  Engine *engine = operation->engine;
-  operation->catalog = catalog_new(operation->input, &engine->host->vocabulary,
-                                   engine_limits(engine), &engine->stats, engine->diagnostics);
-}
-
 /* A deployment of the last input that succeeded; without one, of nothing. */
 static bool roll_back(const Operation *failed, GError **error) {
   Engine *engine = failed->engine;
@@ -435,7 +447,7 @@ bool operation_run(Engine *engine, const Request *request, Outcome *outcome, GEr
   if (value_count(request->choices.policies) &&
       !(operation.policies = policies_load(engine, request->choices.policies, error)))
     return false;
-  if (operation.input)
+  if (operation.input && !operation.catalog)
     read_files(&operation);
   if (!survey(&operation, error) || !preview(&operation, error))
     return false;

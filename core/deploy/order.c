@@ -12,14 +12,10 @@ static bool is_resource(void *data, const Value *name) {
   return index >= 0 && !walk->nodes[index].is_off;
 }
 
-static bool is_placeholder(const Node *node) {
-  return node && node->type && (node->type->api.flags & HEARTH_TYPE_PLACEHOLDER);
-}
-
 /* A nested stack's attributes are looked at only when they are read, as in Heat. */
 static bool admit_attribute(const Node *node, HearthCall *call, const Value *attribute) {
-  if (!attribute || !node->type || node->container || is_placeholder(node) ||
-      is_placeholder(node->walk->reader) || value_lookup(node->type->attributes, attribute) ||
+  if (!attribute || !node->type || node->container || node_is_placeholder(node) ||
+      node_is_placeholder(node->walk->reader) || value_lookup(node->type->attributes, attribute) ||
       value_is_text(attribute, "show"))
     return true;
   g_autofree char *shown = text_describe(attribute);

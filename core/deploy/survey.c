@@ -58,7 +58,7 @@ static void end_recover(Task *task) {
     return;
   }
   g_autoptr(Value) reason = value_string("found after an interruption");
-  resource_call_collect(&task->call, &instance->row);
+  take_reading(&task->call, &instance->row);
   if (!instance->row.physical_id)
     instance->row.physical_id = value_ref(instance->row.token);
   run_set_status(run, instance, VERB_CREATE, PHASE_COMPLETE, reason);

@@ -115,6 +115,9 @@ void walk_touch(Walk *walk);
 void walk_mark_busy(Walk *walk);
 
 static inline size_t node_index(const Node *node) { return node - node->walk->nodes; }
+static inline bool node_is_placeholder(const Node *node) { /* nullable */
+  return node && node->type && (node->type->api.flags & HEARTH_TYPE_PLACEHOLDER);
+}
 char *node_path_in_tree(const Node *node);
 Place node_place(const Node *node);
 /* Points the scope at this node's expressions. */

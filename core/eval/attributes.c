@@ -174,6 +174,21 @@ static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
   return look_up_entry(instance, instance->child->row.outputs, wanted, error);
 }
 
+static Value *all_of_group(Instance *group, GError **error) {
+  static const char *const names[] = {"refs", "refs_map", "removed_rsrc_list"};
+  size_t count =
+      container_of(group->row.implementation) == CONTAINER_GROUP ? G_N_ELEMENTS(names) : 1;
+  g_auto(Builder) entries = {0};
+  for (size_t i = 0; i < count; i++) {
+    g_autoptr(Value) name = value_string(names[i]);
+    Value *value = look_up(group, (Wanted){name, value_empty_list(), 0}, error);
+    if (!value)
+      return NULL;
+    builder_put(&entries, name, value);
+  }
+  return builder_map(&entries);
+}
+
 static Value *all_attributes(Instance *instance, GError **error) {
   if (instance->is_opaque)
     return value_unknown();
@@ -182,7 +197,7 @@ static Value *all_attributes(Instance *instance, GError **error) {
   if (!instance->child)
     return instance->row.attributes ? value_ref(instance->row.attributes) : value_empty_map();
   if (container_of(instance->row.implementation) != CONTAINER_TEMPLATE)
-    return fail_null(error, ERROR_NOT_FOUND, "a group's attributes must be asked for by name");
+    return all_of_group(instance, error);
   const StackRow *child = &instance->child->row;
   if (value_count(child->output_errors))
     return look_up(instance, (Wanted){value_key(child->output_errors, 0), value_empty_list(), 0},

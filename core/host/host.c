@@ -71,6 +71,22 @@ void host_free(Host *host) {
   g_free(host);
 }
 
+/* A misspelt `secret` must not pass in silence. */
+static bool check_attribute(const Value *name, const Value *declaration, GError **error) {
+  bool ok = declaration->kind == VALUE_MAP || declaration->kind == VALUE_NULL;
+  for (size_t i = 0; ok && i < value_count(declaration); i++) {
+    const Value *key = value_key(declaration, i);
+    bool is_flag = value_is_text(key, "secret") || value_is_text(key, "stable");
+    ok = is_flag ? value_item(declaration, i)->kind == VALUE_BOOLEAN
+                 : value_is_text(key, "description");
+  }
+  return ok ||
+         fail(
+             error, ERROR_PLUGIN,
+             "the attribute \"%s\" must be a map of description and the booleans secret and stable",
+             value_text(name));
+}
+
 static bool check_sections(const Value *document, GError **error) {
   static const char *const sections[] = {"properties", "attributes", "update_policy", NULL};
   if (document->kind != VALUE_MAP)
@@ -80,6 +96,10 @@ static bool check_sections(const Value *document, GError **error) {
         value_item(document, i)->kind != VALUE_MAP)
       return fail(error, ERROR_PLUGIN, "\"%s\" is no section that holds a map",
                   value_text(value_key(document, i)));
+  const Value *attributes = value_get(document, "attributes");
+  for (size_t i = 0; i < value_count(attributes); i++)
+    if (!check_attribute(value_key(attributes, i), value_item(attributes, i), error))
+      return false;
   return true;
 }
 

@@ -5,7 +5,10 @@
 #include "base/suggest.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define ENTRY_POINT "hearth_plugin_init"
@@ -41,6 +44,15 @@ static bool check_name(const char *kind, const char *name, const Plugin *rival, 
                         rival->path ? rival->path : "hearth itself");
 }
 
+/* Whether the newest of `entries` has the name of an earlier one. */
+static bool check_distinct(const GPtrArray *entries, size_t name_offset, GError **error) {
+  const char *name = G_STRUCT_MEMBER(const char *, entries->pdata[entries->len - 1], name_offset);
+  for (guint i = 0; i + 1 < entries->len; i++)
+    if (!strcmp(name, G_STRUCT_MEMBER(const char *, entries->pdata[i], name_offset)))
+      return fail(error, ERROR_PLUGIN, "it offers \"%s\" twice", name);
+  return true;
+}
+
 static bool take_function(const Host *host, Plugin *plugin, const HearthFunction *given,
                           GError **error) {
   Function *function = add_entry(plugin->functions, sizeof *function);
@@ -65,7 +77,8 @@ static bool take_type(const Host *host, Plugin *plugin, const HearthType *given,
   if (!copy_descriptor(&type->api, sizeof *api, THROUGH(HearthType, schema), given, error))
     return false;
   const Type *rival = api->name ? g_hash_table_lookup(host->types, api->name) : NULL;
-  if (!check_name("type", api->name, rival ? rival->plugin : NULL, error))
+  if (!check_name("type", api->name, rival ? rival->plugin : NULL, error) ||
+      !check_distinct(plugin->types, offsetof(HearthType, name), error))
     return false;
   if (!strstr(api->name, "::") || api->name[0] == '/')
     return fail(error, ERROR_PLUGIN, "the type \"%s\" needs a name such as Acme::Thing", api->name);
@@ -84,7 +97,8 @@ static bool take_constraint(const Host *host, Plugin *plugin, const HearthConstr
     return false;
   const CustomConstraint *rival =
       api->name ? g_hash_table_lookup(host->constraints, api->name) : NULL;
-  if (!check_name("constraint", api->name, rival ? rival->plugin : NULL, error))
+  if (!check_name("constraint", api->name, rival ? rival->plugin : NULL, error) ||
+      !check_distinct(plugin->constraints, offsetof(HearthConstraint, name), error))
     return false;
   if (api->reserved)
     return fail(error, ERROR_PLUGIN, "the constraint \"%s\" " NEWER, api->name);
@@ -236,6 +250,20 @@ static char *locate(const Host *host, const char *name, GError **error) {
                    name, tried->str, guess);
 }
 
+/* dlopen() would map such a file, and the process would die of SIGBUS. */
+static bool is_cut_short(const char *path) {
+  ElfW(Ehdr) header;
+  struct stat status;
+  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  bool is_elf = fd >= 0 && fstat(fd, &status) == 0 &&
+                read(fd, &header, sizeof header) == sizeof header &&
+                !memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_ehsize == sizeof header;
+  if (fd >= 0)
+    close(fd);
+  return is_elf &&
+         header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > (uint64_t)status.st_size;
+}
+
 Plugin *host_load(Host *host, const char *name, GError **error) {
   for (guint i = 0; i < host->plugins->len; i++) {
     Plugin *plugin = host->plugins->pdata[i];
@@ -248,6 +276,9 @@ Plugin *host_load(Host *host, const char *name, GError **error) {
   g_autofree char *path = locate(host, name, error);
   if (!path)
     return NULL;
+  if (is_cut_short(path))
+    return fail_null(error, ERROR_PLUGIN, "%s is not a plugin that can be loaded: it is cut short",
+                     path);
   void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
   if (!library) {
     const char *cause = dlerror();

@@ -108,6 +108,8 @@ static bool write_row(Journal *journal, Table table, const void *row, Saving *sa
 }
 
 static bool write_instance(Journal *journal, Instance *instance) {
+  if (instance->stack->saving.is_removed) /* then it goes with its stack, in one statement */
+    return true;
   bool drops_override = instance->drops_override;
   instance->drops_override = false;
   return write_row(journal, TABLE_RESOURCES, &instance->row, &instance->saving) &&
