@@ -55,3 +55,4 @@ include plugins/Makefile.am
 include cli/Makefile.am
 include examples/Makefile.am
 include tests/Makefile.am
+include bench/Makefile.am

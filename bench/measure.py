@@ -1,0 +1,317 @@
+"""Measures each speed target, checks every result, and prints the tables of docs/performance.md."""
+
+import argparse
+import os
+import shutil
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import workloads
+from engines import Engine, Hearth, Heat, Tofu, run
+
+PHASES = {"create": "a", "no-op": "a", "one change": "b", "destroy": ""}
+DEPLOY = ("deploy", "bench", "-t", "main.yaml")
+TRIPLEO = (
+    *("-t", "overcloud.yaml", "-e", "overcloud-resource-registry-puppet.yaml"),
+    *("-e", "environments/standalone/standalone-tripleo.yaml"),
+    *("-e", "environments/deployed-server-noop-ctlplane.yaml", "-e", "site.yaml"),
+)
+
+
+@dataclass
+class Bench:
+    build: Path
+    runs: int
+    tofu: Path | None
+    heat: int | None
+    tripleo: Path | None
+
+    @contextmanager
+    def scratch(self) -> Iterator[Hearth]:
+        """Inside the build, because a temporary folder may be in memory, where syncing is free."""
+        with tempfile.TemporaryDirectory(dir=self.build, prefix="bench-") as folder:
+            yield Hearth(self.build / "hearth", Path(folder))
+
+    def median(self, measure: Callable[[], float]) -> float:
+        return statistics.median(measure() for _ in range(self.runs))
+
+
+def seconds(work: Callable[..., object], *arguments: object) -> float:
+    started = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - started
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(str(cell) for cell in cells), "|", flush=True)
+
+
+def table(title: str, *columns: str) -> None:
+    print(f"\n### {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def ms(time_taken: float) -> str:
+    return f"{time_taken * 1000:,.{1 if time_taken < 0.1 else 0}f} ms"
+
+
+def verdict(is_met: bool) -> str:
+    return "met" if is_met else "**missed**"
+
+
+def check(engine: Engine | Heat, rev: str, end: str) -> None:
+    if (engine.output("out"), engine.output("end")) != (rev, end):
+        raise RuntimeError(f"{type(engine).__name__} gave a wrong output")
+
+
+def life(bench: Bench, shape: str, size: int, tofu: Path | None = None) -> dict[str, float]:
+    with bench.scratch() as hearth:
+        end = workloads.ALL[shape](hearth.folder, size)
+        engine: Engine = hearth
+        if tofu:
+            engine = Tofu(tofu, hearth.folder)
+        os.sync()  # or the first commit would wait for the templates that were just written
+        times = {}
+        for phase, rev in PHASES.items():
+            times[phase] = seconds(engine.deploy, rev) if rev else seconds(engine.destroy)
+            if rev:
+                check(engine, rev, end)
+        return times
+
+
+def median_life(bench: Bench, shape: str, size: int) -> dict[str, float]:
+    lives = [life(bench, shape, size) for _ in range(bench.runs)]
+    return {phase: statistics.median(each[phase] for each in lives) for phase in PHASES}
+
+
+def against_tofu(bench: Bench) -> None:
+    table("Beside OpenTofu: at least 100 times", "Work", "hearth", "OpenTofu", "Ratio", "Target")
+    for shape, size in ("wide", 10_000), ("tree", 10_000), ("chain", 1_000):
+        ours = median_life(bench, shape, size)
+        theirs = life(bench, shape, size, bench.tofu) if bench.tofu else {}
+        for phase, taken in ours.items():
+            compare(f"{shape} {size:,}, {phase}", taken, theirs.get(phase), 100)
+
+
+def compare(work: str, ours: float, theirs: float | None, target: int) -> None:
+    if theirs:
+        row(
+            work,
+            ms(ours),
+            f"{theirs:.1f} s",
+            f"{theirs / ours:,.0f}",
+            verdict(theirs / ours >= target),
+        )
+    else:
+        row(work, ms(ours), "not run", "", "")
+
+
+@contextmanager
+def tripleo_copy(bench: Bench, tree: Path) -> Iterator[Hearth]:
+    with bench.scratch() as hearth:
+        shutil.copytree(tree, hearth.folder / "tree", copy_function=shutil.copyfile)
+        for folder, _, _ in os.walk(hearth.folder):
+            os.chmod(folder, 0o700)
+        os.sync()
+        yield Hearth(hearth.program, hearth.folder / "tree")
+
+
+def against_heat(bench: Bench) -> None:
+    table(
+        "Creating, beside Heat's legacy engine: at least 1,000 times",
+        "Work",
+        "hearth",
+        "Heat",
+        "Ratio",
+        "Target",
+    )
+    for shape in "wide", "tree":
+        ours, theirs = median_life(bench, shape, 1_000)["create"], None
+        with bench.scratch() as hearth:
+            end = workloads.ALL[shape](hearth.folder, 1_000)
+            if bench.heat:
+                heat = Heat(bench.heat, hearth.folder)
+                theirs = seconds(heat.create)
+                check(heat, "a", end)
+        compare(f"{shape} 1,000", ours, theirs, 1000)
+    if not bench.tripleo:
+        return
+    tree = bench.tripleo
+
+    def create() -> float:
+        with tripleo_copy(bench, tree) as hearth:
+            return seconds(hearth.run, "deploy", "bench", *TRIPLEO)
+
+    ours, theirs = bench.median(create), None
+    if bench.heat:
+        heat = Heat(bench.heat, tree)
+        theirs = seconds(heat.submit, *TRIPLEO) + seconds(heat.wait)
+    compare("TripleO's all-in-one tree", ours, theirs, 1000)
+
+
+def scaling(bench: Bench) -> None:
+    table(
+        "100,000 resources: at most 12 times the time of 10,000, and 3 KiB each",
+        "Shape",
+        *PHASES,
+        "Peak memory each",
+        "Target",
+    )
+    for shape in workloads.ALL:
+        small, large = median_life(bench, shape, 10_000), median_life(bench, shape, 100_000)
+        with bench.scratch() as hearth:
+            workloads.ALL[shape](hearth.folder, 100_000)
+            commands = DEPLOY, (*DEPLOY, "--parameter", "rev=b"), ("destroy", "bench")
+            kib = max(hearth.peak_kib(*command) for command in commands) / 100_000
+        ratios = {phase: large[phase] / small[phase] for phase in PHASES}
+        cells = [f"{ms(large[phase])} ({ratios[phase]:.1f} times)" for phase in PHASES]
+        row(shape, *cells, f"{kib:.1f} KiB", verdict(max(ratios.values()) <= 12 and kib <= 3))
+
+
+def beside_floor(
+    bench: Bench, write: Callable[[Path, int], object], size: int, *floor: str
+) -> tuple[float, float]:
+    """Creating, and bench/floor doing the least of the same work."""
+    ours, least = [], []
+    for _ in range(bench.runs):
+        with bench.scratch() as hearth:
+            write(hearth.folder, size)
+            os.sync()
+            least.append(
+                seconds(run, hearth.folder, bench.build / "bench" / "floor", *floor, str(size))
+            )
+            ours.append(seconds(hearth.run, *DEPLOY))
+    return statistics.median(ours), statistics.median(least)
+
+
+def floors(bench: Bench) -> None:
+    ours, least = beside_floor(bench, workloads.wide, 100_000, "rows")
+    row(
+        "create wide 100,000",
+        "3 times the floor",
+        f"{ms(ours)}; the floor is {ms(least)} ({ours / least:.1f} times)",
+        verdict(ours <= 3 * least),
+    )
+    ours, least = beside_floor(bench, workloads.files, 1_000, "files")
+    measured = f"{ms(ours)}; the loop takes {ms(least)} ({ours / least:.1f} times)"
+    if bench.tofu:
+        with bench.scratch() as hearth:
+            workloads.files(hearth.folder, 1_000)
+            theirs = seconds(Tofu(bench.tofu, hearth.folder, "local").deploy, "a")
+            measured += f"; OpenTofu's `local_file`, {theirs:.1f} s"
+    row("1,000 Local::File", "twice a plain loop", measured, verdict(ours <= 2 * least))
+
+
+def writes(bench: Bench) -> None:
+    counts = []
+    for size in 100, 100_000:
+        with bench.scratch() as hearth:
+            workloads.wide(hearth.folder, size)
+            hearth.run(*DEPLOY)
+            counts.append(hearth.rows_written(*DEPLOY, "--parameter", "rev=b"))
+    row(
+        "rows written by one change among 100,000",
+        "twice those among 100",
+        f"{counts[1]}; among 100, {counts[0]}",
+        verdict(counts[1] <= 2 * counts[0]),
+    )
+
+
+def alternately(first: Callable[[], object], second: Callable[[], object]) -> tuple[float, float]:
+    """For commands of a millisecond or two, on which the machine's mood weighs most."""
+    pairs = [(seconds(first), seconds(second)) for _ in range(200)]
+    return statistics.median(pair[0] for pair in pairs), statistics.median(
+        pair[1] for pair in pairs
+    )
+
+
+def lookups(bench: Bench) -> None:
+    commands = (
+        ("show", "bench/r5"),
+        ("metadata", "bench/child"),
+        ("eval", "bench/child", "{resource_facade: metadata}"),
+    )
+    with bench.scratch() as small, bench.scratch() as large:
+        for hearth, size in (small, 100), (large, 100_000):
+            workloads.parent(hearth.folder, size)
+            hearth.run(*DEPLOY)
+        for command in commands:
+            few, many = alternately(partial(small.run, *command), partial(large.run, *command))
+            row(
+                f"`{command[0]}` among 100,000",
+                "as among 100, within 10%",
+                f"{ms(many)}; among 100, {ms(few)}",
+                verdict(many <= 1.1 * few),
+            )
+        ours, least = alternately(
+            partial(spawn, small.program, "list", "--db", small.folder / "state.db"),
+            partial(spawn, Path("/bin/true")),
+        )
+        row(
+            "`hearth list`",
+            "8 times `/bin/true`",
+            f"{ms(ours)}; `/bin/true`, {ms(least)} ({ours / least:.1f} times)",
+            verdict(ours <= 8 * least),
+        )
+
+
+def spawn(*argv: str | Path) -> None:
+    """Without subprocess's own cost, which would flatter a comparison with /bin/true."""
+    quiet = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+    if os.waitpid(os.posix_spawn(argv[0], argv, {"LANG": "C"}, file_actions=quiet), 0)[1]:
+        raise RuntimeError(f"{argv} failed")
+
+
+def waiting(bench: Bench) -> None:
+    def create() -> float:
+        with bench.scratch() as hearth:
+            workloads.delays(hearth.folder, 1_000)
+            return seconds(hearth.run, *DEPLOY, "--parallel", "100")
+
+    taken = bench.median(create)
+    row("1,000 delays of 0.1 s, 100 at once", "1.2 s", ms(taken), verdict(taken <= 1.2))
+
+
+def tripleo_size(bench: Bench) -> None:
+    if not bench.tripleo:
+        return
+    with tripleo_copy(bench, bench.tripleo) as hearth:
+        memory = hearth.peak_kib("deploy", "bench", *TRIPLEO) / 1024
+        stored = (hearth.folder / "state.db").stat().st_size / 2**20
+    row("TripleO's tree: memory", "60 MiB", f"{memory:.0f} MiB", verdict(memory <= 60))
+    row("TripleO's tree: database", "8 MiB", f"{stored:.1f} MiB", verdict(stored <= 8))
+
+
+def others(bench: Bench) -> None:
+    table("The other targets", "Work", "At most", "Measured", "Target")
+    for measure in floors, writes, lookups, waiting, tripleo_size:
+        measure(bench)
+
+
+SECTIONS = {"tofu": against_tofu, "heat": against_heat, "scaling": scaling, "others": others}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=SECTIONS, help="one table; repeatable")
+    parser.add_argument("--build", type=Path, default=Path(), help="the folder with ./hearth")
+    parser.add_argument("--runs", type=int, default=5, help="hearth's; the median is printed")
+    parser.add_argument("--tofu", type=Path, metavar="PREFIX", help="where OpenTofu is installed")
+    parser.add_argument("--heat", type=int, metavar="PORT", help="of a Heat on loopback")
+    parser.add_argument("--tripleo", type=Path, metavar="DIR", help="TripleO's rendered templates")
+    options = parser.parse_args()
+    tofu, tripleo = (path and path.resolve() for path in (options.tofu, options.tripleo))
+    bench = Bench(options.build.resolve(), options.runs, tofu, options.heat, tripleo)
+    for name in options.only or SECTIONS:
+        SECTIONS[name](bench)
+
+
+if __name__ == "__main__":
+    main()
