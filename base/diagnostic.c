@@ -91,23 +91,23 @@ char *diagnostic_line(const Diagnostic *diagnostic) {
 
 /* Shows a window of a long line. Controls become one blank each, so that the caret lines up. */
 static void append_excerpt(GString *out, const Diagnostic *diagnostic) {
-  const long lead = 60;
-  const long window = 120;
+  const uint32_t lead = 60;
+  const uint32_t window = 120;
   const Mark *mark = &diagnostic->mark;
-  g_autofree char *line = source_excerpt(diagnostic->source, mark->line);
+  uint32_t column = mark->column > window - 20 ? mark->column - lead : 1;
+  g_autofree char *line =
+      source_excerpt_part(diagnostic->source, (Mark){mark->line, column, window});
   g_autoptr(GString) caret = g_string_new(NULL);
   g_autofree char *number = g_strdup_printf("%4u", mark->line);
-  long first = mark->column > window - 20 ? mark->column - lead : 1;
-  long column = 1;
 
   g_string_append_printf(out, "%s | ", number);
-  for (const char *at = line; *at && column < first + window; at = g_utf8_next_char(at), column++) {
-    gunichar character = g_utf8_get_char(at);
-    if (column < first)
-      continue;
-    g_string_append_unichar(out, g_unichar_isgraph(character) ? character : ' ');
+  for (const char *at = line; *at; at = g_utf8_next_char(at), column++) {
+    gunichar shown = g_unichar_isgraph(g_utf8_get_char(at)) ? g_utf8_get_char(at) : ' ';
+    g_string_append_unichar(out, shown);
     if (column < mark->column)
-      g_string_append(caret, g_unichar_iswide(character) ? "  " : " ");
+      g_string_append(caret, g_unichar_iszerowidth(shown) ? ""
+                             : g_unichar_iswide(shown)    ? "  "
+                                                          : " ");
     else if (column - mark->column < MAX(mark->width, 1))
       g_string_append_c(caret, column == mark->column ? '^' : '~');
   }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 
+#include <math.h>
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
@@ -22,6 +23,9 @@ typedef struct {
   Frame *frames;
   size_t depth, frame_room;
   char *refusal;
+  size_t offset; /* just past what was refused */
+  bool is_too_deep;
+  const char *text, *disguised; /* yajl reads the second, if there is one */
   /* Only for a source: */
   Source *source;
   Diagnostics *diagnostics;
@@ -54,8 +58,10 @@ static int on_boolean(void *reader, int boolean) {
   return add_scalar(reader, value_boolean(boolean));
 }
 
-static int on_number(void *reader, const char *text, size_t length) {
-  return add_scalar(reader, number_parse(text, length));
+static int on_number(void *data, const char *text, size_t length) {
+  Reader *reader = data;
+  bool is_nan = reader->disguised && reader->text[text - reader->disguised] == 'N';
+  return add_scalar(reader, is_nan ? value_float(NAN) : number_parse(text, length));
 }
 
 static int on_string(void *data, const unsigned char *text, size_t length) {
@@ -68,7 +74,9 @@ static int on_string(void *data, const unsigned char *text, size_t length) {
 
 static int on_open(void *data) {
   Reader *reader = data;
-  if ((reader->refusal = limits_check_depth(reader->limits, reader->depth + 1)))
+  reader->refusal = limits_check_depth(reader->limits, reader->depth + 1);
+  reader->is_too_deep = reader->refusal != NULL;
+  if (reader->is_too_deep)
     return false;
   if (reader->depth == reader->frame_room) {
     reader->frame_room = 2 * reader->frame_room + 8;
@@ -104,8 +112,8 @@ static char *parser_complaint(yajl_handle parser) {
   return complaint;
 }
 
-/* On failure, leaves the cause in `reader->refusal` and its offset in `*offset`. */
-static Value *read_text(Reader *reader, const char *text, size_t length, size_t *offset) {
+/* On failure, leaves the cause in `reader->refusal`. */
+static Value *run_parser(Reader *reader, const char *text, size_t length) {
   static const yajl_callbacks callbacks = {
       .yajl_null = on_null,
       .yajl_boolean = on_boolean,
@@ -120,7 +128,7 @@ static Value *read_text(Reader *reader, const char *text, size_t length, size_t 
   reader->parser = yajl_alloc(&callbacks, NULL, reader);
   yajl_config(reader->parser, yajl_dont_validate_strings, true); /* on_string is stricter */
   yajl_status status = yajl_parse(reader->parser, (const unsigned char *)text, length);
-  *offset = MIN(length, yajl_get_bytes_consumed(reader->parser));
+  reader->offset = MIN(length, yajl_get_bytes_consumed(reader->parser));
   if (status == yajl_status_ok)
     status = yajl_complete_parse(reader->parser);
 
@@ -129,16 +137,83 @@ static Value *read_text(Reader *reader, const char *text, size_t length, size_t 
     reader->refusal = parser_complaint(reader->parser);
   yajl_free(reader->parser);
   builder_clear(&reader->parts);
-  g_free(reader->frames);
+  g_clear_pointer(&reader->frames, g_free);
+  return value;
+}
+
+/* Whether `at` is a \u escape whose first two digits are 'd' and one of `seconds`. */
+static bool is_surrogate(const char *at, const char *end, const char *seconds) {
+  return end - at >= 6 && at[0] == '\\' && at[1] == 'u' && g_ascii_tolower(at[2]) == 'd' && at[3] &&
+         strchr(seconds, g_ascii_tolower(at[3]));
+}
+
+/* yajl would turn one into '?', or join it to whichever escape comes next. */
+static const char *find_lone_surrogate(const char *at, const char *end) {
+  while (at < end && (at = memchr(at, '\\', end - at))) {
+    if (is_surrogate(at, end, "89ab") && is_surrogate(at + 6, end, "cdef"))
+      at += 12;
+    else if (is_surrogate(at, end, "89abcdef"))
+      return at;
+    else
+      at += MIN(2, end - at);
+  }
+  return NULL;
+}
+
+static void disguise_word(char *at, const char *word, const char *number) {
+  if (g_str_has_prefix(at, word) && strchr(" \t\r\n,]}", at[strlen(word)]))
+    for (; *number; number++)
+      *at++ = *number;
+}
+
+/* Heat reads NaN and Infinity, and yajl does not: in this copy they are numbers of the same length.
+ * It ends in one more blank, so that yajl hands over even a final number in place. */
+static char *disguise_non_finite(const char *text, size_t length) {
+  GString *copy = g_string_append_c(g_string_new_len(text, (gssize)length), ' ');
+  bool in_string = false;
+  for (char *at = copy->str; at < copy->str + length; at++) {
+    if (*at == '"') {
+      in_string = !in_string;
+    } else if (in_string) {
+      at += *at == '\\';
+    } else if (at == copy->str || strchr(" \t\r\n,:[", at[-1])) {
+      disguise_word(at, "NaN", "0.0");
+      disguise_word(at, "Infinity", "1e999999");
+      disguise_word(at, "-Infinity", "-1e999999");
+    }
+  }
+  return g_string_free(copy, false);
+}
+
+static Value *read_text(Reader *reader, size_t length) {
+  const Reader fresh = *reader;
+  const char *text = reader->text;
+  const char *surrogate = find_lone_surrogate(text, text + length);
+  if (surrogate) {
+    reader->refusal = g_strdup("the escape is half of a surrogate pair, and so no character");
+    reader->offset = surrogate + 1 - text;
+    return NULL;
+  }
+  Value *value = run_parser(reader, text, length);
+  if (value || !length || !(memchr(text, 'N', length) || memchr(text, 'I', length)))
+    return value;
+  g_autofree char *disguised = disguise_non_finite(text, length);
+  g_free(reader->refusal);
+  *reader = fresh;
+  reader->disguised = disguised;
+  value = run_parser(reader, disguised, length + 1);
+  reader->disguised = NULL;
+  reader->offset = MIN(reader->offset, length);
   return value;
 }
 
 Value *json_parse(const char *text, size_t length, const Limits *limits, GError **error) {
-  Reader reader = {.limits = limits};
-  size_t offset;
-  Value *value = read_text(&reader, text, length, &offset);
-  if (!value)
-    fail(error, ERROR_INVALID, "not valid JSON at byte %zu: %s", offset, reader.refusal);
+  Reader reader = {.limits = limits, .text = text};
+  Value *value = read_text(&reader, length);
+  if (reader.is_too_deep)
+    fail(error, ERROR_INVALID, "%s", reader.refusal);
+  else if (!value)
+    fail(error, ERROR_INVALID, "not valid JSON at byte %zu: %s", reader.offset, reader.refusal);
   g_free(reader.refusal);
   return value;
 }
@@ -146,18 +221,20 @@ Value *json_parse(const char *text, size_t length, const Limits *limits, GError 
 Value *json_parse_source(Source *source, const Limits *limits, Diagnostics *diagnostics) {
   const char *text = source->text->str;
   Reader reader = {.limits = limits,
+                   .text = text,
                    .source = source,
                    .diagnostics = diagnostics,
                    .cursor = text,
                    .position = {1, 1, 1}};
-  size_t offset;
-  Value *value = read_text(&reader, text, source->text->len, &offset);
+  Value *value = read_text(&reader, source->text->len);
   if (!value) {
-    Problem problem = reader.depth >= limits->value_depth ? PROBLEM_LIMIT : PROBLEM_SYNTAX;
+    Place place = {source, NULL};
     Diagnostic *diagnostic =
-        diagnostic_new(problem, (Place){source, NULL}, "not valid JSON: %s", reader.refusal);
+        reader.is_too_deep
+            ? diagnostic_new(PROBLEM_LIMIT, place, "%s", reader.refusal)
+            : diagnostic_new(PROBLEM_SYNTAX, place, "not valid JSON: %s", reader.refusal);
     diagnostic->mark = (Mark){1, 1, 1};
-    mark_advance(&diagnostic->mark, text, text + offset - (offset > 0));
+    mark_advance(&diagnostic->mark, text, text + reader.offset - (reader.offset > 0));
     diagnostics_add(diagnostics, diagnostic);
   }
   g_free(reader.refusal);

@@ -1,6 +1,6 @@
 #include "base/number.h"
 
-#include <errno.h>
+#include <float.h>
 #include <gmp.h>
 #include <math.h>
 #include <stdlib.h>
@@ -38,9 +38,25 @@ Value *number_from_digits(const char *digits, int base) {
   int64_t small = g_ascii_strtoll(digits, NULL, base);
   if (small != INT64_MIN && small != INT64_MAX)
     return value_integer(small);
+  if (base == 10 && first[0] != '0' && strlen(first) > strlen("9223372036854775807"))
+    return value_big_integer(digits); /* converting millions of digits would take seconds */
   mpz_t big;
   mpz_init_set_str(big, digits, base);
   return take_mpz(big);
+}
+
+Value *number_from_sexagesimal(const char *digits) {
+  bool negative = digits[0] == '-';
+  g_auto(GStrv) parts = g_strsplit(digits + negative, ":", -1);
+  mpz_t total;
+  mpz_init_set_str(total, parts[0], 10);
+  for (char **part = parts + 1; *part; part++) {
+    mpz_mul_ui(total, total, 60);
+    mpz_add_ui(total, total, g_ascii_strtoull(*part, NULL, 10));
+  }
+  if (negative)
+    mpz_neg(total, total);
+  return take_mpz(total);
 }
 
 /* Without padding, '+' and underscores between digits; NULL if the text holds a NUL. */
@@ -68,7 +84,7 @@ Value *number_parse_integer(const char *text, size_t length) {
 
 Value *number_parse(const char *text, size_t length) {
   g_autofree char *clean = normalise(text, length);
-  if (!clean || !*clean || strpbrk(clean, "xX( \t\n")) /* strtod alone would take these */
+  if (!clean || !*clean || strpbrk(clean, "xX( \t\n\r\f\v")) /* strtod alone would take these */
     return NULL;
   Value *integer = number_from_digits(clean, 10);
   if (integer)
@@ -88,7 +104,21 @@ Value *number_truncate(const Value *number) {
   return take_mpz(whole);
 }
 
+static int compare_with_float(const Value *integer, double real) {
+  if (isnan(real))
+    return 0;
+  mpz_t exact;
+  init_mpz(exact, integer);
+  int order = mpz_cmp_d(exact, real);
+  mpz_clear(exact);
+  return order;
+}
+
 int number_compare(const Value *a, const Value *b) {
+  if (a->kind == VALUE_INTEGER && b->kind == VALUE_FLOAT)
+    return compare_with_float(a, b->as.real);
+  if (a->kind == VALUE_FLOAT && b->kind == VALUE_INTEGER)
+    return -compare_with_float(b, a->as.real);
   if (a->kind != VALUE_INTEGER || b->kind != VALUE_INTEGER)
     return (value_to_double(a) > value_to_double(b)) - (value_to_double(a) < value_to_double(b));
   if (!((a->flags | b->flags) & VALUE_BIG))
@@ -112,26 +142,56 @@ Value *number_modulo(const Value *dividend, const Value *divisor) {
   return take_mpz(rest);
 }
 
+/* Writes `real` as d.ddde+dd, and tells whether that reads back the same. */
+static bool try_digits(char text[G_ASCII_DTOSTR_BUF_SIZE], double real, int digits) {
+  char format[16];
+  g_snprintf(format, sizeof format, "%%.%de", digits - 1);
+  g_ascii_formatd(text, G_ASCII_DTOSTR_BUF_SIZE, format, real);
+  double back = g_ascii_strtod(text, NULL);
+  char *last = strchr(text, 'e') - 1;
+  if (back >= real || *last == '9')
+    return back == real;
+  /* Floats lie further apart above a power of two, so rounding up may fit where down did not. */
+  ++*last;
+  return g_ascii_strtod(text, NULL) == real;
+}
+
+/* The fewest digits that stand for `real`, which is not negative. Gives the first one's exponent.
+ */
+static int shortest_digits(char text[G_ASCII_DTOSTR_BUF_SIZE], double real) {
+  /* Up to DBL_DIG digits, a normal float differs from its shortest form only by zeros. */
+  int count = isnormal(real) ? DBL_DIG : 1;
+  while (!try_digits(text, real, count))
+    count++;
+  int exponent = (int)strtol(strchr(text, 'e') + 1, NULL, 10);
+  memmove(text + 1, text + 2, count - 1);
+  while (count > 1 && text[count - 1] == '0')
+    count--;
+  text[count] = '\0';
+  return exponent;
+}
+
 static void append_float(GString *out, double real) {
   if (!isfinite(real)) {
     g_string_append(out, isnan(real) ? "nan" : real < 0 ? "-inf" : "inf");
     return;
   }
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-  char format[8];
-  int decimals = -1;
-  do {
-    g_snprintf(format, sizeof format, "%%.%de", ++decimals);
-    g_ascii_formatd(text, sizeof text, format, real);
-  } while (g_ascii_strtod(text, NULL) != real);
-
-  const char *exponent_text = strchr(text, 'e');
-  long exponent = strtol(exponent_text + 1, NULL, 10);
-  if (exponent >= -4 && exponent < 16) {
-    g_snprintf(format, sizeof format, "%%.%df", (int)MAX(decimals - exponent, 1));
-    g_ascii_formatd(text, sizeof text, format, real);
-  }
-  g_string_append(out, text);
+  static const char zeros[] = "000000000000000";
+  char digits[G_ASCII_DTOSTR_BUF_SIZE];
+  int exponent = shortest_digits(digits, fabs(real));
+  int count = (int)strlen(digits);
+  int whole = exponent + 1;
+  if (signbit(real))
+    g_string_append_c(out, '-');
+  if (exponent < -4 || exponent >= 16)
+    g_string_append_printf(out, "%c%s%se%+03d", digits[0], count > 1 ? "." : "", digits + 1,
+                           exponent);
+  else if (whole <= 0)
+    g_string_append_printf(out, "0.%.*s%s", -whole, zeros, digits);
+  else if (whole < count)
+    g_string_append_printf(out, "%.*s.%s", whole, digits, digits + whole);
+  else
+    g_string_append_printf(out, "%s%.*s.0", digits, whole - count, zeros);
 }
 
 static void append_integer(GString *out, int64_t integer) {

@@ -1,17 +1,37 @@
 #include "base/pattern.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-/* The two dialects differ in what \Z and {,n} mean. */
+/* `at` follows a backslash. Gives the escape's last character. */
+static const char *append_escape(GString *out, const char *at) {
+  int digits = *at == 'u' ? 4 : *at == 'U' ? 8 : 0;
+  if (digits && strspn(at + 1, "0123456789abcdefABCDEF") >= (size_t)digits) {
+    g_string_append_printf(out, "x{%.*s}", digits, at + 1);
+    return at + digits;
+  }
+  if (*at == 'v')
+    g_string_append(out, "x0b");
+  else
+    g_string_append_c(out, *at == 'Z' ? 'z' : *at);
+  return at;
+}
+
+/* Python and PCRE differ in \Z, \v, \u, \U and {,n}, and in '[' within a set. */
 static void append_translated(GString *out, const char *pattern) {
+  const char *set = NULL; /* its first member, which may be ']' */
   for (const char *at = pattern; *at; at++) {
+    if (set && (*at == '[' || (at == set && strchr(":.=", *at))))
+      g_string_append_c(out, '\\');
     g_string_append_c(out, *at);
-    if (at[0] == '\\' && at[1]) {
-      at++;
-      g_string_append_c(out, *at == 'Z' ? 'z' : *at);
-    } else if (at[0] == '{' && at[1] == ',' && g_ascii_isdigit(at[2])) {
+    if (at[0] == '\\' && at[1])
+      at = append_escape(out, at + 1);
+    else if (set)
+      set = *at == ']' && at > set ? NULL : set;
+    else if (*at == '[')
+      set = at + 1 + (at[1] == '^');
+    else if (at[0] == '{' && at[1] == ',' && at[2 + strspn(at + 2, "0123456789")] == '}')
       g_string_append_c(out, '0');
-    }
   }
 }
 
@@ -24,8 +44,9 @@ GRegex *pattern_compile(const char *pattern, bool whole, GRegexCompileFlags flag
   g_autoptr(GRegex) alone = g_regex_new(text->str, flags, 0, error);
   if (!alone)
     return NULL;
+  /* A group always comes between, or the pattern could go on to set a limit of its own. */
   g_autofree char *bounded = g_strdup_printf(whole ? "(*LIMIT_MATCH=%" PRIu64 ")\\A(?:%s)\\z"
-                                                   : "(*LIMIT_MATCH=%" PRIu64 ")%s",
+                                                   : "(*LIMIT_MATCH=%" PRIu64 ")(?:)%s",
                                              MIN(steps, INT32_MAX), text->str);
   return g_regex_new(bounded, flags, 0, error);
 }

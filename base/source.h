@@ -8,8 +8,10 @@ G_BEGIN_DECLS
 typedef struct {
   char *name; /* as shown to the user */
   GString *text;
-  GArray *secrets; /* Mark: what an excerpt must not show */
-  GArray *lines;   /* size_t: where each line starts; filled when first needed */
+  GHashTable *secrets; /* a line's number to its Marks (GArray) that an excerpt must not show */
+  GHashTable *hidden;  /* the Values that those came from */
+  GArray *long_values; /* where each scalar of several lines starts and ends, in order */
+  GArray *lines;       /* size_t: where each line starts; filled when first needed */
 } Source;
 
 /* Decodes UTF-8, UTF-16 or UTF-32. If the bytes are none of these, `*bad` gets the place (its line
@@ -21,8 +23,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
 
 /* Keeps a value that was parsed from this source out of excerpts. */
 void source_hide(Source *source, const Value *value);
+/* For parsers, in the order met: a Mark alone does not tell where such a scalar ends. */
+void source_note_long_value(Source *source, Mark start, Mark end);
 /* One line with the hidden parts masked, character for character. */
 char *source_excerpt(Source *source, uint32_t line);
+/* The same for up to `part.width` characters from `part` on. */
+char *source_excerpt_part(Source *source, Mark part);
 
 /* Moves a mark over the text from `from` to `to`. */
 void mark_advance(Mark *mark, const char *from, const char *to);

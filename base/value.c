@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
   NODE_WEIGHT = 16,
@@ -80,16 +81,31 @@ Value *value_float(double real) {
   return value;
 }
 
-/* FNV-1a over the ends of the text: keys are short, and long strings should cost nothing here. */
+static uint64_t hash_seed;
+
+/* Drawn for each process, so that no file can be written whose keys all collide. */
+__attribute__((constructor)) static void draw_hash_seed(void) {
+  if (getentropy(&hash_seed, sizeof hash_seed) != 0)
+    hash_seed = (uint64_t)g_get_real_time();
+}
+
+static uint64_t mix(uint64_t bits) {
+  const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+  bits = (bits ^ (bits >> 32)) * odd;
+  bits = (bits ^ (bits >> 29)) * odd;
+  return bits ^ (bits >> 32);
+}
+
 static uint32_t hash_text(const char *text, size_t length) {
-  const size_t end = 128;
-  uint32_t hash = 2166136261U ^ (uint32_t)length;
-  for (size_t i = 0; i < length; i++) {
-    if (i == end && length > 2 * end)
-      i = length - end;
-    hash = (hash ^ (uint8_t)text[i]) * 16777619U;
+  uint64_t hash = hash_seed + length;
+  uint64_t word;
+  for (; length >= sizeof word; text += sizeof word, length -= sizeof word) {
+    memcpy(&word, text, sizeof word);
+    hash = mix(hash ^ word);
   }
-  return hash ^ (hash >> 15);
+  for (word = 1; length; length--)
+    word = word << 8 | (uint8_t)*text++;
+  return (uint32_t)mix(mix(hash) ^ word);
 }
 
 Value *value_string_sized(const char *text, size_t length) {
@@ -147,7 +163,8 @@ static size_t index_size(size_t entries) {
 }
 
 static bool key_matches(const Value *key, const char *text, size_t length, uint32_t hash) {
-  return key->as.hash == hash && key->length == length && !memcmp(value_text(key), text, length);
+  return key->as.hash == hash && key->length == length &&
+         (value_text(key) == text || !memcmp(value_text(key), text, length));
 }
 
 /* `room` is the number of entries that the map was laid out for. */
@@ -289,12 +306,18 @@ static bool same_text(const Value *a, const Value *b) {
   return a->length == b->length && !memcmp(value_text(a), value_text(b), a->length);
 }
 
+/* For numbers of different kinds. An integer must be the float exactly, not just round to it. */
 static bool numbers_equal(const Value *a, const Value *b) {
-  if (a->kind == VALUE_FLOAT && b->kind == VALUE_INTEGER)
-    return numbers_equal(b, a);
-  if (a->kind == VALUE_INTEGER && !(a->flags & VALUE_BIG) && b->kind == VALUE_FLOAT)
-    return (long double)a->as.integer == (long double)b->as.real;
-  return value_to_double(a) == value_to_double(b);
+  if (value_to_double(a) != value_to_double(b))
+    return false;
+  const Value *integer = a->kind == VALUE_INTEGER ? a : b;
+  double real = value_to_double(integer);
+  if (fabs(real) < 0x1p53)
+    return true;
+  if (!(integer->flags & VALUE_BIG))
+    return real < 0x1p63 && (int64_t)real == integer->as.integer;
+  g_autofree char *digits = g_strdup_printf("%.0f", real);
+  return !strcmp(digits, value_text(integer));
 }
 
 static bool is_numeric(const Value *value) {

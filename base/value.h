@@ -144,7 +144,7 @@ typedef enum {
 
 bool value_equal(const Value *a, const Value *b, Likeness likeness); /* nullable */
 
-/* For hash tables keyed by strings. */
+/* For hash tables keyed by strings. Their order differs from one process to the next. */
 guint value_string_hash(gconstpointer string);
 gboolean value_string_equal(gconstpointer a, gconstpointer b);
 

@@ -16,7 +16,8 @@ typedef struct {
   Source *source;
   const Limits *limits;
   Diagnostics *diagnostics;
-  GHashTable *anchors; /* name to Value */
+  GHashTable *anchors;   /* name to Value */
+  uint64_t merged_bytes; /* an alias shares its value, but each merge copies entries */
 } Reader;
 
 static Mark mark_between(yaml_mark_t start, yaml_mark_t end) {
@@ -95,12 +96,17 @@ static Value *read_scalar(Reader *reader) {
     return refuse(reader, PROBLEM_SYNTAX, event_mark(reader),
                   "the tag %s is not supported, or does not fit this value",
                   (const char *)reader->event.data.scalar.tag);
-  return value_marked(value, event_mark(reader));
+  Mark mark = event_mark(reader);
+  yaml_mark_t end = reader->event.end_mark;
+  if (mark.width == UINT32_MAX)
+    source_note_long_value(reader->source, mark, mark_between(end, end));
+  return value_marked(value, mark);
 }
 
 static Value *read_alias(Reader *reader) {
   const char *name = (const char *)reader->event.data.alias.anchor;
-  const Value *value = g_hash_table_lookup(reader->anchors, name);
+  g_autoptr(Value) anchor = value_string(name);
+  const Value *value = g_hash_table_lookup(reader->anchors, anchor);
   return value ? value_ref(value)
                : refuse(reader, PROBLEM_SYNTAX, event_mark(reader),
                         "the alias *%s names no anchor that ends before it", name);
@@ -135,20 +141,23 @@ static Value *read_key(Reader *reader, size_t depth) {
 
 static bool at_merge_key(const Reader *reader) {
   const yaml_event_t *event = &reader->event;
-  return event->type == YAML_SCALAR_EVENT && event->data.scalar.plain_implicit &&
-         !strcmp((const char *)event->data.scalar.value, "<<");
+  return event->type == YAML_SCALAR_EVENT &&
+         !strcmp((const char *)event->data.scalar.value, "<<") &&
+         (event->data.scalar.plain_implicit ||
+          !g_strcmp0(core_tag(event->data.scalar.tag), "merge"));
 }
 
 /* The maps go in last first, because the first of them must win. */
 static bool merge_into(Reader *reader, Builder *merged, const Value *maps, Mark mark) {
-  size_t count = maps->kind == VALUE_LIST ? maps->length : 1;
-  g_autofree char *excess = limits_check_value(reader->limits, maps);
-  if (excess)
-    return refuse(reader, PROBLEM_LIMIT, mark, "%s", excess);
-  while (count--) {
+  const uint64_t entry_bytes = 2 * sizeof(Value);
+  for (size_t count = maps->kind == VALUE_LIST ? maps->length : 1; count--;) {
     const Value *map = maps->kind == VALUE_LIST ? value_item(maps, count) : maps;
     if (map->kind != VALUE_MAP)
       return refuse(reader, PROBLEM_SYNTAX, mark, "<< merges maps, not %s", text_kind(map));
+    reader->merged_bytes += (1 + (uint64_t)map->length) * entry_bytes;
+    g_autofree char *excess = limits_check_bytes(reader->limits, reader->merged_bytes);
+    if (excess)
+      return refuse(reader, PROBLEM_LIMIT, mark, "%s", excess);
     builder_extend(merged, map);
   }
   return true;
@@ -236,7 +245,7 @@ static Value *read_node(Reader *reader, size_t depth) {
                             : event->type == YAML_MAPPING_START_EVENT
                                 ? event->data.mapping_start.anchor
                                 : event->data.sequence_start.anchor;
-  g_autofree char *anchor = g_strdup((const char *)name);
+  g_autoptr(Value) anchor = name ? value_string((const char *)name) : NULL;
   Value *value = is_scalar ? read_scalar(reader) : read_container(reader, depth);
   if (value && anchor)
     g_hash_table_replace(reader->anchors, g_steal_pointer(&anchor), value_ref(value));
@@ -266,7 +275,8 @@ static Value *read_stream(Reader *reader) {
 
 Value *yaml_parse_source(Source *source, const Limits *limits, Diagnostics *diagnostics) {
   g_autoptr(GHashTable) anchors =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)value_unref);
+      g_hash_table_new_full(value_string_hash, value_string_equal, (GDestroyNotify)value_unref,
+                            (GDestroyNotify)value_unref);
   Reader reader = {
       .source = source, .limits = limits, .diagnostics = diagnostics, .anchors = anchors};
   if (!yaml_parser_initialize(&reader.parser))

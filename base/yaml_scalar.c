@@ -35,36 +35,42 @@ static char *without_underscores(const char *text, bool negative) {
   return g_string_free(clean, false);
 }
 
-/* Reads base 60, as in 1:30:00, and moves `*text` past it. */
-static double read_sexagesimal(const char **text) {
-  const char *at = *text;
+/* The end of the base 60 digits, as in 1:30:00, that `text` starts with. */
+static const char *skip_sexagesimal(const char *text) {
+  const char *at = text + strspn(text, DIGITS "_");
+  while (at[0] == ':' && g_ascii_isdigit(at[1]))
+    at += at[1] <= '5' && g_ascii_isdigit(at[2]) ? 3 : 2;
+  return at;
+}
+
+/* Summed from the last part to the first, to round as Heat does. */
+static double sexagesimal_float(const char *digits) {
+  g_autofree char *clean = without_underscores(digits, false);
+  g_auto(GStrv) parts = g_strsplit(clean, ":", -1);
   double total = 0;
-  for (; g_ascii_isdigit(*at) || *at == '_'; at++)
-    total = *at == '_' ? total : total * 10 + (*at - '0');
-  while (at[0] == ':' && g_ascii_isdigit(at[1])) {
-    bool two_digits = at[1] <= '5' && g_ascii_isdigit(at[2]);
-    total = total * 60 + (two_digits ? (at[1] - '0') * 10 + at[2] - '0' : at[1] - '0');
-    at += two_digits ? 3 : 2;
-  }
-  *text = at;
+  double unit = 1;
+  for (guint i = g_strv_length(parts); i--; unit *= 60)
+    total += g_ascii_strtod(parts[i], NULL) * unit;
   return total;
 }
 
-static Value *sexagesimal_value(const char *digits, double sign) {
-  const char *rest = digits;
-  double whole = read_sexagesimal(&rest);
-  if (!*rest && digits[0] != '0' && whole < 0x1p53)
-    return value_integer((int64_t)(sign * whole));
-  if (*rest != '.' || rest[1 + strspn(rest + 1, DIGITS "_")])
+static Value *sexagesimal_value(const char *digits, bool negative) {
+  const ptrdiff_t longest = 400; /* its cost grows with the square, and no time is this long */
+  const char *rest = skip_sexagesimal(digits);
+  if (rest - digits > longest)
     return NULL;
-  g_autofree char *fraction = without_underscores(rest, false);
-  return value_float(sign * (whole + g_ascii_strtod(fraction, NULL)));
+  if (*rest == '.' && !rest[1 + strspn(rest + 1, DIGITS "_")])
+    return value_float(negative ? -sexagesimal_float(digits) : sexagesimal_float(digits));
+  if (*rest || digits[0] == '0')
+    return NULL;
+  g_autofree char *clean = without_underscores(digits, negative);
+  return number_from_sexagesimal(clean);
 }
 
 static Value *integer_value(const char *digits, bool negative) {
   int base = digits[0] != '0' ? 10 : digits[1] == 'x' ? 16 : digits[1] == 'b' ? 2 : 8;
   const char *first = digits + (base == 16 || base == 2 ? 2 : 0);
-  if (*first == '-')
+  if (strchr(first, '-'))
     return NULL;
   g_autofree char *clean = without_underscores(first, negative);
   return number_from_digits(clean, base);
@@ -95,7 +101,7 @@ static Value *number_value(const char *text) {
     return value_float(g_ascii_strtod(clean, NULL));
   }
   if (digits[0] != '.' && strchr(digits, ':'))
-    return sexagesimal_value(digits, negative ? -1 : 1);
+    return sexagesimal_value(digits, negative);
   return integer_value(digits, negative);
 }
 
@@ -121,6 +127,8 @@ Value *yaml_tagged_scalar(const char *tag, const char *text, size_t length) {
     return value_string_sized(text, length);
   if (!strcmp(tag, "null"))
     return value_null();
+  if (!strcmp(tag, "merge") && !strcmp(text, "<<"))
+    return value_string(text);
   if (!strcmp(tag, "binary"))
     return binary_value(text);
 
