@@ -1,0 +1,353 @@
+// The stored form of values, and the store on a real SQLite file.
+#include "tests/unit/support.h"
+
+#include "db/codec.h"
+#include "db/lock.h"
+
+extern "C" {
+#include "db/tables.h"
+}
+
+#include <sys/stat.h>
+#include <unistd.h>
+#include <utility>
+
+namespace {
+
+using Key = std::shared_ptr<Cipher>;
+
+Key key_from(const std::string &text) {
+  Folder folder;
+  return {cipher_from_file(folder.write("key", text).c_str(), nullptr), cipher_free};
+}
+
+Key the_key() { return key_from("sixteen bytes or more"); }
+
+std::string encode(const Value *value, const Cipher *cipher = nullptr) {
+  Codec codec = {cipher, nullptr, nullptr, nullptr};
+  g_autoptr(GString) out = g_string_new(nullptr);
+  codec_encode(&codec, out, value);
+  return out->str;
+}
+
+Held decode(const std::string &text, const Cipher *cipher, GError **error) {
+  Codec codec = {cipher, nullptr, nullptr, nullptr};
+  return Held(codec_decode(&codec, text.data(), text.size(), error));
+}
+
+// Databases that exist hold these, so they can never change.
+TEST(Codec, WritesTheDocumentedTags) {
+  EXPECT_EQ(encode(yaml("{$a: [1, 1.0], b$: -.inf, $$: .nan}")),
+            R"({"$$a":[1,1.0],"b$":{"$float":"-inf"},"$$$":{"$float":"nan"}})");
+  EXPECT_EQ(encode(secret(yaml("{a: [b]}"))), R"({"$secret":{"a":["b"]}})");
+  EXPECT_EQ(encode(value_unknown()), R"({"$unknown": true})");
+  EXPECT_EQ(encode(secret(string("hunter2")), the_key().get()),
+            R"({"$sealed":"hi9De4J8rpfvdHmjtMmk9Pp6+udu6dheivJTttZRj3Xt1YRnvA=="})");
+  EXPECT_STREQ(cipher_digest(the_key().get(), "abc", 3).hex,
+               "bb769ea9b6bcda7a248790cbe095581a6a4c1047e7a0407d1e909facb4fdc65a");
+  EXPECT_STREQ(cipher_digest(nullptr, "abc", 3).hex,
+               "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+}
+
+TEST(Codec, RoundTripsGeneratedValuesWithAndWithoutAKey) {
+  Key key = the_key();
+  Failure failure;
+  for (guint32 seed = 0; seed < 1000; seed++) {
+    Held value(Generator(seed, true).value());
+    for (const Cipher *cipher : {static_cast<Cipher *>(nullptr), key.get()})
+      ASSERT_TRUE(same(decode(encode(value, cipher), cipher, failure), value))
+          << "seed " << seed << ": " << failure.message();
+  }
+}
+
+TEST(Codec, ASealedValueOpensOnlyUnchangedAndWithItsKey) {
+  Failure failure;
+  std::string sealed = encode(secret(string("hunter2")), the_key().get());
+  EXPECT_TRUE(decode(sealed, key_from("sixteen bytes or more\r\n").get(), failure));
+  EXPECT_FALSE(decode(sealed, nullptr, failure));
+  EXPECT_TRUE(failure.is(ERROR_REFUSED, "HEARTH_KEY_FILE is not set"));
+  EXPECT_FALSE(decode(sealed, key_from("sixteen other bytes").get(), failure));
+  EXPECT_TRUE(failure.is(ERROR_REFUSED, "does not open"));
+  sealed[40] = sealed[40] == 'A' ? 'B' : 'A';
+  EXPECT_FALSE(decode(sealed, the_key().get(), failure));
+  EXPECT_TRUE(failure.is(ERROR_REFUSED, "does not open"));
+}
+
+TEST(Codec, RefusesATagThatItDoesNotKnow) {
+  Failure failure;
+  EXPECT_FALSE(decode(R"([{"$later": 1}])", nullptr, failure));
+  EXPECT_TRUE(failure.is(ERROR_INVALID, "$later"));
+}
+
+class Database : public testing::Test {
+protected:
+  void SetUp() override { ASSERT_TRUE(open(STORE_CREATE)) << failure.message(); }
+  void TearDown() override { close(); }
+
+  void close() { g_clear_pointer(&store, store_close); }
+
+  // `next` is the SQL of one more format version.
+  bool open(StoreMode mode, const char *next = nullptr) {
+    close();
+    g_autoptr(GPtrArray) formats = g_ptr_array_new_null_terminated(1, nullptr, true);
+    for (const char *const *format = store_formats; *format; format++)
+      g_ptr_array_add(formats, const_cast<char *>(*format));
+    g_ptr_array_add(formats, const_cast<char *>(next));
+    StoreConfig config = {path.c_str(), key.get(), &stats,
+                          reinterpret_cast<const char *const *>(formats->pdata)};
+    return (store = store_open(&config, mode, failure));
+  }
+
+  void start_anew_with_a_key() {
+    close();
+    ASSERT_EQ(unlink(path.c_str()), 0);
+    key = the_key();
+    ASSERT_TRUE(open(STORE_CREATE)) << failure.message();
+  }
+
+  void commit(decltype(store_insert) *write, Table table, const void *row) {
+    ASSERT_TRUE(store_begin(store, true, failure));
+    ASSERT_TRUE(store_end(store, write(store, table, row, failure), nullptr)) << failure.message();
+  }
+
+  static ResourceRow resource(int64_t id, const Value *properties) {
+    ResourceRow row = {};
+    row.id = id;
+    row.stack_id = 1;
+    row.name = string("r" + std::to_string(id)).ref();
+    row.type = value_string("OS::Heat::None");
+    row.implementation = value_ref(row.type);
+    row.properties = value_ref(properties);
+    return row;
+  }
+
+  void add_resource(int64_t id, const Value *properties) {
+    g_auto(ResourceRow) row = resource(id, properties);
+    commit(store_insert, TABLE_RESOURCES, &row);
+  }
+
+  Held properties_of(int64_t id) {
+    g_auto(ResourceRow) row = {};
+    store_one(store, QUERY_RESOURCE, id, nullptr, &row, failure);
+    return Held(value_ref(row.properties));
+  }
+
+  void expect_round_trips(Table table, Query query);
+
+  Folder folder;
+  std::string path = folder.path("hearth.db");
+  Failure failure;
+  Stats stats = {};
+  Key key;
+  Store *store = nullptr;
+};
+
+union AnyRow {
+  StackRow stack;
+  ResourceRow resource;
+  DeploymentRow deployment;
+};
+
+// Every column is filled, and each integer is `id`, so that any query finds the row by it.
+void generate_row(const TableLayout &layout, AnyRow *row, int64_t id, Generator &random) {
+  for (const Column *column = layout.columns; column < layout.columns + layout.count; column++) {
+    void *field = column_in(row, column);
+    if (column->is_apart)
+      continue;
+    if (column->kind == COLUMN_STATUS)
+      *static_cast<Status *>(field) = {static_cast<Verb>(random.below(VERB_CHECK + 1)),
+                                       static_cast<Phase>(random.below(PHASE_FAILED + 1))};
+    else if (column->kind < COLUMN_TEXT)
+      *static_cast<int64_t *>(field) = id;
+    else if (column->kind == COLUMN_TEXT)
+      value_replace(static_cast<Value **>(field), random.text());
+    else
+      value_replace(static_cast<Value **>(field), random.value());
+  }
+}
+
+void Database::expect_round_trips(Table table, Query query) {
+  Generator random(table, true);
+  ASSERT_TRUE(store_begin(store, true, failure));
+  for (int64_t id = 100 * table + 1; id % 100 < 30; id++) {
+    for (auto *write : {store_insert, store_update}) {
+      AnyRow written;
+      AnyRow read;
+      memset(&written, 0, sizeof written);
+      memset(&read, 0, sizeof read);
+      generate_row(table_layouts[table], &written, id, random);
+      EXPECT_TRUE(write(store, table, &written, failure) &&
+                  store_one(store, query, id, nullptr, &read, failure))
+          << failure.message();
+      EXPECT_TRUE(row_equal(table, &read, &written)) << table_layouts[table].name << " " << id;
+      row_clear(table, &written);
+      row_clear(table, &read);
+    }
+  }
+  ASSERT_TRUE(store_end(store, true, failure));
+}
+
+TEST_F(Database, GeneratedRowsRoundTripWithAndWithoutAKey) {
+  for (bool has_key : {false, true}) {
+    if (has_key)
+      start_anew_with_a_key();
+    expect_round_trips(TABLE_STACKS, QUERY_STACK_OF_OWNER);
+    expect_round_trips(TABLE_RESOURCES, QUERY_RESOURCE);
+    expect_round_trips(TABLE_DEPLOYMENTS, QUERY_LAST_DEPLOYMENT);
+    EXPECT_NE(sql(path, "SELECT count(*) FROM blobs"), "0");
+  }
+}
+
+TEST_F(Database, WritingARowKeepsMetadataThatWasSetMeanwhile) {
+  g_auto(ResourceRow) row = resource(2, nullptr);
+  commit(store_insert, TABLE_RESOURCES, &row);
+  ASSERT_TRUE(store_override_metadata(store, 2, yaml("{a: 1}"), failure));
+  commit(store_update, TABLE_RESOURCES, &row);
+  EXPECT_EQ(json(Held(store_read_metadata(store, 2, failure))), R"({"a":1})");
+}
+
+Held large(char filling) { return yaml("{small: 1, large: " + std::string(5000, filling) + "}"); }
+
+TEST_F(Database, ALargeValueIsStoredOnceAndGoesWithItsLastUser) {
+  const char *counts = "SELECT (SELECT count(*) FROM blobs), (SELECT count(*) FROM blob_uses)";
+  add_resource(2, large('a'));
+  add_resource(3, large('a'));
+  EXPECT_EQ(sql(path, counts), "1|2");
+  EXPECT_EQ(value_get(properties_of(2), "large"), value_get(properties_of(3), "large"));
+
+  g_auto(ResourceRow) changed = resource(2, large('b'));
+  commit(store_update, TABLE_RESOURCES, &changed);
+  EXPECT_EQ(sql(path, counts), "2|2");
+  commit(store_delete, TABLE_RESOURCES, &changed);
+  EXPECT_EQ(sql(path, counts), "1|1");
+  ASSERT_TRUE(open(STORE_WRITE));
+  EXPECT_TRUE(same(properties_of(3), large('a')));
+  g_auto(ResourceRow) emptied = resource(3, nullptr);
+  commit(store_update, TABLE_RESOURCES, &emptied);
+  EXPECT_EQ(sql(path, counts), "0|0");
+}
+
+TEST_F(Database, AValueThatWasRolledBackIsWrittenAgain) {
+  g_auto(ResourceRow) row = resource(2, large('a'));
+  ASSERT_TRUE(store_begin(store, true, failure) &&
+              store_insert(store, TABLE_RESOURCES, &row, failure));
+  EXPECT_FALSE(store_end(store, false, failure));
+  EXPECT_EQ(sql(path, "SELECT count(*) FROM resources UNION SELECT count(*) FROM blobs"), "0");
+  commit(store_insert, TABLE_RESOURCES, &row);
+  ASSERT_TRUE(open(STORE_READ));
+  EXPECT_TRUE(same(properties_of(2), large('a'))) << failure.message();
+}
+
+TEST_F(Database, WithAKeyNoByteShowsASecretOrPrivateState) {
+  start_anew_with_a_key();
+  g_auto(ResourceRow) row = resource(2, secret(string(repeated("hunter2", 1000))));
+  row.physical_id = secret(string("hunter2")).ref();
+  row.metadata = value_map_with(yaml("{a: in-clear}"), string("b"), value_ref(row.physical_id));
+  row.state = yaml("{small: hunter2, large: " + repeated("hunter2", 1000) + "}").ref();
+  commit(store_insert, TABLE_RESOURCES, &row);
+  close();
+  EXPECT_TRUE(contains(folder.read("hearth.db"), "in-clear"));
+  EXPECT_FALSE(contains(folder.read("hearth.db"), "hunter2"));
+
+  key = nullptr;
+  EXPECT_FALSE(open(STORE_READ));
+  EXPECT_TRUE(failure.is(ERROR_REFUSED, "is encrypted"));
+  key = key_from("sixteen other bytes");
+  EXPECT_FALSE(open(STORE_WRITE));
+  EXPECT_TRUE(failure.is(ERROR_REFUSED, "is not the one"));
+}
+
+TEST_F(Database, OneMadeWithoutAKeyIsReadButNotWrittenWithOne) {
+  add_resource(2, large('a'));
+  key = the_key();
+  ASSERT_TRUE(open(STORE_READ));
+  EXPECT_TRUE(same(properties_of(2), large('a')));
+  EXPECT_FALSE(open(STORE_WRITE));
+  EXPECT_TRUE(failure.is(ERROR_REFUSED, "was made without a key"));
+}
+
+constexpr char NEXT_FORMAT[] = "CREATE TABLE later (a); UPDATE resources SET properties = '[2]';";
+
+TEST_F(Database, AWriterMigratesOnceAndAnOlderProgramThenRefuses) {
+  add_resource(2, yaml("[1]"));
+  for (int i = 0; i < 2; i++) {
+    ASSERT_TRUE(open(STORE_WRITE, NEXT_FORMAT)) << failure.message();
+    EXPECT_FALSE(store_is_new(store));
+    EXPECT_EQ(json(properties_of(2)), "[2]");
+  }
+  EXPECT_FALSE(open(STORE_READ));
+  EXPECT_TRUE(failure.is(ERROR_DATABASE, path + " is from a newer hearth"));
+}
+
+TEST_F(Database, AReaderMigratesInMemory) {
+  add_resource(2, yaml("[1]"));
+  close();
+  std::string before = folder.read("hearth.db");
+  ASSERT_TRUE(open(STORE_READ, NEXT_FORMAT)) << failure.message();
+  EXPECT_EQ(json(properties_of(2)), "[2]");
+  close();
+  EXPECT_TRUE(folder.read("hearth.db") == before);
+}
+
+TEST_F(Database, AFailedMigrationLeavesTheFileAsItWas) {
+  add_resource(2, yaml("[1]"));
+  close();
+  std::string before = folder.read("hearth.db");
+  for (StoreMode mode : {STORE_READ, STORE_WRITE}) {
+    EXPECT_FALSE(open(mode, "DELETE FROM resources; DROP TABLE absent"));
+    EXPECT_TRUE(failure.is(ERROR_DATABASE, "no such table"));
+    EXPECT_TRUE(folder.read("hearth.db") == before);
+  }
+}
+
+TEST_F(Database, AReaderCannotWrite) {
+  ASSERT_TRUE(open(STORE_READ));
+  EXPECT_EQ(store_reserve_ids(store, 1, failure), 0);
+  EXPECT_TRUE(failure.is(ERROR_DATABASE, "readonly"));
+}
+
+TEST_F(Database, IdsAreNeverGivenTwice) {
+  EXPECT_EQ(store_reserve_ids(store, 10, failure), 1);
+  ASSERT_TRUE(open(STORE_WRITE));
+  EXPECT_EQ(store_reserve_ids(store, 1, failure), 11);
+}
+
+TEST_F(Database, ALockHoldsOneStackUnderEveryNameOfTheFile) {
+  EXPECT_FALSE(stack_lock_is_held(store, "a"));
+  EXPECT_NE(access((path + "-lock").c_str(), F_OK), 0) << "asking creates nothing";
+  g_autoptr(StackLock) first = stack_lock_acquire(store, "a", failure);
+  ASSERT_TRUE(first) << failure.message();
+
+  path = folder.path("link.db");
+  ASSERT_EQ(symlink("hearth.db", path.c_str()), 0);
+  ASSERT_TRUE(open(STORE_WRITE));
+  EXPECT_FALSE(stack_lock_acquire(store, "a", failure));
+  EXPECT_TRUE(failure.is(ERROR_BUSY));
+  g_autoptr(StackLock) other = stack_lock_acquire(store, "b", failure);
+  EXPECT_TRUE(other);
+  EXPECT_TRUE(stack_lock_is_held(store, "a"));
+  g_clear_pointer(&first, stack_lock_release);
+  EXPECT_FALSE(stack_lock_is_held(store, "a"));
+  EXPECT_TRUE(stack_lock_is_held(store, "b"));
+}
+
+TEST_F(Database, ABackupHasWhatIsCommittedEvenWhileAWriterIsAtWork) {
+  add_resource(2, large('a'));
+  g_autoptr(Store) writer = std::exchange(store, nullptr);
+  g_auto(ResourceRow) pending = resource(3, nullptr);
+  ASSERT_TRUE(store_begin(writer, true, failure) &&
+              store_insert(writer, TABLE_RESOURCES, &pending, failure) && open(STORE_READ));
+  path = folder.path("copy.db");
+  ASSERT_TRUE(store_backup(store, path.c_str(), failure)) << failure.message();
+  EXPECT_FALSE(store_backup(store, path.c_str(), failure));
+  EXPECT_TRUE(failure.is(ERROR_FAILED, "File exists"));
+
+  struct stat status = {};
+  ASSERT_EQ(stat(path.c_str(), &status), 0);
+  EXPECT_EQ(status.st_mode & 0777, 0600U);
+  ASSERT_TRUE(open(STORE_READ));
+  EXPECT_TRUE(same(properties_of(2), large('a')));
+  EXPECT_EQ(sql(path, "SELECT id FROM resources"), "2");
+}
+
+} // namespace
