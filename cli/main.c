@@ -1,7 +1,6 @@
 #include "cli/builtins.h"
 #include "cli/print.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
@@ -42,14 +41,6 @@ static ExitStatus complain(ExitStatus status, const Options *options, const GErr
     print_message("Try: hearth %s%s--help", options->command ? options->command->name : "",
                   options->command ? " " : "");
   return status;
-}
-
-/* A reader that has gone, as `head` does, is no error. */
-static ExitStatus flush_results(ExitStatus status) {
-  if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
-    return status;
-  print_message("hearth: cannot write the result: %s", g_strerror(errno));
-  return EXIT_FAILED;
 }
 
 static void print_stats(const Stats *stats) {

@@ -40,11 +40,20 @@ static Value *gather_parameters(const Options *options, GError **error) {
   return builder_map(&parameters);
 }
 
-static Input *gather_input(const Options *options, const Value *parameters) {
-  g_autofree const char **paths = g_new0(const char *, value_count(options->environments) + 1);
-  for (size_t i = 0; i < value_count(options->environments); i++)
-    paths[i] = value_text(value_item(options->environments, i));
-  return input_new(options->template_path, paths, parameters);
+static char *path_of(const char *argument, GError **error) {
+  g_autoptr(Value) name = value_string(argument);
+  return input_resolve(".", name, error);
+}
+
+static Input *gather_input(const Options *options, const Value *parameters, GError **error) {
+  g_auto(GStrv) paths = g_new0(char *, value_count(options->environments) + 1);
+  for (size_t i = 0; i < value_count(options->environments); i++) {
+    paths[i] = path_of(value_text(value_item(options->environments, i)), error);
+    if (!paths[i])
+      return NULL;
+  }
+  g_autofree char *path = path_of(options->template_path, error);
+  return path ? input_new(path, (const char *const *)paths, parameters) : NULL;
 }
 
 static const char *find_misuse(const Options *options, Command command) {
@@ -92,14 +101,15 @@ static ExitStatus invoke(Invocation *invocation, Engine *engine, const Options *
     fail(error, ERROR_INVALID, "%s", misuse);
     return EXIT_USAGE;
   }
-  if (!(invocation->parameters = gather_parameters(options, error)))
+  invocation->parameters = gather_parameters(options, error);
+  if (invocation->parameters && options->template_path)
+    invocation->input = gather_input(options, invocation->parameters, error);
+  if (!invocation->parameters || (options->template_path && !invocation->input))
     return EXIT_FAILED;
-  invocation->input = options->template_path ? gather_input(options, invocation->parameters) : NULL;
+  const char *name = options->name ? options->name : "stack";
   invocation->request = (Request){
       .command = command,
-      .stack = options->arguments->len ? options_argument(options, 0)
-               : options->name         ? options->name
-                                       : "stack",
+      .stack = options->arguments->len ? options_argument(options, 0) : name,
       .input = invocation->input,
       .parameters = invocation->parameters,
       .imports = options->imports,
@@ -170,6 +180,14 @@ static void print_result(const Options *options, Builder *fields, const Outcome 
   print_json(result, options->show_secrets);
 }
 
+static void advise_on_plan(const Options *options) {
+  g_autoptr(GString) line = g_string_new("hearth deploy");
+  append_word(line, options_argument(options, 0));
+  append_word(g_string_append(line, " --plan"), options->out);
+  options_repeat(line, options, TAKES_RUNNING | TAKES_LIMITS);
+  print_message("The plan is saved. To carry it out:\n  %s", line->str);
+}
+
 #define DRIFT_HEADING "Changed outside hearth:\n"
 
 ExitStatus run_preview(Engine *engine, const Options *options, GError **error) {
@@ -192,8 +210,7 @@ ExitStatus run_preview(Engine *engine, const Options *options, GError **error) {
     printf("%s: %s.\n", invocation.request.stack, counts);
   }
   if (options->out)
-    print_message("The plan is saved. To carry it out:\n  hearth deploy %s --plan %s",
-                  invocation.request.stack, options->out);
+    advise_on_plan(options);
   return options->exit_code && outcome->plan->steps->len ? EXIT_CHANGES : EXIT_DONE;
 }
 
@@ -226,14 +243,20 @@ static void summarise(const Options *options, const Invocation *invocation) {
   print_result(options, &fields, outcome);
 }
 
-static void advise_next_step(const Options *options, const Request *request, GError **error) {
+static void advise_next_step(const Options *options, const Invocation *invocation, GError **error) {
   g_autoptr(GError) failure = g_steal_pointer(error);
-  g_autofree char *quoted = options->template_path ? g_shell_quote(options->template_path) : NULL;
-  bool has_more = options->environments || options->parameters || options->parameter_files;
-  fail(error, failure->code,
-       "%s\nWhat was done is stored. Once the cause is mended, run:\n  hearth %s %s%s%s%s",
-       failure->message, options->command->name, request->stack, quoted ? " -t " : "",
-       quoted ? quoted : "", has_more ? " ..." : "");
+  Status status = invocation->outcome.status;
+  bool is_undone = status.verb == VERB_ROLLBACK && status.phase == PHASE_COMPLETE;
+  g_autoptr(GString) advice = g_string_new(is_undone ? "" : "What was done is stored. ");
+  if (options->plan) {
+    g_string_append(advice, "The plan is spent; make a new one with \"hearth preview --out\".");
+  } else {
+    g_string_append_printf(advice, "To %s, run:\n  hearth %s", is_undone ? "try again" : "carry on",
+                           options->command->name);
+    append_word(advice, invocation->request.stack);
+    options_repeat(advice, options, options->command->takes);
+  }
+  fail(error, failure->code, "%s\n%s", failure->message, advice->str);
 }
 
 static ExitStatus change(Engine *engine, const Options *options, Command command, GError **error) {
@@ -244,7 +267,7 @@ static ExitStatus change(Engine *engine, const Options *options, Command command
   if (outcome->has_begun)
     summarise(options, &invocation);
   if (outcome->has_begun && status == EXIT_FAILED)
-    advise_next_step(options, &invocation.request, error);
+    advise_next_step(options, &invocation, error);
   return status == EXIT_DONE && options->exit_code && outcome->drift->steps->len ? EXIT_CHANGES
                                                                                  : status;
 }

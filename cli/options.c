@@ -17,6 +17,7 @@ void options_clear(Options *options) {
     if (option->kind == OPTION_LIST || option->kind == OPTION_PAIRS)
       value_replace(field_of(options, option), NULL);
   g_clear_pointer(&options->arguments, g_ptr_array_unref);
+  g_clear_pointer(&options->given, g_array_unref);
 }
 
 static bool set_number(uint64_t *field, const OptionSpec *option, const char *text,
@@ -101,6 +102,28 @@ static bool set_option(Options *options, const OptionSpec *option, const char *t
   return true;
 }
 
+/* For those who come from `openstack stack`, and from other tools. */
+static char *advice_for_habit(const char *word, size_t length) {
+  static const struct {
+    const char *word, *advice;
+  } habits[] = {
+      {"create", "use deploy"},
+      {"update", "use deploy"},
+      {"apply", "use deploy"},
+      {"up", "use deploy"},
+      {"plan", "use preview"},
+      {"delete", "use destroy"},
+      {"stack", "leave it out, as in \"hearth list\""},
+      {"--dry-run", "use \"hearth preview\""},
+      {"--existing", "deploy without -t uses the stored input"},
+      {"--nested-depth", "every level is always shown"},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(habits); i++)
+    if (strlen(habits[i].word) == length && g_str_has_prefix(word, habits[i].word))
+      return g_strconcat("; ", habits[i].advice, NULL);
+  return NULL;
+}
+
 /* `*attached` gets the value in "--name=value" or "-xvalue". */
 static const OptionSpec *find_option(const char *word, const char **attached, GError **error) {
   bool is_long = word[1] == '-';
@@ -113,7 +136,9 @@ static const OptionSpec *find_option(const char *word, const char **attached, GE
       return option;
     suggestion_offer(&guess, option->name);
   }
-  g_autofree char *advice = guess.best ? g_strdup_printf(". Did you mean --%s?", guess.best) : NULL;
+  g_autofree char *advice = advice_for_habit(word, length);
+  if (!advice && guess.best)
+    advice = g_strdup_printf(". Did you mean --%s?", guess.best);
   return fail_null(error, ERROR_INVALID, "there is no option %.*s%s", (int)length, word,
                    advice ? advice : "");
 }
@@ -135,7 +160,9 @@ static bool find_command(Options *options, GError **error) {
                              command->name + strlen(family));
     suggestion_offer(&guess, command->name);
   }
-  g_autofree char *advice = suggestion_text(&guess);
+  g_autofree char *advice = advice_for_habit(first, strlen(first));
+  if (!advice)
+    advice = suggestion_text(&guess);
   if (members->len)
     return options->help ||
            fail(error, ERROR_INVALID, "%s must be followed by one of: %s", first, members->str);
@@ -155,39 +182,56 @@ static bool choose_format(Options *options, GError **error) {
               draws ? "dot, mermaid or json" : "text or json", value_text(name));
 }
 
-static bool check_for_command(Options *options, const GPtrArray *given, GError **error) {
+static bool check_for_command(Options *options, GError **error) {
   const CommandSpec *command = options->command;
-  for (guint i = 0; i < given->len; i++)
-    if (!command_takes(command, given->pdata[i]))
-      return fail(error, ERROR_INVALID, "%s does not take --%s", command->name,
-                  ((OptionSpec *)given->pdata[i])->name);
-  if (options->arguments->len < command->least || options->arguments->len > command->most)
-    return fail(error, ERROR_INVALID, "too %s arguments; usage: hearth %s %s",
-                options->arguments->len < command->least ? "few" : "many", command->name,
+  for (guint i = 0; i < options->given->len; i++) {
+    const OptionSpec *option = g_array_index(options->given, GivenOption, i).option;
+    if (!command_takes(command, option))
+      return fail(error, ERROR_INVALID, "%s does not take --%s", command->name, option->name);
+  }
+  if (options->arguments->len < command->least)
+    return fail(error, ERROR_INVALID, "too few arguments; usage: hearth %s %s", command->name,
                 command->usage);
+  /* Not quoted, since it may be the tail of a password. */
+  if (options->arguments->len > command->most)
+    return fail(error, ERROR_INVALID, "too many arguments; usage: hearth %s%s%s", command->name,
+                *command->usage ? " " : "", command->usage);
   return choose_format(options, error);
 }
 
-bool options_parse(Options *options, int argc, char **argv, GError **error) {
-  g_autoptr(GPtrArray) given = g_ptr_array_new();
+static bool read_words(Options *options, char **words, GError **error) {
   bool has_ended = false;
-  *options = (Options){.arguments = g_ptr_array_new(), .limits = default_limits};
+  while (*words) {
+    char *word = *words++;
+    if (has_ended || word[0] != '-' || !word[1]) {
+      g_ptr_array_add(options->arguments, word);
+      continue;
+    }
+    has_ended = !strcmp(word, "--");
+    if (has_ended)
+      continue;
+    const char *text = NULL;
+    const OptionSpec *option = find_option(word, &text, error);
+    if (option && option->kind != OPTION_FLAG && !text && *words)
+      text = *words++;
+    if (!option || !set_option(options, option, text, error))
+      return false;
+    g_array_append_vals(options->given, &(GivenOption){option, text}, 1);
+  }
+  return true;
+}
+
+bool options_parse(Options *options, int argc, char **argv, GError **error) {
+  *options = (Options){.arguments = g_ptr_array_new(),
+                       .given = g_array_new(false, false, sizeof(GivenOption)),
+                       .limits = default_limits};
   for (int i = 1; i < argc; i++)
     if (!g_utf8_validate(argv[i], -1, NULL))
       return fail(error, ERROR_INVALID, "argument %d is not UTF-8", i);
-  for (int i = 1; i < argc; i++) {
-    const char *text;
-    if (has_ended || argv[i][0] != '-' || !argv[i][1]) {
-      g_ptr_array_add(options->arguments, argv[i]);
-      continue;
-    }
-    if ((has_ended = !strcmp(argv[i], "--")))
-      continue;
-    const OptionSpec *option = find_option(argv[i], &text, error);
-    if (!option ||
-        !set_option(options, option, text || option->kind == OPTION_FLAG ? text : argv[++i], error))
-      return false;
-    g_ptr_array_add(given, (gpointer)option);
+  if (!read_words(options, argv + (argc > 0), error)) {
+    if (options->arguments->len)
+      find_command(options, NULL); /* to point at its help */
+    return false;
   }
   if (!g_strcmp0(options_argument(options, 0), "help")) {
     options->help = true;
@@ -196,5 +240,34 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
   if (!options->arguments->len)
     return options->help || options->version || fail(error, ERROR_INVALID, "no command is given");
   return find_command(options, error) &&
-         (options->help || options->version || check_for_command(options, given, error));
+         (options->help || options->version || check_for_command(options, error));
+}
+
+void append_word(GString *line, const char *word) {
+  bool is_plain = *word;
+  for (const char *at = word; is_plain && *at; at++)
+    is_plain = g_ascii_isalnum(*at) || strchr("_-./:=,@+", *at);
+  g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
+  g_string_append_printf(line, " %s", is_plain ? word : quoted);
+}
+
+static void append_option(GString *line, GivenOption given) {
+  if (given.option->letter)
+    g_string_append_printf(line, " -%c", given.option->letter);
+  else
+    g_string_append_printf(line, " --%s", given.option->name);
+  g_autofree char *masked =
+      given.option->offset == offsetof(Options, parameters)
+          ? g_strdup_printf("%.*s=...", (int)strcspn(given.text, "="), given.text)
+          : NULL;
+  if (given.text)
+    append_word(line, masked ? masked : given.text);
+}
+
+void options_repeat(GString *line, const Options *options, unsigned sets) {
+  for (guint i = 0; i < options->given->len; i++) {
+    GivenOption given = g_array_index(options->given, GivenOption, i);
+    if (!given.option->set || (given.option->set & sets))
+      append_option(line, given);
+  }
 }

@@ -10,6 +10,7 @@ typedef enum { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_DOT, OUTPUT_MERMAID } OutputForm
 typedef struct {
   const struct CommandSpec *command;
   GPtrArray *arguments; /* after the command's name; borrowed from argv */
+  GArray *given;        /* GivenOption */
   bool help, version, stats, show_secrets;
   const char *database, *format_name, *template_path, *out, *plan, *set, *name;
   Value *plugin_folders, *environments, *parameters, *parameter_files, *imports;
@@ -73,6 +74,11 @@ typedef struct {
   uint64_t most; /* of a number */
 } OptionSpec;
 
+typedef struct {
+  const OptionSpec *option;
+  const char *text; /* NULL for a flag */
+} GivenOption;
+
 /* Each ends with an empty entry. */
 extern const CommandSpec command_specs[];
 extern const OptionSpec option_specs[];
@@ -89,6 +95,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 static inline const char *options_argument(const Options *options, guint index) {
   return index < options->arguments->len ? options->arguments->pdata[index] : NULL;
 }
+
+/* For a command line to suggest: a blank, and the word as a shell needs it. */
+void append_word(GString *line, const char *word);
+/* Likewise the given options of these sets, and those that every command takes. The values of
+ * parameters are left out, since they may be secret. */
+void options_repeat(GString *line, const Options *options, unsigned sets);
 
 /* For one command, or with NULL for all. */
 void help_print(const CommandSpec *command);

@@ -4,18 +4,35 @@
 #include "base/text.h"
 #include "base/yaml.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-bool is_colourful(FILE *stream) {
-  const char *refusal = g_getenv("NO_COLOR");
-  return isatty(fileno(stream)) && !(refusal && *refusal) &&
-         g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+bool is_terminal(FILE *stream) {
+  return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
-/* An error shows when the stream is flushed at the end. */
+bool is_colourful(FILE *stream) {
+  const char *refusal = g_getenv("NO_COLOR");
+  return is_terminal(stream) && !(refusal && *refusal);
+}
+
+static int first_write_error;
+
 void print_text(FILE *stream, const GString *text) {
-  (void)fwrite(text->str, 1, text->len, stream);
+  bool is_written = fwrite(text->str, 1, text->len, stream) == text->len && fflush(stream) == 0;
+  if (!is_written && stream == stdout && !first_write_error)
+    first_write_error = errno;
+}
+
+/* A reader that has gone, as `head` does, is no error. */
+ExitStatus flush_results(ExitStatus status) {
+  if (fflush(stdout) != 0 && !first_write_error)
+    first_write_error = errno;
+  if (!first_write_error || first_write_error == EPIPE)
+    return status;
+  print_message("hearth: cannot write the result: %s", g_strerror(first_write_error));
+  return EXIT_FAILED;
 }
 
 void print_message(const char *format, ...) {
@@ -58,20 +75,26 @@ void append_cell(GString *out, const Value *value, bool reveals) {
   }
 }
 
+static bool needs_quotes(const Value *string) {
+  const char *text = value_text(string);
+  g_autoptr(Value) meaning = yaml_plain_scalar(text, string->length);
+  g_autoptr(GString) printable = g_string_new(NULL);
+  text_append_printable(printable, text, string->length, false);
+  return meaning->kind != VALUE_STRING || printable->len != string->length ||
+         strchr(" \"'[]{},#&*!|>%@`", text[0]) || strchr(" :", text[string->length - 1]) ||
+         (strchr("-?", text[0]) && strchr(" ", text[1])) || strstr(text, ": ") ||
+         strstr(text, " #");
+}
+
 /* Quotes a string that would otherwise be taken for something else. */
 static void append_scalar(GString *out, const Value *value, bool reveals) {
-  if (value->kind == VALUE_STRING && (reveals || !value_is_secret(value))) {
-    const char *text = value_text(value);
-    g_autoptr(Value) meaning = yaml_plain_scalar(text, value->length);
-    if (meaning->kind != VALUE_STRING || strchr(" \"[{", text[0]) ||
-        text[value->length - 1] == ' ' || strchr(text, '\n')) {
-      g_autoptr(GString) quoted = g_string_new(NULL);
-      json_append(quoted, value, JSON_COMPACT);
-      text_append_printable(out, quoted->str, quoted->len, false);
-      return;
-    }
+  if (value->kind != VALUE_STRING || (value_is_secret(value) && !reveals) || !needs_quotes(value)) {
+    append_cell(out, value, reveals);
+    return;
   }
-  append_cell(out, value, reveals);
+  g_autoptr(GString) quoted = g_string_new(NULL);
+  json_append(quoted, value, JSON_COMPACT);
+  text_append_printable(out, quoted->str, quoted->len, false);
 }
 
 static bool unfolds(const Value *value, bool reveals) {
@@ -105,12 +128,14 @@ void print_outline(const Value *value, bool reveals) {
 }
 
 void print_bare(const Value *value, bool reveals) {
-  if (value->kind != VALUE_STRING || (value_is_secret(value) && !reveals)) {
+  if (value->kind != VALUE_STRING) {
     print_json(value, reveals);
     return;
   }
   g_autoptr(GString) text = g_string_new(NULL);
-  if (isatty(STDOUT_FILENO))
+  if (value_is_secret(value) && !reveals)
+    g_string_append(text, SECRET_MASK);
+  else if (isatty(STDOUT_FILENO))
     text_append_printable(text, value_text(value), value->length, true);
   else
     g_string_append_len(text, value_text(value), value->length);
@@ -123,9 +148,10 @@ static size_t width_of(const char *text) {
   size_t width = 0;
   for (; *text; text = g_utf8_next_char(text)) {
     gunichar character = g_utf8_get_char(text);
-    width += character < 0x80                   ? 1
-             : g_unichar_iszerowidth(character) ? 0
-                                                : 1 + g_unichar_iswide(character);
+    if (character < 0x80)
+      width++;
+    else if (!g_unichar_iszerowidth(character))
+      width += g_unichar_iswide(character) ? 2 : 1;
   }
   return width;
 }

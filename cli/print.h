@@ -5,8 +5,12 @@
 
 #include <stdio.h>
 
+/* One that takes escape sequences. */
+bool is_terminal(FILE *stream);
 bool is_colourful(FILE *stream);
 void print_text(FILE *stream, const GString *text);
+/* Gives `status`, unless the results could not be written. */
+ExitStatus flush_results(ExitStatus status);
 /* One line on standard error. */
 void print_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
 /* Empties the engine's diagnostics onto standard error. */

@@ -8,7 +8,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { REDRAW_MICROSECONDS = 100000 };
+#define ERASE_LINE "\r\033[K"
+
+enum { REDRAW_MICROSECONDS = 200000 };
 
 static gint is_cancelled;
 
@@ -24,57 +26,85 @@ static void on_signal(G_GNUC_UNUSED int number) {
 
 static void erase_line(Display *display) {
   if (display->shows_line)
-    (void)fputs("\r\033[K", stderr);
+    (void)fputs(ERASE_LINE, stderr);
   display->shows_line = false;
 }
 
-static void draw_line(Display *display, const Progress *progress) {
+static void draw_line(Display *display) {
   struct winsize size = {0};
-  long columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+  size_t columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+  int seconds = (int)((g_get_monotonic_time() - display->started) / G_USEC_PER_SEC);
   g_autoptr(GString) line = g_string_new(NULL);
   GHashTableIter each;
   gpointer path;
-  g_string_printf(line, "[%zu/%zu]", progress->done, MAX(progress->done, progress->expected));
+  g_string_printf(line, "%d:%02d", seconds / 60, seconds % 60);
+  if (display->done || display->expected)
+    g_string_append_printf(line, " [%zu/%zu]", display->done,
+                           MAX(display->done, display->expected));
+  else
+    g_string_append(line, " working");
   for (g_hash_table_iter_init(&each, display->running);
-       (long)line->len < columns && g_hash_table_iter_next(&each, &path, NULL);)
+       line->len < columns && g_hash_table_iter_next(&each, &path, NULL);)
     text_append_printable(g_string_append_c(line, ' '), path, strlen(path), false);
   /* No character is wider than it has bytes, so this cannot wrap. */
-  if ((long)line->len >= columns)
+  if (line->len >= columns)
     g_string_truncate(line, g_utf8_find_prev_char(line->str, line->str + columns) - line->str);
-  erase_line(display);
-  print_text(stderr, line);
+  print_text(stderr, g_string_prepend(line, ERASE_LINE));
   display->shows_line = true;
-  display->next_redraw = g_get_monotonic_time() + REDRAW_MICROSECONDS;
+}
+
+/* A thread of its own, because the engine says nothing while it plans or waits for a step. */
+static gpointer tick(gpointer data) {
+  Display *display = data;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&display->lock);
+  while (!display->has_ended)
+    if (!g_cond_wait_until(&display->ending, &display->lock,
+                           g_get_monotonic_time() + REDRAW_MICROSECONDS) &&
+        !display->has_ended)
+      draw_line(display);
+  return NULL;
 }
 
 /* Steps without effects are over in microseconds, and are only counted. */
 static void on_progress(void *data, const Progress *progress) {
   Display *display = data;
-  bool is_running = progress->status.phase == PHASE_IN_PROGRESS;
-  bool is_news = progress->has_effects || progress->status.phase == PHASE_FAILED;
-  if (is_news && display->is_live && is_running) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&display->lock);
+  display->done = progress->done;
+  display->expected = progress->expected;
+  if (!progress->has_effects && progress->status.phase != PHASE_FAILED)
+    return;
+  if (display->ticker && progress->status.phase == PHASE_IN_PROGRESS) {
     g_hash_table_add(display->running, g_strdup(progress->path));
-  } else if (is_news) {
-    g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "%-18s  ", status_name(progress->status));
-    text_append_printable(line, progress->path, strlen(progress->path), false);
-    if (progress->reason)
-      append_cell(g_string_append(line, ": "), progress->reason, false);
-    g_hash_table_remove(display->running, progress->path);
-    erase_line(display);
-    print_text(stderr, g_string_append_c(line, '\n'));
+    return;
   }
-  if (display->is_live && (is_news || g_get_monotonic_time() >= display->next_redraw))
-    draw_line(display, progress);
+  g_autoptr(GString) line = g_string_new(NULL);
+  g_string_printf(line, "%-18s  ", status_name(progress->status));
+  text_append_printable(line, progress->path, strlen(progress->path), false);
+  if (progress->reason)
+    append_cell(g_string_append(line, ": "), progress->reason, display->options->show_secrets);
+  g_hash_table_remove(display->running, progress->path);
+  erase_line(display);
+  print_text(stderr, g_string_append_c(line, '\n'));
 }
 
-static void on_notice(void *display, const char *text) {
+static void on_notice(void *data, const char *text) {
+  Display *display = data;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&display->lock);
   erase_line(display);
   print_message("%s", text);
 }
 
+/* The question must be seen, even if standard error goes to a log. */
+static void ask(const GString *question) {
+  FILE *terminal = isatty(STDERR_FILENO) ? NULL : fopen("/dev/stdin", "ae");
+  print_text(terminal ? terminal : stderr, question);
+  if (terminal)
+    (void)fclose(terminal);
+}
+
 static bool on_confirm(void *data, const Plan *plan) {
   Display *display = data;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&display->lock);
   g_autoptr(GString) text = g_string_new(NULL);
   g_autofree char *counts = describe_counts(plan->counts, false);
   char answer[16] = "";
@@ -82,28 +112,40 @@ static bool on_confirm(void *data, const Plan *plan) {
   print_diagnostics(display->engine);
   append_plan(text, plan, display->options->show_secrets, is_colourful(stderr));
   g_string_append_printf(text, "\n%s. Go ahead? [y/N] ", counts);
-  print_text(stderr, text);
-  return fgets(answer, sizeof answer, stdin) &&
-         (!g_ascii_strcasecmp(g_strstrip(answer), "y") || !g_ascii_strcasecmp(answer, "yes"));
+  ask(text);
+  bool is_answered = fgets(answer, sizeof answer, stdin);
+  display->started = g_get_monotonic_time();
+  g_strstrip(answer);
+  return is_answered && (!g_ascii_strcasecmp(answer, "y") || !g_ascii_strcasecmp(answer, "yes"));
 }
 
 void display_start(Display *display, Engine *engine, const Options *options, Request *request) {
   bool asks = (options->command->takes & TAKES_YES) && !options->yes && isatty(STDIN_FILENO);
   *display = (Display){.engine = engine,
                        .options = options,
-                       .is_live = isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0,
-                       .next_redraw = g_get_monotonic_time() + REDRAW_MICROSECONDS,
+                       .started = g_get_monotonic_time(),
                        .running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  g_mutex_init(&display->lock);
+  g_cond_init(&display->ending);
+  if (is_terminal(stderr))
+    display->ticker = g_thread_try_new("progress", tick, display, NULL);
   request->observer = (Observer){on_notice, on_progress, asks ? on_confirm : NULL, display};
   request->explains |= asks;
   request->cancel = &is_cancelled;
-  struct sigaction action = {.sa_handler =
-                                 on_signal}; /* not restarting, so that it ends a prompt */
+  /* Without SA_RESTART, so that a signal ends the wait for an answer. */
+  struct sigaction action = {.sa_handler = on_signal};
   sigaction(SIGINT, &action, NULL);
   sigaction(SIGTERM, &action, NULL);
 }
 
 void display_clear(Display *display) {
+  g_mutex_lock(&display->lock);
+  display->has_ended = true;
+  g_cond_signal(&display->ending);
+  g_mutex_unlock(&display->lock);
+  g_clear_pointer(&display->ticker, g_thread_join);
   erase_line(display);
+  g_cond_clear(&display->ending);
+  g_mutex_clear(&display->lock);
   g_clear_pointer(&display->running, g_hash_table_unref);
 }

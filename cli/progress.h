@@ -6,9 +6,12 @@
 typedef struct {
   Engine *engine;
   const Options *options;
-  bool is_live; /* on a terminal, a last line is kept up to date */
-  bool shows_line;
-  gint64 next_redraw;
+  GThread *ticker; /* on a terminal, it keeps a last line up to date */
+  GMutex lock;     /* of standard error, and of the rest */
+  GCond ending;
+  bool has_ended, shows_line;
+  gint64 started;
+  size_t done, expected;
   GHashTable *running; /* paths */
 } Display;
 

@@ -99,6 +99,8 @@ ExitStatus run_resources(Engine *engine, const Options *options, GError **error)
   Value *rows = for_table(
       options, inspect_resources(engine, options_argument(options, 0), options->all, error), "note",
       note_on_resource);
+  if (rows && !rows->length && options->format == OUTPUT_TEXT)
+    print_message("%s holds no resources.", options_argument(options, 0));
   bool draws = rows && options->format == OUTPUT_TEXT && isatty(STDOUT_FILENO);
   return present(options, draws ? as_tree(rows) : rows,
                  COLUMNS(draws ? "resource" : "path", "type", "status", "physical_id", "note"));
@@ -119,8 +121,10 @@ ExitStatus run_outputs(Engine *engine, const Options *options, GError **error) {
     print_json(result, true);
   else if (key)
     print_bare(result, true);
-  else
+  else if (value_count(result))
     print_outline(result, options->show_secrets);
+  else
+    print_message("%s has no outputs.", options_argument(options, 0));
   return EXIT_DONE;
 }
 
@@ -150,7 +154,7 @@ ExitStatus run_history(Engine *engine, const Options *options, GError **error) {
   return present(options,
                  for_table(options, inspect_history(engine, options_argument(options, 0), error),
                            "steps", steps_of_deployment),
-                 COLUMNS("id", "started", "command", "status", "steps", "status_reason"));
+                 COLUMNS("started", "command", "status", "steps", "status_reason"));
 }
 
 ExitStatus run_eval(Engine *engine, const Options *options, GError **error) {

@@ -20,5 +20,7 @@ libhearth_a_SOURCES += \
 	%D%/registry.h \
 	%D%/schema.c \
 	%D%/schema.h \
+	%D%/secrets.c \
+	%D%/secrets.h \
 	%D%/template.c \
 	%D%/template.h

@@ -6,15 +6,32 @@
 #include "base/text.h"
 #include "templates/schema.h"
 
+typedef enum { FROM_FILE, FROM_OPTION, FROM_PROPERTY } Origin;
+
+static const char *const labels[] = {
+    [FROM_FILE] = "parameters.", [FROM_OPTION] = "--parameter ", [FROM_PROPERTY] = "properties."};
+
 /* A value for a parameter. Absent if `value` is NULL. */
 typedef struct {
   const Value *value;
   Place place;
-  bool is_property;
+  Origin origin;
 } Offer;
 
 static bool is_hidden(const Binding *binding, const Parameter *parameter) {
   return parameter->hidden || environment_hides(binding->environment, parameter->name);
+}
+
+static Value *coerce(const Parameter *parameter, const Value *given, Origin origin,
+                     const Limits *limits, GError **error) {
+  if (origin == FROM_PROPERTY)
+    return coerce_nested(parameter->type, given, limits, error);
+  /* Heat would measure or match the value as written, and cannot. */
+  if (parameter->type == TYPE_STRING && given->kind != VALUE_STRING &&
+      constraints_need_text(parameter->constraints))
+    return fail_null(error, ERROR_INVALID, "is %s; put it in quotes, to be checked as text",
+                     text_kind(given));
+  return coerce_parameter(parameter->type, given, limits, error);
 }
 
 static Value *convert(const Binding *binding, const Parameter *parameter, Offer offer,
@@ -22,42 +39,46 @@ static Value *convert(const Binding *binding, const Parameter *parameter, Offer 
   bool hidden = is_hidden(binding, parameter);
   g_autoptr(Value) given = hidden ? value_with_secrecy(offer.value, true) : value_ref(offer.value);
   g_autoptr(GError) error = NULL;
-  g_autoptr(Value) value = (offer.is_property ? coerce_nested : coerce_parameter)(
-      parameter->type, given, checker->limits, &error);
+  g_autoptr(Value) value = coerce(parameter, given, offer.origin, checker->limits, &error);
   if (hidden && offer.place.node == offer.value)
     source_hide(offer.place.source, offer.value);
   if (value && constraints_check(parameter->constraints, parameter->type, value, checker, &error))
     return g_steal_pointer(&value);
-  Problem problem = offer.is_property ? PROBLEM_PROPERTY : PROBLEM_PARAMETER;
+  Problem problem = offer.origin == FROM_PROPERTY ? PROBLEM_PROPERTY : PROBLEM_PARAMETER;
   diagnostics_error(checker->diagnostics, error->code == ERROR_LIMIT ? PROBLEM_LIMIT : problem,
-                    offer.place, "%s%s %s", offer.is_property ? "properties." : "parameters.",
-                    value_text(parameter->name), error->message);
+                    offer.place, "%s%s %s", labels[offer.origin], value_text(parameter->name),
+                    error->message);
   return value_unknown();
 }
 
 static Offer from_setting(const Setting *setting) {
   return setting && !value_is_absent(setting->value)
-             ? (Offer){setting->value, setting->place, false}
+             ? (Offer){setting->value, setting->place, FROM_FILE}
              : (Offer){0};
 }
 
-/* NULL if there is no value at all. */
-static Value *bind(const Binding *binding, const Parameter *parameter, Offer given) {
+/* Heat holds even an unused default to the constraints that need no cloud. */
+static void check_unused(const Binding *binding, const Parameter *parameter, Offer fallback) {
+  Checker offline = {binding->checker->limits, binding->checker->diagnostics, NULL, NULL};
+  bool is_list = parameter->type == TYPE_LIST;
+  if (fallback.value && (parameter->constraints || is_list) &&
+      !(is_list && value_is_text(fallback.value, "")))
+    value_unref(convert(binding, parameter, fallback, &offline));
+}
+
+/* NULL if there is no value at all. Only in a nested stack does an environment's default take the
+ * place of the template's altogether. */
+static Value *bind(const Binding *binding, const Parameter *parameter, Offer given, bool is_root) {
   if (parameter->is_broken)
     return value_unknown();
-  Offer written = {parameter->fallback, {binding->tmpl->source, parameter->fallback}, false};
-  Offer fallback = from_setting(environment_default(binding->environment, parameter->name));
-  if (!fallback.value)
-    fallback = written;
-  if (!given.value)
-    return fallback.value ? convert(binding, parameter, fallback, binding->checker) : NULL;
-
-  /* Heat holds even an unused default to the constraints that need no cloud. */
-  if (fallback.value && (parameter->constraints || parameter->type == TYPE_LIST)) {
-    Checker offline = {binding->checker->limits, binding->checker->diagnostics, NULL, NULL};
-    value_unref(convert(binding, parameter, fallback, &offline));
-  }
-  return convert(binding, parameter, given, binding->checker);
+  Offer written = {parameter->fallback, {binding->tmpl->source, parameter->fallback}, FROM_FILE};
+  Offer setting = from_setting(environment_default(binding->environment, parameter->name));
+  Offer fallback = setting.value ? setting : written;
+  Offer declared = is_root ? written : fallback;
+  Offer used = given.value ? given : fallback;
+  if (declared.value != used.value)
+    check_unused(binding, parameter, declared);
+  return used.value ? convert(binding, parameter, used, binding->checker) : NULL;
 }
 
 static void check_declared(const Binding *binding, const Value *name, Place place,
@@ -71,14 +92,23 @@ static void check_declared(const Binding *binding, const Value *name, Place plac
                     tmpl->source->name, shown, guess);
 }
 
-static Value *report_missing(const Binding *binding, const Parameter *parameter, bool lenient) {
+static void report_missing(const Binding *binding, const Parameter *parameter, bool lenient) {
   Diagnostic *diagnostic = diagnostic_new(
       PROBLEM_MISSING_PARAMETER, (Place){binding->tmpl->source, parameter->name},
       "\"%s\" has no default; give it with --parameter %s=VALUE or in an environment file",
       value_text(parameter->name), value_text(parameter->name));
   diagnostic->is_warning = lenient;
   diagnostics_add(binding->checker->diagnostics, diagnostic);
-  return value_unknown();
+}
+
+static bool is_misspelt(const Binding *binding, const Value *given, const Value *name) {
+  const Value *names = binding->tmpl->parameter_names;
+  const GArray *files = binding->environment->files;
+  for (guint i = 0; i < files->len; i++)
+    if (misspells(g_array_index(files, EnvironmentFile, i).sections[ENVIRONMENT_PARAMETERS], names,
+                  name))
+      return true;
+  return misspells(given, names, name);
 }
 
 Value *bind_root(const Binding *binding, const Value *given, bool lenient) {
@@ -97,12 +127,14 @@ Value *bind_root(const Binding *binding, const Value *given, bool lenient) {
   g_auto(Builder) values = {0};
   for (size_t i = 0; i < tmpl->parameter_names->length; i++) {
     const Parameter *parameter = &tmpl->parameters[i];
-    Offer offer = {value_lookup(given, parameter->name), {tmpl->source, parameter->name}, false};
+    const Value *name = parameter->name;
+    Offer offer = {value_lookup(given, name), {tmpl->source, name}, FROM_OPTION};
     if (!offer.value)
-      offer = from_setting(environment_parameter(binding->environment, parameter->name));
-    Value *value = bind(binding, parameter, offer);
-    builder_put(&values, parameter->name,
-                value ? value : report_missing(binding, parameter, lenient));
+      offer = from_setting(environment_parameter(binding->environment, name));
+    Value *value = bind(binding, parameter, offer, true);
+    if (!value && !is_misspelt(binding, given, name))
+      report_missing(binding, parameter, lenient);
+    builder_put(&values, name, value ? value : value_unknown());
   }
   return builder_map(&values);
 }
@@ -118,9 +150,11 @@ Value *bind_nested(const Binding *binding, const Value *properties, Place place)
     const Parameter *parameter = &tmpl->parameters[i];
     const Value *name = parameter->name;
     Offer offer = {properties->kind == VALUE_UNKNOWN ? properties : value_lookup(properties, name),
-                   place_of_entry(place, name), true};
-    Value *value = bind(binding, parameter, offer);
-    if (!value)
+                   place_of_entry(place, name), FROM_PROPERTY};
+    Value *value = bind(binding, parameter, offer, false);
+    if (!value && misspells(properties, tmpl->parameter_names, name))
+      source_hide(place.source, is_hidden(binding, parameter) ? place.node : NULL);
+    else if (!value)
       diagnostics_error(binding->checker->diagnostics, PROBLEM_MISSING_PARAMETER, place,
                         "%s has no default for \"%s\"; give it as a property, or under "
                         "parameter_defaults",

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/yaml.h"
 #include "templates/registry.h"
+#include "templates/secrets.h"
 
 #include <string.h>
 
@@ -16,7 +17,7 @@ typedef struct {
   Value *document;
   Diagnostics *held; /* what parsing found, until something uses the template */
   Template *tmpl;
-  bool is_gathering, is_circular, is_compiled;
+  bool is_environment, has_repeats, is_gathering, is_circular, is_compiled;
 } File;
 
 struct Catalog {
@@ -170,30 +171,35 @@ static void read_environments(Catalog *catalog) {
     File *file = open_file(catalog, value_text(value_item(paths, i)), NOWHERE);
     if (file->content && !file->source) {
       parse_file(catalog, file, false);
+      file->is_environment = true;
+      file->has_repeats = file->held->items->len > 0;
       diagnostics_move(catalog->diagnostics, file->held, NULL);
     }
-    if (file->document)
-      environment_add_file(catalog->environment, file->path, (Place){file->source, file->document},
-                           &surroundings);
-    else
+    if (!file->document ||
+        !environment_add_file(catalog->environment, file->path,
+                              (Place){file->source, file->document}, &surroundings))
       catalog->environment_is_sound = false;
   }
   environment_merge_parameters(catalog->environment, &surroundings);
 }
 
 /* Also for templates that go unused, since an excerpt may show their parameters' values. */
-static void hide_secret_settings(const Catalog *catalog) {
-  for (guint i = 0; catalog->environment->files->len && i < catalog->files->len; i++) {
-    const Value *document = ((File *)catalog->files->pdata[i])->document;
-    const Value *declared =
-        value_get(document, value_get(document, "Parameters") ? "Parameters" : "parameters");
-    for (size_t j = 0; value_is(declared, VALUE_MAP) && j < declared->length; j++) {
-      const Value *declaration = value_item(declared, j);
-      if (value_is_truthy(value_get(declaration, "hidden")) ||
-          value_is_truthy(value_get(declaration, "NoEcho")) ||
-          environment_hides(catalog->environment, value_key(declared, j)))
-        environment_hide(catalog->environment, value_key(declared, j));
-    }
+static void hide_secrets(const Catalog *catalog) {
+  g_autoptr(GHashTable) names = g_hash_table_new(value_string_hash, value_string_equal);
+  g_autoptr(GList) encrypted = g_hash_table_get_keys(catalog->environment->hidden);
+  for (const GList *name = encrypted; name; name = name->next)
+    g_hash_table_add(names, name->data);
+  for (guint i = 0; i < catalog->files->len; i++) {
+    const File *file = catalog->files->pdata[i];
+    if (file->source)
+      secrets_hide_in_template(file->source, file->document, names);
+  }
+  for (guint i = 0; i < catalog->files->len; i++) {
+    const File *file = catalog->files->pdata[i];
+    if (file->is_environment)
+      secrets_hide_in_environment(file->source, file->document, names);
+    if (file->has_repeats && file->document) /* the document lacks the values that were dropped */
+      secrets_hide_in_environment(file->source, NULL, names);
   }
 }
 
@@ -209,7 +215,7 @@ Catalog *catalog_new(Input *input, const Vocabulary *vocabulary, const Limits *l
                        .files = g_ptr_array_new_with_free_func(file_free)};
   gather_template(catalog, open_file(catalog, value_text(input->template_path), NOWHERE), NOWHERE);
   read_environments(catalog);
-  hide_secret_settings(catalog);
+  hide_secrets(catalog);
   return catalog;
 }
 

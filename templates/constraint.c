@@ -12,9 +12,9 @@
 
 /* In the order of ConstraintKind, and then the description. */
 static const Keyword keywords[] = {
+    {.hot = "modulo", .since = "2017-02-24"},
     {.hot = "range"},
     {.hot = "length"},
-    {.hot = "modulo", .since = "2017-02-24"},
     {.hot = "allowed_values"},
     {.hot = "allowed_pattern"},
     {.hot = "custom_constraint"},
@@ -30,6 +30,8 @@ static const unsigned applies_to[] = {
     [CONSTRAINT_ALLOWED_PATTERN] = OF(TYPE_STRING),
     [CONSTRAINT_CUSTOM] = ~0U,
 };
+
+static bool takes_two_numbers(ConstraintKind kind) { return kind <= CONSTRAINT_LENGTH; }
 
 static void constraint_clear(gpointer data) {
   Constraint *constraint = data;
@@ -70,10 +72,25 @@ static bool check_modulo(Constraint *modulo, GError **error) {
   return true;
 }
 
-static bool prepare(Constraint *constraint, const Value *second, const Limits *limits,
+static bool check_choices(const Value *choices, const ConstraintReader *reader, GError **error) {
+  if (choices->kind != VALUE_LIST)
+    return fail(error, ERROR_INVALID, "must be a list");
+  bool converts = reader->type == TYPE_NUMBER || reader->type == TYPE_BOOLEAN;
+  for (size_t i = 0; converts && i < choices->length; i++) {
+    g_autoptr(Value) choice =
+        coerce_parameter(reader->type, value_item(choices, i), reader->limits, error);
+    if (!choice) {
+      g_prefix_error(error, "has an item that ");
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool prepare(Constraint *constraint, const Value *second, const ConstraintReader *reader,
                     GError **error) {
   const Value *argument = constraint->argument;
-  if (constraint->kind <= CONSTRAINT_MODULO) {
+  if (takes_two_numbers(constraint->kind)) {
     if (!read_number(&constraint->first, argument, error) ||
         !read_number(&constraint->second, second, error))
       return false;
@@ -81,12 +98,13 @@ static bool prepare(Constraint *constraint, const Value *second, const Limits *l
                                                  : check_bounds(constraint, error);
   }
   if (constraint->kind == CONSTRAINT_ALLOWED_VALUES)
-    return argument->kind == VALUE_LIST || fail(error, ERROR_INVALID, "must be a list");
+    return check_choices(argument, reader, error);
   if (argument->kind != VALUE_STRING)
     return fail(error, ERROR_INVALID, "must be a string");
   if (constraint->kind == CONSTRAINT_CUSTOM)
     return true;
-  constraint->pattern = pattern_compile(value_text(argument), true, 0, limits->steps, error);
+  constraint->pattern =
+      pattern_compile(value_text(argument), true, 0, reader->limits->steps, error);
   if (!constraint->pattern)
     g_prefix_error(error, "is no regular expression: ");
   return constraint->pattern;
@@ -98,7 +116,7 @@ void constraints_read_one(ConstraintReader *reader, ConstraintKind kind, const V
   g_autoptr(GError) error = NULL;
   if (!(applies_to[kind] & OF(reader->type)))
     fail(&error, ERROR_INVALID, "does not apply to this type");
-  if (error || !prepare(&constraint, second, reader->limits, &error)) {
+  if (error || !prepare(&constraint, second, reader, &error)) {
     diagnostics_error(reader->diagnostics, PROBLEM_TEMPLATE, (Place){reader->source, place},
                       "the %s constraint %s", keywords[kind].hot, error->message);
     constraint_clear(&constraint);
@@ -121,7 +139,7 @@ static void read_entry(ConstraintReader *reader, const Value *entry) {
                     reader->diagnostics);
   bool is_first = true;
   for (ConstraintKind kind = 0; kind <= CONSTRAINT_CUSTOM; kind++) {
-    const Value *operands[2] = {kind <= CONSTRAINT_MODULO ? NULL : found[kind], NULL};
+    const Value *operands[2] = {takes_two_numbers(kind) ? NULL : found[kind], NULL};
     Place argument = {reader->source, found[kind]};
     if (!found[kind])
       continue;
@@ -129,7 +147,7 @@ static void read_entry(ConstraintReader *reader, const Value *entry) {
       diagnostics_warn(reader->diagnostics, PROBLEM_TEMPLATE, argument,
                        "as in Heat, one list item holds one constraint; give %s an item of its own",
                        keywords[kind].hot);
-    else if (kind > CONSTRAINT_MODULO ||
+    else if (!takes_two_numbers(kind) ||
              dialect_read_keys(reader->dialect,
                                kind == CONSTRAINT_MODULO ? modulo_keys : bound_keys, argument,
                                keywords[kind].hot, NULL, operands, reader->diagnostics))
@@ -243,6 +261,15 @@ static bool satisfies(const Constraint *constraint, DataType type, const Value *
     break;
   }
   return !checker->custom || checker->custom(checker->data, constraint->argument, value, error);
+}
+
+bool constraints_need_text(const GArray *constraints) {
+  for (guint i = 0; constraints && i < constraints->len; i++) {
+    ConstraintKind kind = g_array_index(constraints, Constraint, i).kind;
+    if (kind == CONSTRAINT_LENGTH || kind == CONSTRAINT_ALLOWED_PATTERN)
+      return true;
+  }
+  return false;
 }
 
 bool constraints_check(const GArray *constraints, DataType type, const Value *value,

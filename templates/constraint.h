@@ -6,10 +6,11 @@
 
 G_BEGIN_DECLS
 
+/* In the order in which Heat looks for them. */
 typedef enum {
+  CONSTRAINT_MODULO,
   CONSTRAINT_RANGE,
   CONSTRAINT_LENGTH,
-  CONSTRAINT_MODULO,
   CONSTRAINT_ALLOWED_VALUES,
   CONSTRAINT_ALLOWED_PATTERN,
   CONSTRAINT_CUSTOM,
@@ -48,6 +49,8 @@ void constraints_read_list(ConstraintReader *reader, const Value *list);
 void constraints_read_one(ConstraintReader *reader, ConstraintKind kind, const Value *place,
                           const Value *first, const Value *second, const Value *description);
 
+/* Whether one of them (nullable) looks at the characters of a string. */
+bool constraints_need_text(const GArray *constraints);
 /* `constraints` is nullable. A value that is not wholly known passes. */
 bool constraints_check(const GArray *constraints, DataType type, const Value *value,
                        const Checker *checker, GError **error);

@@ -59,13 +59,29 @@ static char *list_versions(Format format) {
   return g_string_free(list, false);
 }
 
+static bool report_undeclared(Source *source, const Value *document, Diagnostics *diagnostics) {
+  for (size_t i = 0; value_is(document, VALUE_MAP) && i < document->length; i++) {
+    Suggestion guess = {.wanted = value_text(value_key(document, i))};
+    for (size_t j = 0; j < G_N_ELEMENTS(declarations); j++)
+      suggestion_offer(&guess, declarations[j].key);
+    if (guess.best)
+      return diagnostics_error(diagnostics, PROBLEM_TEMPLATE,
+                               (Place){source, value_key(document, i)},
+                               "the template names no version. Did you mean \"%s\"?", guess.best);
+  }
+  bool is_environment =
+      value_get(document, "parameter_defaults") || value_get(document, "resource_registry");
+  return diagnostics_error(diagnostics, PROBLEM_TEMPLATE, (Place){source, document}, "%s",
+                           is_environment ? "this is an environment; give it with -e"
+                                          : "a template is a map that names its version, as in "
+                                            "\"heat_template_version: wallaby\"");
+}
+
 bool dialect_read(Dialect *dialect, Source *source, const Value *document,
                   Diagnostics *diagnostics) {
   int declared = find_declaration(document);
   if (declared < 0)
-    return diagnostics_error(diagnostics, PROBLEM_TEMPLATE, (Place){source, document},
-                             "a template is a map that names its version, as in "
-                             "\"heat_template_version: wallaby\"");
+    return report_undeclared(source, document, diagnostics);
   const Value *version = value_get(document, declarations[declared].key);
   if (version->kind == VALUE_STRING && dialect_from_version(dialect, value_text(version)) &&
       dialect->format == declarations[declared].format)
@@ -81,20 +97,38 @@ bool dialect_is_hot_since(const Dialect *dialect, const char *version) {
   return dialect->format == FORMAT_HOT && (!version || strcmp(dialect->version, version) >= 0);
 }
 
+bool dialect_has_pseudo_parameter(const Dialect *dialect, const Value *name) {
+  static const char *const hot[] = {"OS::stack_id", "OS::stack_name", "OS::project_id", NULL};
+  static const char *const cfn[] = {"AWS::StackId", "AWS::StackName", "AWS::Region", NULL};
+  return text_index(dialect->format == FORMAT_HOT ? hot : cfn, name) >= 0;
+}
+
 static const char *spelling(const Dialect *dialect, const Keyword *keyword) {
   if (dialect->format == FORMAT_HOT)
     return dialect_is_hot_since(dialect, keyword->since) ? keyword->hot : NULL;
   return keyword->aws_only && dialect->format != FORMAT_AWS_CFN ? NULL : keyword->cfn;
 }
 
-static char *advice_on(const Dialect *dialect, const Keyword *keywords, const Value *key) {
+static int find_keyword(const Dialect *dialect, const Keyword *keywords, const char *key) {
+  for (int i = 0; keywords[i].hot || keywords[i].cfn; i++)
+    if (!g_strcmp0(spelling(dialect, &keywords[i]), key))
+      return i;
+  return -1;
+}
+
+/* `*meant` gets the position of the keyword that `key` misspells, or -1. */
+static char *advice_on(const Dialect *dialect, const Keyword *keywords, const Value *key,
+                       int *meant) {
   Suggestion guess = {.wanted = value_text(key)};
+  *meant = -1;
   for (const Keyword *keyword = keywords; keyword->hot || keyword->cfn; keyword++) {
     if (dialect->format == FORMAT_HOT && keyword->hot && value_is_text(key, keyword->hot))
       return g_strdup_printf("; it needs heat_template_version %s or later", keyword->since);
     if (spelling(dialect, keyword))
       suggestion_offer(&guess, spelling(dialect, keyword));
   }
+  if (guess.best)
+    *meant = find_keyword(dialect, keywords, guess.best);
   return suggestion_text(&guess);
 }
 
@@ -102,18 +136,9 @@ static char *title(const char *owner, const Value *name) {
   return name ? g_strdup_printf("%s \"%s\"", owner, value_text(name)) : g_strdup(owner);
 }
 
-static int find_keyword(const Dialect *dialect, const Keyword *keywords, const Value *key) {
-  for (int i = 0; keywords[i].hot || keywords[i].cfn; i++) {
-    const char *word = spelling(dialect, &keywords[i]);
-    if (word && value_is_text(key, word))
-      return i;
-  }
-  return -1;
-}
-
-bool dialect_read_keys(const Dialect *dialect, const Keyword *keywords, Place map,
-                       const char *owner, const Value *name, const Value **found,
-                       Diagnostics *diagnostics) {
+static bool read_keys(const Dialect *dialect, const Keyword *keywords, Place map, const char *owner,
+                      const Value *name, const Value **found, bool is_strict,
+                      Diagnostics *diagnostics) {
   if (map.node->kind != VALUE_MAP) {
     g_autofree char *what = title(owner, name);
     return diagnostics_error(diagnostics, PROBLEM_TEMPLATE, map, "%s must be a map, not %s", what,
@@ -121,15 +146,32 @@ bool dialect_read_keys(const Dialect *dialect, const Keyword *keywords, Place ma
   }
   for (size_t i = 0; i < map.node->length; i++) {
     const Value *key = value_key(map.node, i);
-    int position = find_keyword(dialect, keywords, key);
+    int position = find_keyword(dialect, keywords, value_text(key));
     if (position >= 0) {
       found[position] = value_item(map.node, i);
       continue;
     }
     g_autofree char *what = title(owner, name);
-    g_autofree char *advice = advice_on(dialect, keywords, key);
-    diagnostics_error(diagnostics, PROBLEM_TEMPLATE, (Place){map.source, key},
-                      "%s cannot have the key \"%s\"%s", what, value_text(key), advice);
+    g_autofree char *advice = advice_on(dialect, keywords, key, &position);
+    Diagnostic *stray = diagnostic_new(
+        PROBLEM_TEMPLATE, (Place){map.source, key}, "%s %s the key \"%s\"%s", what,
+        is_strict ? "cannot have" : "has, as in Heat, no use for", value_text(key), advice);
+    stray->is_warning = !is_strict;
+    diagnostics_add(diagnostics, stray);
+    if (is_strict && position >= 0 && !found[position])
+      found[position] = value_item(map.node, i);
   }
   return true;
+}
+
+bool dialect_read_keys(const Dialect *dialect, const Keyword *keywords, Place map,
+                       const char *owner, const Value *name, const Value **found,
+                       Diagnostics *diagnostics) {
+  return read_keys(dialect, keywords, map, owner, name, found, true, diagnostics);
+}
+
+bool dialect_read_known_keys(const Dialect *dialect, const Keyword *keywords, Place map,
+                             const char *owner, const Value *name, const Value **found,
+                             Diagnostics *diagnostics) {
+  return read_keys(dialect, keywords, map, owner, name, found, false, diagnostics);
 }

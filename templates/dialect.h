@@ -20,6 +20,7 @@ bool dialect_read(Dialect *dialect, Source *source, const Value *document,
 /* Each date belongs to one format, so it is enough to tell a dialect by. */
 bool dialect_from_version(Dialect *dialect, const char *version);
 bool dialect_is_hot_since(const Dialect *dialect, const char *version);
+bool dialect_has_pseudo_parameter(const Dialect *dialect, const Value *name);
 
 /* One key of a map in a template. A table of them ends with an empty one. */
 typedef struct {
@@ -29,9 +30,14 @@ typedef struct {
 } Keyword;
 
 /* Sorts the entries of `map.node` into `found`, by their position in `keywords`, and reports the
- * others. False if it is no map. `owner` and `name` (nullable) say what it is, for messages. */
+ * others. A misspelt key stands for the one that was meant, so that it causes no second error.
+ * False if it is no map. `owner` and `name` (nullable) say what it is, for messages. */
 bool dialect_read_keys(const Dialect *dialect, const Keyword *keywords, Place map,
                        const char *owner, const Value *name, const Value **found,
                        Diagnostics *diagnostics);
+/* For the maps in which Heat passes over other keys: they are warned of, and mean nothing. */
+bool dialect_read_known_keys(const Dialect *dialect, const Keyword *keywords, Place map,
+                             const char *owner, const Value *name, const Value **found,
+                             Diagnostics *diagnostics);
 
 G_END_DECLS

@@ -11,7 +11,15 @@
 typedef enum { OVERWRITE, MERGE, DEEP_MERGE } Strategy;
 
 static const char *const strategy_names[] = {"overwrite", "merge", "deep_merge", NULL};
-static const char *const value_sections[] = {"parameters", "parameter_defaults"};
+static const char *const section_names[] = {
+    [ENVIRONMENT_PARAMETERS] = "parameters",
+    [ENVIRONMENT_DEFAULTS] = "parameter_defaults",
+    [ENVIRONMENT_STRATEGIES] = "parameter_merge_strategies",
+    [ENVIRONMENT_REGISTRY] = "resource_registry",
+    [ENVIRONMENT_ENCRYPTED] = "encrypted_param_names",
+    [ENVIRONMENT_SINKS] = "event_sinks",
+    [ENVIRONMENT_SECTIONS] = NULL,
+};
 
 static void setting_free(gpointer data) {
   value_unref(((Setting *)data)->value);
@@ -28,7 +36,7 @@ Environment *environment_new(void) {
   environment->defaults = table_by_name(setting_free);
   environment->strategies = table_by_name(NULL);
   environment->hidden = table_by_name(NULL);
-  environment->files = g_array_new(false, false, sizeof(Place));
+  environment->files = g_array_new(false, false, sizeof(EnvironmentFile));
   environment->types = environment->resources = value_empty_map();
   environment->wildcards = value_empty_list();
   return environment;
@@ -46,47 +54,64 @@ void environment_free(Environment *environment) {
   g_free(environment);
 }
 
-static bool check_section(Source *source, const Value *name, const Value *content,
-                          Diagnostics *diagnostics) {
-  static const char *const sections[] = {
-      "encrypted_param_names",      "event_sinks",       "parameters", "parameter_defaults",
-      "parameter_merge_strategies", "resource_registry", NULL};
-  int index = text_index(sections, name);
-  ValueKind kind = index < 2 ? VALUE_LIST : VALUE_MAP;
-  Place place = {source, name};
-  if (index < 0) {
-    g_autofree char *guess = suggest_among(value_text(name), sections);
-    return diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, place,
-                             "an environment has no section \"%s\"%s", value_text(name), guess);
+/* A misspelt section stands for the one that was meant, so that it causes no second error. */
+static int find_section(Place name, Diagnostics *diagnostics) {
+  int index = text_index(section_names, name.node);
+  if (index >= 0)
+    return index;
+  Suggestion guess = {.wanted = value_text(name.node)};
+  for (int i = 0; i < ENVIRONMENT_SECTIONS; i++) {
+    suggestion_offer(&guess, section_names[i]);
+    index = guess.best == section_names[i] ? i : index;
   }
-  if (content->kind != kind)
-    return diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, place, "%s must be %s, not %s",
-                             value_text(name), kind == VALUE_MAP ? "a map" : "a list",
-                             text_kind(content));
-  if (value_is_text(name, "event_sinks") && content->length)
-    return diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, place,
-                             "event_sinks are not supported; \"hearth events\" lists the events");
-  return true;
+  g_autofree char *advice =
+      guess.best ? suggestion_text(&guess)
+                 : g_strdup("; values go under parameters or parameter_defaults, and types under "
+                            "resource_registry");
+  diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, name,
+                    "an environment has no section \"%s\"%s", value_text(name.node), advice);
+  return index;
 }
 
-void environment_add_file(Environment *environment, const char *path, Place document,
-                          const Surroundings *surroundings) {
-  bool ok = document.node->kind == VALUE_MAP;
-  if (!ok && document.node->kind != VALUE_NULL)
-    diagnostics_error(surroundings->diagnostics, PROBLEM_ENVIRONMENT, document,
-                      "an environment must be a map, not %s", text_kind(document.node));
-  for (size_t i = 0; document.node->kind == VALUE_MAP && i < document.node->length; i++)
-    ok &= check_section(document.source, value_key(document.node, i), value_item(document.node, i),
-                        surroundings->diagnostics);
-  g_array_append_val(environment->files, document);
+static void read_section(EnvironmentFile *file, const Value *name, const Value *content,
+                         Diagnostics *diagnostics) {
+  Place place = {file->source, name};
+  int section = find_section(place, diagnostics);
+  ValueKind kind = section >= ENVIRONMENT_ENCRYPTED ? VALUE_LIST : VALUE_MAP;
+  if (section < 0 || (value_is_container(content) && !content->length))
+    return;
+  if (content->kind != kind)
+    diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, place, "%s must be %s, not %s",
+                      value_text(name), kind == VALUE_MAP ? "a map" : "a list", text_kind(content));
+  else if (section == ENVIRONMENT_SINKS)
+    diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, place,
+                      "event_sinks are not supported; \"hearth events\" lists the events");
+  else
+    file->sections[section] = content;
+}
 
-  const Value *hidden = value_get(document.node, "encrypted_param_names");
-  for (size_t i = 0; ok && i < value_count(hidden); i++)
+bool environment_add_file(Environment *environment, const char *path, Place document,
+                          const Surroundings *surroundings) {
+  Diagnostics *diagnostics = surroundings->diagnostics;
+  if (dialect_is_declared(document.node))
+    return diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, document,
+                             "this is a template, not an environment; give it with -t");
+  if (document.node->kind != VALUE_MAP && document.node->kind != VALUE_NULL)
+    return diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, document,
+                             "an environment must be a map, not %s", text_kind(document.node));
+  EnvironmentFile file = {.source = document.source};
+  for (size_t i = 0; i < value_count(document.node); i++)
+    read_section(&file, value_key(document.node, i), value_item(document.node, i), diagnostics);
+  g_array_append_val(environment->files, file);
+
+  const Value *hidden = file.sections[ENVIRONMENT_ENCRYPTED];
+  for (size_t i = 0; i < value_count(hidden); i++)
     if (value_item(hidden, i)->kind == VALUE_STRING)
       g_hash_table_add(environment->hidden, (gpointer)value_item(hidden, i));
-  const Value *registry = value_get(document.node, "resource_registry");
-  if (value_is(registry, VALUE_MAP))
-    registry_add(environment, path, (Place){document.source, registry}, surroundings);
+  if (file.sections[ENVIRONMENT_REGISTRY])
+    registry_add(environment, path, (Place){file.source, file.sections[ENVIRONMENT_REGISTRY]},
+                 surroundings);
+  return true;
 }
 
 static Value *join(const Value *old, const char *between, const Value *new) {
@@ -128,6 +153,8 @@ static Value *merge_values(const Value *old, const Value *new, DataType type, St
                            const Limits *limits) {
   if (type == TYPE_STRING)
     return old->kind == VALUE_STRING && new->kind == VALUE_STRING ? join(old, "", new) : NULL;
+  if (type == TYPE_LIST && old->kind == VALUE_STRING && new->kind == VALUE_STRING && old->length)
+    return join(old, ",", new);
   if (type != TYPE_LIST && type != TYPE_MAP)
     return NULL;
   g_autoptr(Value) before = coerce_parameter(type, old, limits, NULL);
@@ -141,31 +168,43 @@ static Value *merge_values(const Value *old, const Value *new, DataType type, St
              : NULL;
 }
 
-/* -1 after reporting a problem. */
-static int choose_strategy(Environment *environment, Place file, const Value *name,
-                           Diagnostics *diagnostics) {
-  const Value *strategies = value_get(file.node, "parameter_merge_strategies");
-  const Value *named = value_lookup(strategies, name);
-  int fixed = GPOINTER_TO_INT(g_hash_table_lookup(environment->strategies, name)) - 1;
-  if (!named && fixed >= 0)
-    return fixed;
-  const Value *written = named ? named : value_get(strategies, "default");
-  int strategy = written ? text_index(strategy_names, written) : OVERWRITE;
-  Place place = {file.source, written};
-  if (strategy < 0)
-    diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, place,
-                      "a merge strategy is overwrite, merge or deep_merge");
-  else if (fixed >= 0 && strategy != fixed)
-    diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, place,
-                      "an earlier file has fixed the strategy for \"%s\" as %s", value_text(name),
-                      strategy_names[fixed]);
-  else
-    g_hash_table_insert(environment->strategies, (gpointer)name, GINT_TO_POINTER(strategy + 1));
-  return fixed >= 0 ? fixed : strategy;
+/* -1 if none is written, or one that Heat passes over. */
+static int read_strategy(Place written, Diagnostics *diagnostics) {
+  int strategy = written.node ? text_index(strategy_names, written.node) : -1;
+  if (written.node && strategy < 0)
+    diagnostics_warn(diagnostics, PROBLEM_ENVIRONMENT, written,
+                     "as in Heat, this is passed over: a merge strategy is overwrite, merge or "
+                     "deep_merge");
+  return strategy;
 }
 
-static void merge_setting(Environment *environment, GHashTable *settings, Place file,
-                          const Value *name, const Value *value, const Surroundings *surroundings) {
+static Strategy choose_strategy(Environment *environment, const EnvironmentFile *file,
+                                const Value *name, const Surroundings *surroundings) {
+  const Value *strategies = file->sections[ENVIRONMENT_STRATEGIES];
+  Place named = {file->source, value_lookup(strategies, name)};
+  int fixed = GPOINTER_TO_INT(g_hash_table_lookup(environment->strategies, name)) - 1;
+  if (!named.node && fixed >= 0)
+    return fixed;
+  int strategy = read_strategy(named, surroundings->diagnostics);
+  if (strategy < 0)
+    strategy = read_strategy((Place){file->source, value_get(strategies, "default")},
+                             surroundings->diagnostics);
+  if (strategy < 0)
+    strategy = OVERWRITE;
+  if (fixed < 0) {
+    g_hash_table_insert(environment->strategies, (gpointer)name, GINT_TO_POINTER(strategy + 1));
+    return strategy;
+  }
+  if (strategy != fixed && surroundings->parameter_type(surroundings->data, name) != TYPE_ANY)
+    diagnostics_error(surroundings->diagnostics, PROBLEM_ENVIRONMENT, named,
+                      "an earlier file has fixed the strategy for \"%s\" as %s", value_text(name),
+                      strategy_names[fixed]);
+  return fixed;
+}
+
+static void merge_setting(Environment *environment, GHashTable *settings,
+                          const EnvironmentFile *file, const Value *name, const Value *value,
+                          const Surroundings *surroundings) {
   Setting *setting = g_hash_table_lookup(settings, name);
   if (!setting) {
     setting = g_new0(Setting, 1);
@@ -174,10 +213,10 @@ static void merge_setting(Environment *environment, GHashTable *settings, Place 
     return;
   }
   setting->name = name;
-  setting->place = (Place){file.source, value};
-  int strategy = value->kind == VALUE_NULL
-                     ? OVERWRITE
-                     : choose_strategy(environment, file, name, surroundings->diagnostics);
+  setting->place = (Place){file->source, value};
+  Strategy strategy = value->kind == VALUE_NULL
+                          ? OVERWRITE
+                          : choose_strategy(environment, file, name, surroundings);
   DataType type = strategy > OVERWRITE && !value_is_absent(setting->value)
                       ? surroundings->parameter_type(surroundings->data, name)
                       : TYPE_ANY;
@@ -188,18 +227,19 @@ static void merge_setting(Environment *environment, GHashTable *settings, Place 
     value_replace(&setting->value, merged);
   else
     diagnostics_error(
-        surroundings->diagnostics, PROBLEM_ENVIRONMENT, (Place){file.source, name},
+        surroundings->diagnostics, PROBLEM_ENVIRONMENT, (Place){file->source, name},
         "\"%s\" cannot be merged with its earlier value: only strings, lists and maps can",
         value_text(name));
 }
 
 void environment_merge_parameters(Environment *environment, const Surroundings *surroundings) {
-  GHashTable *tables[] = {environment->parameters, environment->defaults};
+  GHashTable *tables[] = {[ENVIRONMENT_PARAMETERS] = environment->parameters,
+                          [ENVIRONMENT_DEFAULTS] = environment->defaults};
   for (guint i = 0; i < environment->files->len; i++) {
-    Place file = g_array_index(environment->files, Place, i);
+    const EnvironmentFile *file = &g_array_index(environment->files, EnvironmentFile, i);
     for (size_t section = 0; section < G_N_ELEMENTS(tables); section++) {
-      const Value *values = value_get(file.node, value_sections[section]);
-      for (size_t j = 0; value_is(values, VALUE_MAP) && j < values->length; j++)
+      const Value *values = file->sections[section];
+      for (size_t j = 0; j < value_count(values); j++)
         merge_setting(environment, tables[section], file, value_key(values, j),
                       value_item(values, j), surroundings);
     }
@@ -216,12 +256,4 @@ const Setting *environment_default(const Environment *environment, const Value *
 
 bool environment_hides(const Environment *environment, const Value *name) {
   return g_hash_table_contains(environment->hidden, name);
-}
-
-void environment_hide(const Environment *environment, const Value *name) {
-  for (guint i = 0; i < environment->files->len; i++) {
-    Place file = g_array_index(environment->files, Place, i);
-    for (size_t section = 0; section < G_N_ELEMENTS(value_sections); section++)
-      source_hide(file.source, value_lookup(value_get(file.node, value_sections[section]), name));
-  }
 }

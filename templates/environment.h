@@ -12,11 +12,27 @@ typedef struct {
   Place place; /* where it was last given */
 } Setting;
 
+typedef enum {
+  ENVIRONMENT_PARAMETERS,
+  ENVIRONMENT_DEFAULTS,
+  ENVIRONMENT_STRATEGIES,
+  ENVIRONMENT_REGISTRY,
+  ENVIRONMENT_ENCRYPTED,
+  ENVIRONMENT_SINKS,
+  ENVIRONMENT_SECTIONS
+} EnvironmentSection;
+
+/* Borrows from the document, which the caller keeps alive. */
+typedef struct {
+  Source *source;
+  const Value *sections[ENVIRONMENT_SECTIONS]; /* each of the right kind, or NULL */
+} EnvironmentFile;
+
 typedef struct {
   GHashTable *parameters, *defaults; /* name to Setting */
   GHashTable *strategies;            /* name to its merge strategy, fixed by its first file */
   GHashTable *hidden;                /* encrypted_param_names */
-  GArray *files;                     /* Place: each document; the caller keeps them alive */
+  GArray *files;                     /* EnvironmentFile */
   Value *types;                      /* a map of types to types, or to absolute paths */
   Value *wildcards;                  /* the keys of `types` that end in '*', sorted */
   Value *resources;                  /* a map of names to their own entries */
@@ -37,7 +53,8 @@ Environment *environment_new(void);
 void environment_free(Environment *environment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Environment, environment_free)
 
-void environment_add_file(Environment *environment, const char *path, Place document,
+/* False if the document is no environment at all. */
+bool environment_add_file(Environment *environment, const char *path, Place document,
                           const Surroundings *surroundings);
 /* After the last file, since merging values needs the types from every template. */
 void environment_merge_parameters(Environment *environment, const Surroundings *surroundings);
@@ -45,7 +62,5 @@ void environment_merge_parameters(Environment *environment, const Surroundings *
 const Setting *environment_parameter(const Environment *environment, const Value *name);
 const Setting *environment_default(const Environment *environment, const Value *name);
 bool environment_hides(const Environment *environment, const Value *name);
-/* Keeps every file's value for this parameter out of excerpts. */
-void environment_hide(const Environment *environment, const Value *name);
 
 G_END_DECLS

@@ -89,7 +89,7 @@ char *input_resolve(const char *from, const Value *name, GError **error) {
     return fail_null(error, ERROR_REFUSED, "%s is a URL; download it, and give the file's path",
                      text);
   g_autofree char *folder = g_path_get_dirname(from);
-  return g_canonicalize_filename(text, folder);
+  return g_canonicalize_filename(text, g_path_is_absolute(folder) ? folder : NULL);
 }
 
 Value *input_file_value(GBytes *content) {

@@ -26,7 +26,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
 /* Borrowed. A file is read once, so that a run sees one version of it. */
 GBytes *input_file(Input *input, const char *path, const Limits *limits, GError **error);
-/* The path that a file at `from` means by `name`. URLs other than file: are refused. */
+/* The path that a file at `from` (absolute, or "." for the command line) means by `name`. URLs
+ * other than file: are refused. */
 char *input_resolve(const char *from, const Value *name, GError **error);
 /* What get_file gives: the text, or for other bytes their base64, as Heat's client sends it. */
 Value *input_file_value(GBytes *content);

@@ -72,7 +72,7 @@ static void read_cfn_constraints(ConstraintReader *reader, const Value *const *f
   }
 }
 
-static bool is_hidden(const Value *flag, Format format) {
+bool parameter_is_hidden(const Value *flag, Format format) {
   if (format != FORMAT_HOT && value_is(flag, VALUE_STRING))
     return !g_ascii_strcasecmp(value_text(flag), "true");
   return value_is_truthy(flag);
@@ -100,7 +100,7 @@ void parameter_read(Parameter *parameter, const Template *owner, const Value *de
     return;
   parameter->fallback = value_is_absent(found[KEY_DEFAULT]) ? NULL : found[KEY_DEFAULT];
   parameter->immutable = value_is_truthy(found[KEY_IMMUTABLE]);
-  parameter->hidden = is_hidden(found[KEY_HIDDEN], dialect->format);
+  parameter->hidden = parameter_is_hidden(found[KEY_HIDDEN], dialect->format);
   if (parameter->hidden)
     source_hide(owner->source, parameter->fallback);
   if (found[KEY_TAGS] && found[KEY_TAGS]->kind != VALUE_LIST)
@@ -124,6 +124,8 @@ static void check_member(const Template *owner, const Value *name, bool *grouped
   g_autofree char *guess =
       index < 0 ? suggest_from(value_text(text), owner->parameter_names) : NULL;
   Place place = {owner->source, name};
+  if (index < 0 && dialect_has_pseudo_parameter(&owner->dialect, name))
+    return;
   if (index < 0)
     diagnostics_error(diagnostics, PROBLEM_UNKNOWN_PARAMETER, place,
                       "the group lists \"%s\", which this template does not declare%s",

@@ -62,6 +62,12 @@ static Value *read_entry(const Reader *reader, const char *from, const Value *ke
   const Surroundings *surroundings = reader->surroundings;
   const char *path =
       surroundings->gather(surroundings->data, from, (Place){reader->source, target});
+  if (path && !is_template_name(target)) {
+    diagnostics_warn(surroundings->diagnostics, PROBLEM_ENVIRONMENT,
+                     (Place){reader->source, target},
+                     "as in Heat, only a file whose name ends in .yaml or .template is a type");
+    return NULL;
+  }
   if (path && is_wildcard(key))
     diagnostics_warn(surroundings->diagnostics, PROBLEM_ENVIRONMENT, (Place){reader->source, key},
                      "as in Heat, a wildcard that is mapped to a template matches no type");
@@ -110,7 +116,8 @@ void registry_add(Environment *environment, const char *path, Place section,
         !registry_is_path(target))
       builder_add(&parts, value_ref(value_key(types, i)));
   }
-  qsort(builder_parts(&parts), parts.count, sizeof(Value *), compare_names);
+  if (parts.count)
+    qsort(builder_parts(&parts), parts.count, sizeof(Value *), compare_names);
   value_replace(&environment->wildcards, builder_list(&parts));
 }
 

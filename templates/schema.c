@@ -37,6 +37,13 @@ static int read_choice(const char *const *choices, const Value *written, Diagnos
   return diagnostics_error(diagnostics, PROBLEM_PLUGIN, NOWHERE, "%s is none of: %s", given, known);
 }
 
+static bool read_flag(const Value *const *found, int key, Diagnostics *diagnostics) {
+  if (found[key] && found[key]->kind != VALUE_BOOLEAN)
+    diagnostics_error(diagnostics, PROBLEM_PLUGIN, NOWHERE, "%s must be true or false, not %s",
+                      keywords[key].hot, text_kind(found[key]));
+  return value_is_true(found[key]);
+}
+
 static void read_declaration(Schema *schema, const Value *name, const Value *declaration,
                              Diagnostics *diagnostics) {
   static const char *const types[] = {"any",     "string", "integer", "number",
@@ -47,8 +54,8 @@ static void read_declaration(Schema *schema, const Value *name, const Value *dec
                     diagnostics);
   schema->type = read_choice(types, found[KEY_TYPE], diagnostics);
   schema->update = read_choice(rules, found[KEY_UPDATE], diagnostics);
-  schema->required = value_is_true(found[KEY_REQUIRED]);
-  schema->secret = value_is_true(found[KEY_SECRET]);
+  schema->required = read_flag(found, KEY_REQUIRED, diagnostics);
+  schema->secret = read_flag(found, KEY_SECRET, diagnostics);
   schema->fallback = value_is_absent(found[KEY_DEFAULT]) ? NULL : found[KEY_DEFAULT];
 
   ConstraintReader reader = {&newest, NULL, &default_limits, diagnostics, schema->type, NULL};
@@ -101,6 +108,18 @@ void schema_free(Schema *schema) {
 const Schema *schema_field(const Schema *schema, const Value *name) {
   ptrdiff_t index = value_find(schema->names, name);
   return index < 0 ? NULL : &schema->fields[index];
+}
+
+bool misspells(const Value *map, const Value *names, const Value *name) {
+  for (size_t i = 0; value_is(map, VALUE_MAP) && i < map->length; i++) {
+    Suggestion guess = {.wanted = value_text(value_key(map, i))};
+    if (value_lookup(names, value_key(map, i)))
+      continue;
+    suggestion_offer(&guess, value_text(name));
+    if (guess.best)
+      return true;
+  }
+  return false;
 }
 
 Place place_of_entry(Place place, const Value *key) {
@@ -170,7 +189,7 @@ static Value *apply_fields(const Schema *schema, const Value *map, Place place, 
     const Schema *field = &schema->fields[i];
     const Value *name = value_key(schema->names, i);
     const Value *given = value_lookup(map, name);
-    if (!given && field->required)
+    if (!given && field->required && !misspells(map, schema->names, name))
       ok = complain(checker, place, trail, "needs the key \"%s\"", value_text(name));
     if (!given && !field->fallback)
       continue;

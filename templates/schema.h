@@ -31,6 +31,9 @@ const Schema *schema_field(const Schema *schema, const Value *name);
 Value *schema_apply(const Schema *schema, const Value *value, Place place, const char *label,
                     const Checker *checker);
 
+/* Whether `map` has a key that is not among `names`, and is a misspelling of `name`. */
+bool misspells(const Value *map, const Value *names, const Value *name);
+
 /* The written part of `place` under `key`, or else `place` itself. */
 Place place_of_entry(Place place, const Value *key);
 Place place_of_key(Place place, const Value *key);

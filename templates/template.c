@@ -12,8 +12,7 @@ enum {
   SECTION_OUTPUTS,
   SECTION_CONDITIONS,
   SECTION_MAPPINGS,
-  SECTION_GROUPS,
-  SECTION_PLUGINS
+  SECTION_GROUPS
 };
 
 static const Keyword sections[] = {
@@ -79,7 +78,7 @@ static const Value *read_section(const Template *tmpl, const Value *const *found
   const Value *node = found[section];
   if (value_is(node, VALUE_MAP))
     return node;
-  if (value_is_truthy(node))
+  if (section == SECTION_CONDITIONS ? node != NULL : value_is_truthy(node)) /* as in Heat */
     complain(tmpl, node, "the section %s must be a map, not %s",
              tmpl->dialect.format == FORMAT_HOT ? sections[section].hot : sections[section].cfn,
              text_kind(node));
@@ -87,28 +86,33 @@ static const Value *read_section(const Template *tmpl, const Value *const *found
 }
 
 /* A part of a resource that must be a call, or else of the given kind. */
-static const Expr *read_part(Template *tmpl, const Value *const *found, int key, ValueKind kind) {
+static const Expr *read_part(Template *tmpl, const Definition *resource, const Value *const *found,
+                             int key, ValueKind kind) {
   const Expr *expr = expr_compile(&tmpl->compiler, found[key], false);
   if (!expr || expr->outline->kind == kind || expr->outline->kind == VALUE_UNKNOWN)
     return expr;
-  complain(tmpl, found[key], "%s must be %s, not %s", resource_keys[key].hot,
-           kind == VALUE_MAP ? "a map" : "a string", text_kind(found[key]));
+  complain(tmpl, found[key], "the %s of \"%s\" must be %s, not %s",
+           tmpl->dialect.format == FORMAT_HOT ? resource_keys[key].hot : resource_keys[key].cfn,
+           value_text(resource->name), kind == VALUE_MAP ? "a map" : "a string",
+           text_kind(found[key]));
   return NULL;
 }
 
-static const Value *read_depends_on(const Template *tmpl, const Value *node) {
+static const Value *read_depends_on(const Template *tmpl, const Value *name, const Value *node) {
   bool ok = !node || node->kind == VALUE_STRING || node->kind == VALUE_LIST;
   for (size_t i = 0; ok && i < value_count(node); i++)
     ok = value_item(node, i)->kind == VALUE_STRING;
   if (!ok)
-    complain(tmpl, node, "depends_on must be a resource's name, or a list of names");
+    complain(tmpl, node, "\"%s\" must depend on a resource's name, or on a list of names",
+             value_text(name));
   return ok ? node : NULL;
 }
 
 static void check_resource_name(const Template *tmpl, const Value *name) {
   if (!name->length || strcspn(value_text(name), "/") < name->length)
     complain(tmpl, name, "a resource's name cannot be empty, or contain \"/\" or NUL");
-  if (value_lookup(tmpl->parameter_names, name))
+  if (value_lookup(tmpl->parameter_names, name) ||
+      dialect_has_pseudo_parameter(&tmpl->dialect, name))
     complain(tmpl, name, "\"%s\" names both a parameter and a resource", value_text(name));
 }
 
@@ -116,8 +120,9 @@ static void read_resource(Template *tmpl, Definition *resource) {
   Diagnostics *diagnostics = tmpl->compiler.diagnostics;
   const Value *found[G_N_ELEMENTS(resource_keys)] = {0};
   check_resource_name(tmpl, resource->name);
-  if (!dialect_read_keys(&tmpl->dialect, resource_keys, (Place){tmpl->source, resource->node},
-                         "the resource", resource->name, found, diagnostics)) {
+  if (!(tmpl->dialect.format == FORMAT_HOT ? dialect_read_keys : dialect_read_known_keys)(
+          &tmpl->dialect, resource_keys, (Place){tmpl->source, resource->node}, "the resource",
+          resource->name, found, diagnostics)) {
     resource->is_broken = true;
     return;
   }
@@ -125,23 +130,27 @@ static void read_resource(Template *tmpl, Definition *resource) {
   if (!value_is(resource->type = found[KEY_TYPE], VALUE_STRING))
     complain(tmpl, resource->type ? resource->type : resource->name,
              "the resource \"%s\" needs a type, as a string", value_text(resource->name));
-  resource->properties = read_part(tmpl, found, KEY_PROPERTIES, VALUE_MAP);
+  resource->properties = read_part(tmpl, resource, found, KEY_PROPERTIES, VALUE_MAP);
   resource->is_broken = diagnostics->errors > errors;
-  resource->metadata = read_part(tmpl, found, KEY_METADATA, VALUE_MAP);
-  resource->update_policy = read_part(tmpl, found, KEY_UPDATE_POLICY, VALUE_MAP);
-  resource->lifecycle = read_part(tmpl, found, KEY_LIFECYCLE, VALUE_MAP);
-  resource->deletion_policy = read_part(tmpl, found, KEY_DELETION_POLICY, VALUE_STRING);
-  resource->external_id = read_part(tmpl, found, KEY_EXTERNAL_ID, VALUE_STRING);
-  resource->depends_on = read_depends_on(tmpl, found[KEY_DEPENDS_ON]);
+  resource->metadata = read_part(tmpl, resource, found, KEY_METADATA, VALUE_MAP);
+  resource->update_policy = read_part(tmpl, resource, found, KEY_UPDATE_POLICY, VALUE_MAP);
+  resource->lifecycle = read_part(tmpl, resource, found, KEY_LIFECYCLE, VALUE_MAP);
+  resource->deletion_policy = read_part(tmpl, resource, found, KEY_DELETION_POLICY, VALUE_STRING);
+  resource->external_id = read_part(tmpl, resource, found, KEY_EXTERNAL_ID, VALUE_STRING);
+  resource->depends_on = read_depends_on(tmpl, resource->name, found[KEY_DEPENDS_ON]);
   resource->condition = expr_compile(&tmpl->compiler, found[KEY_CONDITION], true);
+  if (value_is(found[KEY_CONDITION], VALUE_NULL))
+    complain(tmpl, found[KEY_CONDITION], "the condition of \"%s\" is empty",
+             value_text(resource->name));
   if (found[KEY_DESCRIPTION] && found[KEY_DESCRIPTION]->kind != VALUE_STRING)
-    complain(tmpl, found[KEY_DESCRIPTION], "a resource's description must be a string");
+    complain(tmpl, found[KEY_DESCRIPTION], "the description of \"%s\" must be a string",
+             value_text(resource->name));
 }
 
 static void read_output(Template *tmpl, Output *output) {
   const Value *found[G_N_ELEMENTS(output_keys)] = {0};
-  if (dialect_read_keys(&tmpl->dialect, output_keys, (Place){tmpl->source, output->node},
-                        "the output", output->name, found, tmpl->compiler.diagnostics) &&
+  if (dialect_read_known_keys(&tmpl->dialect, output_keys, (Place){tmpl->source, output->node},
+                              "the output", output->name, found, tmpl->compiler.diagnostics) &&
       !found[0])
     complain(tmpl, output->name, "the output \"%s\" needs a value", value_text(output->name));
   output->value = expr_compile(&tmpl->compiler, found[0] ? found[0] : value_null(), false);
@@ -227,7 +236,7 @@ Template *template_new(const char *path, Source *source, const Value *document,
   const Value *found[G_N_ELEMENTS(sections)] = {0};
   dialect_read_keys(&tmpl->dialect, sections, (Place){source, document}, "a template", NULL, found,
                     diagnostics);
-  tmpl->dialect.plugins = found[SECTION_PLUGINS];
+  tmpl->dialect.plugins = value_get(document, "plugins");
   tmpl->compiler = (Compiler){vocabulary, &tmpl->dialect, source, diagnostics, NULL, NULL};
   read_sections(tmpl, found, limits);
   return g_steal_pointer(&tmpl);

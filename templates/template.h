@@ -57,6 +57,8 @@ bool template_load_plugins(Source *source, const Value *document, const Vocabula
 
 /* From a parameter's type as either format spells it; TYPE_ANY if it is none. */
 DataType parameter_type(const Value *name, Format format);
+/* From `hidden` or `NoEcho`; nullable. */
+bool parameter_is_hidden(const Value *flag, Format format);
 void parameter_read(Parameter *parameter, const Template *owner, const Value *declaration,
                     const Limits *limits, Diagnostics *diagnostics);
 void parameter_groups_check(const Template *owner, const Value *groups, Diagnostics *diagnostics);
