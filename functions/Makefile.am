@@ -2,6 +2,11 @@ libhearth_a_SOURCES += \
 	%D%/cfn/cfn.c \
 	%D%/cfn/cfn.h \
 	%D%/cfn/members.c \
+	%D%/constraints/constraints.c \
+	%D%/constraints/constraints.h \
+	%D%/constraints/cron.c \
+	%D%/constraints/dates.c \
+	%D%/constraints/network.c \
 	%D%/functions.c \
 	%D%/functions.h \
 	%D%/hot/collections.c \

@@ -1,6 +1,7 @@
 #include "functions/functions.h"
 
 #include "functions/cfn/cfn.h"
+#include "functions/constraints/constraints.h"
 #include "functions/hot/hot.h"
 
 const HearthHost *hearth;
@@ -20,7 +21,8 @@ static gpointer gather_functions(gpointer host) {
                                 .abi_major = HEARTH_ABI_MAJOR,
                                 .threading = HEARTH_PARALLEL,
                                 .name = "functions",
-                                .summary = "The intrinsic functions of HOT and CloudFormation"};
+                                .summary = "The intrinsic functions of HOT and CloudFormation",
+                                .constraints = custom_constraints};
   plugin.functions = (const HearthFunction *const *)g_ptr_array_free(all, false);
   return &plugin;
 }

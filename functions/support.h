@@ -38,6 +38,11 @@ static inline bool is_kind(HearthCall *call, const HearthValue *value, int32_t k
   return hearth->kind(call, value) == kind;
 }
 
+/* What get_param gives for a path that is not there. Some functions take it for an empty list. */
+static inline bool is_empty_string(HearthCall *call, const HearthValue *value) {
+  return is_kind(call, value, HEARTH_STRING) && !hearth->truth(call, value);
+}
+
 /* Fails the call with "`what` must be `wanted`, not VALUE", placed at the value. Gives NULL. */
 const HearthValue *reject(HearthCall *call, const HearthValue *value, const char *what,
                           const char *wanted);

@@ -66,9 +66,9 @@ static const HearthValue *select_from(HearthCall *call, const HearthValue *colle
 
 static const HearthValue *select_item(HearthCall *call, const HearthValue *arguments) {
   const HearthValue *collection = hearth->item(call, arguments, 1);
-  Span json = span_of(call, collection);
-  if (json.start && !json.length)
+  if (is_empty_string(call, collection))
     return collection;
+  Span json = span_of(call, collection);
   const HearthValue *parsed =
       json.start ? hearth->parse_json(call, json.start, json.length) : collection;
   return parsed ? select_from(call, parsed, hearth->item(call, arguments, 0))

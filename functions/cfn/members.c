@@ -53,7 +53,7 @@ const HearthValue *cfn_member_list_to_map(HearthCall *call, const HearthValue *a
   Span value_name = span_of(call, hearth->item(call, arguments, 1));
   const HearthValue *lines = hearth->item(call, arguments, 2);
   g_autoptr(GArray) fields = g_array_new(false, false, sizeof(Field));
-  if (!expect(call, lines, HEARTH_LIST, "the members"))
+  if (!is_empty_string(call, lines) && !expect(call, lines, HEARTH_LIST, "the members"))
     return NULL;
   for (size_t i = 0; i < hearth->count(call, lines); i++)
     if (!read_line(call, hearth->item(call, lines, i), fields))

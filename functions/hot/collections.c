@@ -37,6 +37,8 @@ static const HearthValue *combine(HearthCall *call, const HearthValue *container
 }
 
 static const HearthValue *map_merge(HearthCall *call, const HearthValue *maps) {
+  if (is_empty_string(call, maps))
+    return hearth->make_map(call, NULL, 0);
   return combine(call, maps, HEARTH_MAP);
 }
 
