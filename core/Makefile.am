@@ -9,6 +9,7 @@ libhearth_a_SOURCES += \
 	%D%/deploy/guard.c \
 	%D%/deploy/instances.c \
 	%D%/deploy/nested.c \
+	%D%/deploy/node.c \
 	%D%/deploy/operation.c \
 	%D%/deploy/operation.h \
 	%D%/deploy/order.c \
@@ -27,6 +28,7 @@ libhearth_a_SOURCES += \
 	%D%/deploy/selection.h \
 	%D%/deploy/survey.c \
 	%D%/deploy/survey.h \
+	%D%/deploy/targets.c \
 	%D%/deploy/teardown.c \
 	%D%/deploy/teardown.h \
 	%D%/deploy/types.c \

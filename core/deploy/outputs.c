@@ -56,11 +56,6 @@ static Value *evaluate_output(Walk *walk, const Output *output, Value **failure)
   }
   if (!run_report(run, walk->path) && run_applies(run))
     walk->result = NODE_FAILED;
-  if (!*failure && run_applies(run) && value_has_unknown(value)) {
-    value_replace(&value, value_ref(value_lookup(walk->stack->row.outputs, output->name)));
-    *failure = value ? value_ref(value_lookup(walk->stack->row.output_errors, output->name))
-                     : value_string("it depends on a resource that has not been deployed");
-  }
   return value && !*failure ? g_steal_pointer(&value) : value_null();
 }
 

@@ -36,6 +36,8 @@ typedef struct Node {
   const Template *tmpl; /* NULL for a type */
   Value *entry;         /* of the registry, if that led to the template */
   Instance *instance;   /* what stands for it in the end; NULL until it is visited */
+  /* What was left out and has never been deployed, if its attributes may hang on such a thing. */
+  const Instance *lacks;
   uint32_t waiting;
   Action action;
   bool is_off;      /* its condition is false */
@@ -43,7 +45,7 @@ typedef struct Node {
   bool is_broken;   /* it has an error that was reported */
   bool is_blocked;  /* something that it needs has not succeeded */
   bool is_selected;
-  bool is_missing; /* left out, and never deployed */
+
   bool was_parked;
   bool holds_changes; /* in its nested stack */
 } Node;
@@ -110,10 +112,14 @@ struct Walk {
 bool walk_tree(Run *run);
 /* Takes what `layout` holds. */
 void walk_open(Run *run, Node *owner, Stack *stack, Layout *layout, const Step *step);
+void node_finish(Node *node, NodeResult result);
+/* Brings the stack's row, and those of the stacks above it, in line with the template. */
 void walk_touch(Walk *walk);
 /* Shows the nested stacks above a step with effects as being in progress. */
 void walk_mark_busy(Walk *walk);
 
+/* node.c */
+void node_visit(void *node);
 static inline size_t node_index(const Node *node) { return node - node->walk->nodes; }
 static inline bool node_is_placeholder(const Node *node) { /* nullable */
   return node && node->type && (node->type->api.flags & HEARTH_TYPE_PLACEHOLDER);
@@ -123,12 +129,19 @@ Place node_place(const Node *node);
 /* Points the scope at this node's expressions. */
 void node_focus(const Node *node);
 bool node_report(const Node *node); /* run_report(), with its path */
-void node_finish(Node *node, NodeResult result);
+
 /* After an error: a deployment stops here, and a preview goes on with unknowns to find the rest. */
 void node_give_up(Node *node);
 /* Leaves the node's instance as it is, or stands an unknown one in for it. */
 void node_hold(Node *node, bool is_opaque);
 
+/* The first node that this one needs and for which `has` holds; for `outward`, its owners' too. */
+const Node *node_find_need(const Node *node, bool (*has)(const Node *), bool outward);
+
+/* targets.c */
+void node_select(Node *node);
+/* What this node, or a stack around it, needs and cannot have; NULL if nothing. */
+const Instance *node_lacked(const Node *node);
 /* order.c */
 extern const ScopeHooks walk_hooks;
 bool walk_order(Walk *walk); /* reports what it finds, and tells whether that was nothing */

@@ -1,0 +1,66 @@
+/* Whether a node is selected, by --target, --exclude or an import. */
+#include "core/deploy/walk.h"
+
+#include "core/deploy/selection.h"
+
+static bool is_selected(const Node *node) { return node->is_selected; }
+static bool lacks(const Node *node) { return node->lacks; }
+
+const Instance *node_lacked(const Node *node) {
+  const Node *need = run_is_partial(node->walk->run) ? node_find_need(node, lacks, true) : NULL;
+  return need ? need->lacks : NULL;
+}
+
+/* An import also makes the plain values that it may need, which touches nothing. */
+static bool selects(const Node *node, const char *path) {
+  const Request *request = node->walk->run->request;
+  if (request->command == COMMAND_IMPORT)
+    return value_get(request->imports, path) ||
+           (node->type && !node->container && node->type->api.nature != HEARTH_EFFECTFUL &&
+            !stack_current(node->walk->stack, node->definition->name) && !node_lacked(node));
+  return selection_includes(&request->choices, path) ||
+         (request->choices.target_dependents && !patterns_cover(request->choices.excludes, path) &&
+          node_find_need(node, is_selected, true));
+}
+
+static void check_lacked(Node *node, const char *path) {
+  Run *run = node->walk->run;
+  const Choices *choices = &run->request->choices;
+  const Instance *lacked =
+      node->is_selected && run->request->command != COMMAND_IMPORT ? node_lacked(node) : NULL;
+  if (!lacked)
+    return;
+  g_autofree char *lacked_path = instance_path(lacked);
+  node->is_selected = false;
+  if (!patterns_cover(choices->targets, path) || value_count(choices->excludes))
+    diagnostics_warn(run->problems, PROBLEM_NOTICE, node_place(node),
+                     "it is left out too, because it needs %s, which has not been deployed",
+                     lacked_path);
+  else
+    diagnostics_error(run->problems, PROBLEM_REFUSED, node_place(node),
+                      "it needs %s, which has not been deployed; add --target %s", lacked_path,
+                      lacked_path);
+}
+
+static void check_replaceable(const Node *node) {
+  Run *run = node->walk->run;
+  const Value *patterns = run->request->choices.replaces;
+  if (!value_count(patterns) || (node->is_selected && !node->definition->external_id))
+    return;
+  g_autofree char *path = node_path_in_tree(node);
+  for (size_t i = 0; i < patterns->length; i++)
+    if (value_is_text(value_item(patterns, i), path)) /* a glob takes what it can */
+      diagnostics_error(
+          run->problems, PROBLEM_REFUSED, node_place(node), "--replace names it, but %s",
+          node->is_selected ? "it is external" : "--target or --exclude leaves it out");
+}
+
+void node_select(Node *node) {
+  node->is_selected = !run_is_partial(node->walk->run);
+  if (!node->is_selected) {
+    g_autofree char *path = node_path_in_tree(node);
+    node->is_selected = selects(node, path);
+    check_lacked(node, path);
+  }
+  check_replaceable(node);
+}
