@@ -1,9 +1,14 @@
 pkginclude_HEADERS = %D%/hearth/plugin.h
 
 libhearth_a_SOURCES += \
+	%D%/heat/cloud_config.c \
 	%D%/heat/heat.c \
 	%D%/heat/heat.h \
+	%D%/heat/mime.c \
+	%D%/heat/mime.h \
+	%D%/heat/multipart.c \
 	%D%/heat/random_string.c \
+	%D%/heat/software_config.c \
 	%D%/heat/types.h \
 	%D%/heat/value.c \
 	%D%/heat/waiting.c

@@ -5,8 +5,16 @@
 const HearthHost *heat_host;
 
 const HearthPlugin *heat_types_init(const HearthHost *host) {
-  static const HearthType *const types[] = {&value_type,         &none_type,  &random_string_type,
-                                            &test_resource_type, &delay_type, NULL};
+  static const HearthType *const types[] = {&value_type,
+                                            &none_type,
+                                            &random_string_type,
+                                            &test_resource_type,
+                                            &delay_type,
+                                            &software_config_type,
+                                            &structured_config_type,
+                                            &cloud_config_type,
+                                            &multipart_mime_type,
+                                            NULL};
   static const HearthPlugin plugin = {.size = sizeof plugin,
                                       .abi_major = HEARTH_ABI_MAJOR,
                                       .threading = HEARTH_PARALLEL,

@@ -6,7 +6,14 @@
 #include <string.h>
 
 extern const HearthHost *heat_host;
-extern const HearthType value_type, none_type, random_string_type, test_resource_type, delay_type;
+extern const HearthType value_type, none_type, random_string_type, test_resource_type, delay_type,
+    software_config_type, structured_config_type, cloud_config_type, multipart_mime_type;
+
+#define CONFIG_ATTRIBUTE "attributes:\n  config: {description: The configuration.}\n"
+#define CONFIG_GROUP "  group: {type: string, default: 'Heat::Ungrouped'}\n"
+
+/* Whether Heat takes the value for a property of this parameter type, such as "number". */
+bool fits_type(HearthCall *call, const HearthValue *value, const char *type);
 
 static inline const HearthValue *property(HearthCall *call, const char *name) {
   return heat_host->get(call, heat_host->field(call, HEARTH_FIELD_PROPERTIES), name);

@@ -1,7 +1,7 @@
 /* OS::Heat::Value and OS::Heat::None. */
 #include "plugins/heat/types.h"
 
-static bool fits(HearthCall *call, const HearthValue *value, const char *type) {
+bool fits_type(HearthCall *call, const HearthValue *value, const char *type) {
   int32_t kind = heat_host->kind(call, value);
   if (kind == HEARTH_NULL || kind == HEARTH_UNKNOWN)
     return true;
@@ -24,7 +24,7 @@ static void check_value(HearthCall *call) {
   const HearthValue *properties = heat_host->field(call, HEARTH_FIELD_PROPERTIES);
   const char *type = text_at(call, properties, "type");
   const HearthValue *value = *type ? heat_host->get(call, properties, "value") : NULL;
-  if (!value || fits(call, value, type))
+  if (!value || fits_type(call, value, type))
     return;
   heat_host->blame(call, value);
   heat_host->fail(call, "the value %s does not fit its type, %s",
