@@ -9,6 +9,8 @@
 #include <yaml.h>
 
 #define CORE_TAG "tag:yaml.org,2002:"
+/* Messages that end so quote nothing: what starts with * or ! may well be a password. */
+#define IF_TEXT "; if it is text, put it in quotes"
 
 typedef struct {
   yaml_parser_t parser;
@@ -94,8 +96,7 @@ static Value *read_scalar(Reader *reader) {
     value = value_string_sized(text, length);
   if (!value)
     return refuse(reader, PROBLEM_SYNTAX, event_mark(reader),
-                  "the tag %s is not supported, or does not fit this value",
-                  (const char *)reader->event.data.scalar.tag);
+                  "this tag is not supported, or does not fit the value" IF_TEXT);
   Mark mark = event_mark(reader);
   yaml_mark_t end = reader->event.end_mark;
   if (mark.width == UINT32_MAX)
@@ -109,7 +110,7 @@ static Value *read_alias(Reader *reader) {
   const Value *value = g_hash_table_lookup(reader->anchors, anchor);
   return value ? value_ref(value)
                : refuse(reader, PROBLEM_SYNTAX, event_mark(reader),
-                        "the alias *%s names no anchor that ends before it", name);
+                        "this alias names no anchor that ends before it" IF_TEXT);
 }
 
 static Value *read_node(Reader *reader, size_t depth);
