@@ -1,4 +1,5 @@
 include %D%/plugins/Makefile.am
+include %D%/fuzz/Makefile.am
 if HAVE_GTEST
 include %D%/unit/Makefile.am
 endif
