@@ -49,8 +49,10 @@ static double sexagesimal_float(const char *digits) {
   g_auto(GStrv) parts = g_strsplit(clean, ":", -1);
   double total = 0;
   double unit = 1;
-  for (guint i = g_strv_length(parts); i--; unit *= 60)
+  for (guint i = g_strv_length(parts); i--;) {
     total += g_ascii_strtod(parts[i], NULL) * unit;
+    unit *= 60;
+  }
   return total;
 }
 
