@@ -4,7 +4,7 @@
 #include <nettle/nettle-meta.h>
 
 #define ALGORITHMS                                                                                 \
-  "md5, md5-sha1, ripemd160, sha1, sha224, sha256, sha384, sha512, sha512_224, sha512_256, "       \
+  "md4, md5, md5-sha1, ripemd160, sha1, sha224, sha256, sha384, sha512, sha512_224, sha512_256, "  \
   "sha3_224, sha3_256, sha3_384, sha3_512 or sm3"
 
 typedef struct {
@@ -13,6 +13,7 @@ typedef struct {
 } Algorithm;
 
 static const Algorithm algorithms[] = {
+    {"md4", &nettle_md4, NULL},
     {"md5", &nettle_md5, NULL},
     {"md5-sha1", &nettle_md5, &nettle_sha1},
     {"ripemd160", &nettle_ripemd160, NULL},

@@ -88,7 +88,9 @@ static void cut_stencil(Repeat *repeat, Stencil *stencil, const HearthValue *val
                 (is_key ? hearth->key : hearth->item)(call, value, i / width));
     stencil->varies |= stencil->parts[i].varies;
   }
-  if (!stencil->varies)
+  if (stencil->varies)
+    repeat->copy_steps += stencil->count + 1;
+  else
     stencil_clear(stencil);
 }
 
@@ -98,7 +100,8 @@ static bool substitute(HearthCall *call, GString *out, Span text, Span name, Spa
   const char *done = text.start;
   g_string_truncate(out, 0);
   for (const char *at = done; (at = memmem(at, end - at, name.start, name.length));) {
-    if (!hearth->spend(call, 1, 0) || !append_within_limit(call, out, done, at - done) ||
+    bool is_paid = done == text.start; /* with the copy */
+    if (!hearth->spend(call, !is_paid, 0) || !append_within_limit(call, out, done, at - done) ||
         !append_within_limit(call, out, value.start, value.length))
       return false;
     done = at + name.length;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { JSON_BYTES_PER_STEP = 4 };
+
 Span hot_text(HearthCall *call, const HearthValue *value) {
   int32_t kind = hearth->kind(call, value);
   bool is_container = kind == HEARTH_LIST || kind == HEARTH_MAP;
@@ -10,6 +12,8 @@ Span hot_text(HearthCall *call, const HearthValue *value) {
   if (kind != HEARTH_NULL)
     text.start = hearth->text(call, value, is_container ? HEARTH_TEXT_JSON : HEARTH_TEXT_PLAIN,
                               &text.length);
+  if (is_container) /* JSON within JSON doubles with each level, and escaping it is slow */
+    hearth->spend(call, text.length / JSON_BYTES_PER_STEP, 0);
   return text;
 }
 

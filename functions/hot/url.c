@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+enum { BYTES_PER_STEP = 4 };
+
 static bool is_port(HearthCall *call, const HearthValue *value) {
   int64_t port;
   return read_integer(call, value, &port) && port >= 1 && port <= UINT16_MAX;
@@ -37,9 +39,15 @@ static void check_make_url(HearthCall *call, const HearthValue *parts) {
   expect_parts(call, parts);
 }
 
+/* Empty if there is no value, or if escaping it would take too long. */
+static Span text_of(HearthCall *call, const HearthValue *value) {
+  Span text;
+  text.start = hearth->text(call, value, HEARTH_TEXT_PLAIN, &text.length);
+  return text.start && hearth->spend(call, text.length / BYTES_PER_STEP, 0) ? text : (Span){"", 0};
+}
+
 static Span part_of(HearthCall *call, const HearthValue *parts, const char *name) {
-  const HearthValue *part = hearth->get(call, parts, name);
-  return part ? hot_text(call, part) : (Span){"", 0};
+  return text_of(call, hearth->get(call, parts, name));
 }
 
 /* A blank among the characters to keep is written as '+'. */
@@ -77,13 +85,10 @@ static void append_authority(HearthCall *call, GString *out, const HearthValue *
 
 static void append_query(HearthCall *call, GString *out, const HearthValue *query) {
   for (size_t i = 0; i < hearth->count(call, query); i++) {
-    Span value;
-    value.start =
-        hearth->text(call, hearth->item(call, query, i), HEARTH_TEXT_PLAIN, &value.length);
     g_string_append_c(out, i ? '&' : '?');
-    append_escaped(out, span_of(call, hearth->key(call, query, i)), "/ ");
+    append_escaped(out, text_of(call, hearth->key(call, query, i)), "/ ");
     g_string_append_c(out, '=');
-    append_escaped(out, value, "/ ");
+    append_escaped(out, text_of(call, hearth->item(call, query, i)), "/ ");
   }
 }
 

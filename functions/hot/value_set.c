@@ -1,5 +1,8 @@
 #include "functions/hot/value_set.h"
 
+#include "functions/hot/hot.h"
+
+#include <math.h>
 #include <string.h>
 
 typedef struct {
@@ -12,15 +15,28 @@ static uint64_t mix(uint64_t hash, uint64_t more) {
   return hash ^ (hash >> 32);
 }
 
-/* 1, 1.0 and true must hash alike, and so must 0.0 and -0.0. */
-static uint64_t hash_number(HearthCall *call, const HearthValue *value) {
+static uint64_t hash_text(Span text) {
+  uint64_t hash = 0;
+  for (size_t i = 0; i < text.length; i++)
+    hash = mix(hash + 1, (uint8_t)text.start[i]);
+  return hash;
+}
+
+/* 1, 1.0 and true must hash alike, and so must 0.0 and -0.0. Beyond 64 bits the digits count. */
+static uint64_t hash_number(HearthCall *call, const HearthValue *value, int32_t kind) {
   int64_t whole;
   double real = hearth->number(call, value);
+  if (kind == HEARTH_BOOLEAN)
+    return hearth->truth(call, value);
   if (hearth->integer(call, value, &whole))
     return whole;
-  if (is_kind(call, value, HEARTH_BOOLEAN))
-    return hearth->truth(call, value);
-  if (real >= -0x1p63 && real < 0x1p63 && real == (double)(int64_t)real)
+  if (kind == HEARTH_INTEGER)
+    return hash_text(hot_text(call, value));
+  if (real < -0x1p63 || real >= 0x1p63) {
+    g_autofree char *digits = g_strdup_printf("%.0f", real);
+    return hash_text((Span){digits, strlen(digits)});
+  }
+  if (real == trunc(real))
     return (int64_t)real;
   memcpy(&whole, &real, sizeof whole);
   return whole;
@@ -29,11 +45,8 @@ static uint64_t hash_number(HearthCall *call, const HearthValue *value) {
 static uint64_t hash_value(HearthCall *call, const HearthValue *value) {
   int32_t kind = hearth->kind(call, value);
   if (kind == HEARTH_BOOLEAN || kind == HEARTH_INTEGER || kind == HEARTH_FLOAT)
-    return mix(HEARTH_FLOAT, hash_number(call, value));
-  uint64_t hash = mix(kind, 0);
-  Span text = span_of(call, value);
-  for (size_t i = 0; i < text.length; i++)
-    hash = mix(hash, (uint8_t)text.start[i]);
+    return mix(HEARTH_FLOAT, hash_number(call, value, kind));
+  uint64_t hash = mix(kind, hash_text(span_of(call, value)));
   for (size_t i = 0, count = hearth->count(call, value); i < count; i++) {
     uint64_t item = hash_value(call, hearth->item(call, value, i));
     if (kind == HEARTH_MAP) /* a sum, because the order of keys does not count */
