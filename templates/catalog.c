@@ -17,7 +17,7 @@ typedef struct {
   Value *document;
   Diagnostics *held; /* what parsing found, until something uses the template */
   Template *tmpl;
-  bool is_environment, has_repeats, is_gathering, is_circular, is_compiled;
+  bool is_environment, has_warnings, is_gathering, is_circular, is_compiled;
 } File;
 
 struct Catalog {
@@ -68,6 +68,37 @@ static void end_like_heat(GString *text, bool is_template) {
     g_string_append_c(text, '\n');
 }
 
+/* A slash starts a comment, which JSON does not have; its parser says so best. */
+static void parse_text(File *file, bool is_template, const Limits *limits) {
+  const char *text = file->source->text->str;
+  char first = text[strspn(text, " \t\r\n")];
+  bool looks_like_json = first == '{' || first == '/';
+  if (looks_like_json)
+    file->document = json_parse_source(file->source, limits, file->held);
+  if (looks_like_json && (is_template || file->document))
+    return;
+  diagnostics_clear(file->held);
+  file->document = yaml_parse_source(file->source, limits, file->held);
+}
+
+/* Text pasted from a web page has them. They look like blanks, and YAML takes them as letters. */
+static void warn_of_hard_spaces(const File *file) {
+  static const char hard_space[] = "\u00a0";
+  const char *text = file->source->text->str;
+  const char *at = strstr(text, hard_space);
+  while (at && at > text && !strchr(":\n", at[-1]))
+    at = strstr(at + 1, hard_space);
+  if (!at)
+    return;
+  Diagnostic *warning = diagnostic_new(
+      PROBLEM_ENCODING, (Place){file->source, NULL},
+      "this is a no-break space (U+00A0), which YAML does not take for a blank; retype it");
+  warning->is_warning = true;
+  warning->mark = (Mark){1, 1, 1};
+  mark_advance(&warning->mark, text, at);
+  diagnostics_add(file->held, warning);
+}
+
 static void parse_file(Catalog *catalog, File *file, bool is_template) {
   gsize length;
   const char *bytes = g_bytes_get_data(file->content, &length);
@@ -86,13 +117,9 @@ static void parse_file(Catalog *catalog, File *file, bool is_template) {
   GString *text = file->source->text;
   end_like_heat(text, is_template);
   catalog->stats->templates_parsed += is_template;
-  bool looks_like_json = text->str[strspn(text->str, " \t\r\n")] == '{';
-  if (looks_like_json)
-    file->document = json_parse_source(file->source, catalog->limits, file->held);
-  if (looks_like_json && (is_template || file->document))
-    return;
-  diagnostics_clear(file->held);
-  file->document = yaml_parse_source(file->source, catalog->limits, file->held);
+  parse_text(file, is_template, catalog->limits);
+  warn_of_hard_spaces(file);
+  file->has_warnings = file->document && file->held->items->len;
 }
 
 static const char *gather_named(Catalog *catalog, const char *from, Place name, bool is_template);
@@ -172,7 +199,6 @@ static void read_environments(Catalog *catalog) {
     if (file->content && !file->source) {
       parse_file(catalog, file, false);
       file->is_environment = true;
-      file->has_repeats = file->held->items->len > 0;
       diagnostics_move(catalog->diagnostics, file->held, NULL);
     }
     if (!file->document ||
@@ -183,7 +209,8 @@ static void read_environments(Catalog *catalog) {
   environment_merge_parameters(catalog->environment, &surroundings);
 }
 
-/* Also for templates that go unused, since an excerpt may show their parameters' values. */
+/* Also for templates that go unused, since an excerpt may show their parameters' values. A parser's
+ * warning may point at text that no value marks, such as that of a repeated key. */
 static void hide_secrets(const Catalog *catalog) {
   g_autoptr(GHashTable) names = g_hash_table_new(value_string_hash, value_string_equal);
   g_autoptr(GList) encrypted = g_hash_table_get_keys(catalog->environment->hidden);
@@ -193,12 +220,14 @@ static void hide_secrets(const Catalog *catalog) {
     const File *file = catalog->files->pdata[i];
     if (file->source)
       secrets_hide_in_template(file->source, file->document, names);
+    if (file->has_warnings)
+      secrets_hide_in_template(file->source, NULL, names);
   }
   for (guint i = 0; i < catalog->files->len; i++) {
     const File *file = catalog->files->pdata[i];
     if (file->is_environment)
       secrets_hide_in_environment(file->source, file->document, names);
-    if (file->has_repeats && file->document) /* the document lacks the values that were dropped */
+    if (file->is_environment && file->has_warnings)
       secrets_hide_in_environment(file->source, NULL, names);
   }
 }

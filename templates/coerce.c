@@ -118,7 +118,7 @@ static Value *parameter_json(const Value *value, const Limits *limits, GError **
     return value_ref(value);
   Value *parsed = json_parse(value_text(value), value->length, limits, error);
   if (!parsed)
-    g_prefix_error(error, "is ");
+    g_prefix_error(error, "cannot be read: ");
   return value_derived(parsed, value);
 }
 
