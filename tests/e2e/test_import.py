@@ -160,6 +160,6 @@ class Retain(EffectsCase):
     def test_a_retained_file_survives_another_resource_with_its_path(self):
         self.given(kept=file("page", "text", deletion_policy="Retain"))
         self.stack(kept=file("page", "text", deletion_policy="Retain"), twin=file("page", "text"))
-        self.deploy(status=None)
+        self.deploy()
         self.hearth("destroy", "demo")
         self.assertTrue((self.folder / "page").exists())

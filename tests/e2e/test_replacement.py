@@ -248,6 +248,13 @@ class Batches(EffectsCase):
         self.given(g=self.members(1, rolling_update={"max_batch_size": 2}))
         self.check_batches("create", [0, 1], [2, 3], [4], argv=("--replace", "g/*"))
 
+    def test_members_that_are_deleted_first_go_one_batch_at_a_time(self):
+        policy = {"rolling_update": {"max_batch_size": 1}}
+        self.given(g=group(2, thing("old%index%", "Exclusive"), update_policy=policy))
+        self.stack(g=group(2, thing("new%index%", "Exclusive"), update_policy=policy))
+        self.deploy()
+        self.assertEqual(self.steps(), ["delete old0", "create new0", "delete old1", "create new1"])
+
     def test_an_edit_to_the_members_template_rolls_too(self):
         member = resource("member.yaml", name="m%index%")
         self.stack("member.yaml", parameters=["name"], it=thing(param("name"), value=1))
