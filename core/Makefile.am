@@ -8,6 +8,7 @@ libhearth_a_SOURCES += \
 	%D%/deploy/group.c \
 	%D%/deploy/guard.c \
 	%D%/deploy/instances.c \
+	%D%/deploy/moves.c \
 	%D%/deploy/nested.c \
 	%D%/deploy/node.c \
 	%D%/deploy/operation.c \

@@ -153,6 +153,25 @@ static bool prepare_file(const char *path, StoreMode mode, GError **error) {
   return true;
 }
 
+bool store_has_wal(const Store *store) {
+  g_autofree char *wal = g_strconcat(store->path, "-wal", NULL);
+  return access(wal, F_OK) == 0;
+}
+
+/* Readers open it for writing too, so that the last one to leave clears the WAL files away. One
+ * that cannot make them reads the file as it lies, since without a WAL nobody is writing it. */
+static int connect_to_file(Store *store, StoreMode mode) {
+  g_autofree char *folder = g_path_get_dirname(store->path);
+  if (mode != STORE_READ || store_has_wal(store) ||
+      (access(folder, W_OK) == 0 && access(store->path, W_OK) == 0))
+    return sqlite3_open_v2(store->path, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                           NULL);
+  g_autofree char *escaped = g_uri_escape_string(store->path, "/", false);
+  g_autofree char *uri = g_strconcat("file:", escaped, "?immutable=1", NULL);
+  return sqlite3_open_v2(uri, &store->db,
+                         SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+}
+
 Store *store_open(const StoreConfig *config, StoreMode mode, GError **error) {
   g_autoptr(Store) store = g_new0(Store, 1);
   store->path = g_canonicalize_filename(config->path, NULL); /* so never a URI, nor ":memory:" */
@@ -163,8 +182,7 @@ Store *store_open(const StoreConfig *config, StoreMode mode, GError **error) {
   blobs_attach(store);
   if (!prepare_file(store->path, mode, error))
     return NULL;
-  /* Readers open it for writing too, so that the last one to leave clears the WAL files away. */
-  if (sqlite3_open_v2(store->path, &store->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL)) {
+  if (connect_to_file(store, mode) != SQLITE_OK) {
     sql_fail(store, error);
     return NULL;
   }

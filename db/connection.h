@@ -43,6 +43,7 @@ bool sql_finish(Store *store, Cursor *cursor, GError **error);
 bool sql_integer(Store *store, Cursor *cursor, int64_t *out, GError **error);
 Value *sql_column_value(Store *store, Cursor *cursor, int column, GError **error);
 
+bool store_has_wal(const Store *store);
 bool format_open(Store *store, const char *const *formats, StoreMode mode, GError **error);
 /* Decodes every row. */
 bool table_scan(Store *store, Table table, GError **error);

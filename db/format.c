@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define APPLICATION_ID 0x48525448 /* "HRTH" */
 
@@ -33,11 +34,10 @@ static int32_t header_field(const uint8_t *header, size_t offset) {
 static bool check_header(Store *store, int64_t newest, GError **error) {
   enum { SCHEMA_COOKIE = 40, USER_VERSION = 60, APPLICATION = 68 };
   sqlite3_file *file = NULL;
-  sqlite3_int64 size = 0;
+  struct stat status; /* SQLite takes a file of one byte for empty */
   uint8_t header[100];
   sqlite3_file_control(store->db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-  if (file->pMethods->xFileSize(file, &size) == SQLITE_OK && size == 0 &&
-      g_file_test(store->path, G_FILE_TEST_IS_REGULAR))
+  if (stat(store->path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
     return true;
   if (file->pMethods->xRead(file, header, sizeof header, 0) != SQLITE_OK ||
       memcmp(header, "SQLite format 3", sizeof "SQLite format 3") != 0)
@@ -136,12 +136,16 @@ static bool check_key(Store *store, StoreMode mode, GError **error) {
 bool format_open(Store *store, const char *const *formats, StoreMode mode, GError **error) {
   int64_t newest = g_strv_length((char **)formats);
   int64_t version;
-  sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, NULL);
+  /* Until the file proves to be ours, a WAL that was there must not be written into it. */
+  sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, store_has_wal(store), NULL);
   if (!check_header(store, newest, error) || !read_version(store, newest, &version, error))
     return false;
   sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false, NULL);
   if (version == 0 && mode != STORE_CREATE)
     return fail(error, ERROR_NOT_FOUND, "there is no database at %s", store->path);
+  if (version == 0)
+    chmod(store->path,
+          0600); /* an empty file that the user made; one that is not theirs stays as it is */
   if (!sql_script(store, "PRAGMA synchronous = FULL; PRAGMA cache_size = -16384", error) ||
       (version > 0 && !check_key(store, mode, error)))
     return false;

@@ -114,7 +114,9 @@ static const char version_1[] =
     "  FROM resources r JOIN stack_paths p ON p.id = r.stack_id ORDER BY 1;\n"
 
     "CREATE VIEW output_list AS\n"
-    "  SELECT p.path AS stack, o.key, coalesce(b.content, o.value) AS value\n"
+    "  SELECT p.path AS stack, o.key,\n"
+    "    coalesce(iif(typeof(b.content) = 'text', b.content ->> '$', b.content), o.value) AS "
+    "value\n"
     "  FROM stacks s JOIN stack_paths p ON p.id = s.id JOIN json_each(s.outputs) o\n"
     "  LEFT JOIN blobs b ON b.digest = iif(o.type = 'object', o.value ->> '$.\"$blob\"', NULL);\n"
 

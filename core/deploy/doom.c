@@ -41,6 +41,14 @@ static void spare_needed(Run *run, const Stack *stack, Graph *graph) {
   }
 }
 
+static bool holds_excluded(const Choices *choices, const Instance *instance) {
+  g_autofree char *path = instance_path(instance);
+  bool holds = patterns_cover(choices->excludes, path);
+  for (guint i = 0; !holds && instance->child && i < instance->child->instances->len; i++)
+    holds = holds_excluded(choices, stack_instance(instance->child, i));
+  return holds;
+}
+
 static void settle_dependents(Run *run, const Stack *stack, Graph *graph) {
   const Choices *choices = &run->request->choices;
   g_autofree bool *is_dependent = stored_reach(stack, graph, is_affected, graph_needed_by);
@@ -49,20 +57,21 @@ static void settle_dependents(Run *run, const Stack *stack, Graph *graph) {
     if (!is_dependent[i] || instance->is_doomed)
       continue;
     g_autofree char *path = instance_path(instance);
-    if (choices->target_dependents && !patterns_cover(choices->excludes, path))
+    if (choices->target_dependents && !holds_excluded(choices, instance))
       doom_whole(instance, true);
     else
       diagnostics_error(run->problems, PROBLEM_REFUSED, NOWHERE,
                         "it depends on a resource that would be destroyed; %s",
-                        choices->target_dependents ? "stop excluding it"
+                        choices->target_dependents ? "stop excluding it, or what it holds"
                                                    : "add --target-dependents to destroy it too");
     run_report(run, path);
   }
 }
 
-/* A rollback takes away only what the failed deployment made. */
+/* A rollback takes away only what the failed deployment made, and did not protect. */
 static bool may_go(const Run *run, const Instance *instance, bool in_retired) {
-  if (run->rollback_from && instance->row.id < run->rollback_from && !in_retired)
+  if (run->rollback_from &&
+      ((instance->row.id < run->rollback_from && !in_retired) || instance_is_protected(instance)))
     return false;
   g_autofree char *path = run_is_partial(run) ? instance_path(instance) : NULL;
   return !path || instance->is_superseded || selection_includes(&run->request->choices, path);
@@ -110,18 +119,11 @@ static void doom_now(Instance *instance) {
     owner->holds_doomed = true;
 }
 
-static void note_protected(Instance *instance, void *found) {
-  *(bool *)found |= value_is_true(value_get(instance->row.lifecycle, "protect"));
-}
-
 /* One that this run has kept or made is not going, whatever the preview thought possible. */
 static void doom_if_going(Instance *instance, void *data) {
   Run *run = data;
-  bool is_protected = false;
-  note_protected(instance, &is_protected);
-  if (instance->child)
-    stack_foreach(instance->child, note_protected, &is_protected);
-  if (is_protected || (instance->is_visited && !instance->row.retired))
+  if (instance_is_protected(instance) || stack_find_protected(instance->child) ||
+      (instance->is_visited && !instance->row.retired))
     return;
   g_autofree char *path = instance_path(instance);
   bool is_replaced =

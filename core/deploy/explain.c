@@ -46,8 +46,8 @@ static void explain_parameter(const Walk *walk, const Value *name, GPtrArray *ca
 }
 
 static void find_causes(const Node *node, const Value *property, GPtrArray *causes) {
-  static const char *const fates[ACTION_COUNT] = {"changed inside", "created", "updated",
-                                                  "replaced",       "deleted", "imported"};
+  static const char *const fates[ACTION_COUNT] = {"kept",     "created", "updated",
+                                                  "replaced", "deleted", "imported"};
   const Walk *walk = node->walk;
   if (walk->layout.made) {
     g_autoptr(Value) members = value_string(
@@ -62,7 +62,10 @@ static void find_causes(const Node *node, const Value *property, GPtrArray *caus
     g_autofree char *path = read ? node_path_in_tree(read) : NULL;
     if (!read)
       explain_parameter(walk, value_item(names, i), causes);
-    else if (read->action != ACTION_SAME || read->holds_changes)
+    else if (read->inner_path && read->action != ACTION_CREATE && read->action != ACTION_REPLACE)
+      add_cause(causes,
+                g_strdup_printf("%s being %s", read->inner_path, fates[read->inner_action]));
+    else if (read->action != ACTION_SAME)
       add_cause(causes, g_strdup_printf("%s being %s", path, fates[read->action]));
   }
 }
@@ -131,8 +134,14 @@ void step_record(const Step *step, const Goal *goal) {
   Run *run = node->walk->run;
   if (step->action == ACTION_SAME)
     return;
-  for (Node *owner = node->walk->owner; owner && !owner->holds_changes; owner = owner->walk->owner)
-    owner->holds_changes = true;
+  for (Node *owner = node->walk->owner; owner; owner = owner->walk->owner) {
+    if (owner->inner_path &&
+        (owner->inner_action == ACTION_REPLACE || step->action != ACTION_REPLACE))
+      break;
+    g_free(owner->inner_path);
+    owner->inner_path = node_path_in_tree(node);
+    owner->inner_action = step->action;
+  }
   if (run->mode != MODE_PREVIEW)
     return;
   PlanStep planned = {

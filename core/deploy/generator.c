@@ -211,26 +211,27 @@ static void consider_revival(const Goal *goal, Step *step) {
   }
 }
 
-/* The path is tried from the resource's own stack, then from each one further out. */
-static Instance *move_here(const Goal *goal, Step *step) {
+/* A delete that fails would fail for ever, unless the template could correct how it is done. */
+static void correct_failed_deletes(const Goal *goal) {
   Walk *walk = goal->node->walk;
-  const char *path = value_text(goal->moved_from);
-  const Walk *start = walk;
-  for (; start->owner && (path[0] == '/' || g_str_has_prefix(path, "../"));
-       start = start->owner->walk)
-    path += path[0] == '/' ? 0 : strlen("../");
-  for (path += path[0] == '/'; start; start = start->owner ? start->owner->walk : NULL) {
-    Instance *source = stack_descend(start->stack, path);
-    if (!source || source->is_wanted || !source->saving.is_stored)
+  for (Instance *old = stack_newest(walk->stack, goal->row.name); old; old = old->namesake) {
+    if (old->row.status.verb != VERB_DELETE || old->child || old->row.external ||
+        !value_equal(old->row.implementation, goal->row.implementation, LIKENESS_TYPED))
       continue;
-    char *from = instance_path(source);
-    step_add_reason(step, "it is moved from %s", from);
-    g_hash_table_add(walk->run->vacated, from);
-    instance_move(source, walk->stack, goal->row.name);
-    journal_save(walk->run->journal, source);
-    return source;
+    g_auto(Step) difference = {0};
+    g_auto(ResourceRow) next = old->row;
+    row_retain(TABLE_RESOURCES, &next);
+    compare_properties(goal, old, &difference);
+    for (size_t i = 0; i < value_count(difference.changed); i++) {
+      const Value *name = value_key(difference.changed, i);
+      if (value_item(difference.changed, i)->as.integer == HEARTH_CHANGE_NONE)
+        value_replace(&next.properties,
+                      keep_old_at(next.properties, goal->row.properties, value_text(name)));
+    }
+    if (goal->row.deletion_policy)
+      value_replace(&next.deletion_policy, value_ref(goal->row.deletion_policy));
+    journal_put(walk->run->journal, old, &next);
   }
-  return NULL;
 }
 
 static Instance *find_former(const Goal *goal) {
@@ -267,9 +268,8 @@ static void decide_on_new(const Goal *goal, Step *step) {
 
 void step_generate(Step *step, Goal *goal) {
   const Node *node = goal->node;
+  bool moves = node->is_selected && move_here(goal, step);
   Instance *current = stack_current(node->walk->stack, goal->row.name);
-  bool moves =
-      !current && goal->moved_from && node->is_selected && (current = move_here(goal, step));
   step->current = current;
   if (!node->is_selected) {
     *step = (Step){.action = current ? ACTION_SAME : ACTION_CREATE,
@@ -283,6 +283,7 @@ void step_generate(Step *step, Goal *goal) {
     step->is_certain = !value_has_unknown(goal->row.physical_id);
     return;
   }
+  correct_failed_deletes(goal);
   if (current && current->row.physical_id)
     assess(goal, current, step);
   else

@@ -142,7 +142,7 @@ static void plan_batches(Layout *layout, const Goal *goal, const Step *step, siz
 static Value *member_of(const Value *type, Value *properties, const Value *metadata,
                         const Value *depends_on) {
   g_auto(Builder) parts = {0};
-  builder_set(&parts, "type", value_with_secrecy(type, false));
+  builder_set(&parts, "type", value_ref(type));
   builder_set(&parts, "properties", properties);
   if (metadata)
     builder_set(&parts, "metadata", value_ref(metadata));

@@ -5,23 +5,14 @@
 #include "core/deploy/policy.h"
 #include "core/deploy/survey.h"
 
-static void note_protected(Instance *instance, void *found) {
-  if (!*(Instance **)found && value_is_true(value_get(instance->row.lifecycle, "protect")))
-    *(Instance **)found = instance;
-}
-
 /* The template's word counts for the resource itself, so one deployment can unprotect and replace.
  */
 static void check_protection(const Step *step, const Goal *goal) {
   const Instance *current = step->current;
   Diagnostics *problems = goal->node->walk->run->problems;
-  if (!current || !current->row.physical_id || goal->node->walk->run->rollback_from ||
-      (!current->child && current->row.status.verb == VERB_CREATE &&
-       current->row.status.phase != PHASE_COMPLETE))
+  if (!current || !instance_was_made(current) || goal->node->walk->run->rollback_from)
     return;
-  Instance *inside = NULL;
-  if (current->child)
-    stack_foreach(current->child, note_protected, &inside);
+  const Instance *inside = stack_find_protected(current->child);
   g_autofree char *path = inside ? instance_path(inside) : NULL;
   if (value_is_true(value_get(goal->row.lifecycle, "protect")))
     diagnostics_error(

@@ -1,6 +1,7 @@
 /* Visiting one node, once all that it needs has finished. */
 #include "core/deploy/walk.h"
 
+#include "core/deploy/policy.h"
 #include "core/deploy/teardown.h"
 
 char *node_path_in_tree(const Node *node) {
@@ -63,11 +64,13 @@ void node_give_up(Node *node) {
   node_finish(node, run_applies(run) ? NODE_FAILED : NODE_DONE);
 }
 
+/* A delete that was begun is finished first, or it might take the new object with it. */
 static bool must_delete_first(const Step *step, const Goal *goal) {
   const Node *node = goal->node;
   return run_applies(node->walk->run) && step->action == ACTION_REPLACE && !step->kept &&
          step->current && step->current->row.physical_id &&
          (value_is_true(value_get(goal->row.lifecycle, "delete_before_replace")) ||
+          (step->current->row.status.verb == VERB_DELETE && !step->current->child) ||
           (node->type && (node->type->api.flags & HEARTH_TYPE_DELETE_FIRST)));
 }
 
@@ -123,6 +126,14 @@ static void visit_doubtful(Node *node) {
   node_finish(node, NODE_DONE);
 }
 
+/* A nested stack that is not selected may still hold something that is. */
+static bool passes_through(const Goal *goal) {
+  const Instance *current = stack_current(goal->node->walk->stack, goal->row.name);
+  return !move_is_put_off(goal) && goal->node->container &&
+         (!current ||
+          value_equal(current->row.implementation, goal->row.implementation, LIKENESS_TYPED));
+}
+
 static void visit_resource(Node *node) {
   Run *run = node->walk->run;
   node_select(node);
@@ -136,26 +147,23 @@ static void visit_resource(Node *node) {
     return;
   }
   g_auto(Goal) goal = {0};
-  if (node->is_selected || node->container || !run_applies(run)) /* else it has been validated */
-    goal_evaluate(&goal, node);
-  const Instance *current = stack_current(node->walk->stack, node->definition->name);
-  /* A nested stack that is not selected may still hold something that is. */
-  bool passes_through =
-      node->container && (!current || value_equal(current->row.implementation,
-                                                  goal.row.implementation, LIKENESS_TYPED));
+  goal_evaluate(&goal, node);
+  if (!node->is_selected && !node->container && run_applies(run))
+    diagnostics_clear(run->problems); /* it has been validated, and is not being deployed */
   if (run->problems->errors && (run_applies(run) || !node->tmpl)) {
     node_give_up(node);
-  } else if (node->is_selected || passes_through) {
+  } else if (node->is_selected || passes_through(&goal)) {
     take_step(&goal);
   } else {
     node_report(node);
     node_hold(node, false);
+    policies_note_kept(run, node->instance);
     node_finish(node, NODE_DONE);
   }
 }
 
 static bool has_changed(const Node *node) {
-  return node->action != ACTION_SAME || node->holds_changes;
+  return node->action != ACTION_SAME || node->inner_path;
 }
 
 static void open_gate(void *gate) { node_finish(gate, NODE_DONE); }

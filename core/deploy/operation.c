@@ -383,10 +383,12 @@ static bool apply(Operation *operation, GError **error) {
   if (ok)
     conclude(operation, &run, opening.verb);
   const char *cancellation = scheduler_cancellation(run.scheduler);
-  const char *reason = ok             ? NULL
-                       : cancellation ? cancellation
-                       : run.failure  ? run.failure
-                                      : "stopped";
+  if (!ok && operation->request->rollback && !operation->rollback_from)
+    moves_undo(&run);
+  const char *summary = cancellation ? cancellation : "a step failed";
+  g_autoptr(Value) reason = ok                             ? NULL
+                            : run.failure && !cancellation ? run_reason(&run, run.failure)
+                                                           : value_string(summary);
   g_autoptr(Value) counts = counts_to_value(run.counts);
   bool is_stored = journal_end(journal, reason, counts);
   outcome->has_begun = true;
@@ -397,7 +399,7 @@ static bool apply(Operation *operation, GError **error) {
     return fail(error, ERROR_DATABASE,
                 "%s; the run was stopped, and the next one carries on from what was stored",
                 journal->error->message);
-  return ok || fail(error, ERROR_FAILED, "%s", reason);
+  return ok || fail(error, ERROR_FAILED, "%s", summary);
 }
 
 /* A deployment of the last input that succeeded; without one, of nothing. */

@@ -36,6 +36,19 @@ static void soften(Diagnostics *problems) {
   }
 }
 
+/* The check may have reported the same already. */
+static bool repeats_an_error(const Run *run) {
+  const Diagnostic *found = run->problems->items->pdata[0];
+  const GPtrArray *reported = run->engine->diagnostics->items;
+  for (guint i = 0; run->failure && i < reported->len; i++) {
+    const Diagnostic *other = reported->pdata[i];
+    if (!other->is_warning && other->source == found->source &&
+        other->mark.line == found->mark.line)
+      return true;
+  }
+  return false;
+}
+
 /* Sets `*failure` if there is no value. */
 static Value *evaluate_output(Walk *walk, const Output *output, Value **failure) {
   Run *run = walk->run;
@@ -48,8 +61,7 @@ static Value *evaluate_output(Walk *walk, const Output *output, Value **failure)
   walk->scope.label = NULL;
   *failure = run_first_error(run);
   soften(run->problems);
-  if (*failure && run->failure && !run_applies(run) && !run->problems->errors) {
-    /* The check may have reported the same as an error; and if not, this can wait for the fix. */
+  if (*failure && !run_applies(run) && !run->problems->errors && repeats_an_error(run)) {
     diagnostics_clear(run->problems);
     value_replace(failure, NULL);
     return value_unknown();

@@ -79,28 +79,42 @@ static Value *describe(const char *path, Action action, const ResourceRow *row) 
   return builder_map(&fields);
 }
 
+/* Takes `resource`, and gives the one that it replaces, or NULL. */
+static Value *remember(Policies *policies, const char *path, Action action, Value *resource) {
+  g_autofree char *key = g_strconcat(action == ACTION_DELETE ? "-" : "+", path, NULL);
+  guint known = GPOINTER_TO_UINT(g_hash_table_lookup(policies->places, key));
+  Value *before = known ? policies->resources->pdata[known - 1] : NULL;
+  if (known) {
+    policies->resources->pdata[known - 1] = resource;
+  } else {
+    g_ptr_array_add(policies->resources, resource);
+    g_hash_table_insert(policies->places, g_steal_pointer(&key),
+                        GUINT_TO_POINTER(policies->resources->len));
+  }
+  return before;
+}
+
+void policies_note_kept(Run *run, const Instance *instance) {
+  g_autofree char *path =
+      run->policies && instance->row.physical_id ? instance_path(instance) : NULL;
+  if (path)
+    value_unref(
+        remember(run->policies, path, ACTION_SAME, describe(path, ACTION_SAME, &instance->row)));
+}
+
 void policies_ask_resource(Run *run, const char *path, Action action, const ResourceRow *row,
                            Place place) {
   Policies *policies = run->policies;
   if (!policies)
     return;
   Value *resource = describe(path, action, row);
-  g_autofree char *key = g_strconcat(action == ACTION_DELETE ? "-" : "+", path, NULL);
-  guint known = GPOINTER_TO_UINT(g_hash_table_lookup(policies->places, key));
-  bool is_news = !known || value_has_unknown(policies->resources->pdata[known - 1]);
-  if (known) {
-    value_replace((Value **)&policies->resources->pdata[known - 1], resource);
-  } else {
-    g_ptr_array_add(policies->resources, resource);
-    g_hash_table_insert(policies->places, g_steal_pointer(&key),
-                        GUINT_TO_POINTER(policies->resources->len));
-  }
+  g_autoptr(Value) before = remember(policies, path, action, resource);
   for (guint i = 0; i < policies->all->len; i++) {
     const Policy *policy = policies->all->pdata[i];
     if (policy->api.resource)
       ask(run, policy, resource, place);
   }
   /* A resource that the preview could not see is news to every tree policy. */
-  if (run_applies(run) && is_news && (!known || policies->undecided->len))
-    ask_of_tree(run, known ? policies->undecided : policies->all);
+  if (run_applies(run) && (!before || (value_has_unknown(before) && policies->undecided->len)))
+    ask_of_tree(run, before ? policies->undecided : policies->all);
 }

@@ -14,6 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policies, policies_free)
  * step brings news. */
 void policies_ask_resource(Run *run, const char *path, Action action, const ResourceRow *row,
                            Place place);
+/* For the tree policies: a resource that --target or --exclude leaves as it is. */
+void policies_note_kept(Run *run, const Instance *instance);
 /* After the preview, of every resource that it has met. */
 void policies_ask_tree(Run *run);
 

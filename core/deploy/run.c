@@ -10,6 +10,8 @@ static const char lifecycle_schema[] = "protect: {type: boolean}\n"
                                        "ignore_changes: {type: list, items: {type: string}}\n"
                                        "moved_from: {type: string}\n";
 
+static void move_clear(gpointer move) { value_unref(((Move *)move)->name); }
+
 void run_start(Run *run) {
   const Request *request = run->request;
   run->scheduler = scheduler_new(&(SchedulerConfig){
@@ -24,6 +26,8 @@ void run_start(Run *run) {
                                         (GDestroyNotify)value_unref, (GDestroyNotify)value_unref);
   run->vacated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   run->parked = g_ptr_array_new();
+  run->moves = g_array_new(false, false, sizeof(Move));
+  g_array_set_clear_func(run->moves, move_clear);
 }
 
 void run_clear(Run *run) {
@@ -38,6 +42,7 @@ void run_clear(Run *run) {
   g_hash_table_unref(run->findable);
   g_hash_table_unref(run->vacated);
   g_ptr_array_unref(run->parked);
+  g_array_unref(run->moves);
   g_free(run->failure);
 }
 
@@ -47,11 +52,16 @@ bool run_is_partial(const Run *run) {
          request->command == COMMAND_IMPORT;
 }
 
+Value *run_reason(const Run *run, const char *text) {
+  g_autoptr(Value) reason = value_string(text);
+  return value_with_secrecy(reason, run->engine->config.settings.show_secrets);
+}
+
 Value *run_first_error(const Run *run) {
   for (guint i = 0; i < run->problems->items->len; i++) {
     const Diagnostic *diagnostic = run->problems->items->pdata[i];
     if (!diagnostic->is_warning)
-      return value_string(diagnostic->detail);
+      return run_reason(run, diagnostic->detail);
   }
   return NULL;
 }
@@ -133,9 +143,13 @@ bool run_is_held_elsewhere(Run *run, const ResourceRow *row) {
   Store *store = run->engine->store;
   Holding holding = {row->plugin, false};
   g_autoptr(GError) error = NULL;
-  if (store && !store_each(store, QUERY_OTHER_HOLDERS, run->root->row.id, row->physical_id,
-                           note_holder, &holding, &error))
-    diagnostics_error(run->problems, PROBLEM_FAILED, NOWHERE, "%s", error->message);
+  for (int secret = 0; store && !error && secret < 2;
+       secret++) { /* each is stored in its own way */
+    g_autoptr(Value) id = value_with_secrecy(row->physical_id, secret);
+    if (!store_each(store, QUERY_OTHER_HOLDERS, run->root->row.id, id, note_holder, &holding,
+                    &error))
+      diagnostics_error(run->problems, PROBLEM_FAILED, NOWHERE, "%s", error->message);
+  }
   return holding.is_held;
 }
 

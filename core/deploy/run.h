@@ -17,6 +17,12 @@ typedef enum {
 typedef struct Policies Policies;
 
 typedef struct {
+  Instance *instance;
+  Stack *from;
+  Value *name;
+} Move;
+
+typedef struct {
   Engine *engine;
   const Request *request;
   Mode mode;
@@ -40,6 +46,7 @@ typedef struct {
   Value *lifecycle_text, *template_implementation;
   GHashTable *findable;
   GHashTable *vacated; /* the paths that resources were moved from */
+  GArray *moves;       /* Move */
   GPtrArray *parked;   /* Node: waiting for its old instance to be deleted */
   size_t resource_count, counts[ACTION_COUNT];
   bool has_parked;
@@ -61,6 +68,8 @@ bool run_is_partial(const Run *run);
 /* Hands over `problems` as those of `path` (nullable), and tells whether none was an error. When
  * applying, an error stops the run, unless it is to continue. */
 bool run_report(Run *run, const char *path);
+/* A message as it is stored: secret under --show-secrets, since nothing in it is then masked. */
+Value *run_reason(const Run *run, const char *text);
 /* The first of `problems` that is an error, as a status reason; NULL if there is none. */
 Value *run_first_error(const Run *run);
 /* Adds an error to `problems` unless the limiting plan has this step. */

@@ -90,15 +90,20 @@ static void check_pattern(Run *run, const char *option, const Value *pattern, bo
   g_autofree char *as_nested = g_strconcat("/", value_text(pattern), NULL);
   const char *stack_left_out = strchr(value_text(pattern), '/');
   const char *exact = NULL;
+  const char *near = NULL;
+  Suggestion by_name = guess;
   for (guint i = 0; i < paths->len; i++) {
     const char *path = paths->pdata[i];
     if (is_glob ? pattern_names(pattern, path) : value_is_text(pattern, path))
       return;
     suggestion_offer(&guess, path);
+    const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    suggestion_offer(&by_name, name);
+    near = by_name.best == name ? path : near;
     if (g_str_has_suffix(path, as_nested) || (stack_left_out && !strcmp(stack_left_out + 1, path)))
       exact = exact ? exact : path;
   }
-  guess.best = exact ? exact : guess.best;
+  guess.best = exact ? exact : guess.best ? guess.best : near;
   g_autofree char *advice = suggestion_text(&guess);
   diagnostics_error(run->problems, PROBLEM_UNKNOWN_RESOURCE, NOWHERE, "%s %s matches no resource%s",
                     option, value_text(pattern), advice);

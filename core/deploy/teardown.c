@@ -156,7 +156,7 @@ static const char *reason_to_delete(const Item *item) {
 static bool admit(const Item *item) {
   Run *run = item->sweep->teardown->run;
   const Instance *instance = item->instance;
-  bool is_protected = value_is_true(value_get(instance->row.lifecycle, "protect"));
+  bool is_protected = instance_is_protected(instance);
   bool is_previewed = run->mode == MODE_PREVIEW && !instance->is_superseded;
   if (!is_protected && !is_previewed &&
       (instance->is_superseded || (!run->limit && !run->policies)))

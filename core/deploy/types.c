@@ -126,7 +126,10 @@ static void resolve_by_registry(Node *node) {
 void node_resolve_type(Node *node) {
   Run *run = node->walk->run;
   size_t errors = run->engine->diagnostics->errors;
-  if (is_template_name(node->definition->type))
+  if (value_is_secret(node->definition->type))
+    diagnostics_error(run->problems, PROBLEM_UNKNOWN_TYPE, place_of_type(node),
+                      "a type is shown and stored, so it cannot come from a secret");
+  else if (is_template_name(node->definition->type))
     node->tmpl = find_template(node);
   else
     resolve_by_registry(node);

@@ -8,8 +8,10 @@
 #include <inttypes.h>
 
 static void walk_free(Walk *walk) {
-  for (size_t i = 0; i < walk->count; i++)
+  for (size_t i = 0; i < walk->count; i++) {
     value_unref(walk->nodes[i].entry);
+    g_free(walk->nodes[i].inner_path);
+  }
   scope_clear(&walk->scope);
   registry_clear(&walk->registry);
   g_clear_pointer(&walk->layout.made, template_free);

@@ -47,7 +47,9 @@ typedef struct Node {
   bool is_selected;
 
   bool was_parked;
-  bool holds_changes; /* in its nested stack */
+  /* The first change in its nested stack; a replacement, if there is one. */
+  char *inner_path;
+  Action inner_action;
 } Node;
 
 /* A resource's definition, evaluated. */
@@ -160,6 +162,12 @@ void step_generate(Step *step, Goal *goal);
 /* For an external resource whose object is the current instance's. */
 void step_generate_for_same(Step *step, const Goal *goal);
 void step_add_reason(Step *step, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* moves.c. Each tells whether there was an instance to move. One that is put off, because the
+ * resource is not selected, is kept where it is. */
+bool move_here(const Goal *goal, Step *step);
+bool move_is_put_off(const Goal *goal);
+/* Before a rollback, whose template knows only the old paths. */
+void moves_undo(Run *run);
 /* guard.c */
 void step_guard(const Step *step, const Goal *goal);
 /* explain.c: adds the step to the run's plan. */

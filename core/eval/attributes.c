@@ -170,7 +170,8 @@ static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
   const Value *failure = value_lookup(instance->child->row.output_errors, wanted.name);
   if (value_is(failure, VALUE_STRING))
     return fail_null(error, ERROR_FAILED, "the output \"%s\" of \"%s\" has no value: %s",
-                     value_text(wanted.name), value_text(instance->row.name), value_text(failure));
+                     value_text(wanted.name), value_text(instance->row.name),
+                     value_is_secret(failure) ? SECRET_MASK : value_text(failure));
   return look_up_entry(instance, instance->child->row.outputs, wanted, error);
 }
 

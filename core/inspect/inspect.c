@@ -1,6 +1,7 @@
 #include "core/inspect/inspect.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "core/inspect/locate.h"
 #include "db/lock.h"
 
@@ -178,7 +179,10 @@ static Value *view_outputs(Engine *engine, const Location *location, GError **er
   for (size_t i = 0; value_is(failures, VALUE_MAP) && i < failures->length; i++)
     if (value_is(value_item(failures, i), VALUE_STRING))
       diagnostics_warn(engine->diagnostics, PROBLEM_OUTPUT, NOWHERE, "\"%s\" is null: %s",
-                       value_text(value_key(failures, i)), value_text(value_item(failures, i)));
+                       value_text(value_key(failures, i)),
+                       value_is_secret(value_item(failures, i))
+                           ? SECRET_MASK
+                           : value_text(value_item(failures, i)));
   return or_empty(location->stack->row.outputs);
 }
 

@@ -215,10 +215,10 @@ static bool write_ending(Journal *journal, G_GNUC_UNUSED const Opening *opening)
          store_prune_inputs(journal->store, journal->root->row.id, &journal->error);
 }
 
-bool journal_end(Journal *journal, const char *reason, const Value *counts) {
+bool journal_end(Journal *journal, const Value *reason, const Value *counts) {
   DeploymentRow *deployment = &journal->deployment;
   deployment->status.phase = reason ? PHASE_FAILED : PHASE_COMPLETE;
-  deployment->status_reason = reason ? value_string(reason) : NULL;
+  deployment->status_reason = value_ref(reason);
   deployment->counts = value_ref(counts);
   deployment->finished_at = now_milliseconds();
   journal_event(journal, "", deployment->status, deployment->status_reason);

@@ -34,7 +34,7 @@ typedef struct {
 bool journal_begin(Journal *journal, Store *store, const Opening *opening);
 bool journal_commit(Journal *journal);
 /* `reason` is NULL after success. */
-bool journal_end(Journal *journal, const char *reason, const Value *counts);
+bool journal_end(Journal *journal, const Value *reason, const Value *counts);
 
 int64_t journal_new_id(Journal *journal);
 void journal_save(Journal *journal, Instance *instance);

@@ -131,6 +131,26 @@ const Value *instance_metadata(const ResourceRow *row) {
                                 : value_empty_map();
 }
 
+bool instance_was_made(const Instance *instance) {
+  Status status = instance->row.status;
+  return instance->row.physical_id &&
+         (instance->child || status.verb != VERB_CREATE || status.phase == PHASE_COMPLETE);
+}
+
+bool instance_is_protected(const Instance *instance) {
+  return value_is_true(value_get(instance->row.lifecycle, "protect")) &&
+         instance_was_made(instance) && !instance->saving.is_removed;
+}
+
+const Instance *stack_find_protected(const Stack *stack) {
+  const Instance *found = NULL;
+  for (guint i = 0; !found && stack && i < stack->instances->len; i++) {
+    const Instance *instance = stack_instance(stack, i);
+    found = instance_is_protected(instance) ? instance : stack_find_protected(instance->child);
+  }
+  return found;
+}
+
 void stack_foreach(const Stack *stack, void (*visit)(Instance *instance, void *data), void *data) {
   for (guint i = 0; i < stack->instances->len; i++) {
     Instance *instance = stack_instance(stack, i);

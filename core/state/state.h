@@ -68,6 +68,12 @@ void instance_move(Instance *instance, Stack *stack, const Value *name);
 char *instance_path(const Instance *instance);
 const Value *instance_metadata(const ResourceRow *row);
 
+/* One whose creation failed has nothing to protect. */
+bool instance_is_protected(const Instance *instance);
+/* At any depth; NULL if there is none, or no stack. */
+const Instance *stack_find_protected(const Stack *stack);
+bool instance_was_made(const Instance *instance);
+
 /* Calls `visit` for each instance that is not removed, an owner before what it holds. */
 void stack_foreach(const Stack *stack, void (*visit)(Instance *instance, void *data), void *data);
 
