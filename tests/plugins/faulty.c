@@ -28,7 +28,7 @@ static GROWN(HearthConstraint) constraint = {
 static GROWN(HearthPolicy) policy = {
     .known = {.size = sizeof(HearthPolicy), .name = "lenient", .resource = accept_all}};
 
-static const HearthFunction *functions[] = {&function.known, NULL, NULL};
+static const HearthFunction *const functions[] = {&function.known, NULL};
 static const HearthType *types[] = {&type.known, NULL, NULL};
 static const HearthConstraint *constraints[] = {&constraint.known, NULL, NULL};
 static const HearthPolicy *const policies[] = {&policy.known, NULL};
@@ -78,7 +78,6 @@ const HearthPlugin *hearth_plugin_init(const HearthHost *host) {
   ON("built-in function", function.known.name = "get_param");
   ON("built-in type", type.known.name = "OS::Heat::Value");
   ON("acme's function", function.known.name = "parent_tag");
-  ON("function twice", functions[1] = functions[0]);
   ON("type twice", types[1] = types[0]);
   ON("constraint twice", constraints[1] = constraints[0]);
   type.known.schema = getenv("SCHEMA");

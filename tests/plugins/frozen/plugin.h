@@ -59,7 +59,7 @@ enum {
 enum {
   HEARTH_FIELD_NAME = 0,            /* parent */
   HEARTH_FIELD_TYPE = 1,            /* parent */
-  HEARTH_FIELD_PROPERTIES = 2,      /* parent; set, by read */
+  HEARTH_FIELD_PROPERTIES = 2,      /* parent; set, by read and recover */
   HEARTH_FIELD_METADATA = 3,        /* parent only */
   HEARTH_FIELD_DELETION_POLICY = 4, /* parent only */
   HEARTH_FIELD_UPDATE_POLICY = 5,   /* parent only */
