@@ -1,0 +1,113 @@
+/* PCRE can stop at a number of steps, but does not tell how many it took. So a search starts with
+ * a small allowance, and pays for one ten times as large each time that it runs out. */
+#include "functions/yaql/search.h"
+
+#include "base/pattern.h"
+#include "functions/yaql/text.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum {
+  FIRST_ALLOWANCE = 100,
+  ALLOWANCES = 6, /* so the last is 10,000,000 */
+  PCRE_STEPS_A_STEP = 3,
+  COMPILING_STEPS = 500,
+};
+
+typedef struct Regex {
+  const char *bounded;
+  GRegexCompileFlags flags;
+  GRegex *with_allowance[ALLOWANCES]; /* compiled when needed */
+} Regex;
+
+static GRegex *compile(Vm *vm, const char *pattern, GRegexCompileFlags flags, uint64_t allowance) {
+  vm_spend(vm, COMPILING_STEPS + 8 * strlen(pattern));
+  GError *error = NULL;
+  GRegex *compiled = pattern_compile(pattern, false, flags, allowance, &error);
+  if (compiled)
+    return vm_own(vm, compiled, (GDestroyNotify)g_regex_unref);
+  vm_own(vm, error, (GDestroyNotify)g_error_free);
+  vm_fail(vm, "a regular expression is wrong: %s", error->message);
+}
+
+/* PCRE counts afresh at each place where it tries to match, so the pattern does the scanning
+ * itself. Its repeats backtrack as written, since only that is counted. The last line break ends
+ * any comment in a verbose pattern. */
+static const char *with_bounds(Vm *vm, const char *pattern) {
+  Text text = {0};
+  text_add(vm, &text, "(*LIMIT_HEAP=262144)(*NO_AUTO_POSSESS)\\G(?s:.*?)\\K(?:");
+  text_add(vm, &text, pattern);
+  text_add(vm, &text, "(?x)\n)");
+  return text.bytes;
+}
+
+Obj *search_compile(Vm *vm, Obj *pattern, GRegexCompileFlags flags) {
+  if (!vm->regexes)
+    vm->regexes = table_new(vm, 0);
+  Obj *key = obj_pair(vm, pattern, obj_integer(vm, flags));
+  Obj *known = table_get(vm, vm->regexes, key);
+  if (known)
+    return known;
+  if (strlen(pattern->text) != pattern->length)
+    vm_fail(vm, "a regular expression must spell NUL as \\x00");
+  compile(vm, pattern->text, flags, FIRST_ALLOWANCE); /* so that an error quotes it as written */
+  Regex *regex = vm_new(vm, Regex, 1);
+  *regex = (Regex){.bounded = with_bounds(vm, pattern->text), .flags = flags};
+  known = obj_new(vm, (Obj){.kind = KIND_REGEX, .regex = regex});
+  table_append_entry(vm, vm->regexes, key, known);
+  return known;
+}
+
+Search search_start(Vm *vm, Obj *pattern, const Obj *subject) {
+  if (subject->length > INT_MAX)
+    vm_fail(vm, "the string is too long to be searched");
+  Obj *regex = pattern->kind == KIND_REGEX ? pattern : search_compile(vm, pattern, 0);
+  return (Search){.regex = regex->regex, .subject = subject};
+}
+
+typedef enum { FOUND, NOT_FOUND, OUT_OF_STEPS } Outcome;
+
+static Outcome match(const GRegex *compiled, Search *search, Group previous) {
+  g_autoptr(GMatchInfo) info = NULL;
+  g_autoptr(GError) error = NULL;
+  GRegexMatchFlags flags = previous.start == previous.end ? G_REGEX_MATCH_NOTEMPTY_ATSTART : 0;
+  if (!g_regex_match_full(compiled, search->subject->text, (gssize)search->subject->length,
+                          previous.end, flags, &info, &error))
+    return error ? OUT_OF_STEPS : NOT_FOUND;
+  for (size_t i = 0; i < search->count; i++) {
+    Group *group = &search->groups[i];
+    if ((int)i >= g_match_info_get_match_count(info) ||
+        !g_match_info_fetch_pos(info, (int)i, &group->start, &group->end))
+      *group = (Group){-1, -1};
+  }
+  return FOUND;
+}
+
+bool search_next(Vm *vm, Search *search) {
+  Regex *regex = search->regex;
+  Group previous = search->groups ? search->groups[0] : (Group){-1, 0};
+  uint64_t allowance = FIRST_ALLOWANCE;
+  for (size_t i = 0; i < ALLOWANCES; i++, allowance *= 10) {
+    if (!regex->with_allowance[i])
+      regex->with_allowance[i] = compile(vm, regex->bounded, regex->flags, allowance);
+    if (!search->groups) {
+      search->count = g_regex_get_capture_count(regex->with_allowance[i]) + 1;
+      search->groups = vm_new(vm, Group, search->count);
+    }
+    vm_spend(vm, allowance / PCRE_STEPS_A_STEP + search->count);
+    Outcome outcome = match(regex->with_allowance[i], search, previous);
+    if (outcome == OUT_OF_STEPS)
+      continue;
+    vm_spend_bytes(vm,
+                   (outcome == FOUND ? (size_t)search->groups[0].end : search->subject->length) -
+                       previous.end);
+    return outcome == FOUND;
+  }
+  vm->host->spend(vm->call, UINT64_MAX, 0);
+  vm_fail(vm, "a regular expression backtracks too much");
+}
+
+int search_group_named(const Search *search, const char *name) {
+  return g_regex_get_string_number(search->regex->with_allowance[0], name);
+}
