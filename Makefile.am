@@ -51,6 +51,7 @@ include templates/Makefile.am
 include db/Makefile.am
 include core/Makefile.am
 include functions/Makefile.am
+include functions/yaql/Makefile.am
 include plugins/Makefile.am
 include cli/Makefile.am
 include examples/Makefile.am
