@@ -68,13 +68,15 @@ static void settle_dependents(Run *run, const Stack *stack, Graph *graph) {
   }
 }
 
-/* A rollback takes away only what the failed deployment made, and did not protect. */
-static bool may_go(const Run *run, const Instance *instance, bool in_retired) {
-  if (run->rollback_from &&
-      ((instance->row.id < run->rollback_from && !in_retired) || instance_is_protected(instance)))
-    return false;
+/* A rollback takes away only what the failed deployment made and did not protect, and what it has
+ * itself replaced. */
+static bool may_go(const Run *run, const Instance *instance, bool is_superseded) {
+  if (is_superseded)
+    return true;
+  if (run->rollback_from)
+    return instance->row.id >= run->rollback_from && !instance_is_protected(instance);
   g_autofree char *path = run_is_partial(run) ? instance_path(instance) : NULL;
-  return !path || instance->is_superseded || selection_includes(&run->request->choices, path);
+  return !path || selection_includes(&run->request->choices, path);
 }
 
 typedef struct {
@@ -91,18 +93,19 @@ static Doomed tally(const Stack *stack) {
   return doomed;
 }
 
-static Doomed mark_stack(Run *run, const Stack *stack, bool in_retired) {
+static Doomed mark_stack(Run *run, const Stack *stack, bool in_superseded) {
   for (guint i = 0; i < stack->instances->len; i++) {
     Instance *instance = stack_instance(stack, i);
     if (instance->saving.is_removed || (instance->is_wanted && !instance->is_visited))
       continue;
-    bool is_retired = in_retired || instance->row.retired;
+    bool is_superseded = instance->is_superseded || (in_superseded && run->rollback_from);
     Doomed inside =
-        instance->child ? mark_stack(run, instance->child, is_retired) : (Doomed){true, false};
+        instance->child ? mark_stack(run, instance->child, is_superseded) : (Doomed){true, false};
     instance->holds_doomed = inside.any;
-    instance->is_doomed = !instance->is_wanted && inside.all && may_go(run, instance, is_retired);
+    instance->is_doomed =
+        !instance->is_wanted && inside.all && may_go(run, instance, is_superseded);
   }
-  if ((run_is_partial(run) || run->rollback_from) && tally(stack).any) {
+  if (run_is_partial(run) && tally(stack).any) {
     bool is_aimed =
         run->request->command == COMMAND_DESTROY && value_count(run->request->choices.targets);
     g_autoptr(Graph) graph = stored_graph(stack);

@@ -120,6 +120,9 @@ static void begin_task(Task *task) {
   if (work->step.kept) {
     instance_keep(&work->step, goal);
     task->instance = work->step.kept;
+    /* Its protection must not wait for the update to succeed. */
+    value_replace(&task->instance->row.lifecycle, value_ref(goal->row.lifecycle));
+    value_replace(&task->instance->row.deletion_policy, value_ref(goal->row.deletion_policy));
     instance_set_dependencies(task->instance, &task->instance->row, goal->row.dependencies);
   } else {
     task->instance = instance_start(&work->step, goal);

@@ -119,9 +119,8 @@ static Value *list_reasons(const Step *step, const Goal *goal) {
   builder_extend(&reasons, step->reasons);
   for (size_t i = 0; i < value_count(step->changed); i++) {
     int64_t change = value_item(step->changed, i)->as.integer;
-    if (change != HEARTH_CHANGE_NONE)
-      builder_add(&reasons, explain_property(goal, value_key(step->changed, i),
-                                             change == HEARTH_CHANGE_REPLACE));
+    builder_add(&reasons, explain_property(goal, value_key(step->changed, i),
+                                           change == HEARTH_CHANGE_REPLACE));
   }
   if (!reasons.count && step->action == ACTION_CREATE)
     builder_add(&reasons, value_string(step->current ? "its creation did not complete"
@@ -150,6 +149,7 @@ void step_record(const Step *step, const Goal *goal) {
       .action = step->action,
       .is_certain = step->is_certain,
       .is_guarded = value_is_true(value_get(goal->row.lifecycle, "protect")) ||
+                    stack_is_protected(node->walk->stack) ||
                     registry_restricts(&node->walk->registry, node->definition->name, "replace")};
   if (run->request->explains) {
     const Instance *old = step->action == ACTION_CREATE ? NULL

@@ -124,7 +124,7 @@ static void compare_properties(const Goal *goal, const Instance *instance, Step 
     step->calls_update |= change == HEARTH_CHANGE_UPDATE;
     if (change == HEARTH_CHANGE_REPLACE)
       raise_to(step, ACTION_REPLACE, is_known && !is_guess);
-    else if (change == HEARTH_CHANGE_UPDATE || !is_known)
+    else
       raise_to(step, ACTION_UPDATE, is_known);
   }
 }
@@ -193,7 +193,9 @@ void step_generate_for_same(Step *step, const Goal *goal) {
  * better than an update. */
 static void consider_revival(const Goal *goal, Step *step) {
   Instance *old = stack_newest(goal->node->walk->stack, goal->row.name);
-  for (; old && step->action != ACTION_SAME; old = old->namesake) {
+  int64_t rollback_from = goal->node->walk->run->rollback_from;
+  bool undoes = rollback_from && step->current && step->current->row.id >= rollback_from;
+  for (; old && (step->action != ACTION_SAME || undoes); old = old->namesake) {
     if (!old->row.retired || old->row.external ||
         (old->row.status.phase != PHASE_COMPLETE && !old->child))
       continue;
@@ -201,7 +203,7 @@ static void consider_revival(const Goal *goal, Step *step) {
     assess(goal, old, &revival);
     step->is_certain &= revival.is_certain || step->action != ACTION_UPDATE;
     if (revival.action == ACTION_REPLACE || revival.forbidden || !revival.is_certain ||
-        (revival.action == ACTION_UPDATE && step->action == ACTION_UPDATE))
+        (revival.action == ACTION_UPDATE && step->action == ACTION_UPDATE && !undoes))
       continue;
     step->kept = old;
     step->calls_update = revival.calls_update;
@@ -295,7 +297,7 @@ void step_generate(Step *step, Goal *goal) {
       is_named(goal, node->walk->run->request->choices.replaces)) {
     raise_to(step, current->row.physical_id ? ACTION_REPLACE : ACTION_CREATE, true);
     step_add_reason(step, "--replace names it");
-  } else if (!node->was_parked) {
+  } else if (!node->awaited) {
     consider_revival(goal, step);
   }
   if (step->action == ACTION_SAME || step->action == ACTION_UPDATE)

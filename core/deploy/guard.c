@@ -14,10 +14,11 @@ static void check_protection(const Step *step, const Goal *goal) {
     return;
   const Instance *inside = stack_find_protected(current->child);
   g_autofree char *path = inside ? instance_path(inside) : NULL;
-  if (value_is_true(value_get(goal->row.lifecycle, "protect")))
-    diagnostics_error(
-        problems, PROBLEM_REFUSED, node_place(goal->node),
-        "it would be replaced, but is protected; remove lifecycle.protect to allow that");
+  if (value_is_true(value_get(goal->row.lifecycle, "protect")) ||
+      stack_is_protected(current->stack))
+    diagnostics_error(problems, PROBLEM_REFUSED, node_place(goal->node),
+                      "it would be replaced, but is protected; remove lifecycle.protect from it, "
+                      "or from what holds it, to allow that");
   else if (inside)
     diagnostics_error(problems, PROBLEM_REFUSED, node_place(goal->node),
                       "it would be replaced, but holds %s, which is protected; deploy without its "

@@ -84,6 +84,8 @@ void moves_undo(Run *run) {
       continue;
     move->instance->row.retired |= stack_current(move->from, move->name) != NULL;
     instance_move(move->instance, move->from, move->name);
+    plan_add(run->preview,
+             (PlanStep){.path = instance_path(move->instance), .action = ACTION_UPDATE});
     journal_save(run->journal, move->instance);
   }
 }

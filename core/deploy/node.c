@@ -67,10 +67,10 @@ void node_give_up(Node *node) {
 /* A delete that was begun is finished first, or it might take the new object with it. */
 static bool must_delete_first(const Step *step, const Goal *goal) {
   const Node *node = goal->node;
-  return run_applies(node->walk->run) && step->action == ACTION_REPLACE && !step->kept &&
-         step->current && step->current->row.physical_id &&
+  const Instance *former = step->former;
+  return run_applies(node->walk->run) && former && !former->saving.is_removed &&
          (value_is_true(value_get(goal->row.lifecycle, "delete_before_replace")) ||
-          (step->current->row.status.verb == VERB_DELETE && !step->current->child) ||
+          (former->row.status.verb == VERB_DELETE && !former->child) ||
           (node->type && (node->type->api.flags & HEARTH_TYPE_DELETE_FIRST)));
 }
 
@@ -99,7 +99,8 @@ static void take_step(Goal *goal) {
     walk_touch(node->walk);
   node->action = completes_replacement(node, &step) ? ACTION_REPLACE : step.action;
   if (must_delete_first(&step, goal)) {
-    doom_for_replacement(run, step.current);
+    doom_for_replacement(run, step.former);
+    node->awaited = step.former;
     g_ptr_array_add(run->parked, node);
     return;
   }
@@ -162,9 +163,7 @@ static void visit_resource(Node *node) {
   }
 }
 
-static bool has_changed(const Node *node) {
-  return node->action != ACTION_SAME || node->inner_path;
-}
+bool node_has_changed(const Node *node) { return node->action != ACTION_SAME || node->inner_path; }
 
 static void open_gate(void *gate) { node_finish(gate, NODE_DONE); }
 
@@ -174,10 +173,11 @@ void node_visit(void *data) {
   if (node->is_blocked || scheduler_is_stopping(run->scheduler))
     node_finish(node, NODE_SKIPPED);
   else if (!node->definition)
-    scheduler_pause(
-        run->scheduler,
-        run_applies(run) && node_find_need(node, has_changed, false) ? node->walk->layout.pause : 0,
-        open_gate, node);
+    scheduler_pause(run->scheduler,
+                    run_applies(run) && node_find_need(node, node_has_changed, false)
+                        ? node->walk->layout.pause
+                        : 0,
+                    open_gate, node);
   else if (node->is_off)
     node_finish(node, NODE_DONE);
   else

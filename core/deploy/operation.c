@@ -26,6 +26,7 @@ typedef struct {
   Catalog *catalog;
   Policies *policies;
   gint64 deadline;
+  Plan *undone;
   int64_t rollback_from;
   char *unread; /* why a refresh is incomplete */
   bool changes_nothing, is_confirmed;
@@ -203,6 +204,7 @@ static void start(Run *run, Operation *operation, Mode mode, Stack *root, Journa
                .limit = operation->rollback_from ? NULL : operation->request->limit,
                .deadline = operation->deadline,
                .is_busy = operation->is_busy,
+               .undone = operation->undone,
                .rollback_from = operation->rollback_from};
   run_start(run);
 }
@@ -259,7 +261,7 @@ static bool converge(Run *run) {
   doom_unwanted(run);
   if (run->failure || !teardown_run(run))
     return false;
-  if (!run_is_partial(run) && !run->rollback_from)
+  if (!run_is_partial(run))
     stack_foreach(run->root, drop_former_dependencies, run->journal);
   return !run->failure;
 }
@@ -407,9 +409,11 @@ static bool roll_back(const Operation *failed, GError **error) {
   Engine *engine = failed->engine;
   Request request = *failed->request;
   g_autoptr(Input) input = NULL;
+  g_autoptr(Plan) undone = g_steal_pointer(&failed->outcome->plan);
   g_auto(Operation) operation = {.engine = engine,
                                  .request = &request,
                                  .outcome = failed->outcome,
+                                 .undone = undone,
                                  .rollback_from = failed->journal.deployment.id};
   notify(failed, "Rolling back %s.", request.stack);
   request.cancel = NULL; /* the signal that may have led here has been heard */

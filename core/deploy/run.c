@@ -49,7 +49,7 @@ void run_clear(Run *run) {
 bool run_is_partial(const Run *run) {
   const Request *request = run->request;
   return value_count(request->choices.targets) || value_count(request->choices.excludes) ||
-         request->command == COMMAND_IMPORT;
+         request->command == COMMAND_IMPORT || run->rollback_from;
 }
 
 Value *run_reason(const Run *run, const char *text) {

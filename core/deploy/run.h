@@ -36,6 +36,7 @@ typedef struct {
   Plan *limit;
   gint64 deadline;
   bool is_busy;          /* in a preview: another process is changing the stack */
+  Plan *undone;          /* in a rollback, what the failed deployment set out to do */
   int64_t rollback_from; /* in a rollback, the first id that the failed deployment gave out */
 
   /* From run_start(): */

@@ -22,7 +22,9 @@ void take_reading(const ResourceCall *call, ResourceRow *row) {
   g_autoptr(Value) attributes = value_ref(row->attributes);
   g_autoptr(Value) id = value_ref(row->physical_id);
   resource_call_collect(call, row);
-  value_replace(&row->attributes, as_secret_as(row->attributes, attributes));
+  value_replace(&row->attributes, attributes
+                                      ? as_secret_as(row->attributes, attributes)
+                                      : value_derived(value_ref(row->attributes), row->properties));
   value_replace(&row->properties,
                 as_secret_as(call->fields[HEARTH_FIELD_PROPERTIES], row->properties));
   if (value_equal(id, row->physical_id, LIKENESS_TYPED))

@@ -4,6 +4,7 @@
 #include "core/deploy/selection.h"
 
 static bool is_selected(const Node *node) { return node->is_selected; }
+
 static bool lacks(const Node *node) { return node->lacks; }
 
 const Instance *node_lacked(const Node *node) {
@@ -11,9 +12,23 @@ const Instance *node_lacked(const Node *node) {
   return need ? need->lacks : NULL;
 }
 
+/* Whatever else differs from the last good input was made so by a later run with --target. */
+static bool was_touched(const Node *node, const char *path) {
+  Run *run = node->walk->run;
+  const Instance *current = stack_current(node->walk->stack, node->definition->name);
+  const Value *ids = current ? current->row.dependencies : NULL;
+  for (Action action = ACTION_CREATE; action < ACTION_COUNT; action++)
+    if (plan_allows(run->undone, path, action))
+      return true;
+  return (current && current->child) || node_find_need(node, node_has_changed, false) ||
+         (ids && value_item(ids, ids->length - 1)->as.integer >= run->rollback_from);
+}
+
 /* An import also makes the plain values that it may need, which touches nothing. */
 static bool selects(const Node *node, const char *path) {
   const Request *request = node->walk->run->request;
+  if (node->walk->run->undone)
+    return was_touched(node, path);
   if (request->command == COMMAND_IMPORT)
     return value_get(request->imports, path) ||
            (node->type && !node->container && node->type->api.nature != HEARTH_EFFECTFUL &&
@@ -32,7 +47,7 @@ static void check_lacked(Node *node, const char *path) {
     return;
   g_autofree char *lacked_path = instance_path(lacked);
   node->is_selected = false;
-  if (!patterns_cover(choices->targets, path) || value_count(choices->excludes))
+  if (!patterns_cover(choices->targets, path) || value_count(choices->excludes) || run->undone)
     diagnostics_warn(run->problems, PROBLEM_NOTICE, node_place(node),
                      "it is left out too, because it needs %s, which has not been deployed",
                      lacked_path);
@@ -45,7 +60,8 @@ static void check_lacked(Node *node, const char *path) {
 static void check_replaceable(const Node *node) {
   Run *run = node->walk->run;
   const Value *patterns = run->request->choices.replaces;
-  if (!value_count(patterns) || (node->is_selected && !node->definition->external_id))
+  if (!value_count(patterns) || run->undone ||
+      (node->is_selected && !node->definition->external_id))
     return;
   g_autofree char *path = node_path_in_tree(node);
   for (size_t i = 0; i < patterns->length; i++)

@@ -56,8 +56,10 @@ static void close_walk(void *data) {
   Walk *walk = data;
   Node *owner = walk->owner;
   for (size_t i = 0; i < walk->layout.spares && i < walk->count; i++)
-    if (walk->nodes[i].instance)
+    if (walk->nodes[i].instance) {
       walk->nodes[i].instance->is_wanted = false;
+      walk->nodes[i].instance->is_spare = true;
+    }
   if (walk->result == NODE_DONE && walk->is_touched)
     walk_settle_outputs(walk);
   if (!run_report(walk->run, walk->path) && run_applies(walk->run))
@@ -239,8 +241,7 @@ static void resume_parked(Run *run) {
   teardown_run(run);
   for (guint i = 0; i < parked->len; i++) {
     Node *node = parked->pdata[i];
-    node->was_parked = true;
-    if (stack_current(node->walk->stack, node->definition->name))
+    if (!node->awaited->saving.is_removed)
       node_finish(node, run->failure ? NODE_FAILED : NODE_SKIPPED);
     else
       scheduler_defer(run->scheduler, node_visit, node);

@@ -38,6 +38,7 @@ typedef struct Node {
   Instance *instance;   /* what stands for it in the end; NULL until it is visited */
   /* What was left out and has never been deployed, if its attributes may hang on such a thing. */
   const Instance *lacks;
+  const Instance *awaited; /* whose deletion it has been parked for */
   uint32_t waiting;
   Action action;
   bool is_off;      /* its condition is false */
@@ -46,7 +47,6 @@ typedef struct Node {
   bool is_blocked;  /* something that it needs has not succeeded */
   bool is_selected;
 
-  bool was_parked;
   /* The first change in its nested stack; a replacement, if there is one. */
   char *inner_path;
   Action inner_action;
@@ -137,6 +137,7 @@ void node_give_up(Node *node);
 /* Leaves the node's instance as it is, or stands an unknown one in for it. */
 void node_hold(Node *node, bool is_opaque);
 
+bool node_has_changed(const Node *node); /* or anything inside it */
 /* The first node that this one needs and for which `has` holds; for `outward`, its owners' too. */
 const Node *node_find_need(const Node *node, bool (*has)(const Node *), bool outward);
 

@@ -137,9 +137,17 @@ bool instance_was_made(const Instance *instance) {
          (instance->child || status.verb != VERB_CREATE || status.phase == PHASE_COMPLETE);
 }
 
+bool stack_is_protected(const Stack *stack) {
+  const Instance *owner = stack->owner;
+  return owner && (value_is_true(value_get(owner->row.lifecycle, "protect")) ||
+                   stack_is_protected(owner->stack));
+}
+
 bool instance_is_protected(const Instance *instance) {
-  return value_is_true(value_get(instance->row.lifecycle, "protect")) &&
-         instance_was_made(instance) && !instance->saving.is_removed;
+  return instance_was_made(instance) && !instance->saving.is_removed && !instance->row.retired &&
+         !instance->is_spare &&
+         (value_is_true(value_get(instance->row.lifecycle, "protect")) ||
+          stack_is_protected(instance->stack));
 }
 
 const Instance *stack_find_protected(const Stack *stack) {

@@ -30,6 +30,7 @@ typedef struct Instance {
   bool is_doomed, holds_doomed;
   bool is_converged; /* all of it, with nothing inside left alone */
   bool has_new_dependencies;
+  bool is_spare; /* it served a rolling update, and goes with its end */
 } Instance;
 
 struct Stack {
@@ -68,7 +69,9 @@ void instance_move(Instance *instance, Stack *stack, const Value *name);
 char *instance_path(const Instance *instance);
 const Value *instance_metadata(const ResourceRow *row);
 
-/* One whose creation failed has nothing to protect. */
+/* By the lifecycle of a resource that holds it. */
+bool stack_is_protected(const Stack *stack);
+/* By that, or by its own. One whose creation failed has nothing to protect. */
 bool instance_is_protected(const Instance *instance);
 /* At any depth; NULL if there is none, or no stack. */
 const Instance *stack_find_protected(const Stack *stack);
