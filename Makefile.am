@@ -36,7 +36,6 @@ pkgconfig_DATA = hearth-plugin.pc
 
 # Whole folders are distributed, less what a build or a trial run has left in them.
 dist-hook:
-	test ! -d $(srcdir)/bench || cp -R $(srcdir)/bench $(distdir)
 	chmod -R u+w $(distdir)
 	find $(distdir) \( -name '*.so' -o -name 'hearth.db*' -o -name __pycache__ \) -prune \
 		-exec rm -rf {} +
