@@ -89,7 +89,7 @@ static char *filename_of(const char *headers) {
   return name ? name : parameter_of(headers, "Content-Type", "name");
 }
 
-static bool read_message(GArray *parts, Span message, int depth);
+static bool read_message(GArray *parts, Span rest, int depth);
 
 static void read_part(GArray *parts, Span body, int depth) {
   if (depth < DEEPEST_NESTING && read_message(parts, body, depth + 1))

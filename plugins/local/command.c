@@ -21,8 +21,8 @@ static const char *word_of(HearthCall *call, const HearthValue *value) {
 static double timeout_of(HearthCall *call) {
   const HearthValue *timeout = property(call, "timeout");
   const char *text = timeout ? word_of(call, timeout) : "inf";
-  char *unit = NULL;
-  double number = text ? g_ascii_strtod(text, &unit) : 0;
+  char *unit;
+  double number = g_ascii_strtod(text ? text : "", &unit);
   if (!(number > 0))
     return NAN;
   if (!*unit || g_str_equal(unit, "s"))
