@@ -32,11 +32,10 @@ static GRegex *compile(Vm *vm, const char *pattern, GRegexCompileFlags flags, ui
 }
 
 /* PCRE counts afresh at each place where it tries to match, so the pattern does the scanning
- * itself. Its repeats backtrack as written, since only that is counted. The last line break ends
- * any comment in a verbose pattern. */
+ * itself. The line break at the end closes any comment in a verbose pattern. */
 static const char *with_bounds(Vm *vm, const char *pattern) {
   Text text = {0};
-  text_add(vm, &text, "(*LIMIT_HEAP=262144)(*NO_AUTO_POSSESS)\\G(?s:.*?)\\K(?:");
+  text_add(vm, &text, "\\G(?s:.*?)\\K(?:");
   text_add(vm, &text, pattern);
   text_add(vm, &text, "(?x)\n)");
   return text.bytes;

@@ -78,3 +78,10 @@ size_t text_offset(Vm *vm, const Obj *string, int64_t index) {
   vm_spend_bytes(vm, 2 * (at - string->text));
   return at - string->text;
 }
+
+Obj *text_characters(Vm *vm, const Obj *string) {
+  Table *characters = table_new(vm, string->length);
+  for (const char *at = string->text; at < string->text + string->length; at = g_utf8_next_char(at))
+    table_append(vm, characters, obj_string(vm, at, g_utf8_next_char(at) - at));
+  return obj_of_table(vm, KIND_LIST, characters);
+}

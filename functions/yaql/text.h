@@ -21,6 +21,7 @@ Obj *text_finish(Vm *vm, const Text *text);
 int64_t text_count(Vm *vm, const char *bytes, size_t length);
 /* Where character `index` starts, in bytes; at most the string's length. */
 size_t text_offset(Vm *vm, const Obj *string, int64_t index);
+Obj *text_characters(Vm *vm, const Obj *string); /* as a list */
 
 /* repr.c. Each gives a string that has been read. */
 Obj *text_of(Vm *vm, Obj *obj);           /* yaql's str(): null, true */

@@ -2,6 +2,10 @@
 
 static Obj *dict_of(Vm *vm, Table *entries) { return obj_of_table(vm, KIND_DICT, entries); }
 
+static Obj *view_of(Vm *vm, Table *items) {
+  return obj_new(vm, (Obj){.kind = KIND_SET, .is_view = true, .table = items});
+}
+
 /* The dict in the first argument, or an empty one, with the rules applied. */
 static Obj *with_rules(Vm *vm, const Args *args) {
   const Table *rules = args->rest;
@@ -14,10 +18,17 @@ static Obj *with_rules(Vm *vm, const Args *args) {
   return dict_of(vm, entries);
 }
 
+/* Python also takes a pair from a string's characters or from a dict's keys. */
+static Obj *as_collection(Vm *vm, Obj *pair) {
+  if (pair->kind == KIND_STRING)
+    return text_characters(vm, obj_read(vm, pair));
+  return pair->kind == KIND_DICT ? view_of(vm, obj_table(vm, pair)) : pair;
+}
+
 static Obj *from_pairs(Vm *vm, const Args *args) {
   Table *entries = table_new(vm, 0);
   FOR_EACH(vm, pair, args->at[0]) {
-    Stream *parts = stream_over(vm, pair);
+    Stream *parts = stream_over(vm, as_collection(vm, pair));
     Obj *key = stream_next(vm, parts);
     Obj *value = stream_next(vm, parts);
     if (!value)
@@ -70,10 +81,6 @@ static Obj *delete_keys(Vm *vm, const Args *args) {
     if (table_find(vm, unwanted, old->items[i]) < 0)
       table_append_entry(vm, entries, old->items[i], old->values[i]);
   return dict_of(vm, entries);
-}
-
-static Obj *view_of(Vm *vm, Table *items) {
-  return obj_new(vm, (Obj){.kind = KIND_SET, .is_view = true, .table = items});
 }
 
 static Obj *keys(Vm *vm, const Args *args) { return view_of(vm, obj_table(vm, args->at[0])); }

@@ -247,15 +247,7 @@ static Obj *has_affix(Vm *vm, const Args *args) {
   return obj_boolean(false);
 }
 
-static Obj *to_characters(Vm *vm, const Args *args) {
-  Table *characters = table_new(vm, args->at[0]->length);
-  for (Span rest = span_of(args->at[0]); rest.start < rest.end;) {
-    const char *next = g_utf8_next_char(rest.start);
-    table_append(vm, characters, string_of(vm, (Span){rest.start, next}));
-    rest.start = next;
-  }
-  return obj_of_table(vm, KIND_LIST, characters);
-}
+static Obj *to_characters(Vm *vm, const Args *args) { return text_characters(vm, args->at[0]); }
 
 static bool is_in_class(char c, size_t parameter) {
   bool is_space = g_ascii_isspace(c) || c == '\v';
