@@ -8,7 +8,11 @@ const HearthValue *reject(HearthCall *call, const HearthValue *value, const char
   /* All in the format, so that it is not masked with the arguments after a secret was read. */
   g_autofree char *format = g_strconcat(what, " must be ", wanted, ", not %s", NULL);
   hearth->blame(call, value);
-  return hearth->fail(call, format, hearth->text(call, value, HEARTH_TEXT_BRIEF, NULL));
+  /* A failure on an unknown is only reported from a check, where the unknown stands for a call. */
+  return hearth->fail(call, format,
+                      is_kind(call, value, HEARTH_UNKNOWN)
+                          ? "a function call"
+                          : hearth->text(call, value, HEARTH_TEXT_BRIEF, NULL));
 }
 
 bool expect(HearthCall *call, const HearthValue *value, int32_t kind, const char *what) {

@@ -49,8 +49,9 @@ static uint64_t values_of(const Field *field, int position, const char *item) {
   if ((position == DAY && !strcmp(parts[2], "l")) || (position == WEEKDAY && low > 0 && !high))
     high = field->most;
   uint64_t values = 0;
-  for (int value = low; step && low >= 0 && value <= high; value += (int)MIN(step, 64))
-    values |= UINT64_C(1) << value;
+  for (int value = 0; step && low >= 0 && value < 64; value++)
+    if (value >= low && value <= high && (value - low) % step == 0)
+      values |= UINT64_C(1) << value;
   return values;
 }
 

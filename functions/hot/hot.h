@@ -32,7 +32,6 @@ const HearthValue *hot_join_strings(HearthCall *call, const HearthValue *argumen
 const HearthValue *hot_split(HearthCall *call, const HearthValue *delimiter,
                              const HearthValue *string);
 
-/* Each asks more than the one before it, but for the first. */
 typedef enum {
   REPLACE_SCALARS, /* no value is a list or a map */
   REPLACE_ANY,

@@ -25,6 +25,7 @@ typedef struct {
   Span template;
   Param *params; /* sorted by key */
   size_t count;
+  bool starts_key[UINT8_MAX + 1];
   GArray *matches; /* Match, from left to right */
 } Filling;
 
@@ -66,9 +67,10 @@ static bool read_params(Filling *filling, const HearthValue *params, ReplaceRule
     param->characters =
         g_utf8_pointer_to_offset(param->key.start, param->key.start + param->key.length);
     if (!param->key.length)
-      return reject(call, param->name, "a key of params", "at least one character");
-    if (!expect_value(call, param, rule))
+      reject(call, param->name, "a key of params", "at least one character");
+    if (!param->key.length || !expect_value(call, param, rule))
       return false;
+    filling->starts_key[(uint8_t)param->key.start[0]] = true;
   }
   qsort(filling->params, filling->count, sizeof(Param), compare_keys);
   return true;
@@ -117,11 +119,8 @@ static bool match_at(Filling *filling, size_t at) {
 }
 
 static bool find_matches(Filling *filling) {
-  bool starts_key[UINT8_MAX + 1] = {0};
-  for (size_t i = 0; i < filling->count; i++)
-    starts_key[(uint8_t)filling->params[i].key.start[0]] = true;
   for (size_t at = 0; at < filling->template.length; at++)
-    if (starts_key[(uint8_t)filling->template.start[at]] && !match_at(filling, at))
+    if (filling->starts_key[(uint8_t)filling->template.start[at]] && !match_at(filling, at))
       return false;
   return true;
 }
@@ -188,7 +187,7 @@ const HearthValue *hot_replace(HearthCall *call, const HearthValue *template,
   size_t count = hearth->count(call, params);
   g_autofree Param *sorted = g_new0(Param, count + 1);
   g_autoptr(GArray) matches = g_array_sized_new(false, false, sizeof(Match), count);
-  Filling filling = {call, span_of(call, template), sorted, count, matches};
+  Filling filling = {call, span_of(call, template), sorted, count, {0}, matches};
   uint64_t length;
   if (!read_params(&filling, params, rule) || !find_matches(&filling) ||
       !settle(&filling, rule, &length))
