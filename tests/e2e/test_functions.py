@@ -241,7 +241,7 @@ class Errors(FunctionCase):
             ("str_replace_strict: {template: a, params: {Z: 1}}", "Z", 'the template has no "Z"'),
             ("make_url: {host: h, prot: 1}", "prot", "a key must be scheme, "),
             ("repeat: {template: X, for_each: {X: [a, 33]}}", "33", "must be a string"),
-            ("str_replace: {get_param: OS::stack_name}", "{get_param", "not a function call"),
+            ("str_replace: {get_param: OS::stack_name}", "{str_replace", "not a function call"),
             ("digest: [crc, a]", "crc", "the algorithm must be "),
         ]:
             with self.subTest(call):
