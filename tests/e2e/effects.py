@@ -107,6 +107,13 @@ class EffectsCase(HearthCase):
         self.reach(*steps)
         return process
 
+    def kill_in(self, step, *argv):
+        process = self.start_until([step], *argv)
+        process.kill()
+        process.wait()
+        self.release(step)
+        self.steps()
+
     def finish(self, process, status=0):
         """Waits for a background command, and gives its standard error."""
         _, errors = process.communicate(timeout=60)

@@ -3,23 +3,14 @@
 import resource as limits
 import subprocess
 
-from effects import EffectsCase, group, resource, thing
+from effects import EffectsCase, attr, group, resource, thing
 from harness import PROGRAM
 
 DEPLOY = ("deploy", "demo", "-t", "main.yaml")
 DESTROY = ("destroy", "demo")
 
 
-class Killed(EffectsCase):
-    def kill_in(self, step, *argv):
-        process = self.start_until([step], *argv)
-        process.kill()
-        process.wait()
-        self.release(step)
-        self.steps()
-
-
-class Kills(Killed):
+class Kills(EffectsCase):
     def test_work_with_no_holder_shows_as_interrupted(self):
         self.stack(g=group(1, thing("a")))
         self.kill_in("create a")
@@ -39,6 +30,11 @@ class Kills(Killed):
         self.deploy()
         self.assertEqual(self.steps(), ["create b"])
         self.converges(["a", "b"])
+
+    def test_generated_data_is_stored_before_anything_uses_it(self):
+        self.stack(key=resource("OS::Heat::RandomString"), a=thing("a", value=attr("key")))
+        self.kill_in("create a")
+        self.converges(self.world())
 
     def test_a_create_that_made_nothing_is_run_again(self):
         self.stack(a=thing("a"))
@@ -88,7 +84,7 @@ class Kills(Killed):
         self.assertEqual((self.world(), self.json("list")), ([], []))
 
 
-class InDoubt(Killed):
+class InDoubt(EffectsCase):
     """The type cannot say whether its interrupted create made anything."""
 
     def setUp(self):
@@ -163,3 +159,35 @@ class FullDisk(EffectsCase):
         for kibibytes in (1, 8, 40):
             self.assertEqual(self.deploy_within(kibibytes * 1024).returncode, 1)
         self.converges(["a"])
+
+
+class Commands(EffectsCase):
+    """The real thing: each command does its work, says so, and waits while there is a hold."""
+
+    def setUp(self):
+        super().setUp()
+        wait = "echo $0 a >> log; while [ -e hold-$0-a ]; do sleep 0.01; done"
+        self.made = self.folder / "made"
+        self.stack(
+            a=resource(
+                "Local::Command",
+                create=["sh", "-c", f"echo once >> made; {wait}", "create"],
+                delete=["sh", "-c", f"rm -f made; {wait}", "delete"],
+            )
+        )
+
+    def test_an_interrupted_command_is_not_run_again_unasked(self):
+        self.kill_in("create a")
+        self.assertIn("may exist", self.refused())
+        self.hearth("import", "demo", "--resource", "a=by-hand")
+        self.deploy()
+        self.assertEqual(self.made.read_text(), "once\n")
+        self.hearth(*DESTROY)
+        self.assertFalse(self.made.exists())
+
+    def test_an_interrupted_delete_is_finished_before_it_is_made_again(self):
+        self.deploy()
+        self.kill_in("delete a", *DESTROY)
+        self.deploy()
+        self.assertEqual(self.steps(), ["delete a", "create a"])
+        self.assertTrue(self.made.exists())

@@ -85,7 +85,7 @@ class Preview(EffectsCase):
         self.assertEqual((disk["action"], disk["certain"]), ("replace", True))
         self.assertRegex(disk["reasons"][0], 'properties.shape .*forces .*the parameter "zone"$')
         self.assertEqual((server["action"], server["certain"]), ("replace", False))
-        self.assertRegex(server["reasons"][0], "properties.shape may change.*follows from middle")
+        self.assertRegex(server["reasons"][0], "properties.shape may change.*from middle/leaf/disk")
         self.assertEqual(server["changes"][0]["after"], UNKNOWN)
 
     def test_an_edit_in_a_nested_file_is_found(self):

@@ -49,6 +49,29 @@ class Replacement(EffectsCase):
         self.deploy("--replace", "child")
         self.assertEqual(self.steps(), ["delete b", "delete a", "create a", "create b"])
 
+    def test_deleting_first_covers_the_old_twin_in_a_replaced_stack(self):
+        self.stack("child.yaml", a=thing("a", "Exclusive"))
+        self.given(child=resource("child.yaml"))
+        self.deploy("--replace", "child")
+        self.assertEqual(self.steps(), ["delete a", "create a"])
+
+    def test_deleting_first_covers_a_pending_delete(self):
+        self.given(a=thing("old"))
+        self.stack(a=thing("new"))
+        self.tell("fail", "create new")
+        self.deploy(status=1)
+        self.release("create new")
+        self.stack(a=thing("new", lifecycle=DELETE_FIRST))
+        self.deploy()
+        self.assertEqual(self.steps(), ["create new", "delete old", "create new"])
+
+    def test_nothing_is_deleted_first_once_the_run_has_failed(self):
+        self.given(a=thing("old", "Exclusive"))
+        self.stack(a=thing("new", "Exclusive"), bad=thing("bad"))
+        self.tell("fail", "create bad")
+        self.deploy(status=1)
+        self.assertEqual(self.world(), ["old"])
+
     def test_a_failed_first_delete_creates_nothing(self):
         self.given(a=thing("old", "Exclusive"))
         self.stack(a=thing("new", "Exclusive"))
