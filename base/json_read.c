@@ -211,7 +211,7 @@ Value *json_parse(const char *text, size_t length, const Limits *limits, GError 
   Reader reader = {.limits = limits, .text = text};
   Value *value = read_text(&reader, length);
   if (reader.is_too_deep)
-    fail(error, ERROR_INVALID, "%s", reader.refusal);
+    fail(error, ERROR_LIMIT, "%s", reader.refusal);
   else if (!value)
     fail(error, ERROR_INVALID, "not valid JSON at byte %zu: %s", reader.offset, reader.refusal);
   g_free(reader.refusal);

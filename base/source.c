@@ -168,6 +168,19 @@ static void index_lines(Source *source) {
   }
 }
 
+/* The character at a place, or the end of its line. */
+static const char *seek(Source *source, Mark place) {
+  if (source->quoted.line != place.line || source->quoted.column > place.column) {
+    source->quoted = (Mark){.line = place.line, .column = 1};
+    source->quoted_offset = g_array_index(source->lines, size_t, place.line - 1);
+  }
+  const char *at = source->text->str + source->quoted_offset;
+  for (; source->quoted.column < place.column && *at && !break_length(at); source->quoted.column++)
+    at = g_utf8_next_char(at);
+  source->quoted_offset = at - source->text->str;
+  return at;
+}
+
 char *source_excerpt_part(Source *source, Mark part) {
   if (!source->lines)
     index_lines(source);
@@ -177,11 +190,10 @@ char *source_excerpt_part(Source *source, Mark part) {
   const GArray *secrets = secrets_of(source, part.line);
   uint64_t first_shown = end_of_running_secret(source, part.line);
   uint64_t end = (uint64_t)part.column + part.width;
-  const char *at = source->text->str + g_array_index(source->lines, size_t, part.line - 1);
-  for (uint64_t column = 1; column < end && *at && !break_length(at); column++) {
-    if (column >= part.column)
-      g_string_append_unichar(
-          out, column < first_shown || covers(secrets, column) ? '*' : g_utf8_get_char(at));
+  const char *at = seek(source, part);
+  for (uint64_t column = part.column; column < end && *at && !break_length(at); column++) {
+    bool is_hidden = column < first_shown || covers(secrets, column);
+    g_string_append_unichar(out, is_hidden ? '*' : g_utf8_get_char(at));
     at = g_utf8_next_char(at);
   }
   return g_string_free(out, false);

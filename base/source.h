@@ -12,6 +12,9 @@ typedef struct {
   GHashTable *hidden;  /* the Values that those came from */
   GArray *long_values; /* where each scalar of several lines starts and ends, in order */
   GArray *lines;       /* size_t: where each line starts; filled when first needed */
+  /* Where the last excerpt began: a file that is one long line may have thousands, in order. */
+  Mark quoted;
+  size_t quoted_offset;
 } Source;
 
 /* Decodes UTF-8, UTF-16 or UTF-32. If the bytes are none of these, `*bad` gets the place (its line

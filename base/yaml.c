@@ -19,7 +19,7 @@ typedef struct {
   const Limits *limits;
   Diagnostics *diagnostics;
   GHashTable *anchors;   /* name to Value */
-  uint64_t merged_bytes; /* an alias shares its value, but each merge copies entries */
+  uint64_t reused_bytes; /* of the keys that aliases and merges have put in further maps */
 } Reader;
 
 static Mark mark_between(yaml_mark_t start, yaml_mark_t end) {
@@ -128,9 +128,18 @@ static Value *read_list(Reader *reader, size_t depth) {
   return NULL;
 }
 
+/* An alias shares its value, but each map pays for its keys, even for those that it then drops. */
+static bool reuse_key(Reader *reader, const Value *key, Mark mark) {
+  reader->reused_bytes += sizeof(Value) + value_weight(key);
+  g_autofree char *excess = limits_check_bytes(reader->limits, reader->reused_bytes);
+  return !excess || refuse(reader, PROBLEM_LIMIT, mark, "%s", excess);
+}
+
 /* Heat passes templates through JSON, which makes every key a string. */
 static Value *read_key(Reader *reader, size_t depth) {
   g_autoptr(Value) key = read_node(reader, depth);
+  if (key && reader->event.type == YAML_ALIAS_EVENT && !reuse_key(reader, key, event_mark(reader)))
+    return NULL;
   if (!key || key->kind == VALUE_STRING)
     return g_steal_pointer(&key);
   if (value_is_container(key))
@@ -150,15 +159,13 @@ static bool at_merge_key(const Reader *reader) {
 
 /* The maps go in last first, because the first of them must win. */
 static bool merge_into(Reader *reader, Builder *merged, const Value *maps, Mark mark) {
-  const uint64_t entry_bytes = 2 * sizeof(Value);
   for (size_t count = maps->kind == VALUE_LIST ? maps->length : 1; count--;) {
     const Value *map = maps->kind == VALUE_LIST ? value_item(maps, count) : maps;
     if (map->kind != VALUE_MAP)
       return refuse(reader, PROBLEM_SYNTAX, mark, "<< merges maps, not %s", text_kind(map));
-    reader->merged_bytes += (1 + (uint64_t)map->length) * entry_bytes;
-    g_autofree char *excess = limits_check_bytes(reader->limits, reader->merged_bytes);
-    if (excess)
-      return refuse(reader, PROBLEM_LIMIT, mark, "%s", excess);
+    for (size_t i = 0; i <= map->length; i++) /* one more, or empty maps would be free */
+      if (!reuse_key(reader, i < map->length ? value_key(map, i) : value_null(), mark))
+        return false;
     builder_extend(merged, map);
   }
   return true;

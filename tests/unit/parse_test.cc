@@ -164,6 +164,9 @@ TEST(Limits, DepthIsRefusedOnePastTheLimit) {
               "--max-depth raises it");
     EXPECT_TRUE(contains(Parsed(repeated("[", 256) + "}", parse).problems(), "syntax"));
   }
+  Failure failure;
+  EXPECT_FALSE(json_parse(repeated("[", 257).c_str(), 257, &default_limits, failure));
+  EXPECT_TRUE(failure.is(ERROR_LIMIT, "--max-depth"));
 }
 
 // Levels 1 to `count`, in each of which @ is an alias of the level before.
@@ -194,6 +197,16 @@ TEST(Limits, MergesCountEvenWhenTheirResultIsSmall) {
   EXPECT_TRUE(Parsed(wide + repeated("<<: *a\n", 3), yaml_parse_source, limits).value);
   EXPECT_TRUE(
       contains(Parsed(wide + repeated("<<: *a\n", 99), yaml_parse_source, limits).problems(),
+               "--max-value-size"));
+}
+
+TEST(Limits, AnAliasedKeyCountsEachTime) {
+  Limits limits = default_limits;
+  limits.value_bytes = 100000;
+  std::string first = "a: &a " + repeated("x", 10000) + "\n";
+  EXPECT_TRUE(Parsed(first + repeated("*a : 1\n", 3), yaml_parse_source, limits).value);
+  EXPECT_TRUE(
+      contains(Parsed(first + repeated("*a : 1\n", 30), yaml_parse_source, limits).problems(),
                "--max-value-size"));
 }
 
@@ -364,6 +377,14 @@ TEST(Diagnostic, ShowsAWindowOfALongLine) {
   EXPECT_TRUE(contains(parsed.blame(parsed["b"]), "   1 | " + repeated("x", 55) +
                                                       ", b: 1, c: " + repeated("y", 54) + "\n" +
                                                       "     | " + repeated(" ", 60) + "^\n"));
+}
+
+TEST(Diagnostic, PartsOfALineCanBeQuotedInAnyOrder) {
+  Parsed parsed("- aébcd\n- efghi");
+  std::string shown;
+  for (Mark part : {Mark{1, 4, 2}, {1, 6, 9}, {1, 99, 1}, {1, 3, 1}, {2, 4, 1}, {1, 5, 1}})
+    shown.append(take(source_excerpt_part(parsed.source.get(), part))).append("|");
+  EXPECT_EQ(shown, "éb|cd||a|f|b|");
 }
 
 TEST(Diagnostic, AnExcerptMasksSecrets) {
