@@ -44,9 +44,10 @@ GRegex *pattern_compile(const char *pattern, bool whole, GRegexCompileFlags flag
   g_autoptr(GRegex) alone = g_regex_new(text->str, flags, 0, error);
   if (!alone)
     return NULL;
-  /* A group always comes between, or the pattern could go on to set a limit of its own. */
-  g_autofree char *bounded = g_strdup_printf(whole ? "(*LIMIT_MATCH=%" PRIu64 ")\\A(?:%s)\\z"
-                                                   : "(*LIMIT_MATCH=%" PRIu64 ")(?:)%s",
-                                             MIN(steps, INT32_MAX), text->str);
+  /* A repeat that PCRE made possessive would cost no steps, and each step may take heap (in KiB).
+   * A group always follows, or the pattern could go on to set limits of its own. */
+  g_autofree char *bounded = g_strdup_printf(
+      "(*NO_AUTO_POSSESS)(*LIMIT_HEAP=262144)(*LIMIT_MATCH=%" PRIu64 ")%s%s%s",
+      MIN(steps, INT32_MAX), whole ? "\\A(?:" : "(?:)", text->str, whole ? ")\\z" : "");
   return g_regex_new(bounded, flags, 0, error);
 }

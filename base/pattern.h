@@ -8,7 +8,7 @@
 G_BEGIN_DECLS
 
 /* With `whole`, it matches only the entire subject. A match that needs more than `steps` steps
- * fails with a GError. */
+ * fails with a GError. Without `whole`, the count starts again at each place that is tried. */
 GRegex *pattern_compile(const char *pattern, bool whole, GRegexCompileFlags flags, uint64_t steps,
                         GError **error);
 

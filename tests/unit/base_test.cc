@@ -278,6 +278,7 @@ TEST(Pattern, MeansWhatItDoesInPython) {
 
 TEST(Pattern, GivesUpAtItsBudgetAndCannotRaiseIt) {
   EXPECT_EQ(match("(a+)+$", repeated("a", 20) + "b"), "gave up");
+  EXPECT_EQ(match("(?:a*b|.)*", repeated("a", 1000)), "gave up") << "each repeat's work counts";
   EXPECT_EQ(match("(*LIMIT_MATCH=999999999)(a+)+$", repeated("a", 20) + "b", false), "invalid");
 }
 
