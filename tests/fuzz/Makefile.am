@@ -4,19 +4,21 @@
 #   make fuzz LDFLAGS=-fsanitize=fuzzer FUZZ_RUNS=10000000
 FUZZ_SEED = 1
 FUZZ_RUNS = 20000
-FUZZ_TARGETS = template
+FUZZ_TARGETS = template yaql
 
 check_LIBRARIES = %D%/libfuzz.a
 %C%_libfuzz_a_SOURCES = %D%/driver.c %D%/fuzz.c %D%/fuzz.h
 
-check_PROGRAMS += %D%/template
+check_PROGRAMS += %D%/template %D%/yaql
 %C%_template_SOURCES = %D%/template.c
 %C%_template_LDADD = %D%/libfuzz.a $(HEARTH_LIBS)
+%C%_yaql_SOURCES = %D%/yaql.c
+%C%_yaql_LDADD = %D%/libfuzz.a $(HEARTH_LIBS)
 
 EXTRA_DIST += %D%/seeds
 
 .PHONY: fuzz clean-fuzz
-fuzz: %D%/template$(EXEEXT)
+fuzz: %D%/template$(EXEEXT) %D%/yaql$(EXEEXT)
 	@for name in $(FUZZ_TARGETS); do \
 	  target=%D%/$$name; \
 	  $(srcdir)/%D%/seeds $$name $$target.corpus || exit; \

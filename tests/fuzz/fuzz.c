@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/builtins.h"
+#include "core/deploy/operation.h"
 
 #include <string.h>
 
@@ -54,7 +55,7 @@ static void check_diagnostic(gpointer diagnostic, G_GNUC_UNUSED gpointer data) {
   check_strings(fields);
 }
 
-bool fuzz_run(Input *input, Command command) {
+static bool run(Input *input, Command command) {
   g_log_set_always_fatal(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_CRITICAL);
   g_autoptr(Engine) engine =
       engine_new(&(EngineConfig){.built_ins = built_in_plugins, .settings = {.limits = limits}});
@@ -71,3 +72,6 @@ bool fuzz_run(Input *input, Command command) {
     check_strings(outcome.outputs);
   return ok;
 }
+
+bool fuzz_validate(Input *input) { return run(input, COMMAND_VALIDATE); }
+bool fuzz_render(Input *input) { return run(input, COMMAND_RENDER); }

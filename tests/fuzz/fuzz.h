@@ -1,7 +1,7 @@
 /* A fuzz target is one function, which libFuzzer and driver.c both know how to run. */
 #pragma once
 
-#include "core/deploy/operation.h"
+#include "templates/input.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -13,6 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 Input *fuzz_input_new(void);
 /* Adds /NAME. It is also an environment if its name starts with "env". */
 void fuzz_input_add(Input *input, const char *name, const char *bytes, size_t length);
-/* Runs a command that has no effects, with no plugin path and small limits, and checks what would
- * be shown to the user. Tells whether the command succeeded. */
-bool fuzz_run(Input *input, Command command);
+/* Each runs that command, with no plugin path and small limits, checks what would be shown to the
+ * user, and tells whether it succeeded. */
+bool fuzz_validate(Input *input);
+bool fuzz_render(Input *input);

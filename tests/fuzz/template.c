@@ -24,7 +24,7 @@ static void add_files(Input *input, const char *at, const char *end) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   g_autoptr(Input) input = fuzz_input_new();
   add_files(input, (const char *)data, (const char *)data + size);
-  if (fuzz_run(input, COMMAND_VALIDATE))
-    fuzz_run(input, COMMAND_RENDER);
+  if (fuzz_validate(input))
+    fuzz_render(input);
   return 0;
 }
