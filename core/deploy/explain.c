@@ -119,8 +119,9 @@ static Value *list_reasons(const Step *step, const Goal *goal) {
   builder_extend(&reasons, step->reasons);
   for (size_t i = 0; i < value_count(step->changed); i++) {
     int64_t change = value_item(step->changed, i)->as.integer;
-    builder_add(&reasons, explain_property(goal, value_key(step->changed, i),
-                                           change == HEARTH_CHANGE_REPLACE));
+    if (change != HEARTH_CHANGE_NONE)
+      builder_add(&reasons, explain_property(goal, value_key(step->changed, i),
+                                             change == HEARTH_CHANGE_REPLACE));
   }
   if (!reasons.count && step->action == ACTION_CREATE)
     builder_add(&reasons, value_string(step->current ? "its creation did not complete"

@@ -124,7 +124,7 @@ static void compare_properties(const Goal *goal, const Instance *instance, Step 
     step->calls_update |= change == HEARTH_CHANGE_UPDATE;
     if (change == HEARTH_CHANGE_REPLACE)
       raise_to(step, ACTION_REPLACE, is_known && !is_guess);
-    else
+    else if (change != HEARTH_CHANGE_NONE || !is_known)
       raise_to(step, ACTION_UPDATE, is_known);
   }
 }
@@ -226,7 +226,7 @@ static void correct_failed_deletes(const Goal *goal) {
     compare_properties(goal, old, &difference);
     for (size_t i = 0; i < value_count(difference.changed); i++) {
       const Value *name = value_key(difference.changed, i);
-      if (value_item(difference.changed, i)->as.integer == HEARTH_CHANGE_NONE)
+      if (value_item(difference.changed, i)->as.integer == HEARTH_CHANGE_STORE)
         value_replace(&next.properties,
                       keep_old_at(next.properties, goal->row.properties, value_text(name)));
     }

@@ -116,10 +116,13 @@ static void api_decide(HearthCall *call, const char *property, int32_t change) {
   ResourceCall *resource = resource_of(call);
   if (!resource || !property)
     return;
-  g_autoptr(Value) name = value_string(property);
-  value_replace(&resource->decisions, value_map_with(resource->decisions, name,
-                                                     value_integer(CLAMP(change, HEARTH_CHANGE_NONE,
-                                                                         HEARTH_CHANGE_REPLACE))));
+  if (change < HEARTH_CHANGE_NONE || change > HEARTH_CHANGE_STORE) {
+    call_refuse(call, PROBLEM_PLUGIN, "the plugin decided on the unknown change %d", change);
+    return;
+  }
+  g_autoptr(Value) name = value_string_take(g_utf8_make_valid(property, -1));
+  value_replace(&resource->decisions,
+                value_map_with(resource->decisions, name, value_integer(change)));
 }
 
 static void api_wait(HearthCall *call, double seconds) {

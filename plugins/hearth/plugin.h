@@ -74,9 +74,13 @@ enum {
   HEARTH_FIELD_WAITS = 14           /* how often this step has called wait() so far */
 };
 
-/* What a changed property needs. With NONE it is only stored, as suits a setting for a later
- * delete; a delete that has failed takes such corrections too. */
-enum { HEARTH_CHANGE_NONE = 0, HEARTH_CHANGE_UPDATE = 1, HEARTH_CHANGE_REPLACE = 2 };
+/* What a changed property needs. */
+enum {
+  HEARTH_CHANGE_NONE = 0, /* it means the same as before */
+  HEARTH_CHANGE_UPDATE = 1,
+  HEARTH_CHANGE_REPLACE = 2,
+  HEARTH_CHANGE_STORE = 3 /* a setting for later steps; a delete that has failed takes it too */
+};
 
 /* The host's functions. Before using one that a later release added, check `size`. */
 typedef struct HearthHost {

@@ -152,8 +152,8 @@ static bool run(HearthCall *call, const char *name) {
 }
 
 static void plan_command(HearthCall *call) {
-  host->decide(call, "delete", HEARTH_CHANGE_NONE);
-  host->decide(call, "timeout", HEARTH_CHANGE_NONE);
+  host->decide(call, "delete", HEARTH_CHANGE_STORE);
+  host->decide(call, "timeout", HEARTH_CHANGE_STORE);
   const HearthValue *update = property(call, "update");
   if (update && host->kind(call, update) != HEARTH_UNKNOWN)
     return;
