@@ -114,7 +114,7 @@ static inline const char *value_text(const Value *value) { return (const char *)
 
 /* Items or entries; 0 for NULL and for scalars. */
 static inline size_t value_count(const Value *value) {
-  return value_is_container(value) ? value->length : 0;
+  return value && value_is_container(value) ? value->length : 0;
 }
 /* A list's item, or the value of a map's entry. */
 static inline const Value *value_item(const Value *container, size_t index) {
