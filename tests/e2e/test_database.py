@@ -273,6 +273,24 @@ class Files(DatabaseCase):
         self.assertEqual(filled, ["settings"])
 
 
+class Parent(DatabaseCase):
+    """The rest of the parent proxy's paths are in tests/unit/parent_test.cc."""
+
+    def test_a_root_stack_has_none_and_no_row_is_read_to_learn_that(self):
+        self.deploy()
+        done = self.hearth("eval", "demo", "{resource_facade: metadata}", "--stats", status=1)
+        self.assertIn("this is the root stack", done.stderr)
+        self.assertEqual(json.loads(done.stderr.splitlines()[-1]), self.stats("eval", "demo", "1"))
+
+    def test_its_metadata_is_one_row_as_another_process_left_it(self):
+        self.deploy()
+        facade = ["eval", "demo/web", "{resource_facade: metadata}"]
+        self.hearth("metadata", "demo/web", "--set", '{"tier": "back"}')
+        self.assertEqual(self.json(*facade), {"tier": "back"})
+        without = self.stats("eval", "demo/web", "1")["rows_read"]
+        self.assertEqual(self.stats(*facade)["rows_read"], without + 1)
+
+
 class Views(DatabaseCase):
     def setUp(self):
         super().setUp()
