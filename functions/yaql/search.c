@@ -12,13 +12,15 @@ enum {
   FIRST_ALLOWANCE = 100,
   ALLOWANCES = 6, /* so the last is 10,000,000 */
   PCRE_STEPS_A_STEP = 3,
+  CHECKED_BYTES_A_STEP = 64,
   COMPILING_STEPS = 500,
 };
 
 typedef struct Regex {
   const char *bounded;
   GRegexCompileFlags flags;
-  GRegex *with_allowance[ALLOWANCES]; /* compiled when needed */
+  bool is_ascii;
+  GRegex *compiled[2][ALLOWANCES]; /* when needed: for UTF-8, and for a raw search */
 } Regex;
 
 static GRegex *compile(Vm *vm, const char *pattern, GRegexCompileFlags flags, uint64_t allowance) {
@@ -41,6 +43,10 @@ static const char *with_bounds(Vm *vm, const char *pattern) {
   return text.bytes;
 }
 
+static bool is_ascii(Vm *vm, const Obj *string) {
+  return (size_t)text_count(vm, string->text, string->length) == string->length;
+}
+
 Obj *search_compile(Vm *vm, Obj *pattern, GRegexCompileFlags flags) {
   if (!vm->regexes)
     vm->regexes = table_new(vm, 0);
@@ -52,7 +58,10 @@ Obj *search_compile(Vm *vm, Obj *pattern, GRegexCompileFlags flags) {
     vm_fail(vm, "a regular expression must spell NUL as \\x00");
   compile(vm, pattern->text, flags, FIRST_ALLOWANCE); /* so that an error quotes it as written */
   Regex *regex = vm_new(vm, Regex, 1);
-  *regex = (Regex){.bounded = with_bounds(vm, pattern->text), .flags = flags};
+  *regex = (Regex){.bounded = with_bounds(vm, pattern->text),
+                   .flags = flags,
+                   .is_ascii = is_ascii(vm, pattern) && !strstr(pattern->text, "\\u") &&
+                               !strstr(pattern->text, "\\U")};
   known = obj_new(vm, (Obj){.kind = KIND_REGEX, .regex = regex});
   table_append_entry(vm, vm->regexes, key, known);
   return known;
@@ -62,7 +71,9 @@ Search search_start(Vm *vm, Obj *pattern, const Obj *subject) {
   if (subject->length > INT_MAX)
     vm_fail(vm, "the string is too long to be searched");
   Obj *regex = pattern->kind == KIND_REGEX ? pattern : search_compile(vm, pattern, 0);
-  return (Search){.regex = regex->regex, .subject = subject};
+  return (Search){.regex = regex->regex,
+                  .subject = subject,
+                  .is_raw = regex->regex->is_ascii && is_ascii(vm, subject)};
 }
 
 typedef enum { FOUND, NOT_FOUND, OUT_OF_STEPS } Outcome;
@@ -83,30 +94,34 @@ static Outcome match(const GRegex *compiled, Search *search, Group previous) {
   return FOUND;
 }
 
-bool search_next(Vm *vm, Search *search) {
+static const GRegex *compiled_for(Vm *vm, const Search *search, size_t level, uint64_t allowance) {
   Regex *regex = search->regex;
+  GRegex **slot = &regex->compiled[search->is_raw][level];
+  if (!*slot)
+    *slot =
+        compile(vm, regex->bounded, regex->flags | (search->is_raw ? G_REGEX_RAW : 0), allowance);
+  return *slot;
+}
+
+bool search_next(Vm *vm, Search *search) {
   Group previous = search->groups ? search->groups[0] : (Group){-1, 0};
+  size_t unchecked = search->is_raw ? 0 : search->subject->length - previous.end;
   uint64_t allowance = FIRST_ALLOWANCE;
-  for (size_t i = 0; i < ALLOWANCES; i++, allowance *= 10) {
-    if (!regex->with_allowance[i])
-      regex->with_allowance[i] = compile(vm, regex->bounded, regex->flags, allowance);
+  for (size_t level = 0; level < ALLOWANCES; level++, allowance *= 10) {
+    const GRegex *compiled = compiled_for(vm, search, level, allowance);
     if (!search->groups) {
-      search->count = g_regex_get_capture_count(regex->with_allowance[i]) + 1;
+      search->count = g_regex_get_capture_count(compiled) + 1;
       search->groups = vm_new(vm, Group, search->count);
     }
-    vm_spend(vm, allowance / PCRE_STEPS_A_STEP + search->count);
-    Outcome outcome = match(regex->with_allowance[i], search, previous);
-    if (outcome == OUT_OF_STEPS)
-      continue;
-    vm_spend_bytes(vm,
-                   (outcome == FOUND ? (size_t)search->groups[0].end : search->subject->length) -
-                       previous.end);
-    return outcome == FOUND;
+    vm_spend(vm, allowance / PCRE_STEPS_A_STEP + search->count + unchecked / CHECKED_BYTES_A_STEP);
+    Outcome outcome = match(compiled, search, previous);
+    if (outcome != OUT_OF_STEPS)
+      return outcome == FOUND;
   }
   vm->host->spend(vm->call, UINT64_MAX, 0);
   vm_fail(vm, "a regular expression backtracks too much");
 }
 
 int search_group_named(const Search *search, const char *name) {
-  return g_regex_get_string_number(search->regex->with_allowance[0], name);
+  return g_regex_get_string_number(search->regex->compiled[search->is_raw][0], name);
 }

@@ -11,6 +11,7 @@ typedef struct {
 typedef struct Search {
   struct Regex *regex;
   const Obj *subject;
+  bool is_raw;   /* all is ASCII, so PCRE need not check the rest of the subject at each match */
   Group *groups; /* of the latest match, with the whole first; NULL before the first */
   size_t count;
 } Search;

@@ -58,7 +58,7 @@ static inline void vm_spend(Vm *vm, uint64_t steps) {
 }
 
 /* For a pass over text. */
-static inline void vm_spend_bytes(Vm *vm, uint64_t bytes) { vm_spend(vm, bytes / 32); }
+static inline void vm_spend_bytes(Vm *vm, uint64_t bytes) { vm_spend(vm, bytes / 16); }
 
 /* Every recursion passes through these two. Entering costs a step. */
 static inline void vm_enter(Vm *vm) {

@@ -32,7 +32,8 @@ static Obj *group_text(Vm *vm, const Search *search, size_t number) {
 }
 
 static Obj *position_of(Vm *vm, const Search *search, int offset) {
-  return obj_integer(vm, offset < 0 ? -1 : text_count(vm, search->subject->text, offset));
+  return obj_integer(
+      vm, offset < 0 || search->is_raw ? offset : text_count(vm, search->subject->text, offset));
 }
 
 /* Without a selector, the text of the match. A selector has that as $1, and groups from $2 on. */
