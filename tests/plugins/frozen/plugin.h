@@ -75,7 +75,12 @@ enum {
 };
 
 /* What a changed property needs. */
-enum { HEARTH_CHANGE_NONE = 0, HEARTH_CHANGE_UPDATE = 1, HEARTH_CHANGE_REPLACE = 2 };
+enum {
+  HEARTH_CHANGE_NONE = 0, /* it means the same as before */
+  HEARTH_CHANGE_UPDATE = 1,
+  HEARTH_CHANGE_REPLACE = 2,
+  HEARTH_CHANGE_STORE = 3 /* a setting for later steps; a delete that has failed takes it too */
+};
 
 /* The host's functions. Before using one that a later release added, check `size`. */
 typedef struct HearthHost {
