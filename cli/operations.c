@@ -173,6 +173,14 @@ static void print_steps(const Options *options, const char *heading, const Plan 
   print_text(stdout, g_string_append_c(text, '\n'));
 }
 
+static void print_drift(const Options *options, const Plan *drift) {
+  g_autoptr(GString) text = g_string_new("Changed outside hearth:\n");
+  if (options->format != OUTPUT_TEXT || !drift || !drift->steps->len)
+    return;
+  append_drift(text, drift, options->show_secrets, is_colourful(stdout));
+  print_text(stdout, g_string_append_c(text, '\n'));
+}
+
 static void print_result(const Options *options, Builder *fields, const Outcome *outcome) {
   if (outcome->drift)
     builder_set(fields, "drift", plan_to_value(outcome->drift));
@@ -188,8 +196,6 @@ static void advise_on_plan(const Options *options) {
   print_message("The plan is saved. To carry it out:\n  %s", line->str);
 }
 
-#define DRIFT_HEADING "Changed outside hearth:\n"
-
 ExitStatus run_preview(Engine *engine, const Options *options, GError **error) {
   g_auto(Invocation) invocation = {0};
   const Outcome *outcome = &invocation.outcome;
@@ -199,7 +205,7 @@ ExitStatus run_preview(Engine *engine, const Options *options, GError **error) {
   if (options->out && !plan_file_write(engine, options->out, &invocation.request, outcome, error))
     return EXIT_FAILED;
   print_diagnostics(engine);
-  print_steps(options, DRIFT_HEADING, outcome->drift);
+  print_drift(options, outcome->drift);
   print_steps(options, "", outcome->plan);
   if (options->format == OUTPUT_JSON) {
     g_auto(Builder) fields = {0};
@@ -222,7 +228,7 @@ static void summarise(const Options *options, const Invocation *invocation) {
           ? g_strdup_printf("%zu drifted, %zu vanished", outcome->drift->counts[ACTION_UPDATE],
                             outcome->drift->counts[ACTION_DELETE])
           : describe_counts(outcome->counts, true);
-  print_steps(options, DRIFT_HEADING, outcome->drift);
+  print_drift(options, outcome->drift);
   if (request->command == COMMAND_IMPORT && outcome->status.phase == PHASE_COMPLETE)
     print_steps(options,
                 "Adopted. Where an object differs from the template, the next deploy changes it:\n",

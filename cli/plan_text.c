@@ -20,7 +20,7 @@ static const struct {
 static void append_brief(GString *out, const Value *value, bool reveals) {
   g_autoptr(Value) shown = reveals ? value_with_secrecy(value, false) : value_ref(value);
   g_autofree char *text = text_describe(shown);
-  text_append_printable(out, text, strlen(text), false);
+  append_json_text(out, text);
 }
 
 static void append_change(GString *out, const Value *change, Action action, bool reveals) {
@@ -35,24 +35,37 @@ static void append_change(GString *out, const Value *change, Action action, bool
   g_string_append_c(out, '\n');
 }
 
+static void append_title(GString *out, const PlanStep *step, const char *verb, bool colour) {
+  g_string_append_printf(out, "%s%3s %s%s ", colour ? looks[step->action].paint : "",
+                         looks[step->action].sign, verb, colour ? "\033[0m" : "");
+  text_append_printable(out, step->path, strlen(step->path), false);
+  append_cell(g_string_append(out, " ("), step->type, false);
+  g_string_append(out, step->is_certain ? ")\n" : "), uncertain\n");
+}
+
+static void append_changes(GString *out, const PlanStep *step, bool reveals) {
+  for (size_t i = 0; i < value_count(step->changes); i++)
+    append_change(out, value_item(step->changes, i), step->action, reveals);
+}
+
 void append_plan(GString *out, const Plan *plan, bool reveals, bool colour) {
   for (guint i = 0; i < plan->steps->len; i++) {
     const PlanStep *step = plan_step(plan, i);
-    g_string_append_printf(out, "%s%3s %s%s ", colour ? looks[step->action].paint : "",
-                           looks[step->action].sign, action_names[step->action],
-                           colour ? "\033[0m" : "");
-    text_append_printable(out, step->path, strlen(step->path), false);
-    g_string_append(out, " (");
-    append_cell(out, step->type, reveals);
-    g_string_append(out, step->is_certain ? ")\n" : "), uncertain\n");
+    append_title(out, step, action_names[step->action], colour);
     bool is_obvious = step->action == ACTION_CREATE && step->is_certain;
     for (size_t j = 0; !is_obvious && j < value_count(step->reasons); j++) {
-      g_string_append(out, "      ");
-      append_cell(out, value_item(step->reasons, j), reveals);
+      append_cell(g_string_append(out, "      "), value_item(step->reasons, j), reveals);
       g_string_append_c(out, '\n');
     }
-    for (size_t j = 0; j < value_count(step->changes); j++)
-      append_change(out, value_item(step->changes, j), step->action, reveals);
+    append_changes(out, step, reveals);
+  }
+}
+
+void append_drift(GString *out, const Plan *drift, bool reveals, bool colour) {
+  for (guint i = 0; i < drift->steps->len; i++) {
+    const PlanStep *step = plan_step(drift, i);
+    append_title(out, step, step->action == ACTION_DELETE ? "vanished" : "drifted", colour);
+    append_changes(out, step, reveals);
   }
 }
 

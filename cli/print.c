@@ -8,6 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#define UNKNOWN_TEXT "(unknown)"
+
 bool is_terminal(FILE *stream) {
   return isatty(fileno(stream)) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
@@ -61,17 +63,23 @@ void print_json(const Value *value, bool reveals) {
   print_text(stdout, g_string_append_c(text, '\n'));
 }
 
+void append_json_text(GString *out, const char *json) {
+  g_autoptr(GString) text = g_string_new(json);
+  g_string_replace(text, "{\"$unknown\": true}", UNKNOWN_TEXT, 0);
+  text_append_printable(out, text->str, text->len, false);
+}
+
 void append_cell(GString *out, const Value *value, bool reveals) {
   g_autoptr(GString) json = NULL;
   if (value->kind == VALUE_UNKNOWN) {
-    g_string_append(out, "(unknown)");
+    g_string_append(out, UNKNOWN_TEXT);
   } else if (value_is_secret(value) && !reveals) {
     g_string_append(out, SECRET_MASK);
   } else if (value->kind == VALUE_STRING) {
     text_append_printable(out, value_text(value), value->length, false);
   } else {
     json_append(json = g_string_new(NULL), value, JSON_SPACED | (reveals ? 0 : JSON_MASKED));
-    text_append_printable(out, json->str, json->len, false);
+    append_json_text(out, json->str);
   }
 }
 

@@ -19,6 +19,8 @@ void print_diagnostics(Engine *engine);
 void print_json(const Value *value, bool reveals);
 /* On one line: a string as itself, anything else as JSON. */
 void append_cell(GString *out, const Value *value, bool reveals);
+/* JSON text for people: on one line, and with unknowns spelt as in a cell. */
+void append_json_text(GString *out, const char *json);
 /* Indented, in the manner of YAML. */
 void print_outline(const Value *value, bool reveals);
 /* A string as itself, for a script to use; anything else as JSON. */
@@ -27,5 +29,7 @@ void print_bare(const Value *value, bool reveals);
 void print_table(const Value *rows, const char *const *keys, bool reveals);
 
 void append_plan(GString *out, const Plan *plan, bool reveals, bool colour);
+/* What has happened already, so not worded as steps. */
+void append_drift(GString *out, const Plan *drift, bool reveals, bool colour);
 /* As in "2 to create, 1 to delete", or with `past` "2 created, 1 deleted". */
 char *describe_counts(const size_t *counts, bool past);

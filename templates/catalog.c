@@ -140,7 +140,7 @@ static void gather_references(Catalog *catalog, const File *file, const Value *n
 }
 
 static void gather_template(Catalog *catalog, File *file, Place named_at) {
-  if (file->is_gathering) {
+  if (file->source && file->is_gathering) {
     file->is_circular = true;
     diagnostics_error(catalog->diagnostics, PROBLEM_CYCLE, named_at,
                       "%s would contain itself, without end", file->source->name);

@@ -38,10 +38,12 @@ static int read_choice(const char *const *choices, const Value *written, Diagnos
 }
 
 static bool read_flag(const Value *const *found, int key, Diagnostics *diagnostics) {
-  if (found[key] && found[key]->kind != VALUE_BOOLEAN)
-    diagnostics_error(diagnostics, PROBLEM_PLUGIN, NOWHERE, "%s must be true or false, not %s",
-                      keywords[key].hot, text_kind(found[key]));
-  return value_is_true(found[key]);
+  if (!found[key])
+    return false;
+  if (found[key]->kind == VALUE_BOOLEAN)
+    return found[key]->as.boolean;
+  return diagnostics_error(diagnostics, PROBLEM_PLUGIN, NOWHERE, "%s must be true or false, not %s",
+                           keywords[key].hot, text_kind(found[key]));
 }
 
 static void read_declaration(Schema *schema, const Value *name, const Value *declaration,

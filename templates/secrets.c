@@ -92,8 +92,10 @@ static void hide_written_defaults(Source *source) {
 }
 
 void secrets_hide_in_template(Source *source, const Value *document, GHashTable *names) {
-  if (!document)
+  if (!document) {
     hide_written_defaults(source);
+    return;
+  }
   bool is_hot = !value_get(document, "Parameters");
   const Value *declared = value_get(document, is_hot ? "parameters" : "Parameters");
   for (size_t i = 0; value_is(declared, VALUE_MAP) && i < declared->length; i++) {
@@ -128,8 +130,10 @@ static void hide_entries(Source *source, const Value *map, GHashTable *names) {
 
 /* Under any section or none, since a value in the wrong place is just what an error will show. */
 void secrets_hide_in_environment(Source *source, const Value *document, GHashTable *names) {
-  if (!document)
+  if (!document) {
     hide_written_settings(source, names);
+    return;
+  }
   hide_entries(source, document, names);
   for (size_t i = 0; i < value_count(document); i++)
     hide_entries(source, value_item(document, i), names);

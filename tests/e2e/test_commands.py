@@ -82,6 +82,22 @@ class Usage(HearthCase):
         self.assertIn(str(self.folder / "variable.db"), self.deploy().stderr)
         self.assertIn(str(self.folder / "option.db"), self.deploy("--db", "option.db").stderr)
 
+    def test_unknowns_and_drift_as_text(self):
+        self.template("""
+            resources:
+              file: {type: Local::File, properties: {path: a.txt, content: one}}
+              random: {type: OS::Heat::RandomString}
+              user: {type: OS::Heat::Value, properties: {value: [{get_resource: random}]}}
+        """)
+        self.assertIn(
+            "value: [(unknown)]", self.hearth("preview", "demo", "-t", "main.yaml").stdout
+        )
+        self.deploy()
+        self.write("a.txt", "two")
+        self.assertIn("~ drifted file (Local::File)", self.hearth("refresh", "demo").stdout)
+        (self.folder / "a.txt").unlink()
+        self.assertIn("- vanished file (Local::File)", self.hearth("refresh", "demo").stdout)
+
     def test_the_advice_after_a_failure_keeps_the_options_but_no_value(self):
         self.template("""
             parameters:

@@ -61,7 +61,7 @@ class Reports(DiagnosticCase):
         """)
         self.template(
             "parameters:\n  count: {type: number}\n"
-"resources:\n  n: {type: OS::Heat::None, metadata: {a: {get_param: cuont}}}",
+            "resources:\n  n: {type: OS::Heat::None, metadata: {a: {get_param: cuont}}}",
             "child.yaml",
         )
         self.template("resources: [", "broken.yaml")
@@ -171,6 +171,8 @@ class HiddenValues(DiagnosticCase):
             b"parameters: {pasword: hunter2}",
             b"paramters: {password: hunter2}",
             b"password: hunter2",
+            b"parameters:\n  password: *hunter2",
+            b"parameters:\n  password: !hunter2",
             b'parameters:\n  password: "hunter2" x',
             b"parameters:\n  password: hunter2: x",
             b"parameters:\n  password: |\n    hunter1\n\thunter2",

@@ -75,7 +75,9 @@ class Files(HearthCase):
         for name, save in SAVED.items():
             with self.subTest(name):
                 text = TEMPLATE.replace("get_param: name", "list_join: 1234")
-                self.assertIn("main.yaml:9:29: error", self.render(save(text), b"", status=1).stderr)
+                self.assertIn(
+                    "main.yaml:9:29: error", self.render(save(text), b"", status=1).stderr
+                )
 
     def test_a_repeated_key_warns_and_the_last_wins(self):
         done = self.render(TEMPLATE.encode(), b"parameters:\n  name: one\n  name: two\n")

@@ -12,6 +12,7 @@ def alias_bomb(levels):
 class Limits(HearthCase):
     def assert_refused(self, option, *argv):
         errors = self.hearth("render", "-t", "main.yaml", *argv, status=1).stderr
+        self.assertIn("error[limit]", errors)
         self.assertIn(f"{option} raises it", errors)
 
     def assert_raised(self, option, enough, low=None):
