@@ -3,10 +3,6 @@
 
 #include <math.h>
 
-static const char *const commands[] = {"create", "update", "delete", "read"};
-/* A change to one of these makes something run. */
-static const char *const inputs[] = {"create", "environment", "triggers"};
-
 enum { STATUS_GONE = 1 }; /* from `read`, as from test, grep and cat */
 
 /* An argument or a variable: a string as it is, anything else as JSON. NULL if it has a NUL. */
@@ -50,6 +46,7 @@ static bool is_variable_name(const char *name) {
 }
 
 static void check_command(HearthCall *call) {
+  static const char *const commands[] = {"create", "update", "delete", "read"};
   if (isnan(timeout_of(call)))
     reject(call, property(call, "timeout"), "timeout", "a time above zero, such as 30, 90s or 5m");
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
@@ -131,12 +128,12 @@ static void keep_output(HearthCall *call, const HearthValue *key, const Outcome 
             host->make_map(call, (const HearthValue *[]){key, make_text(call, text)}, 1));
 }
 
-/* Runs the command of this name, if there is one. Tells whether all went well. */
-static bool run(HearthCall *call, const char *name) {
+/* Runs the command of this name, if there is one. */
+static void run(HearthCall *call, const char *name) {
   const HearthValue *key = make_text(call, "stdout"); /* before a secret is read */
   const HearthValue *command = property(call, name);
   if (!command)
-    return true;
+    return;
   g_auto(GStrv) argv = argv_of(call, command);
   g_auto(GStrv) environment = environment_of(call);
   g_auto(Outcome) outcome = process_run(call, argv, environment,
@@ -148,12 +145,13 @@ static bool run(HearthCall *call, const char *name) {
     explain(call, name, &outcome);
   else if (!g_str_equal(name, "delete"))
     keep_output(call, key, &outcome);
-  return !status;
 }
 
 static void plan_command(HearthCall *call) {
-  host->decide(call, "delete", HEARTH_CHANGE_STORE);
-  host->decide(call, "timeout", HEARTH_CHANGE_STORE);
+  static const char *const settings[] = {"delete", "read", "timeout"};
+  static const char *const inputs[] = {"create", "environment", "triggers"};
+  for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+    host->decide(call, settings[i], HEARTH_CHANGE_STORE);
   const HearthValue *update = property(call, "update");
   if (update && host->kind(call, update) != HEARTH_UNKNOWN)
     return;
@@ -161,31 +159,9 @@ static void plan_command(HearthCall *call) {
     host->decide(call, inputs[i], HEARTH_CHANGE_REPLACE);
 }
 
-/* By their JSON, since equal() takes 1 for true, and a command does not. */
-static bool has_changed(HearthCall *call, const char *name) {
-  const HearthValue *old = host->field(call, HEARTH_FIELD_OLD_PROPERTIES);
-  const HearthValue *new = host->field(call, HEARTH_FIELD_PROPERTIES);
-  return g_strcmp0(host->text(call, host->get(call, old, name), HEARTH_TEXT_JSON, NULL),
-                   host->text(call, host->get(call, new, name), HEARTH_TEXT_JSON, NULL)) != 0;
-}
-
-/* A call with no change at all retries an update that was interrupted, and then taken back. */
-static bool needs_running(HearthCall *call) {
-  bool is_due = host->truth(call, host->field(call, HEARTH_FIELD_STATE));
-  for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++)
-    is_due = is_due || has_changed(call, inputs[i]);
-  return is_due || has_changed(call, "update") ||
-         !(has_changed(call, "delete") || has_changed(call, "read") ||
-           has_changed(call, "timeout"));
-}
-
-/* The state is whether the last update failed. */
-static void update_command(HearthCall *call) {
-  if (needs_running(call))
-    host->set(call, HEARTH_FIELD_STATE, host->make_boolean(call, !run(call, "update")));
-}
-
 static void create_command(HearthCall *call) { run(call, "create"); }
+
+static void update_command(HearthCall *call) { run(call, "update"); }
 
 static void destroy_command(HearthCall *call) { run(call, "delete"); }
 

@@ -183,12 +183,16 @@ static void take_on(const Entry *entry) {
     host->set(entry->call, HEARTH_FIELD_STATE, make_text(entry->call, "found in use"));
 }
 
+/* Whether the path was last written by the instance that this one takes over from. */
+static bool is_inherited(const Entry *entry) {
+  return host->equal(entry->call, entry->id, host->field(entry->call, HEARTH_FIELD_REPLACED_ID));
+}
+
 static void create_entry(HearthCall *call) {
   g_auto(Entry) entry = {0};
   if (!entry_at(&entry, call, property(call, "path")))
     return;
-  bool is_ours = host->equal(call, entry.id, host->field(call, HEARTH_FIELD_REPLACED_ID));
-  int error = entry.exists && !is_ours ? EEXIST : put(&entry);
+  int error = entry.exists && !is_inherited(&entry) ? EEXIST : put(&entry);
   if (error == EEXIST && look(&entry))
     take_on(&entry);
   else if (succeeds(&entry, "create", error))
@@ -202,8 +206,8 @@ static void update_entry(HearthCall *call) {
     return;
   if (entry.is_diverted)
     host->fail(call, "a symlink now leads its path to %s; refresh the stack first", entry.path);
-  else if (entry.exists && !is_there(&entry) && !S_ISLNK(entry.found.st_mode) &&
-           !disk_is_empty_directory(entry.path))
+  else if (entry.exists && !is_there(&entry) && !is_inherited(&entry) &&
+           !S_ISLNK(entry.found.st_mode) && !disk_is_empty_directory(entry.path))
     host->fail(call, "%s is now another kind of thing; move it away", entry.path);
   else if (succeeds(&entry, "update", put(&entry)))
     claim(&entry);

@@ -127,6 +127,13 @@ class Changes(CommandCase):
         self.change(1, update=update, timeout=60)
         self.assertEqual(self.log(), ["create-1", "update-2", "update-1"])
 
+    def test_a_delete_that_fails_can_be_corrected(self):
+        self.change(1, delete="exit 9")
+        self.assertIn("status 9", self.hearth("destroy", "demo", status=1).stderr)
+        self.change(1, delete="true")
+        self.hearth("destroy", "demo")
+        self.assertEqual(self.json("list"), [])
+
     def test_read_tells_what_is_there(self):
         self.stdout(create="echo a | tee made", read="test ! -e broken || exit 2; cat made")
         self.assertIn("0 drifted, 0 vanished", self.hearth("refresh", "demo").stdout)
