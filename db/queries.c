@@ -180,6 +180,10 @@ static bool read_row(Store *store, Cursor *cursor, const TableLayout *layout, An
       Value *value = *(Value **)field = read_value(store, cursor, i, column->kind, *latest, error);
       if (!value)
         return false;
+      /* With --target, what hangs on a resource that was left out is stored as unknown. */
+      if (column->holds && value->kind != column->holds &&
+          (value->kind != VALUE_UNKNOWN || column->holds != VALUE_MAP))
+        return sql_corrupt(store, "a column holds the wrong kind of value", error);
       if (column->kind == COLUMN_TEXT && value != *latest)
         value_replace(latest, value_ref(value));
     }

@@ -20,63 +20,79 @@ bool status_parse(const char *name, Status *status) {
   return false;
 }
 
-#define COLUMN(Row, field, kind)                                                                   \
-  { #field, offsetof(Row, field), COLUMN_##kind, false }
-#define APART(Row, field, kind)                                                                    \
-  { #field, offsetof(Row, field), COLUMN_##kind, true }
+#define DEFINE(Row, field, kind, holds, is_apart)                                                  \
+  { #field, offsetof(Row, field), COLUMN_##kind, VALUE_##holds, is_apart }
+#define COLUMN(Row, field, kind) DEFINE(Row, field, kind, NULL, false)
+#define TEXT(Row, field) DEFINE(Row, field, TEXT, STRING, false)
+#define MAP(Row, field, kind) DEFINE(Row, field, kind, MAP, false)
+#define LIST(Row, field) DEFINE(Row, field, JSON, LIST, false)
+#define COUNTER(Row, field) DEFINE(Row, field, INTEGER, NULL, true)
 
 static const Column stacks[] = {
-    COLUMN(StackRow, id, INTEGER),         COLUMN(StackRow, root_id, INTEGER),
-    COLUMN(StackRow, owner_id, OPTIONAL),  COLUMN(StackRow, name, TEXT),
-    COLUMN(StackRow, uuid, TEXT),          COLUMN(StackRow, template_path, TEXT),
-    COLUMN(StackRow, version, TEXT),       COLUMN(StackRow, plugins, JSON),
-    COLUMN(StackRow, parameters, DATA),    COLUMN(StackRow, conditions, JSON),
-    COLUMN(StackRow, mappings, PRIVATE),   COLUMN(StackRow, outputs, DATA),
-    COLUMN(StackRow, output_errors, JSON), COLUMN(StackRow, folder, TEXT),
-    COLUMN(StackRow, input_id, OPTIONAL),  COLUMN(StackRow, settled_input_id, OPTIONAL),
-    APART(StackRow, revision, INTEGER),    APART(StackRow, cancellations, INTEGER),
+    COLUMN(StackRow, id, INTEGER),
+    COLUMN(StackRow, root_id, INTEGER),
+    COLUMN(StackRow, owner_id, OPTIONAL),
+    TEXT(StackRow, name),
+    TEXT(StackRow, uuid),
+    TEXT(StackRow, template_path),
+    TEXT(StackRow, version),
+    LIST(StackRow, plugins),
+    MAP(StackRow, parameters, DATA),
+    MAP(StackRow, conditions, JSON),
+    MAP(StackRow, mappings, PRIVATE),
+    MAP(StackRow, outputs, DATA),
+    MAP(StackRow, output_errors, JSON),
+    TEXT(StackRow, folder),
+    COLUMN(StackRow, input_id, OPTIONAL),
+    COLUMN(StackRow, settled_input_id, OPTIONAL),
+    COUNTER(StackRow, revision),
+    COUNTER(StackRow, cancellations),
 };
 
 static const Column resources[] = {
     COLUMN(ResourceRow, id, INTEGER),
     COLUMN(ResourceRow, stack_id, INTEGER),
-    COLUMN(ResourceRow, name, TEXT),
-    COLUMN(ResourceRow, type, TEXT),
-    COLUMN(ResourceRow, implementation, TEXT),
-    COLUMN(ResourceRow, plugin, TEXT),
+    TEXT(ResourceRow, name),
+    TEXT(ResourceRow, type),
+    TEXT(ResourceRow, implementation),
+    TEXT(ResourceRow, plugin),
     COLUMN(ResourceRow, status, STATUS),
-    COLUMN(ResourceRow, status_reason, TEXT),
+    TEXT(ResourceRow, status_reason),
     COLUMN(ResourceRow, retired, INTEGER),
     COLUMN(ResourceRow, external, INTEGER),
-    COLUMN(ResourceRow, physical_id, TEXT),
+    TEXT(ResourceRow, physical_id),
     COLUMN(ResourceRow, reference, JSON),
-    COLUMN(ResourceRow, token, TEXT),
-    COLUMN(ResourceRow, properties, DATA),
-    COLUMN(ResourceRow, attributes, DATA),
+    TEXT(ResourceRow, token),
+    MAP(ResourceRow, properties, DATA),
+    MAP(ResourceRow, attributes, DATA),
     COLUMN(ResourceRow, state, PRIVATE),
-    COLUMN(ResourceRow, metadata, JSON),
-    APART(ResourceRow, metadata_override, JSON),
-    COLUMN(ResourceRow, deletion_policy, TEXT),
-    COLUMN(ResourceRow, update_policy, JSON),
-    COLUMN(ResourceRow, lifecycle, JSON),
-    COLUMN(ResourceRow, dependencies, JSON),
-    COLUMN(ResourceRow, former_dependencies, JSON),
+    MAP(ResourceRow, metadata, JSON),
+    DEFINE(ResourceRow, metadata_override, JSON, MAP, true),
+    TEXT(ResourceRow, deletion_policy),
+    MAP(ResourceRow, update_policy, JSON),
+    MAP(ResourceRow, lifecycle, JSON),
+    LIST(ResourceRow, dependencies),
+    LIST(ResourceRow, former_dependencies),
     COLUMN(ResourceRow, created_at, INTEGER),
     COLUMN(ResourceRow, updated_at, OPTIONAL),
 };
 
 static const Column deployments[] = {
-    COLUMN(DeploymentRow, id, INTEGER),           COLUMN(DeploymentRow, stack_id, INTEGER),
-    COLUMN(DeploymentRow, command, TEXT),         COLUMN(DeploymentRow, status, STATUS),
-    COLUMN(DeploymentRow, status_reason, TEXT),   COLUMN(DeploymentRow, counts, JSON),
-    COLUMN(DeploymentRow, holder, TEXT),          COLUMN(DeploymentRow, started_at, INTEGER),
+    COLUMN(DeploymentRow, id, INTEGER),
+    COLUMN(DeploymentRow, stack_id, INTEGER),
+    TEXT(DeploymentRow, command),
+    COLUMN(DeploymentRow, status, STATUS),
+    TEXT(DeploymentRow, status_reason),
+    MAP(DeploymentRow, counts, JSON),
+    TEXT(DeploymentRow, holder),
+    COLUMN(DeploymentRow, started_at, INTEGER),
     COLUMN(DeploymentRow, finished_at, OPTIONAL),
 };
 
 static const Column events[] = {
     COLUMN(EventRow, deployment_id, INTEGER), COLUMN(EventRow, number, INTEGER),
-    COLUMN(EventRow, time, INTEGER),          COLUMN(EventRow, path, TEXT),
-    COLUMN(EventRow, status, STATUS),         COLUMN(EventRow, reason, TEXT),
+    COLUMN(EventRow, time, INTEGER),          TEXT(EventRow, path),
+    COLUMN(EventRow, status, STATUS),         TEXT(EventRow, reason),
 };
 
 #define LAYOUT(table, Row)                                                                         \

@@ -18,7 +18,8 @@ typedef struct {
   const char *name;
   size_t offset;
   ColumnKind kind;
-  bool is_apart; /* has a statement of its own, so that writing the row cannot undo it */
+  ValueKind holds; /* of a value; VALUE_NULL for any */
+  bool is_apart;   /* has a statement of its own, so that writing the row cannot undo it */
 } Column;
 
 typedef struct {

@@ -172,10 +172,11 @@ static void submit(const Step *step, Goal *goal) {
   } else {
     goal->row.token = uuid_new();
     task = run_new_task(run, type, &goal->row, type->api.create);
-    if (step->former && !step->former->row.external &&
-        value_equal(step->former->row.plugin, goal->row.plugin, LIKENESS_TYPED))
-      resource_call_give(&task->call, HEARTH_FIELD_REPLACED_ID, step->former->row.physical_id);
   }
+  const Instance *former = step->kept ? step->current : step->former;
+  if (former && former != step->kept && !former->row.external &&
+      value_equal(former->row.plugin, goal->row.plugin, LIKENESS_TYPED))
+    resource_call_give(&task->call, HEARTH_FIELD_REPLACED_ID, former->row.physical_id);
   Work *work = g_new(Work, 1);
   *work = (Work){*goal, {.current = step->current, .kept = step->kept, .former = step->former}};
   *goal = (Goal){0};

@@ -90,7 +90,7 @@ static int compare_texts(gconstpointer a, gconstpointer b) {
 }
 
 /* The set of names that are not to be used. */
-static GHashTable *find_removed(const Value *properties, const Stack *old) {
+static GHashTable *find_removed(const Value *properties, const Stack *old, bool rolls_back) {
   GHashTable *removed = g_hash_table_new_full(value_string_hash, value_string_equal,
                                               (GDestroyNotify)value_unref, NULL);
   const Value *policies = value_get(properties, "removal_policies");
@@ -98,7 +98,8 @@ static GHashTable *find_removed(const Value *properties, const Stack *old) {
   for (size_t i = 0; i < value_count(earlier) &&
                      value_is_text(value_get(properties, "removal_policies_mode"), "append");
        i++)
-    g_hash_table_add(removed, value_ref(value_item(earlier, i)));
+    if (!rolls_back || !stack_current(old, value_item(earlier, i))) /* else it never took effect */
+      g_hash_table_add(removed, value_ref(value_item(earlier, i)));
   for (size_t i = 0; i < value_count(policies); i++) {
     const Value *entries = value_get(value_item(policies, i), "resource_list");
     for (size_t j = 0; j < value_count(entries); j++) {
@@ -151,15 +152,28 @@ static Value *member_of(const Value *type, Value *properties, const Value *metad
   return builder_map(&parts);
 }
 
+/* Those that a failed rolling update has left behind. */
+static void mark_spares(const Stack *old) {
+  const Value *members = value_get(old->row.outputs, GROUP_MEMBERS);
+  for (guint i = 0; i < old->instances->len; i++)
+    stack_instance(old, i)->is_spare = true;
+  for (size_t i = 0; i < value_count(members); i++)
+    for (Instance *each = stack_newest(old, value_item(members, i)); each; each = each->namesake)
+      each->is_spare = false;
+}
+
 static void list_group(Layout *layout, const Goal *goal, const Step *step, Builder *members,
                        Builder *outputs) {
   const Value *properties = goal->row.properties;
   const Value *definition = value_get(properties, "resource_def");
   size_t count = size_in(properties, "count");
   g_autoptr(Value) shared = without_nulls(value_get(definition, "properties"));
-  g_autoptr(GHashTable) removed = find_removed(properties, step->kept ? step->kept->child : NULL);
+  g_autoptr(GHashTable) removed = find_removed(properties, step->kept ? step->kept->child : NULL,
+                                               goal->node->walk->run->rollback_from);
   g_auto(Builder) names = {0};
   plan_batches(layout, goal, step, count);
+  if (step->kept)
+    mark_spares(step->kept->child);
   for (size_t index = 0; names.count < count + layout->spares; index++) {
     g_autoptr(Value) name = name_of(index);
     if (!g_hash_table_contains(removed, name))

@@ -64,14 +64,18 @@ void node_give_up(Node *node) {
   node_finish(node, run_applies(run) ? NODE_FAILED : NODE_DONE);
 }
 
-/* A delete that was begun is finished first, or it might take the new object with it. */
-static bool must_delete_first(const Step *step, const Goal *goal) {
+/* The instance that must be gone before a new one is made, or NULL. A delete that was begun is
+ * finished first, or it might take the new object with it. */
+static Instance *find_obstacle(const Step *step, const Goal *goal) {
   const Node *node = goal->node;
-  const Instance *former = step->former;
-  return run_applies(node->walk->run) && former && !former->saving.is_removed &&
-         (value_is_true(value_get(goal->row.lifecycle, "delete_before_replace")) ||
-          (former->row.status.verb == VERB_DELETE && !former->child) ||
-          (node->type && (node->type->api.flags & HEARTH_TYPE_DELETE_FIRST)));
+  if (!run_applies(node->walk->run) || !step->former || step->former->saving.is_removed)
+    return NULL;
+  for (Instance *old = stack_newest(step->former->stack, goal->row.name); old; old = old->namesake)
+    if (old->row.status.verb == VERB_DELETE && !old->child)
+      return old;
+  bool deletes_first = value_is_true(value_get(goal->row.lifecycle, "delete_before_replace")) ||
+                       (node->type && (node->type->api.flags & HEARTH_TYPE_DELETE_FIRST));
+  return deletes_first ? step->former : NULL;
 }
 
 /* Whether the old instance was deleted first. */
@@ -98,9 +102,10 @@ static void take_step(Goal *goal) {
   if (node->is_selected)
     walk_touch(node->walk);
   node->action = completes_replacement(node, &step) ? ACTION_REPLACE : step.action;
-  if (must_delete_first(&step, goal)) {
-    doom_for_replacement(run, step.former);
-    node->awaited = step.former;
+  Instance *obstacle = find_obstacle(&step, goal);
+  if (obstacle) {
+    doom_for_replacement(run, obstacle);
+    node->awaited = obstacle;
     g_ptr_array_add(run->parked, node);
     return;
   }

@@ -73,13 +73,11 @@ static bool is_retained(const Item *item) {
   return item->sweep->retains || value_is_text(item->instance->row.deletion_policy, "Retain");
 }
 
-static char *object_of(const ResourceRow *row) {
-  return g_strconcat(row->plugin ? value_text(row->plugin) : "", " ", value_text(row->physical_id),
-                     NULL);
-}
-
-static unsigned add_holders(GHashTable *holders, const ResourceRow *row, int more) {
-  char *object = object_of(row);
+/* Those that are going are counted by type, since each type deletes only its own kind of object. */
+static unsigned add_holders(GHashTable *holders, const ResourceRow *row, bool is_going, int more) {
+  char *object = g_strjoin(" ", row->plugin ? value_text(row->plugin) : "",
+                           is_going ? value_text(row->implementation) : "",
+                           value_text(row->physical_id), NULL);
   unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(holders, object)) + more;
   g_hash_table_insert(holders, object, GUINT_TO_POINTER(count));
   return count;
@@ -90,12 +88,14 @@ static void count_holder(Instance *instance, void *holders) {
   const ResourceRow *row = &instance->row;
   if (row->token && value_is(row->physical_id, VALUE_STRING) &&
       !(row->external && instance->is_doomed))
-    add_holders(holders, row, 1);
+    add_holders(holders, row, instance->is_doomed, 1);
 }
 
 /* Of several instances that hold one object, only the last to go deletes it. */
 static bool is_still_held(Teardown *teardown, const ResourceRow *row) {
-  return add_holders(teardown->holders, row, -1) > 0 || run_is_held_elsewhere(teardown->run, row);
+  return add_holders(teardown->holders, row, true, -1) > 0 ||
+         add_holders(teardown->holders, row, false, 0) > 0 ||
+         run_is_held_elsewhere(teardown->run, row);
 }
 
 static void begin_delete(Task *task) {

@@ -55,11 +55,11 @@ static void settle_owner(const Walk *walk) {
 static void close_walk(void *data) {
   Walk *walk = data;
   Node *owner = walk->owner;
-  for (size_t i = 0; i < walk->layout.spares && i < walk->count; i++)
-    if (walk->nodes[i].instance) {
-      walk->nodes[i].instance->is_wanted = false;
-      walk->nodes[i].instance->is_spare = true;
-    }
+  for (size_t i = 0; walk->layout.made && i < walk->count; i++) {
+    Instance *member = walk->nodes[i].instance;
+    if (member)
+      member->is_wanted = !(member->is_spare = i < walk->layout.spares);
+  }
   if (walk->result == NODE_DONE && walk->is_touched)
     walk_settle_outputs(walk);
   if (!run_report(walk->run, walk->path) && run_applies(walk->run))

@@ -17,6 +17,7 @@ void scope_clear(Scope *scope) {
     diagnostic_free(scope->conditions[i].failure);
   g_clear_pointer(&scope->conditions, g_free);
   g_clear_pointer(&scope->parent, parent_free);
+  g_clear_pointer(&scope->refused, g_hash_table_unref);
 }
 
 /* As in "properties.host.get_attr". */
@@ -74,6 +75,8 @@ static Value *evaluate_call(Scope *scope, const Expr *expr) {
   const HearthFunction *api = &((const Function *)expr->function)->api;
   bool is_lazy = api->flags & HEARTH_FUNCTION_LAZY;
   bool handles_unknown = api->flags & HEARTH_FUNCTION_HANDLES_UNKNOWN;
+  if (scope->refused && g_hash_table_contains(scope->refused, expr))
+    return value_unknown();
   /* Not the outline, whose unknowns would be taken for those of a preview. */
   g_autoptr(Value) arguments =
       is_lazy ? value_ref(expr->parts[0]->node) : scope_evaluate(scope, expr->parts[0]);
@@ -133,6 +136,10 @@ static void check_call(Scope *scope, const Expr *expr) {
   start_call(&call, &context, scope, expr);
   api->check(&call, expr->parts[0]->outline);
   call.failed_on_known = call.failure; /* a check is written for unknowns */
+  if (call.failure && !scope->refused)
+    scope->refused = g_hash_table_new(NULL, NULL);
+  if (call.failure)
+    g_hash_table_add(scope->refused, (gpointer)expr);
   finish_call(&call, scope, expr);
 }
 
@@ -168,7 +175,9 @@ static void run_condition(Scope *scope, size_t index, ConditionResult *result) {
   for (guint i = 0; !result->failure && i < problems->items->len; i++)
     if (!((Diagnostic *)problems->items->pdata[i])->is_warning)
       result->failure = diagnostic_copy(problems->items->pdata[i]);
-  *scope = outer;
+  scope->problems = outer.problems;
+  scope->subject = outer.subject;
+  scope->label = outer.label;
   diagnostics_move(scope->problems, problems, NULL);
 }
 

@@ -39,6 +39,7 @@ typedef struct {
 
   bool is_checking;
   size_t depth;
+  GHashTable *refused; /* Expr: the calls whose check failed; nullable */
   struct ConditionResult *conditions;
 } Scope;
 

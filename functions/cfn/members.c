@@ -53,8 +53,7 @@ const HearthValue *cfn_member_list_to_map(HearthCall *call, const HearthValue *a
   Span value_name = span_of(call, hearth->item(call, arguments, 1));
   const HearthValue *lines = hearth->item(call, arguments, 2);
   g_autoptr(GArray) fields = g_array_new(false, false, sizeof(Field));
-  if (!key_name.start || !value_name.start) /* the check has refused it */
-    return NULL;
+
   if (!is_empty_string(call, lines) && !expect(call, lines, HEARTH_LIST, "the members"))
     return NULL;
   for (size_t i = 0; i < hearth->count(call, lines); i++)

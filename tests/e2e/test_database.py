@@ -148,6 +148,8 @@ class Damaged(DatabaseCase):
             "UPDATE resources SET properties = '{'",
             "UPDATE resources SET properties = '{\"$later\": 1}'",
             "UPDATE resources SET type = CAST(x'ff' AS TEXT)",
+            "UPDATE resources SET type = x'35'",
+            "UPDATE stacks SET outputs = '[1]'",
             "UPDATE blobs SET content = content || ' '",
         ]:
             with self.subTest(script):

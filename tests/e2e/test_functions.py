@@ -233,6 +233,11 @@ class Replacing(FunctionCase):
 
 
 class Errors(FunctionCase):
+    def test_a_call_of_the_wrong_form_is_one_error(self):
+        for value in [{"filter": [1]}, {"if": "x"}, {"list_join": 2}, {"repeat": {"template": 1}}]:
+            with self.subTest(value):
+                self.assertEqual(self.refusal(value).count(": error["), 1)
+
     def test_an_error_points_at_the_argument(self):
         for call, culprit, cause in [
             ("list_join: [x, [a, 77]]", "77", "an item must be a string, a list or a map"),

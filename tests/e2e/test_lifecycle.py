@@ -66,7 +66,8 @@ class Lifecycle(HearthCase):
     def check_within_preview(self, steps, since):
         """Each step of the deployment itself, as its events show it, was in the preview."""
         events = self.sql(
-            "SELECT e.path, e.status, e.reason FROM events e JOIN deployments d ON d.id = deployment_id"
+            "SELECT e.path, e.status, e.reason FROM events e"
+            " JOIN deployments d ON d.id = deployment_id"
             " WHERE d.id > ? AND d.command = 'deploy' AND e.path <> ''",
             since,
         )
