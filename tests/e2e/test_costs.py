@@ -53,7 +53,8 @@ class Costs(HearthCase):
         for table in "resources", "stacks":
             for change in "INSERT", "UPDATE", "DELETE":
                 self.sql(
-                    f"CREATE TRIGGER no_{change}_{table} BEFORE {change} ON {table} BEGIN SELECT RAISE(ABORT, 'written'); END"
+                    f"CREATE TRIGGER no_{change}_{table} BEFORE {change} ON {table}"
+                    " BEGIN SELECT RAISE(ABORT, 'written'); END"
                 )
         self.deploy()
         self.assertIn("written", self.deploy("--parameter", "rev=b", status=1).stderr)
@@ -103,8 +104,8 @@ class Costs(HearthCase):
             self.assertEqual(set(cost.values()), {0})
 
     def test_a_long_chain_needs_no_deep_stack(self):
-        link = "  r{0}: {{type: OS::Heat::Value, properties: {{value: {{get_attr: [r{1}, value]}}}}}}\n"
-        links = "".join(link.format(i, i - 1) for i in range(1, 100_000))
+        link = "  r%d: {type: OS::Heat::Value, properties: {value: {get_attr: [r%d, value]}}}\n"
+        links = "".join(link % (i, i - 1) for i in range(1, 100_000))
         self.template(values(1) + links + "outputs:\n  end: {value: {get_attr: [r99999, value]}}\n")
 
         def with_small_stack(*argv):
