@@ -7,14 +7,15 @@
 
 enum { NOWHERE = -1, IN_REST = -2, IN_KEYWORDS = -3 };
 
-static bool is_rule(const Argument *argument) {
-  return argument->node && argument->node->kind == NODE_RULE;
+static const Node *rule_of(const Argument *argument) {
+  return argument->node && argument->node->kind == NODE_RULE ? argument->node : NULL;
 }
 
 static Obj *keyword_of(const Argument *argument) {
-  if (!is_rule(argument))
+  const Node *rule = rule_of(argument);
+  if (!rule)
     return argument->keyword;
-  return argument->node->parts[0]->kind == NODE_WORD ? argument->node->parts[0]->constant : NULL;
+  return rule->parts[0]->kind == NODE_WORD ? rule->parts[0]->constant : NULL;
 }
 
 static int place_of_keyword(const Overload *overload, const Obj *keyword) {
@@ -29,9 +30,9 @@ static int place_of_keyword(const Overload *overload, const Obj *keyword) {
 
 /* The number of the parameter that takes argument `index`, or where else it goes. */
 static int place_of(const Overload *overload, const Argument *argument, size_t index) {
-  if (overload->takes_rules && is_rule(argument))
+  if (overload->takes_rules && rule_of(argument))
     return IN_REST;
-  if (is_rule(argument) || argument->keyword) {
+  if (rule_of(argument) || argument->keyword) {
     const Obj *keyword = keyword_of(argument);
     return keyword ? place_of_keyword(overload, keyword) : NOWHERE;
   }
@@ -67,7 +68,8 @@ static Obj *lambda_of(Vm *vm, const Node *node, const Context *context) {
 /* What `parameter` receives, or NULL if it is of the wrong kind. Nothing is evaluated twice. */
 static Obj *value_for(Vm *vm, const Call *call, Argument *argument, const Parameter *parameter) {
   if (!argument->value) {
-    const Node *node = is_rule(argument) ? argument->node->parts[1] : argument->node;
+    const Node *rule = rule_of(argument);
+    const Node *node = rule ? rule->parts[1] : argument->node;
     if (parameter->is_lazy)
       return lambda_of(vm, node, call->context);
     argument->value = eval_node(vm, node, call->context);
@@ -85,9 +87,10 @@ static bool bind_argument(Vm *vm, const Call *call, const Overload *overload, si
   int place = place_of(overload, argument, index);
   if (!argument->node && !argument->value)
     return true;
-  if (place == IN_REST && overload->takes_rules) {
-    table_append_entry(vm, args->rest, lambda_of(vm, argument->node->parts[0], call->context),
-                       lambda_of(vm, argument->node->parts[1], call->context));
+  const Node *rule = rule_of(argument);
+  if (rule && overload->takes_rules) {
+    table_append_entry(vm, args->rest, lambda_of(vm, rule->parts[0], call->context),
+                       lambda_of(vm, rule->parts[1], call->context));
     return true;
   }
   const Parameter *parameter = place == IN_REST       ? &overload->rest

@@ -20,14 +20,14 @@ typedef enum { AS_FUNCTION = 1, AS_METHOD = 2, AS_EITHER = 3, AS_OPERATOR = 4 } 
  * passed unevaluated. `*:rule` takes `a => b` as two lambdas, and leaves no room for keywords.
  * Of the entries with one name, the first that fits is called. */
 typedef struct {
-  Form forms;
   const char *name, *signature;
   Obj *(*run)(Vm *vm, const Args *args);
   int variant; /* tells apart the entries that share `run` */
+  Form forms;
 } Builtin;
 
 #define BUILTIN(form, ...)                                                                         \
-  { .forms = form, __VA_ARGS__ }
+  { .forms = form, .name = __VA_ARGS__ }
 #define FUNCTION(...) BUILTIN(AS_FUNCTION, __VA_ARGS__)
 #define METHOD(...) BUILTIN(AS_METHOD, __VA_ARGS__)
 #define EITHER(...) BUILTIN(AS_EITHER, __VA_ARGS__)

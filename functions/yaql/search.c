@@ -7,16 +7,20 @@
 
 #include <limits.h>
 #include <string.h>
+#include <time.h>
 
 enum {
-  FIRST_ALLOWANCE = 100,
-  ALLOWANCES = 6, /* so the last is 10,000,000 */
+  FIRST_ALLOWANCE = 10,
+  ALLOWANCES = 7, /* so the last is 10,000,000 */
   PCRE_STEPS_A_STEP = 3,
   CHECKED_BYTES_A_STEP = 64,
+  NANOSECONDS_A_STEP = 100,
+  LONG_SUBJECT = 64 * 1024, /* shorter ones skip the first allowance */
   COMPILING_STEPS = 500,
 };
 
 typedef struct Regex {
+  const GRegex *as_written; /* for its errors and the names of its groups */
   const char *bounded;
   GRegexCompileFlags flags;
   bool is_ascii;
@@ -56,9 +60,10 @@ Obj *search_compile(Vm *vm, Obj *pattern, GRegexCompileFlags flags) {
     return known;
   if (strlen(pattern->text) != pattern->length)
     vm_fail(vm, "a regular expression must spell NUL as \\x00");
-  compile(vm, pattern->text, flags, FIRST_ALLOWANCE); /* so that an error quotes it as written */
+  const GRegex *as_written = compile(vm, pattern->text, flags, FIRST_ALLOWANCE);
   Regex *regex = vm_new(vm, Regex, 1);
-  *regex = (Regex){.bounded = with_bounds(vm, pattern->text),
+  *regex = (Regex){.as_written = as_written,
+                   .bounded = with_bounds(vm, pattern->text),
                    .flags = flags,
                    .is_ascii = is_ascii(vm, pattern) && !strstr(pattern->text, "\\u") &&
                                !strstr(pattern->text, "\\U")};
@@ -70,6 +75,7 @@ Obj *search_compile(Vm *vm, Obj *pattern, GRegexCompileFlags flags) {
 Search search_start(Vm *vm, Obj *pattern, const Obj *subject) {
   if (subject->length > INT_MAX)
     vm_fail(vm, "the string is too long to be searched");
+  vm_spend(vm, subject->length / 4);
   Obj *regex = pattern->kind == KIND_REGEX ? pattern : search_compile(vm, pattern, 0);
   return (Search){.regex = regex->regex,
                   .subject = subject,
@@ -103,18 +109,34 @@ static const GRegex *compiled_for(Vm *vm, const Search *search, size_t level, ui
   return *slot;
 }
 
+/* One step of PCRE's can scan the whole subject, as in a*+ or a{9999}. Only the clock shows that.
+ */
+static uint64_t processor_steps(void) {
+  struct timespec used = {0};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return ((uint64_t)used.tv_sec * 1000000000 + used.tv_nsec) / NANOSECONDS_A_STEP;
+}
+
 bool search_next(Vm *vm, Search *search) {
   Group previous = search->groups ? search->groups[0] : (Group){-1, 0};
   size_t unchecked = search->is_raw ? 0 : search->subject->length - previous.end;
   uint64_t allowance = FIRST_ALLOWANCE;
+  uint64_t took = 0;
   for (size_t level = 0; level < ALLOWANCES; level++, allowance *= 10) {
+    if (!level && search->subject->length < LONG_SUBJECT)
+      continue;
     const GRegex *compiled = compiled_for(vm, search, level, allowance);
     if (!search->groups) {
       search->count = g_regex_get_capture_count(compiled) + 1;
       search->groups = vm_new(vm, Group, search->count);
     }
-    vm_spend(vm, allowance / PCRE_STEPS_A_STEP + search->count + unchecked / CHECKED_BYTES_A_STEP);
+    uint64_t price = MAX(allowance / PCRE_STEPS_A_STEP, 10 * took) + search->count +
+                     unchecked / CHECKED_BYTES_A_STEP;
+    vm_spend(vm, price);
+    uint64_t began = processor_steps();
     Outcome outcome = match(compiled, search, previous);
+    took = processor_steps() - began;
+    vm_spend(vm, took > price ? took - price : 0);
     if (outcome != OUT_OF_STEPS)
       return outcome == FOUND;
   }
@@ -123,5 +145,5 @@ bool search_next(Vm *vm, Search *search) {
 }
 
 int search_group_named(const Search *search, const char *name) {
-  return g_regex_get_string_number(search->regex->compiled[search->is_raw][0], name);
+  return g_regex_get_string_number(search->regex->as_written, name);
 }

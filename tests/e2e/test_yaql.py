@@ -83,6 +83,7 @@ class Limits(YaqlCase):
             "('a' * 40 + '!') =~ '(a+)+$'",
             "sequence().select(('a' * 10 + '!') =~ '(a+)+$').len()",
             r"('a' * 10000) =~ `\w*\d`",
+            r"('a' * 100000) =~ `a*+\d`",
             "[1].groupBy($, $, 1.repeat().len())",
         ]:
             with self.subTest(expression):
