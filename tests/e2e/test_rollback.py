@@ -1,6 +1,6 @@
 """--enable-rollback, and the way out of every failed state."""
 
-from effects import EffectsCase, attr, param, ref, resource, thing
+from effects import EffectsCase, attr, group, param, ref, resource, thing
 
 ROLLBACK = ("--enable-rollback",)
 
@@ -82,6 +82,15 @@ class Rollback(EffectsCase):
         self.stack(a=thing("bad", "Exclusive"))
         self.deploy(*ROLLBACK, status=1)
         self.assertEqual(self.steps(), ["delete old", "create bad", "create old"])
+
+    def test_it_undoes_a_removal_policy(self):
+        self.given(g=group(3, thing("m")))
+        before = self.ids()
+        smaller = group(3, thing("m"), removal_policies=[{"resource_list": ["1"]}])
+        self.stack(g=smaller, bad=thing("bad", depends_on="g"))
+        self.deploy(*ROLLBACK, status=1)
+        self.assertEqual(self.ids(), before)
+        self.assertEqual(self.json("preview", "demo")["steps"], [])
 
     def test_it_undoes_a_move(self):
         self.given(a=thing("a"))
@@ -165,6 +174,30 @@ class FailedStates(EffectsCase):
         self.assertTrue((self.folder / "made").exists())
         self.hearth("destroy", "demo")
         self.assertFalse((self.folder / "made").exists())
+
+    def test_a_failed_clean_up_is_finished_before_its_twin_is_made(self):
+        def command(name):
+            return resource("Local::Command", create=f"touch {name}", delete=f"cat ok && rm {name}")
+
+        self.given(a=command("one"))
+        self.stack(a=command("two"))
+        self.deploy(status=1)
+        self.write("ok", "")
+        self.given(a=command("one"))
+        self.assertTrue((self.folder / "one").exists())
+
+    def test_the_spare_of_a_protected_group_still_goes(self):
+        fields = {
+            "update_policy": {"rolling_update": {"max_batch_size": 1, "min_in_service": 2}},
+            "lifecycle": {"protect": True},
+        }
+        self.given(g=group(2, thing("m", value=1), **fields))
+        self.stack(g=group(2, thing("m", value=2), **fields), last=thing("last", depends_on="g"))
+        self.tell("fail", "create last")
+        self.deploy(status=1)
+        self.release("create last")
+        self.deploy()
+        self.assertEqual(self.world(), ["last", "m=2", "m=2"])
 
     def test_a_failed_update_is_tried_again_even_if_the_template_goes_back(self):
         self.given(a=thing("a", value=1))
