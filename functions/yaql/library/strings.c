@@ -260,13 +260,13 @@ static bool is_in_class(char c, size_t parameter) {
 
 static Obj *character_classes(Vm *vm, const Args *args) {
   Table *characters = table_new(vm, 0);
-  for (char c = 1; c <= '~'; c++) {
+  for (int c = 1; c <= '~'; c++) {
     bool is_wanted = false;
     for (size_t i = 0; i < G_N_ELEMENTS(args->at); i++)
       is_wanted |= obj_size(args->at[i], false) && is_in_class(c, i);
     vm_spend(vm, 2);
     if (is_wanted)
-      table_append(vm, characters, obj_string(vm, &c, 1));
+      table_append(vm, characters, obj_string(vm, &(char){c}, 1));
   }
   return obj_of_table(vm, KIND_LIST, characters);
 }
