@@ -41,24 +41,10 @@ static Value *allocate(ValueKind kind, size_t payload) {
   return value;
 }
 
-Value *value_ref(const Value *value) {
-  Value *held = (Value *)value;
-  if (held && !(held->flags & VALUE_STATIC))
-    g_atomic_int_inc(&held->refs);
-  return held;
-}
-
-void value_unref(Value *value) {
-  if (!value || (value->flags & VALUE_STATIC) || !g_atomic_int_dec_and_test(&value->refs))
-    return;
+void value_destroy(Value *value) {
   for (size_t i = 0, count = slot_count(value); i < count; i++)
     value_unref(slots_of(value)[i]);
   g_free(value);
-}
-
-void value_replace(Value **slot, Value *value) {
-  value_unref(*slot);
-  *slot = value;
 }
 
 Value *value_integer(int64_t integer) {

@@ -50,9 +50,23 @@ typedef struct HearthValue {
   /* The text, the items, or the key-value pairs and their index follow. */
 } Value;
 
-Value *value_ref(const Value *value); /* nullable in, nullable out */
-void value_unref(Value *value);       /* nullable */
-void value_replace(Value **slot, Value *value);
+void value_destroy(Value *value); /* for value_unref() */
+
+/* These take NULL, and are inline because most of a row's values are. */
+static inline Value *value_ref(const Value *value) {
+  Value *held = (Value *)value;
+  if (held && !(held->flags & VALUE_STATIC))
+    g_atomic_int_inc(&held->refs);
+  return held;
+}
+static inline void value_unref(Value *value) {
+  if (value && !(value->flags & VALUE_STATIC) && g_atomic_int_dec_and_test(&value->refs))
+    value_destroy(value);
+}
+static inline void value_replace(Value **slot, Value *value) {
+  value_unref(*slot);
+  *slot = value;
+}
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Value, value_unref)
 
 /* These are never freed, so they serve as owned and as borrowed values alike. */

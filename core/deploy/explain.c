@@ -49,7 +49,7 @@ static void find_causes(const Node *node, const Value *property, GPtrArray *caus
   static const char *const fates[ACTION_COUNT] = {"kept",     "created", "updated",
                                                   "replaced", "deleted", "imported"};
   const Walk *walk = node->walk;
-  if (walk->layout.made) {
+  if (walk->owner && walk->layout.made) {
     g_autoptr(Value) members = value_string(
         walk->owner->container == CONTAINER_GROUP ? "resource_def" : "resource_properties");
     find_causes(walk->owner, members, causes);

@@ -87,7 +87,7 @@ static void evaluate_properties(Goal *goal) {
   g_autoptr(Value) given = evaluate_part(node, part, "properties", VALUE_MAP);
   if (!given)
     given = value_empty_map();
-  if (node->tmpl) {
+  if (!node->type) {
     bind_template(goal, given);
   } else if (goal->row.external) { /* they are not acted on, so Heat asks nothing of them */
     g_autoptr(Diagnostics) unheard = diagnostics_new();
@@ -137,7 +137,7 @@ static Value *evaluate_deletion_policy(const Node *node) {
 }
 
 static void check_ignored(const Node *node, const Value *paths) {
-  const Value *names = node->tmpl ? node->tmpl->parameter_names : node->type->properties->names;
+  const Value *names = node->type ? node->type->properties->names : node->tmpl->parameter_names;
   for (size_t i = 0; !node_is_placeholder(node) && i < value_count(paths); i++) {
     const Value *path = value_item(paths, i);
     g_autofree char *first = g_strndup(value_text(path), strcspn(value_text(path), "."));

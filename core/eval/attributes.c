@@ -203,7 +203,11 @@ static Value *all_attributes(Instance *instance, GError **error) {
   if (value_count(child->output_errors))
     return look_up(instance, (Wanted){value_key(child->output_errors, 0), value_empty_list(), 0},
                    error);
-  return child->outputs ? value_ref(child->outputs) : value_empty_map();
+  g_auto(Builder) outputs = {0};
+  for (size_t i = 0; i < value_count(child->outputs); i++)
+    if (!value_is_text(value_key(child->outputs, i), "show")) /* as in Heat */
+      builder_put(&outputs, value_key(child->outputs, i), value_ref(value_item(child->outputs, i)));
+  return builder_map(&outputs);
 }
 
 Value *instance_reference(Instance *instance, GError **error) {
