@@ -37,10 +37,13 @@ void policies_free(Policies *policies) {
 /* Tells whether it met an unknown. */
 static bool ask(Run *run, const Policy *policy, const Value *subject, Place place) {
   bool is_tree = subject->kind == VALUE_LIST;
+  void (*callback)(HearthCall *, const Value *) = is_tree ? policy->api.tree : policy->api.resource;
+  if (!callback)
+    return false;
   g_auto(HearthCall) call;
   call_init(&call, &run->engine->config.settings, policy->plugin, PROBLEM_POLICY);
   call_enter(&call);
-  (is_tree ? policy->api.tree : policy->api.resource)(&call, subject);
+  callback(&call, subject);
   call_leave(&call);
   /* An unknown elsewhere in the tree must not put off the verdict on what is known. */
   call.failed_on_known |= is_tree && call.failure;
@@ -57,7 +60,7 @@ static void ask_of_tree(Run *run, GPtrArray *asked) {
   GPtrArray *undecided = g_ptr_array_new();
   for (guint i = 0; i < asked->len; i++) {
     Policy *policy = asked->pdata[i];
-    if (policy->api.tree && ask(run, policy, resources, NOWHERE))
+    if (ask(run, policy, resources, NOWHERE))
       g_ptr_array_add(undecided, policy);
   }
   g_ptr_array_unref(policies->undecided);
@@ -109,11 +112,8 @@ void policies_ask_resource(Run *run, const char *path, Action action, const Reso
     return;
   Value *resource = describe(path, action, row);
   g_autoptr(Value) before = remember(policies, path, action, resource);
-  for (guint i = 0; i < policies->all->len; i++) {
-    const Policy *policy = policies->all->pdata[i];
-    if (policy->api.resource)
-      ask(run, policy, resource, place);
-  }
+  for (guint i = 0; i < policies->all->len; i++)
+    ask(run, policies->all->pdata[i], resource, place);
   /* A resource that the preview could not see is news to every tree policy. */
   if (run_applies(run) && (!before || (value_has_unknown(before) && policies->undecided->len)))
     ask_of_tree(run, before ? policies->undecided : policies->all);

@@ -121,7 +121,7 @@ void walk_touch(Walk *walk);
 void walk_mark_busy(Walk *walk);
 
 /* node.c */
-void node_visit(void *node);
+void node_visit(void *data); /* a job */
 static inline size_t node_index(const Node *node) { return node - node->walk->nodes; }
 static inline bool node_is_placeholder(const Node *node) { /* nullable */
   return node && node->type && (node->type->api.flags & HEARTH_TYPE_PLACEHOLDER);
