@@ -23,16 +23,43 @@ static void append_brief(GString *out, const Value *value, bool reveals) {
   append_json_text(out, text);
 }
 
+/* How much of two values' JSON to leave out, so that their first difference is in sight. */
+static size_t common_lead(const GString *before, const GString *after) {
+  const size_t context = 24;
+  size_t same = 0;
+  while (same < MIN(before->len, after->len) && before->str[same] == after->str[same])
+    same++;
+  if (same <= 2 * context || (same == before->len && same == after->len))
+    return 0;
+  return g_utf8_find_prev_char(before->str, before->str + same - context) - before->str;
+}
+
+static void append_from(GString *out, const GString *json, size_t start) {
+  const long longest = 77;
+  const char *text = json->str + start;
+  bool is_cut = g_utf8_strlen(text, -1) > longest;
+  g_autofree char *shown = is_cut ? g_utf8_substring(text, 0, longest) : g_strdup(text);
+  append_json_text(g_string_append(out, "..."), shown);
+  g_string_append(out, is_cut ? "..." : "");
+}
+
 static void append_change(GString *out, const Value *change, Action action, bool reveals) {
+  const Value *sides[] = {value_get(change, "before"), value_get(change, "after")};
+  g_autoptr(GString) before = g_string_new(NULL);
+  g_autoptr(GString) after = g_string_new(NULL);
+  json_append(before, sides[0], JSON_SPACED | (reveals ? 0 : JSON_MASKED));
+  json_append(after, sides[1], JSON_SPACED | (reveals ? 0 : JSON_MASKED));
+  size_t lead = common_lead(before, after);
   g_string_append(out, "        ");
   append_cell(out, value_get(change, "property"), reveals);
   g_string_append(out, ": ");
-  if (action != ACTION_CREATE) {
-    append_brief(out, value_get(change, "before"), reveals);
-    g_string_append(out, " -> ");
+  for (size_t side = action == ACTION_CREATE; side < 2; side++) {
+    if (lead)
+      append_from(out, side ? after : before, lead);
+    else
+      append_brief(out, sides[side], reveals);
+    g_string_append(out, side ? "\n" : " -> ");
   }
-  append_brief(out, value_get(change, "after"), reveals);
-  g_string_append_c(out, '\n');
 }
 
 static void append_title(GString *out, const PlanStep *step, const char *verb, bool colour) {

@@ -48,7 +48,7 @@ static bool check_name(const char *kind, const char *name, const Plugin *rival, 
 static bool check_distinct(const GPtrArray *entries, size_t name_offset, GError **error) {
   const char *name = G_STRUCT_MEMBER(const char *, entries->pdata[entries->len - 1], name_offset);
   for (guint i = 0; i + 1 < entries->len; i++)
-    if (!strcmp(name, G_STRUCT_MEMBER(const char *, entries->pdata[i], name_offset)))
+    if (!g_strcmp0(name, G_STRUCT_MEMBER(const char *, entries->pdata[i], name_offset)))
       return fail(error, ERROR_PLUGIN, "it offers \"%s\" twice", name);
   return true;
 }
