@@ -15,7 +15,7 @@ Value *dependencies_from(Builder *ids) {
   Value **parts = builder_parts(ids);
   qsort(parts, ids->count, sizeof(Value *), compare_ids);
   for (size_t i = 0; i < ids->count; i++)
-    if (!i || compare_ids(&parts[i - 1], &parts[i]))
+    if (!i || !value_equal(parts[i - 1], parts[i], LIKENESS_TYPED))
       builder_add(&distinct, value_ref(parts[i]));
   return builder_list(&distinct);
 }
