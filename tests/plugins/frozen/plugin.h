@@ -69,7 +69,7 @@ enum {
   HEARTH_FIELD_ATTRIBUTES = 9,      /* set; a map */
   HEARTH_FIELD_STATE = 10,          /* set; private to the type */
   HEARTH_FIELD_TOKEN = 11,          /* a UUID stored before an effectful create, to mark its work */
-  HEARTH_FIELD_REPLACED_ID = 12,    /* in create: the physical id of the instance being replaced */
+  HEARTH_FIELD_REPLACED_ID = 12,    /* in create, or a revival's update: the instance it replaces */
   HEARTH_FIELD_FOLDER = 13,         /* the working folder of the stack's first deployment */
   HEARTH_FIELD_WAITS = 14           /* how often this step has called wait() so far */
 };
@@ -192,7 +192,8 @@ typedef struct HearthFunction {
   /* Gives the result. A lazy function gets its arguments as written, unevaluated. */
   const HearthValue *(*evaluate)(HearthCall *call, const HearthValue *arguments);
   /* Optional. Runs before anything is deployed, on the arguments as written, with each call inside
-   * them unknown. A failure here refuses the template, even in an output. */
+   * them unknown. A failure here refuses the template, even in an output, and evaluate is not
+   * called. */
   void (*check)(HearthCall *call, const HearthValue *arguments);
   /* Where it exists; zero is everywhere. HOT versions are dates. From `until` on it is refused,
    * unless a function of the same name has taken over. */
