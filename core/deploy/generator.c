@@ -268,16 +268,49 @@ static void decide_on_new(const Goal *goal, Step *step) {
     step_add_reason(step, "the nested stack that holds it is replaced");
 }
 
+static bool is_forced(const Goal *goal, const Step *step) {
+  const Run *run = goal->node->walk->run;
+  return step->current && !goal->row.external && !run->rollback_from &&
+         is_named(goal, run->request->choices.replaces);
+}
+
+static void choose_instance(const Goal *goal, Step *step) {
+  if (is_forced(goal, step)) {
+    raise_to(step, step->current->row.physical_id ? ACTION_REPLACE : ACTION_CREATE, true);
+    step_add_reason(step, "--replace names it");
+  } else if (!goal->node->awaited) {
+    consider_revival(goal, step);
+  }
+  if (step->action == ACTION_SAME || step->action == ACTION_UPDATE)
+    step->kept = step->current;
+  step->former = step->kept ? NULL : find_former(goal);
+}
+
+static void doubt_members(const Goal *goal, Step *step) {
+  if (!goal->node->container || goal->node->tmpl || group_is_known(goal))
+    return;
+  if (step->action == ACTION_SAME)
+    step->action = ACTION_UPDATE;
+  step->is_certain = false;
+  step_add_reason(step, "its members cannot be known yet");
+}
+
+static void keep_ignored(Goal *goal, const Instance *kept) {
+  value_replace(&goal->row.properties,
+                without_ignored(goal, goal->row.properties, kept->row.properties));
+  if (goal->parameters)
+    value_replace(&goal->parameters,
+                  without_ignored(goal, goal->parameters, kept->child->row.parameters));
+}
+
 void step_generate(Step *step, Goal *goal) {
   const Node *node = goal->node;
   bool moves = node->is_selected && move_here(goal, step);
-  Instance *current = stack_current(node->walk->stack, goal->row.name);
-  step->current = current;
-  if (!node->is_selected) {
-    *step = (Step){.action = current ? ACTION_SAME : ACTION_CREATE,
-                   .is_certain = true,
-                   .current = current,
-                   .kept = current};
+  Instance *current = step->current = stack_current(node->walk->stack, goal->row.name);
+  if (!node->is_selected) { /* a nested stack, on the way to what is */
+    step->action = current ? ACTION_SAME : ACTION_CREATE;
+    step->is_certain = true;
+    step->kept = current;
     return;
   }
   if (needs_adopting(goal, current)) {
@@ -292,28 +325,8 @@ void step_generate(Step *step, Goal *goal) {
     decide_on_new(goal, step);
   if (moves)
     raise_to(step, ACTION_UPDATE, true);
-
-  if (current && !goal->row.external && !node->walk->run->rollback_from &&
-      is_named(goal, node->walk->run->request->choices.replaces)) {
-    raise_to(step, current->row.physical_id ? ACTION_REPLACE : ACTION_CREATE, true);
-    step_add_reason(step, "--replace names it");
-  } else if (!node->awaited) {
-    consider_revival(goal, step);
-  }
-  if (step->action == ACTION_SAME || step->action == ACTION_UPDATE)
-    step->kept = current;
-  if (node->container && !node->tmpl && !group_is_known(goal)) {
-    step->action = MAX(step->action, ACTION_UPDATE * !!step->kept);
-    step->is_certain = false;
-    step_add_reason(step, "its members cannot be known yet");
-  }
-  if (!step->kept) {
-    step->former = find_former(goal);
-    return;
-  }
-  value_replace(&goal->row.properties,
-                without_ignored(goal, goal->row.properties, step->kept->row.properties));
-  if (goal->parameters)
-    value_replace(&goal->parameters,
-                  without_ignored(goal, goal->parameters, step->kept->child->row.parameters));
+  choose_instance(goal, step);
+  doubt_members(goal, step);
+  if (step->kept)
+    keep_ignored(goal, step->kept);
 }
