@@ -1,5 +1,7 @@
 libhearth_a_SOURCES += \
 	%D%/deploy/adopt.c \
+	%D%/deploy/context.c \
+	%D%/deploy/context.h \
 	%D%/deploy/doom.c \
 	%D%/deploy/executor.c \
 	%D%/deploy/explain.c \

@@ -172,9 +172,20 @@ bool node_has_changed(const Node *node) { return node->action != ACTION_SAME || 
 
 static void open_gate(void *gate) { node_finish(gate, NODE_DONE); }
 
+/* Whether its step may act, wait, or be refused for what only a preview shows. */
+static bool needs_preview(const Node *node) {
+  const Definition *definition = node->definition;
+  return !definition ||
+         (!node->is_off && (definition->lifecycle || definition->external_id ||
+                            (node->type && (node->type->api.nature == HEARTH_EFFECTFUL ||
+                                            (node->type->api.flags & HEARTH_TYPE_DELETE_FIRST)))));
+}
+
 void node_visit(void *data) {
   Node *node = data;
   Run *run = node->walk->run;
+  if (run->tentative && needs_preview(node))
+    scheduler_stop(run->scheduler);
   if (node->is_blocked || scheduler_is_stopping(run->scheduler))
     node_finish(node, NODE_SKIPPED);
   else if (!node->definition)

@@ -72,9 +72,9 @@ bool run_report(Run *run, const char *path) {
   g_autoptr(Value) error = run_first_error(run);
   if (error && !run->failure)
     run->failure = g_strconcat(path ? path : "", path ? ": " : "", value_text(error), NULL);
-  if (error && run_applies(run) && !run->request->continue_on_error)
+  if (error && run_applies(run) && (!run->request->continue_on_error || run->tentative))
     scheduler_stop(run->scheduler);
-  diagnostics_move(run->engine->diagnostics, run->problems, path);
+  diagnostics_move(run->tentative ? run->tentative : run->engine->diagnostics, run->problems, path);
   return !error;
 }
 
@@ -99,7 +99,7 @@ void run_announce(Run *run, const Instance *instance) {
     return;
   g_autofree char *path = instance_path(instance);
   journal_event(run->journal, path, row->status, row->status_reason);
-  if (observer->progress)
+  if (observer->progress && !(run->tentative && row->status.phase == PHASE_FAILED))
     observer->progress(observer->data, &(Progress){path, row->status, row->status_reason,
                                                    row->token != NULL, total(run->counts),
                                                    run->preview ? total(run->preview->counts) : 0});

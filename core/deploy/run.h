@@ -34,6 +34,8 @@ typedef struct {
   Policies *policies;
   Plan *preview; /* when applying */
   Plan *limit;
+  /* Set while applying in memory alone, with no preview: where problems go in the meantime. */
+  Diagnostics *tentative;
   gint64 deadline;
   bool is_busy;          /* in a preview: another process is changing the stack */
   Plan *undone;          /* in a rollback, what the failed deployment set out to do */

@@ -80,7 +80,7 @@ static bool take_type(const Host *host, Plugin *plugin, const HearthType *given,
   if (!check_name("type", api->name, rival ? rival->plugin : NULL, error) ||
       !check_distinct(plugin->types, offsetof(HearthType, name), error))
     return false;
-  if (!strstr(api->name, "::") || api->name[0] == '/')
+  if (!g_strrstr(api->name, "::") || g_str_has_prefix(api->name, "/"))
     return fail(error, ERROR_PLUGIN, "the type \"%s\" needs a name such as Acme::Thing", api->name);
   type->name = value_string(api->name);
   return (!(api->flags & ~KNOWN_TYPE_FLAGS) && api->nature <= HEARTH_PURE && !api->reserved) ||

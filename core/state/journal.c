@@ -1,13 +1,19 @@
 #include "core/state/journal.h"
 
+#include "base/builder.h"
+
 #include <unistd.h>
 
 enum { SPARE_IDS = 4, MORE_IDS = 1024 };
+
+/* Above every real id, so that lists of ids keep their order when these become real. */
+#define FIRST_PROVISIONAL_ID (INT64_C(1) << 62)
 
 static void event_clear(gpointer event) { row_clear(TABLE_EVENTS, event); }
 
 void journal_init(Journal *journal, Stack *root) {
   *journal = (Journal){.root = root,
+                       .started_at = now_milliseconds(),
                        .instances = g_ptr_array_new(),
                        .stacks = g_ptr_array_new(),
                        .events = g_array_new(false, false, sizeof(EventRow))};
@@ -34,9 +40,7 @@ int64_t journal_new_id(Journal *journal) {
     store_end(journal->store, reserve_ids(journal, MORE_IDS), &journal->error);
   if (journal->store && !journal->error)
     return journal->next_id++;
-  /* Never to be stored, so it only has to differ from every other. */
-  journal->next_id = MIN(journal->next_id, 0) - 1;
-  return journal->next_id;
+  return FIRST_PROVISIONAL_ID + journal->provisional_ids++;
 }
 
 static void mark_dirty(Journal *journal, GPtrArray *list, void *object, Saving *saving) {
@@ -90,8 +94,7 @@ void journal_remove_stack(Journal *journal, Stack *stack) {
 }
 
 void journal_event(Journal *journal, const char *path, Status status, const Value *reason) {
-  EventRow event = {.number = ++journal->event_count,
-                    .time = now_milliseconds(),
+  EventRow event = {.time = now_milliseconds(),
                     .path = value_string(path),
                     .status = status,
                     .reason = value_ref(reason)};
@@ -129,6 +132,7 @@ static bool write_changes(Journal *journal) {
   for (guint i = 0; ok && !journal->root->saving.is_removed && i < journal->events->len; i++) {
     EventRow *event = &g_array_index(journal->events, EventRow, i);
     event->deployment_id = journal->deployment.id;
+    event->number = ++journal->event_count;
     ok = store_insert(journal->store, TABLE_EVENTS, event, &journal->error);
   }
   g_ptr_array_set_size(journal->instances, 0);
@@ -141,8 +145,12 @@ static bool write_changes(Journal *journal) {
 
 static bool transact(Journal *journal, bool (*write)(Journal *journal, const Opening *opening),
                      const Opening *opening) {
-  return !journal->error && store_begin(journal->store, true, &journal->error) &&
-         store_end(journal->store, write(journal, opening), &journal->error);
+  if (journal->error ||
+      (!journal->is_in_transaction && !store_begin(journal->store, true, &journal->error)))
+    return false;
+  bool ok = write(journal, opening);
+  journal->is_in_transaction = ok && opening && opening->ends_at_once;
+  return journal->is_in_transaction || store_end(journal->store, ok, &journal->error);
 }
 
 static bool write_pending(Journal *journal, G_GNUC_UNUSED const Opening *opening) {
@@ -178,14 +186,49 @@ static bool write_input(Journal *journal, const Opening *opening) {
   return id;
 }
 
+static int64_t real_id(const Journal *journal, int64_t id) {
+  return id >= FIRST_PROVISIONAL_ID ? id - FIRST_PROVISIONAL_ID + journal->next_id
+         : id                       ? id
+                                    : journal->root->row.id;
+}
+
+static void make_list_real(const Journal *journal, Value **ids) {
+  if (!*ids || value_item(*ids, (*ids)->length - 1)->as.integer < FIRST_PROVISIONAL_ID)
+    return;
+  g_auto(Builder) real = {0};
+  for (size_t i = 0; i < (*ids)->length; i++)
+    builder_add(&real, value_integer(real_id(journal, value_item(*ids, i)->as.integer)));
+  value_replace(ids, builder_list(&real));
+}
+
+/* Whatever holds a provisional id is new or changed, and so is waiting to be written. */
+static void make_ids_real(Journal *journal) {
+  for (guint i = 0; i < journal->instances->len; i++) {
+    ResourceRow *row = &((Instance *)journal->instances->pdata[i])->row;
+    row->id = real_id(journal, row->id);
+    row->stack_id = real_id(journal, row->stack_id);
+    make_list_real(journal, &row->dependencies);
+  }
+  for (guint i = 0; i < journal->stacks->len; i++) {
+    StackRow *row = &((Stack *)journal->stacks->pdata[i])->row;
+    row->id = real_id(journal, row->id);
+    row->root_id = real_id(journal, row->root_id);
+    row->owner_id = row->owner_id ? real_id(journal, row->owner_id) : 0;
+  }
+  journal->next_id += journal->provisional_ids;
+}
+
 static bool write_opening(Journal *journal, const Opening *opening) {
   StackRow *root = &journal->root->row;
-  if (!reserve_ids(journal, (int64_t)opening->expected_rows + SPARE_IDS))
+  if (!reserve_ids(journal, (int64_t)opening->expected_rows + journal->provisional_ids + SPARE_IDS))
     return false;
   if (!root->id)
     root->id = root->root_id = journal->next_id++;
   else if (!close_interrupted(journal))
     return false;
+
+  if (journal->provisional_ids)
+    make_ids_real(journal);
 
   char machine[256] = "";
   gethostname(machine, sizeof machine - 1);
@@ -197,11 +240,13 @@ static bool write_opening(Journal *journal, const Opening *opening) {
                                         .command = value_string(opening->command),
                                         .status = {opening->verb, PHASE_IN_PROGRESS},
                                         .holder = value_string_take(g_utf8_make_valid(holder, -1)),
-                                        .started_at = now_milliseconds()};
-  journal_event(journal, "", journal->deployment.status, NULL);
+                                        .started_at = journal->started_at};
+  EventRow first = {
+      .time = journal->started_at, .path = value_string(""), .status = journal->deployment.status};
+  g_array_prepend_val(journal->events, first);
   return (!opening->input || write_input(journal, opening)) &&
          store_insert(journal->store, TABLE_DEPLOYMENTS, &journal->deployment, &journal->error) &&
-         write_changes(journal);
+         (opening->ends_at_once || write_changes(journal));
 }
 
 bool journal_begin(Journal *journal, Store *store, const Opening *opening) {

@@ -12,9 +12,10 @@ typedef struct {
   DeploymentRow deployment;
   GPtrArray *instances, *stacks;
   GArray *events;
-  int64_t next_id, end_id, event_count;
-  size_t changes; /* so far */
-  bool has_advanced;
+  int64_t next_id, end_id, event_count, started_at;
+  int64_t provisional_ids; /* given out while there was no store */
+  size_t changes;          /* so far */
+  bool has_advanced, is_in_transaction;
   GError *error; /* after one, nothing more is written */
 } Journal;
 
@@ -28,6 +29,7 @@ typedef struct {
   size_t expected_rows;
   const Value *input; /* with `files`, what the root is now deployed from; nullable */
   GHashTable *files;
+  bool ends_at_once; /* journal_end() comes next, and one commit serves both */
 } Opening;
 
 /* Stores that a deployment has begun, with all changes so far. The caller holds the lock. */

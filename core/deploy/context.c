@@ -1,0 +1,213 @@
+#include "core/deploy/context.h"
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/uuid.h"
+#include "core/state/load.h"
+
+#include <string.h>
+
+void operation_clear(Operation *operation) {
+  journal_clear(&operation->journal);
+  g_free(operation->unread);
+  g_clear_pointer(&operation->root, stack_unref);
+  g_clear_pointer(&operation->catalog, catalog_free);
+  g_clear_pointer(&operation->policies, policies_free);
+  g_clear_pointer(&operation->lock, stack_lock_release);
+}
+
+void operation_notify(const Operation *operation, const char *format, ...) {
+  const Observer *observer = &operation->request->observer;
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  if (observer->notice)
+    observer->notice(observer->data, text);
+}
+
+static bool check_stack_name(const char *name, GError **error) {
+  const size_t longest = 255;
+  bool ok = g_ascii_isalpha(name[0]) && strlen(name) <= longest;
+  for (const char *at = name; ok && *at; at++)
+    ok = g_ascii_isalnum(*at) || strchr("_.-", *at);
+  return ok || fail(error, ERROR_INVALID,
+                    "\"%s\" cannot be a stack's name, which starts with a letter and has up to 255 "
+                    "letters, digits, _, . and -%s",
+                    name, strchr(name, '/') ? "; to act on part of a stack, use --target" : "");
+}
+
+static bool take_lock(Operation *operation, GError **error) {
+  Engine *engine = operation->engine;
+  const char *name = operation->request->stack;
+  g_autoptr(GError) cause = NULL;
+  if ((operation->lock = stack_lock_acquire(engine->store, name, &cause)))
+    return true;
+  g_autofree char *holder = cause->code == ERROR_BUSY ? describe_writer(engine, name) : NULL;
+  if (holder)
+    return fail(error, ERROR_BUSY, "%s by %s; wait for it, or run: hearth cancel %s",
+                cause->message, holder, name);
+  return fail(error, cause->code, "%s", cause->message);
+}
+
+static Input *read_input(Store *store, int64_t id, GError **error) {
+  g_autoptr(Value) description = store_read_input(store, id, error);
+  g_autoptr(Input) input = description ? input_new_closed(description, error) : NULL;
+  return input && store_read_files(store, id, NULL, input->files, error) ? g_steal_pointer(&input)
+                                                                         : NULL;
+}
+
+static void warn_of_changed_files(const Operation *operation) {
+  g_autoptr(GList) paths =
+      g_list_sort(g_hash_table_get_keys(operation->input->files), (GCompareFunc)strcmp);
+  for (const GList *path = paths; path; path = path->next) {
+    g_autoptr(GBytes) now = g_file_test(path->data, G_FILE_TEST_IS_REGULAR)
+                                ? file_read(path->data, engine_limits(operation->engine), NULL)
+                                : NULL;
+    g_autofree char *name = file_display_name(path->data);
+    if (!now || !g_bytes_equal(now, g_hash_table_lookup(operation->input->files, path->data)))
+      diagnostics_warn(operation->engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
+                       "%s %s since it was stored; the stored copy is used, unless you give -t",
+                       name, now ? "has changed" : "has gone");
+  }
+}
+
+static bool use_stored_input(Operation *operation, GError **error) {
+  Input *input = read_input(operation->engine->store, operation->root->row.input_id, error);
+  if (!input)
+    return false;
+  operation->input = operation->outcome->stored_input = input;
+  g_auto(Builder) parameters = {0};
+  builder_extend(&parameters, input->parameters);
+  builder_extend(&parameters, operation->request->parameters);
+  value_replace(&input->parameters, builder_map(&parameters));
+  g_autofree char *name = file_display_name(value_text(input->template_path));
+  operation_notify(operation, "Using the stored input of %s (%s).", operation->request->stack,
+                   name);
+  warn_of_changed_files(operation);
+  return true;
+}
+
+static gpointer read_files(gpointer data) {
+  Operation *operation = data;
+  Engine *engine = operation->engine;
+  operation->catalog = catalog_new(operation->input, &engine->host->vocabulary,
+                                   engine_limits(engine), &engine->stats, engine->diagnostics);
+  return NULL;
+}
+
+/* The files and the rows take about as long, and have nothing in common. */
+static bool load_rows_and_files(Operation *operation, GError **error) {
+  GThread *reader =
+      operation->input ? g_thread_try_new("files", read_files, operation, NULL) : NULL;
+  bool ok = stack_load(operation->engine, operation->root, error);
+  if (reader)
+    g_thread_join(reader);
+  return ok;
+}
+
+static bool load_stored(Operation *operation, GError **error) {
+  Engine *engine = operation->engine;
+  const Request *request = operation->request;
+  if (!engine_store(engine, request_writes(request) ? STORE_WRITE : STORE_READ, error) ||
+      (request_writes(request) && !take_lock(operation, error)) ||
+      !store_begin(engine->store, false, error))
+    return false;
+  operation->is_busy =
+      !request_writes(request) && stack_lock_is_held(engine->store, request->stack);
+  operation->root = stack_open(engine, request->stack, error);
+  return store_end(
+      engine->store,
+      operation->root && load_rows_and_files(operation, error) &&
+          (operation->input || !request_walks(request) || use_stored_input(operation, error)),
+      error);
+}
+
+static void start_root(Operation *operation, const char *folder) {
+  operation->root = stack_new(&(StackRow){.name = value_string(operation->request->stack),
+                                          .uuid = uuid_new(),
+                                          .folder = value_string(folder)});
+  journal_init(&operation->journal, operation->root);
+}
+
+static bool load_or_start(Operation *operation, GError **error) {
+  const Request *request = operation->request;
+  g_autoptr(GError) cause = NULL;
+  if (request->command >= COMMAND_PREVIEW && !load_stored(operation, &cause) &&
+      (cause->code != ERROR_NOT_FOUND || !request->input))
+    return fail(error, cause->code, "%s%s", cause->message,
+                cause->code == ERROR_NOT_FOUND && request_walks(request)
+                    ? " (to create a stack, give its template with -t)"
+                    : "");
+  if (operation->root) {
+    operation->outcome->standing =
+        (Standing){value_ref(operation->root->row.uuid), operation->root->row.revision};
+    journal_init(&operation->journal, operation->root);
+    return true;
+  }
+  g_autofree char *folder = request->folder ? g_strdup(request->folder) : g_get_current_dir();
+  if (!g_utf8_validate(folder, -1, NULL))
+    return fail(error, ERROR_INVALID, "the name of the current folder is not UTF-8");
+  start_root(operation, folder);
+  return true;
+}
+
+bool operation_load(Operation *operation, GError **error) {
+  const Request *request = operation->request;
+  const Standing *now = &operation->outcome->standing;
+  if (!check_stack_name(request->stack, error) || !load_or_start(operation, error))
+    return false;
+  if (request->standing && !(value_equal(request->standing->uuid, now->uuid, LIKENESS_TYPED) &&
+                             request->standing->revision == now->revision))
+    return fail(error, ERROR_REFUSED,
+                "the stack %s has changed since the plan was made; preview again", request->stack);
+  if (value_count(request->choices.policies) &&
+      !(operation->policies = policies_load(operation->engine, request->choices.policies, error)))
+    return false;
+  if (operation->input && !operation->catalog)
+    read_files(operation);
+  return true;
+}
+
+bool operation_create_store(Operation *operation, GError **error) {
+  Engine *engine = operation->engine;
+  if (operation->lock)
+    return true;
+  if (!engine_store(engine, STORE_CREATE, error) || !take_lock(operation, error))
+    return false;
+  if (store_is_new(engine->store))
+    operation_notify(operation, "Created the database %s.", store_path(engine->store));
+  g_auto(StackRow) rival = {0};
+  return store_one(engine->store, QUERY_ROOT_NAMED, 0, operation->root->row.name, &rival, error) &&
+         (!rival.id ||
+          fail(error, ERROR_BUSY, "another process has just created the stack %s; run this again",
+               operation->request->stack));
+}
+
+static bool load_rows(Operation *operation, GError **error) {
+  operation->root = stack_open(operation->engine, operation->request->stack, error);
+  journal_init(&operation->journal, operation->root);
+  return operation->root && stack_load(operation->engine, operation->root, error);
+}
+
+bool operation_reload(Operation *operation, GError **error) {
+  g_autoptr(Stack) old = g_steal_pointer(&operation->root);
+  journal_clear(&operation->journal);
+  if (!old->saving.is_stored) {
+    start_root(operation, value_text(old->row.folder));
+    return true;
+  }
+  if (!load_rows(operation, error))
+    return false;
+  operation->root->row.cancellations = old->row.cancellations; /* one may have come since */
+  return true;
+}
+
+bool operation_load_settled(Operation *operation, Input **input, GError **error) {
+  if (!load_rows(operation, error))
+    return false;
+  int64_t id = operation->root->row.settled_input_id;
+  if (id && (operation->input = *input = read_input(operation->engine->store, id, error)))
+    read_files(operation);
+  return !id || *input;
+}
