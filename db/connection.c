@@ -172,7 +172,15 @@ static int connect_to_file(Store *store, StoreMode mode) {
                          SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
 }
 
+/* Its statistics take a lock at every allocation. If SQLite has started already, they stay on. */
+static gpointer configure_sqlite(G_GNUC_UNUSED gpointer unused) {
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+  return NULL;
+}
+
 Store *store_open(const StoreConfig *config, StoreMode mode, GError **error) {
+  static GOnce configured = G_ONCE_INIT;
+  g_once(&configured, configure_sqlite, NULL);
   g_autoptr(Store) store = g_new0(Store, 1);
   store->path = g_canonicalize_filename(config->path, NULL); /* so never a URI, nor ":memory:" */
   store->stats = config->stats;

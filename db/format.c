@@ -146,7 +146,9 @@ bool format_open(Store *store, const char *const *formats, StoreMode mode, GErro
   if (version == 0)
     chmod(store->path,
           0600); /* an empty file that the user made; one that is not theirs stays as it is */
-  if (!sql_script(store, "PRAGMA synchronous = FULL; PRAGMA cache_size = -16384", error) ||
+  if (!sql_script(store,
+                  "PRAGMA synchronous = FULL; PRAGMA page_size = 8192; PRAGMA cache_size = -16384",
+                  error) ||
       (version > 0 && !check_key(store, mode, error)))
     return false;
   if (version < newest && !((mode == STORE_READ ? move_to_memory : use_wal)(store, error) &&
