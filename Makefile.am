@@ -3,13 +3,16 @@ bin_PROGRAMS =
 check_DATA =
 check_PROGRAMS =
 plugin_PROGRAMS =
-noinst_LIBRARIES = libhearth.a
+noinst_LIBRARIES = libhearth.a libcli.a
 libhearth_a_SOURCES =
+libcli_a_SOURCES =
+hearth_net_SOURCES =
+hearth_net_LDADD = libcli.a $(HEARTH_LIBS)
 EXTRA_DIST = .ci .clang-format .clang-tidy autogen.sh docs ruff.toml scripts
 
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/plugins -D_GNU_SOURCE \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74 \
-	-DPLUGIN_FOLDER='"$(plugindir)"' \
+	-DPLUGIN_FOLDER='"$(plugindir)"' $(PART_CPPFLAGS) \
 	$(GLIB_CFLAGS) $(GMP_CFLAGS) $(NETTLE_CFLAGS) $(SQLITE_CFLAGS) $(YAJL_CFLAGS) $(YAML_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS) -Wmissing-prototypes -Wstrict-prototypes $(SANITIZERS)
 AM_CXXFLAGS = -std=c++17 $(WARNINGS) $(SANITIZERS)
@@ -46,12 +49,18 @@ print-cppflags:
 	@echo $(AM_CPPFLAGS) -DPACKAGE_VERSION='"$(PACKAGE_VERSION)"'
 
 include base/Makefile.am
+include base/grpc/Makefile.am
 include templates/Makefile.am
 include db/Makefile.am
 include core/Makefile.am
+include core/watch/Makefile.am
+include core/cluster/Makefile.am
 include functions/Makefile.am
 include functions/yaql/Makefile.am
 include plugins/Makefile.am
+include plugins/openstack/Makefile.am
+include plugins/terraform/Makefile.am
+include api/Makefile.am
 include cli/Makefile.am
 include examples/Makefile.am
 include tests/Makefile.am

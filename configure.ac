@@ -26,6 +26,27 @@ PKG_CHECK_MODULES([YAML], [yaml-0.1])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([fmax], [m])
 
+dnl HEARTH_PART(name, NAME, what it is, pkg-config modules): built if its libraries are found.
+AC_DEFUN([HEARTH_PART], [
+  AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [leave out $3])])
+  AS_IF([test "$with_$1" != no], [PKG_CHECK_MODULES([$2], [$4], [with_$1=yes], [
+    AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([--with-$1 needs $4])])
+    AC_MSG_WARN([leaving out $3, which needs $4])
+    with_$1=no])])
+  AM_CONDITIONAL([WITH_$2], [test "$with_$1" = yes])
+  AS_IF([test "$with_$1" = yes], [is_built=1], [is_built=0])
+  PART_CPPFLAGS="$PART_CPPFLAGS -DWITH_$2=$is_built $$2_CFLAGS"
+])
+m4_define([grpc_modules], [libnghttp2 gio-2.0 gio-unix-2.0])
+HEARTH_PART([api], [API], [the HTTP API], [libmicrohttpd])
+HEARTH_PART([openstack], [OPENSTACK], [the OpenStack types], [libcurl])
+HEARTH_PART([postgresql], [POSTGRESQL], [the PostgreSQL store], [libpq])
+HEARTH_PART([temporal], [TEMPORAL], [workers on Temporal], [grpc_modules])
+HEARTH_PART([terraform], [TERRAFORM], [Terraform providers], [grpc_modules msgpack])
+AC_SUBST([PART_CPPFLAGS])
+AM_CONDITIONAL([WITH_GRPC], [test "$with_temporal" = yes || test "$with_terraform" = yes])
+AM_COND_IF([WITH_GRPC], [PKG_CHECK_MODULES([GRPC], [grpc_modules])])
+
 dnl Only `make check` needs it, and says so if it is missing.
 PKG_CHECK_MODULES([GTEST], [gtest_main gmock], [have_gtest=yes], [have_gtest=no])
 AM_CONDITIONAL([HAVE_GTEST], [test "$have_gtest" = yes])

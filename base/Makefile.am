@@ -16,6 +16,7 @@ libhearth_a_SOURCES += \
 	%D%/limits.h \
 	%D%/number.c \
 	%D%/number.h \
+	%D%/parts.h \
 	%D%/pattern.c \
 	%D%/pattern.h \
 	%D%/source.c \

@@ -1,4 +1,5 @@
 #include "cli/builtins.h"
+#include "cli/parts.h"
 #include "cli/print.h"
 
 #include <inttypes.h>
@@ -10,24 +11,11 @@ static const char *setting(const char *variable) {
   return text && *text ? text : NULL;
 }
 
-/* Found from the program's own place where possible, so that a build tree and a moved
- * installation each use their own. */
-static char *bundled_folder(void) {
-  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  g_autofree char *folder = g_path_get_dirname(program ? program : "/");
-  g_autofree char *build_mark = g_build_filename(folder, "config.status", NULL);
-  g_autofree char *beside = g_canonicalize_filename("../lib/hearth/plugins", folder);
-  if (g_file_test(build_mark, G_FILE_TEST_EXISTS))
-    return g_build_filename(folder, "plugins", NULL);
-  return g_file_test(beside, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&beside)
-                                                 : g_strdup(PLUGIN_FOLDER);
-}
-
 static GStrv plugin_path(const Options *options) {
   g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
   g_auto(GStrv) listed =
       g_strsplit(setting("HEARTH_PLUGIN_PATH") ? setting("HEARTH_PLUGIN_PATH") : "", ":", -1);
-  g_autofree char *bundled = bundled_folder();
+  g_autofree char *bundled = parts_plugin_folder();
   for (size_t i = 0; i < value_count(options->plugin_folders); i++)
     g_strv_builder_add(folders, value_text(value_item(options->plugin_folders, i)));
   g_strv_builder_addv(folders, (const char **)listed);
@@ -52,9 +40,8 @@ static void print_stats(const Stats *stats) {
 
 static ExitStatus run(const Options *options) {
   g_auto(GStrv) folders = plugin_path(options);
-  const char *database = options->database ? options->database : setting("HEARTH_DB");
   g_autoptr(Engine) engine =
-      engine_new(&(EngineConfig){.database = database ? database : "hearth.db",
+      engine_new(&(EngineConfig){.database = options->database,
                                  .key_file = setting("HEARTH_KEY_FILE"),
                                  .plugin_folders = (const char *const *)folders,
                                  .built_ins = built_in_plugins,
@@ -87,5 +74,13 @@ int main(int argc, char **argv) {
     help_print(options.command);
   else if (options.version)
     printf("hearth " PACKAGE_VERSION "\n");
-  return (int)(options.help || options.version ? flush_results(EXIT_DONE) : run(&options));
+  if (options.help || options.version)
+    return (int)flush_results(EXIT_DONE);
+  if (!options.database)
+    options.database = setting("HEARTH_DB") ? setting("HEARTH_DB") : "hearth.db";
+  if (options.os_cloud) /* plugins see no options, and no thread has started yet */
+    g_setenv("OS_CLOUD", options.os_cloud, true);
+  if (!parts_require(&options, argv, &error))
+    return (int)complain(EXIT_FAILED, &options, error);
+  return (int)run(&options);
 }

@@ -13,6 +13,8 @@ typedef struct {
   GArray *given;        /* GivenOption */
   bool help, version, stats, show_secrets;
   const char *database, *format_name, *template_path, *out, *plan, *set, *name;
+  const char *os_cloud;
+  const char *temporal;
   Value *plugin_folders, *environments, *parameters, *parameter_files, *imports;
   Value *targets, *excludes, *replaces, *policies;
   bool target_dependents, refresh, retry_interrupted, continue_on_error, rollback;
@@ -43,6 +45,12 @@ enum {
   FOR_RESOURCES = 1 << 13,
   FOR_METADATA = 1 << 14,
   FOR_GRAPH = 1 << 15,
+  FOR_WATCH = 1 << 16,
+  FOR_SERVE = 1 << 17,
+  FOR_WORKER = 1 << 18,
+  TAKES_TEMPORAL = 1 << 19,
+  FOR_BUILD_ADD = 1 << 20,
+  FOR_BUILD_LIST = 1 << 21,
 };
 
 typedef struct CommandSpec {

@@ -86,6 +86,8 @@ const OptionSpec option_specs[] = {
            "go on with whatever does not depend on a failure"),
     NUMBER("parallel", COUNT, parallel, TAKES_RUNNING, 10000,
            "steps with effects to run at once (default: 16)"),
+    OPTION("os-cloud", 0, TEXT, os_cloud, TAKES_RUNNING | FOR_WATCH | FOR_SERVE | FOR_WORKER,
+           "NAME", "the cloud in clouds.yaml (default: $OS_CLOUD)"),
     OPTION("timeout", 0, DURATION, timeout, TAKES_RUNNING, "TIME",
            "cancel the run after this long, as in 90s or 5m"),
     NUMBER("max-file-size", SIZE, limits.file_bytes, TAKES_LIMITS, INT32_MAX,

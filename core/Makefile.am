@@ -1,5 +1,8 @@
 libhearth_a_SOURCES += \
 	%D%/deploy/adopt.c \
+	%D%/deploy/binding.c \
+	%D%/deploy/constraints.c \
+	%D%/deploy/constraints.h \
 	%D%/deploy/context.c \
 	%D%/deploy/context.h \
 	%D%/deploy/doom.c \
@@ -9,6 +12,7 @@ libhearth_a_SOURCES += \
 	%D%/deploy/goal.c \
 	%D%/deploy/group.c \
 	%D%/deploy/guard.c \
+	%D%/deploy/implicit.c \
 	%D%/deploy/instances.c \
 	%D%/deploy/moves.c \
 	%D%/deploy/nested.c \
@@ -21,6 +25,7 @@ libhearth_a_SOURCES += \
 	%D%/deploy/plan.h \
 	%D%/deploy/plan_file.c \
 	%D%/deploy/plan_file.h \
+	%D%/deploy/planning.c \
 	%D%/deploy/policy.c \
 	%D%/deploy/policy.h \
 	%D%/deploy/run.c \
@@ -41,8 +46,6 @@ libhearth_a_SOURCES += \
 	%D%/engine.h \
 	%D%/eval/attributes.c \
 	%D%/eval/attributes.h \
-	%D%/eval/constraints.c \
-	%D%/eval/constraints.h \
 	%D%/eval/function_api.c \
 	%D%/eval/function_call.h \
 	%D%/eval/parent.c \

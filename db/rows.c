@@ -43,6 +43,7 @@ static const Column stacks[] = {
     MAP(StackRow, outputs, DATA),
     MAP(StackRow, output_errors, JSON),
     TEXT(StackRow, folder),
+    MAP(StackRow, bindings, JSON),
     COLUMN(StackRow, input_id, OPTIONAL),
     COLUMN(StackRow, settled_input_id, OPTIONAL),
     COUNTER(StackRow, revision),

@@ -32,6 +32,7 @@ typedef struct {
   Value *parameters, *conditions, *mappings, *outputs, *output_errors;
   /* Only in a root; a nested stack's status is its owner's. */
   Value *folder;
+  Value *bindings; /* a map of plugins to what each remembers */
   int64_t input_id, settled_input_id;
   int64_t revision;      /* written only by store_advance_revision() */
   int64_t cancellations; /* and this by store_request_cancel() */

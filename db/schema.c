@@ -23,6 +23,7 @@ static const char version_1[] =
     "  outputs TEXT,\n"
     "  output_errors TEXT,\n"
     "  folder TEXT,\n"
+    "  bindings TEXT,\n"
     "  input_id INTEGER,\n"
     "  settled_input_id INTEGER,\n"
     "  revision INTEGER NOT NULL DEFAULT 0,\n"

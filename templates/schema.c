@@ -13,15 +13,22 @@ enum {
   KEY_DEFAULT,
   KEY_CONSTRAINTS,
   KEY_FIELDS,
-  KEY_ITEMS
+  KEY_ITEMS,
+  KEY_AS_WRITTEN
 };
 
 static const Keyword keywords[] = {
-    {.hot = "type"},        {.hot = "update"},
-    {.hot = "required"},    {.hot = "secret"},
-    {.hot = "default"},     {.hot = "constraints"},
-    {.hot = "fields"},      {.hot = "items"},
-    {.hot = "description"}, {0},
+    {.hot = "type"},
+    {.hot = "update"},
+    {.hot = "required"},
+    {.hot = "secret"},
+    {.hot = "default"},
+    {.hot = "constraints"},
+    {.hot = "fields"},
+    {.hot = "items"},
+    {.hot = "as_written"},
+    {.hot = "description"},
+    {0},
 };
 
 static const Dialect newest = {.format = FORMAT_HOT, .version = "9999"};
@@ -58,6 +65,7 @@ static void read_declaration(Schema *schema, const Value *name, const Value *dec
   schema->update = read_choice(rules, found[KEY_UPDATE], diagnostics);
   schema->required = read_flag(found, KEY_REQUIRED, diagnostics);
   schema->secret = read_flag(found, KEY_SECRET, diagnostics);
+  schema->as_written = read_flag(found, KEY_AS_WRITTEN, diagnostics);
   schema->fallback = value_is_absent(found[KEY_DEFAULT]) ? NULL : found[KEY_DEFAULT];
 
   ConstraintReader reader = {&newest, NULL, &default_limits, diagnostics, schema->type, NULL};
@@ -229,6 +237,9 @@ static Value *apply(const Schema *schema, const Value *value, Place place, const
   if (schema->secret && place.node == value)
     source_hide(place.source, value);
 
+  if (schema->as_written && value->kind == VALUE_NULL)
+    return g_steal_pointer(&marked);
+
   g_autoptr(GError) error = NULL;
   g_autoptr(Value) result = coerce_property(schema->type, marked, &error);
   if (value_is(result, VALUE_MAP) && schema->names)
@@ -237,6 +248,8 @@ static Value *apply(const Schema *schema, const Value *value, Place place, const
     value_replace(&result, apply_items(schema->items, result, place, trail, checker));
   if (result)
     constraints_check(schema->constraints, schema->type, result, checker, &error);
+  if (schema->as_written && result && result->kind != VALUE_MAP && result->kind != VALUE_LIST)
+    value_replace(&result, value_ref(marked));
   return error ? complain(checker, place, trail, "%s", error->message) : g_steal_pointer(&result);
 }
 

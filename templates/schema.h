@@ -12,6 +12,7 @@ typedef struct Schema {
   DataType type;
   UpdateRule update;
   bool required, secret;
+  bool as_written;       /* null and scalars are checked, but not converted */
   const Value *fallback; /* the default; nullable */
   GArray *constraints;
   const Value *names;    /* for a map with fixed keys: a map whose keys they are */

@@ -4,7 +4,7 @@ if HAVE_GTEST
 include %D%/unit/Makefile.am
 endif
 
-EXTRA_DIST += %D%/.clang-tidy %D%/conformance %D%/e2e %D%/run
+EXTRA_DIST += %D%/.clang-tidy %D%/conformance %D%/e2e %D%/run %D%/services
 
 # Everything that tests/run needs.
 .PHONY: test-programs

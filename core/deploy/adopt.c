@@ -11,28 +11,27 @@ typedef struct {
 } Adoption;
 
 typedef struct {
+  const Type *type;
   const ResourceRow *row;
   const Instance *found;
 } Search;
 
 static void note_owner(Instance *instance, void *data) {
   Search *search = data;
-  if (!instance->row.external &&
-      value_equal(instance->row.physical_id, search->row->physical_id, LIKENESS_TYPED) &&
-      value_equal(instance->row.plugin, search->row->plugin, LIKENESS_TYPED))
+  if (row_holds_object(&instance->row, search->type, search->row))
     search->found = instance;
 }
 
 static void check_unowned(const Node *node, const ResourceRow *row) {
   Run *run = node->walk->run;
-  Search search = {row, NULL};
+  Search search = {node->type, row, NULL};
   stack_foreach(run->root, note_owner, &search);
   g_autofree char *id = text_describe(row->physical_id);
   g_autofree char *owner = search.found ? instance_path(search.found) : NULL;
   if (owner)
     diagnostics_error(run->problems, PROBLEM_REFUSED, node_place(node), "%s belongs to %s already",
                       id, owner);
-  else if (run_is_held_elsewhere(run, row))
+  else if (run_is_held_elsewhere(run, node->type, row))
     diagnostics_error(run->problems, PROBLEM_REFUSED, node_place(node),
                       "%s belongs to a resource of another stack", id);
 }

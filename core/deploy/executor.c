@@ -43,9 +43,9 @@ static bool run_inline(const Node *node, TypeCallback *callback, ResourceRow *ro
   if (!callback)
     return true;
   g_auto(ResourceCall) call;
-  resource_call_init(&call, &run->engine->config.settings, node->type, row, PROBLEM_FAILED);
+  run_init_call(run, &call, node->type, row, PROBLEM_FAILED);
   resource_call_give(&call, HEARTH_FIELD_OLD_PROPERTIES, old_properties);
-  resource_call_give(&call, HEARTH_FIELD_FOLDER, run->root->row.folder);
+  resource_call_give(&call, HEARTH_FIELD_STACK_NAME, node->walk->stack->row.name);
   call.findable = run->findable;
   resource_call_run(&call, callback);
   call_report(&call.call, (Place){node->walk->scope.source, node->definition->node}, NULL,
@@ -65,7 +65,9 @@ static void create_at_once(const Step *step, const Goal *goal) {
       node->type->api.nature == HEARTH_PURE || (is_real && !value_has_unknown(row->properties));
   row->physical_id = is_real ? uuid_new() : value_unknown();
   if (!runs) {
-    row->attributes = value_unknown();
+    row->attributes = step->former || !goal->forecast.attributes
+                          ? value_unknown()
+                          : value_ref(goal->forecast.attributes);
     row->reference = value_unknown();
   }
   if (runs && !run_inline(node, node->type->api.create, row, NULL)) {
@@ -100,7 +102,9 @@ static void keep_at_once(const Step *step, const Goal *goal) {
   else if (step->calls_update && api->update && run_applies(run))
     ok = run_inline(node, api->update, &next, instance->row.properties);
   else if (step->calls_update && api->update)
-    value_replace(&next.attributes, stable_attributes(node->type, next.attributes));
+    value_replace(&next.attributes, instance == step->current && goal->forecast.attributes
+                                        ? value_ref(goal->forecast.attributes)
+                                        : stable_attributes(node->type, next.attributes));
   else if (next.attributes && gains_secret(instance->row.properties, next.properties))
     value_replace(&next.attributes, value_with_secrecy(next.attributes, true));
   if (!ok) {
@@ -173,6 +177,7 @@ static void submit(const Step *step, Goal *goal) {
     goal->row.token = uuid_new();
     task = run_new_task(run, type, &goal->row, type->api.create);
   }
+  resource_call_give(&task->call, HEARTH_FIELD_STACK_NAME, goal->node->walk->stack->row.name);
   const Instance *former = step->kept ? step->current : step->former;
   if (former && former != step->kept && !former->row.external &&
       value_equal(former->row.plugin, goal->row.plugin, LIKENESS_TYPED))

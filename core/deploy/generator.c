@@ -37,7 +37,7 @@ static Value *keep_old_at(const Value *map, const Value *old, const char *path) 
   return builder_like(&entries, map);
 }
 
-static Value *without_ignored(const Goal *goal, const Value *map, const Value *old) {
+Value *goal_without_ignored(const Goal *goal, const Value *map, const Value *old) {
   const Value *ignored = value_get(goal->row.lifecycle, "ignore_changes");
   Value *result = value_ref(map);
   for (size_t i = 0; map && old && i < value_count(ignored); i++) {
@@ -83,25 +83,21 @@ static Value *find_changed(const Node *node, const Value *before, const Value *a
 static bool ask_type(const Goal *goal, const Instance *instance, const Value *properties,
                      Step *step) {
   const Node *node = goal->node;
-  Run *run = node->walk->run;
-  if (!step->changed || !node->type || !node->type->api.plan || properties->kind != VALUE_MAP)
+  bool is_whole = node_plans_whole(node);
+  if ((!step->changed && !is_whole) || !node->type || !node->type->api.plan ||
+      properties->kind != VALUE_MAP)
     return false;
-  g_auto(ResourceCall) call;
-  resource_call_init(&call, &run->engine->config.settings, node->type, &instance->row,
-                     PROBLEM_REFUSED);
-  resource_call_give(&call, HEARTH_FIELD_OLD_PROPERTIES, instance->row.properties);
-  resource_call_give(&call, HEARTH_FIELD_PROPERTIES, properties);
-  resource_call_give(&call, HEARTH_FIELD_FOLDER, run->root->row.folder);
-  resource_call_run(&call, node->type->api.plan);
-  if (instance == step->current)
-    call_report(&call.call, node_place(node), NULL, run->problems);
-  for (size_t i = 0; i < value_count(call.decisions); i++) {
-    const Value *name = value_key(call.decisions, i);
-    if (value_lookup(step->changed, name))
-      value_replace(&step->changed,
-                    value_map_with(step->changed, name, value_ref(value_item(call.decisions, i))));
+  g_auto(Forecast) fresh = {0};
+  const Forecast *forecast = instance == goal->planned ? &goal->forecast : &fresh;
+  if (forecast == &fresh)
+    forecast_now(&fresh, goal, instance, properties);
+  for (size_t i = 0; i < value_count(forecast->decisions); i++) {
+    const Value *name = value_key(forecast->decisions, i);
+    if (is_whole || value_lookup(step->changed, name))
+      value_replace(&step->changed, value_map_with(step->changed, name,
+                                                   value_ref(value_item(forecast->decisions, i))));
   }
-  return call.call.met_unknown;
+  return forecast->is_guess;
 }
 
 /* Takes the graver of two actions. It is certain if any cause of it is. */
@@ -115,7 +111,7 @@ static void raise_to(Step *step, Action action, bool is_certain) {
 
 static void compare_properties(const Goal *goal, const Instance *instance, Step *step) {
   g_autoptr(Value) properties =
-      without_ignored(goal, goal->row.properties, instance->row.properties);
+      goal_without_ignored(goal, goal->row.properties, instance->row.properties);
   step->changed = find_changed(goal->node, instance->row.properties, properties, step);
   bool is_guess = ask_type(goal, instance, properties, step);
   for (size_t i = 0; i < value_count(step->changed); i++) {
@@ -125,7 +121,7 @@ static void compare_properties(const Goal *goal, const Instance *instance, Step 
     if (change == HEARTH_CHANGE_REPLACE)
       raise_to(step, ACTION_REPLACE, is_known && !is_guess);
     else if (change != HEARTH_CHANGE_NONE || !is_known)
-      raise_to(step, ACTION_UPDATE, is_known);
+      raise_to(step, ACTION_UPDATE, is_known && !(is_guess && node_plans_whole(goal->node)));
   }
 }
 
@@ -297,10 +293,10 @@ static void doubt_members(const Goal *goal, Step *step) {
 
 static void keep_ignored(Goal *goal, const Instance *kept) {
   value_replace(&goal->row.properties,
-                without_ignored(goal, goal->row.properties, kept->row.properties));
+                goal_without_ignored(goal, goal->row.properties, kept->row.properties));
   if (goal->parameters)
     value_replace(&goal->parameters,
-                  without_ignored(goal, goal->parameters, kept->child->row.parameters));
+                  goal_without_ignored(goal, goal->parameters, kept->child->row.parameters));
 }
 
 void step_generate(Step *step, Goal *goal) {

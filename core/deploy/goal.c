@@ -3,7 +3,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
-#include "core/eval/constraints.h"
+#include "core/deploy/constraints.h"
 #include "templates/binding.h"
 
 #include <string.h>
@@ -12,6 +12,7 @@ void goal_clear(Goal *goal) {
   resource_row_clear(&goal->row);
   value_replace(&goal->parameters, NULL);
   value_replace(&goal->moved_from, NULL);
+  forecast_clear(&goal->forecast);
 }
 
 Value *node_dependencies(const Node *node) {
@@ -47,7 +48,7 @@ static Value *evaluate_part(const Node *node, const Expr *part, const char *labe
 
 static Value *apply_schema(const Node *node, const Schema *schema, const Value *value,
                            const Expr *part, const char *label, Diagnostics *problems) {
-  ConstraintHost constraints = {node->walk->run->engine, node->walk->scope.dialect};
+  ConstraintHost constraints = {node->walk->run, node->walk->scope.dialect, node};
   Checker checker = constraint_checker(&constraints, problems);
   return schema_apply(schema, value, place_of(node, part), label, &checker);
 }
@@ -55,7 +56,7 @@ static Value *apply_schema(const Node *node, const Schema *schema, const Value *
 static void bind_template(Goal *goal, const Value *given) {
   const Node *node = goal->node;
   Run *run = node->walk->run;
-  ConstraintHost constraints = {run->engine, &node->tmpl->dialect};
+  ConstraintHost constraints = {run, &node->tmpl->dialect, node};
   Checker checker = constraint_checker(&constraints, run->problems);
   goal->parameters = bind_nested(&(Binding){node->tmpl, node->walk->registry.environment, &checker},
                                  given, place_of(node, node->definition->properties));
@@ -67,15 +68,16 @@ static void bind_template(Goal *goal, const Value *given) {
   goal->row.properties = builder_map(&bound);
 }
 
-static void check_with_type(const Goal *goal) {
+static void check_with_type(Goal *goal) {
   const Node *node = goal->node;
   Run *run = node->walk->run;
   if (!node->type->api.check || goal->row.properties->kind != VALUE_MAP)
     return;
   g_auto(ResourceCall) call;
-  resource_call_init(&call, &run->engine->config.settings, node->type, &goal->row,
-                     PROBLEM_PROPERTY);
-  resource_call_run(&call, node->type->api.check);
+  run_init_call(run, &call, node->type, &goal->row, PROBLEM_PROPERTY);
+  call.findable = run->findable;
+  if (resource_call_run(&call, node->type->api.check))
+    value_replace(&goal->row.properties, value_ref(call.fields[HEARTH_FIELD_PROPERTIES]));
   call_report(&call.call, place_of(node, node->definition->properties), NULL, run->problems);
 }
 
@@ -87,6 +89,8 @@ static void evaluate_properties(Goal *goal) {
   g_autoptr(Value) given = evaluate_part(node, part, "properties", VALUE_MAP);
   if (!given)
     given = value_empty_map();
+  if (node->type)
+    value_replace(&given, node_add_provider(node, given));
   if (!node->type) {
     bind_template(goal, given);
   } else if (goal->row.external) { /* they are not acted on, so Heat asks nothing of them */
@@ -151,6 +155,12 @@ static void check_ignored(const Node *node, const Value *paths) {
   }
 }
 
+/* Whether a setting matters even when it is false. */
+static bool overrides_type(const Node *node, const Value *setting) {
+  return value_is_text(setting, "delete_before_replace") && node->type &&
+         (node->type->api.flags & HEARTH_TYPE_DELETE_FIRST);
+}
+
 static void evaluate_lifecycle(Goal *goal) {
   const Node *node = goal->node;
   Run *run = node->walk->run;
@@ -167,7 +177,7 @@ static void evaluate_lifecycle(Goal *goal) {
   for (size_t i = 0; !value_has_unknown(fitted) && i < value_count(fitted); i++) {
     if (value_is_text(value_key(fitted, i), "moved_from"))
       goal->moved_from = value_ref(value_item(fitted, i));
-    else if (value_is_truthy(value_item(fitted, i)))
+    else if (value_is_truthy(value_item(fitted, i)) || overrides_type(node, value_key(fitted, i)))
       builder_put(&lasting, value_key(fitted, i), value_ref(value_item(fitted, i)));
   }
   goal->row.lifecycle = lasting.count ? builder_map(&lasting) : NULL;

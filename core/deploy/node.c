@@ -73,8 +73,9 @@ static Instance *find_obstacle(const Step *step, const Goal *goal) {
   for (Instance *old = stack_newest(step->former->stack, goal->row.name); old; old = old->namesake)
     if (old->row.status.verb == VERB_DELETE && !old->child)
       return old;
-  bool deletes_first = value_is_true(value_get(goal->row.lifecycle, "delete_before_replace")) ||
-                       (node->type && (node->type->api.flags & HEARTH_TYPE_DELETE_FIRST));
+  const Value *chosen = value_get(goal->row.lifecycle, "delete_before_replace");
+  bool deletes_first = chosen ? value_is_true(chosen)
+                              : node->type && (node->type->api.flags & HEARTH_TYPE_DELETE_FIRST);
   return deletes_first ? step->former : NULL;
 }
 
@@ -159,7 +160,9 @@ static void visit_resource(Node *node) {
   if (run->problems->errors && (run_applies(run) || !node->tmpl)) {
     node_give_up(node);
   } else if (node->is_selected || passes_through(&goal)) {
-    take_step(&goal);
+    if (node_plans_whole(node)) /* other nodes will have their turn meanwhile */
+      node_report(node);
+    goal_await_forecast(&goal, take_step);
   } else {
     node_report(node);
     node_hold(node, false);
@@ -169,6 +172,16 @@ static void visit_resource(Node *node) {
 }
 
 bool node_has_changed(const Node *node) { return node->action != ACTION_SAME || node->inner_path; }
+
+static bool changes_world(const Node *node) {
+  return node_has_changed(node) &&
+         (!node->type || node->container || node->type->api.nature == HEARTH_EFFECTFUL ||
+          node_find_need(node, node_has_changed, false));
+}
+
+bool node_is_premature(const Node *node) {
+  return node->walk->run->mode == MODE_PREVIEW && node_find_need(node, changes_world, true);
+}
 
 static void open_gate(void *gate) { node_finish(gate, NODE_DONE); }
 

@@ -181,6 +181,7 @@ bool walk_order(Walk *walk) {
     ok &= node_report(node);
   }
   add_gates(walk);
+  walk_add_implicit_needs(walk);
   walk_check_outputs(walk);
   ok &= run_report(walk->run, walk->path);
   return check_cycles(walk) && ok;

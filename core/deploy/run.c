@@ -25,6 +25,8 @@ void run_start(Run *run) {
   run->findable = g_hash_table_new_full(value_string_hash, value_string_equal,
                                         (GDestroyNotify)value_unref, (GDestroyNotify)value_unref);
   run->vacated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  run->bound = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  run->unchecked = g_hash_table_new(NULL, NULL);
   run->parked = g_ptr_array_new();
   run->moves = g_array_new(false, false, sizeof(Move));
   g_array_set_clear_func(run->moves, move_clear);
@@ -41,6 +43,8 @@ void run_clear(Run *run) {
   value_unref(run->template_implementation);
   g_hash_table_unref(run->findable);
   g_hash_table_unref(run->vacated);
+  g_hash_table_unref(run->bound);
+  g_hash_table_unref(run->unchecked);
   g_ptr_array_unref(run->parked);
   g_array_unref(run->moves);
   g_free(run->failure);
@@ -125,23 +129,33 @@ const Type *run_type_of(Run *run, const ResourceRow *row) {
   if (!type)
     diagnostics_error(run->problems, PROBLEM_PLUGIN, NOWHERE, "it is a %s, but %s",
                       value_text(row->implementation), error->message);
-  return type;
+  const char *refusal = type ? run_bind(run, type->plugin) : NULL;
+  if (refusal)
+    diagnostics_error(run->problems, PROBLEM_REFUSED, NOWHERE, "%s", refusal);
+  return refusal ? NULL : type;
+}
+
+bool row_holds_object(const ResourceRow *holder, const Type *type, const ResourceRow *row) {
+  return !holder->external && value_equal(holder->physical_id, row->physical_id, LIKENESS_TYPED) &&
+         value_equal(holder->plugin, row->plugin, LIKENESS_TYPED) &&
+         ((type->api.flags & HEARTH_TYPE_SHARED_IDS) ||
+          value_equal(holder->implementation, row->implementation, LIKENESS_TYPED));
 }
 
 typedef struct {
-  const Value *plugin;
+  const Type *type;
+  const ResourceRow *row;
   bool is_held;
 } Holding;
 
-static void note_holder(void *data, void *holding) {
-  const ResourceRow *row = data;
-  ((Holding *)holding)->is_held |=
-      !row->external && value_equal(row->plugin, ((Holding *)holding)->plugin, LIKENESS_TYPED);
+static void note_holder(void *holder, void *data) {
+  Holding *holding = data;
+  holding->is_held |= row_holds_object(holder, holding->type, holding->row);
 }
 
-bool run_is_held_elsewhere(Run *run, const ResourceRow *row) {
+bool run_is_held_elsewhere(Run *run, const Type *type, const ResourceRow *row) {
   Store *store = run->engine->store;
-  Holding holding = {row->plugin, false};
+  Holding holding = {type, row, false};
   g_autoptr(GError) error = NULL;
   for (int secret = 0; store && !error && secret < 2;
        secret++) { /* each is stored in its own way */
@@ -153,12 +167,18 @@ bool run_is_held_elsewhere(Run *run, const ResourceRow *row) {
   return holding.is_held;
 }
 
+void run_init_call(const Run *run, ResourceCall *call, const Type *type, const ResourceRow *row,
+                   Problem problem) {
+  resource_call_init(call, &run->engine->config.settings, type, row, problem);
+  resource_call_give(call, HEARTH_FIELD_FOLDER, run->root->row.folder);
+  call->call.binding = run_binding(run, type->plugin);
+}
+
 Task *run_new_task(const Run *run, const Type *type, const ResourceRow *row,
                    TypeCallback *callback) {
   Task *task = g_new0(Task, 1);
   task->callback = callback;
-  resource_call_init(&task->call, &run->engine->config.settings, type, row, PROBLEM_FAILED);
-  resource_call_give(&task->call, HEARTH_FIELD_FOLDER, run->root->row.folder);
+  run_init_call(run, &task->call, type, row, PROBLEM_FAILED);
   return task;
 }
 

@@ -48,9 +48,11 @@ typedef struct {
   Schema *lifecycle;
   Value *lifecycle_text, *template_implementation;
   GHashTable *findable;
-  GHashTable *vacated; /* the paths that resources were moved from */
-  GArray *moves;       /* Move */
-  GPtrArray *parked;   /* Node: waiting for its old instance to be deleted */
+  GHashTable *bound;     /* Plugin to why it refuses the stack, or NULL */
+  GHashTable *unchecked; /* CustomConstraint */
+  GHashTable *vacated;   /* the paths that resources were moved from */
+  GArray *moves;         /* Move */
+  GPtrArray *parked;     /* Node: waiting for its old instance to be deleted */
   size_t resource_count, counts[ACTION_COUNT];
   bool has_parked;
   char *failure; /* the first */
@@ -81,10 +83,18 @@ bool run_check_limit(Run *run, const char *path, Action action, Place place);
 void run_announce(Run *run, const Instance *instance);
 void run_set_status(Run *run, Instance *instance, Verb verb, Phase phase, const Value *reason);
 
+/* binding.c. Lets the plugin look at the stack, once, and gives why it refuses it, or NULL. */
+const char *run_bind(Run *run, Plugin *plugin);
+const Value *run_binding(const Run *run, const Plugin *plugin);
+
 /* The type that made a stored instance, from its plugin; NULL after adding to `problems`. */
 const Type *run_type_of(Run *run, const ResourceRow *row);
-/* Whether a resource of another root stack owns this row's object. */
-bool run_is_held_elsewhere(Run *run, const ResourceRow *row);
+/* Whether `holder` owns the object of `row`, which is of this type. */
+bool row_holds_object(const ResourceRow *holder, const Type *type, const ResourceRow *row);
+/* Whether a resource of another root stack does. */
+bool run_is_held_elsewhere(Run *run, const Type *type, const ResourceRow *row);
+void run_init_call(const Run *run, ResourceCall *call, const Type *type, const ResourceRow *row,
+                   Problem problem);
 Task *run_new_task(const Run *run, const Type *type, const ResourceRow *row,
                    TypeCallback *callback);
 

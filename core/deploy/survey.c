@@ -18,13 +18,23 @@ static Value *as_secret_as(const Value *map, const Value *old) {
   return marked;
 }
 
+/* A provider's password is no part of the object. */
+static bool has_own_secret(const Type *type, const Value *properties) {
+  for (size_t i = 0; i < value_count(properties); i++)
+    if (value_has_secret(value_item(properties, i)) &&
+        !(type->api.provider && value_is_text(value_key(properties, i), PROVIDER_PROPERTY)))
+      return true;
+  return false;
+}
+
 void take_reading(const ResourceCall *call, ResourceRow *row) {
   g_autoptr(Value) attributes = value_ref(row->attributes);
   g_autoptr(Value) id = value_ref(row->physical_id);
   resource_call_collect(call, row);
-  value_replace(&row->attributes, attributes
-                                      ? as_secret_as(row->attributes, attributes)
-                                      : value_derived(value_ref(row->attributes), row->properties));
+  if (attributes)
+    value_replace(&row->attributes, as_secret_as(row->attributes, attributes));
+  else if (row->attributes && has_own_secret(call->type, row->properties))
+    value_replace(&row->attributes, value_with_secrecy(row->attributes, true));
   value_replace(&row->properties,
                 as_secret_as(call->fields[HEARTH_FIELD_PROPERTIES], row->properties));
   if (value_equal(id, row->physical_id, LIKENESS_TYPED))
@@ -156,6 +166,16 @@ static void record_drift(Run *run, const Instance *instance, Action action, Valu
                                  value_list(&reason, 1), changes, false});
 }
 
+static bool attributes_have_drifted(const Type *type, const Value *before, const Value *after) {
+  for (size_t i = 0; i < value_count(after); i++) {
+    const Value *name = value_key(after, i);
+    if (!value_is_true(value_get(value_lookup(type->attributes, name), "volatile")) &&
+        !value_equal(value_lookup(before, name), value_item(after, i), LIKENESS_TYPED))
+      return true;
+  }
+  return false;
+}
+
 static void end_read(Task *task) {
   Run *run = task->data;
   Instance *instance = task->instance;
@@ -173,10 +193,8 @@ static void end_read(Task *task) {
   if (!value_equal(instance->row.properties, next.properties, LIKENESS_TYPED))
     record_drift(run, instance, ACTION_UPDATE,
                  list_changes(instance->row.properties, next.properties, NULL));
-  else if (!value_equal(instance->row.attributes, next.attributes, LIKENESS_TYPED))
+  else if (attributes_have_drifted(task->call.type, instance->row.attributes, next.attributes))
     record_drift(run, instance, ACTION_UPDATE, NULL);
-  else
-    return;
   journal_put(run->journal, instance, &next);
 }
 

@@ -92,10 +92,10 @@ static void count_holder(Instance *instance, void *holders) {
 }
 
 /* Of several instances that hold one object, only the last to go deletes it. */
-static bool is_still_held(Teardown *teardown, const ResourceRow *row) {
+static bool is_still_held(Teardown *teardown, const Type *type, const ResourceRow *row) {
   return add_holders(teardown->holders, row, true, -1) > 0 ||
          add_holders(teardown->holders, row, false, 0) > 0 ||
-         run_is_held_elsewhere(teardown->run, row);
+         run_is_held_elsewhere(teardown->run, type, row);
 }
 
 static void begin_delete(Task *task) {
@@ -124,8 +124,9 @@ static void delete_object(Item *item) {
                  !is_retained(item);
   const Type *type =
       survey_has_settled(run, item->instance) && is_ours ? run_type_of(run, row) : NULL;
-  bool deletes = type && type->api.destroy && run_applies(run) &&
-                 !((type->api.flags & HEARTH_TYPE_SHARED_IDS) && is_still_held(teardown, row));
+  bool deletes =
+      type && type->api.destroy && run_applies(run) &&
+      !((type->api.flags & HEARTH_TYPE_SHARED_IDS) && is_still_held(teardown, type, row));
   if (!report(item) && run_applies(run)) {
     finish(item, false);
   } else if (deletes) {

@@ -136,7 +136,10 @@ void node_resolve_type(Node *node) {
   node->container = node->tmpl   ? CONTAINER_TEMPLATE
                     : node->type ? container_of(node->type->name)
                                  : CONTAINER_NONE;
-  node->is_broken = !node->tmpl && !node->type;
+  const char *refusal = node->type ? run_bind(run, node->type->plugin) : NULL;
+  if (refusal)
+    diagnostics_error(run->problems, PROBLEM_REFUSED, place_of_type(node), "%s", refusal);
+  node->is_broken = refusal || (!node->tmpl && !node->type);
   /* A template that the preview could not reach is first compiled now. */
   if (run_applies(run) &&
       (run->engine->diagnostics->errors > errors || (node->is_broken && !run->problems->errors)))

@@ -1,8 +1,8 @@
 /* Opening and closing stacks, and taking their nodes in order. */
 #include "core/deploy/walk.h"
 
+#include "core/deploy/constraints.h"
 #include "core/deploy/teardown.h"
-#include "core/eval/constraints.h"
 #include "templates/binding.h"
 
 #include <inttypes.h>
@@ -18,6 +18,7 @@ static void walk_free(Walk *walk) {
   value_unref(walk->layout.parameters);
   value_unref(walk->layout.outputs);
   value_unref(walk->old_parameters);
+  value_unref(walk->providers);
   g_clear_pointer(&walk->graph, graph_free);
   g_free(walk->readable);
   g_free(walk->nodes);
@@ -183,6 +184,7 @@ static Walk *walk_new(Run *run, Node *owner, Stack *stack, Layout *layout) {
   walk->layout = *layout;
   *layout = (Layout){0};
   walk->old_parameters = value_ref(stack->row.parameters);
+  walk->providers = owner ? node_providers(owner) : NULL;
   walk->registry = outer ? registry_nested(&outer->registry, owner->definition->name, owner->entry)
                          : registry_root(catalog_environment(run->catalog));
   walk->scope = (Scope){.engine = run->engine,
@@ -253,7 +255,7 @@ bool walk_tree(Run *run) {
   const Environment *environment = catalog_environment(run->catalog);
   if (!layout.tmpl || !environment)
     return false;
-  ConstraintHost constraints = {run->engine, &layout.tmpl->dialect};
+  ConstraintHost constraints = {run, &layout.tmpl->dialect, NULL};
   Checker checker = constraint_checker(&constraints, run->problems);
   layout.parameters = bind_root(&(Binding){layout.tmpl, environment, &checker},
                                 run->input->parameters, run->mode == MODE_VALIDATE);

@@ -23,6 +23,8 @@ G_BEGIN_DECLS
 #define TOO_MANY_RESOURCES                                                                         \
   "the tree has more than the limit of %" PRIu64 " resources; --max-resources raises it"
 
+#define PROVIDER_PROPERTY "provider"
+
 typedef struct Walk Walk;
 
 typedef enum { NODE_DONE, NODE_SKIPPED, NODE_FAILED } NodeResult;
@@ -52,12 +54,24 @@ typedef struct Node {
   Action inner_action;
 } Node;
 
+/* What a type's plan has said. */
+typedef struct {
+  Value *decisions;  /* a map of names to HEARTH_CHANGE_*; nullable */
+  Value *attributes; /* as the step will leave them; nullable */
+  bool is_guess;     /* it hangs on an unknown */
+} Forecast;
+
+void forecast_clear(Forecast *forecast);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Forecast, forecast_clear)
+
 /* A resource's definition, evaluated. */
 typedef struct {
   Node *node;
   ResourceRow row;   /* what the instance should hold */
   Value *parameters; /* of a nested template */
   Value *moved_from;
+  const Instance *planned; /* whose whole plan `forecast` is; NULL for a create */
+  Forecast forecast;
 } Goal;
 
 void goal_clear(Goal *goal);
@@ -98,6 +112,7 @@ struct Walk {
   size_t depth;
   Layout layout;
   Value *old_parameters;
+  Value *providers; /* from the stacks above; see node_providers() */
   Registry registry;
   Scope scope;
   Node *nodes;
@@ -138,6 +153,8 @@ void node_give_up(Node *node);
 void node_hold(Node *node, bool is_opaque);
 
 bool node_has_changed(const Node *node); /* or anything inside it */
+/* In a preview: something that it needs is not yet as the deployment will leave it. */
+bool node_is_premature(const Node *node);
 /* The first node that this one needs and for which `has` holds; for `outward`, its owners' too. */
 const Node *node_find_need(const Node *node, bool (*has)(const Node *), bool outward);
 
@@ -148,6 +165,11 @@ const Instance *node_lacked(const Node *node);
 /* order.c */
 extern const ScopeHooks walk_hooks;
 bool walk_order(Walk *walk); /* reports what it finds, and tells whether that was nothing */
+/* implicit.c */
+void walk_add_implicit_needs(Walk *walk);
+/* A map of provider types to maps of the nearest such resources to their references; or NULL. */
+Value *node_providers(const Node *node);
+Value *node_add_provider(const Node *node, const Value *properties);
 /* types.c */
 void node_resolve_type(Node *node);
 /* outputs.c */
@@ -157,6 +179,19 @@ void walk_settle_outputs(Walk *walk);
 void goal_evaluate(Goal *goal, Node *node);
 /* The ids of the instances that the node needs, whose attributes it may then read. */
 Value *node_dependencies(const Node *node);
+
+/* The goal's properties, with those that are ignored as `old` has them. */
+Value *goal_without_ignored(const Goal *goal, const Value *map, const Value *old);
+
+/* planning.c */
+static inline bool node_plans_whole(const Node *node) {
+  return node->type && node->type->api.plan && (node->type->api.flags & HEARTH_TYPE_WHOLE_PLAN);
+}
+/* Asks at once. Only the problems of the current instance are reported. */
+void forecast_now(Forecast *forecast, const Goal *goal, const Instance *instance,
+                  const Value *properties);
+/* Calls `then` once the goal has its whole plan, if it needs one. May take the goal's contents. */
+void goal_await_forecast(Goal *goal, void (*then)(Goal *goal));
 
 /* generator.c. It may put ignored properties back into the goal, and move an instance here. */
 void step_generate(Step *step, Goal *goal);

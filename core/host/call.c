@@ -16,12 +16,12 @@ void call_clear(HearthCall *call) {
 
 void call_enter(HearthCall *call) {
   if (call->plugin->about.threading == HEARTH_SERIAL)
-    g_rec_mutex_lock(&call->plugin->serial);
+    g_rec_mutex_lock(call->plugin->serial);
 }
 
 void call_leave(HearthCall *call) {
   if (call->plugin->about.threading == HEARTH_SERIAL)
-    g_rec_mutex_unlock(&call->plugin->serial);
+    g_rec_mutex_unlock(call->plugin->serial);
 }
 
 const Value *call_keep(HearthCall *call, Value *value) {
@@ -117,6 +117,8 @@ static int32_t api_spend(HearthCall *call, uint64_t steps, uint64_t bytes) {
   return !call->failure;
 }
 
+static const Value *api_binding(HearthCall *call) { return call->binding; }
+
 void call_report(const HearthCall *call, Place place, const char *label, Diagnostics *diagnostics) {
   if (!call->failure && !call->warnings)
     return;
@@ -136,4 +138,5 @@ void call_api_fill(HearthHost *api) {
   api->warn = api_warn;
   api->blame = api_blame;
   api->spend = api_spend;
+  api->binding = api_binding;
 }

@@ -15,6 +15,7 @@ struct HearthCall {
   const CallSettings *settings;
   Plugin *plugin;
   Builder pool;
+  const Value *binding; /* nullable */
   uint64_t steps, bytes;
   bool read_secret, met_unknown;
   char *failure;

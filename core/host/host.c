@@ -2,6 +2,7 @@
 #include "core/host/host.h"
 
 #include "base/error.h"
+#include "base/suggest.h"
 #include "base/text.h"
 #include "base/yaml.h"
 
@@ -76,15 +77,15 @@ static bool check_attribute(const Value *name, const Value *declaration, GError 
   bool ok = declaration->kind == VALUE_MAP || declaration->kind == VALUE_NULL;
   for (size_t i = 0; ok && i < value_count(declaration); i++) {
     const Value *key = value_key(declaration, i);
-    bool is_flag = value_is_text(key, "secret") || value_is_text(key, "stable");
+    bool is_flag = value_is_text(key, "secret") || value_is_text(key, "stable") ||
+                   value_is_text(key, "volatile");
     ok = is_flag ? value_item(declaration, i)->kind == VALUE_BOOLEAN
                  : value_is_text(key, "description");
   }
-  return ok ||
-         fail(
-             error, ERROR_PLUGIN,
-             "the attribute \"%s\" must be a map of description and the booleans secret and stable",
-             value_text(name));
+  return ok || fail(error, ERROR_PLUGIN,
+                    "the attribute \"%s\" must be a map of description and the booleans secret, "
+                    "stable and volatile",
+                    value_text(name));
 }
 
 static bool check_sections(const Value *document, GError **error) {
@@ -124,19 +125,45 @@ bool type_read_schema(Type *type, GError **error) {
   return true;
 }
 
+static bool load_owner(Host *host, const char *name, GError **error) {
+  const PrefixOwner *owner = host->owners;
+  while (owner && owner->prefix && !g_str_has_prefix(name, owner->prefix))
+    owner++;
+  if (!owner || !owner->prefix || host_load(host, owner->plugin, error))
+    return true;
+  if (owner->is_built)
+    return false;
+  g_clear_error(error);
+  return fail(error, ERROR_PLUGIN,
+              "%s needs a part that this hearth was built without; configure it --with-%s", name,
+              owner->plugin);
+}
+
 const Type *host_type(Host *host, const char *name, const Value *listed, GError **error) {
+  if (!g_hash_table_contains(host->types, name) && !load_owner(host, name, error))
+    return NULL;
   Type *type = g_hash_table_lookup(host->types, name);
-  for (const PrefixOwner *owner = host->owners; !type && owner && owner->prefix; owner++) {
-    if (g_str_has_prefix(name, owner->prefix) && !host_load(host, owner->plugin, error))
-      return NULL;
-    type = g_hash_table_lookup(host->types, name);
+  for (guint i = 0; !type && i < host->plugins->len; i++) {
+    g_autoptr(GError) cause = NULL;
+    if (is_visible(host->plugins->pdata[i], listed))
+      type = host_find_type(host, host->plugins->pdata[i], name, &cause);
+    if (cause)
+      return fail_null(error, ERROR_PLUGIN, "%s", cause->message);
   }
   if (!type || !is_visible(type->plugin, listed))
     return fail_null(error, ERROR_NOT_FOUND, "there is no resource type %s", name);
   return type_read_schema(type, error) ? type : NULL;
 }
 
-const CustomConstraint *host_constraint(const Host *host, const char *name, const Value *listed) {
+const CustomConstraint *host_constraint(Host *host, const char *name, const Value *listed,
+                                        GError **error) {
+  if (!g_hash_table_contains(host->constraints, name) && !load_owner(host, name, error))
+    return NULL;
   const CustomConstraint *constraint = g_hash_table_lookup(host->constraints, name);
-  return constraint && is_visible(constraint->plugin, listed) ? constraint : NULL;
+  if (constraint && is_visible(constraint->plugin, listed))
+    return constraint;
+  g_autofree const char **names =
+      (const char **)g_hash_table_get_keys_as_array(host->constraints, NULL);
+  g_autofree char *guess = suggest_among(name, names);
+  return fail_null(error, ERROR_NOT_FOUND, "there is no custom constraint \"%s\"%s", name, guess);
 }

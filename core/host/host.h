@@ -15,7 +15,7 @@ typedef struct {
   Value *name;
   char *path; /* NULL for a built-in */
   bool needs_no_listing;
-  GRecMutex serial; /* held during callbacks, unless the plugin is parallel */
+  GRecMutex *serial; /* held during callbacks, unless the plugin is parallel */
   GPtrArray *functions, *types, *constraints, *policies; /* of the four structs below */
 } Plugin;
 
@@ -46,9 +46,10 @@ typedef struct {
   Plugin *plugin;
 } Policy;
 
-/* A bundled plugin, and the type names that make it load. */
+/* A bundled plugin, and the names of types and constraints that make it load. */
 typedef struct {
   const char *prefix, *plugin;
+  bool is_built;
 } PrefixOwner;
 
 typedef struct {
@@ -75,7 +76,10 @@ GPtrArray *host_available(const Host *host);
 /* `listed` (nullable) is the template's list of plugins. ERROR_NOT_FOUND if there is no such type.
  */
 const Type *host_type(Host *host, const char *name, const Value *listed, GError **error);
-const CustomConstraint *host_constraint(const Host *host, const char *name, const Value *listed);
+const CustomConstraint *host_constraint(Host *host, const char *name, const Value *listed,
+                                        GError **error);
+/* Asks the plugin's family for a type. NULL without an error if it has none of that name. */
+Type *host_find_type(Host *host, Plugin *plugin, const char *name, GError **error);
 bool type_read_schema(Type *type, GError **error);
 
 G_END_DECLS

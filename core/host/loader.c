@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
+#include "core/host/call.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -15,7 +16,7 @@
 #define THROUGH(Struct, field) (offsetof(Struct, field) + sizeof(((Struct *)NULL)->field))
 #define NEWER "needs a newer hearth"
 
-enum { KNOWN_FUNCTION_FLAGS = 31, KNOWN_FORMATS = 7, KNOWN_TYPE_FLAGS = 63 };
+enum { KNOWN_FUNCTION_FLAGS = 31, KNOWN_FORMATS = 7, KNOWN_TYPE_FLAGS = 255 };
 
 /* A shorter descriptor is from an older header. A longer one is fine if it uses nothing new. */
 static bool copy_descriptor(void *out, size_t known, size_t least, const void *descriptor,
@@ -100,7 +101,7 @@ static bool take_constraint(const Host *host, Plugin *plugin, const HearthConstr
   if (!check_name("constraint", api->name, rival ? rival->plugin : NULL, error) ||
       !check_distinct(plugin->constraints, offsetof(HearthConstraint, name), error))
     return false;
-  if (api->reserved)
+  if (api->flags & ~HEARTH_CONSTRAINT_ONLINE)
     return fail(error, ERROR_PLUGIN, "the constraint \"%s\" " NEWER, api->name);
   return api->check ||
          fail(error, ERROR_PLUGIN, "the constraint \"%s\" has no check callback", api->name);
@@ -166,7 +167,6 @@ void plugin_free(Plugin *plugin) {
   g_ptr_array_unref(plugin->types);
   g_ptr_array_unref(plugin->constraints);
   g_ptr_array_unref(plugin->policies);
-  g_rec_mutex_clear(&plugin->serial);
   value_unref(plugin->name);
   g_free(plugin->path);
   g_free(plugin);
@@ -191,6 +191,30 @@ static void publish(Host *host, Plugin *plugin) {
   g_ptr_array_add(host->plugins, plugin);
 }
 
+/* What all the hosts in a process share of a plugin. */
+typedef struct Library {
+  PluginInit *init;
+  const HearthPlugin *about;
+  GRecMutex serial;
+  struct Library *next;
+} Library;
+
+static Library *library_start(PluginInit *init, const HearthHost *api) {
+  static GMutex mutex;
+  static Library *started;
+  g_mutex_lock(&mutex);
+  Library *library = started;
+  while (library && library->init != init)
+    library = library->next;
+  if (!library) {
+    library = g_new(Library, 1);
+    *library = (Library){.init = init, .about = init(api), .next = started};
+    started = library;
+  }
+  g_mutex_unlock(&mutex);
+  return library;
+}
+
 Plugin *host_add(Host *host, PluginInit *init, const char *name, const char *path, GError **error) {
   Plugin *plugin = g_new0(Plugin, 1);
   plugin->path = g_strdup(path);
@@ -199,14 +223,40 @@ Plugin *host_add(Host *host, PluginInit *init, const char *name, const char *pat
   plugin->types = g_ptr_array_new_with_free_func(type_free);
   plugin->constraints = g_ptr_array_new_with_free_func(g_free);
   plugin->policies = g_ptr_array_new_with_free_func(g_free);
-  g_rec_mutex_init(&plugin->serial);
-  if (!take_plugin(host, plugin, init(host->api), name, error)) {
+  Library *library = library_start(init, host->api);
+  plugin->serial = &library->serial;
+  if (!take_plugin(host, plugin, library->about, name, error)) {
     g_prefix_error(error, "%s: ", path ? path : "a built-in plugin");
     plugin_free(plugin);
     return NULL;
   }
   publish(host, plugin);
   return plugin;
+}
+
+Type *host_find_type(Host *host, Plugin *plugin, const char *name, GError **error) {
+  if (!plugin->about.find_type)
+    return NULL;
+  CallSettings settings = {.limits = default_limits};
+  g_auto(HearthCall) call;
+  call_init(&call, &settings, plugin, PROBLEM_UNKNOWN_TYPE);
+  call_enter(&call);
+  const HearthType *given = plugin->about.find_type(&call, name);
+  call_leave(&call);
+  if (call.failure || !given)
+    return call.failure ? fail_null(error, ERROR_PLUGIN, "%s", call.failure) : NULL;
+  bool ok = take_type(host, plugin, given, error);
+  Type *type = plugin->types->pdata[plugin->types->len - 1];
+  if (ok && strcmp(type->api.name, name) != 0)
+    ok = fail(error, ERROR_PLUGIN, "it was asked for the type %s, and gave %s", name,
+              type->api.name);
+  if (ok) {
+    g_hash_table_insert(host->types, (gpointer)type->api.name, type);
+    return type;
+  }
+  g_prefix_error(error, "%s: ", plugin->path);
+  g_ptr_array_remove(plugin->types, type);
+  return NULL;
 }
 
 static bool is_plugin_name(const char *name, size_t length) {

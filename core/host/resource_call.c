@@ -74,7 +74,7 @@ static ResourceCall *resource_of(HearthCall *call) {
 
 static const Value *api_field(HearthCall *call, int32_t field) {
   ResourceCall *resource = resource_of(call);
-  if (!resource || field < 0 || field > HEARTH_FIELD_WAITS)
+  if (!resource || field < 0 || field >= FIELD_COUNT)
     return NULL;
   if (field == HEARTH_FIELD_WAITS && !resource->fields[field])
     resource->fields[field] = value_integer(0);

@@ -6,12 +6,14 @@
 
 G_BEGIN_DECLS
 
+enum { FIELD_COUNT = HEARTH_FIELD_PREMATURE + 1 };
+
 typedef void TypeCallback(HearthCall *call);
 
 typedef struct ResourceCall {
   HearthCall call;
   const Type *type;
-  Value *fields[HEARTH_FIELD_WAITS + 1];
+  Value *fields[FIELD_COUNT];
   bool is_missing;
   double wait_seconds; /* negative unless it asked to wait */
   Value *decisions;    /* from plan: a map of properties to HEARTH_CHANGE_* */

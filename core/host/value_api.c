@@ -161,6 +161,16 @@ static const Value *api_parse_json(HearthCall *call, const char *text, size_t le
   return text ? made_leaf(call, json_parse(text, length, &call->settings->limits, NULL)) : NULL;
 }
 
+static const Value *api_make_unknown(HearthCall *call) { return call_keep(call, value_unknown()); }
+
+static int32_t api_is_secret(G_GNUC_UNUSED HearthCall *call, const Value *value) {
+  return value_has_secret(value);
+}
+
+static const Value *api_mark(HearthCall *call, const Value *value, int32_t secret) {
+  return value ? call_keep(call, value_with_secrecy(value, secret)) : NULL;
+}
+
 void value_api_fill(HearthHost *api) {
   api->kind = api_kind;
   api->truth = api_truth;
@@ -183,4 +193,7 @@ void value_api_fill(HearthHost *api) {
   api->make_map = api_make_map;
   api->parse_number = api_parse_number;
   api->parse_json = api_parse_json;
+  api->make_unknown = api_make_unknown;
+  api->is_secret = api_is_secret;
+  api->mark = api_mark;
 }

@@ -72,9 +72,16 @@ Value *offers_types(Engine *engine) {
 
 Value *offers_type(Engine *engine, const char *name, GError **error) {
   GHashTable *types = engine->host->types;
-  if (!g_hash_table_contains(types, name))
+  g_autoptr(GError) cause = NULL;
+  if (!host_type(engine->host, name, NULL, &cause) && cause->code == ERROR_NOT_FOUND) {
+    g_clear_error(&cause);
     load_all(engine);
+  }
   Type *type = g_hash_table_lookup(types, name);
+  for (guint i = 0; !type && !cause && i < engine->host->plugins->len; i++)
+    type = host_find_type(engine->host, engine->host->plugins->pdata[i], name, &cause);
+  if (cause)
+    return fail_null(error, cause->code, "%s", cause->message);
   if (!type) {
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(types, NULL);
     g_autofree char *guess = suggest_among(name, names);

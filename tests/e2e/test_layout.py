@@ -7,7 +7,8 @@ import unittest
 from harness import SOURCE
 
 HEADER = "plugins/hearth/plugin.h"
-HELPERS = ["base/pattern.h"]  # the parts of base/ that know nothing of values or the engine
+# The parts of base/ that know nothing of values or the engine.
+HELPERS = ["base/pattern.h", "base/grpc/"]
 
 # What each folder may include, besides its own files.
 MAY_USE = {
@@ -17,7 +18,8 @@ MAY_USE = {
     "plugins": [HEADER, *HELPERS],
     "functions": [HEADER, *HELPERS],
     "core": ["base/", "templates/", "db/", HEADER],
-    "cli": ["base/", "templates/", "db/", "plugins/", "functions/", "core/"],
+    "api": ["base/", "templates/", "db/", "core/", HEADER],
+    "cli": ["base/", "templates/", "db/", "plugins/", "functions/", "core/", "api/"],
     "examples": [HEADER],
 }
 
@@ -70,7 +72,8 @@ class Layout(unittest.TestCase):
         self.assertEqual(trespasses, [])
 
     def test_helpers_bring_nothing_else_with_them(self):
-        self.assertLessEqual({each for name in HELPERS for each in includes(name)}, set(HELPERS))
+        helpers = {name for name in SOURCES if name.startswith(tuple(HELPERS))}
+        self.assertLessEqual({each for name in helpers for each in includes(name)}, helpers)
 
     def test_there_are_no_include_cycles(self):
         try:

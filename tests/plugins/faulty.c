@@ -53,7 +53,6 @@ static bool is_fault(const char *name) {
   ON("short " #descriptor, (descriptor).known.size = 8);                                           \
   ON("long " #descriptor, (descriptor).known.size = sizeof(descriptor));                           \
   ON("newer " #descriptor, (descriptor).later = (descriptor).known.size = sizeof(descriptor));     \
-  ON("reserved " #descriptor, (descriptor).known.reserved = 1);                                    \
   ON("nameless " #descriptor, (descriptor).known.name = NULL)
 
 const HearthPlugin *hearth_plugin_init(const HearthHost *host) {
@@ -63,6 +62,11 @@ const HearthPlugin *hearth_plugin_init(const HearthHost *host) {
   SPOIL(type);
   SPOIL(constraint);
   SPOIL(policy);
+  ON("reserved plugin", plugin.known.reserved = 1);
+  ON("reserved function", function.known.reserved = 1);
+  ON("reserved type", type.known.reserved = 1);
+  ON("reserved constraint", constraint.known.flags = 1U << 31);
+  ON("reserved policy", policy.known.reserved = 1);
   ON("older plugin", plugin.known.size = offsetof(HearthPlugin, types));
   ON("newer ABI", plugin.known.abi_major++);
   ON("no ABI", plugin.known.abi_major = 0);

@@ -57,6 +57,10 @@ FIELD(HearthHost, decide, 2, 42);
 FIELD(HearthHost, wait, 2, 43);
 FIELD(HearthHost, cancelled, 2, 44);
 FIELD(HearthHost, find, 2, 45);
+FIELD(HearthHost, binding, 2, 46);
+FIELD(HearthHost, make_unknown, 2, 47);
+FIELD(HearthHost, is_secret, 2, 48);
+FIELD(HearthHost, mark, 2, 49);
 
 FIELD(HearthFunction, size, 0, 0);
 FIELD(HearthFunction, flags, 1, 0);
@@ -83,9 +87,11 @@ FIELD(HearthType, update, 4, 6);
 FIELD(HearthType, destroy, 4, 7);
 FIELD(HearthType, read, 4, 8);
 FIELD(HearthType, recover, 4, 9);
+FIELD(HearthType, after, 4, 10);
+FIELD(HearthType, provider, 4, 11);
 
 FIELD(HearthConstraint, size, 0, 0);
-FIELD(HearthConstraint, reserved, 1, 0);
+FIELD(HearthConstraint, flags, 1, 0);
 FIELD(HearthConstraint, name, 2, 0);
 FIELD(HearthConstraint, summary, 2, 1);
 FIELD(HearthConstraint, check, 2, 2);
@@ -107,6 +113,8 @@ FIELD(HearthPlugin, functions, 4, 2);
 FIELD(HearthPlugin, types, 4, 3);
 FIELD(HearthPlugin, constraints, 4, 4);
 FIELD(HearthPlugin, policies, 4, 5);
+FIELD(HearthPlugin, find_type, 4, 6);
+FIELD(HearthPlugin, bind, 4, 7);
 
 CONSTANT(HEARTH_ABI_MAJOR, 1);
 CONSTANT(HEARTH_WHOLE, SIZE_MAX);
@@ -140,6 +148,8 @@ CONSTANT(HEARTH_FIELD_TOKEN, 11);
 CONSTANT(HEARTH_FIELD_REPLACED_ID, 12);
 CONSTANT(HEARTH_FIELD_FOLDER, 13);
 CONSTANT(HEARTH_FIELD_WAITS, 14);
+CONSTANT(HEARTH_FIELD_STACK_NAME, 15);
+CONSTANT(HEARTH_FIELD_PREMATURE, 16);
 
 CONSTANT(HEARTH_CHANGE_NONE, 0);
 CONSTANT(HEARTH_CHANGE_UPDATE, 1);
@@ -166,6 +176,10 @@ CONSTANT(HEARTH_TYPE_FINDABLE, 4);
 CONSTANT(HEARTH_TYPE_PLACEHOLDER, 8);
 CONSTANT(HEARTH_TYPE_SHARED_IDS, 16);
 CONSTANT(HEARTH_TYPE_TRACELESS, 32);
+CONSTANT(HEARTH_TYPE_WHOLE_PLAN, 64);
+CONSTANT(HEARTH_TYPE_PROVIDER, 128);
+
+CONSTANT(HEARTH_CONSTRAINT_ONLINE, 1);
 
 CONSTANT(HEARTH_SERIAL, 0);
 CONSTANT(HEARTH_PARALLEL, 1);

@@ -59,7 +59,7 @@ enum {
 enum {
   HEARTH_FIELD_NAME = 0,            /* parent */
   HEARTH_FIELD_TYPE = 1,            /* parent */
-  HEARTH_FIELD_PROPERTIES = 2,      /* parent; set, by read and recover */
+  HEARTH_FIELD_PROPERTIES = 2,      /* parent; set, by check, read and recover */
   HEARTH_FIELD_METADATA = 3,        /* parent only */
   HEARTH_FIELD_DELETION_POLICY = 4, /* parent only */
   HEARTH_FIELD_UPDATE_POLICY = 5,   /* parent only */
@@ -71,7 +71,9 @@ enum {
   HEARTH_FIELD_TOKEN = 11,          /* a UUID stored before an effectful create, to mark its work */
   HEARTH_FIELD_REPLACED_ID = 12,    /* in create, or a revival's update: the instance it replaces */
   HEARTH_FIELD_FOLDER = 13,         /* the working folder of the stack's first deployment */
-  HEARTH_FIELD_WAITS = 14           /* how often this step has called wait() so far */
+  HEARTH_FIELD_WAITS = 14,          /* how often this step has called wait() so far */
+  HEARTH_FIELD_STACK_NAME = 15,     /* in create and update */
+  HEARTH_FIELD_PREMATURE = 16       /* in a whole plan: what it depends on has yet to change */
 };
 
 /* What a changed property needs. */
@@ -165,9 +167,18 @@ typedef struct HearthHost {
    * sooner if the run is cancelled. No thread is held meanwhile. */
   void (*wait)(HearthCall *call, double seconds);
   int32_t (*cancelled)(HearthCall *call);
-  /* For types without effects: the attributes of the tree's HEARTH_TYPE_FINDABLE resource with
-   * this physical id, or NULL. */
+  /* In check, and for types without effects: the attributes of the tree's HEARTH_TYPE_FINDABLE
+   * resource with this physical id, or NULL. */
   const HearthValue *(*find)(HearthCall *call, const HearthValue *physical_id);
+  /* What the plugin's `bind` gave for this stack. Online constraints may ask too. */
+  const HearthValue *(*binding)(HearthCall *call);
+
+  /* For a type that knows better than the host what is secret, or not known yet. */
+  const HearthValue *(*make_unknown)(HearthCall *call);
+  int32_t (*is_secret)(HearthCall *call, const HearthValue *value); /* anywhere; reads nothing */
+  /* The value, secret throughout or not at all. Whoever takes the mark off answers for keeping the
+   * secret out of messages and results. */
+  const HearthValue *(*mark)(HearthCall *call, const HearthValue *value, int32_t secret);
 } HearthHost;
 
 #define HEARTH_WHOLE SIZE_MAX
@@ -213,7 +224,9 @@ enum {
   HEARTH_TYPE_FINDABLE = 4,       /* see find() */
   HEARTH_TYPE_PLACEHOLDER = 8,    /* its properties are not evaluated; every attribute is null */
   HEARTH_TYPE_SHARED_IDS = 16,    /* equal physical ids are one object, as with paths */
-  HEARTH_TYPE_TRACELESS = 32      /* an interrupted create leaves nothing behind */
+  HEARTH_TYPE_TRACELESS = 32,     /* an interrupted create leaves nothing behind */
+  HEARTH_TYPE_WHOLE_PLAN = 64,    /* see `plan` */
+  HEARTH_TYPE_PROVIDER = 128      /* see `provider` */
 };
 
 /* Every callback is optional, but an effectful type without `update` is always replaced. */
@@ -221,9 +234,11 @@ typedef struct HearthType {
   uint32_t size, nature, flags, reserved;
   const char *name, *summary;
   const char *schema; /* YAML: `properties` and `attributes` */
-  /* Looks at the properties, which fit the schema but may hold unknowns. */
+  /* Looks at the properties, which fit the schema but may hold unknowns, and may rewrite them. */
   void (*check)(HearthCall *call);
-  /* When properties have changed. With unknowns among them, it decides for the worst case. */
+  /* When properties have changed. With unknowns among them, it decides for the worst case.
+   * A whole plan runs on a worker thread, even if nothing has changed, and in a preview before a
+   * create. It may decide on any name, and set the attributes that the step will leave. */
   void (*plan)(HearthCall *call);
   void (*create)(HearthCall *call);
   void (*update)(HearthCall *call);
@@ -232,11 +247,18 @@ typedef struct HearthType {
   void (*read)(HearthCall *call);
   /* After an interrupted create: sets what create would have set, or says missing(). */
   void (*recover)(HearthCall *call);
+  /* Names of types, ending in NULL. A resource waits for those of its stack that do not need it. */
+  const char *const *after;
+  /* The name of a HEARTH_TYPE_PROVIDER. A property called "provider" that is not given gets the
+   * reference of the nearest such resource up the tree. */
+  const char *provider;
 } HearthType;
+
+enum { HEARTH_CONSTRAINT_ONLINE = 1 /* it asks a service, so validate and render leave it out */ };
 
 /* For `custom_constraint`: fails the call if the value does not pass. */
 typedef struct HearthConstraint {
-  uint32_t size, reserved;
+  uint32_t size, flags;
   const char *name, *summary;
   void (*check)(HearthCall *call, const HearthValue *value);
 } HearthConstraint;
@@ -263,6 +285,12 @@ typedef struct HearthPlugin {
   const HearthType *const *types;
   const HearthConstraint *const *constraints;
   const HearthPolicy *const *policies;
+  /* Optional. For a name that no type has so far: its descriptor, or NULL. */
+  const HearthType *(*find_type)(HearthCall *call, const char *name);
+  /* Optional. Before a stored stack's resources are worked on, it is given what it last gave for
+   * that stack, or NULL. It gives what to remember, such as a cloud, or fails to refuse the stack.
+   */
+  const HearthValue *(*bind)(HearthCall *call, const HearthValue *remembered);
 } HearthPlugin;
 
 /* The one symbol that a plugin exports. `host` lasts forever. */

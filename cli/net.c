@@ -1,0 +1,3 @@
+#include "cli/parts.h"
+
+const bool is_hearth_net = true;

@@ -1,0 +1,48 @@
+#include "core/deploy/constraints.h"
+
+#include "base/error.h"
+
+/* Tells whether the constraint has to be left out. */
+static bool is_offline(const ConstraintHost *host, const CustomConstraint *constraint) {
+  Run *run = host->run;
+  if (!(constraint->api.flags & HEARTH_CONSTRAINT_ONLINE))
+    return false;
+  if (run->mode < MODE_PREVIEW && g_hash_table_add(run->unchecked, (gpointer)constraint))
+    diagnostics_warn(run->engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
+                     "the constraint %s was not checked, because it needs a service",
+                     constraint->api.name);
+  return run->mode < MODE_PREVIEW || (host->node && node_is_premature(host->node));
+}
+
+static bool run_custom(void *data, const Value *name, const Value *value, GError **error) {
+  const ConstraintHost *host = data;
+  Engine *engine = host->run->engine;
+  const CustomConstraint *constraint =
+      host_constraint(engine->host, value_text(name), host->dialect->plugins, error);
+  if (!constraint) {
+    g_prefix_error(error, "cannot be checked: ");
+    return false;
+  }
+  if (is_offline(host, constraint))
+    return true;
+  const char *refusal = constraint->api.flags & HEARTH_CONSTRAINT_ONLINE
+                            ? run_bind(host->run, constraint->plugin)
+                            : NULL;
+  if (refusal)
+    return fail(error, ERROR_REFUSED, "cannot be checked: %s", refusal);
+  g_auto(HearthCall) call;
+  call_init(&call, &engine->config.settings, constraint->plugin, PROBLEM_PARAMETER);
+  call.binding = run_binding(host->run, constraint->plugin);
+  call_enter(&call);
+  constraint->api.check(&call, value);
+  call_leave(&call);
+  for (guint i = 0; call.warnings && i < call.warnings->len; i++)
+    diagnostics_warn(engine->diagnostics, PROBLEM_NOTICE, NOWHERE, "%s: %s", value_text(name),
+                     (char *)call.warnings->pdata[i]);
+  return !call.failure ||
+         fail(error, ERROR_INVALID, "fails the constraint %s: %s", value_text(name), call.failure);
+}
+
+Checker constraint_checker(ConstraintHost *host, Diagnostics *diagnostics) {
+  return (Checker){engine_limits(host->run->engine), diagnostics, run_custom, host};
+}
