@@ -127,4 +127,5 @@ class Heat:
         )
 
     def output(self, name: str) -> Any:
-        return self.call(f"{self.url}/outputs/{name}")["output"]["output_value"]
+        outputs = self.call(self.url)["stack"]["outputs"]
+        return next(each["output_value"] for each in outputs if each["output_key"] == name)

@@ -154,7 +154,8 @@ static bool may_go_at_once(const Operation *operation) {
   bool has_effectful = false;
   if ((request->command != COMMAND_DEPLOY && request->command != COMMAND_DESTROY) ||
       request->limit || choices->targets || choices->excludes || choices->replaces ||
-      choices->policies || operation->engine->diagnostics->errors)
+      choices->policies || operation->engine->diagnostics->errors ||
+      operation->journal.changes) /* the survey's, which starting over would forget */
     return false;
   stack_foreach(operation->root, note_effectful, &has_effectful);
   return !has_effectful;

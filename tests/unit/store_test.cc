@@ -162,7 +162,10 @@ void generate_row(const TableLayout &layout, AnyRow *row, int64_t id, Generator 
     else if (column->kind == COLUMN_TEXT)
       value_replace(static_cast<Value **>(field), random.text());
     else
-      value_replace(static_cast<Value **>(field), random.value());
+      do
+        value_replace(static_cast<Value **>(field), random.value());
+      while (column->holds != VALUE_NULL &&
+             !value_is(*static_cast<Value **>(field), column->holds));
   }
 }
 
