@@ -269,31 +269,31 @@ TEST_F(Database, OneMadeWithoutAKeyIsReadButNotWrittenWithOne) {
   EXPECT_TRUE(failure.is(ERROR_REFUSED, "was made without a key"));
 }
 
-constexpr char NEXT_FORMAT[] = "CREATE TABLE later (a); UPDATE resources SET properties = '[2]';";
+constexpr char NEXT_FORMAT[] = "CREATE TABLE later (a); UPDATE resources SET properties = '{}';";
 
 TEST_F(Database, AWriterMigratesOnceAndAnOlderProgramThenRefuses) {
-  add_resource(2, yaml("[1]"));
+  add_resource(2, yaml("{a: 1}"));
   for (int i = 0; i < 2; i++) {
     ASSERT_TRUE(open(STORE_WRITE, NEXT_FORMAT)) << failure.message();
     EXPECT_FALSE(store_is_new(store));
-    EXPECT_EQ(json(properties_of(2)), "[2]");
+    EXPECT_EQ(json(properties_of(2)), "{}");
   }
   EXPECT_FALSE(open(STORE_READ));
   EXPECT_TRUE(failure.is(ERROR_DATABASE, path + " is from a newer hearth"));
 }
 
 TEST_F(Database, AReaderMigratesInMemory) {
-  add_resource(2, yaml("[1]"));
+  add_resource(2, yaml("{a: 1}"));
   close();
   std::string before = folder.read("hearth.db");
   ASSERT_TRUE(open(STORE_READ, NEXT_FORMAT)) << failure.message();
-  EXPECT_EQ(json(properties_of(2)), "[2]");
+  EXPECT_EQ(json(properties_of(2)), "{}");
   close();
   EXPECT_TRUE(folder.read("hearth.db") == before);
 }
 
 TEST_F(Database, AFailedMigrationLeavesTheFileAsItWas) {
-  add_resource(2, yaml("[1]"));
+  add_resource(2, yaml("{a: 1}"));
   close();
   std::string before = folder.read("hearth.db");
   for (StoreMode mode : {STORE_READ, STORE_WRITE}) {
