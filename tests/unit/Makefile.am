@@ -8,6 +8,19 @@ check_PROGRAMS += %D%/unit
 	%D%/store_test.cc \
 	%D%/support.cc \
 	%D%/support.h
+if WITH_GRPC
+%C%_unit_SOURCES += %D%/proto_test.cc
+%C%_unit_LDADD += libgrpc.a
+endif
 
 # Optimising GoogleTest's macros takes far longer than running them.
 $(%C%_unit_OBJECTS): CXXFLAGS += -O0
+
+# It needs servers, so tests/services/grpc/run runs it.
+if WITH_GRPC
+check_PROGRAMS += %D%/grpc
+endif
+%C%_grpc_CXXFLAGS = $(%C%_unit_CXXFLAGS)
+%C%_grpc_LDADD = libgrpc.a $(GRPC_LIBS) $(GTEST_LIBS)
+%C%_grpc_SOURCES = %D%/grpc_test.cc
+$(%C%_grpc_OBJECTS): CXXFLAGS += -O0
