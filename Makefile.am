@@ -2,6 +2,7 @@
 bin_PROGRAMS =
 check_DATA =
 check_PROGRAMS =
+noinst_PROGRAMS =
 plugin_PROGRAMS =
 noinst_LIBRARIES = libhearth.a libcli.a
 libhearth_a_SOURCES =

@@ -25,3 +25,23 @@ libcli_a_SOURCES += \
 	%D%/progress.h \
 	%D%/queries.c \
 	%D%/tables.c
+
+# The man page and the completions are their skeletons, filled in from the option tables.
+noinst_PROGRAMS += %D%/describe
+%C%_describe_SOURCES = %D%/completion.c %D%/describe.c %D%/describe.h %D%/manual.c
+%C%_describe_LDADD = libcli.a $(HEARTH_LIBS)
+DESCRIBE = $(AM_V_GEN)$(MKDIR_P) $(@D) && %D%/describe >$@.new
+bashdir = $(datadir)/bash-completion/completions
+zshdir = $(datadir)/zsh/site-functions
+nodist_man1_MANS = %D%/generated/hearth.1
+bash_DATA = %D%/generated/hearth
+zsh_DATA = %D%/generated/_hearth
+CLEANFILES += $(nodist_man1_MANS) $(bash_DATA) $(zsh_DATA)
+EXTRA_DIST += %D%/skeletons
+
+$(nodist_man1_MANS): %D%/skeletons/hearth.1 %D%/describe$(EXEEXT)
+	$(DESCRIBE) $(srcdir)/%D%/skeletons/hearth.1 && mv $@.new $@
+$(bash_DATA): %D%/skeletons/completion.bash %D%/describe$(EXEEXT)
+	$(DESCRIBE) $(srcdir)/%D%/skeletons/completion.bash && mv $@.new $@
+$(zsh_DATA): %D%/skeletons/completion.zsh %D%/describe$(EXEEXT)
+	$(DESCRIBE) $(srcdir)/%D%/skeletons/completion.zsh && mv $@.new $@
