@@ -10,6 +10,7 @@ libcli_a_SOURCES =
 hearth_net_SOURCES =
 hearth_net_LDADD = libcli.a $(HEARTH_LIBS)
 EXTRA_DIST = .ci .clang-format .clang-tidy autogen.sh docs ruff.toml scripts
+EXTRA_DIST += debian/changelog debian/control debian/docs debian/rules debian/source/format
 
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/plugins -D_GNU_SOURCE \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74 \
