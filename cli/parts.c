@@ -6,14 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool names_postgresql(const char *text) {
-  return text && (g_str_has_prefix(text, "postgresql://") || g_str_has_prefix(text, "postgres://"));
-}
-
 static bool needs_postgresql(const Options *options) {
   bool takes_database = g_str_has_prefix(options->command->name, "db ");
-  return names_postgresql(options->database) ||
-         (takes_database && names_postgresql(options_argument(options, 0)));
+  return store_is_url(options->database) ||
+         (takes_database && options->arguments->len && store_is_url(options_argument(options, 0)));
 }
 
 static bool needs_api(const Options *options) { return options->command->takes & FOR_SERVE; }

@@ -7,13 +7,39 @@ libhearth_a_SOURCES += \
 	%D%/codec.h \
 	%D%/connection.c \
 	%D%/connection.h \
+	%D%/copy.c \
+	%D%/driver.c \
+	%D%/driver.h \
 	%D%/format.c \
 	%D%/inputs.c \
+	%D%/location.c \
 	%D%/lock.c \
 	%D%/lock.h \
+	%D%/postgresql/driver.h \
 	%D%/queries.c \
 	%D%/rows.c \
 	%D%/rows.h \
 	%D%/schema.c \
+	%D%/sqlite/driver.c \
+	%D%/sqlite/file.c \
+	%D%/sqlite/lock.c \
+	%D%/sqlite/sqlite.h \
+	%D%/store.c \
 	%D%/store.h \
-	%D%/tables.h
+	%D%/tables.h \
+	%D%/views.c
+
+# Only hearth-net and the unit tests link these.
+postgresql_sources = \
+	%D%/postgresql/connection.c \
+	%D%/postgresql/dialect.c \
+	%D%/postgresql/driver.c \
+	%D%/postgresql/format.c \
+	%D%/postgresql/lock.c \
+	%D%/postgresql/pipeline.c \
+	%D%/postgresql/postgresql.h
+
+if WITH_POSTGRESQL
+hearth_net_SOURCES += $(postgresql_sources)
+hearth_net_LDADD += $(POSTGRESQL_LIBS)
+endif

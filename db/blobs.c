@@ -16,6 +16,7 @@ typedef struct Blobs {
   GPtrArray *wanted;    /* Encoded, by the row being written */
   GHashTable *decoded;  /* digest to Value, so that it is shared again when read */
   GHashTable *released; /* digests that may have lost their last use */
+  size_t releases;      /* uses that were found and ended, so far */
 } Blobs;
 
 static void encoded_free(gpointer data) {
@@ -55,7 +56,7 @@ static Value *get_value(void *data, const char *digest, GError **error) {
 }
 
 void blobs_attach(Store *store) {
-  Blobs *blobs = store->blobs = g_new(Blobs, 1);
+  Blobs *blobs = store->blobs = g_new0(Blobs, 1);
   blobs->encoded = g_hash_table_new_full(NULL, NULL, NULL, encoded_free);
   blobs->wanted = g_ptr_array_new();
   blobs->decoded =
@@ -74,56 +75,60 @@ void blobs_detach(Store *store) {
   g_free(store->blobs);
 }
 
-/* With a key, every blob is sealed. Without, text is stored as text, for sqlite3's sake. */
+/* With a key, every blob is sealed. */
 bool blobs_write(Store *store, const char *digest, GBytes *content, GError **error) {
   const Cipher *cipher = store->codec.cipher;
   gsize length;
   const char *bytes = g_bytes_get_data(content, &length);
-  bytes = bytes ? bytes : "";
-  g_autoptr(GBytes) sealed = cipher ? cipher_seal(cipher, bytes, length) : NULL;
-  Cursor *insert =
-      sql_open(store, "INSERT INTO blobs VALUES (?, ?) ON CONFLICT DO NOTHING", "t", digest);
-  if (insert && sealed)
-    sqlite3_bind_blob64(insert, 2, g_bytes_get_data(sealed, NULL), g_bytes_get_size(sealed),
-                        SQLITE_STATIC);
-  else if (insert && g_utf8_validate_len(bytes, length, NULL))
-    sqlite3_bind_text64(insert, 2, bytes, length, SQLITE_STATIC, SQLITE_UTF8);
-  else if (insert)
-    sqlite3_bind_blob64(insert, 2, bytes, length, SQLITE_STATIC);
-  return sql_finish(store, insert, error);
+  g_autoptr(GBytes) sealed = cipher ? cipher_seal(cipher, bytes ? bytes : "", length) : NULL;
+  return sql_finish(store,
+                    sql_open(store, "INSERT INTO blobs VALUES (?, ?) ON CONFLICT DO NOTHING", "tb",
+                             digest, sealed ? sealed : content),
+                    error);
 }
 
-GBytes *blobs_read(Store *store, const char *digest, GError **error) {
+static GBytes *refuse_blob(Store *store, const char *digest, const char *fault, GError **error) {
+  g_autofree char *what = g_strdup_printf("the blob %s is %s", digest, fault);
+  sql_corrupt(store, what, error);
+  return NULL;
+}
+
+GBytes *blobs_column(Store *store, Cursor *cursor, int column, const char *digest, GError **error) {
   const Cipher *cipher = store->codec.cipher;
-  g_autoptr(Cursor) cursor =
-      sql_open(store, "SELECT content FROM blobs WHERE digest = ?", "t", digest);
-  int found = sql_step(store, cursor, error);
-  if (found < 0)
-    return NULL;
-  const void *bytes = found ? sqlite3_column_blob(cursor, 0) : NULL;
-  size_t length = found ? sqlite3_column_bytes(cursor, 0) : 0;
-  g_autoptr(GBytes) content =
-      cipher ? cipher_open(cipher, bytes, length) : g_bytes_new(bytes, length);
-  if (found && content &&
+  Cell stored = sql_column(cursor, column, CELL_BYTES);
+  if (stored.is_null)
+    return refuse_blob(store, digest, "missing", error);
+  g_autoptr(GBytes) content = cipher ? cipher_open(cipher, stored.bytes, stored.length)
+                                     : g_bytes_new(stored.bytes, stored.length);
+  if (content &&
       !strcmp(
           digest,
           cipher_digest(cipher, g_bytes_get_data(content, NULL), g_bytes_get_size(content)).hex))
     return g_steal_pointer(&content);
-  g_autofree char *what =
-      g_strdup_printf("the blob %s is %s", digest, found ? "damaged" : "missing");
-  sql_corrupt(store, what, error);
-  return NULL;
+  return refuse_blob(store, digest, "damaged", error);
+}
+
+GBytes *blobs_read(Store *store, const char *digest, GError **error) {
+  g_autoptr(Cursor) cursor =
+      sql_open(store, "SELECT (SELECT content FROM blobs WHERE digest = ?)", "t", digest);
+  return sql_step(store, cursor, error) > 0 ? blobs_column(store, cursor, 0, digest, error) : NULL;
+}
+
+static bool note_released(Store *store, Cursor *uses, G_GNUC_UNUSED void *data, GError **error) {
+  int result;
+  for (; (result = sql_step(store, uses, error)) > 0; store->blobs->releases++)
+    g_hash_table_add(store->blobs->released, g_strdup(sql_column_text(uses, 0)));
+  return result == 0;
 }
 
 /* Both statements take the id; the first gives the digests of the uses that the second deletes. */
 static bool release(Store *store, const char *select, const char *delete, int64_t id,
                     GError **error) {
-  g_autoptr(Cursor) uses = sql_open(store, select, "i", id);
-  int result;
-  bool has_uses = false;
-  for (; (result = sql_step(store, uses, error)) > 0; has_uses = true)
-    g_hash_table_add(store->blobs->released, g_strdup((const char *)sqlite3_column_text(uses, 0)));
-  return result == 0 && (!has_uses || sql_finish(store, sql_open(store, delete, "i", id), error));
+  size_t before = store->blobs->releases;
+  if (!sql_defer(store, sql_open(store, select, "i", id), note_released, NULL, 0, error))
+    return false;
+  bool has_no_uses = !store->deferred.length && store->blobs->releases == before;
+  return has_no_uses || sql_finish(store, sql_open(store, delete, "i", id), error);
 }
 
 #define RELEASE(owners)                                                                            \

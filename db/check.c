@@ -3,44 +3,37 @@
 
 /* Each query gives a sentence for each row that breaks one invariant. */
 static const char *const invariants[] = {
-    "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok'",
-
-    "SELECT format('resource %d (%s) is in no stack', id, name) FROM resources "
+    "SELECT format('resource %s (%s) is in no stack', id, name) FROM resources "
     "WHERE stack_id NOT IN (SELECT id FROM stacks)",
 
-    "SELECT format('stack %d (%s) cannot be reached from a root', id, name) FROM stacks "
+    "SELECT format('stack %s (%s) cannot be reached from a root', id, name) FROM stacks "
     "WHERE id NOT IN (SELECT id FROM stack_paths)",
 
-    "SELECT format('stack %d (%s) names the wrong root', s.id, s.name) FROM stacks s "
+    "SELECT format('stack %s (%s) names the wrong root', s.id, s.name) FROM stacks s "
     "LEFT JOIN resources r ON r.id = s.owner_id LEFT JOIN stacks p ON p.id = r.stack_id "
     "WHERE s.root_id <> coalesce(p.root_id, s.id)",
 
-    "SELECT format('stack %d has %d current instances of %s', stack_id, count(*), name) "
-    "FROM resources WHERE NOT retired GROUP BY stack_id, name HAVING count(*) > 1",
+    "SELECT format('stack %s has %s current instances of %s', stack_id, count(*), name) "
+    "FROM resources WHERE retired = 0 GROUP BY stack_id, name HAVING count(*) > 1",
 
-    "SELECT format('resource %d (%s) is %s but has no physical id', id, name, status) "
+    "SELECT format('resource %s (%s) is %s but has no physical id', id, name, status) "
     "FROM resources WHERE status LIKE '%_COMPLETE' AND physical_id IS NULL",
 
-    "SELECT format('resource %d (%s) has lost its nested stack', id, name) FROM resources r "
+    "SELECT format('resource %s (%s) has lost its nested stack', id, name) FROM resources r "
     "WHERE implementation IN ('template', 'OS::Heat::ResourceGroup', 'OS::Heat::ResourceChain') "
     "AND NOT EXISTS (SELECT 1 FROM stacks WHERE owner_id = r.id)",
-
-    "SELECT format('resource %d (%s) depends on %s, which is not another instance''s id', r.id, "
-    "r.name, d.value) "
-    "FROM resources r, json_each(r.dependencies) d WHERE d.type <> 'integer' OR d.value = r.id "
-    "OR d.value >= (SELECT next_id FROM settings)",
 
     "SELECT format('stack %s has lost its input', name) FROM stacks WHERE owner_id IS NULL AND "
     "(input_id IS NULL OR input_id NOT IN (SELECT id FROM inputs) "
     "OR settled_input_id NOT IN (SELECT id FROM inputs))",
 
-    "SELECT format('input %d belongs to no stack', id) FROM inputs WHERE stack_id NOT IN (SELECT "
+    "SELECT format('input %s belongs to no stack', id) FROM inputs WHERE stack_id NOT IN (SELECT "
     "id FROM stacks)",
 
-    "SELECT format('deployment %d belongs to no stack', id) FROM deployments "
+    "SELECT format('deployment %s belongs to no stack', id) FROM deployments "
     "WHERE stack_id NOT IN (SELECT id FROM stacks)",
 
-    "SELECT DISTINCT format('the events of deployment %d have outlived it', deployment_id) FROM "
+    "SELECT DISTINCT format('the events of deployment %s have outlived it', deployment_id) FROM "
     "events "
     "WHERE deployment_id NOT IN (SELECT id FROM deployments)",
 
@@ -52,28 +45,41 @@ static const char *const invariants[] = {
 
     "WITH ids (id) AS (SELECT id FROM stacks UNION ALL SELECT id FROM resources UNION ALL "
     "SELECT id FROM inputs UNION ALL SELECT id FROM deployments) "
-    "SELECT format('the id %d was never given out', id) FROM ids WHERE id >= (SELECT next_id FROM "
+    "SELECT format('the id %s was never given out', id) FROM ids WHERE id >= (SELECT next_id FROM "
     "settings) "
-    "UNION ALL SELECT DISTINCT format('row %d is gone but still uses a blob', owner_id) FROM "
+    "UNION ALL SELECT DISTINCT format('row %s is gone but still uses a blob', owner_id) FROM "
     "blob_uses "
-    "WHERE owner_id NOT IN ids",
+    "WHERE owner_id NOT IN (SELECT id FROM ids)",
+};
+
+#define BAD_DEPENDENCIES                                                                           \
+  "SELECT format('resource %s (%s) depends on %s, which is not another instance''s id', r.id, "    \
+  "r.name, d.value) FROM settings, resources r, "
+
+/* Those that each database must be asked in its own way. */
+static const char *const dialect_invariants[][DIALECT_COUNT] = {
+    {"SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok'", NULL},
+
+    {BAD_DEPENDENCIES "json_each(r.dependencies) d "
+                      "WHERE d.type <> 'integer' OR d.value = r.id OR d.value >= next_id",
+     BAD_DEPENDENCIES "jsonb_array_elements(r.dependencies::jsonb) d WHERE d.value::text !~ "
+                      "'^-?[0-9]+$' OR d.value = to_jsonb(r.id) OR d.value >= to_jsonb(next_id)"},
 };
 
 static bool add_findings(Store *store, const char *sql, GPtrArray *findings, GError **error) {
   g_autoptr(Cursor) cursor = sql_open(store, sql, "");
   int result;
   while ((result = sql_step(store, cursor, error)) > 0)
-    g_ptr_array_add(findings, g_utf8_make_valid((const char *)sqlite3_column_text(cursor, 0), -1));
+    g_ptr_array_add(findings, g_utf8_make_valid(sql_column_text(cursor, 0), -1));
   return result == 0;
 }
 
 static bool read_everything(Store *store, GError **error) {
   g_autoptr(Cursor) blobs =
-      sql_open(store, "SELECT digest FROM blobs WHERE digest IS NOT NULL", "");
+      sql_open(store, "SELECT digest, content FROM blobs WHERE digest IS NOT NULL", "");
   int result;
   while ((result = sql_step(store, blobs, error)) > 0) {
-    g_autoptr(GBytes) content =
-        blobs_read(store, (const char *)sqlite3_column_text(blobs, 0), error);
+    g_autoptr(GBytes) content = blobs_column(store, blobs, 1, sql_column_text(blobs, 0), error);
     if (!content)
       return false;
   }
@@ -86,6 +92,10 @@ static bool read_everything(Store *store, GError **error) {
 GPtrArray *store_check(Store *store, GError **error) {
   g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(g_free);
   bool ok = store_begin(store, false, error);
+  for (size_t i = 0; ok && i < G_N_ELEMENTS(dialect_invariants); i++) {
+    const char *sql = dialect_invariants[i][sql_dialect(store)];
+    ok = !sql || add_findings(store, sql, findings, error);
+  }
   for (size_t i = 0; ok && i < G_N_ELEMENTS(invariants); i++)
     ok = add_findings(store, invariants[i], findings, error);
   ok = ok && (findings->len || read_everything(store, error));

@@ -1,19 +1,19 @@
-/* The SQLite side of a store. Private to db/. */
+/* Running SQL on a store. Private to db/. docs/postgresql.md says what runs on both databases. */
 #pragma once
 
 #include "db/codec.h"
-#include "db/store.h"
-
-#include <sqlite3.h>
+#include "db/driver.h"
 
 struct Store {
-  sqlite3 *db;
-  char *path;
-  Stats *stats;
+  Session *session;
+  Session *original; /* if `session` is a migrated copy of it, in memory */
   Codec codec;
   bool is_new, is_writing;
-  GHashTable *statements; /* by the address of their SQL, which is static */
-  sqlite3_stmt *queries[QUERY_COUNT], *inserts[TABLE_EVENTS + 1], *updates[TABLE_EVENTS + 1];
+  StoreFence *fence;
+  void *fence_data;
+  GQueue deferred;
+  /* SQL that was made from the tables' layouts. */
+  const char *queries[QUERY_COUNT], *inserts[TABLE_EVENTS + 1], *updates[TABLE_EVENTS + 1];
   GString *scratch;
   /* Short texts decoded lately, by their hash. Rows repeat themselves, and then share a value. */
   struct {
@@ -22,29 +22,72 @@ struct Store {
   struct Blobs *blobs;
 };
 
-/* A statement that is reset when it goes out of scope. NULL if it could not be prepared. */
-typedef sqlite3_stmt Cursor;
-static inline void cursor_close(Cursor *cursor) { sqlite3_reset(cursor); }
+static inline void cursor_close(Cursor *cursor) { cursor->session->driver->close(cursor); }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cursor, cursor_close)
 
-/* Gives false after setting the error from the connection's. */
-bool sql_fail(Store *store, GError **error);
-/* For stored data that makes no sense. */
+static inline Dialect sql_dialect(const Store *store) { return store->session->driver->dialect; }
+/* For stored data that makes no sense. Gives false. */
 bool sql_corrupt(Store *store, const char *what, GError **error);
-bool sql_script(Store *store, const char *sql, GError **error);
 
-/* `sql` is static. `types` has a letter for each argument: i for int64_t, t for a string. */
+/* `sql` is static, and the arguments outlive the cursor. `types` has a letter for each:
+ *   i  int64_t                         t  const char *           b  GBytes *, for a BLOB column
+ *   s  a string Value, maybe secret    j  any Value, as JSON
+ * A NULL pointer is an SQL NULL. */
 Cursor *sql_open(Store *store, const char *sql, const char *types, ...);
-/* 1 at a row, 0 at the end, -1 after an error. Takes a NULL cursor as one. */
+/* 1 at a row, 0 at the end, -1 after an error. */
 int sql_step(Store *store, Cursor *cursor, GError **error);
-/* Runs the cursor to its end, and closes it. */
+/* Runs the cursor for its effect, and closes it. In a transaction its error may come later, from a
+ * step or from the end. */
 bool sql_finish(Store *store, Cursor *cursor, GError **error);
 /* The first column of the first row, or 0 if there is none. Closes the cursor. */
 bool sql_integer(Store *store, Cursor *cursor, int64_t *out, GError **error);
-Value *sql_column_value(Store *store, Cursor *cursor, int column, GError **error);
 
-bool store_has_wal(const Store *store);
+typedef bool CursorReader(Store *store, Cursor *cursor, void *data, GError **error);
+/* Runs the cursor now, but may leave it unread until store_catch_up(), so that many share a round
+ * trip. Takes the cursor, and copies `size` bytes of `data`. */
+bool sql_defer(Store *store, Cursor *cursor, CursorReader *read, void *data, size_t size,
+               GError **error);
+void sql_drop_deferred(Store *store);
+
+static inline void sql_bind(Cursor *cursor, int index, const Cell *cell) {
+  cursor->session->driver->bind(cursor, index, cell);
+}
+Cell cell_of_text(const char *text);
+/* These last until the next is made. */
+Cell cell_of_string(Store *store, const Value *string);
+Cell cell_of_value(Store *store, const Value *value);
+Cell cell_of_scratch(const Store *store, CellKind kind);
+
+static inline Cell sql_column(Cursor *cursor, int column, CellKind expected) {
+  return cursor->session->driver->column(cursor, column, expected);
+}
+static inline bool sql_column_is_null(Cursor *cursor, int column) {
+  return sql_column(cursor, column, CELL_TEXT).is_null;
+}
+static inline int64_t sql_column_integer(Cursor *cursor, int column) {
+  return sql_column(cursor, column, CELL_INTEGER).integer;
+}
+/* Nullable, and borrowed until the next step. */
+static inline const char *sql_column_text(Cursor *cursor, int column) {
+  return sql_column(cursor, column, CELL_TEXT).bytes;
+}
+GBytes *sql_column_bytes(Cursor *cursor, int column);
+/* What `s` and `j` stored. */
+Value *sql_column_string(Store *store, Cursor *cursor, int column, GError **error);
+Value *sql_column_value(Store *store, Cursor *cursor, int column, GError **error);
+Value *cell_to_string(Store *store, const Cell *cell, GError **error);
+Value *cell_to_value(Store *store, const Cell *cell, GError **error);
+
+/* Connects, and looks at nothing. */
+Store *store_connect(const StoreConfig *config, StoreMode mode, GError **error);
+bool location_check(const char *location, GError **error);
 bool format_open(Store *store, const char *const *formats, StoreMode mode, GError **error);
+/* Gives an empty database the format and the rows of `source`. */
+bool format_clone(Session *target, Session *source, const char *const *formats, GError **error);
+/* In a transaction of each. */
+bool rows_copy(Session *target, Session *source, GError **error);
+bool views_drop(Session *session, GError **error);
+bool views_create(Session *session, GError **error);
 /* Decodes every row. */
 bool table_scan(Store *store, Table table, GError **error);
 
@@ -53,6 +96,8 @@ void blobs_attach(Store *store);
 void blobs_detach(Store *store);
 bool blobs_write(Store *store, const char *digest, GBytes *content, GError **error);
 GBytes *blobs_read(Store *store, const char *digest, GError **error);
+/* Opens and verifies what is stored under `digest`; a NULL there is a missing blob. */
+GBytes *blobs_column(Store *store, Cursor *cursor, int column, const char *digest, GError **error);
 /* `path` names an input's file, and is empty for a value. */
 bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *digest,
                GError **error);

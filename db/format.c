@@ -1,160 +1,112 @@
-/* Telling whether a file is our database, and bringing it to the current format. */
+/* Bringing a database to the current format, and holding it to its key. */
 #include "db/connection.h"
+#include "db/sqlite/sqlite.h"
 
 #include "base/error.h"
 
-#include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
-#define APPLICATION_ID 0x48525448 /* "HRTH" */
+static int64_t newest_of(const char *const *formats) { return g_strv_length((char **)formats); }
 
-static bool refuse_foreign(const Store *store, GError **error) {
-  return fail(error, ERROR_DATABASE, "%s is not a hearth database; choose another file with --db",
-              store->path);
-}
-
-static bool check_version(const Store *store, int64_t version, int64_t newest, GError **error) {
-  if (version < 0)
-    return refuse_foreign(store, error);
-  return version <= newest || fail(error, ERROR_DATABASE,
-                                   "%s is from a newer hearth: it has format %" PRId64
-                                   ", and this one reads up to %" PRId64,
-                                   store->path, version, newest);
-}
-
-static int32_t header_field(const uint8_t *header, size_t offset) {
-  uint32_t field;
-  memcpy(&field, header + offset, sizeof field);
-  return (int32_t)GUINT32_FROM_BE(field);
-}
-
-/* Looks at the file before SQLite does, which could replay a journal into it. It reads through
- * SQLite's descriptor, since closing one of our own would drop this process's locks. */
-static bool check_header(Store *store, int64_t newest, GError **error) {
-  enum { SCHEMA_COOKIE = 40, USER_VERSION = 60, APPLICATION = 68 };
-  sqlite3_file *file = NULL;
-  struct stat status; /* SQLite takes a file of one byte for empty */
-  uint8_t header[100];
-  sqlite3_file_control(store->db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-  if (stat(store->path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size == 0)
-    return true;
-  if (file->pMethods->xRead(file, header, sizeof header, 0) != SQLITE_OK ||
-      memcmp(header, "SQLite format 3", sizeof "SQLite format 3") != 0)
-    return refuse_foreign(store, error);
-  int32_t application = header_field(header, APPLICATION);
-  bool is_blank = !application && !header_field(header, SCHEMA_COOKIE); /* or still in its WAL */
-  if (!is_blank && application != APPLICATION_ID)
-    return refuse_foreign(store, error);
-  return check_version(store, header_field(header, USER_VERSION), newest, error);
-}
-
-/* 0 for an empty database. */
-static bool read_version(Store *store, int64_t newest, int64_t *version, GError **error) {
-  int64_t rows_read = store->stats->rows_read;
-  int64_t changes;
-  int64_t application;
-  /* In this order, another process that is creating the database cannot make it look foreign. */
-  if (!sql_integer(store, sql_open(store, "PRAGMA schema_version", ""), &changes, error) ||
-      !sql_integer(store, sql_open(store, "PRAGMA application_id", ""), &application, error) ||
-      !sql_integer(store, sql_open(store, "PRAGMA user_version", ""), version, error))
-    return false;
-  store->stats->rows_read = rows_read; /* these are fields of the header */
-  if (application != APPLICATION_ID && (application || changes))
-    return refuse_foreign(store, error);
-  return check_version(store, *version, newest, error);
+static bool adopt(Session *session, StoreMode mode, int64_t version, GError **error) {
+  return !session->driver->adopt || session->driver->adopt(session, mode, version, error);
 }
 
 static Digest key_check(const Store *store) {
   return cipher_digest(store->codec.cipher, "key check", strlen("key check"));
 }
 
-static bool apply_formats(Store *store, const char *const *formats, int64_t newest,
+static bool apply_formats(Session *session, const char *const *formats, int64_t from, int64_t to,
                           GError **error) {
-  int64_t version;
-  if (!read_version(store, newest, &version, error)) /* again, now that we hold the lock */
+  bool ok = session->driver->write_format(session, to, error) && views_drop(session, error);
+  for (int64_t version = from; ok && version < to; version++)
+    ok = session->driver->define(session, formats[version], error);
+  return ok && (to < newest_of(formats) || views_create(session, error));
+}
+
+static bool migrate(Store *store, const char *const *formats, GError **error) {
+  Session *session = store->session;
+  int64_t newest = newest_of(formats);
+  int64_t version; /* again, now that no other process can change it */
+  if (!session->driver->read_format(session, newest, &version, error))
     return false;
   store->is_new = version == 0;
-  for (; version < newest; version++)
-    if (!sql_script(store, formats[version], error))
-      return false;
   Digest check = key_check(store);
-  g_autofree char *stamp = g_strdup_printf(
-      "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64, APPLICATION_ID, newest);
-  return sql_script(store, stamp, error) &&
+  return (version == newest || apply_formats(session, formats, version, newest, error)) &&
          (!store->is_new || !store->codec.cipher ||
           sql_finish(store, sql_open(store, "UPDATE settings SET key_check = ?", "t", check.hex),
                      error));
 }
 
-/* SQLite does not wait for the lock that this takes, so two first deployments could collide. */
-static bool use_wal(Store *store, GError **error) {
-  int result;
-  for (int tries = 0; (result = sqlite3_exec(store->db, "PRAGMA journal_mode = WAL", NULL, NULL,
-                                             NULL)) == SQLITE_BUSY &&
-                      tries < 1000;
-       tries++)
-    g_usleep(5000);
-  return result == SQLITE_OK || sql_fail(store, error);
+static bool check_empty(Session *session, GError **error) {
+  int64_t version;
+  return session->driver->read_format(session, INT64_MAX, &version, error) &&
+         (version == 0 ||
+          fail(error, ERROR_REFUSED, "%s holds a hearth database already; copy to a new one",
+               session->name));
 }
 
-static bool move_to_memory(Store *store, GError **error) {
-  sqlite3 *memory = NULL;
-  sqlite3_open(":memory:", &memory);
-  sqlite3_backup *backup = sqlite3_backup_init(memory, "main", store->db, "main");
-  bool ok = backup && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
-  sqlite3_backup_finish(backup);
-  g_hash_table_remove_all(store->statements);
-  sqlite3_close(store->db);
-  store->db = memory;
-  return ok || sql_fail(store, error);
+static bool fill(Session *target, Session *source, const char *const *formats, GError **error) {
+  int64_t version;
+  return check_empty(target, error) &&
+         source->driver->read_format(source, newest_of(formats), &version, error) &&
+         apply_formats(target, formats, 0, version, error) && rows_copy(target, source, error);
+}
+
+bool format_clone(Session *target, Session *source, const char *const *formats, GError **error) {
+  if (!check_empty(target, error) || !adopt(target, STORE_CREATE, 0, error) ||
+      !source->driver->begin(source, false, error))
+    return false;
+  bool ok = target->driver->begin(target, true, error) &&
+            target->driver->end(target, fill(target, source, formats, error), error);
+  source->driver->end(source, false, NULL);
+  return ok;
+}
+
+static bool move_to_memory(Store *store, const char *const *formats, GError **error) {
+  store->original = store->session;
+  store->session = sqlite_in_memory(store->original);
+  return format_clone(store->session, store->original, formats, error);
 }
 
 static bool check_key(Store *store, StoreMode mode, GError **error) {
+  const char *name = store_path(store);
   g_autoptr(Cursor) cursor = sql_open(store, "SELECT key_check FROM settings", "");
   int found = sql_step(store, cursor, error);
   if (found <= 0)
     return found == 0 && sql_corrupt(store, "its settings are missing", error);
-  const char *stored = (const char *)sqlite3_column_text(cursor, 0);
+  const char *stored = sql_column_text(cursor, 0);
   if (stored && !store->codec.cipher)
     return fail(error, ERROR_REFUSED,
-                "%s is encrypted; set HEARTH_KEY_FILE to the file with its key", store->path);
+                "%s is encrypted; set HEARTH_KEY_FILE to the file with its key", name);
   if (stored && strcmp(stored, key_check(store).hex) != 0)
     return fail(error, ERROR_REFUSED,
-                "the key in HEARTH_KEY_FILE is not the one that %s was made with", store->path);
+                "the key in HEARTH_KEY_FILE is not the one that %s was made with", name);
   if (!stored && store->codec.cipher && mode != STORE_READ)
     return fail(
         error, ERROR_REFUSED,
         "%s was made without a key and may hold secrets in clear; unset HEARTH_KEY_FILE, or "
         "start a new database with --db",
-        store->path);
+        name);
   if (!stored)
     store->codec.cipher = NULL;
   return true;
 }
 
 bool format_open(Store *store, const char *const *formats, StoreMode mode, GError **error) {
-  int64_t newest = g_strv_length((char **)formats);
+  Session *session = store->session;
   int64_t version;
-  /* Until the file proves to be ours, a WAL that was there must not be written into it. */
-  sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, store_has_wal(store), NULL);
-  if (!check_header(store, newest, error) || !read_version(store, newest, &version, error))
+  if (!session->driver->read_format(session, newest_of(formats), &version, error))
     return false;
-  sqlite3_db_config(store->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false, NULL);
   if (version == 0 && mode != STORE_CREATE)
-    return fail(error, ERROR_NOT_FOUND, "there is no database at %s", store->path);
-  if (version == 0)
-    chmod(store->path,
-          0600); /* an empty file that the user made; one that is not theirs stays as it is */
-  if (!sql_script(store,
-                  "PRAGMA synchronous = FULL; PRAGMA page_size = 8192; PRAGMA cache_size = -16384",
-                  error) ||
-      (version > 0 && !check_key(store, mode, error)))
+    return session_absent(session, error);
+  if ((version > 0 && !check_key(store, mode, error)) || !adopt(session, mode, version, error))
     return false;
-  if (version < newest && !((mode == STORE_READ ? move_to_memory : use_wal)(store, error) &&
-                            store_begin(store, true, error) &&
-                            store_end(store, apply_formats(store, formats, newest, error), error) &&
-                            (store->is_new || check_key(store, mode, error))))
-    return false;
-  return mode != STORE_READ || sql_script(store, "PRAGMA query_only = true", error);
+  if (version == newest_of(formats))
+    return true;
+  return (mode != STORE_READ || move_to_memory(store, formats, error)) &&
+         store_begin(store, true, error) &&
+         store_end(store, migrate(store, formats, error), error) &&
+         (store->is_new || check_key(store, mode, error)) &&
+         (mode != STORE_READ || adopt(store->session, mode, version, error));
 }

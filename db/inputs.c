@@ -49,19 +49,19 @@ Value *store_read_input(Store *store, int64_t input_id, GError **error) {
   return found > 0 ? sql_column_value(store, cursor, 0, error) : NULL;
 }
 
+#define FILES                                                                                      \
+  "SELECT path, digest, content FROM blob_uses LEFT JOIN blobs USING (digest) WHERE owner_id = ?"
+
 bool store_read_files(Store *store, int64_t input_id, const char *path, GHashTable *files,
                       GError **error) {
-  g_autoptr(Cursor) cursor =
-      path
-          ? sql_open(store, "SELECT path, digest FROM blob_uses WHERE owner_id = ? AND path = ?",
-                     "it", input_id, path)
-          : sql_open(store, "SELECT path, digest FROM blob_uses WHERE owner_id = ?", "i", input_id);
+  g_autoptr(Cursor) cursor = path ? sql_open(store, FILES " AND path = ?", "it", input_id, path)
+                                  : sql_open(store, FILES, "i", input_id);
   int result;
   while ((result = sql_step(store, cursor, error)) > 0) {
-    GBytes *content = blobs_read(store, (const char *)sqlite3_column_text(cursor, 1), error);
+    GBytes *content = blobs_column(store, cursor, 2, sql_column_text(cursor, 1), error);
     if (!content)
       return false;
-    g_hash_table_insert(files, g_strdup((const char *)sqlite3_column_text(cursor, 0)), content);
+    g_hash_table_insert(files, g_strdup(sql_column_text(cursor, 0)), content);
   }
   return result == 0;
 }
@@ -75,7 +75,7 @@ bool store_prune_inputs(Store *store, int64_t root_id, GError **error) {
   g_autoptr(GArray) ids = g_array_new(false, false, sizeof(int64_t));
   int result;
   while ((result = sql_step(store, deleted, error)) > 0)
-    g_array_append_vals(ids, &(int64_t){sqlite3_column_int64(deleted, 0)}, 1);
+    g_array_append_vals(ids, &(int64_t){sql_column_integer(deleted, 0)}, 1);
   for (guint i = 0; result == 0 && i < ids->len; i++)
     if (!blobs_release(store, g_array_index(ids, int64_t, i), error))
       return false;

@@ -1,5 +1,5 @@
-/* One writer for each root stack. A lock is a range of a file beside the database, held by an open
- * file description: it dies with its owner, and no child process inherits it. */
+/* One writer for each root stack. A lock dies with its owner, and no child process inherits it.
+ * Locks are taken and released outside transactions, and before their store is closed. */
 #pragma once
 
 #include "db/store.h"
@@ -13,10 +13,12 @@ StackLock *stack_lock_acquire(const Store *store, const char *stack, GError **er
 void stack_lock_release(StackLock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StackLock, stack_lock_release)
 
-/* The holder's process id, or 0 if there is none. Takes nothing and creates nothing. */
-long stack_lock_holder(const Store *store, const char *stack);
-static inline bool stack_lock_is_held(const Store *store, const char *stack) {
-  return stack_lock_holder(store, stack) != 0;
-}
+/* "process 12", with its user and machine where the database is shared; NULL if there is no holder.
+ * Takes nothing and creates nothing. */
+char *stack_lock_holder(const Store *store, const char *stack);
+bool stack_lock_is_held(const Store *store, const char *stack);
+
+/* "process 12 of ann on oak" */
+char *describe_this_process(void);
 
 G_END_DECLS

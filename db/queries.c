@@ -3,7 +3,6 @@
 #include "db/tables.h"
 
 #include "base/error.h"
-#include "base/text.h"
 
 #include <string.h>
 
@@ -19,12 +18,12 @@ static const struct {
     [QUERY_STACK_OF_OWNER] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1"},
     [QUERY_RESOURCE] = {TABLE_RESOURCES, "resources t WHERE id = ?1"},
     [QUERY_RESOURCE_NAMED] = {TABLE_RESOURCES,
-                              "resources t WHERE stack_id = ?1 AND name = ?2 AND NOT retired"},
+                              "resources t WHERE stack_id = ?1 AND name = ?2 AND retired = 0"},
     [QUERY_RESOURCES_OF_STACK] = {TABLE_RESOURCES,
                                   "resources t WHERE stack_id = ?1 ORDER BY name, id"},
     [QUERY_OTHER_HOLDERS] =
         {TABLE_RESOURCES,
-         "resources t CROSS JOIN stacks s ON s.id = t.stack_id WHERE t.physical_id = ?2 "
+         "resources t CROSS JOIN stacks s WHERE s.id = t.stack_id AND t.physical_id = ?2 "
          "AND t.token IS NOT NULL AND s.root_id <> ?1"},
     [QUERY_DEPLOYMENTS] = {TABLE_DEPLOYMENTS, "deployments t WHERE stack_id = ?1 ORDER BY id"},
     [QUERY_LAST_DEPLOYMENT] = {TABLE_DEPLOYMENTS,
@@ -40,22 +39,16 @@ typedef union {
   EventRow event;
 } AnyRow;
 
-static sqlite3_stmt *prepare(Store *store, const GString *sql) {
-  sqlite3_stmt *statement = NULL;
-  sqlite3_prepare_v2(store->db, sql->str, (int)sql->len, &statement, NULL);
-  return statement;
-}
-
-static sqlite3_stmt *prepare_select(Store *store, const TableLayout *layout, const char *from) {
+static const char *compose_select(const TableLayout *layout, const char *from) {
   g_autoptr(GString) sql = g_string_new("SELECT");
   for (size_t i = 0; i < layout->count; i++)
     g_string_append_printf(sql, "%s t.%s", i ? "," : "", layout->columns[i].name);
   g_string_append_printf(sql, " FROM %s", from);
-  return prepare(store, sql);
+  return g_intern_string(sql->str);
 }
 
 /* Column i is parameter i + 1. */
-static sqlite3_stmt *prepare_write(Store *store, const TableLayout *layout, bool inserts) {
+static const char *compose_write(const TableLayout *layout, bool inserts) {
   g_autoptr(GString) names = g_string_new(NULL);
   g_autoptr(GString) slots = g_string_new(NULL);
   g_autoptr(GString) sql = g_string_new(NULL);
@@ -68,49 +61,39 @@ static sqlite3_stmt *prepare_write(Store *store, const TableLayout *layout, bool
   g_string_printf(
       sql, inserts ? "INSERT INTO %s (%s) VALUES (%s)" : "UPDATE %s SET (%s) = (%s) WHERE id = ?1",
       layout->name, names->str, slots->str);
-  return prepare(store, sql);
+  return g_intern_string(sql->str);
 }
 
-static void bind_value(Store *store, Cursor *cursor, int slot, ColumnKind kind,
-                       const Value *value) {
-  if (!value) {
-    sqlite3_bind_null(cursor, slot);
-    return;
+static Cell cell_of_field(Store *store, ColumnKind kind, const void *field) {
+  if (kind == COLUMN_STATUS)
+    return cell_of_text(status_name(*(const Status *)field));
+  if (kind < COLUMN_TEXT) {
+    int64_t integer = *(const int64_t *)field;
+    return (Cell){CELL_INTEGER, .is_null = kind == COLUMN_OPTIONAL && !integer, .integer = integer};
   }
-  if (kind == COLUMN_TEXT && value->kind == VALUE_STRING && !value_is_secret(value)) {
-    sqlite3_bind_text64(cursor, slot, value_text(value), value->length, SQLITE_STATIC, SQLITE_UTF8);
-    return;
-  }
-  GString *text = g_string_truncate(store->scratch, 0);
-  (kind >= COLUMN_DATA ? codec_encode_large : codec_encode)(&store->codec, text, value);
+  const Value *value = *(Value *const *)field;
+  if (!value || kind < COLUMN_DATA)
+    return (kind == COLUMN_TEXT ? cell_of_string : cell_of_value)(store, value);
+  codec_encode_large(&store->codec, g_string_truncate(store->scratch, 0), value);
   if (kind == COLUMN_PRIVATE)
-    codec_seal(&store->codec, text, 0);
-  if (kind == COLUMN_TEXT) /* as a BLOB, which tells it from plain text */
-    sqlite3_bind_blob64(cursor, slot, text->str, text->len, SQLITE_TRANSIENT);
-  else
-    sqlite3_bind_text64(cursor, slot, text->str, text->len, SQLITE_TRANSIENT, SQLITE_UTF8);
+    codec_seal(&store->codec, store->scratch, 0);
+  return cell_of_scratch(store, CELL_TEXT);
 }
 
 static bool write_row(Store *store, Table table, const void *row, bool inserts, GError **error) {
   const TableLayout *layout = &table_layouts[table];
-  sqlite3_stmt **cached = inserts ? &store->inserts[table] : &store->updates[table];
-  if (!*cached && !(*cached = prepare_write(store, layout, inserts)))
-    return sql_fail(store, error);
+  const char **sql = inserts ? &store->inserts[table] : &store->updates[table];
+  if (!*sql)
+    *sql = compose_write(layout, inserts);
+  Cursor *cursor = sql_open(store, *sql, "");
   for (int i = 0; i < (int)layout->count; i++) {
     const Column *column = &layout->columns[i];
-    const void *field = column_in(row, column);
     if (column->is_apart)
       continue;
-    if (column->kind >= COLUMN_TEXT)
-      bind_value(store, *cached, i + 1, column->kind, *(Value *const *)field);
-    else if (column->kind == COLUMN_STATUS)
-      sqlite3_bind_text(*cached, i + 1, status_name(*(const Status *)field), -1, SQLITE_STATIC);
-    else if (column->kind == COLUMN_OPTIONAL && !*(const int64_t *)field)
-      sqlite3_bind_null(*cached, i + 1);
-    else
-      sqlite3_bind_int64(*cached, i + 1, *(const int64_t *)field);
+    Cell cell = cell_of_field(store, column->kind, column_in(row, column));
+    sql_bind(cursor, i, &cell);
   }
-  return sql_finish(store, *cached, error) && blobs_settle(store, *(const int64_t *)row, error);
+  return sql_finish(store, cursor, error) && blobs_settle(store, *(const int64_t *)row, error);
 }
 
 bool store_insert(Store *store, Table table, const void *row, GError **error) {
@@ -149,19 +132,14 @@ bool store_delete(Store *store, Table table, const void *row, GError **error) {
 }
 
 /* `above` is the same field of the row before, which often holds the same text. */
-static Value *read_value(Store *store, Cursor *cursor, int index, ColumnKind kind,
-                         const Value *above, GError **error) {
-  if (kind != COLUMN_TEXT || sqlite3_column_type(cursor, index) == SQLITE_BLOB)
-    return sql_column_value(store, cursor, index, error);
-  const char *text = sqlite3_column_blob(cursor, index);
-  size_t length = sqlite3_column_bytes(cursor, index);
-  if (value_is(above, VALUE_STRING) && !value_is_secret(above) && length &&
-      above->length == length && !memcmp(value_text(above), text, length))
+static Value *read_value(Store *store, const Cell *cell, ColumnKind kind, const Value *above,
+                         GError **error) {
+  if (kind != COLUMN_TEXT)
+    return cell_to_value(store, cell, error);
+  if (cell->kind == CELL_TEXT && value_is(above, VALUE_STRING) && !value_is_secret(above) &&
+      above->length == cell->length && !memcmp(value_text(above), cell->bytes, cell->length))
     return value_ref(above);
-  if (!length || text_is_utf8(text, length))
-    return value_string_sized(text, length);
-  sql_corrupt(store, "a text is not UTF-8", error);
-  return NULL;
+  return cell_to_string(store, cell, error);
 }
 
 /* `above` keeps the latest text of each column. */
@@ -170,14 +148,16 @@ static bool read_row(Store *store, Cursor *cursor, const TableLayout *layout, An
   for (int i = 0; i < (int)layout->count; i++) {
     const Column *column = &layout->columns[i];
     void *field = column_in(row, column);
-    if (column->kind == COLUMN_STATUS) {
-      if (!status_parse((const char *)sqlite3_column_text(cursor, i), field))
+    bool is_integer = column->kind < COLUMN_STATUS;
+    Cell cell = sql_column(cursor, i, is_integer ? CELL_INTEGER : CELL_TEXT);
+    if (is_integer) {
+      *(int64_t *)field = cell.integer;
+    } else if (column->kind == COLUMN_STATUS) {
+      if (!status_parse(cell.bytes, field))
         return sql_corrupt(store, "a row has no valid status", error);
-    } else if (column->kind < COLUMN_TEXT) {
-      *(int64_t *)field = sqlite3_column_int64(cursor, i);
-    } else if (sqlite3_column_type(cursor, i) != SQLITE_NULL) {
+    } else if (!cell.is_null) {
       Value **latest = column_in(above, column);
-      Value *value = *(Value **)field = read_value(store, cursor, i, column->kind, *latest, error);
+      Value *value = *(Value **)field = read_value(store, &cell, column->kind, *latest, error);
       if (!value)
         return false;
       /* With --target, what hangs on a resource that was left out is stored as unknown. */
@@ -191,36 +171,47 @@ static bool read_row(Store *store, Cursor *cursor, const TableLayout *layout, An
   return true;
 }
 
-static bool visit_rows(Store *store, Cursor *cursor, Table table, RowVisitor *visit, void *data,
-                       GError **error) {
+typedef struct {
+  Table table;
+  RowVisitor *visit; /* nullable */
+  void *data;
+} Visit;
+
+static bool visit_rows(Store *store, Cursor *cursor, void *data, GError **error) {
+  const Visit *visit = data;
   AnyRow row;
   AnyRow above;
   memset(&row, 0, sizeof row);
   memset(&above, 0, sizeof above);
   int result;
   while ((result = sql_step(store, cursor, error)) > 0 &&
-         read_row(store, cursor, &table_layouts[table], &row, &above, error)) {
-    if (visit)
-      visit(&row, data);
-    row_clear(table, &row);
+         read_row(store, cursor, &table_layouts[visit->table], &row, &above, error)) {
+    if (visit->visit)
+      visit->visit(&row, visit->data);
+    row_clear(visit->table, &row);
   }
-  row_clear(table, &row);
-  row_clear(table, &above);
-  cursor_close(cursor);
+  row_clear(visit->table, &row);
+  row_clear(visit->table, &above);
   return result == 0;
+}
+
+static Cursor *open_query(Store *store, Query query, int64_t id, const Value *text) {
+  const char **sql = &store->queries[query];
+  if (!*sql)
+    *sql = compose_select(&table_layouts[queries[query].table], queries[query].from);
+  return sql_open(store, *sql, "is", id, text);
 }
 
 bool store_each(Store *store, Query query, int64_t id, const Value *text, RowVisitor *visit,
                 void *data, GError **error) {
-  Table table = queries[query].table;
-  sqlite3_stmt **cached = &store->queries[query];
-  if (!*cached && !(*cached = prepare_select(store, &table_layouts[table], queries[query].from)))
-    return sql_fail(store, error);
-  if (sqlite3_bind_parameter_count(*cached) >= 1)
-    sqlite3_bind_int64(*cached, 1, id);
-  if (sqlite3_bind_parameter_count(*cached) >= 2)
-    bind_value(store, *cached, 2, COLUMN_TEXT, text);
-  return visit_rows(store, *cached, table, visit, data, error);
+  g_autoptr(Cursor) cursor = open_query(store, query, id, text);
+  return visit_rows(store, cursor, &(Visit){queries[query].table, visit, data}, error);
+}
+
+bool store_each_later(Store *store, Query query, int64_t id, RowVisitor *visit, void *data,
+                      GError **error) {
+  return sql_defer(store, open_query(store, query, id, NULL), visit_rows,
+                   &(Visit){queries[query].table, visit, data}, sizeof(Visit), error);
 }
 
 typedef struct {
@@ -243,10 +234,8 @@ bool store_one(Store *store, Query query, int64_t id, const Value *text, void *r
 
 bool table_scan(Store *store, Table table, GError **error) {
   g_autofree char *from = g_strconcat(table_layouts[table].name, " t", NULL);
-  sqlite3_stmt *statement = prepare_select(store, &table_layouts[table], from);
-  bool ok = visit_rows(store, statement, table, NULL, NULL, error);
-  sqlite3_finalize(statement);
-  return ok;
+  g_autoptr(Cursor) cursor = sql_open(store, compose_select(&table_layouts[table], from), "");
+  return visit_rows(store, cursor, &(Visit){.table = table}, error);
 }
 
 Value *store_read_metadata(Store *store, int64_t resource_id, GError **error) {
@@ -263,10 +252,8 @@ bool store_override_metadata(Store *store, int64_t resource_id, const Value *met
                              GError **error) {
   Cursor *update = sql_open(store,
                             "UPDATE resources SET metadata_override = ?2 "
-                            "WHERE id = ?1 AND metadata_override IS NOT ?2",
-                            "i", resource_id);
-  if (update)
-    bind_value(store, update, 2, COLUMN_JSON, metadata);
+                            "WHERE id = ?1 AND coalesce(metadata_override, '') <> coalesce(?2, '')",
+                            "ij", resource_id, metadata);
   return sql_finish(store, update, error);
 }
 

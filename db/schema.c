@@ -1,4 +1,5 @@
-/* The database's format versions. A released one is never edited: a change is a new entry. */
+/* The database's format versions. A released one is never edited: a change is a new entry.
+ * They are written for SQLite, and db/postgresql/dialect.c translates them. */
 #include "db/store.h"
 
 static const char version_1[] =
@@ -59,7 +60,8 @@ static const char version_1[] =
     "  updated_at INTEGER\n"
     ");\n"
     "CREATE INDEX resources_by_name ON resources (stack_id, name);\n"
-    "CREATE INDEX objects_by_id ON resources (physical_id) WHERE token IS NOT NULL;\n"
+    "CREATE INDEX objects_by_id ON resources /* USING hash */ (physical_id)\n"
+    "  WHERE token IS NOT NULL;\n"
 
     "CREATE TABLE deployments (\n"
     "  id INTEGER PRIMARY KEY,\n"
@@ -93,7 +95,7 @@ static const char version_1[] =
 
     "CREATE TABLE blobs (\n"
     "  digest TEXT PRIMARY KEY,\n"
-    "  content NOT NULL\n"
+    "  content BLOB NOT NULL\n"
     ");\n"
     "CREATE TABLE blob_uses (\n"
     "  owner_id INTEGER NOT NULL,\n"
@@ -101,34 +103,6 @@ static const char version_1[] =
     "  digest TEXT NOT NULL,\n"
     "  PRIMARY KEY (owner_id, path, digest)\n"
     ") WITHOUT ROWID;\n"
-    "CREATE INDEX uses_by_blob ON blob_uses (digest);\n"
-
-    "CREATE VIEW stack_paths (id, path) AS WITH RECURSIVE tree (id, path) AS (\n"
-    "  SELECT id, name FROM stacks WHERE owner_id IS NULL UNION ALL\n"
-    "  SELECT s.id, tree.path || '/' || r.name FROM tree\n"
-    "  JOIN resources r ON r.stack_id = tree.id JOIN stacks s ON s.owner_id = r.id\n"
-    ") SELECT id, path FROM tree;\n"
-
-    "CREATE VIEW resource_list AS\n"
-    "  SELECT p.path || '/' || r.name AS path, r.type, r.status, r.physical_id, r.retired,\n"
-    "    datetime(coalesce(r.updated_at, r.created_at) / 1000, 'unixepoch') AS changed, r.id\n"
-    "  FROM resources r JOIN stack_paths p ON p.id = r.stack_id ORDER BY 1;\n"
-
-    "CREATE VIEW output_list AS\n"
-    "  SELECT p.path AS stack, o.key,\n"
-    "    coalesce(iif(typeof(b.content) = 'text', b.content ->> '$', b.content), o.value) AS "
-    "value\n"
-    "  FROM stacks s JOIN stack_paths p ON p.id = s.id JOIN json_each(s.outputs) o\n"
-    "  LEFT JOIN blobs b ON b.digest = iif(o.type = 'object', o.value ->> '$.\"$blob\"', NULL);\n"
-
-    "CREATE VIEW event_log AS\n"
-    "  SELECT strftime('%Y-%m-%d %H:%M:%f', e.time / 1000.0, 'unixepoch') AS time,\n"
-    "    rtrim(s.name || '/' || e.path, '/') AS path, e.status, e.reason, e.deployment_id\n"
-    "  FROM events e JOIN deployments d ON d.id = e.deployment_id\n"
-    "  JOIN stacks s ON s.id = d.stack_id ORDER BY e.deployment_id, e.number;\n"
-
-    "CREATE VIEW file_list AS\n"
-    "  SELECT s.name AS stack, u.path, b.content FROM stacks s\n"
-    "  JOIN blob_uses u ON u.owner_id = s.input_id JOIN blobs b USING (digest);\n";
+    "CREATE INDEX uses_by_blob ON blob_uses (digest);\n";
 
 const char *const store_formats[] = {version_1, NULL};

@@ -1,4 +1,4 @@
-/* The stack database. One thread uses a store at a time. */
+/* The stack database, in SQLite or PostgreSQL. One thread uses a store at a time. */
 #pragma once
 
 #include "base/stats.h"
@@ -12,11 +12,11 @@ typedef struct Store Store;
 typedef enum {
   STORE_READ,   /* never writes; an older format is migrated in memory */
   STORE_WRITE,  /* migrates */
-  STORE_CREATE, /* also makes the file, with mode 0600 */
+  STORE_CREATE, /* also makes the tables, and the file with mode 0600 */
 } StoreMode;
 
 typedef struct {
-  const char *path;
+  const char *location; /* a file, or a postgresql:// URL */
   const Cipher *cipher; /* nullable; outlives the store, as `stats` does */
   Stats *stats;
   /* The SQL that makes each format version from the one before, ending in NULL. NULL: ours. */
@@ -25,18 +25,31 @@ typedef struct {
 
 extern const char *const store_formats[];
 
-/* Fails with ERROR_NOT_FOUND if there is no database yet. A file that is not ours, is corrupt or
+bool store_is_url(const char *location);
+/* A location as it may be shown, which is without passwords. */
+char *store_describe(const char *location);
+
+/* Fails with ERROR_NOT_FOUND if there is no database yet. One that is not ours, is corrupt or
  * is newer is refused and left as it is. */
 Store *store_open(const StoreConfig *config, StoreMode mode, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+/* For messages. */
 const char *store_path(const Store *store);
 bool store_is_new(const Store *store);
+/* Outside a transaction: gives up the connection to a server until the next use, unless it holds a
+ * lock. */
+void store_rest(Store *store);
 
-/* Several writes need a transaction, as do reads that must agree. Committing is durable. */
+/* Several writes need a transaction, as do reads that must agree. Only one that writes runs at a
+ * time, across all processes, and committing it is durable. */
 bool store_begin(Store *store, bool writes, GError **error);
 /* Commits if `ok`, else rolls back. Tells whether it committed. */
 bool store_end(Store *store, bool ok, GError **error);
+/* Tells whether this process may still write. Each writing transaction asks, once it is the only
+ * one. */
+typedef bool StoreFence(Store *store, void *data, GError **error);
+void store_set_fence(Store *store, StoreFence *fence, void *data); /* nullable */
 /* In a transaction: gives the first of `count` ids, or 0. */
 int64_t store_reserve_ids(Store *store, int64_t count, GError **error);
 
@@ -65,6 +78,11 @@ typedef void RowVisitor(void *row, void *data);
 /* A query uses `id` and `text` as the list above says. */
 bool store_each(Store *store, Query query, int64_t id, const Value *text, RowVisitor *visit,
                 void *data, GError **error);
+/* The same, but the visits may wait for store_catch_up(), so that many queries share a round trip.
+ * After an error, none is left waiting. */
+bool store_each_later(Store *store, Query query, int64_t id, RowVisitor *visit, void *data,
+                      GError **error);
+bool store_catch_up(Store *store, GError **error);
 /* Fills `row`, which stays zero if there is none. */
 bool store_one(Store *store, Query query, int64_t id, const Value *text, void *row, GError **error);
 
@@ -91,6 +109,10 @@ bool store_prune_inputs(Store *store, int64_t root_id, GError **error);
 
 /* Sentences (char *), one for each thing that is wrong with the database. */
 GPtrArray *store_check(Store *store, GError **error);
+/* To a new SQLite file, even while stacks are being changed. */
 bool store_backup(Store *store, const char *path, GError **error);
+/* To a location of either kind that has no hearth database yet. Refuses while a stack is being
+ * changed. */
+bool store_copy(Store *store, const char *location, GError **error);
 
 G_END_DECLS

@@ -28,8 +28,7 @@ postgresql_start() {
   postgresql_run initdb --pgdata "$POSTGRESQL_FOLDER/data" --username hearth --no-sync \
     --auth md5 --pwfile "$POSTGRESQL_FOLDER/password" --encoding UTF8 --no-locale >/dev/null ||
     return
-  POSTGRESQL_PORT=$(python3 -c 'import socket
-print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+  POSTGRESQL_PORT=$(free_port)
   for setting in "port=$POSTGRESQL_PORT" listen_addresses=127.0.0.1 unix_socket_directories= \
     fsync=off "$@"; do
     [[ $setting == -c ]] || echo "${setting%%=*} = '${setting#*=}'"

@@ -1,8 +1,7 @@
 #include "core/state/journal.h"
 
 #include "base/builder.h"
-
-#include <unistd.h>
+#include "db/lock.h"
 
 enum { SPARE_IDS = 4, MORE_IDS = 1024 };
 
@@ -230,16 +229,12 @@ static bool write_opening(Journal *journal, const Opening *opening) {
   if (journal->provisional_ids)
     make_ids_real(journal);
 
-  char machine[256] = "";
-  gethostname(machine, sizeof machine - 1);
-  g_autofree char *holder =
-      g_strdup_printf("process %d of %s on %s", getpid(), g_get_user_name(), machine);
   deployment_row_clear(&journal->deployment);
   journal->deployment = (DeploymentRow){.id = journal->next_id++,
                                         .stack_id = root->id,
                                         .command = value_string(opening->command),
                                         .status = {opening->verb, PHASE_IN_PROGRESS},
-                                        .holder = value_string_take(g_utf8_make_valid(holder, -1)),
+                                        .holder = value_string_take(describe_this_process()),
                                         .started_at = journal->started_at};
   EventRow first = {
       .time = journal->started_at, .path = value_string(""), .status = journal->deployment.status};

@@ -45,21 +45,26 @@ bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error)
   return true;
 }
 
-static bool open_child(Instance *instance, Store *store, GError **error) {
-  g_auto(StackRow) row = {0};
-  if (instance->child || !store || container_of(instance->row.implementation) == CONTAINER_NONE)
-    return true;
-  if (!store_one(store, QUERY_STACK_OF_OWNER, instance->row.id, NULL, &row, error))
-    return false;
-  if (!row.id)
-    return fail(error, ERROR_DATABASE, "%s is corrupt: %s has lost its nested stack",
-                store_path(store), value_text(instance->row.name));
-  instance_adopt(instance, stored_stack(&row, store));
-  return true;
+static bool lacks_child(const Instance *instance) {
+  return !instance->child && container_of(instance->row.implementation) != CONTAINER_NONE;
+}
+
+static void adopt_stored(void *row, void *instance) {
+  instance_adopt(instance, stored_stack(row, ((Instance *)instance)->stack->store));
+}
+
+static bool check_child(const Instance *instance, const Store *store, GError **error) {
+  return instance->child ||
+         fail(error, ERROR_DATABASE, "%s is corrupt: %s has lost its nested stack",
+              store_path(store), value_text(instance->row.name));
 }
 
 bool instance_open_child(Instance *instance, GError **error) {
-  return open_child(instance, instance->stack->store, error);
+  Store *store = instance->stack->store;
+  return !store || !lacks_child(instance) ||
+         (store_each(store, QUERY_STACK_OF_OWNER, instance->row.id, NULL, adopt_stored, instance,
+                     error) &&
+          check_child(instance, store, error));
 }
 
 static int compare_ages(gconstpointer a, gconstpointer b) {
@@ -68,37 +73,70 @@ static int compare_ages(gconstpointer a, gconstpointer b) {
   return (left > right) - (left < right);
 }
 
-static bool load_below(Engine *engine, Stack *stack, int depth, GError **error) {
-  Store *store = g_steal_pointer(&stack->store);
-  if (depth > 2 * LIMIT_DEEPEST_STACK)
-    return fail(error, ERROR_DATABASE, "%s is corrupt: its stacks are nested without end",
-                store_path(store));
-  if (!store_each(store, QUERY_RESOURCES_OF_STACK, stack->row.id, NULL, add_stored, stack, error))
-    return false;
-  engine->stats.stacks_loaded++;
-  g_ptr_array_sort(stack->instances, compare_ages);
-  for (guint i = 0; i < stack->instances->len; i++) {
-    Instance *instance = stack_instance(stack, i);
-    if (!open_child(instance, store, error) ||
-        (instance->child && !load_below(engine, instance->child, depth + 1, error)))
+static bool load_instances(Engine *engine, Store *store, const GPtrArray *stacks, GError **error) {
+  for (guint i = 0; i < stacks->len; i++) {
+    Stack *stack = stacks->pdata[i];
+    stack->store = NULL;
+    engine->stats.stacks_loaded++;
+    if (!store_each_later(store, QUERY_RESOURCES_OF_STACK, stack->row.id, add_stored, stack, error))
+      return false;
+  }
+  return store_catch_up(store, error);
+}
+
+/* Replaces the stacks with those nested in them. */
+static bool descend(Store *store, GPtrArray *stacks, GError **error) {
+  g_autoptr(GPtrArray) owners = g_ptr_array_new();
+  for (guint i = 0; i < stacks->len; i++) {
+    Stack *stack = stacks->pdata[i];
+    g_ptr_array_sort(stack->instances, compare_ages);
+    for (guint j = 0; j < stack->instances->len; j++)
+      if (stack_instance(stack, j)->child || lacks_child(stack_instance(stack, j)))
+        g_ptr_array_add(owners, stack_instance(stack, j));
+  }
+  bool ok = true;
+  for (guint i = 0; ok && i < owners->len; i++) {
+    Instance *owner = owners->pdata[i];
+    ok = owner->child ||
+         store_each_later(store, QUERY_STACK_OF_OWNER, owner->row.id, adopt_stored, owner, error);
+  }
+  ok = ok && store_catch_up(store, error);
+  g_ptr_array_set_size(stacks, 0);
+  for (guint i = 0; ok && i < owners->len; i++) {
+    ok = check_child(owners->pdata[i], store, error);
+    g_ptr_array_add(stacks, ((Instance *)owners->pdata[i])->child);
+  }
+  return ok;
+}
+
+/* Level by level, so that a server is asked twice for each level and not for each stack. */
+bool stack_load(Engine *engine, Stack *stack, GError **error) {
+  Store *store = stack->store;
+  g_autoptr(GPtrArray) level = g_ptr_array_new();
+  g_ptr_array_add(level, stack);
+  for (int depth = 0; level->len; depth++) {
+    if (depth > 2 * LIMIT_DEEPEST_STACK)
+      return fail(error, ERROR_DATABASE, "%s is corrupt: its stacks are nested without end",
+                  store_path(store));
+    if (!load_instances(engine, store, level, error) || !descend(store, level, error))
       return false;
   }
   return true;
 }
 
-bool stack_load(Engine *engine, Stack *stack, GError **error) {
-  return load_below(engine, stack, 0, error);
+/* A lock may know only the first words. */
+static bool describes(const Value *description, const char *holder) {
+  g_autofree char *brief = g_strconcat(holder, " ", NULL);
+  return value_is_text(description, holder) || g_str_has_prefix(value_text(description), brief);
 }
 
 /* It has no deployment's row yet while it is reading and planning. */
 char *describe_writer(Engine *engine, const char *name) {
-  long process = stack_lock_holder(engine->store, name);
-  g_autofree char *brief = g_strdup_printf("process %ld ", process);
-  g_autoptr(Stack) root = stack_open(engine, name, NULL);
+  g_autofree char *holder = stack_lock_holder(engine->store, name);
+  g_autoptr(Stack) root = holder ? stack_open(engine, name, NULL) : NULL;
   g_auto(DeploymentRow) last = {0};
-  if (process && root &&
-      store_one(engine->store, QUERY_LAST_DEPLOYMENT, root->row.id, NULL, &last, NULL) && last.id &&
-      last.status.phase == PHASE_IN_PROGRESS && g_str_has_prefix(value_text(last.holder), brief))
+  if (root && store_one(engine->store, QUERY_LAST_DEPLOYMENT, root->row.id, NULL, &last, NULL) &&
+      last.id && last.status.phase == PHASE_IN_PROGRESS && describes(last.holder, holder))
     return g_strdup_printf("%s (%s)", value_text(last.holder), value_text(last.command));
-  return process ? g_strdup_printf("process %ld", process) : NULL;
+  return g_steal_pointer(&holder);
 }

@@ -12,6 +12,10 @@ if WITH_GRPC
 %C%_unit_SOURCES += %D%/proto_test.cc
 %C%_unit_LDADD += libgrpc.a
 endif
+if WITH_POSTGRESQL
+%C%_unit_SOURCES += $(postgresql_sources)
+%C%_unit_LDADD += $(POSTGRESQL_LIBS)
+endif
 
 # Optimising GoogleTest's macros takes far longer than running them.
 $(%C%_unit_OBJECTS): CXXFLAGS += -O0

@@ -1,4 +1,5 @@
-// The stored form of values, and the store on a real SQLite file.
+// The stored form of values, and the store on a real SQLite file. Where POSTGRESQL_DATABASE holds
+// the URL of a database that may be emptied, the store's tests run on that too.
 #include "tests/unit/support.h"
 
 #include "db/codec.h"
@@ -8,6 +9,9 @@ extern "C" {
 #include "db/tables.h"
 }
 
+#if WITH_POSTGRESQL
+#include <libpq-fe.h>
+#endif
 #include <sys/stat.h>
 #include <unistd.h>
 #include <utility>
@@ -79,9 +83,28 @@ TEST(Codec, RefusesATagThatItDoesNotKnow) {
   EXPECT_TRUE(failure.is(ERROR_INVALID, "$later"));
 }
 
-class Database : public testing::Test {
+// Like sql(), on either kind of database.
+std::string ask(const std::string &location, const std::string &statements) {
+#if WITH_POSTGRESQL
+  if (store_is_url(location.c_str())) {
+    std::shared_ptr<PGconn> server(PQconnectdb(location.c_str()), PQfinish);
+    std::string script = "SET search_path = hearth; SET client_min_messages = error;" + statements;
+    std::shared_ptr<PGresult> rows(PQexec(server.get(), script.c_str()), PQclear);
+    EXPECT_STREQ(PQerrorMessage(server.get()), "") << statements;
+    std::string lines;
+    for (int row = 0; row < PQntuples(rows.get()); row++)
+      for (int i = 0; i < PQnfields(rows.get()); i++)
+        lines.append(i ? "|" : row ? "\n" : "").append(PQgetvalue(rows.get(), row, i));
+    return lines;
+  }
+#endif
+  return sql(location, statements);
+}
+
+// The parameter tells whether it is on the server.
+class Database : public testing::TestWithParam<bool> {
 protected:
-  void SetUp() override { ASSERT_TRUE(open(STORE_CREATE)) << failure.message(); }
+  void SetUp() override { start_anew(nullptr); }
   void TearDown() override { close(); }
 
   void close() { g_clear_pointer(&store, store_close); }
@@ -98,11 +121,31 @@ protected:
     return (store = store_open(&config, mode, failure));
   }
 
-  void start_anew_with_a_key() {
+  void start_anew(Key new_key) {
     close();
-    ASSERT_EQ(unlink(path.c_str()), 0);
-    key = the_key();
+    if (GetParam())
+      ask(path, "DROP SCHEMA IF EXISTS hearth CASCADE");
+    else
+      unlink(path.c_str());
+    key = std::move(new_key);
     ASSERT_TRUE(open(STORE_CREATE)) << failure.message();
+  }
+
+  // Everything that is stored, as the bytes of a file.
+  std::string contents() {
+    close();
+    if (!GetParam())
+      return folder.read("hearth.db");
+    Folder scratch;
+    EXPECT_TRUE(open(STORE_READ) && store_backup(store, scratch.path("all").c_str(), failure))
+        << failure.message();
+    close();
+    return scratch.read("all");
+  }
+
+  Store *another() {
+    StoreConfig config = {path.c_str(), key.get(), &stats, nullptr};
+    return store_open(&config, STORE_WRITE, failure);
   }
 
   void commit(decltype(store_insert) *write, Table table, const void *row) {
@@ -135,18 +178,36 @@ protected:
   void expect_round_trips(Table table, Query query);
 
   Folder folder;
-  std::string path = folder.path("hearth.db");
+  std::string path = GetParam() ? g_getenv("POSTGRESQL_DATABASE") : folder.path("hearth.db");
   Failure failure;
   Stats stats = {};
   Key key;
   Store *store = nullptr;
 };
 
+std::vector<bool> kinds() {
+  return g_getenv("POSTGRESQL_DATABASE") ? std::vector{false, true} : std::vector{false};
+}
+
+INSTANTIATE_TEST_SUITE_P(, Database, testing::ValuesIn(kinds()),
+                         [](const auto &kind) { return kind.param ? "PostgreSQL" : "SQLite"; });
+
+class DatabaseFile : public Database {};
+INSTANTIATE_TEST_SUITE_P(, DatabaseFile, testing::Values(false));
+
 union AnyRow {
   StackRow stack;
   ResourceRow resource;
   DeploymentRow deployment;
 };
+
+Value *generate_value(ValueKind kind, Generator &random) {
+  for (;;) {
+    Held value(random.value());
+    if (kind == VALUE_NULL || value->kind == kind)
+      return value.ref();
+  }
+}
 
 // Every column is filled, and each integer is `id`, so that any query finds the row by it.
 void generate_row(const TableLayout &layout, AnyRow *row, int64_t id, Generator &random) {
@@ -162,10 +223,7 @@ void generate_row(const TableLayout &layout, AnyRow *row, int64_t id, Generator 
     else if (column->kind == COLUMN_TEXT)
       value_replace(static_cast<Value **>(field), random.text());
     else
-      do
-        value_replace(static_cast<Value **>(field), random.value());
-      while (column->holds != VALUE_NULL &&
-             !value_is(*static_cast<Value **>(field), column->holds));
+      value_replace(static_cast<Value **>(field), generate_value(column->holds, random));
   }
 }
 
@@ -190,18 +248,18 @@ void Database::expect_round_trips(Table table, Query query) {
   ASSERT_TRUE(store_end(store, true, failure));
 }
 
-TEST_F(Database, GeneratedRowsRoundTripWithAndWithoutAKey) {
+TEST_P(Database, GeneratedRowsRoundTripWithAndWithoutAKey) {
   for (bool has_key : {false, true}) {
     if (has_key)
-      start_anew_with_a_key();
+      start_anew(the_key());
     expect_round_trips(TABLE_STACKS, QUERY_STACK_OF_OWNER);
     expect_round_trips(TABLE_RESOURCES, QUERY_RESOURCE);
     expect_round_trips(TABLE_DEPLOYMENTS, QUERY_LAST_DEPLOYMENT);
-    EXPECT_NE(sql(path, "SELECT count(*) FROM blobs"), "0");
+    EXPECT_NE(ask(path, "SELECT count(*) FROM blobs"), "0");
   }
 }
 
-TEST_F(Database, WritingARowKeepsMetadataThatWasSetMeanwhile) {
+TEST_P(Database, WritingARowKeepsMetadataThatWasSetMeanwhile) {
   g_auto(ResourceRow) row = resource(2, nullptr);
   commit(store_insert, TABLE_RESOURCES, &row);
   ASSERT_TRUE(store_override_metadata(store, 2, yaml("{a: 1}"), failure));
@@ -211,46 +269,45 @@ TEST_F(Database, WritingARowKeepsMetadataThatWasSetMeanwhile) {
 
 Held large(char filling) { return yaml("{small: 1, large: " + std::string(5000, filling) + "}"); }
 
-TEST_F(Database, ALargeValueIsStoredOnceAndGoesWithItsLastUser) {
+TEST_P(Database, ALargeValueIsStoredOnceAndGoesWithItsLastUser) {
   const char *counts = "SELECT (SELECT count(*) FROM blobs), (SELECT count(*) FROM blob_uses)";
   add_resource(2, large('a'));
   add_resource(3, large('a'));
-  EXPECT_EQ(sql(path, counts), "1|2");
+  EXPECT_EQ(ask(path, counts), "1|2");
   EXPECT_EQ(value_get(properties_of(2), "large"), value_get(properties_of(3), "large"));
 
   g_auto(ResourceRow) changed = resource(2, large('b'));
   commit(store_update, TABLE_RESOURCES, &changed);
-  EXPECT_EQ(sql(path, counts), "2|2");
+  EXPECT_EQ(ask(path, counts), "2|2");
   commit(store_delete, TABLE_RESOURCES, &changed);
-  EXPECT_EQ(sql(path, counts), "1|1");
+  EXPECT_EQ(ask(path, counts), "1|1");
   ASSERT_TRUE(open(STORE_WRITE));
   EXPECT_TRUE(same(properties_of(3), large('a')));
   g_auto(ResourceRow) emptied = resource(3, nullptr);
   commit(store_update, TABLE_RESOURCES, &emptied);
-  EXPECT_EQ(sql(path, counts), "0|0");
+  EXPECT_EQ(ask(path, counts), "0|0");
 }
 
-TEST_F(Database, AValueThatWasRolledBackIsWrittenAgain) {
+TEST_P(Database, AValueThatWasRolledBackIsWrittenAgain) {
   g_auto(ResourceRow) row = resource(2, large('a'));
   ASSERT_TRUE(store_begin(store, true, failure) &&
               store_insert(store, TABLE_RESOURCES, &row, failure));
   EXPECT_FALSE(store_end(store, false, failure));
-  EXPECT_EQ(sql(path, "SELECT count(*) FROM resources UNION SELECT count(*) FROM blobs"), "0");
+  EXPECT_EQ(ask(path, "SELECT count(*) FROM resources UNION SELECT count(*) FROM blobs"), "0");
   commit(store_insert, TABLE_RESOURCES, &row);
   ASSERT_TRUE(open(STORE_READ));
   EXPECT_TRUE(same(properties_of(2), large('a'))) << failure.message();
 }
 
-TEST_F(Database, WithAKeyNoByteShowsASecretOrPrivateState) {
-  start_anew_with_a_key();
+TEST_P(Database, WithAKeyNoByteShowsASecretOrPrivateState) {
+  start_anew(the_key());
   g_auto(ResourceRow) row = resource(2, secret(string(repeated("hunter2", 1000))));
   row.physical_id = secret(string("hunter2")).ref();
   row.metadata = value_map_with(yaml("{a: in-clear}"), string("b"), value_ref(row.physical_id));
   row.state = yaml("{small: hunter2, large: " + repeated("hunter2", 1000) + "}").ref();
   commit(store_insert, TABLE_RESOURCES, &row);
-  close();
-  EXPECT_TRUE(contains(folder.read("hearth.db"), "in-clear"));
-  EXPECT_FALSE(contains(folder.read("hearth.db"), "hunter2"));
+  EXPECT_TRUE(contains(contents(), "in-clear"));
+  EXPECT_FALSE(contains(contents(), "hunter2"));
 
   key = nullptr;
   EXPECT_FALSE(open(STORE_READ));
@@ -260,7 +317,7 @@ TEST_F(Database, WithAKeyNoByteShowsASecretOrPrivateState) {
   EXPECT_TRUE(failure.is(ERROR_REFUSED, "is not the one"));
 }
 
-TEST_F(Database, OneMadeWithoutAKeyIsReadButNotWrittenWithOne) {
+TEST_P(Database, OneMadeWithoutAKeyIsReadButNotWrittenWithOne) {
   add_resource(2, large('a'));
   key = the_key();
   ASSERT_TRUE(open(STORE_READ));
@@ -269,9 +326,10 @@ TEST_F(Database, OneMadeWithoutAKeyIsReadButNotWrittenWithOne) {
   EXPECT_TRUE(failure.is(ERROR_REFUSED, "was made without a key"));
 }
 
-constexpr char NEXT_FORMAT[] = "CREATE TABLE later (a); UPDATE resources SET properties = '{}';";
+constexpr char NEXT_FORMAT[] =
+    "CREATE TABLE later (a TEXT); UPDATE resources SET properties = '{}';";
 
-TEST_F(Database, AWriterMigratesOnceAndAnOlderProgramThenRefuses) {
+TEST_P(Database, AWriterMigratesOnceAndAnOlderProgramThenRefuses) {
   add_resource(2, yaml("{a: 1}"));
   for (int i = 0; i < 2; i++) {
     ASSERT_TRUE(open(STORE_WRITE, NEXT_FORMAT)) << failure.message();
@@ -279,43 +337,125 @@ TEST_F(Database, AWriterMigratesOnceAndAnOlderProgramThenRefuses) {
     EXPECT_EQ(json(properties_of(2)), "{}");
   }
   EXPECT_FALSE(open(STORE_READ));
-  EXPECT_TRUE(failure.is(ERROR_DATABASE, path + " is from a newer hearth"));
+  EXPECT_TRUE(
+      failure.is(ERROR_DATABASE, take(store_describe(path.c_str())) + " is from a newer hearth"));
 }
 
-TEST_F(Database, AReaderMigratesInMemory) {
+TEST_P(Database, AReaderMigratesInMemory) {
   add_resource(2, yaml("{a: 1}"));
-  close();
-  std::string before = folder.read("hearth.db");
+  std::string before = contents();
   ASSERT_TRUE(open(STORE_READ, NEXT_FORMAT)) << failure.message();
   EXPECT_EQ(json(properties_of(2)), "{}");
-  close();
-  EXPECT_TRUE(folder.read("hearth.db") == before);
+  EXPECT_TRUE(contents() == before);
 }
 
-TEST_F(Database, AFailedMigrationLeavesTheFileAsItWas) {
+TEST_P(Database, AFailedMigrationLeavesItAsItWas) {
   add_resource(2, yaml("{a: 1}"));
-  close();
-  std::string before = folder.read("hearth.db");
+  std::string before = contents();
   for (StoreMode mode : {STORE_READ, STORE_WRITE}) {
     EXPECT_FALSE(open(mode, "DELETE FROM resources; DROP TABLE absent"));
-    EXPECT_TRUE(failure.is(ERROR_DATABASE, "no such table"));
-    EXPECT_TRUE(folder.read("hearth.db") == before);
+    EXPECT_TRUE(failure.is(ERROR_DATABASE, "absent"));
+    EXPECT_TRUE(contents() == before);
   }
 }
 
-TEST_F(Database, AReaderCannotWrite) {
+TEST_P(Database, AReaderCannotWrite) {
   ASSERT_TRUE(open(STORE_READ));
   EXPECT_EQ(store_reserve_ids(store, 1, failure), 0);
-  EXPECT_TRUE(failure.is(ERROR_DATABASE, "readonly"));
+  EXPECT_TRUE(failure.is(ERROR_DATABASE, GetParam() ? "read-only" : "readonly"));
 }
 
-TEST_F(Database, IdsAreNeverGivenTwice) {
+TEST_P(Database, IdsAreNeverGivenTwice) {
   EXPECT_EQ(store_reserve_ids(store, 10, failure), 1);
   ASSERT_TRUE(open(STORE_WRITE));
   EXPECT_EQ(store_reserve_ids(store, 1, failure), 11);
 }
 
-TEST_F(Database, ALockHoldsOneStackUnderEveryNameOfTheFile) {
+TEST_P(Database, AFenceIsAskedByEveryWritingTransactionAndNoOther) {
+  bool is_open = false;
+  store_set_fence(
+      store,
+      [](Store *, void *data, GError **error) {
+        return *static_cast<bool *>(data) || fail(error, ERROR_REFUSED, "superseded");
+      },
+      &is_open);
+  EXPECT_FALSE(store_begin(store, true, failure));
+  EXPECT_TRUE(failure.is(ERROR_REFUSED, "superseded"));
+  EXPECT_TRUE(store_begin(store, false, failure) && store_end(store, true, failure));
+  g_autoptr(Store) other = another();
+  EXPECT_EQ(store_reserve_ids(other, 1, failure), 1) << "the refused writer holds nothing";
+  is_open = true;
+  add_resource(2, nullptr);
+}
+
+TEST_P(Database, AFailedWriteFailsItsTransactionAndNotTheNext) {
+  g_auto(ResourceRow) row = resource(2, nullptr);
+  ASSERT_TRUE(store_begin(store, true, failure));
+  bool ok = store_insert(store, TABLE_RESOURCES, &row, failure) &&
+            store_insert(store, TABLE_RESOURCES, &row, failure) &&
+            store_update(store, TABLE_RESOURCES, &row, failure);
+  EXPECT_FALSE(store_end(store, ok, ok ? static_cast<GError **>(failure) : nullptr));
+  EXPECT_TRUE(failure.is(ERROR_DATABASE, "constraint"));
+  EXPECT_EQ(ask(path, "SELECT count(*) FROM resources"), "0");
+  commit(store_insert, TABLE_RESOURCES, &row);
+  commit(store_update, TABLE_RESOURCES, &row);
+}
+
+TEST_P(Database, AReadingTransactionIsASnapshot) {
+  add_resource(2, yaml("{a: 1}"));
+  g_autoptr(Store) writer = another();
+  ASSERT_TRUE(store_begin(store, false, failure));
+  EXPECT_EQ(json(Held(store_read_metadata(store, 2, failure))), "{}");
+  ASSERT_TRUE(store_override_metadata(writer, 2, yaml("{b: 2}"), failure));
+  EXPECT_EQ(json(Held(store_read_metadata(store, 2, failure))), "{}");
+  ASSERT_TRUE(store_end(store, true, failure));
+  store_rest(store);
+  EXPECT_EQ(json(Held(store_read_metadata(store, 2, failure))), R"({"b":2})");
+}
+
+TEST_P(Database, AnyTextIsAnIdThatIsFoundAgain) {
+  StackRow stack = {};
+  stack.id = stack.root_id = 1;
+  Held name = string("demo");
+  stack.name = stack.uuid = const_cast<Value *>(static_cast<const Value *>(name));
+  commit(store_insert, TABLE_STACKS, &stack);
+  std::string endless;
+  for (int i = 0; i < 500; i++)
+    endless += take(g_uuid_string_random());
+  int64_t id = 2;
+  for (const Held &text :
+       {string(""), string({"a\0b", 3}), string("$base64:YQBi"), string("a"), secret(string("a")),
+        string(R"($value:{"$secret":"a"})"), string(endless)}) {
+    g_auto(ResourceRow) written = resource(id++, nullptr);
+    g_auto(ResourceRow) read = {};
+    written.physical_id = text.ref();
+    written.token = value_string("token");
+    commit(store_insert, TABLE_RESOURCES, &written);
+    ASSERT_TRUE(store_one(store, QUERY_OTHER_HOLDERS, 0, text, &read, failure));
+    EXPECT_TRUE(row_equal(TABLE_RESOURCES, &read, &written)) << json(text);
+  }
+  EXPECT_EQ(ask(path, "SELECT count(DISTINCT physical_id) FROM resources"), "7");
+}
+
+TEST_P(Database, ALockHasOneHolderAndLeavesNoTrace) {
+  g_autoptr(Store) other = another();
+  g_autoptr(StackLock) first = stack_lock_acquire(store, "a", failure);
+  ASSERT_TRUE(first) << failure.message();
+  store_rest(store);
+  for (Store *rival : {store, other}) {
+    EXPECT_FALSE(stack_lock_acquire(rival, "a", failure));
+    EXPECT_TRUE(failure.is(ERROR_BUSY));
+    EXPECT_EQ(take(stack_lock_holder(rival, "a")),
+              GetParam() ? take(describe_this_process()) : "process " + std::to_string(getpid()));
+    EXPECT_FALSE(stack_lock_is_held(rival, "b"));
+  }
+  g_clear_pointer(&first, stack_lock_release);
+  EXPECT_FALSE(stack_lock_is_held(other, "a"));
+  g_autoptr(StackLock) second = stack_lock_acquire(other, "a", failure);
+  EXPECT_TRUE(second) << failure.message();
+}
+
+TEST_P(DatabaseFile, ALockHoldsOneStackUnderEveryNameOfTheFile) {
   EXPECT_FALSE(stack_lock_is_held(store, "a"));
   EXPECT_NE(access((path + "-lock").c_str(), F_OK), 0) << "asking creates nothing";
   g_autoptr(StackLock) first = stack_lock_acquire(store, "a", failure);
@@ -334,7 +474,7 @@ TEST_F(Database, ALockHoldsOneStackUnderEveryNameOfTheFile) {
   EXPECT_TRUE(stack_lock_is_held(store, "b"));
 }
 
-TEST_F(Database, ABackupHasWhatIsCommittedEvenWhileAWriterIsAtWork) {
+TEST_P(Database, ABackupHasWhatIsCommittedEvenWhileAWriterIsAtWork) {
   add_resource(2, large('a'));
   g_autoptr(Store) writer = std::exchange(store, nullptr);
   g_auto(ResourceRow) pending = resource(3, nullptr);
@@ -350,7 +490,22 @@ TEST_F(Database, ABackupHasWhatIsCommittedEvenWhileAWriterIsAtWork) {
   EXPECT_EQ(status.st_mode & 0777, 0600U);
   ASSERT_TRUE(open(STORE_READ));
   EXPECT_TRUE(same(properties_of(2), large('a')));
-  EXPECT_EQ(sql(path, "SELECT id FROM resources"), "2");
+  EXPECT_EQ(ask(path, "SELECT id FROM resources"), "2");
+}
+
+TEST(Location, IsShownWithoutItsPasswords) {
+  for (const auto &[given, shown] : std::initializer_list<std::pair<const char *, const char *>>{
+           {"a:b@c.db", "a:b@c.db"},
+           {"postgresql://", "postgresql://"},
+           {"postgresql://ann@[::1]:5432,b/state", "postgresql://ann@[::1]:5432,b/state"},
+           {"postgres://ann:hun:ter2@host/state", "postgres://ann@host/state"},
+           {"postgresql:///state?password=hunter2&host=/run", "postgresql:///state?host=/run"},
+           {"postgresql://h?a=1&ssl%70assword=hun&ter2&b=2", "postgresql://h?a=1&b=2"},
+           {"postgresql://ann:hun@ter2@host/state", "postgresql://..."},
+           {"postgresql://ann:hun/ter2@host/state", "postgresql://..."},
+           {"postgresql://host?password=hun@ter2", "postgresql://..."},
+           {"mysql://ann:hunter2@host", "mysql://ann@host"}})
+    EXPECT_EQ(take(store_describe(given)), shown);
 }
 
 } // namespace

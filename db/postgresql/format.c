@@ -1,0 +1,47 @@
+/* Everything is in the schema `hearth`. Two tables of the driver's own stand for what SQLite has in
+ * its file's header and in the lock file. */
+#include "db/postgresql/postgresql.h"
+
+#include <inttypes.h>
+
+static int64_t integer_in(const PGresult *result, int column) {
+  return g_ascii_strtoll(PQgetvalue(result, 0, column), NULL, 10);
+}
+
+bool postgresql_read_format(Session *session, int64_t newest, int64_t *version, GError **error) {
+  Postgresql *server = postgresql_of(session);
+  g_autoptr(PGresult) counts =
+      postgresql_ask(server,
+                     "SELECT count(*), count(*) FILTER (WHERE relname = 'hearth_format') "
+                     "FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace "
+                     "WHERE nspname = 'hearth'",
+                     NULL, error);
+  *version = 0;
+  if (!counts || !integer_in(counts, 0))
+    return counts;
+  if (!integer_in(counts, 1))
+    return session_foreign(session, error);
+  g_autoptr(PGresult) stamp =
+      postgresql_ask(server, "SELECT max(version) FROM hearth.hearth_format", NULL, error);
+  if (!stamp)
+    return false;
+  *version = integer_in(stamp, 0);
+  return *version ? session_check_format(session, *version, newest, error)
+                  : session_corrupt(session, "its format is not recorded", error);
+}
+
+/* CREATE SCHEMA IF NOT EXISTS would need the right to create one, even where it does exist. */
+bool postgresql_write_format(Session *session, int64_t version, GError **error) {
+  Postgresql *server = postgresql_of(session);
+  g_autoptr(PGresult) schema =
+      postgresql_ask(server, "SELECT FROM pg_namespace WHERE nspname = 'hearth'", NULL, error);
+  g_autofree char *stamp = g_strdup_printf(
+      "CREATE TABLE IF NOT EXISTS hearth.hearth_format (version bigint PRIMARY KEY);"
+      "CREATE TABLE IF NOT EXISTS hearth.hearth_locks ("
+      "  name text PRIMARY KEY, token text NOT NULL, holder text NOT NULL);"
+      "DELETE FROM hearth_format; INSERT INTO hearth_format VALUES (%" PRId64 ")",
+      version);
+  return schema &&
+         (PQntuples(schema) || postgresql_script(server, "CREATE SCHEMA hearth", error)) &&
+         postgresql_script(server, stamp, error);
+}

@@ -1,0 +1,146 @@
+/* Transactions, and sending many of their statements for each round trip. */
+#include "db/postgresql/postgresql.h"
+
+#include <string.h>
+
+enum {
+  /* The server's timer for an idle transaction runs only after a sync. libpq sends by itself from
+   * 64 kB on, so a sync before that lets a process that is paused be timed out. */
+  MOST_UNSENT = 40000,
+  MESSAGE_OVERHEAD = 50,
+  MOST_AWAITED = 4096,
+};
+
+typedef struct {
+  char name[16];
+  bool is_prepared;
+} Statement;
+
+typedef struct {
+  bool is_sync;
+  Statement *prepares;
+  PGresult **out;
+} Reply;
+
+/* As in SQLite, one lock serves all writers, so they cannot deadlock, and what one reads stays true
+ * until it commits. Its key is "HRTH". */
+static const char begin_writing[] =
+    "BEGIN ISOLATION LEVEL READ COMMITTED;"
+    "SELECT set_config('idle_in_transaction_session_timeout', '10s', true)"
+    "  WHERE current_setting('idle_in_transaction_session_timeout') = '0';"
+    "SELECT pg_advisory_xact_lock(1213355080)";
+static const char begin_reading[] = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY";
+
+void pipeline_init(Postgresql *server) {
+  server->statements = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  server->awaited = g_array_new(false, false, sizeof(Reply));
+}
+
+void pipeline_clear(Postgresql *server) {
+  g_hash_table_unref(server->statements);
+  g_array_unref(server->awaited);
+}
+
+/* `was_sent` is what libpq gave. */
+static bool await(Postgresql *server, bool was_sent, Reply reply) {
+  if (was_sent)
+    g_array_append_val(server->awaited, reply);
+  return was_sent || postgresql_note(server, NULL);
+}
+
+static bool synchronise(Postgresql *server) {
+  server->unsent = 0;
+  return await(server, PQpipelineSync(server->connection), (Reply){.is_sync = true});
+}
+
+static const Statement *prepare(Postgresql *server, const char *sql, const Arguments *arguments) {
+  Statement *statement = g_hash_table_lookup(server->statements, sql);
+  if (!statement) {
+    statement = g_new0(Statement, 1);
+    g_snprintf(statement->name, sizeof statement->name, "s%u",
+               g_hash_table_size(server->statements));
+    g_hash_table_insert(server->statements, (gpointer)sql, statement);
+  }
+  if (statement->is_prepared)
+    return statement;
+  g_autofree char *text = dialect_of_statement(sql);
+  server->unsent += strlen(text) + MESSAGE_OVERHEAD;
+  statement->is_prepared = await(
+      server,
+      PQsendPrepare(server->connection, statement->name, text, arguments->count, arguments->types),
+      (Reply){.prepares = statement});
+  return statement->is_prepared ? statement : NULL;
+}
+
+void pipeline_queue(Postgresql *server, const char *sql, const Arguments *arguments,
+                    PGresult **out) {
+  const char *values[MOST_ARGUMENTS];
+  int formats[MOST_ARGUMENTS];
+  size_t size = MESSAGE_OVERHEAD;
+  for (int i = 0; i < arguments->count; i++) {
+    values[i] = arguments->lengths[i] < 0 ? NULL : arguments->bytes->str + arguments->offsets[i];
+    formats[i] = 1;
+    size += sizeof(int16_t) + sizeof(int32_t) + MAX(arguments->lengths[i], 0);
+  }
+  if (server->awaited->len >= MOST_AWAITED)
+    pipeline_drain(server);
+  if (server->unsent && server->unsent + size > MOST_UNSENT)
+    synchronise(server);
+  if (server->failure ||
+      (!PQenterPipelineMode(server->connection) && !postgresql_note(server, NULL)))
+    return;
+  const Statement *statement = prepare(server, sql, arguments);
+  server->unsent += size;
+  if (statement)
+    await(server,
+          PQsendQueryPrepared(server->connection, statement->name, arguments->count, values,
+                              arguments->lengths, formats, 0),
+          (Reply){.out = out});
+}
+
+static void receive(Postgresql *server, const Reply *reply) {
+  g_autoptr(PGresult) result = PQgetResult(server->connection);
+  if (result && !reply->is_sync)
+    PQclear(PQgetResult(server->connection)); /* the NULL that ends each statement's results */
+  bool ok = postgresql_note(server, result);
+  if (!ok && reply->prepares)
+    reply->prepares->is_prepared = false;
+  if (ok && !g_str_has_prefix(PQcmdStatus(result), "SELECT"))
+    server->base.stats->rows_written += g_ascii_strtoll(PQcmdTuples(result), NULL, 10);
+  if (ok && reply->out)
+    *reply->out = g_steal_pointer(&result);
+}
+
+void pipeline_drain(Postgresql *server) {
+  if (PQpipelineStatus(server->connection) == PQ_PIPELINE_OFF)
+    return;
+  bool is_sound = synchronise(server);
+  for (guint i = 0; is_sound && i < server->awaited->len; i++) {
+    receive(server, &g_array_index(server->awaited, Reply, i));
+    is_sound = PQstatus(server->connection) == CONNECTION_OK;
+  }
+  g_array_set_size(server->awaited, 0);
+  if (is_sound && PQexitPipelineMode(server->connection))
+    return;
+  postgresql_note(server, NULL);
+  g_clear_pointer(&server->connection, PQfinish);
+}
+
+bool postgresql_begin(Session *session, bool writes, GError **error) {
+  Postgresql *server = postgresql_of(session);
+  bool ok = postgresql_script(server, writes ? begin_writing : begin_reading, error) &&
+            (!writes || locks_check(server, error));
+  server->is_in_transaction = true;
+  return ok || postgresql_end(session, false, NULL);
+}
+
+bool postgresql_end(Session *session, bool commits, GError **error) {
+  Postgresql *server = postgresql_of(session);
+  if (commits)
+    pipeline_queue(server, "COMMIT", &(Arguments){0}, NULL);
+  pipeline_drain(server);
+  if (PQtransactionStatus(server->connection) != PQTRANS_IDLE)
+    PQclear(PQexec(server->connection, "ROLLBACK"));
+  server->is_in_transaction = false;
+  return postgresql_report(server, commits ? error : NULL) && commits;
+}

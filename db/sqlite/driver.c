@@ -1,0 +1,123 @@
+/* Statements and transactions. */
+#include "db/sqlite/sqlite.h"
+
+#include "base/error.h"
+
+typedef struct {
+  Cursor base;
+  sqlite3_stmt *statement; /* NULL if it could not be prepared */
+} SqliteCursor;
+
+static sqlite3_stmt *statement_of(Cursor *cursor) { return ((SqliteCursor *)cursor)->statement; }
+
+bool sqlite_fail(Session *session, GError **error) {
+  sqlite3 *db = sqlite_of(session)->db;
+  int code = sqlite3_errcode(db);
+  int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db) : 0;
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
+    return session_corrupt(session, sqlite3_errmsg(db), error);
+  return fail(error, ERROR_DATABASE, "%s: %s%s%s", session->name, sqlite3_errmsg(db),
+              cause ? ": " : "", cause ? g_strerror(cause) : "");
+}
+
+bool sqlite_script(Session *session, const char *sql, GError **error) {
+  return sqlite3_exec(sqlite_of(session)->db, sql, NULL, NULL, NULL) == SQLITE_OK ||
+         sqlite_fail(session, error);
+}
+
+static bool begin(Session *session, bool writes, GError **error) {
+  return sqlite_script(session, writes ? "BEGIN IMMEDIATE" : "BEGIN", error);
+}
+
+static bool end(Session *session, bool commits, GError **error) {
+  bool ok = commits && sqlite_script(session, "COMMIT", error);
+  if (!sqlite3_get_autocommit(sqlite_of(session)->db))
+    sqlite_script(session, "ROLLBACK", NULL);
+  return ok;
+}
+
+static Cursor *open_cursor(Session *session, const char *sql) {
+  Sqlite *sqlite = sqlite_of(session);
+  SqliteCursor *cursor = g_hash_table_lookup(sqlite->cursors, sql);
+  if (!cursor) {
+    cursor = g_memdup2(&(SqliteCursor){.base = {session}}, sizeof *cursor);
+    g_hash_table_insert(sqlite->cursors, (gpointer)sql, cursor);
+  }
+  if (!cursor->statement)
+    sqlite3_prepare_v2(sqlite->db, sql, -1, &cursor->statement, NULL);
+  return &cursor->base;
+}
+
+/* Bytes that are text are stored as text, for the sake of whoever reads them with sqlite3. */
+static void bind(Cursor *cursor, int index, const Cell *cell) {
+  sqlite3_stmt *statement = statement_of(cursor);
+  sqlite3_destructor_type keeping = cell->is_fleeting ? SQLITE_TRANSIENT : SQLITE_STATIC;
+  int slot = index + 1;
+  if (slot > sqlite3_bind_parameter_count(statement))
+    return;
+  if (cell->is_null)
+    sqlite3_bind_null(statement, slot);
+  else if (cell->kind == CELL_INTEGER)
+    sqlite3_bind_int64(statement, slot, cell->integer);
+  else if (cell->kind == CELL_TEXT ||
+           (cell->kind == CELL_BYTES && g_utf8_validate_len(cell->bytes, cell->length, NULL)))
+    sqlite3_bind_text64(statement, slot, cell->bytes, cell->length, keeping, SQLITE_UTF8);
+  else
+    sqlite3_bind_blob64(statement, slot, cell->bytes, cell->length, keeping);
+}
+
+static int step(Cursor *cursor, GError **error) {
+  sqlite3_stmt *statement = statement_of(cursor);
+  int result = statement ? sqlite3_step(statement) : SQLITE_ERROR;
+  if (result == SQLITE_ROW)
+    return 1;
+  if (result != SQLITE_DONE)
+    return sqlite_fail(cursor->session, error) - 1;
+  if (!sqlite3_stmt_readonly(statement))
+    cursor->session->stats->rows_written += sqlite3_changes(sqlite_of(cursor->session)->db);
+  return 0;
+}
+
+static bool run(Cursor *cursor, GError **error) {
+  int result;
+  while ((result = step(cursor, error)) > 0)
+    ;
+  return result == 0;
+}
+
+static Cell column(Cursor *cursor, int index, CellKind expected) {
+  sqlite3_stmt *statement = statement_of(cursor);
+  int type = sqlite3_column_type(statement, index);
+  if (type == SQLITE_NULL)
+    return (Cell){expected, .is_null = true};
+  if (expected == CELL_INTEGER)
+    return (Cell){expected, .integer = sqlite3_column_int64(statement, index)};
+  const char *bytes = (const char *)sqlite3_column_text(statement, index);
+  return (Cell){expected == CELL_TEXT && type == SQLITE_BLOB ? CELL_CODED : expected,
+                .bytes = bytes ? bytes : "", .length = sqlite3_column_bytes(statement, index)};
+}
+
+static void close_cursor(Cursor *cursor) { sqlite3_reset(statement_of(cursor)); }
+
+const Driver sqlite_driver = {
+    .dialect = DIALECT_SQLITE,
+    .catalog = "SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c "
+               "WHERE t.type = 'table' ORDER BY t.name, c.cid",
+    .connect = sqlite_connect,
+    .disconnect = sqlite_disconnect,
+    .read_format = sqlite_read_format,
+    .adopt = sqlite_adopt,
+    .write_format = sqlite_write_format,
+    .define = sqlite_script,
+    .begin = begin,
+    .end = end,
+    .open = open_cursor,
+    .bind = bind,
+    .step = step,
+    .run = run,
+    .column = column,
+    .close = close_cursor,
+    .lock = sqlite_lock,
+    .unlock = sqlite_unlock,
+    .holder = sqlite_holder,
+};

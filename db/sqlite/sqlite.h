@@ -1,0 +1,38 @@
+/* The SQLite driver. */
+#pragma once
+
+#include "db/driver.h"
+
+#include <sqlite3.h>
+
+extern const Driver sqlite_driver;
+
+/* An empty database, under the other's name. */
+Session *sqlite_in_memory(const Session *other);
+/* Into a file that is empty. */
+bool sqlite_backup(Session *session, const char *path, GError **error);
+
+/* The rest is for the driver's own files. */
+
+typedef struct {
+  Session base;
+  sqlite3 *db;
+  GHashTable *cursors; /* by the address of their SQL */
+  bool is_ours;
+} Sqlite;
+
+static inline Sqlite *sqlite_of(Session *session) { return (Sqlite *)session; }
+
+/* Gives false after setting the error from the connection's. */
+bool sqlite_fail(Session *session, GError **error);
+bool sqlite_script(Session *session, const char *sql, GError **error);
+
+Session *sqlite_connect(const StoreConfig *config, StoreMode mode, GError **error);
+void sqlite_disconnect(Session *session);
+bool sqlite_read_format(Session *session, int64_t newest, int64_t *version, GError **error);
+bool sqlite_adopt(Session *session, StoreMode mode, int64_t version, GError **error);
+bool sqlite_write_format(Session *session, int64_t version, GError **error);
+
+void *sqlite_lock(Session *session, const char *stack, GError **error);
+void sqlite_unlock(void *lock);
+char *sqlite_holder(Session *session, const char *stack);
