@@ -9,6 +9,6 @@ CommandFunction run_validate, run_render, run_preview, run_deploy, run_refresh, 
     run_destroy;
 /* queries.c */
 CommandFunction run_cancel, run_list, run_show, run_resources, run_outputs, run_events, run_history,
-    run_eval, run_metadata, run_db_check, run_db_backup, run_plugins, run_types;
+    run_eval, run_metadata, run_db_check, run_db_backup, run_db_copy, run_plugins, run_types;
 /* graph.c */
 CommandFunction run_graph;

@@ -259,7 +259,8 @@ static void append_option(GString *line, GivenOption given) {
   g_autofree char *masked =
       given.option->offset == offsetof(Options, parameters)
           ? g_strdup_printf("%.*s=...", (int)strcspn(given.text, "="), given.text)
-          : NULL;
+      : given.option->offset == offsetof(Options, database) ? store_describe(given.text)
+                                                            : NULL;
   if (given.text)
     append_word(line, masked ? masked : given.text);
 }

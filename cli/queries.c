@@ -47,8 +47,9 @@ static Value *for_table(const Options *options, Value *rows, const char *key,
 
 ExitStatus run_list(Engine *engine, const Options *options, GError **error) {
   Value *stacks = inspect_list(engine, error);
+  g_autofree char *database = store_describe(engine->config.database);
   if (stacks && !stacks->length && options->format == OUTPUT_TEXT)
-    print_message("There are no stacks in %s.", engine->config.database);
+    print_message("There are no stacks in %s.", database);
   return present(options, stacks, COLUMNS("name", "status", "updated", "status_reason"));
 }
 
@@ -229,6 +230,15 @@ ExitStatus run_db_backup(Engine *engine, const Options *options, GError **error)
     return EXIT_FAILED;
   g_autofree char *sentence = g_strdup_printf("The database is copied to %s.", path);
   return conclude(options, "backup", value_string(path), sentence);
+}
+
+ExitStatus run_db_copy(Engine *engine, const Options *options, GError **error) {
+  const char *target = options_argument(options, 0);
+  if (!engine_store(engine, STORE_READ, error) || !store_copy(engine->store, target, error))
+    return EXIT_FAILED;
+  g_autofree char *name = store_describe(target);
+  g_autofree char *sentence = g_strdup_printf("The database is copied to %s.", name);
+  return conclude(options, "copy", value_string(name), sentence);
 }
 
 /* A plugin with only the names of what it offers. */
