@@ -71,6 +71,18 @@ static bool take_function(const Host *host, Plugin *plugin, const HearthFunction
          fail(error, ERROR_PLUGIN, "the function \"%s\" has no evaluate callback", api->name);
 }
 
+static bool check_notifier(const HearthType *type, GError **error) {
+  HearthNotifier notifier = {0};
+  if (!copy_descriptor(&notifier, sizeof notifier, THROUGH(HearthNotifier, release), type->notifier,
+                       error))
+    return false;
+  if (notifier.reserved)
+    return fail(error, ERROR_PLUGIN, "the notifier of \"%s\" " NEWER, type->name);
+  return (notifier.listen && notifier.drain && notifier.release && type->read) ||
+         fail(error, ERROR_PLUGIN, "the notifier of \"%s\" needs listen, drain, release and read",
+              type->name);
+}
+
 static bool take_type(const Host *host, Plugin *plugin, const HearthType *given, GError **error) {
   Type *type = add_entry(plugin->types, sizeof *type);
   const HearthType *api = &type->api;
@@ -83,6 +95,8 @@ static bool take_type(const Host *host, Plugin *plugin, const HearthType *given,
     return false;
   if (!g_strrstr(api->name, "::") || g_str_has_prefix(api->name, "/"))
     return fail(error, ERROR_PLUGIN, "the type \"%s\" needs a name such as Acme::Thing", api->name);
+  if (api->notifier && !check_notifier(api, error))
+    return false;
   type->name = value_string(api->name);
   return (!(api->flags & ~KNOWN_TYPE_FLAGS) && api->nature <= HEARTH_PURE && !api->reserved) ||
          fail(error, ERROR_PLUGIN, "the type \"%s\" " NEWER, api->name);

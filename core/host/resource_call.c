@@ -86,7 +86,7 @@ static void api_set(HearthCall *call, int32_t field, const Value *value) {
   bool needs_map = field == HEARTH_FIELD_ATTRIBUTES || field == HEARTH_FIELD_PROPERTIES;
   if (!resource || !value)
     return;
-  if (field != HEARTH_FIELD_PROPERTIES &&
+  if (field != HEARTH_FIELD_PROPERTIES && field != HEARTH_FIELD_VERSION &&
       (field < HEARTH_FIELD_PHYSICAL_ID || field > HEARTH_FIELD_STATE))
     call_refuse(call, PROBLEM_PLUGIN, "the plugin set field %d, which cannot be set", field);
   else if (value->kind != VALUE_UNKNOWN &&

@@ -89,6 +89,13 @@ FIELD(HearthType, read, 4, 8);
 FIELD(HearthType, recover, 4, 9);
 FIELD(HearthType, after, 4, 10);
 FIELD(HearthType, provider, 4, 11);
+FIELD(HearthType, notifier, 4, 12);
+
+FIELD(HearthNotifier, size, 0, 0);
+FIELD(HearthNotifier, reserved, 1, 0);
+FIELD(HearthNotifier, listen, 2, 0);
+FIELD(HearthNotifier, drain, 2, 1);
+FIELD(HearthNotifier, release, 2, 2);
 
 FIELD(HearthConstraint, size, 0, 0);
 FIELD(HearthConstraint, flags, 1, 0);
@@ -150,6 +157,7 @@ CONSTANT(HEARTH_FIELD_FOLDER, 13);
 CONSTANT(HEARTH_FIELD_WAITS, 14);
 CONSTANT(HEARTH_FIELD_STACK_NAME, 15);
 CONSTANT(HEARTH_FIELD_PREMATURE, 16);
+CONSTANT(HEARTH_FIELD_VERSION, 17);
 
 CONSTANT(HEARTH_CHANGE_NONE, 0);
 CONSTANT(HEARTH_CHANGE_UPDATE, 1);

@@ -73,7 +73,8 @@ enum {
   HEARTH_FIELD_FOLDER = 13,         /* the working folder of the stack's first deployment */
   HEARTH_FIELD_WAITS = 14,          /* how often this step has called wait() so far */
   HEARTH_FIELD_STACK_NAME = 15,     /* in create and update */
-  HEARTH_FIELD_PREMATURE = 16       /* in a whole plan: what it depends on has yet to change */
+  HEARTH_FIELD_PREMATURE = 16,      /* in a whole plan: what it depends on has yet to change */
+  HEARTH_FIELD_VERSION = 17         /* set, by create, update and read; see HearthNotifier */
 };
 
 /* What a changed property needs. */
@@ -229,6 +230,19 @@ enum {
   HEARTH_TYPE_PROVIDER = 128      /* see `provider` */
 };
 
+/* Tells `hearth watch` of changes. A version is any value that stands for one state of an object;
+ * it is only compared for equality, and never stored. All three callbacks are required. */
+typedef struct HearthNotifier {
+  uint32_t size, reserved;
+  /* Gives a listener for a list of objects, and a file descriptor that is readable when it has
+   * news. Types that share a notifier share a listener. */
+  void *(*listen)(HearthCall *call, const HearthValue *physical_ids, int32_t *descriptor);
+  /* Must not block. Gives a map of the physical ids of the objects that may have changed to their
+   * latest versions, or to null where that is not known. A failure ends the listener. */
+  const HearthValue *(*drain)(HearthCall *call, void *listener);
+  void (*release)(void *listener);
+} HearthNotifier;
+
 /* Every callback is optional, but an effectful type without `update` is always replaced. */
 typedef struct HearthType {
   uint32_t size, nature, flags, reserved;
@@ -252,6 +266,7 @@ typedef struct HearthType {
   /* The name of a HEARTH_TYPE_PROVIDER. A property called "provider" that is not given gets the
    * reference of the nearest such resource up the tree. */
   const char *provider;
+  const HearthNotifier *notifier; /* for a type that has `read` */
 } HearthType;
 
 enum { HEARTH_CONSTRAINT_ONLINE = 1 /* it asks a service, so validate and render leave it out */ };
