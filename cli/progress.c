@@ -129,7 +129,7 @@ void display_start(Display *display, Engine *engine, const Options *options, Req
   g_cond_init(&display->ending);
   if (is_terminal(stderr))
     display->ticker = g_thread_try_new("progress", tick, display, NULL);
-  request->observer = (Observer){on_notice, on_progress, asks ? on_confirm : NULL, display};
+  request->observer = (Observer){on_notice, on_progress, asks ? on_confirm : NULL, .data = display};
   request->explains |= asks;
   request->cancel = &is_cancelled;
   /* Without SA_RESTART, so that a signal ends the wait for an answer. */

@@ -84,7 +84,8 @@ static bool use_stored_input(Operation *operation, GError **error) {
   g_autofree char *name = file_display_name(value_text(input->template_path));
   operation_notify(operation, "Using the stored input of %s (%s).", operation->request->stack,
                    name);
-  warn_of_changed_files(operation);
+  if (operation->request->command != COMMAND_REPAIR)
+    warn_of_changed_files(operation);
   return true;
 }
 

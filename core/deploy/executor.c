@@ -135,10 +135,18 @@ static void begin_task(Task *task) {
                  PHASE_IN_PROGRESS, NULL);
 }
 
+static void tell_written(const Task *task, const Observer *observer) {
+  g_autofree char *path = observer->written ? instance_path(task->instance) : NULL;
+  if (path)
+    observer->written(observer->data, path,
+                      task->call.call.failure ? NULL : task->call.fields[HEARTH_FIELD_VERSION]);
+}
+
 static void take_result(const Task *task, const Work *work) {
   Node *node = work->goal.node;
   Run *run = node->walk->run;
   Instance *instance = task->instance;
+  tell_written(task, &run->request->observer);
   call_report(&task->call.call, node_place(node), NULL, run->problems);
   resource_call_collect(&task->call,
                         &instance->row); /* even after a failure: what it made is ours */
@@ -165,6 +173,16 @@ static void end_task(Task *task) {
   g_free(work);
 }
 
+/* Whatever has appeared where a repair found its object gone is drift too, not another's object. */
+static const Value *id_before_repair(const Node *node) {
+  const Request *request = node->walk->run->request;
+  if (request->command != COMMAND_REPAIR || !(node->type->api.flags & HEARTH_TYPE_SHARED_IDS))
+    return NULL;
+  g_autofree char *path = node_path_in_tree(node);
+  const Value *id = value_get(request->choices.targets, path);
+  return value_is_absent(id) ? NULL : id;
+}
+
 static void submit(const Step *step, Goal *goal) {
   const Type *type = goal->node->type;
   Run *run = goal->node->walk->run;
@@ -182,6 +200,8 @@ static void submit(const Step *step, Goal *goal) {
   if (former && former != step->kept && !former->row.external &&
       value_equal(former->row.plugin, goal->row.plugin, LIKENESS_TYPED))
     resource_call_give(&task->call, HEARTH_FIELD_REPLACED_ID, former->row.physical_id);
+  else if (!step->kept)
+    resource_call_give(&task->call, HEARTH_FIELD_REPLACED_ID, id_before_repair(goal->node));
   Work *work = g_new(Work, 1);
   *work = (Work){*goal, {.current = step->current, .kept = step->kept, .former = step->former}};
   *goal = (Goal){0};

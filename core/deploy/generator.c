@@ -242,8 +242,7 @@ static Instance *find_former(const Goal *goal) {
 
 static bool is_named(const Goal *goal, const Value *patterns) {
   g_autofree char *path = value_count(patterns) ? node_path_in_tree(goal->node) : NULL;
-  return path && (patterns->kind == VALUE_MAP ? value_get(patterns, path) != NULL
-                                              : patterns_name(patterns, path));
+  return path && patterns_name(patterns, path);
 }
 
 /* An external id as written may differ from the physical id that the type made of it. */

@@ -10,8 +10,8 @@
 
 #include <string.h>
 
-static const char *const command_names[] = {"validate", "render",  "preview", "deploy",
-                                            "import",   "refresh", "destroy"};
+static const char *const command_names[] = {"validate", "render", "preview", "deploy",
+                                            "repair",   "import", "refresh", "destroy"};
 
 void outcome_clear(Outcome *outcome) {
   g_clear_pointer(&outcome->plan, plan_free);
@@ -84,7 +84,8 @@ static bool converge(Run *run) {
   const Request *request = run->request;
   if (run->catalog && !walk_tree(run))
     return false;
-  if (run->catalog && run->mode == MODE_PREVIEW && !run->rollback_from && !selection_check(run))
+  if (run->catalog && run->mode == MODE_PREVIEW && !run->rollback_from &&
+      request->command != COMMAND_REPAIR && !selection_check(run))
     return false;
   if (request->command == COMMAND_IMPORT || request->command == COMMAND_REFRESH)
     return true;
@@ -251,6 +252,7 @@ static bool apply(Operation *operation, GError **error) {
   g_autoptr(Value) counts = counts_to_value(run.counts);
   bool is_stored = journal_end(journal, reason, counts);
   outcome->has_begun = true;
+  outcome->standing.revision += journal->has_advanced;
   outcome->status = (Status){opening.verb, ok && is_stored ? PHASE_COMPLETE : PHASE_FAILED};
   memcpy(outcome->counts, run.counts, sizeof run.counts);
   value_replace(&outcome->outputs, value_ref(operation->root->row.outputs));

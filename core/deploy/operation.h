@@ -12,6 +12,7 @@ typedef enum {
   COMMAND_RENDER,
   COMMAND_PREVIEW,
   COMMAND_DEPLOY,
+  COMMAND_REPAIR, /* a watch's; its targets map paths to the physical ids that they last had */
   COMMAND_IMPORT,
   COMMAND_REFRESH,
   COMMAND_DESTROY,
@@ -32,9 +33,12 @@ typedef struct {
   /* Asked before anything is deleted or replaced. The run is then held to this plan. */
   bool (*confirm)(void *data, const Plan *plan);
   void *data;
+  /* A create or update with effects has returned. `version` is nullable. */
+  void (*written)(void *data, const char *path, const Value *version);
 } Observer;
 
-/* What a saved plan keeps of a request. The lists hold paths or globs, and are nullable. */
+/* What a saved plan keeps of a request. The lists hold paths or globs, and are nullable. A map
+ * in place of one has exact paths as its keys. */
 typedef struct {
   const Value *targets, *excludes, *replaces, *policies;
   bool target_dependents, refresh, retry_interrupted;
@@ -66,9 +70,9 @@ typedef struct {
 } Request;
 
 typedef struct {
-  Plan *plan;  /* the preview; nullable */
-  Plan *drift; /* what a refresh found; nullable */
-  Standing standing;
+  Plan *plan;          /* the preview; nullable */
+  Plan *drift;         /* what a refresh found; nullable */
+  Standing standing;   /* after the run */
   Input *stored_input; /* if that was used */
   Value *outputs;
   Value *resources; /* from render: a map of paths to types and properties */

@@ -119,13 +119,8 @@ void run_set_status(Run *run, Instance *instance, Verb verb, Phase phase, const 
 }
 
 const Type *run_type_of(Run *run, const ResourceRow *row) {
-  Host *host = run->engine->host;
   g_autoptr(GError) error = NULL;
-  Value *plugin = value_ref(row->plugin);
-  g_autoptr(Value) listed = value_list(&plugin, plugin ? 1 : 0);
-  const Type *type = !plugin || host_load(host, value_text(plugin), &error)
-                         ? host_type(host, value_text(row->implementation), listed, &error)
-                         : NULL;
+  const Type *type = host_stored_type(run->engine->host, row->plugin, row->implementation, &error);
   if (!type)
     diagnostics_error(run->problems, PROBLEM_PLUGIN, NOWHERE, "it is a %s, but %s",
                       value_text(row->implementation), error->message);

@@ -13,6 +13,8 @@ static bool pattern_names(const Value *pattern, const char *path) {
 }
 
 bool patterns_name(const Value *patterns, const char *path) {
+  if (value_is(patterns, VALUE_MAP))
+    return value_get(patterns, path);
   for (size_t i = 0; i < value_count(patterns); i++)
     if (pattern_names(value_item(patterns, i), path))
       return true;

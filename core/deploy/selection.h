@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* Whether one of the paths or globs (a list; nullable) names `path` itself. */
+/* Whether one of the paths or globs (as in Choices) names `path` itself. */
 bool patterns_name(const Value *patterns, const char *path);
 /* Or names a resource that holds it. */
 bool patterns_cover(const Value *patterns, const char *path);

@@ -155,6 +155,13 @@ const Type *host_type(Host *host, const char *name, const Value *listed, GError 
   return type_read_schema(type, error) ? type : NULL;
 }
 
+const Type *host_stored_type(Host *host, const Value *plugin, const Value *name, GError **error) {
+  g_autoptr(Value) listed = value_list((Value *[]){value_ref(plugin)}, plugin ? 1 : 0);
+  return !plugin || host_load(host, value_text(plugin), error)
+             ? host_type(host, value_text(name), listed, error)
+             : NULL;
+}
+
 const CustomConstraint *host_constraint(Host *host, const char *name, const Value *listed,
                                         GError **error) {
   if (!g_hash_table_contains(host->constraints, name) && !load_owner(host, name, error))
