@@ -91,9 +91,10 @@ static Value *as_tree(Value *rows) {
 }
 
 static Value *note_on_resource(G_GNUC_UNUSED const Options *options, const Value *row) {
-  return value_is_true(value_get(row, "pending_delete"))
-             ? value_string("pending delete")
-             : value_ref(value_get(row, "status_reason"));
+  if (value_is_true(value_get(row, "pending_delete")))
+    return value_string("pending delete");
+  return value_is_true(value_get(row, "contended")) ? value_string("contended")
+                                                    : value_ref(value_get(row, "status_reason"));
 }
 
 ExitStatus run_resources(Engine *engine, const Options *options, GError **error) {

@@ -43,3 +43,5 @@ if WITH_POSTGRESQL
 hearth_net_SOURCES += $(postgresql_sources)
 hearth_net_LDADD += $(POSTGRESQL_LIBS)
 endif
+	%D%/watching.c \
+	%D%/watching.h

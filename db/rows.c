@@ -76,6 +76,7 @@ static const Column resources[] = {
     LIST(ResourceRow, former_dependencies),
     COLUMN(ResourceRow, created_at, INTEGER),
     COLUMN(ResourceRow, updated_at, OPTIONAL),
+    COUNTER(ResourceRow, contended_until),
 };
 
 static const Column deployments[] = {

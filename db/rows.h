@@ -55,6 +55,7 @@ typedef struct {
   /* What it needed before. Old instances may still reach those through it, until they are gone. */
   Value *former_dependencies;
   int64_t created_at, updated_at;
+  int64_t contended_until; /* written only by store_mark_contended() */
 } ResourceRow;
 
 typedef struct {

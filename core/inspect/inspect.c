@@ -86,6 +86,7 @@ static void set_resource_fields(Builder *fields, const Instance *instance, bool 
   set_status(fields, row->status, row->status_reason, has_writer);
   builder_set(fields, "physical_id", value_ref(row->physical_id));
   builder_set(fields, "updated", time_of(row->updated_at ? row->updated_at : row->created_at));
+  builder_set(fields, "contended", value_boolean(row->contended_until > now_milliseconds()));
 }
 
 static Value *view_details(Engine *engine, const Location *location, GError **error) {
