@@ -201,7 +201,7 @@ static void publish(Host *host, Plugin *plugin) {
     g_hash_table_insert(host->constraints, (gpointer)constraint->api.name, constraint);
   }
   for (const PrefixOwner *owner = host->owners; owner && owner->prefix; owner++)
-    plugin->needs_no_listing |= !strcmp(owner->plugin, plugin->about.name);
+    plugin->needs_no_listing |= value_is_text(plugin->name, owner->plugin);
   g_ptr_array_add(host->plugins, plugin);
 }
 
