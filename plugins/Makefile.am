@@ -20,9 +20,12 @@ plugin_PROGRAMS += %D%/local.so
 	%D%/local/disk.h \
 	%D%/local/local.c \
 	%D%/local/local.h \
+	%D%/local/notifier.c \
 	%D%/local/paths.c \
 	%D%/local/process.c \
-	%D%/local/process.h
+	%D%/local/process.h \
+	%D%/local/version.c \
+	%D%/local/version.h
 %C%_local_so_CFLAGS = $(PLUGIN_COMPILING)
 %C%_local_so_LDFLAGS = $(PLUGIN_LINKING)
 %C%_local_so_LDADD = $(GLIB_LIBS)

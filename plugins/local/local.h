@@ -9,6 +9,7 @@
 
 extern const HearthHost *host;
 extern const HearthType file_type, directory_type, symlink_type, command_type;
+extern const HearthNotifier path_notifier;
 
 typedef int Descriptor;
 G_DEFINE_AUTO_CLEANUP_FREE_FUNC(Descriptor, close, -1)

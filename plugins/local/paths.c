@@ -1,6 +1,6 @@
 /* Local::File, Local::Directory and Local::Symlink, which share one life cycle. */
 #include "plugins/local/disk.h"
-#include "plugins/local/local.h"
+#include "plugins/local/version.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -100,6 +100,23 @@ static bool has_wanted_mode(const Entry *entry) {
   return mode == ANY_MODE || mode == (int)(entry->found.st_mode & ALLPERMS);
 }
 
+/* From what was written or read, never from another look, which might see a later change. */
+static void set_version(const Entry *entry, mode_t mode, const HearthValue *body) {
+  size_t length = 0;
+  const char *text = entry->body ? host->string(entry->call, body, &length) : "";
+  if (text)
+    host->set(entry->call, HEARTH_FIELD_VERSION, version_of(entry->call, mode, text, length));
+}
+
+static void claim_as_written(const Entry *entry) {
+  int mode = wanted_mode(entry);
+  struct stat written = {.st_mode = mode};
+  claim(entry);
+  if (mode != ANY_MODE || lstat(entry->path, &written) == 0)
+    set_version(entry, entry->format | (written.st_mode & ALLPERMS),
+                entry->body ? property(entry->call, entry->body) : NULL);
+}
+
 static bool is_text(const GString *bytes) {
   const char *end = bytes->str + bytes->len;
   for (const char *at = bytes->str; !g_utf8_validate_len(at, end - at, &at); at++)
@@ -196,7 +213,7 @@ static void create_entry(HearthCall *call) {
   if (error == EEXIST && look(&entry))
     take_on(&entry);
   else if (succeeds(&entry, "create", error))
-    claim(&entry);
+    claim_as_written(&entry);
 }
 
 /* A symlink or an empty directory may give way, since no data goes with it. */
@@ -210,7 +227,7 @@ static void update_entry(HearthCall *call) {
            !S_ISLNK(entry.found.st_mode) && !disk_is_empty_directory(entry.path))
     host->fail(call, "%s is now another kind of thing; move it away", entry.path);
   else if (succeeds(&entry, "update", put(&entry)))
-    claim(&entry);
+    claim_as_written(&entry);
 }
 
 static void warn_of_stranger(const Entry *entry) {
@@ -263,6 +280,7 @@ static void report(const Entry *entry) {
     pairs[1] = property(call, "path");
   host->set(call, HEARTH_FIELD_PROPERTIES, host->make_map(call, pairs, count / 2));
   claim(entry);
+  set_version(entry, entry->found.st_mode, pairs[count - 1]);
 }
 
 static void read_entry(HearthCall *call) {
@@ -333,6 +351,7 @@ static void check_entry(HearthCall *call) {
               "    required: true\n" more_properties,                                              \
     .check = check_entry, .plan = plan_entry, .create = create_entry, .update = update_entry,      \
     .destroy = destroy_entry, .read = read_entry, .recover = recover_entry,                        \
+    .notifier = &path_notifier,                                                                    \
   }
 
 #define MODE                                                                                       \
