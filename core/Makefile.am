@@ -28,6 +28,8 @@ libhearth_a_SOURCES += \
 	%D%/deploy/planning.c \
 	%D%/deploy/policy.c \
 	%D%/deploy/policy.h \
+	%D%/deploy/probe.c \
+	%D%/deploy/probe.h \
 	%D%/deploy/run.c \
 	%D%/deploy/run.h \
 	%D%/deploy/scheduler.c \

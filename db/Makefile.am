@@ -27,7 +27,9 @@ libhearth_a_SOURCES += \
 	%D%/store.c \
 	%D%/store.h \
 	%D%/tables.h \
-	%D%/views.c
+	%D%/views.c \
+	%D%/watching.c \
+	%D%/watching.h
 
 # Only hearth-net and the unit tests link these.
 postgresql_sources = \
@@ -43,5 +45,3 @@ if WITH_POSTGRESQL
 hearth_net_SOURCES += $(postgresql_sources)
 hearth_net_LDADD += $(POSTGRESQL_LIBS)
 endif
-	%D%/watching.c \
-	%D%/watching.h

@@ -7,7 +7,8 @@ check_PROGRAMS += %D%/unit
 	%D%/parse_test.cc \
 	%D%/store_test.cc \
 	%D%/support.cc \
-	%D%/support.h
+	%D%/support.h \
+	%D%/watch_test.cc
 if WITH_GRPC
 %C%_unit_SOURCES += %D%/proto_test.cc
 %C%_unit_LDADD += libgrpc.a

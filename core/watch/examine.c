@@ -1,0 +1,125 @@
+/* Reading the suspects, and judging what is found. */
+#include "core/watch/watcher.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "core/deploy/probe.h"
+#include "core/deploy/selection.h"
+#include "core/state/load.h"
+
+static Value *with_end(const Watch *watch, const char *path, const char *what) {
+  gint64 left = contention_end(watch->contention, path) - g_get_monotonic_time();
+  return value_string_take(
+      g_strdup_printf("%s for %.1f s", what, (double)MAX(left, 0) / G_USEC_PER_SEC));
+}
+
+static void announce_contention(Watch *watch, const Subject *subject, Verdict verdict,
+                                const char *reason, const Value *changes) {
+  g_autofree char *one =
+      g_strconcat("another writer has changed it again: ", reason, "; it is left alone", NULL);
+  g_autofree char *all = g_strdup_printf("more than %u resources are contended; all repairs wait",
+                                         watch->request.max_contentions);
+  watch_announce(watch, WATCH_CONTENDED, subject->path, with_end(watch, subject->path, one),
+                 changes);
+  if (verdict == VERDICT_ONE_TOO_MANY)
+    watch_announce(watch, WATCH_CONTENDED, WHOLE_STACK, with_end(watch, WHOLE_STACK, all), NULL);
+}
+
+void watch_note_drift(Watch *watch, Subject *subject, Health health, const char *reason,
+                      const Value *changes) {
+  bool repairs = !watch->request.detects_only;
+  bool is_known = subject->health == HEALTH_DRIFTED;
+  subject_set_health(watch, subject, health);
+  if (is_known && repairs) /* we have not written since, so this is no fight */
+    return;
+  Verdict verdict = repairs ? contention_note(watch->contention, subject->path) : VERDICT_CANDIDATE;
+  if (verdict == VERDICT_CANDIDATE)
+    watch_announce(watch, WATCH_DRIFTED, subject->path, value_string(reason), changes);
+  else if (verdict != VERDICT_STILL_CONTENDED)
+    announce_contention(watch, subject, verdict, reason, changes);
+  if (repairs && patterns_cover(watch->withheld, subject->path))
+    watch_announce(watch, WATCH_FAILED, subject->path,
+                   value_string("a repair would carry out changes that the last deployment left "
+                                "undone; deploy the stack"),
+                   NULL);
+}
+
+static char *describe_changes(const Value *changes) {
+  GString *text = g_string_new(NULL);
+  for (size_t i = 0; i < changes->length; i++) {
+    const Value *change = value_item(changes, i);
+    g_autofree char *found = text_describe(value_get(change, "after"));
+    g_autofree char *wanted = text_describe(value_get(change, "before"));
+    g_string_append_printf(text, "%s%s is %s instead of %s", i ? ", and " : "",
+                           value_text(value_get(change, "property")), found, wanted);
+  }
+  return g_string_free(text, false);
+}
+
+static void judge(Watch *watch, const Finding *finding) {
+  g_autofree char *path = instance_path(finding->instance);
+  Subject *subject = subject_at(watch, path);
+  if (finding->failure) {
+    cache_forget(watch->cache, path);
+    subject_fail(watch, subject, HEALTH_UNREADABLE, value_text(finding->failure));
+  } else if (cache_read(watch->cache, path, finding->version) != READING_NEW) {
+    return;
+  } else if (finding->is_missing) {
+    watch_note_drift(watch, subject, HEALTH_DRIFTED, "it has vanished", NULL);
+  } else if (finding->changes->length) {
+    g_autofree char *reason = describe_changes(finding->changes);
+    watch_note_drift(watch, subject, HEALTH_DRIFTED, reason, finding->changes);
+  } else {
+    subject_set_health(watch, subject, HEALTH_SOUND);
+  }
+}
+
+/* Reads only the rows on the way, so that the cost is not that of the stack. */
+static bool add_instance(GPtrArray *instances, Stack *stack, const char *path, GError **error) {
+  g_auto(GStrv) names = g_strsplit(path, "/", -1);
+  Instance *found = NULL;
+  for (char **name = names; *name; name++) {
+    g_autoptr(Value) key = value_string(*name);
+    found = NULL;
+    if (stack &&
+        (!stack_find(stack, key, &found, error) || (found && !instance_open_child(found, error))))
+      return false;
+    stack = found ? found->child : NULL;
+  }
+  if (found)
+    g_ptr_array_add(instances, found);
+  return true;
+}
+
+static bool load_suspects(Watch *watch, Stack *root, GPtrArray *instances, GError **error) {
+  GHashTableIter each;
+  Subject *subject;
+  g_hash_table_iter_init(&each, watch->suspects);
+  while (g_hash_table_iter_next(&each, (gpointer *)&subject, NULL))
+    if (subject->row_id && subject->health != HEALTH_OWED &&
+        !add_instance(instances, root, subject->path, error))
+      return false;
+  return true;
+}
+
+bool watch_examine(Watch *watch, GError **error) {
+  Engine *engine = watch->engine;
+  if (!g_hash_table_size(watch->suspects))
+    return true;
+  if (!store_begin(engine->store, false, error))
+    return false;
+  g_autoptr(GPtrArray) instances = g_ptr_array_new();
+  g_autoptr(Stack) root = stack_open(engine, watch->request.stack, error);
+  if (!store_end(engine->store,
+                 root && watch_check_standing(watch, &watch->standing, error) &&
+                     load_suspects(watch, root, instances, error),
+                 error))
+    return false;
+  g_autoptr(GArray) findings = probe_objects(engine, root, instances, watch->request.stop);
+  if (!watch_check_standing(watch, &watch->standing, error))
+    return false;
+  g_hash_table_remove_all(watch->suspects);
+  for (guint i = 0; i < findings->len; i++)
+    judge(watch, &g_array_index(findings, Finding, i));
+  return true;
+}

@@ -1,0 +1,183 @@
+/* Learning from the store what "as last deployed" means. */
+#include "core/watch/watcher.h"
+
+#include "base/error.h"
+#include "core/state/load.h"
+
+bool stands_at(const StackRow *root, const Standing *standing) {
+  return root->revision == standing->revision &&
+         value_equal(root->uuid, standing->uuid, LIKENESS_TYPED);
+}
+
+bool watch_check_standing(const Watch *watch, const Standing *standing, GError **error) {
+  g_autoptr(Value) name = value_string(watch->request.stack);
+  g_auto(StackRow) root = {0};
+  return store_one(watch->engine->store, QUERY_ROOT_NAMED, 0, name, &root, error) &&
+         (stands_at(&root, standing) || fail(error, ERROR_BUSY, "the stack is being changed"));
+}
+
+static void hear(void *watch, const char *path, const Value *version) {
+  if (g_hash_table_contains(((Watch *)watch)->subjects, path))
+    cache_notify(((Watch *)watch)->cache, path, version);
+}
+
+static void warn(void *data, const char *text) {
+  const Watch *watch = data;
+  watch->request.notice(watch->request.data, text);
+}
+
+static void add_to_listeners(gpointer path, gpointer data, gpointer listeners) {
+  const Subject *subject = data;
+  if (subject->type)
+    listeners_add(listeners, subject->type, subject->physical_id, path);
+}
+
+/* The new ones start before the old ones end, so that nothing falls between them. */
+void watch_listen(Watch *watch) {
+  Listeners *old = watch->listeners;
+  watch->listeners =
+      listeners_new(&(ListenersConfig){&watch->engine->config.settings, hear, warn, watch});
+  if (!watch->request.once)
+    g_hash_table_foreach(watch->subjects, add_to_listeners, watch->listeners);
+  listeners_start(watch->listeners);
+  if (old) {
+    listeners_poll(old, 0);
+    listeners_free(old);
+  }
+}
+
+typedef struct {
+  Watch *watch;
+  bool has_changed; /* in what there is to listen for */
+} Enrolment;
+
+static void enrol_instance(Enrolment *enrolment, const Instance *instance) {
+  Watch *watch = enrolment->watch;
+  const ResourceRow *row = &instance->row;
+  if (!row->token || !value_is(row->physical_id, VALUE_STRING) || row->external)
+    return;
+  /* One that cannot be found is enrolled, so that reading it reports why. */
+  const Type *type = host_stored_type(watch->engine->host, row->plugin, row->implementation, NULL);
+  if (type && !type->api.read)
+    return;
+  g_autofree char *path = instance_path(instance);
+  Subject *subject = subject_at(watch, path);
+  subject->row_id = row->id;
+  if (subject->type == type && value_equal(subject->physical_id, row->physical_id, LIKENESS_TYPED))
+    return;
+  subject->type = type;
+  value_replace(&subject->physical_id, value_ref(row->physical_id));
+  subject_suspect(watch, subject); /* nobody has been listening */
+  enrolment->has_changed = true;
+}
+
+static void enrol_stack(Enrolment *enrolment, const Stack *stack) {
+  for (guint i = 0; i < stack->instances->len; i++) {
+    const Instance *instance = stack_instance(stack, i);
+    if (instance->row.retired)
+      continue;
+    if (instance->child)
+      enrol_stack(enrolment, instance->child);
+    else
+      enrol_instance(enrolment, instance);
+  }
+}
+
+static void lose_row(G_GNUC_UNUSED gpointer path, gpointer subject, G_GNUC_UNUSED gpointer data) {
+  ((Subject *)subject)->row_id = 0;
+}
+
+static gboolean drop_if_gone(gpointer path, gpointer data, gpointer enrolment) {
+  Watch *watch = ((Enrolment *)enrolment)->watch;
+  const Subject *subject = data;
+  if (subject->row_id || subject->health == HEALTH_OWED)
+    return false;
+  cache_forget(watch->cache, path);
+  g_hash_table_remove(watch->suspects, subject);
+  g_hash_table_remove(watch->troubled, subject);
+  ((Enrolment *)enrolment)->has_changed |= subject->type != NULL;
+  return true;
+}
+
+bool watch_enrol(Watch *watch, GError **error) {
+  Engine *engine = watch->engine;
+  if (!store_begin(engine->store, false, error))
+    return false;
+  g_autoptr(Stack) root = stack_open(engine, watch->request.stack, error);
+  if (!store_end(engine->store, root && stack_load(engine, root, error), error))
+    return false;
+  Enrolment enrolment = {watch, false};
+  g_hash_table_foreach(watch->subjects, lose_row, NULL);
+  enrol_stack(&enrolment, root);
+  g_hash_table_foreach_remove(watch->subjects, drop_if_gone, &enrolment);
+  if (enrolment.has_changed)
+    watch_listen(watch);
+  return true;
+}
+
+static void note_deployment(void *row, void *is_complete) {
+  const DeploymentRow *deployment = row;
+  if (!value_is_text(deployment->command, "repair") &&
+      !value_is_text(deployment->command, "refresh"))
+    *(bool *)is_complete =
+        value_is_text(deployment->command, "deploy") && deployment->status.phase == PHASE_COMPLETE;
+}
+
+/* Whether the user last asked for all of the stored input, and got it. */
+static bool read_intent(Watch *watch, bool *is_whole, GError **error) {
+  g_autoptr(Stack) root = stack_open(watch->engine, watch->request.stack, error);
+  if (!root || !store_each(watch->engine->store, QUERY_DEPLOYMENTS, root->row.id, NULL,
+                           note_deployment, is_whole, error))
+    return false;
+  watch->root_id = root->row.id;
+  *is_whole &= root->row.input_id == root->row.settled_input_id;
+  return true;
+}
+
+/* What was known stays so only until it is looked at again, and is not reported twice. */
+static void start_afresh(gpointer path, gpointer data, gpointer watch) {
+  Subject *subject = data;
+  cache_forget(((Watch *)watch)->cache, path);
+  if (subject->health == HEALTH_OWED)
+    subject_set_health(watch, subject, HEALTH_DRIFTED);
+}
+
+/* After a whole deployment, a step can only be drift that a refresh or a failed repair has stored.
+ * Otherwise it may be what the user has left out, which is not a watch's to carry out. */
+static void take_steps(Watch *watch, const Plan *plan, bool is_whole) {
+  g_auto(Builder) withheld = {0};
+  for (guint i = 0; !is_whole && i < plan->steps->len; i++)
+    builder_set(&withheld, plan_step(plan, i)->path, NULL);
+  value_replace(&watch->withheld, builder_map(&withheld));
+  for (guint i = 0; is_whole && i < plan->steps->len; i++) {
+    const PlanStep *step = plan_step(plan, i);
+    if (step->is_certain && step->action != ACTION_DELETE)
+      watch_note_drift(watch, subject_at(watch, step->path), HEALTH_OWED,
+                       step->action == ACTION_CREATE ? "it has vanished"
+                                                     : "it was found changed by an earlier run",
+                       NULL);
+  }
+}
+
+bool watch_follow(Watch *watch, const Standing *standing, GError **error) {
+  Request request = {
+      .command = COMMAND_PREVIEW, .stack = watch->request.stack, .cancel = watch->request.stop};
+  g_auto(Outcome) outcome = {0};
+  g_autoptr(GError) cause = NULL;
+  bool is_whole = false;
+  diagnostics_clear(watch->engine->diagnostics);
+  bool ok = operation_run(watch->engine, &request, &outcome, &cause) &&
+            read_intent(watch, &is_whole, &cause);
+  if (!watch_check_standing(watch, standing, error))
+    return false;
+  if (!ok)
+    return fail(error, cause->code, "%s", cause->message);
+  value_replace(&watch->standing.uuid, value_ref(standing->uuid));
+  watch->standing.revision = standing->revision;
+  g_hash_table_foreach(watch->subjects, start_afresh, watch);
+  take_steps(watch, outcome.plan, is_whole);
+  if (!watch_enrol(watch, error))
+    return false;
+  watch_suspect_all(watch);
+  return true;
+}
