@@ -24,7 +24,8 @@ libcli_a_SOURCES += \
 	%D%/progress.c \
 	%D%/progress.h \
 	%D%/queries.c \
-	%D%/tables.c
+	%D%/tables.c \
+	%D%/watch.c
 
 # The man page and the completions are their skeletons, filled in from the option tables.
 noinst_PROGRAMS += %D%/describe

@@ -22,6 +22,9 @@ typedef struct {
   uint64_t parallel;
   double timeout;
   Limits limits;
+  bool detect_only, once;
+  double resync, contention_interval;
+  uint64_t max_contentions;
   OutputFormat format;
 } Options;
 
