@@ -1,5 +1,7 @@
 libhearth_a_SOURCES += \
 	%D%/blobs.c \
+	%D%/builds.c \
+	%D%/builds.h \
 	%D%/check.c \
 	%D%/cipher.c \
 	%D%/cipher.h \

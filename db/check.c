@@ -37,6 +37,18 @@ static const char *const invariants[] = {
     "events "
     "WHERE deployment_id NOT IN (SELECT id FROM deployments)",
 
+    "SELECT format('stack %s is pinned to a set of builds that is gone', name) FROM stacks "
+    "WHERE build_set IS NOT NULL AND build_set NOT IN (SELECT id FROM build_sets)",
+
+    "SELECT format('the build %s is in no set', id) FROM builds "
+    "WHERE set_id NOT IN (SELECT id FROM build_sets)",
+
+    "SELECT format('the set %s has not just one default build', id) FROM build_sets s "
+    "WHERE (SELECT count(*) FROM builds b WHERE b.set_id = s.id AND b.is_default = 1) <> 1",
+
+    "SELECT 'there is not just one default set of builds' "
+    "WHERE (SELECT sum(is_default) FROM build_sets) <> 1",
+
     "SELECT format('the blob %s is missing', digest) FROM blob_uses WHERE digest NOT IN (SELECT "
     "digest FROM blobs)",
 
@@ -44,7 +56,8 @@ static const char *const invariants[] = {
     "digest FROM blob_uses)",
 
     "WITH ids (id) AS (SELECT id FROM stacks UNION ALL SELECT id FROM resources UNION ALL "
-    "SELECT id FROM inputs UNION ALL SELECT id FROM deployments) "
+    "SELECT id FROM inputs UNION ALL SELECT id FROM deployments "
+    "UNION ALL SELECT number FROM builds) "
     "SELECT format('the id %s was never given out', id) FROM ids WHERE id >= (SELECT next_id FROM "
     "settings) "
     "UNION ALL SELECT DISTINCT format('row %s is gone but still uses a blob', owner_id) FROM "

@@ -44,6 +44,7 @@ static const Column stacks[] = {
     MAP(StackRow, output_errors, JSON),
     TEXT(StackRow, folder),
     MAP(StackRow, bindings, JSON),
+    TEXT(StackRow, build_set),
     COLUMN(StackRow, input_id, OPTIONAL),
     COLUMN(StackRow, settled_input_id, OPTIONAL),
     COUNTER(StackRow, revision),
@@ -92,9 +93,14 @@ static const Column deployments[] = {
 };
 
 static const Column events[] = {
-    COLUMN(EventRow, deployment_id, INTEGER), COLUMN(EventRow, number, INTEGER),
-    COLUMN(EventRow, time, INTEGER),          TEXT(EventRow, path),
-    COLUMN(EventRow, status, STATUS),         TEXT(EventRow, reason),
+    COLUMN(EventRow, deployment_id, INTEGER),
+    COLUMN(EventRow, number, INTEGER),
+    COLUMN(EventRow, time, INTEGER),
+    TEXT(EventRow, path),
+    COLUMN(EventRow, status, STATUS),
+    TEXT(EventRow, reason),
+    TEXT(EventRow, build),
+    TEXT(EventRow, bundle),
 };
 
 #define LAYOUT(table, Row)                                                                         \

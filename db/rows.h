@@ -32,7 +32,8 @@ typedef struct {
   Value *parameters, *conditions, *mappings, *outputs, *output_errors;
   /* Only in a root; a nested stack's status is its owner's. */
   Value *folder;
-  Value *bindings; /* a map of plugins to what each remembers */
+  Value *bindings;  /* a map of plugins to what each remembers */
+  Value *build_set; /* the id of the set of builds that it is pinned to */
   int64_t input_id, settled_input_id;
   int64_t revision;      /* written only by store_advance_revision() */
   int64_t cancellations; /* and this by store_request_cancel() */
@@ -72,6 +73,7 @@ typedef struct {
   Value *path; /* without the root's name; empty for the root itself */
   Status status;
   Value *reason;
+  Value *build, *bundle;
 } EventRow;
 
 typedef enum { TABLE_STACKS, TABLE_RESOURCES, TABLE_DEPLOYMENTS, TABLE_EVENTS } Table;

@@ -101,7 +101,7 @@ bool store_count_cancellations(Store *store, int64_t root_id, int64_t *count, GE
 int64_t store_put_input(Store *store, int64_t root_id, int64_t new_id, const Value *description,
                         GHashTable *files, GError **error);
 Value *store_read_input(Store *store, int64_t input_id, GError **error);
-/* Adds the input's files to `files`: all, or only the one at `path`. */
+/* Adds an input's or a build's files to `files`: all, or only the one at `path`. */
 bool store_read_files(Store *store, int64_t input_id, const char *path, GHashTable *files,
                       GError **error);
 /* Deletes the inputs that the root's row no longer names. */
