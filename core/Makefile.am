@@ -54,6 +54,10 @@ libhearth_a_SOURCES += \
 	%D%/eval/parent.h \
 	%D%/eval/scope.c \
 	%D%/eval/scope.h \
+	%D%/host/builds.c \
+	%D%/host/builds.h \
+	%D%/host/bundle.c \
+	%D%/host/bundle.h \
 	%D%/host/call.c \
 	%D%/host/call.h \
 	%D%/host/containers.c \
@@ -64,6 +68,8 @@ libhearth_a_SOURCES += \
 	%D%/host/resource_call.c \
 	%D%/host/resource_call.h \
 	%D%/host/value_api.c \
+	%D%/inspect/builds.c \
+	%D%/inspect/builds.h \
 	%D%/inspect/control.c \
 	%D%/inspect/control.h \
 	%D%/inspect/evaluate.c \

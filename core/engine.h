@@ -2,14 +2,14 @@
 #pragma once
 
 #include "core/host/call.h"
-#include "db/store.h"
+#include "db/builds.h"
 
 G_BEGIN_DECLS
 
 typedef struct {
   const char *database;
-  const char *key_file; /* nullable, like the lists, which end in NULL */
-  const char *const *plugin_folders;
+  const char *key_file;              /* nullable, like the lists, which end in NULL */
+  const char *const *plugin_folders; /* the last holds the bundled plugins */
   PluginInit *const *built_ins;
   const PrefixOwner *bundled;
   CallSettings settings;
@@ -17,7 +17,9 @@ typedef struct {
 
 typedef struct {
   EngineConfig config; /* borrows what it points to */
-  Host *host;
+  Host *host;          /* the one in use */
+  GHashTable *hosts;   /* by their bundle's folder; "" is the plugin path */
+  BuildStamp stamp;
   Diagnostics *diagnostics;
   Stats stats;
   Cipher *cipher;
@@ -37,5 +39,11 @@ static inline const Limits *engine_limits(const Engine *engine) {
 bool engine_load_key(Engine *engine, GError **error);
 /* Borrowed. It stays open in the mode of the first call that succeeded. */
 Store *engine_store(Engine *engine, StoreMode mode, GError **error);
+
+/* Between operations: from now on plugins come from this build of the open store, or with NULL from
+ * the plugin path. What was loaded before stays valid. */
+bool engine_use_build(Engine *engine, const Build *build, GError **error);
+/* Likewise with the build that build_choose() gives. */
+bool engine_use_build_of(Engine *engine, const StackRow *root, const char *wanted, GError **error);
 
 G_END_DECLS

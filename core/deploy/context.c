@@ -107,6 +107,30 @@ static bool load_rows_and_files(Operation *operation, GError **error) {
   return ok;
 }
 
+static bool use_build(Operation *operation, GError **error) {
+  Engine *engine = operation->engine;
+  const Request *request = operation->request;
+  const char *const *folders = engine->config.plugin_folders;
+  const StackRow *root = &operation->root->row;
+  if (request->command < COMMAND_PREVIEW)
+    return engine_use_build(engine, NULL, error);
+  if (!engine_use_build_of(engine, root, request->choices.build, error))
+    return false;
+  const char *build = engine->stamp.build ? value_text(engine->stamp.build) : NULL;
+  if (build && request->choices.build && strcmp(build, request->choices.build) != 0)
+    operation_notify(operation,
+                     "Using the build %s, which is the default of the set that holds %s.", build,
+                     request->choices.build);
+  else if (build && (request->choices.build || !root->id))
+    operation_notify(operation, "Using the build %s.", build);
+  if (build && folders && folders[0] && folders[1])
+    diagnostics_warn(engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
+                     "%s takes its plugins from the build %s, and not from --plugin-dir or "
+                     "HEARTH_PLUGIN_PATH",
+                     request->stack, build);
+  return true;
+}
+
 static bool load_stored(Operation *operation, GError **error) {
   Engine *engine = operation->engine;
   const Request *request = operation->request;
@@ -119,7 +143,7 @@ static bool load_stored(Operation *operation, GError **error) {
   operation->root = stack_open(engine, request->stack, error);
   return store_end(
       engine->store,
-      operation->root && load_rows_and_files(operation, error) &&
+      operation->root && use_build(operation, error) && load_rows_and_files(operation, error) &&
           (operation->input || !request_walks(request) || use_stored_input(operation, error)),
       error);
 }
@@ -150,7 +174,7 @@ static bool load_or_start(Operation *operation, GError **error) {
   if (!g_utf8_validate(folder, -1, NULL))
     return fail(error, ERROR_INVALID, "the name of the current folder is not UTF-8");
   start_root(operation, folder);
-  return true;
+  return use_build(operation, error);
 }
 
 bool operation_load(Operation *operation, GError **error) {

@@ -231,7 +231,8 @@ static bool apply(Operation *operation, GError **error) {
       2 * (planned[ACTION_CREATE] + planned[ACTION_REPLACE] + planned[ACTION_IMPORT]),
       description,
       operation->input ? operation->input->files : NULL,
-      operation->is_worked_out};
+      operation->is_worked_out,
+      &operation->engine->stamp};
   if (!operation->rollback_from)
     memcpy(run.counts, outcome->counts, sizeof run.counts);
   if (!journal_begin(journal, operation->engine->store, &opening))

@@ -41,6 +41,7 @@ typedef struct {
  * in place of one has exact paths as its keys. */
 typedef struct {
   const Value *targets, *excludes, *replaces, *policies;
+  const char *build; /* nullable: the stack moves to the set that holds it */
   bool target_dependents, refresh, retry_interrupted;
 } Choices;
 

@@ -40,6 +40,8 @@ bool plan_file_write(Engine *engine, const char *path, const Request *request,
   builder_set(&parts, "uuid", value_ref(outcome->standing.uuid));
   builder_set(&parts, "revision", value_integer(outcome->standing.revision));
   builder_set(&parts, "folder", value_string_take(g_get_current_dir()));
+  if (request->choices.build)
+    builder_set(&parts, "build", value_string(request->choices.build));
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
     builder_set(&parts, lists[i].key,
                 value_ref(*(const Value *const *)(choices + lists[i].offset)));
@@ -89,7 +91,9 @@ static bool take_document(PlanFile *file) {
     g_hash_table_insert(file->input->files, g_strdup(value_text(value_key(files, i))),
                         g_bytes_new_take(bytes, length));
   }
-  bool ok = true;
+  const Value *build = value_get(document, "build");
+  file->choices.build = value_is(build, VALUE_STRING) ? value_text(build) : NULL;
+  bool ok = !build || file->choices.build;
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
     const Value *list = value_get(document, lists[i].key);
     *(const Value **)((char *)&file->choices + lists[i].offset) = list;

@@ -56,6 +56,7 @@ typedef struct {
   const HearthHost *api;
   GPtrArray *folders;        /* the plugin path */
   const PrefixOwner *owners; /* ends with an empty one; nullable */
+  bool is_on_build;          /* then the path is a bundle, and the bundled plugins */
   GPtrArray *plugins;
   GHashTable *functions, *types, *constraints; /* by name */
   Vocabulary vocabulary;

@@ -308,6 +308,11 @@ static char *locate(const Host *host, const char *name, GError **error) {
   g_autoptr(GPtrArray) available = host_available(host);
   g_ptr_array_add(available, NULL);
   g_autofree char *guess = suggest_among(name, (const char *const *)available->pdata);
+  if (host->is_on_build)
+    return fail_null(error, ERROR_PLUGIN,
+                     "%s.so is not in the stack's build; make one that has it, with \"hearth build "
+                     "add\"%s",
+                     name, guess);
   return fail_null(error, ERROR_PLUGIN,
                    "%s.so was not found on the plugin path (%s); add its folder with --plugin-dir "
                    "or HEARTH_PLUGIN_PATH%s",

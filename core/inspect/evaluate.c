@@ -95,7 +95,8 @@ Value *evaluate_stored(Engine *engine, const char *path, const char *expression,
   if (!node)
     return fail_null(error, ERROR_INVALID, "the expression is not valid YAML");
   if (!engine_store(engine, STORE_READ, error) || !location_find(&location, engine, path, error) ||
-      !location_need_stack(&location, error))
+      !location_need_stack(&location, error) ||
+      !engine_use_build_of(engine, &location.root->row, NULL, error))
     return NULL;
   return evaluate_at(engine, &location, source, node, error);
 }

@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-static Value *time_of(int64_t milliseconds) {
+Value *time_of(int64_t milliseconds) {
   time_t seconds = milliseconds / 1000;
   struct tm parts;
   char text[32];
@@ -95,6 +95,8 @@ static Value *view_details(Engine *engine, const Location *location, GError **er
   if (!row &&
       !set_root_fields(&fields, engine->store, &location->root->row, location->has_writer, error))
     return NULL;
+  if (!row && location->root->row.build_set)
+    builder_set(&fields, "build_set", value_ref(location->root->row.build_set));
   if (row) {
     set_resource_fields(&fields, location->instance, location->has_writer);
     builder_set(&fields, "created", time_of(row->created_at));
@@ -210,6 +212,8 @@ static void add_event(void *row, void *data) {
   builder_set(&fields, "status", value_string(status_name(event->status)));
   builder_set(&fields, "status_reason", value_ref(event->reason));
   builder_set(&fields, "deployment", value_integer(event->deployment_id));
+  builder_set(&fields, "build", value_ref(event->build));
+  builder_set(&fields, "bundle", value_ref(event->bundle));
   builder_add(&gathering->items, builder_map(&fields));
 }
 

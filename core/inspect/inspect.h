@@ -16,4 +16,7 @@ Value *inspect_events(Engine *engine, const char *path, GError **error);
 Value *inspect_history(Engine *engine, const char *path, GError **error);
 Value *inspect_metadata(Engine *engine, const char *path, GError **error);
 
+/* As results show a stored time; NULL for 0. */
+Value *time_of(int64_t milliseconds);
+
 G_END_DECLS

@@ -132,6 +132,8 @@ static bool write_changes(Journal *journal) {
     EventRow *event = &g_array_index(journal->events, EventRow, i);
     event->deployment_id = journal->deployment.id;
     event->number = ++journal->event_count;
+    event->build = journal->stamp ? value_ref(journal->stamp->build) : NULL;
+    event->bundle = journal->stamp ? value_ref(journal->stamp->bundle) : NULL;
     ok = store_insert(journal->store, TABLE_EVENTS, event, &journal->error);
   }
   g_ptr_array_set_size(journal->instances, 0);
@@ -183,6 +185,16 @@ static bool write_input(Journal *journal, const Opening *opening) {
     journal_save_stack(journal, journal->root);
   root->input_id = id;
   return id;
+}
+
+/* Before the first step, since a build may leave state that only its own set can read. */
+static bool write_pin(Journal *journal) {
+  const Value *set = journal->stamp ? journal->stamp->set : NULL;
+  if (!set || value_equal(set, journal->root->row.build_set, LIKENESS_TYPED))
+    return true;
+  value_replace(&journal->root->row.build_set, value_ref(set));
+  journal_save_stack(journal, journal->root);
+  return store_require_build_set(journal->store, value_text(set), &journal->error);
 }
 
 static int64_t real_id(const Journal *journal, int64_t id) {
@@ -239,13 +251,14 @@ static bool write_opening(Journal *journal, const Opening *opening) {
   EventRow first = {
       .time = journal->started_at, .path = value_string(""), .status = journal->deployment.status};
   g_array_prepend_val(journal->events, first);
-  return (!opening->input || write_input(journal, opening)) &&
+  return (!opening->input || write_input(journal, opening)) && write_pin(journal) &&
          store_insert(journal->store, TABLE_DEPLOYMENTS, &journal->deployment, &journal->error) &&
          (opening->ends_at_once || write_changes(journal));
 }
 
 bool journal_begin(Journal *journal, Store *store, const Opening *opening) {
   journal->store = store;
+  journal->stamp = opening->stamp;
   return transact(journal, write_opening, opening);
 }
 

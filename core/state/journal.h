@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/state/state.h"
+#include "db/builds.h"
 
 G_BEGIN_DECLS
 
@@ -10,6 +11,7 @@ typedef struct {
   Store *store; /* NULL while nothing is to be written: in a preview, or before the store exists */
   Stack *root;
   DeploymentRow deployment;
+  const BuildStamp *stamp; /* for the events; nullable */
   GPtrArray *instances, *stacks;
   GArray *events;
   int64_t next_id, end_id, event_count, started_at;
@@ -29,7 +31,8 @@ typedef struct {
   size_t expected_rows;
   const Value *input; /* with `files`, what the root is now deployed from; nullable */
   GHashTable *files;
-  bool ends_at_once; /* journal_end() comes next, and one commit serves both */
+  bool ends_at_once;       /* journal_end() comes next, and one commit serves both */
+  const BuildStamp *stamp; /* nullable; the root is pinned to its set */
 } Opening;
 
 /* Stores that a deployment has begun, with all changes so far. The caller holds the lock. */
