@@ -10,6 +10,7 @@ net_PROGRAMS = hearth-net
 hearth_net_SOURCES += %D%/main.c %D%/net.c
 
 libcli_a_SOURCES += \
+	%D%/builds.c \
 	%D%/commands.h \
 	%D%/graph.c \
 	%D%/help.c \

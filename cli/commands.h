@@ -12,5 +12,8 @@ CommandFunction run_cancel, run_list, run_show, run_resources, run_outputs, run_
     run_eval, run_metadata, run_db_check, run_db_backup, run_db_copy, run_plugins, run_types;
 /* watch.c */
 CommandFunction run_watch;
+/* builds.c */
+CommandFunction run_build_add, run_build_promote, run_build_promote_set, run_build_list,
+    run_build_remove;
 /* graph.c */
 CommandFunction run_graph;

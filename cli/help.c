@@ -14,7 +14,7 @@ static void print_overview(void) {
   printf("hearth deploys nested OpenStack Heat templates, with its state in one SQLite file.\n\n"
          "Usage: hearth COMMAND [ARGUMENTS] [OPTIONS]\n\nCommands:\n");
   for (const CommandSpec *command = command_specs; command->name; command++)
-    printf("  %-12s%s\n", command->name, command->summary);
+    printf("  %-19s%s\n", command->name, command->summary);
   printf(
       "\nA PATH is STACK or STACK/resource/resource. \"hearth COMMAND --help\" tells more.\n"
       "Exit status: 0 done, 1 failed or refused, 2 wrong usage, 3 changes (with --exit-code).\n");

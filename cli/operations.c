@@ -61,8 +61,8 @@ static const char *find_misuse(const Options *options, Command command) {
     return "give the template with -t FILE";
   if (options->plan && (options->template_path || options->environments || options->parameters ||
                         options->parameter_files || options->targets || options->excludes ||
-                        options->replaces || options->target_dependents))
-    return "a saved plan holds its own input and targets, so --plan takes none";
+                        options->replaces || options->target_dependents || options->build))
+    return "a saved plan holds its own input, targets and build, so --plan takes none";
   if (options->environments && !options->template_path)
     return "-e needs -t, since the stored input has its own environments";
   if (options->target_dependents && !options->targets)
@@ -114,7 +114,8 @@ static ExitStatus invoke(Invocation *invocation, Engine *engine, const Options *
       .parameters = invocation->parameters,
       .imports = options->imports,
       .choices = {options->targets, options->excludes, options->replaces, options->policies,
-                  options->target_dependents, options->refresh, options->retry_interrupted},
+                  options->build, options->target_dependents, options->refresh,
+                  options->retry_interrupted},
       .explains = command == COMMAND_PREVIEW || command == COMMAND_IMPORT || options->resources,
       .continue_on_error = options->continue_on_error,
       .rollback = options->rollback,

@@ -21,6 +21,9 @@ typedef struct {
   bool yes, wait, exit_code, all, resources;
   uint64_t parallel;
   double timeout;
+  const char *build, *compatible_with;
+  bool make_default;
+  uint64_t max_sets;
   Limits limits;
   bool detect_only, once;
   double resync, contention_interval;
