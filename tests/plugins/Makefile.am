@@ -6,6 +6,7 @@ check_DATA += %D%/faulty.so
 check_DATA += %D%/frozen/frozen.so
 check_DATA += %D%/pinned.so
 check_DATA += %D%/service.so
+check_DATA += %D%/versioned.so
 check_DATA += %D%/world.so
 
 %D%/frozen/frozen.so: $(srcdir)/%D%/frozen/plugin.h
