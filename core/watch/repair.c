@@ -25,13 +25,12 @@ static int compare_paths(gconstpointer a, gconstpointer b) {
 
 /* What is left alone must not be drawn in as a dependent either. */
 static void choose(Repair *repair, const Watch *watch) {
-  if (watch->request.detects_only || contention_end(watch->contention, WHOLE_STACK))
+  if (!g_hash_table_size(watch->troubled) || watch->request.detects_only ||
+      contention_end(watch->contention, WHOLE_STACK))
     return;
   g_autoptr(GList) troubled = g_list_sort(g_hash_table_get_keys(watch->troubled), compare_paths);
   g_auto(Builder) paths = {0};
   gint64 now = g_get_monotonic_time();
-  if (!troubled)
-    return;
   builder_extend(&paths, watch->withheld);
   for (const GList *each = troubled; each; each = each->next) {
     const Subject *subject = each->data;
@@ -96,6 +95,17 @@ static bool put_off_culprits(const Repair *repair, const GError *failure) {
   return has_culprit;
 }
 
+/* One that was left alone may depend on what has been repaired. Its own drift may yet be undone,
+ * and it would still have to catch up. */
+static void owe_excluded(const Repair *repair) {
+  Watch *watch = repair->watch;
+  for (size_t i = 0; i < repair->excludes->length; i++) {
+    const char *path = value_text(value_key(repair->excludes, i));
+    if (!patterns_cover(watch->withheld, path))
+      subject_set_health(watch, subject_at(watch, path), HEALTH_OWED);
+  }
+}
+
 /* `failure` is the run's, and nullable. */
 static void settle(const Repair *repair, const GError *failure) {
   Watch *watch = repair->watch;
@@ -145,6 +155,8 @@ bool watch_repair(Watch *watch, GError **error) {
     watch->standing.revision = outcome.standing.revision;
   else if (!watch_check_standing(watch, &watch->standing, error))
     return false;
+  if (g_hash_table_size(repair.completed))
+    owe_excluded(&repair);
   settle(&repair, failure);
   return watch_publish(watch, error) && watch_enrol(watch, error);
 }

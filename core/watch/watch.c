@@ -103,6 +103,9 @@ static bool has_work(const Watch *watch) {
 /* A watch that has begun outlasts a state that it cannot follow, and does nothing meanwhile. */
 static bool follow(Watch *watch, const Standing *standing, GError **error) {
   g_autoptr(GError) cause = NULL;
+  if (standing->revision != watch->tried_revision)
+    watch->following = (Backoff){0};
+  watch->tried_revision = standing->revision;
   if (g_get_monotonic_time() < watch->following.due)
     return fail(error, ERROR_BUSY, "the stack cannot be followed");
   if (watch_follow(watch, standing, &cause)) {
@@ -188,7 +191,8 @@ static bool keep_watch(Watch *watch, GError **error) {
     else if (!is_busy && watch->request.once)
       break;
     else
-      await_news(watch, MIN(next, now + (is_busy ? BUSY_POLL : IDLE_POLL)));
+      await_news(watch,
+                 MIN(next, now + (is_busy && !watch->following.failures ? BUSY_POLL : IDLE_POLL)));
   }
   return true;
 }

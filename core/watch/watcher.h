@@ -52,8 +52,9 @@ typedef struct {
   Cache *cache;
   Contention *contention;
   Listeners *listeners;
-  GArray *events; /* WatchEvent: not yet reported */
-  Backoff following;
+  GArray *events;    /* WatchEvent: not yet reported */
+  Backoff following; /* of a state that could not be followed */
+  int64_t tried_revision;
   gint64 next_resync;
   bool is_ready;
 } Watch;

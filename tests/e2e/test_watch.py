@@ -80,6 +80,15 @@ class WatchCase(HearthCase):
         self.declare(**{name: file(name) for name in names}, **resources)
         self.deploy()
 
+    def use_world(self):
+        """Gives the section that a template needs for World::Thing, which has no notifier."""
+        self.env.update(HEARTH_PLUGIN_PATH=str(TEST_PLUGINS), WORLD=str(self.folder / "world"))
+        (self.folder / "world").mkdir()
+        return {"plugins": ["world"]}
+
+    def lose_thing(self):
+        next((self.folder / "world").iterdir()).unlink()
+
     def put(self, name, text="bad"):
         """In one step, so that no half of the change is seen."""
         self.write("draft", text).replace(self.folder / name)
@@ -206,11 +215,9 @@ class Repairs(WatchCase):
 
     def test_an_edit_during_a_repair_is_not_lost(self):
         # The command runs after the file's write, and within the same repair.
-        self.env.update(HEARTH_PLUGIN_PATH=str(TEST_PLUGINS), WORLD=str(self.folder / "world"))
-        (self.folder / "world").mkdir()
         script = "[ ! -e armed ] || { echo late > draft; mv draft a; }"
         self.declare(
-            sections={"plugins": ["world"]},
+            sections=self.use_world(),
             a=file("a"),
             thing={"type": "World::Thing", "properties": {"label": "x"}, "depends_on": "a"},
             hook={
@@ -222,11 +229,29 @@ class Repairs(WatchCase):
         watch = Watcher(self)
         with watch.paused():
             self.write("armed", "")
-            next((self.folder / "world").iterdir()).unlink()
+            self.lose_thing()
             self.put("a")
         watch.expect_repair("a")
         self.assertIn('"late\\n"', watch.expect("contended a")[0]["reason"])
         watch.finish()
+
+    def test_a_refused_step_holds_up_nothing_else(self):
+        self.declare(
+            sections=self.use_world(),
+            a=file("a"),
+            thing={
+                "type": "World::Thing",
+                "properties": {"label": "x", "shape": "round"},
+                "lifecycle": {"protect": True},
+            },
+        )
+        self.deploy()
+        next((self.folder / "world").iterdir()).write_text('{"label": "x", "shape": "flat"}')
+        self.put("a")
+        self.assertCountEqual(
+            self.once(status=1), ["drifted a", "repaired a", "drifted thing", "failed thing"]
+        )
+        self.assertIn("is protected", self.hearth("events", "demo/thing").stdout)
 
     def test_ignored_properties_are_no_drift(self):
         self.deploy_files("b", a=file("a", lifecycle={"ignore_changes": ["content"]}))
@@ -270,6 +295,18 @@ class OtherWriters(WatchCase):
         self.assertEqual(watch.process.wait(60), 0)
         self.assertIn("destroyed", watch.stop())
         self.assertEqual(watch.events[watch.taken :], [])
+
+    def test_a_state_that_cannot_be_followed_is_waited_out(self):
+        self.deploy_files("a")
+        watch = Watcher(self)
+        thing = {"type": "World::Thing", "properties": {"label": "x"}}
+        self.declare(sections=self.use_world(), a=file("a"), thing=thing)
+        self.deploy()  # with a plugin that the watch cannot find
+        self.assertIn("world", watch.expect("failed")[0]["reason"])
+        self.deploy_files("a")
+        self.put("a")
+        watch.skip_to("repaired a")
+        watch.finish()
 
     def test_what_a_partial_deployment_left_out_is_not_carried_out(self):
         self.deploy_files("a", "b")
@@ -337,6 +374,25 @@ class Contention(WatchCase):
         watch.finish()
         self.assertEqual(self.text("c"), "bad")
 
+    def test_what_was_left_alone_catches_up_with_what_it_depends_on(self):
+        self.declare(
+            sections=self.use_world(),
+            thing={"type": "World::Thing", "properties": {"label": "x"}},
+            a=file("a", {"get_resource": "thing"}),
+        )
+        self.deploy()
+        old_id = self.text("a")
+        watch = Watcher(self, "--resync", "50ms", "--contention-interval", "3s")
+        self.put("a")
+        watch.expect_repair("a")
+        self.put("a")
+        watch.expect("contended a")
+        self.lose_thing()
+        self.put("a", old_id)
+        watch.skip_to("repaired a")
+        watch.stop()
+        self.assertEqual([self.text("a")], os.listdir(self.folder / "world"))
+
     def test_two_watches_that_disagree_settle_and_both_say_why(self):
         watches = []
         for word in "one", "two":
@@ -365,6 +421,14 @@ class Modes(WatchCase):
         self.assertEqual(self.once("--detect-only", "--exit-code", status=3), ["drifted a"])
         self.assertEqual((self.text("a"), self.db.read_bytes()), ("second", before))
 
+    def test_detect_only_follows_a_deployment(self):
+        self.deploy_files("a")
+        watch = Watcher(self, "--detect-only")
+        self.deploy_files("b", a=file("a", "better"))
+        self.put("b")
+        watch.expect("drifted b")
+        watch.finish()
+
     def test_once_in_words(self):
         self.deploy_files("a")
         self.put("a", "\033[2J")
@@ -384,10 +448,8 @@ class Modes(WatchCase):
 
     def test_a_signal_cancels_a_repair(self):
         hook = {"create": "[ ! -e armed ] || { touch begun; sleep 600; }"}
-        self.env.update(HEARTH_PLUGIN_PATH=str(TEST_PLUGINS), WORLD=str(self.folder / "world"))
-        (self.folder / "world").mkdir()
         self.declare(
-            sections={"plugins": ["world"]},
+            sections=self.use_world(),
             thing={"type": "World::Thing", "properties": {"label": "x"}},
             hook={
                 "type": "Local::Command",
@@ -397,7 +459,7 @@ class Modes(WatchCase):
         self.deploy()
         watch = Watcher(self, "--resync", "50ms")
         self.write("armed", "")
-        next((self.folder / "world").iterdir()).unlink()
+        self.lose_thing()
         self.wait_until((self.folder / "begun").exists)
         watch.stop()
         self.assertEqual(self.json("show", "demo")["status_reason"], "cancelled")
