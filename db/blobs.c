@@ -12,11 +12,12 @@ typedef struct {
 } Encoded;
 
 typedef struct Blobs {
-  GHashTable *encoded;  /* by Value address: a value shared by many rows is encoded once */
-  GPtrArray *wanted;    /* Encoded, by the row being written */
-  GHashTable *decoded;  /* digest to Value, so that it is shared again when read */
-  GHashTable *released; /* digests that may have lost their last use */
-  size_t releases;      /* uses that were found and ended, so far */
+  GHashTable *encoded;   /* by Value address: a value shared by many rows is encoded once */
+  GPtrArray *wanted;     /* Encoded, by the row being written */
+  GHashTable *decoded;   /* digest to Value, so that it is shared again when read */
+  GHashTable *released;  /* digests that may have lost their last use */
+  size_t releases;       /* uses that were found and ended, so far */
+  int64_t expected_tree; /* whose large values are all read when the first is; or 0 */
 } Blobs;
 
 static void encoded_free(gpointer data) {
@@ -42,17 +43,50 @@ static const char *put_value(void *data, const Value *value) {
   return encoded->digest.hex;
 }
 
+/* Keeps the value in `decoded`, which it is borrowed from. Takes the content, which is nullable. */
+static const Value *decode_blob(Store *store, const char *digest, GBytes *taken, GError **error) {
+  g_autoptr(GBytes) content = taken;
+  Codec flat = {.cipher = store->codec.cipher}; /* a blob names no other */
+  Value *value = content ? codec_decode(&flat, g_bytes_get_data(content, NULL),
+                                        g_bytes_get_size(content), error)
+                         : NULL;
+  if (value)
+    g_hash_table_insert(store->blobs->decoded, g_strdup(digest), value);
+  return value;
+}
+
+void store_expect_tree(Store *store, int64_t stack_id) {
+  store->blobs->expected_tree = store->session->driver->send ? stack_id : 0;
+}
+
+static bool read_expected(Store *store, GError **error) {
+  g_autoptr(Cursor) cursor =
+      sql_open(store,
+               "WITH RECURSIVE tree (id) AS (SELECT ? UNION SELECT s.id FROM tree "
+               "JOIN resources r ON r.stack_id = tree.id JOIN stacks s ON s.owner_id = r.id), "
+               "owners (id) AS (SELECT id FROM tree UNION ALL "
+               "SELECT r.id FROM tree JOIN resources r ON r.stack_id = tree.id) "
+               "SELECT digest, content FROM blobs "
+               "WHERE digest IN (SELECT digest FROM owners JOIN blob_uses ON owner_id = owners.id)",
+               "i", store->blobs->expected_tree);
+  store->blobs->expected_tree = 0;
+  int result;
+  while ((result = sql_step(store, cursor, error)) > 0) {
+    const char *digest = sql_column_text(cursor, 0);
+    if (!g_hash_table_contains(store->blobs->decoded, digest) &&
+        !decode_blob(store, digest, blobs_column(store, cursor, 1, digest, error), error))
+      return false;
+  }
+  return result == 0;
+}
+
 static Value *get_value(void *data, const char *digest, GError **error) {
   Store *store = data;
-  Value *value = g_hash_table_lookup(store->blobs->decoded, digest);
-  if (value)
-    return value_ref(value);
-  g_autoptr(GBytes) content = blobs_read(store, digest, error);
-  Codec flat = {.cipher = store->codec.cipher}; /* a blob names no other */
-  if (content && (value = codec_decode(&flat, g_bytes_get_data(content, NULL),
-                                       g_bytes_get_size(content), error)))
-    g_hash_table_insert(store->blobs->decoded, g_strdup(digest), value_ref(value));
-  return value;
+  if (store->blobs->expected_tree && !read_expected(store, error))
+    return NULL;
+  const Value *known = g_hash_table_lookup(store->blobs->decoded, digest);
+  return value_ref(known ? known
+                         : decode_blob(store, digest, blobs_read(store, digest, error), error));
 }
 
 void blobs_attach(Store *store) {

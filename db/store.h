@@ -83,6 +83,9 @@ bool store_each(Store *store, Query query, int64_t id, const Value *text, RowVis
 bool store_each_later(Store *store, Query query, int64_t id, RowVisitor *visit, void *data,
                       GError **error);
 bool store_catch_up(Store *store, GError **error);
+/* Says that all below a stack is about to be read, so that its large values can come together.
+ * 0 says that this is over. */
+void store_expect_tree(Store *store, int64_t stack_id);
 /* Fills `row`, which stays zero if there is none. */
 bool store_one(Store *store, Query query, int64_t id, const Value *text, void *row, GError **error);
 

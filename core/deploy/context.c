@@ -212,7 +212,9 @@ bool operation_create_store(Operation *operation, GError **error) {
 static bool load_rows(Operation *operation, GError **error) {
   operation->root = stack_open(operation->engine, operation->request->stack, error);
   journal_init(&operation->journal, operation->root);
-  return operation->root && stack_load(operation->engine, operation->root, error);
+  return operation->root && store_begin(operation->engine->store, false, error) &&
+         store_end(operation->engine->store, stack_load(operation->engine, operation->root, error),
+                   error);
 }
 
 bool operation_reload(Operation *operation, GError **error) {

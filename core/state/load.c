@@ -110,8 +110,7 @@ static bool descend(Store *store, GPtrArray *stacks, GError **error) {
 }
 
 /* Level by level, so that a server is asked twice for each level and not for each stack. */
-bool stack_load(Engine *engine, Stack *stack, GError **error) {
-  Store *store = stack->store;
+static bool load_levels(Engine *engine, Store *store, Stack *stack, GError **error) {
   g_autoptr(GPtrArray) level = g_ptr_array_new();
   g_ptr_array_add(level, stack);
   for (int depth = 0; level->len; depth++) {
@@ -122,6 +121,14 @@ bool stack_load(Engine *engine, Stack *stack, GError **error) {
       return false;
   }
   return true;
+}
+
+bool stack_load(Engine *engine, Stack *stack, GError **error) {
+  Store *store = stack->store;
+  store_expect_tree(store, stack->row.id);
+  bool ok = load_levels(engine, store, stack, error);
+  store_expect_tree(store, 0);
+  return ok;
 }
 
 /* A lock may know only the first words. */

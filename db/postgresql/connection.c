@@ -13,7 +13,7 @@ enum { OLDEST_SERVER = 120000, RETRY_MICROSECONDS = 100000 };
 static const char session_settings[] =
     "SET search_path = hearth; SET enable_seqscan = off; SET jit = off; SET work_mem = '64MB';"
     "SET plan_cache_mode = force_generic_plan; SET tcp_keepalives_idle = 15;"
-    "SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3;"
+    "SET tcp_keepalives_interval = 5; SET tcp_user_timeout = 30000;"
     "SELECT set_config(name, wanted, false) FROM (VALUES"
     "  ('lock_timeout', '0', '120s'), ('synchronous_commit', 'off', 'on')"
     ") AS s (name, unfit, wanted) WHERE current_setting(name) = unfit";
@@ -90,23 +90,28 @@ static bool check_server(const Postgresql *server, GError **error) {
               server->base.name, encoding);
 }
 
-static bool dial(Postgresql *server, GError **error) {
+static PGconn *open_connection(const char *url) {
   const char *timeout = g_getenv("PGCONNECT_TIMEOUT");
-  /* The URL overrides what comes before it. */
-  const char *keys[] = {"fallback_application_name",
-                        "connect_timeout",
-                        "keepalives_idle",
-                        "keepalives_interval",
-                        "keepalives_count",
-                        "tcp_user_timeout",
-                        "dbname",
-                        "client_encoding",
-                        NULL};
-  const char *values[] = {
-      "hearth", timeout ? timeout : "20", "15", "5", "3", "150000", server->url, "UTF8", NULL};
+  const char *settings[][2] = {{"fallback_application_name", "hearth"},
+                               {"connect_timeout", timeout ? timeout : "20"},
+                               {"keepalives_idle", "15"},
+                               {"keepalives_interval", "5"},
+                               {"tcp_user_timeout", "30000"},
+                               {"dbname", url}, /* which overrides those above */
+                               {"client_encoding", "UTF8"}};
+  const char *keys[G_N_ELEMENTS(settings) + 1] = {0};
+  const char *values[G_N_ELEMENTS(keys)] = {0};
+  for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+    keys[i] = settings[i][0];
+    values[i] = settings[i][1];
+  }
+  return PQconnectdbParams(keys, values, true);
+}
+
+static bool dial(Postgresql *server, GError **error) {
   PQfinish(server->connection);
   g_hash_table_remove_all(server->statements);
-  server->connection = PQconnectdbParams(keys, values, true);
+  server->connection = open_connection(server->url);
   if (is_lost(server)) {
     g_autofree char *cause = on_one_line(PQerrorMessage(server->connection));
     return fail(error, ERROR_DATABASE, "cannot connect to %s: %s", server->base.name, cause);

@@ -62,11 +62,15 @@ static void send_cursor(Cursor *cursor) {
   queue(own(cursor), &own(cursor)->result);
 }
 
+static bool writes(const char *sql) {
+  return strstr(sql, "INSERT ") || strstr(sql, "UPDATE ") || strstr(sql, "DELETE ");
+}
+
 /* A query can be repeated on a new connection. A write gets a transaction of its own. */
 static bool run_alone(ServerCursor *cursor, GError **error) {
   Session *session = cursor->base.session;
   Postgresql *server = postgresql_of(session);
-  if (!g_str_has_prefix(cursor->sql, "SELECT")) {
+  if (writes(cursor->sql)) {
     if (!postgresql_begin(session, true, error))
       return false;
     queue(cursor, &cursor->result);
