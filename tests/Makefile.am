@@ -11,4 +11,4 @@ EXTRA_DIST += %D%/.clang-tidy %D%/conformance %D%/e2e %D%/run %D%/services
 test-programs: all $(check_PROGRAMS) $(check_DATA)
 
 check-local:
-	@HEARTH_BUILD=. $(srcdir)/%D%/run
+	@HEARTH_BUILD=. $(srcdir)/%D%/run $(TEST_FLAGS)
