@@ -1,7 +1,6 @@
 #include "templates/catalog.h"
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/json.h"
 #include "base/yaml.h"
 #include "templates/registry.h"
@@ -102,7 +101,7 @@ static void warn_of_hard_spaces(const File *file) {
 static void parse_file(Catalog *catalog, File *file, bool is_template) {
   gsize length;
   const char *bytes = g_bytes_get_data(file->content, &length);
-  g_autofree char *name = file_display_name(file->path);
+  g_autofree char *name = input_display_name(file->path);
   Mark bad;
   file->source = source_new(name, bytes ? bytes : "", length, &bad);
   file->held = diagnostics_new();

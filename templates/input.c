@@ -38,10 +38,11 @@ Input *input_new_closed(const Value *description, GError **error) {
   const Value *environments = value_get(description, "environments");
   const Value *parameters = value_get(description, "parameters");
   if (!value_is(template_path, VALUE_STRING) || !holds_only_strings(environments, VALUE_LIST) ||
-      !holds_only_strings(parameters, VALUE_MAP))
+      !value_is(parameters, VALUE_MAP))
     return fail_null(error, ERROR_INVALID, "the stored input is damaged");
   Input *input = input_alloc(value_ref(template_path), value_ref(environments),
                              value_with_secrecy(parameters, false));
+  input->options = value_ref(value_get(description, "options"));
   input->is_closed = true;
   return input;
 }
@@ -53,6 +54,8 @@ Value *input_describe(const Input *input) {
   /* Only a template can tell which of them are hidden. */
   builder_set(&parts, "parameters",
               value_with_secrecy(input->parameters, input->parameters->length > 0));
+  if (input->options)
+    builder_set(&parts, "options", value_ref(input->options));
   return builder_map(&parts);
 }
 
@@ -60,6 +63,7 @@ void input_free(Input *input) {
   value_unref(input->template_path);
   value_unref(input->environment_paths);
   value_unref(input->parameters);
+  value_unref(input->options);
   g_hash_table_unref(input->files);
   g_free(input);
 }
@@ -68,6 +72,10 @@ GBytes *input_file(Input *input, const char *path, const Limits *limits, GError 
   GBytes *content = g_hash_table_lookup(input->files, path);
   if (content)
     return content;
+  if (path_is_sent(path)) {
+    g_autofree char *name = input_display_name(path);
+    return fail_null(error, ERROR_NOT_FOUND, "%s is not among the files that were sent", name);
+  }
   if (input->is_closed || !g_utf8_validate(path, -1, NULL)) {
     g_autofree char *name = file_display_name(path);
     return fail_null(
@@ -83,6 +91,8 @@ char *input_resolve(const char *from, const Value *name, GError **error) {
   const char *text = value_text(name);
   if (strlen(text) < name->length)
     return fail_null(error, ERROR_INVALID, "a file's name cannot contain NUL");
+  if (path_is_sent(from))
+    return g_strconcat(SENT_PREFIX "/", text, NULL);
   if (g_str_has_prefix(text, "file://"))
     return g_filename_from_uri(text, NULL, error);
   if (strstr(text, "://"))
@@ -90,6 +100,11 @@ char *input_resolve(const char *from, const Value *name, GError **error) {
                      text);
   g_autofree char *folder = g_path_get_dirname(from);
   return g_canonicalize_filename(text, g_path_is_absolute(folder) ? folder : NULL);
+}
+
+char *input_display_name(const char *path) {
+  bool has_name = path_is_sent(path) && path[strlen(SENT_PREFIX)];
+  return has_name ? g_strdup(path + strlen(SENT_PREFIX "/")) : file_display_name(path);
 }
 
 Value *input_file_value(GBytes *content) {

@@ -8,10 +8,17 @@ G_BEGIN_DECLS
 typedef struct {
   Value *template_path;     /* absolute, like every path here */
   Value *environment_paths; /* a list */
-  Value *parameters;        /* from the command line: a map of strings */
+  Value *parameters;        /* given apart from any file: a map */
+  Value *options;           /* a map that the API keeps with a stack, such as its tags; nullable */
   GHashTable *files;        /* path to GBytes: every file read so far */
   bool is_closed;           /* `files` is all there is; the disk is not looked at */
 } Input;
+
+/* The files of an API request are on no disk. Their paths are this, a slash and the request's key,
+ * or for the parts that have no key a colon and a name. In them, every name is a key. */
+#define SENT_PREFIX "/<sent>"
+
+static inline bool path_is_sent(const char *path) { return g_str_has_prefix(path, SENT_PREFIX); }
 
 /* Paths are taken from the current folder. `environments` (NULL-terminated) and `parameters` are
  * nullable. Reads nothing yet. */
@@ -29,6 +36,8 @@ GBytes *input_file(Input *input, const char *path, const Limits *limits, GError 
 /* The path that a file at `from` (absolute, or "." for the command line) means by `name`. URLs
  * other than file: are refused. */
 char *input_resolve(const char *from, const Value *name, GError **error);
+/* A path as messages show it. */
+char *input_display_name(const char *path);
 /* What get_file gives: the text, or for other bytes their base64, as Heat's client sends it. */
 Value *input_file_value(GBytes *content);
 

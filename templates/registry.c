@@ -2,6 +2,7 @@
 
 #include "base/builder.h"
 #include "base/text.h"
+#include "templates/input.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -77,7 +78,7 @@ static Value *read_entry(const Reader *reader, const char *from, const Value *ke
 static Value *read_entries(const Reader *reader, const char *from, const Value *entries) {
   const Value *base_url = value_get(entries, "base_url");
   g_autofree char *base = NULL;
-  if (base_url) {
+  if (base_url && !path_is_sent(from)) { /* a client has applied it already */
     if (base_url->kind == VALUE_STRING && g_str_has_prefix(value_text(base_url), "file:///"))
       from = base = g_strconcat(value_text(base_url) + strlen("file://"), "/.", NULL);
     else

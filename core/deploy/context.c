@@ -61,6 +61,8 @@ static void warn_of_changed_files(const Operation *operation) {
   g_autoptr(GList) paths =
       g_list_sort(g_hash_table_get_keys(operation->input->files), (GCompareFunc)strcmp);
   for (const GList *path = paths; path; path = path->next) {
+    if (path_is_sent(path->data))
+      continue;
     g_autoptr(GBytes) now = g_file_test(path->data, G_FILE_TEST_IS_REGULAR)
                                 ? file_read(path->data, engine_limits(operation->engine), NULL)
                                 : NULL;
@@ -81,7 +83,7 @@ static bool use_stored_input(Operation *operation, GError **error) {
   builder_extend(&parameters, input->parameters);
   builder_extend(&parameters, operation->request->parameters);
   value_replace(&input->parameters, builder_map(&parameters));
-  g_autofree char *name = file_display_name(value_text(input->template_path));
+  g_autofree char *name = input_display_name(value_text(input->template_path));
   operation_notify(operation, "Using the stored input of %s (%s).", operation->request->stack,
                    name);
   if (operation->request->command != COMMAND_REPAIR)
