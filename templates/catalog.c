@@ -28,6 +28,7 @@ struct Catalog {
   GHashTable *by_path;
   GPtrArray *files; /* in the order met */
   Environment *environment;
+  GHashTable *hidden; /* the names of the parameters that any file hides */
   bool environment_is_sound;
   size_t depth;
 };
@@ -210,8 +211,8 @@ static void read_environments(Catalog *catalog) {
 
 /* Also for templates that go unused, since an excerpt may show their parameters' values. A parser's
  * warning may point at text that no value marks, such as that of a repeated key. */
-static void hide_secrets(const Catalog *catalog) {
-  g_autoptr(GHashTable) names = g_hash_table_new(value_string_hash, value_string_equal);
+static void hide_secrets(Catalog *catalog) {
+  GHashTable *names = catalog->hidden = g_hash_table_new(value_string_hash, value_string_equal);
   g_autoptr(GList) encrypted = g_hash_table_get_keys(catalog->environment->hidden);
   for (const GList *name = encrypted; name; name = name->next)
     g_hash_table_add(names, name->data);
@@ -249,6 +250,7 @@ Catalog *catalog_new(Input *input, const Vocabulary *vocabulary, const Limits *l
 
 void catalog_free(Catalog *catalog) {
   environment_free(catalog->environment);
+  g_hash_table_unref(catalog->hidden);
   g_hash_table_unref(catalog->by_path);
   g_ptr_array_unref(catalog->files);
   g_free(catalog);
@@ -256,6 +258,10 @@ void catalog_free(Catalog *catalog) {
 
 const Environment *catalog_environment(const Catalog *catalog) {
   return catalog->environment_is_sound ? catalog->environment : NULL;
+}
+
+bool catalog_hides(const Catalog *catalog, const Value *parameter) {
+  return g_hash_table_contains(catalog->hidden, parameter);
 }
 
 bool catalog_knows(const Catalog *catalog, const char *path) {

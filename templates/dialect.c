@@ -47,6 +47,17 @@ bool dialect_from_version(Dialect *dialect, const char *version) {
   return false;
 }
 
+const char *dialect_at(size_t index, Dialect *dialect, const char **alias) {
+  if (index >= G_N_ELEMENTS(versions))
+    return NULL;
+  *dialect = (Dialect){versions[index].format, versions[index].date, NULL};
+  *alias = versions[index].alias;
+  size_t declared = 0;
+  while (declarations[declared].format != dialect->format)
+    declared++;
+  return declarations[declared].key;
+}
+
 static char *list_versions(Format format) {
   GString *list = g_string_new(NULL);
   for (size_t i = 0; i < G_N_ELEMENTS(versions); i++) {

@@ -19,6 +19,8 @@ bool dialect_read(Dialect *dialect, Source *source, const Value *document,
                   Diagnostics *diagnostics);
 /* Each date belongs to one format, so it is enough to tell a dialect by. */
 bool dialect_from_version(Dialect *dialect, const char *version);
+/* For listing them all: gives the key that declares one, or NULL past the last. */
+const char *dialect_at(size_t index, Dialect *dialect, const char **alias);
 bool dialect_is_hot_since(const Dialect *dialect, const char *version);
 bool dialect_has_pseudo_parameter(const Dialect *dialect, const Value *name);
 
