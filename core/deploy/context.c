@@ -50,13 +50,6 @@ static bool take_lock(Operation *operation, GError **error) {
   return fail(error, cause->code, "%s", cause->message);
 }
 
-static Input *read_input(Store *store, int64_t id, GError **error) {
-  g_autoptr(Value) description = store_read_input(store, id, error);
-  g_autoptr(Input) input = description ? input_new_closed(description, error) : NULL;
-  return input && store_read_files(store, id, NULL, input->files, error) ? g_steal_pointer(&input)
-                                                                         : NULL;
-}
-
 static void warn_of_changed_files(const Operation *operation) {
   g_autoptr(GList) paths =
       g_list_sort(g_hash_table_get_keys(operation->input->files), (GCompareFunc)strcmp);
@@ -75,7 +68,7 @@ static void warn_of_changed_files(const Operation *operation) {
 }
 
 static bool use_stored_input(Operation *operation, GError **error) {
-  Input *input = read_input(operation->engine->store, operation->root->row.input_id, error);
+  Input *input = input_load(operation->engine->store, operation->root->row.input_id, error);
   if (!input)
     return false;
   operation->input = operation->outcome->stored_input = input;
@@ -236,7 +229,7 @@ bool operation_load_settled(Operation *operation, Input **input, GError **error)
   if (!load_rows(operation, error))
     return false;
   int64_t id = operation->root->row.settled_input_id;
-  if (id && (operation->input = *input = read_input(operation->engine->store, id, error)))
+  if (id && (operation->input = *input = input_load(operation->engine->store, id, error)))
     read_files(operation);
   return !id || *input;
 }

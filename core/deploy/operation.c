@@ -18,6 +18,7 @@ void outcome_clear(Outcome *outcome) {
   g_clear_pointer(&outcome->drift, plan_free);
   g_clear_pointer(&outcome->stored_input, input_free);
   value_replace(&outcome->standing.uuid, NULL);
+  value_replace(&outcome->parameters, NULL);
   value_replace(&outcome->outputs, NULL);
   value_replace(&outcome->resources, NULL);
 }
@@ -136,6 +137,7 @@ static bool preview(Operation *operation, GError **error) {
   operation->is_worked_out = !journal.changes && !run.plan->steps->len;
   g_clear_pointer(&outcome->plan, plan_free);
   outcome->plan = g_steal_pointer(&run.plan);
+  value_replace(&outcome->parameters, value_ref(copy->row.parameters));
   value_replace(&outcome->outputs, value_ref(copy->row.outputs));
   if (mode == MODE_RENDER && operation->request->explains) {
     g_auto(Builder) resources = {0};
@@ -195,7 +197,7 @@ static bool confirm(Operation *operation, GError **error) {
 
 static Verb verb_of(const Operation *operation, const Run *run) {
   Command command = operation->request->command;
-  if (operation->rollback_from)
+  if (operation->rollback_from || operation->request->is_rollback)
     return VERB_ROLLBACK;
   if (command == COMMAND_REFRESH)
     return VERB_CHECK;
@@ -225,9 +227,10 @@ static bool apply(Operation *operation, GError **error) {
   if (operation->is_confirmed && !run.limit && !operation->rollback_from)
     run.limit = outcome->plan;
   const size_t *planned = outcome->plan->counts;
+  Verb verb = verb_of(operation, &run);
   Opening opening = {
-      operation->rollback_from ? "rollback" : command_names[operation->request->command],
-      verb_of(operation, &run),
+      verb == VERB_ROLLBACK ? "rollback" : command_names[operation->request->command],
+      verb,
       2 * (planned[ACTION_CREATE] + planned[ACTION_REPLACE] + planned[ACTION_IMPORT]),
       description,
       operation->input ? operation->input->files : NULL,
@@ -237,6 +240,9 @@ static bool apply(Operation *operation, GError **error) {
     memcpy(run.counts, outcome->counts, sizeof run.counts);
   if (!journal_begin(journal, operation->engine->store, &opening))
     return fail(error, ERROR_DATABASE, "%s", journal->error->message);
+  const Observer *observer = &operation->request->observer;
+  if (observer->begun && !opening.ends_at_once)
+    observer->begun(observer->data, operation->root->row.uuid);
 
   run.failure = g_steal_pointer(&operation->unread);
 

@@ -35,6 +35,8 @@ typedef struct {
   void *data;
   /* A create or update with effects has returned. `version` is nullable. */
   void (*written)(void *data, const char *path, const Value *version);
+  /* The operation is stored as in progress. Not called for one that is stored only when done. */
+  void (*begun)(void *data, const Value *stack_uuid);
 } Observer;
 
 /* What a saved plan keeps of a request. The lists hold paths or globs, and are nullable. A map
@@ -64,6 +66,7 @@ typedef struct {
   const char *folder;       /* for a new stack; NULL is the current one */
   bool explains;            /* give each step its reasons and changes */
   bool continue_on_error, rollback;
+  bool is_rollback; /* it deploys an earlier input, and its status is to say so */
   unsigned parallel;
   double timeout;     /* in seconds */
   const gint *cancel; /* set, as by a signal handler, to cancel the run */
@@ -75,6 +78,7 @@ typedef struct {
   Plan *drift;         /* what a refresh found; nullable */
   Standing standing;   /* after the run */
   Input *stored_input; /* if that was used */
+  Value *parameters; /* as the preview bound them; nullable */
   Value *outputs;
   Value *resources; /* from render: a map of paths to types and properties */
   bool has_begun;   /* so the rest has a meaning */

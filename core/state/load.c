@@ -137,6 +137,13 @@ static bool describes(const Value *description, const char *holder) {
   return value_is_text(description, holder) || g_str_has_prefix(value_text(description), brief);
 }
 
+Input *input_load(Store *store, int64_t id, GError **error) {
+  g_autoptr(Value) description = store_read_input(store, id, error);
+  g_autoptr(Input) input = description ? input_new_closed(description, error) : NULL;
+  return input && store_read_files(store, id, NULL, input->files, error) ? g_steal_pointer(&input)
+                                                                         : NULL;
+}
+
 /* It has no deployment's row yet while it is reading and planning. */
 char *describe_writer(Engine *engine, const char *name) {
   g_autofree char *holder = stack_lock_holder(engine->store, name);

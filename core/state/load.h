@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/state/state.h"
+#include "templates/input.h"
 
 G_BEGIN_DECLS
 
@@ -14,6 +15,8 @@ bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error)
 bool instance_open_child(Instance *instance, GError **error);
 /* Reads everything below a stack that has so far read none of its resources. */
 bool stack_load(Engine *engine, Stack *stack, GError **error);
+/* A stored input, with its files. */
+Input *input_load(Store *store, int64_t id, GError **error);
 
 /* Who holds the stack's lock; NULL if nobody does. */
 char *describe_writer(Engine *engine, const char *name);
