@@ -15,6 +15,8 @@ static const struct {
                      "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL ORDER BY name"},
     [QUERY_ROOT_NAMED] = {TABLE_STACKS,
                           "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL AND name = ?2"},
+    [QUERY_STACK] = {TABLE_STACKS, "stacks t WHERE id = ?1"},
+    [QUERY_STACK_CALLED] = {TABLE_STACKS, "stacks t WHERE uuid = ?2 OR name = ?2 ORDER BY id"},
     [QUERY_STACK_OF_OWNER] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1"},
     [QUERY_RESOURCE] = {TABLE_RESOURCES, "resources t WHERE id = ?1"},
     [QUERY_RESOURCE_NAMED] = {TABLE_RESOURCES,

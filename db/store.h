@@ -61,6 +61,8 @@ bool store_delete(Store *store, Table table, const void *row, GError **error);
 typedef enum {
   QUERY_ROOTS,              /* stacks, by name */
   QUERY_ROOT_NAMED,         /* stacks: name */
+  QUERY_STACK,              /* stacks: its id */
+  QUERY_STACK_CALLED,       /* stacks: a uuid, or a nested stack's name; reads the whole table */
   QUERY_STACK_OF_OWNER,     /* stacks: a resource's id */
   QUERY_RESOURCE,           /* resources: its id */
   QUERY_RESOURCE_NAMED,     /* resources: a stack's id and a name; the current instance */
