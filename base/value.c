@@ -273,6 +273,13 @@ bool value_is_text(const Value *value, const char *text) {
          !memcmp(value_text(value), text, value->length);
 }
 
+bool value_holds(const Value *list, const Value *item) {
+  for (size_t i = 0; i < value_count(list); i++)
+    if (value_equal(value_item(list, i), item, LIKENESS_TYPED))
+      return true;
+  return false;
+}
+
 double value_to_double(const Value *number) {
   if (number->kind == VALUE_BOOLEAN)
     return number->as.boolean;

@@ -157,6 +157,8 @@ typedef enum {
 } Likeness;
 
 bool value_equal(const Value *a, const Value *b, Likeness likeness); /* nullable */
+/* Whether a list (nullable) has an item that equals this one, kinds counted. */
+bool value_holds(const Value *list, const Value *item);
 
 /* For hash tables keyed by strings. Their order differs from one process to the next. */
 guint value_string_hash(gconstpointer string);

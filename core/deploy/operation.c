@@ -258,6 +258,8 @@ static bool apply(Operation *operation, GError **error) {
                                                            : value_string(summary);
   g_autoptr(Value) counts = counts_to_value(run.counts);
   bool is_stored = journal_end(journal, reason, counts);
+  if (observer->begun && opening.ends_at_once && is_stored)
+    observer->begun(observer->data, operation->root->row.uuid);
   outcome->has_begun = true;
   outcome->standing.revision += journal->has_advanced;
   outcome->status = (Status){opening.verb, ok && is_stored ? PHASE_COMPLETE : PHASE_FAILED};

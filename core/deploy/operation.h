@@ -35,7 +35,7 @@ typedef struct {
   void *data;
   /* A create or update with effects has returned. `version` is nullable. */
   void (*written)(void *data, const char *path, const Value *version);
-  /* The operation is stored as in progress. Not called for one that is stored only when done. */
+  /* The operation is stored: as in progress, or as done if one commit was enough. */
   void (*begun)(void *data, const Value *stack_uuid);
 } Observer;
 
@@ -78,7 +78,7 @@ typedef struct {
   Plan *drift;         /* what a refresh found; nullable */
   Standing standing;   /* after the run */
   Input *stored_input; /* if that was used */
-  Value *parameters; /* as the preview bound them; nullable */
+  Value *parameters;   /* as the preview bound them; nullable */
   Value *outputs;
   Value *resources; /* from render: a map of paths to types and properties */
   bool has_begun;   /* so the rest has a meaning */

@@ -5,14 +5,12 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "core/host/allow.h"
 
 #include <string.h>
 
 static bool is_visible(const Plugin *plugin, const Value *listed) {
-  for (size_t i = 0; i < value_count(listed); i++)
-    if (value_equal(value_item(listed, i), plugin->name, LIKENESS_TYPED))
-      return true;
-  return plugin->needs_no_listing;
+  return plugin->needs_no_listing || value_holds(listed, plugin->name);
 }
 
 static bool has_arrived(const HearthFunction *function, const Dialect *dialect) {
@@ -140,7 +138,8 @@ static bool load_owner(Host *host, const char *name, GError **error) {
 }
 
 const Type *host_type(Host *host, const char *name, const Value *listed, GError **error) {
-  if (!g_hash_table_contains(host->types, name) && !load_owner(host, name, error))
+  if (!host_allows_type(host, name, error) ||
+      (!g_hash_table_contains(host->types, name) && !load_owner(host, name, error)))
     return NULL;
   Type *type = g_hash_table_lookup(host->types, name);
   for (guint i = 0; !type && i < host->plugins->len; i++) {

@@ -57,6 +57,7 @@ typedef struct {
   GPtrArray *folders;        /* the plugin path */
   const PrefixOwner *owners; /* ends with an empty one; nullable */
   bool is_on_build;          /* then the path is a bundle, and the bundled plugins */
+  const Value *allowed;      /* see allow.h */
   GPtrArray *plugins;
   GHashTable *functions, *types, *constraints; /* by name */
   Vocabulary vocabulary;

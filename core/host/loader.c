@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
+#include "core/host/allow.h"
 #include "core/host/call.h"
 
 #include <dlfcn.h>
@@ -342,7 +343,7 @@ Plugin *host_load(Host *host, const char *name, GError **error) {
   if (!is_plugin_name(name, strlen(name)))
     return fail_null(error, ERROR_PLUGIN,
                      "\"%s\" cannot be a plugin's name, which has only a-z, 0-9, _ and -", name);
-  g_autofree char *path = locate(host, name, error);
+  g_autofree char *path = host_allows_plugin(host, name, error) ? locate(host, name, error) : NULL;
   if (!path)
     return NULL;
   if (is_cut_short(path))

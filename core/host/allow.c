@@ -1,0 +1,56 @@
+#include "core/host/allow.h"
+
+#include "base/error.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+/* The bundled plugin that owns a type's name, or every name that a glob matches; else NULL. */
+static const char *owner_of(const Host *host, const char *name) {
+  for (const PrefixOwner *owner = host->owners; owner && owner->prefix; owner++)
+    if (strstr(owner->prefix, "::") && g_str_has_prefix(name, owner->prefix))
+      return owner->plugin;
+  return NULL;
+}
+
+bool host_restrict(Host *host, const Value *allowed, GError **error) {
+  g_autoptr(GPtrArray) plugins = host_available(host);
+  for (size_t i = 0; i < value_count(allowed); i++) {
+    const char *item = value_text(value_item(allowed, i));
+    if (!owner_of(host, item) &&
+        !g_ptr_array_find_with_equal_func(plugins, item, g_str_equal, NULL))
+      return fail(error, ERROR_INVALID,
+                  "cannot allow \"%s\": it is no plugin on the plugin path, and no type of a "
+                  "bundled one, such as Local::File or Local::*",
+                  item);
+  }
+  host->allowed = allowed ? allowed : value_empty_list();
+  return true;
+}
+
+static bool refuse(const char *kind, const char *name, GError **error) {
+  return fail(error, ERROR_REFUSED, "the %s %s is off on this server; --allow %s turns it on", kind,
+              name, name);
+}
+
+bool host_allows_plugin(const Host *host, const char *name, GError **error) {
+  for (size_t i = 0; i < value_count(host->allowed); i++) {
+    const char *item = value_text(value_item(host->allowed, i));
+    if (!strcmp(item, name) || !g_strcmp0(owner_of(host, item), name))
+      return true;
+  }
+  return !host->allowed || refuse("plugin", name, error);
+}
+
+bool host_allows_type(const Host *host, const char *name, GError **error) {
+  const Type *type = g_hash_table_lookup(host->types, name);
+  const char *plugin = type ? type->plugin->about.name : owner_of(host, name);
+  if (!host->allowed || !plugin || (type && !type->plugin->path))
+    return true;
+  for (size_t i = 0; i < value_count(host->allowed); i++) {
+    const char *item = value_text(value_item(host->allowed, i));
+    if (!strcmp(item, plugin) || !fnmatch(item, name, FNM_NOESCAPE))
+      return true;
+  }
+  return refuse("type", name, error);
+}

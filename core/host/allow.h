@@ -1,0 +1,16 @@
+/* Holding a host to a list of what may run, for templates that come from other people.
+ *
+ * `host->allowed` is NULL for no restriction. Else each item is a plugin's name, or a glob over the
+ * types of a bundled plugin, such as "OS::Nova::*". What is built in is always allowed. */
+#pragma once
+
+#include "core/host/host.h"
+
+G_BEGIN_DECLS
+
+/* `allowed` is a list, or NULL for an empty one, and must outlive the host. Loads nothing. */
+bool host_restrict(Host *host, const Value *allowed, GError **error);
+bool host_allows_plugin(const Host *host, const char *name, GError **error);
+bool host_allows_type(const Host *host, const char *name, GError **error);
+
+G_END_DECLS
