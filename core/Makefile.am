@@ -14,6 +14,8 @@ libhearth_a_SOURCES += \
 	%D%/deploy/guard.c \
 	%D%/deploy/implicit.c \
 	%D%/deploy/instances.c \
+	%D%/deploy/intervene.c \
+	%D%/deploy/intervene.h \
 	%D%/deploy/moves.c \
 	%D%/deploy/nested.c \
 	%D%/deploy/node.c \
@@ -54,6 +56,8 @@ libhearth_a_SOURCES += \
 	%D%/eval/parent.h \
 	%D%/eval/scope.c \
 	%D%/eval/scope.h \
+	%D%/host/allow.c \
+	%D%/host/allow.h \
 	%D%/host/builds.c \
 	%D%/host/builds.h \
 	%D%/host/bundle.c \
@@ -80,6 +84,8 @@ libhearth_a_SOURCES += \
 	%D%/inspect/locate.h \
 	%D%/inspect/offers.c \
 	%D%/inspect/offers.h \
+	%D%/inspect/view.c \
+	%D%/inspect/view.h \
 	%D%/state/dependencies.c \
 	%D%/state/dependencies.h \
 	%D%/state/journal.c \

@@ -15,6 +15,8 @@ libhearth_a_SOURCES += \
 	%D%/expr.h \
 	%D%/input.c \
 	%D%/input.h \
+	%D%/merged.c \
+	%D%/merged.h \
 	%D%/parameter.c \
 	%D%/registry.c \
 	%D%/registry.h \
@@ -22,5 +24,7 @@ libhearth_a_SOURCES += \
 	%D%/schema.h \
 	%D%/secrets.c \
 	%D%/secrets.h \
+	%D%/sent.c \
+	%D%/sent.h \
 	%D%/template.c \
 	%D%/template.h

@@ -1,0 +1,163 @@
+#include "core/inspect/view.h"
+
+#include "base/error.h"
+#include "core/inspect/locate.h"
+#include "templates/sent.h"
+
+static bool report_absent(const char *key, GError **error) {
+  return fail(error, ERROR_NOT_FOUND, "there is no stack \"%s\"", key);
+}
+
+/* Turns `row` into its root's, and notes the owners' names on the way up. */
+static bool climb(Store *store, StackRow *row, Builder *names, GError **error) {
+  while (row->owner_id && names->count <= 2 * LIMIT_DEEPEST_STACK) {
+    g_auto(ResourceRow) owner = {0};
+    if (!store_one(store, QUERY_RESOURCE, row->owner_id, NULL, &owner, error))
+      return false;
+    stack_row_clear(row);
+    builder_add(names, value_ref(owner.name));
+    if (!store_one(store, QUERY_STACK, owner.stack_id, NULL, row, error))
+      return false;
+  }
+  return true;
+}
+
+static bool descend(StackView *view, const Value *names, GError **error) {
+  view->stack = view->root;
+  for (size_t i = names->length; view->stack && i-- > 0;) {
+    Instance *owner = NULL;
+    if (!stack_find(view->stack, value_item(names, i), &owner, error) ||
+        (owner && !instance_open_child(owner, error)))
+      return false;
+    view->stack = owner ? owner->child : NULL;
+  }
+  return true;
+}
+
+static void note_deployment(void *row, void *data) {
+  const DeploymentRow *deployment = row;
+  Health *health = data;
+  health->status = deployment->status;
+  value_replace(&health->reason, value_ref(deployment->status_reason));
+  if (health->created_at)
+    health->updated_at = deployment->started_at;
+  else
+    health->created_at = deployment->started_at;
+}
+
+static bool open_root(StackView *view, const char *name, GError **error) {
+  Store *store = view->engine->store;
+  g_auto(Location) location = {0};
+  if (!(view->is_reading = store_begin(store, false, error)) ||
+      !location_find(&location, view->engine, name, error))
+    return false;
+  view->root = g_steal_pointer(&location.root);
+  view->has_writer = location.has_writer;
+  return store_each(store, QUERY_DEPLOYMENTS, view->root->row.id, NULL, note_deployment,
+                    &view->root_health, error);
+}
+
+/* The root is looked for outside the transaction, whose first read must follow the question of who
+ * holds the root's lock. So the stack that was found is looked for again inside it. */
+bool stack_view_open(StackView *view, Engine *engine, const char *name_or_uuid, GError **error) {
+  *view = (StackView){.engine = engine, .interrupted = value_string(INTERRUPTED)};
+  g_autoptr(Value) key = value_string(name_or_uuid);
+  g_auto(StackRow) row = {0};
+  g_auto(Builder) owners = {0};
+  if (!store_one(engine->store, QUERY_ROOT_NAMED, 0, key, &row, error) ||
+      (!row.id && !store_one(engine->store, QUERY_STACK_CALLED, 0, key, &row, error)))
+    return false;
+  int64_t id = row.id;
+  if (!climb(engine->store, &row, &owners, error))
+    return false;
+  if (!row.id || row.owner_id)
+    return report_absent(name_or_uuid, error);
+  g_autoptr(Value) names = builder_list(&owners);
+  return open_root(view, value_text(row.name), error) && descend(view, names, error) &&
+         ((view->stack && view->stack->row.id == id) || report_absent(name_or_uuid, error));
+}
+
+void stack_view_detach(StackView *view) {
+  if (view->is_reading)
+    store_end(view->engine->store, true, NULL);
+  view->is_reading = false;
+}
+
+void stack_view_clear(StackView *view) {
+  stack_view_detach(view);
+  g_clear_pointer(&view->root, stack_unref);
+  value_unref(view->root_health.reason);
+  value_unref(view->interrupted);
+  *view = (StackView){0};
+}
+
+static void add_instance(void *row, void *stack) { stack_add(stack, row); }
+
+static bool read_levels(Stack *stack, uint64_t depth, GError **error) {
+  if (!store_each(stack->store, QUERY_RESOURCES_OF_STACK, stack->row.id, NULL, add_instance, stack,
+                  error))
+    return false;
+  for (guint i = 0; i < stack->instances->len; i++) {
+    Instance *instance = stack_instance(stack, i);
+    if (!instance->row.retired &&
+        (!instance_open_child(instance, error) ||
+         (instance->child && depth && !read_levels(instance->child, depth - 1, error))))
+      return false;
+  }
+  return true;
+}
+
+bool stack_view_read(const StackView *view, uint64_t depth, GError **error) {
+  return read_levels(view->stack, MIN(depth, LIMIT_DEEPEST_STACK), error);
+}
+
+static Health as_it_stands(const StackView *view, Health stored) {
+  if (stored.status.phase != PHASE_IN_PROGRESS || view->has_writer)
+    return stored;
+  stored.status.phase = PHASE_FAILED;
+  stored.reason = view->interrupted;
+  return stored;
+}
+
+Health instance_health(const StackView *view, const Instance *instance) {
+  const ResourceRow *row = &instance->row;
+  return as_it_stands(view,
+                      (Health){row->status, row->status_reason, row->created_at, row->updated_at});
+}
+
+Health stack_health(const StackView *view, const Stack *stack) {
+  return stack->owner ? instance_health(view, stack->owner) : as_it_stands(view, view->root_health);
+}
+
+Value *stack_view_options(const StackView *view, GError **error) {
+  int64_t id = view->root->row.input_id;
+  g_autoptr(Value) description =
+      id ? store_read_input(view->engine->store, id, error) : value_empty_map();
+  const Value *options = value_get(description, "options");
+  return !description ? NULL : options ? value_ref(options) : value_empty_map();
+}
+
+Value *stack_view_template(const StackView *view, const Stack *stack, GError **error) {
+  const StackRow *root = &view->root->row;
+  const char *path = stack->row.template_path ? value_text(stack->row.template_path) : NULL;
+  g_autoptr(Input) input = input_new_sent();
+  if (!path)
+    return value_null();
+  /* After a failed update, a nested stack may still be of the input before. */
+  if (!store_read_files(view->engine->store, root->settled_input_id, path, input->files, error) ||
+      !store_read_files(view->engine->store, root->input_id, path, input->files, error))
+    return NULL;
+  Value *document = input_document(input, path, engine_limits(view->engine));
+  return document ? document : value_null();
+}
+
+static void add_name(void *row, void *names) {
+  builder_add(names, value_ref(((StackRow *)row)->name));
+}
+
+Value *root_names(Engine *engine, GError **error) {
+  g_auto(Builder) names = {0};
+  return store_each(engine->store, QUERY_ROOTS, 0, NULL, add_name, &names, error)
+             ? builder_list(&names)
+             : NULL;
+}

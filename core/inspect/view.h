@@ -1,0 +1,44 @@
+/* One stored stack, root or nested, found by its name or uuid and read as of one moment. */
+#pragma once
+
+#include "core/state/load.h"
+
+G_BEGIN_DECLS
+
+/* How a stack or a resource is doing. Work in progress that nobody is doing has failed. */
+typedef struct {
+  Status status;
+  Value *reason;                  /* nullable; borrowed from the view */
+  int64_t created_at, updated_at; /* the second is 0 before any update */
+} Health;
+
+typedef struct {
+  Engine *engine;
+  Stack *root, *stack; /* `stack` is the root, or hangs below it by its owners */
+  bool has_writer;
+  Health root_health;
+  Value *interrupted; /* the reason, to lend */
+  bool is_reading;    /* it holds a transaction */
+} StackView;
+
+/* The store must be open. ERROR_NOT_FOUND if there is no such stack. */
+bool stack_view_open(StackView *view, Engine *engine, const char *name_or_uuid, GError **error);
+/* Ends the transaction, so that the store can be written. What has been read stays. */
+void stack_view_detach(StackView *view);
+void stack_view_clear(StackView *view);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StackView, stack_view_clear)
+
+/* Once: reads the stack's resources, and those of `depth` more levels. */
+bool stack_view_read(const StackView *view, uint64_t depth, GError **error);
+
+Health stack_health(const StackView *view, const Stack *stack);
+Health instance_health(const StackView *view, const Instance *instance);
+/* The options of the root's input; an empty map if it has none. */
+Value *stack_view_options(const StackView *view, GError **error);
+/* The stack's template; null for a group or a chain, which has none. */
+Value *stack_view_template(const StackView *view, const Stack *stack, GError **error);
+
+/* A list, sorted. */
+Value *root_names(Engine *engine, GError **error);
+
+G_END_DECLS

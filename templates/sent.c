@@ -1,0 +1,206 @@
+#include "templates/sent.h"
+
+#include "base/builder.h"
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/yaml.h"
+
+#include <string.h>
+
+#define KEYED SENT_PREFIX "/"
+#define TEMPLATE_PATH SENT_PREFIX ":template"
+#define ENVIRONMENT_PATH SENT_PREFIX ":environment"
+
+Input *input_new_sent(void) {
+  Input *input = input_new(TEMPLATE_PATH, NULL, NULL);
+  input->is_closed = true;
+  return input;
+}
+
+Value *input_document(const Input *input, const char *path, const Limits *limits) {
+  GBytes *content = g_hash_table_lookup(input->files, path);
+  if (!content || !g_bytes_get_size(content))
+    return NULL;
+  Mark bad;
+  g_autoptr(Source) source =
+      source_new(path, g_bytes_get_data(content, NULL), g_bytes_get_size(content), &bad);
+  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  Value *document = json_parse(source->text->str, source->text->len, limits, NULL);
+  return document ? document : yaml_parse_source(source, limits, unheard);
+}
+
+static void put_file(Input *input, const char *path, const Value *document) {
+  GString *text = g_string_new(NULL);
+  if (document->kind == VALUE_STRING)
+    g_string_append_len(text, value_text(document), document->length);
+  else
+    json_append(text, document, JSON_SPACED);
+  g_hash_table_insert(input->files, g_strdup(path), g_string_free_to_bytes(text));
+}
+
+static Value *path_of_key(const Value *key, GError **error) {
+  if (key->kind != VALUE_STRING)
+    return fail_null(error, ERROR_INVALID, "a file's key must be a string, not %s", text_kind(key));
+  char *path = input_resolve(TEMPLATE_PATH, key, error);
+  return path ? value_string_take(path) : NULL;
+}
+
+static bool has_files_from_disk(const Input *input) {
+  g_autoptr(GList) paths = g_hash_table_get_keys(input->files);
+  for (const GList *path = paths; path; path = path->next)
+    if (!path_is_sent(path->data))
+      return true;
+  return false;
+}
+
+/* The templates of a stack from the command line name their files by path, so those change too. */
+static bool put_files(Input *input, const Value *files, GError **error) {
+  bool is_mixed = has_files_from_disk(input);
+  for (size_t i = 0; i < value_count(files); i++) {
+    g_autoptr(Value) path = path_of_key(value_key(files, i), error);
+    if (!path)
+      return false;
+    put_file(input, value_text(path), value_item(files, i));
+    g_autofree char *on_disk =
+        is_mixed ? g_filename_from_uri(value_text(value_key(files, i)), NULL, NULL) : NULL;
+    if (on_disk && g_utf8_validate(on_disk, -1, NULL))
+      put_file(input, on_disk, value_item(files, i));
+  }
+  return true;
+}
+
+static Value *unused_environment_path(const Input *input) {
+  g_autoptr(GString) path = g_string_new(ENVIRONMENT_PATH);
+  for (unsigned number = 2; g_hash_table_contains(input->files, path->str); number++)
+    g_string_printf(path, ENVIRONMENT_PATH "-%u", number);
+  return value_string_from(path);
+}
+
+/* Gives their paths. */
+static Value *put_environments(Input *input, const Sending *sending, GError **error) {
+  g_auto(Builder) paths = {0};
+  for (size_t i = 0; i < value_count(sending->environment_keys); i++) {
+    Value *path = path_of_key(value_item(sending->environment_keys, i), error);
+    if (!path)
+      return NULL;
+    builder_add(&paths, path);
+  }
+  if (!paths.count && sending->environment && value_is_truthy(sending->environment)) {
+    Value *path = unused_environment_path(input);
+    put_file(input, value_text(path), sending->environment);
+    builder_add(&paths, path);
+  }
+  return builder_list(&paths);
+}
+
+/* Which of the earlier parameters go. */
+typedef struct {
+  const Value *cleared;  /* a list */
+  const Value *declared; /* a map; NULL keeps all */
+  const Value *restated; /* a map */
+} Forgetting;
+
+static Value *remembered(const Value *parameters, const Forgetting *forgetting) {
+  g_auto(Builder) kept = {0};
+  for (size_t i = 0; i < parameters->length; i++) {
+    const Value *name = value_key(parameters, i);
+    if (!value_holds(forgetting->cleared, name) && !value_lookup(forgetting->restated, name) &&
+        (!forgetting->declared || value_lookup(forgetting->declared, name)))
+      builder_put(&kept, name, value_ref(value_item(parameters, i)));
+  }
+  return builder_map(&kept);
+}
+
+static void forget_in_environment(Input *input, const char *path, const Forgetting *forgetting,
+                                  const Limits *limits) {
+  g_autoptr(Value) document = input_document(input, path, limits);
+  g_autoptr(Value) section = value_string("parameters");
+  const Value *parameters = value_lookup(document, section);
+  g_autoptr(Value) kept =
+      value_is(parameters, VALUE_MAP) ? remembered(parameters, forgetting) : NULL;
+  if (!kept || kept->length == parameters->length)
+    return;
+  g_autoptr(Value) rewritten = value_map_with(document, section, g_steal_pointer(&kept));
+  put_file(input, path, rewritten);
+}
+
+static Value *declared_parameters(const Input *input, const Limits *limits) {
+  g_autoptr(Value) document = input_document(input, value_text(input->template_path), limits);
+  const Value *hot = value_get(document, "parameters");
+  const Value *declared = hot ? hot : value_get(document, "Parameters");
+  return !document ? NULL : declared ? value_ref(declared) : value_empty_map();
+}
+
+static Value *parameters_in(const Input *input, const Value *paths, const Limits *limits) {
+  g_auto(Builder) all = {0};
+  for (size_t i = 0; i < paths->length; i++) {
+    g_autoptr(Value) document = input_document(input, value_text(value_item(paths, i)), limits);
+    if (value_is(value_get(document, "parameters"), VALUE_MAP))
+      builder_extend(&all, value_get(document, "parameters"));
+  }
+  return builder_map(&all);
+}
+
+/* Earlier values stay, unless they are cleared, are given anew or have no parameter any more. */
+static void settle_earlier(Input *input, const Value *cleared, const Value *added,
+                           const Limits *limits) {
+  g_autoptr(Value) declared = declared_parameters(input, limits);
+  g_autoptr(Value) restated = parameters_in(input, added, limits);
+  Forgetting forgetting = {cleared, declared, restated};
+  g_auto(Builder) kept = {0};
+  for (size_t i = 0; i < input->environment_paths->length; i++) {
+    const Value *path = value_item(input->environment_paths, i);
+    if (value_holds(added, path))
+      continue;
+    forget_in_environment(input, value_text(path), &forgetting, limits);
+    builder_add(&kept, value_ref(path));
+  }
+  value_replace(&input->environment_paths, builder_list(&kept));
+  value_replace(&input->parameters, remembered(input->parameters, &forgetting));
+}
+
+bool input_amend(Input *input, const Sending *sending, const Limits *limits, GError **error) {
+  if (!put_files(input, sending->files, error))
+    return false;
+  if (sending->template_document) {
+    value_replace(&input->template_path, value_string(TEMPLATE_PATH));
+    put_file(input, TEMPLATE_PATH, sending->template_document);
+  }
+  g_autoptr(Value) added = put_environments(input, sending, error);
+  if (!added)
+    return false;
+  if (input->environment_paths->length || input->parameters->length)
+    settle_earlier(input, sending->cleared, added, limits);
+
+  g_auto(Builder) parts = {0};
+  builder_extend(&parts, input->environment_paths);
+  builder_extend(&parts, added);
+  value_replace(&input->environment_paths, builder_list(&parts));
+  builder_extend(&parts, input->parameters);
+  for (size_t i = 0; i < value_count(sending->parameters); i++)
+    if (!value_is_absent(value_item(sending->parameters, i)))
+      builder_put(&parts, value_key(sending->parameters, i),
+                  value_ref(value_item(sending->parameters, i)));
+  value_replace(&input->parameters, builder_map(&parts));
+  return true;
+}
+
+Value *input_key_of(const char *path) {
+  return value_string_take(path_is_sent(path) ? input_display_name(path)
+                                              : g_filename_to_uri(path, NULL, NULL));
+}
+
+Value *input_keyed_files(const Input *input) {
+  g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(input->files), (GCompareFunc)strcmp);
+  g_auto(Builder) files = {0};
+  for (const GList *each = paths; each; each = each->next) {
+    const char *path = each->data;
+    if (value_is_text(input->template_path, path) ||
+        (path_is_sent(path) && !g_str_has_prefix(path, KEYED)))
+      continue;
+    builder_add(&files, input_key_of(path));
+    builder_add(&files, input_file_value(g_hash_table_lookup(input->files, path)));
+  }
+  return builder_map(&files);
+}
