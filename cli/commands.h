@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/parts.h"
 #include "cli/options.h"
 
 typedef ExitStatus CommandFunction(Engine *engine, const Options *options, GError **error);
@@ -17,3 +18,5 @@ CommandFunction run_build_add, run_build_promote, run_build_promote_set, run_bui
     run_build_remove;
 /* graph.c */
 CommandFunction run_graph;
+/* serve.c */
+ONLY_IN_NET CommandFunction run_serve;

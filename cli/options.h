@@ -13,6 +13,10 @@ typedef struct {
   GArray *given;        /* GivenOption */
   bool help, version, stats, show_secrets;
   const char *database, *format_name, *template_path, *out, *plan, *set, *name;
+  const char *listen, *token_file, *tls_cert, *tls_key;
+  Value *allowed;
+  bool insecure;
+  double client_timeout;
   const char *os_cloud;
   const char *temporal;
   Value *plugin_folders, *environments, *parameters, *parameter_files, *imports;
