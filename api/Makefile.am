@@ -1,0 +1,36 @@
+if WITH_API
+hearth_net_LDADD += $(API_LIBS)
+hearth_net_SOURCES += \
+	cli/serve.c \
+	%D%/changes.c \
+	%D%/child.c \
+	%D%/child.h \
+	%D%/clients.c \
+	%D%/clients.h \
+	%D%/config.h \
+	%D%/events.c \
+	%D%/exchange.c \
+	%D%/exchange.h \
+	%D%/fault.c \
+	%D%/fault.h \
+	%D%/guard.c \
+	%D%/guard.h \
+	%D%/handlers.h \
+	%D%/listener.c \
+	%D%/listener.h \
+	%D%/listing.c \
+	%D%/listing.h \
+	%D%/offers.c \
+	%D%/previews.c \
+	%D%/resources.c \
+	%D%/routes.c \
+	%D%/routes.h \
+	%D%/server.c \
+	%D%/server.h \
+	%D%/shapes.c \
+	%D%/shapes.h \
+	%D%/stacks.c \
+	%D%/submission.c \
+	%D%/submission.h \
+	%D%/validate.c
+endif

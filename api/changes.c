@@ -1,0 +1,152 @@
+/* The requests that change a stack. Each is answered once its operation is stored as begun. */
+#include "api/handlers.h"
+
+#include "api/submission.h"
+#include "base/text.h"
+#include "core/deploy/intervene.h"
+#include "core/inspect/control.h"
+
+enum { SECONDS_TO_LET_GO = 10, SECONDS_TO_STOP = 60 };
+
+typedef struct {
+  Exchange *exchange;
+  const char *name;
+  unsigned status;
+} Acceptance;
+
+static void accept_request(void *data, const Value *uuid) {
+  const Acceptance *acceptance = data;
+  if (acceptance->status != 201) {
+    reply(acceptance->exchange, acceptance->status, NULL);
+    return;
+  }
+  g_autoptr(Value) name = value_string(acceptance->name);
+  g_autofree char *url = url_of_stack(acceptance->exchange, name, uuid);
+  g_auto(Builder) fields = {0};
+  builder_set(&fields, "id", value_ref(uuid));
+  builder_set(&fields, "links", value_list((Value *[]){link_to("self", url)}, 1));
+  reply_located(acceptance->exchange, 201, map_of("stack", builder_map(&fields)), url);
+}
+
+static bool carry_out(Submission *submission, Exchange *exchange, Command command, unsigned status,
+                      GError **error) {
+  Acceptance acceptance = {exchange, submission->request.stack, status};
+  submission->request.observer = (Observer){.begun = accept_request, .data = &acceptance};
+  return submission_run(submission, exchange, command, error);
+}
+
+static Status root_status(const Exchange *exchange) {
+  return stack_health(&exchange->view, exchange->view.root).status;
+}
+
+/* Waits for the writer to go, and reads the stack anew. */
+static bool outwait(Exchange *exchange, double seconds, GError **error) {
+  g_autoptr(Value) name = value_ref(exchange->view.stack->row.name);
+  g_autoptr(Value) uuid = value_ref(exchange->view.stack->row.uuid);
+  stack_view_detach(&exchange->view);
+  return intervene_await_idle(exchange->engine, value_text(exchange->view.root->row.name), seconds,
+                              error) &&
+         exchange_open_stack(exchange, value_text(name), value_text(uuid), error);
+}
+
+/* A writer keeps its lock for a moment after its last status, which a quick client has seen. */
+static bool need_idle(Exchange *exchange, GError **error) {
+  if (root_status(exchange).phase == PHASE_IN_PROGRESS)
+    return refuse(error, FAULT_IN_PROGRESS, "the stack %s is %s; wait for it, or cancel it",
+                  value_text(exchange->view.root->row.name), status_name(root_status(exchange)));
+  return !exchange->view.has_writer || outwait(exchange, SECONDS_TO_LET_GO, error);
+}
+
+bool create_stack(Exchange *exchange, GError **error) {
+  g_auto(Submission) submission = {0};
+  return submission_read(&submission, exchange, SUBMIT_CREATE, error) &&
+         carry_out(&submission, exchange, COMMAND_DEPLOY, 201, error);
+}
+
+bool update_stack(Exchange *exchange, GError **error) {
+  g_auto(Submission) submission = {0};
+  return need_idle(exchange, error) &&
+         submission_read(&submission, exchange, SUBMIT_UPDATE, error) &&
+         carry_out(&submission, exchange, COMMAND_DEPLOY, 202, error);
+}
+
+static bool cancel(Exchange *exchange, GError **error) {
+  stack_view_detach(&exchange->view);
+  g_autoptr(Value) holder =
+      control_cancel(exchange->engine, value_text(exchange->view.root->row.name), error);
+  return holder;
+}
+
+/* As in Heat, it takes the place of whatever is in progress. */
+bool delete_stack(Exchange *exchange, GError **error) {
+  g_auto(Submission) submission = {0};
+  if (!submission_aim(&submission, exchange, error))
+    return false;
+  if (status_is(root_status(exchange), VERB_DELETE, PHASE_IN_PROGRESS))
+    return reply(exchange, 204, NULL);
+  if (root_status(exchange).phase == PHASE_IN_PROGRESS)
+    cancel(exchange, NULL); /* it may have ended by now */
+  return (!exchange->view.has_writer || outwait(exchange, SECONDS_TO_STOP, error)) &&
+         submission_aim(&submission, exchange, error) &&
+         carry_out(&submission, exchange, COMMAND_DESTROY, 204, error);
+}
+
+static bool check_stack(Exchange *exchange, GError **error) {
+  g_auto(Submission) submission = {0};
+  return need_idle(exchange, error) && submission_aim(&submission, exchange, error) &&
+         carry_out(&submission, exchange, COMMAND_REFRESH, 200, error);
+}
+
+static bool cancel_stack(Exchange *exchange, bool rolls_back, GError **error) {
+  g_auto(Submission) submission = {0};
+  Status status = root_status(exchange);
+  g_autoptr(Value) options = stack_view_options(&exchange->view, error);
+  if (!options || !submission_aim(&submission, exchange, error))
+    return false;
+  const char *name = submission.request.stack;
+  if (status.phase != PHASE_IN_PROGRESS ||
+      !(status.verb == VERB_UPDATE || (status.verb == VERB_CREATE && !rolls_back)))
+    return refuse(error, FAULT_NOT_SUPPORTED, "the stack %s is %s, and only %s can be cancelled",
+                  name, status_name(status), rolls_back ? "an update" : "a create or an update");
+  if (!rolls_back && value_is_true(value_get(options, "rollback")))
+    return refuse(error, FAULT_NOT_SUPPORTED,
+                  "the operation on %s began with rollback enabled, so cancelling rolls it back",
+                  name);
+  return cancel(exchange, error) && reply(exchange, 200, NULL) &&
+         (!rolls_back ||
+          intervene_roll_back(exchange->engine, name, exchange->child->cancel, error));
+}
+
+bool take_action(Exchange *exchange, GError **error) {
+  enum { CHECK, CANCEL_UPDATE, CANCEL_WITHOUT_ROLLBACK, SUSPEND, RESUME };
+  static const char *const actions[] = {"check",   "cancel_update", "cancel_without_rollback",
+                                        "suspend", "resume",        NULL};
+  const Value *body = exchange->body;
+  int action = body->length == 1 ? text_index(actions, value_key(body, 0)) : -1;
+  if (action < 0)
+    return refuse(error, FAULT_BAD_REQUEST,
+                  "the body must have one key: check, cancel_update or cancel_without_rollback");
+  if (action >= SUSPEND)
+    return refuse(error, FAULT_NOT_OFFERED, "hearth does not offer suspending and resuming");
+  return action == CHECK ? check_stack(exchange, error)
+                         : cancel_stack(exchange, action == CANCEL_UPDATE, error);
+}
+
+bool mark_resource(Exchange *exchange, GError **error) {
+  const Value *mark = value_get(exchange->body, "mark_unhealthy");
+  const Value *given = value_get(exchange->body, "resource_status_reason");
+  bool is_unhealthy = false;
+  if (value_is_absent(mark))
+    return refuse(error, FAULT_BAD_REQUEST, "the body needs mark_unhealthy");
+  if (!check_keys(exchange->body, "mark_unhealthy resource_status_reason", "the body", error) ||
+      !read_flag(mark, "mark_unhealthy", &is_unhealthy, error) || !need_idle(exchange, error))
+    return false;
+  const Instance *instance = exchange_find_resource(exchange, error);
+  g_autoptr(Value) reason =
+      given && value_is_truthy(given)
+          ? text_plain(given)
+          : value_string(is_unhealthy ? "marked unhealthy" : "marked healthy");
+  stack_view_detach(&exchange->view);
+  return instance && intervene_mark(exchange->engine, instance, is_unhealthy, reason, error) &&
+         reply(exchange, 200, NULL);
+}

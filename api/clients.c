@@ -1,0 +1,290 @@
+#include "api/clients.h"
+
+#include "api/fault.h"
+#include "api/routes.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "base/json.h"
+
+#include <inttypes.h>
+#include <microhttpd.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+  MOST_CHILDREN = 2 * MOST_CLIENTS,
+  BUFFERED_BODIES = 4, /* of the largest size, over all clients */
+  TICK_MILLISECONDS = 250,
+};
+
+/* One connection, and the request that it is at. */
+typedef struct {
+  struct MHD_Connection *connection;
+  gint64 deadline; /* 0 while the client is waiting for us */
+  char *target;
+  GString *body;     /* from when the headers have been seen */
+  GError *refusal;   /* of a body, which is read to its end first */
+  int pipe;          /* from the child; -1 unless the connection is suspended */
+  GString *received; /* from when there is a child */
+} Client;
+
+static Client *client_of(struct MHD_Connection *connection) {
+  return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+/* The library's own timeout would start again at every byte. */
+static void start_clock(const Clients *clients, Client *client) {
+  client->deadline =
+      g_get_monotonic_time() + (gint64)(clients->config->client_timeout * G_USEC_PER_SEC);
+}
+
+static void free_text(GString *text) { g_string_free(text, true); }
+
+static void drop_body(Clients *clients, Client *client) {
+  clients->buffered -= client->body ? client->body->len : 0;
+  g_clear_pointer(&client->body, free_text);
+}
+
+static void forget_request(Clients *clients, Client *client) {
+  drop_body(clients, client);
+  g_clear_pointer(&client->target, g_free);
+  g_clear_pointer(&client->received, free_text);
+  g_clear_error(&client->refusal);
+}
+
+static void on_connection(void *data, struct MHD_Connection *connection, void **context,
+                          enum MHD_ConnectionNotificationCode code) {
+  Clients *clients = data;
+  if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+    *context = g_memdup2(&(Client){.connection = connection, .pipe = -1}, sizeof(Client));
+    g_ptr_array_add(clients->all, *context);
+    start_clock(clients, *context);
+    return;
+  }
+  forget_request(clients, *context);
+  g_ptr_array_remove_fast(clients->all, *context);
+}
+
+static void *on_target(void *clients, const char *target, struct MHD_Connection *connection) {
+  Client *client = client_of(connection);
+  forget_request(clients, client);
+  client->target = g_strdup(target ? target : "");
+  return client;
+}
+
+static void on_completed(void *clients, struct MHD_Connection *connection,
+                         G_GNUC_UNUSED void **context,
+                         G_GNUC_UNUSED enum MHD_RequestTerminationCode code) {
+  forget_request(clients, client_of(connection));
+  start_clock(clients, client_of(connection));
+}
+
+static enum MHD_Result send_reply(const Clients *clients, Client *client, const char *method,
+                                  const HttpReply *reply) {
+  struct MHD_Response *response = MHD_create_response_from_buffer(
+      strlen(reply->body), (void *)reply->body, MHD_RESPMEM_MUST_COPY);
+  if (!response)
+    return MHD_NO;
+  if (*reply->body)
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
+  if (*reply->location)
+    MHD_add_response_header(response, MHD_HTTP_HEADER_LOCATION, reply->location);
+  MHD_add_response_header(response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
+  MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
+  enum MHD_Result result = MHD_queue_response(client->connection, reply->status, response);
+  MHD_destroy_response(response);
+  start_clock(clients, client);
+  clients->config->log("%u %s %s", reply->status, method, client->target);
+  return result;
+}
+
+static enum MHD_Result send_refusal(const Clients *clients, Client *client, const char *method) {
+  g_autoptr(Value) body = fault_body(client->refusal);
+  g_autoptr(GString) text = g_string_new(NULL);
+  json_append(text, body, JSON_SPACED);
+  return send_reply(clients, client, method,
+                    &(HttpReply){fault_status(client->refusal), "", text->str});
+}
+
+static const char *header(const Client *client, const char *name) {
+  return MHD_lookup_connection_value(client->connection, MHD_HEADER_KIND, name);
+}
+
+static bool check_size(const Clients *clients, uint64_t size, GError **error) {
+  uint64_t most = engine_limits(clients->engine)->file_bytes;
+  return size <= most || refuse(error, FAULT_TOO_LARGE,
+                                "the body is larger than the limit of %" PRIu64
+                                " bytes; the server's --max-file-size raises it",
+                                most);
+}
+
+static bool admit(const Clients *clients, Client *client, const char *method, const char *path) {
+  const char *length = header(client, MHD_HTTP_HEADER_CONTENT_LENGTH);
+  Knock knock = {.method = method,
+                 .path = path,
+                 .host = header(client, MHD_HTTP_HEADER_HOST),
+                 .origin = header(client, MHD_HTTP_HEADER_ORIGIN),
+                 .fetch_site = header(client, "Sec-Fetch-Site"),
+                 .content_type = header(client, MHD_HTTP_HEADER_CONTENT_TYPE),
+                 .token = header(client, "X-Auth-Token")};
+  return guard_admits(&clients->guard, &knock, &client->refusal) &&
+         check_size(clients, length ? g_ascii_strtoull(length, NULL, 10) : 0, &client->refusal);
+}
+
+static void take_body(Clients *clients, Client *client, const char *bytes, size_t length) {
+  if (client->refusal || !check_size(clients, client->body->len + length, &client->refusal))
+    return;
+  if (clients->buffered + length > BUFFERED_BODIES * engine_limits(clients->engine)->file_bytes) {
+    refuse(&client->refusal, FAULT_OVERLOADED, "too many large requests at once; try again");
+    return;
+  }
+  g_string_append_len(client->body, bytes, (gssize)length);
+  clients->buffered += length;
+}
+
+static bool hand_to_child(Clients *clients, Client *client, const char *method) {
+  /* Those that only read are bounded by the connections that wait for them. */
+  if (clients->children >= MOST_CHILDREN && strcmp(method, "GET") != 0)
+    return refuse(&client->refusal, FAULT_OVERLOADED, "%d operations are running; try again later",
+                  MOST_CHILDREN);
+  if (clients->is_closing)
+    return refuse(&client->refusal, FAULT_OVERLOADED, "the server is stopping");
+  g_autofree char *origin = g_strconcat(clients->key ? "https://" : "http://",
+                                        header(client, MHD_HTTP_HEADER_HOST), NULL);
+  HttpRequest request = {method, origin, client->target, client->body};
+  client->pipe =
+      child_start(routes_answer, clients->engine, clients->config, &request, &client->refusal);
+  if (client->pipe < 0)
+    return false;
+  drop_body(clients, client);
+  clients->children++;
+  client->received = g_string_new(NULL);
+  client->deadline = 0;
+  MHD_suspend_connection(client->connection);
+  return true;
+}
+
+static enum MHD_Result pass_reply(const Clients *clients, Client *client, const char *method) {
+  HttpReply reply;
+  if (child_parse_reply(client->received, &reply))
+    return send_reply(clients, client, method, &reply);
+  refuse(&client->refusal, FAULT_INTERNAL, "the process for this request died; see the log");
+  return send_refusal(clients, client, method);
+}
+
+/* Called for the headers, for each piece of the body, for its end, and again once resumed. */
+static enum MHD_Result on_request(void *clients, struct MHD_Connection *connection,
+                                  const char *path, const char *method,
+                                  G_GNUC_UNUSED const char *version, const char *bytes,
+                                  size_t *length, G_GNUC_UNUSED void **context) {
+  Client *client = client_of(connection);
+  if (client->received)
+    return pass_reply(clients, client, method);
+  if (!client->body) {
+    client->body = g_string_new(NULL);
+    return admit(clients, client, method, path) ? MHD_YES : send_refusal(clients, client, method);
+  }
+  if (*length) {
+    take_body(clients, client, bytes, *length);
+    *length = 0;
+    return MHD_YES;
+  }
+  return !client->refusal && hand_to_child(clients, client, method)
+             ? MHD_YES
+             : send_refusal(clients, client, method);
+}
+
+static bool read_pem(const char *path, char **text, GError **error) {
+  g_autoptr(GBytes) content = path ? file_read(path, &default_limits, error) : NULL;
+  if (content)
+    *text = g_strndup(g_bytes_get_size(content) ? g_bytes_get_data(content, NULL) : "",
+                      g_bytes_get_size(content));
+  return content || !path;
+}
+
+bool clients_init(Clients *clients, Engine *engine, const ServerConfig *config, GError **error) {
+  *clients =
+      (Clients){.engine = engine, .config = config, .all = g_ptr_array_new_with_free_func(g_free)};
+  return guard_init(&clients->guard, config, error) &&
+         read_pem(config->tls_cert, &clients->certificate, error) &&
+         read_pem(config->tls_key, &clients->key, error);
+}
+
+bool clients_accept(Clients *clients, int listener, GError **error) {
+  struct MHD_OptionItem tls[] = {
+      {MHD_OPTION_HTTPS_MEM_CERT, 0, clients->certificate},
+      {MHD_OPTION_HTTPS_MEM_KEY, 0, clients->key},
+      {MHD_OPTION_HTTPS_PRIORITIES, 0, "NORMAL:-VERS-TLS1.0:-VERS-TLS1.1"},
+      {MHD_OPTION_END, 0, NULL},
+  };
+  struct MHD_OptionItem options[] = {
+      {MHD_OPTION_LISTEN_SOCKET, listener, NULL},
+      {MHD_OPTION_CONNECTION_LIMIT, MOST_CLIENTS, NULL},
+      {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)on_connection, clients},
+      {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)on_target, clients},
+      {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)on_completed, clients},
+      {clients->key ? MHD_OPTION_ARRAY : MHD_OPTION_END, 0, tls},
+      {MHD_OPTION_END, 0, NULL},
+  };
+  clients->daemon = MHD_start_daemon(
+      MHD_USE_EPOLL | MHD_ALLOW_SUSPEND_RESUME | (clients->key ? MHD_USE_TLS : 0), 0, NULL, NULL,
+      on_request, clients, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+  return clients->daemon ||
+         fail(error, ERROR_FAILED, "cannot start the server%s",
+              clients->key ? "; --tls-cert and --tls-key must be PEM files that go together" : "");
+}
+
+static void resume(Client *client) {
+  close(client->pipe);
+  client->pipe = -1;
+  MHD_resume_connection(client->connection);
+}
+
+void clients_clear(Clients *clients) {
+  for (guint i = 0; clients->all && i < clients->all->len; i++)
+    if (((Client *)clients->all->pdata[i])->pipe >= 0)
+      resume(clients->all->pdata[i]); /* the library cannot stop while one is suspended */
+  g_clear_pointer(&clients->daemon, MHD_stop_daemon);
+  g_clear_pointer(&clients->all, g_ptr_array_unref);
+  g_free(clients->certificate);
+  g_free(clients->key);
+  guard_clear(&clients->guard);
+}
+
+static void watch(GArray *watched, int fd) {
+  g_array_append_vals(watched, &(struct pollfd){.fd = fd, .events = POLLIN}, 1);
+}
+
+int clients_prepare(const Clients *clients, GArray *watched) {
+  MHD_UNSIGNED_LONG_LONG wanted = TICK_MILLISECONDS;
+  watch(watched, MHD_get_daemon_info(clients->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
+  for (guint i = 0; i < clients->all->len; i++)
+    watch(watched, ((Client *)clients->all->pdata[i])->pipe);
+  MHD_get_timeout(clients->daemon, &wanted);
+  return (int)MIN(wanted, TICK_MILLISECONDS);
+}
+
+static void hang_up(const Client *client) {
+  shutdown(
+      MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
+      SHUT_RDWR);
+}
+
+void clients_serve(Clients *clients) {
+  gint64 now = g_get_monotonic_time();
+  for (guint i = 0; i < clients->all->len; i++) {
+    Client *client = clients->all->pdata[i];
+    if (client->pipe >= 0 && child_receive(client->pipe, client->received))
+      resume(client);
+    else if (client->deadline && client->deadline < now)
+      hang_up(client);
+  }
+  MHD_run(clients->daemon);
+}
+
+bool clients_are_waiting(const Clients *clients) {
+  for (guint i = 0; i < clients->all->len; i++)
+    if (((Client *)clients->all->pdata[i])->received)
+      return true;
+  return false;
+}

@@ -1,0 +1,183 @@
+#include "api/exchange.h"
+
+#include "base/error.h"
+#include "base/json.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static bool parse_path(Exchange *exchange, const char *target, const char *end, GError **error) {
+  g_autofree char *path = g_uri_unescape_segment(target, end, NULL);
+  if (!path || path[0] != '/' || !g_utf8_validate(path, -1, NULL))
+    return refuse(error, FAULT_BAD_REQUEST, "the path is not escaped UTF-8 text");
+  if (path[1] && g_str_has_suffix(path, "/"))
+    path[strlen(path) - 1] = '\0';
+  exchange->segments = g_strsplit(path + 1, "/", -1);
+  return true;
+}
+
+static bool parse_query(Exchange *exchange, const char *text, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  GUriParamsIter each;
+  char *name;
+  char *given;
+  g_uri_params_iter_init(&each, text, -1, "&", G_URI_PARAMS_WWW_FORM);
+  while (g_uri_params_iter_next(&each, &name, &given, &cause)) {
+    g_autoptr(Value) key = value_string_take(name);
+    g_auto(Builder) all = {0};
+    builder_extend(&all, value_lookup(exchange->query, key));
+    builder_add(&all, value_string_take(given));
+    value_replace(&exchange->query, value_map_with(exchange->query, key, builder_list(&all)));
+  }
+  return !cause || refuse(error, FAULT_BAD_REQUEST, "the query is malformed: %s", cause->message);
+}
+
+static bool parse_body(Exchange *exchange, GError **error) {
+  const GString *text = exchange->request->body;
+  g_autoptr(GError) cause = NULL;
+  exchange->body = text->len
+                       ? json_parse(text->str, text->len, engine_limits(exchange->engine), &cause)
+                       : value_empty_map();
+  if (cause)
+    return refuse(error, FAULT_BAD_REQUEST, "the body cannot be read as JSON: %s", cause->message);
+  return exchange->body->kind == VALUE_MAP ||
+         refuse(error, FAULT_BAD_REQUEST, "the body must be a map, not %s",
+                text_kind(exchange->body));
+}
+
+bool exchange_parse(Exchange *exchange, GError **error) {
+  const char *target = exchange->request->target;
+  const char *end = target + strcspn(target, "?");
+  for (const char *at = target; *at; at++) /* parts of it go into a header */
+    if (!g_ascii_isgraph(*at))
+      return refuse(error, FAULT_BAD_REQUEST, "the URL has a character that must be escaped");
+  exchange->query = value_empty_map();
+  return parse_path(exchange, target, end, error) &&
+         (!*end || parse_query(exchange, end + 1, error)) && parse_body(exchange, error);
+}
+
+void exchange_clear(Exchange *exchange) {
+  stack_view_clear(&exchange->view);
+  g_strfreev(exchange->segments);
+  value_unref(exchange->query);
+  value_unref(exchange->body);
+  g_free(exchange->base);
+}
+
+bool exchange_open_stack(Exchange *exchange, const char *name, const char *uuid, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  stack_view_clear(&exchange->view);
+  if (!stack_view_open(&exchange->view, exchange->engine, name, &cause) &&
+      cause->code != ERROR_NOT_FOUND)
+    return fail(error, cause->code, "%s", cause->message);
+  return (!cause && (!uuid || value_is_text(exchange->view.stack->row.uuid, uuid))) ||
+         refuse(error, FAULT_NOT_FOUND, "there is no stack %s%s%s", name,
+                uuid ? " with the id " : "", uuid ? uuid : "");
+}
+
+Instance *exchange_find_resource(const Exchange *exchange, GError **error) {
+  g_autoptr(Value) name = value_string(exchange->names[0]);
+  Instance *instance = NULL;
+  if (stack_find(exchange->view.stack, name, &instance, error) && !instance)
+    refuse(error, FAULT_NOT_FOUND, "the stack %s has no resource %s",
+           value_text(exchange->view.stack->row.name), exchange->names[0]);
+  return instance;
+}
+
+bool reply_located(Exchange *exchange, unsigned status, Value *body, const char *location) {
+  bool reveals = exchange->engine->config.settings.show_secrets;
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (body)
+    json_append(text, body, JSON_SPACED | JSON_ASCII | (reveals ? 0 : JSON_MASKED));
+  value_unref(body);
+  child_reply(exchange->child, &(HttpReply){status, location, text->str});
+  return true;
+}
+
+bool reply(Exchange *exchange, unsigned status, Value *body) {
+  return reply_located(exchange, status, body, "");
+}
+
+Value *map_of(const char *key, Value *value) {
+  return value_map((Value *[]){value_string(key), value}, 1);
+}
+
+bool reply_with(Exchange *exchange, const char *key, Value *value) {
+  return value && reply(exchange, 200, map_of(key, value));
+}
+
+const Value *query_get(const Exchange *exchange, const char *name) {
+  const Value *all = value_get(exchange->query, name);
+  return all ? value_item(all, all->length - 1) : NULL;
+}
+
+static bool mismatch(const char *name, const char *wanted, const Value *value, GError **error) {
+  g_autofree char *given = text_describe(value);
+  return refuse(error, FAULT_BAD_REQUEST, "%s must be %s, not %s", name, wanted, given);
+}
+
+bool read_flag(const Value *value, const char *name, bool *out, GError **error) {
+  if (value_is_absent(value))
+    return true;
+  g_autoptr(Value) flag = coerce_property(TYPE_BOOLEAN, value, NULL);
+  *out = value_is_true(flag);
+  return flag || mismatch(name, "true or false", value, error);
+}
+
+bool read_count(const Value *value, const char *name, uint64_t *out, GError **error) {
+  g_autoptr(Value) text = value_is_absent(value) ? NULL : text_plain(value);
+  return !text || g_ascii_string_to_unsigned(value_text(text), 10, 0, INT32_MAX, out, NULL) ||
+         mismatch(name, "a whole number from 0 to 2147483647", value, error);
+}
+
+bool query_flag(const Exchange *exchange, const char *name, bool *out, GError **error) {
+  return read_flag(query_get(exchange, name), name, out, error);
+}
+
+bool query_count(const Exchange *exchange, const char *name, uint64_t *out, GError **error) {
+  return read_count(query_get(exchange, name), name, out, error);
+}
+
+bool check_keys(const Value *map, const char *known, const char *what, GError **error) {
+  g_auto(GStrv) words = g_strsplit(known, " ", -1);
+  for (size_t i = 0; i < map->length; i++) {
+    if (value_is_absent(value_item(map, i)) ||
+        text_index((const char *const *)words, value_key(map, i)) >= 0)
+      continue;
+    g_autofree char *key = text_describe(value_key(map, i));
+    g_autofree char *list = g_strjoinv(", ", words);
+    return refuse(error, FAULT_BAD_REQUEST, "%s cannot have %s here; it takes %s", what, key,
+                  *list ? list : "nothing");
+  }
+  return true;
+}
+
+void url_append(GString *url, const char *segment) {
+  g_string_append_uri_escaped(g_string_append_c(url, '/'), segment, NULL, false);
+}
+
+char *url_of_stack(const Exchange *exchange, const Value *name, const Value *uuid) {
+  GString *url = g_string_append(g_string_new(exchange->base), "/stacks");
+  url_append(url, value_text(name));
+  url_append(url, value_text(uuid));
+  return g_string_free(url, false);
+}
+
+char *url_of_resource(const char *stack_url, const Value *name) {
+  GString *url = g_string_append(g_string_new(stack_url), "/resources");
+  url_append(url, value_text(name));
+  return g_string_free(url, false);
+}
+
+Value *link_to(const char *relation, const char *url) {
+  g_auto(Builder) fields = {0};
+  builder_set(&fields, "href", value_string(url));
+  builder_set(&fields, "rel", value_string(relation));
+  return builder_map(&fields);
+}
+
+Value *time_value(int64_t milliseconds) {
+  g_autoptr(GDateTime) time =
+      milliseconds ? g_date_time_new_from_unix_utc(milliseconds / 1000) : NULL;
+  return time ? value_string_take(g_date_time_format_iso8601(time)) : NULL;
+}

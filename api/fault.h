@@ -1,0 +1,31 @@
+/* Why a request is not carried out, as a GError, and Heat's form of saying so. */
+#pragma once
+
+#include "base/value.h"
+
+#define FAULT_ERROR (fault_error_quark())
+GQuark fault_error_quark(void);
+
+typedef enum {
+  FAULT_BAD_REQUEST,
+  FAULT_INVALID_STACK,
+  FAULT_NOT_SUPPORTED,
+  FAULT_UNAUTHORIZED,
+  FAULT_FORBIDDEN,
+  FAULT_NO_ROUTE,
+  FAULT_NOT_FOUND,
+  FAULT_STACK_EXISTS,
+  FAULT_IN_PROGRESS,
+  FAULT_TOO_LARGE,
+  FAULT_MEDIA_TYPE,
+  FAULT_INTERNAL,
+  FAULT_NOT_OFFERED,
+  FAULT_OVERLOADED,
+} Fault;
+
+/* Gives false, for the caller to return. */
+bool refuse(GError **error, Fault fault, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* These take the engine's errors too. */
+unsigned fault_status(const GError *error);
+Value *fault_body(const GError *error);

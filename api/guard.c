@@ -1,0 +1,81 @@
+#include "api/guard.h"
+
+#include "api/fault.h"
+#include "api/listener.h"
+#include "base/error.h"
+#include "base/file.h"
+
+#include <nettle/memops.h>
+#include <string.h>
+
+/* Digests are compared, so that the time tells nothing, not even the token's length. */
+static void digest_token(const char *token, uint8_t *digest) {
+  struct sha256_ctx hash;
+  sha256_init(&hash);
+  sha256_update(&hash, strlen(token), (const uint8_t *)token);
+  sha256_digest(&hash, SHA256_DIGEST_SIZE, digest);
+}
+
+static bool read_token(Guard *guard, const char *path, GError **error) {
+  const size_t shortest = 16;
+  g_autoptr(GBytes) content = file_read(path, &default_limits, error);
+  if (!content)
+    return false;
+  g_autofree char *token = g_strndup(g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+  size_t length = 0;
+  for (const char *at = token ? g_strstrip(token) : ""; g_ascii_isgraph(*at); at++)
+    length++;
+  if (length < shortest || token[length])
+    return fail(error, ERROR_INVALID, "%s must hold one word of at least %zu ASCII characters",
+                path, shortest);
+  digest_token(token, guard->token_digest);
+  return guard->has_token = true;
+}
+
+bool guard_init(Guard *guard, const ServerConfig *config, GError **error) {
+  *guard = (Guard){.own_name = address_split(config->listen, NULL)};
+  return !config->token_file || read_token(guard, config->token_file, error);
+}
+
+void guard_clear(Guard *guard) { g_clear_pointer(&guard->own_name, g_free); }
+
+/* A page can point a name of its own at this machine, but its requests then carry that name. With a
+ * token, which the page does not have, any name will do. */
+static bool check_host(const Guard *guard, const char *header, GError **error) {
+  g_autofree char *name = header ? address_split(header, NULL) : NULL;
+  if (!name)
+    return refuse(error, FAULT_BAD_REQUEST, "the Host header is missing or malformed");
+  return guard->has_token || g_hostname_is_ip_address(name) ||
+         !g_ascii_strcasecmp(name, "localhost") || !g_ascii_strcasecmp(name, guard->own_name) ||
+         refuse(error, FAULT_FORBIDDEN,
+                "a server without a token answers only to localhost, an IP address or the name in "
+                "--listen, not to %s",
+                name);
+}
+
+static bool check_token(const Guard *guard, const Knock *knock, GError **error) {
+  uint8_t digest[SHA256_DIGEST_SIZE];
+  bool is_discovery = !strcmp(knock->method, "GET") && !strcmp(knock->path, "/");
+  if (!guard->has_token || is_discovery)
+    return true;
+  digest_token(knock->token ? knock->token : "", digest);
+  return memeql_sec(digest, guard->token_digest, sizeof digest) ||
+         refuse(error, FAULT_UNAUTHORIZED, "the X-Auth-Token header is missing or wrong");
+}
+
+/* A form cannot send this type, and a script only with a leave that we never give. */
+static bool check_type(const Knock *knock, GError **error) {
+  static const char *const with_body[] = {"POST", "PUT", "PATCH", NULL};
+  const char *given = knock->content_type ? knock->content_type : "";
+  g_autofree char *type = g_strstrip(g_strndup(given, strcspn(given, ";")));
+  return !g_strv_contains(with_body, knock->method) ||
+         !g_ascii_strcasecmp(type, "application/json") ||
+         refuse(error, FAULT_MEDIA_TYPE, "the Content-Type must be application/json");
+}
+
+bool guard_admits(const Guard *guard, const Knock *knock, GError **error) {
+  if (knock->origin || (knock->fetch_site && strcmp(knock->fetch_site, "none") != 0))
+    return refuse(error, FAULT_FORBIDDEN, "requests from web pages are refused");
+  return check_host(guard, knock->host, error) && check_token(guard, knock, error) &&
+         check_type(knock, error);
+}

@@ -1,0 +1,22 @@
+/* Who may ask: decided from the headers, before any of the body is read. */
+#pragma once
+
+#include "api/config.h"
+
+#include <nettle/sha2.h>
+
+typedef struct {
+  bool has_token;
+  uint8_t token_digest[SHA256_DIGEST_SIZE];
+  char *own_name; /* the one in --listen */
+} Guard;
+
+/* The headers are nullable. */
+typedef struct {
+  const char *method, *path;
+  const char *host, *origin, *fetch_site, *content_type, *token;
+} Knock;
+
+bool guard_init(Guard *guard, const ServerConfig *config, GError **error);
+void guard_clear(Guard *guard);
+bool guard_admits(const Guard *guard, const Knock *knock, GError **error);

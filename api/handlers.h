@@ -1,0 +1,20 @@
+#pragma once
+
+#include "api/exchange.h"
+
+/* stacks.c */
+Handler list_stacks, list_stacks_in_detail, show_stack, show_template, show_environment, show_files,
+    list_outputs, show_output;
+/* changes.c */
+Handler create_stack, update_stack, delete_stack, take_action, mark_resource;
+/* previews.c */
+Handler preview_stack, preview_update;
+/* validate.c */
+Handler validate_template;
+/* resources.c */
+Handler list_resources, show_resource, show_metadata;
+/* events.c */
+Handler list_events, show_event;
+/* offers.c */
+Handler list_api_versions, show_api_version, show_build, list_types, show_type,
+    list_template_versions, list_functions;

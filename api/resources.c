@@ -1,0 +1,82 @@
+/* Looking at resources. */
+#include "api/handlers.h"
+
+#include "api/listing.h"
+#include "api/shapes.h"
+#include "core/eval/attributes.h"
+
+/* One that cannot be had is null, as in Heat. */
+static Value *attributes_of(Instance *instance, const Value *further) {
+  g_autoptr(Value) usual = instance_attribute(instance, value_empty_list(), NULL);
+  g_auto(Builder) entries = {0};
+  builder_extend(&entries, usual);
+  for (size_t i = 0; i < value_count(further); i++) {
+    g_autoptr(Value) path = value_list((Value *[]){value_ref(value_item(further, i))}, 1);
+    builder_set(&entries, value_text(value_item(further, i)),
+                instance_attribute(instance, path, NULL));
+  }
+  g_autoptr(Value) attributes = builder_map(&entries);
+  return without_unknowns(attributes);
+}
+
+static void add_resources(Builder *list, const Exchange *exchange, const Stack *stack,
+                          bool in_detail) {
+  static const Filter filters[] = {
+      {"name", "resource_name", MATCH_WHOLE},
+      {"type", "resource_type", MATCH_WHOLE},
+      {"status", "resource_status", MATCH_STATUS},
+      {"action", "resource_status", MATCH_ACTION},
+      {"physical_resource_id", "physical_resource_id", MATCH_WHOLE},
+      {0},
+  };
+  g_autoptr(Value) dependents = dependents_in(stack);
+  for (guint i = 0; i < dependents->length; i++) {
+    Instance *instance = stack_instance(stack, i);
+    if (instance->row.retired)
+      continue;
+    g_auto(Builder) fields = {0};
+    shape_resource(&fields, exchange, instance, value_item(dependents, i));
+    if (in_detail)
+      builder_set(&fields, "description", value_string(""));
+    g_autoptr(Value) item = builder_map(&fields);
+    if (listing_admits(exchange, filters, item))
+      builder_add(list, g_steal_pointer(&item));
+  }
+  for (guint i = 0; i < dependents->length; i++)
+    if (stack_instance(stack, i)->child)
+      add_resources(list, exchange, stack_instance(stack, i)->child, in_detail);
+}
+
+bool list_resources(Exchange *exchange, GError **error) {
+  uint64_t depth = 0;
+  bool in_detail = false;
+  if (!query_count(exchange, "nested_depth", &depth, error) ||
+      !query_flag(exchange, "with_detail", &in_detail, error) ||
+      !stack_view_read(&exchange->view, depth, error))
+    return false;
+  g_auto(Builder) list = {0};
+  add_resources(&list, exchange, exchange->view.stack, in_detail);
+  return reply_with(exchange, "resources", builder_list(&list));
+}
+
+bool show_resource(Exchange *exchange, GError **error) {
+  const Stack *stack = exchange->view.stack;
+  Instance *instance =
+      stack_view_read(&exchange->view, 0, error) ? exchange_find_resource(exchange, error) : NULL;
+  guint index = 0;
+  if (!instance)
+    return false;
+  g_ptr_array_find(stack->instances, instance, &index);
+  g_autoptr(Value) dependents = dependents_in(stack);
+  g_auto(Builder) fields = {0};
+  shape_resource(&fields, exchange, instance, value_item(dependents, index));
+  builder_set(&fields, "description", value_string(""));
+  builder_set(&fields, "attributes",
+              attributes_of(instance, value_get(exchange->query, "with_attr")));
+  return reply_with(exchange, "resource", builder_map(&fields));
+}
+
+bool show_metadata(Exchange *exchange, GError **error) {
+  const Instance *instance = exchange_find_resource(exchange, error);
+  return instance && reply_with(exchange, "metadata", value_ref(instance_metadata(&instance->row)));
+}

@@ -1,0 +1,169 @@
+#include "api/routes.h"
+
+#include "api/handlers.h"
+
+#include <string.h>
+
+#define PAGING "limit marker sort_keys sort_dir "
+#define STACK_QUERY                                                                                \
+  PAGING "id name stack_name status stack_status action stack_action owner_id parent tenant tags " \
+         "tags_any not_tags not_tags_any show_nested show_deleted show_hidden global_tenant "      \
+         "with_count"
+#define EVENT_QUERY                                                                                \
+  PAGING "nested_depth resource_name resource_type resource_status resource_action"
+
+/* A table ends with an empty one, and the first that matches counts. */
+typedef struct {
+  const char *method; /* NULL for any */
+  const char *path;   /* "*" stands for one segment, and "..." for all that are left */
+  Handler *handle;
+  const char *words; /* the names that its query may have; without a handler, what is not offered */
+} Route;
+
+static const Route server_routes[] = {
+    {"GET", "", list_api_versions, ""},
+    {"GET", "v1", show_api_version, ""},
+    {0},
+};
+
+/* Below /v1/PROJECT. */
+static const Route project_routes[] = {
+    {"GET", "", show_api_version, ""},
+    {"GET", "stacks", list_stacks, STACK_QUERY},
+    {"GET", "stacks/detail", list_stacks_in_detail, ""},
+    {"POST", "stacks", create_stack, ""},
+    {"POST", "stacks/preview", preview_stack, ""},
+    {"POST", "validate", validate_template, "show_nested ignore_errors"},
+    {"GET", "resource_types", list_types, "name support_status with_description"},
+    {"GET", "resource_types/*", show_type, "with_description"},
+    {"GET", "template_versions", list_template_versions, ""},
+    {"GET", "template_versions/*/functions", list_functions, "with_condition_func"},
+    {"GET", "build_info", show_build, ""},
+    {NULL, "resource_types/*/template", NULL, "templates made from a type"},
+    {NULL, "software_configs/...", NULL, "software configs outside a stack"},
+    {NULL, "software_deployments/...", NULL, "software deployments"},
+    {NULL, "services", NULL, "a list of engine services"},
+    {0},
+};
+
+/* Below /v1/PROJECT/stacks/NAME/ID. */
+static const Route stack_routes[] = {
+    {"GET", "", show_stack, "resolve_outputs"},
+    {"PUT", "", update_stack, ""},
+    {"PATCH", "", update_stack, ""},
+    {"DELETE", "", delete_stack, ""},
+    {"PUT", "preview", preview_update, "show_nested"},
+    {"PATCH", "preview", preview_update, "show_nested"},
+    {"POST", "actions", take_action, ""},
+    {"GET", "template", show_template, ""},
+    {"GET", "environment", show_environment, ""},
+    {"GET", "files", show_files, ""},
+    {"GET", "outputs", list_outputs, ""},
+    {"GET", "outputs/*", show_output, ""},
+    {"GET", "events", list_events, EVENT_QUERY},
+    {"GET", "resources", list_resources,
+     "nested_depth with_detail name type status action physical_resource_id"},
+    {"GET", "resources/*", show_resource, "with_attr"},
+    {"PATCH", "resources/*", mark_resource, ""},
+    {"GET", "resources/*/metadata", show_metadata, ""},
+    {"GET", "resources/*/events", list_events, EVENT_QUERY},
+    {"GET", "resources/*/events/*", show_event, ""},
+    {NULL, "resources/*/signal", NULL, "signals and hooks"},
+    {NULL, "snapshots/...", NULL, "snapshots"},
+    {NULL, "abandon", NULL, "abandoning a stack"},
+    {NULL, "export", NULL, "exporting a stack"},
+    {0},
+};
+
+static bool matches(const char *path, char **segments, const char **names) {
+  g_auto(GStrv) parts = g_strsplit(path, "/", -1);
+  size_t i = 0;
+  for (; parts[i]; i++) {
+    if (!strcmp(parts[i], "..."))
+      return true;
+    if (!segments[i] || (strcmp(parts[i], "*") != 0 && strcmp(parts[i], segments[i]) != 0))
+      return false;
+    if (!strcmp(parts[i], "*"))
+      *names++ = segments[i];
+  }
+  return !segments[i];
+}
+
+static const Route *find_route(Exchange *exchange, const Route *routes, char **segments) {
+  for (const Route *route = routes; route->path; route++) {
+    memset(exchange->names, 0, sizeof exchange->names);
+    if ((!route->method || !strcmp(route->method, exchange->request->method)) &&
+        matches(route->path, segments, exchange->names))
+      return route;
+  }
+  return NULL;
+}
+
+static bool follow(Exchange *exchange, const Route *route, GError **error) {
+  const HttpRequest *request = exchange->request;
+  if (!route)
+    return refuse(error, FAULT_NO_ROUTE, "the API has no %s %s", request->method, request->target);
+  if (!route->handle)
+    return refuse(error, FAULT_NOT_OFFERED, "hearth does not offer %s", route->words);
+  return check_keys(exchange->query, route->words, "the query", error) &&
+         route->handle(exchange, error);
+}
+
+/* From a stack's name or id alone to the address that has both. */
+static bool redirect(Exchange *exchange, char **rest) {
+  const StackRow *row = &exchange->view.stack->row;
+  g_autofree char *stack = url_of_stack(exchange, row->name, row->uuid);
+  g_autoptr(GString) url = g_string_new(stack);
+  for (; *rest; rest++)
+    url_append(url, *rest);
+  g_string_append(url, exchange->request->target + strcspn(exchange->request->target, "?"));
+  return reply_located(exchange, 302, NULL, url->str);
+}
+
+static bool route_stack(Exchange *exchange, char **segments, GError **error) {
+  /* An ARN, which get_resource gives for a nested stack, ends in ":stacks/NAME/ID". */
+  bool is_arn = g_str_has_prefix(segments[0], "arn:") && segments[1] && segments[2];
+  segments += is_arn;
+  bool has_id = segments[1] && !find_route(exchange, stack_routes, segments + 1);
+  char **rest = segments + 1 + has_id;
+  if (!exchange_open_stack(exchange, segments[0], has_id ? segments[1] : NULL, error))
+    return false;
+  return is_arn || !has_id ? redirect(exchange, rest)
+                           : follow(exchange, find_route(exchange, stack_routes, rest), error);
+}
+
+static bool open_store(Exchange *exchange, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  bool reads = !strcmp(exchange->request->method, "GET");
+  return engine_store(exchange->engine, reads ? STORE_READ : STORE_WRITE, &cause) ||
+         refuse(error, FAULT_INTERNAL, "%s", cause->message);
+}
+
+static bool route_request(Exchange *exchange, GError **error) {
+  char **segments = exchange->segments;
+  if (g_strv_length(segments) < 2 || strcmp(segments[0], "v1") != 0)
+    return follow(exchange, find_route(exchange, server_routes, segments), error);
+  GString *base = g_string_append(g_string_new(exchange->request->origin), "/v1");
+  url_append(base, segments[1]);
+  exchange->base = g_string_free(base, false);
+
+  segments += 2;
+  const Route *route = find_route(exchange, project_routes, segments);
+  bool is_of_stacks = !g_strcmp0(segments[0], "stacks");
+  if (is_of_stacks && !open_store(exchange, error))
+    return false;
+  return !route && is_of_stacks && segments[1] ? route_stack(exchange, segments + 1, error)
+                                               : follow(exchange, route, error);
+}
+
+void routes_answer(Child *child, const HttpRequest *request) {
+  g_auto(Exchange) exchange = {.child = child, .engine = child->engine, .request = request};
+  g_autoptr(GError) error = NULL;
+  if (!exchange_parse(&exchange, &error) || !route_request(&exchange, &error)) {
+    if (child->pipe < 0 || fault_status(error) == 500)
+      child->config->log("%s %s failed: %s", request->method, request->target, error->message);
+    reply(&exchange, fault_status(error), fault_body(error));
+  }
+  stack_view_detach(&exchange.view);
+  g_clear_pointer(&child->engine->store, store_close);
+}

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "api/child.h"
+
+ChildMain routes_answer;

@@ -1,0 +1,164 @@
+#include "api/shapes.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "core/eval/attributes.h"
+#include "core/state/dependencies.h"
+
+#include <string.h>
+
+const Value *either_key(const Value *map, const char *hot, const char *cfn) {
+  return value_get(map, hot) ? value_get(map, hot) : value_get(map, cfn);
+}
+
+Value *text_or(const Value *text, const char *fallback) {
+  return value_is_absent(text) ? value_string(fallback) : value_ref(text);
+}
+
+Value *description_of(const Value *map, const char *fallback) {
+  return text_or(either_key(map, "description", "Description"), fallback);
+}
+
+Value *without_unknowns(const Value *value) {
+  if (!value_has_unknown(value) || value->kind == VALUE_UNKNOWN)
+    return value_has_unknown(value) ? value_null() : value_ref(value);
+  g_auto(Builder) parts = {0};
+  for (size_t i = 0; i < value->length; i++) {
+    if (value->kind == VALUE_MAP)
+      builder_add(&parts, value_ref(value_key(value, i)));
+    builder_add(&parts, without_unknowns(value_item(value, i)));
+  }
+  return builder_like(&parts, value);
+}
+
+Value *stack_reason(Status status, const Value *reason) {
+  static const char *const phases[] = {"started", "completed successfully", "failed"};
+  const char *name = status_name(status);
+  return reason ? value_ref(reason)
+                : value_string_take(g_strdup_printf("Stack %.*s %s", (int)strcspn(name, "_"), name,
+                                                    phases[status.phase]));
+}
+
+void shape_stack(Builder *fields, const Exchange *exchange, const StackFacts *facts) {
+  g_autofree char *url = url_of_stack(exchange, facts->name, facts->uuid);
+  builder_set(fields, "id", value_ref(facts->uuid));
+  builder_set(fields, "links", value_list((Value *[]){link_to("self", url)}, 1));
+  builder_set(fields, "stack_name", value_ref(facts->name));
+  builder_set(fields, "description", value_string("")); /* as in Heat's lists */
+  builder_set(fields, "creation_time", time_value(facts->created_at));
+  builder_set(fields, "updated_time", time_value(facts->updated_at));
+  builder_set(fields, "deletion_time", NULL);
+  builder_set(fields, "stack_owner", NULL);
+  builder_set(fields, "stack_user_project_id", NULL);
+  builder_set(fields, "parent", facts->parent ? value_ref(facts->parent->row.uuid) : NULL);
+  builder_set(fields, "tags", facts->parent ? NULL : value_ref(value_get(facts->options, "tags")));
+}
+
+/* Heat shows every parameter as the text that would give it. */
+static Value *parameter_text(const Value *value, const Value *declaration) {
+  const Value *type = either_key(declaration, "type", "Type");
+  bool is_json = value_is_text(type, "json") || value_is_text(type, "Json");
+  g_autoptr(GString) text = g_string_new(NULL);
+  if (is_json && !value_is_text(value, ""))
+    json_append(text, value, JSON_SPACED | JSON_ASCII);
+  else if (value->kind != VALUE_LIST)
+    text_append_plain(text, value);
+  for (size_t i = 0; !is_json && value->kind == VALUE_LIST && i < value->length; i++)
+    text_append_plain(i ? g_string_append_c(text, ',') : text, value_item(value, i));
+  return value_derived(value_string_from(text), value);
+}
+
+static Value *parameter_texts(const StackFacts *facts) {
+  const Value *declared = either_key(facts->document, "parameters", "Parameters");
+  g_auto(Builder) texts = {0};
+  if (value_get(facts->document, "HeatTemplateFormatVersion") ||
+      value_get(facts->document, "AWSTemplateFormatVersion")) {
+    Stack named = {.row = {.name = (Value *)facts->name, .uuid = (Value *)facts->uuid}};
+    builder_set(&texts, "AWS::StackId", stack_arn(&named));
+    builder_set(&texts, "AWS::StackName", value_ref(facts->name));
+  } else {
+    builder_set(&texts, "OS::stack_id", value_ref(facts->uuid));
+    builder_set(&texts, "OS::stack_name", value_ref(facts->name));
+    builder_set(&texts, "OS::project_id", value_string(PROJECT_ID));
+  }
+  for (size_t i = 0; i < value_count(facts->parameters); i++) {
+    const Value *name = value_key(facts->parameters, i);
+    g_autoptr(Value) value = without_unknowns(value_item(facts->parameters, i));
+    builder_put(&texts, name, parameter_text(value, value_lookup(declared, name)));
+  }
+  return builder_map(&texts);
+}
+
+void shape_stack_details(Builder *fields, const StackFacts *facts) {
+  builder_set(fields, "description", description_of(facts->document, "No description"));
+  builder_set(fields, "template_description", description_of(facts->document, "No description"));
+  builder_set(fields, "parameters", parameter_texts(facts));
+  builder_set(fields, "disable_rollback",
+              value_boolean(!value_is_true(value_get(facts->options, "rollback"))));
+  builder_set(fields, "timeout_mins", value_ref(value_get(facts->options, "timeout_mins")));
+  builder_set(fields, "capabilities", value_empty_list());
+  builder_set(fields, "notification_topics", value_empty_list());
+}
+
+Value *dependents_in(const Stack *stack) {
+  g_autoptr(Graph) graph = stored_graph(stack);
+  g_auto(Builder) all = {0};
+  for (guint i = 0; i < stack->instances->len; i++) {
+    Neighbours dependents = graph_needed_by(graph, i);
+    g_auto(Builder) names = {0};
+    for (size_t j = 0; j < dependents.count; j++) {
+      const ResourceRow *row = &stack_instance(stack, dependents.nodes[j])->row;
+      if (!row->retired && dependencies_hold(row->dependencies, stack_instance(stack, i)->row.id))
+        builder_add(&names, value_ref(row->name));
+    }
+    builder_add(&all, builder_list(&names));
+  }
+  return builder_list(&all);
+}
+
+static Value *resource_links(const Exchange *exchange, const Instance *instance) {
+  const Stack *child = instance->child;
+  const StackRow *stack = &instance->stack->row;
+  g_autofree char *outer = url_of_stack(exchange, stack->name, stack->uuid);
+  g_autofree char *own = url_of_resource(outer, instance->row.name);
+  g_autofree char *inner = child ? url_of_stack(exchange, child->row.name, child->row.uuid) : NULL;
+  g_auto(Builder) links = {0};
+  builder_add(&links, link_to("self", own));
+  builder_add(&links, link_to("stack", outer));
+  if (inner)
+    builder_add(&links, link_to("nested", inner));
+  return builder_list(&links);
+}
+
+void shape_resource(Builder *fields, const Exchange *exchange, const Instance *instance,
+                    const Value *dependents) {
+  const ResourceRow *row = &instance->row;
+  Health health = instance_health(&exchange->view, instance);
+  builder_set(fields, "resource_name", value_ref(row->name));
+  builder_set(fields, "logical_resource_id", value_ref(row->name));
+  builder_set(fields, "physical_resource_id", text_or(row->physical_id, ""));
+  builder_set(fields, "resource_type", value_ref(row->type));
+  builder_set(fields, "resource_status", value_string(status_name(health.status)));
+  builder_set(fields, "resource_status_reason", text_or(health.reason, "state changed"));
+  builder_set(fields, "creation_time", time_value(health.created_at));
+  builder_set(fields, "updated_time", time_value(MAX(health.created_at, health.updated_at)));
+  builder_set(fields, "required_by", value_ref(dependents));
+  builder_set(fields, "links", resource_links(exchange, instance));
+  if (instance->stack->owner)
+    builder_set(fields, "parent_resource", value_ref(instance->stack->owner->row.name));
+}
+
+void shape_planned_resource(Builder *fields, const char *path, const Value *type) {
+  g_auto(GStrv) names = g_strsplit(path, "/", -1);
+  guint count = g_strv_length(names);
+  builder_set(fields, "resource_name", value_string(names[count - 1]));
+  builder_set(fields, "physical_resource_id", value_string(""));
+  builder_set(fields, "resource_type", value_ref(type));
+  builder_set(fields, "resource_action", value_string("INIT"));
+  builder_set(fields, "resource_status", value_string("COMPLETE"));
+  builder_set(fields, "resource_status_reason", value_string(""));
+  builder_set(fields, "creation_time", NULL);
+  builder_set(fields, "updated_time", NULL);
+  if (count > 1)
+    builder_set(fields, "parent_resource", value_string(names[count - 2]));
+}

@@ -1,0 +1,35 @@
+/* Stacks and resources in the form that Heat gives them. Each adds entries to a map. */
+#pragma once
+
+#include "api/exchange.h"
+
+/* What is the same for a stored stack and for one in a preview. */
+typedef struct {
+  const Value *name, *uuid;
+  const Value *options;    /* of its input */
+  const Value *parameters; /* these two only for shape_stack_details() */
+  const Value *document;
+  const Stack *parent; /* nullable */
+  int64_t created_at, updated_at;
+} StackFacts;
+
+void shape_stack(Builder *fields, const Exchange *exchange, const StackFacts *facts);
+void shape_stack_details(Builder *fields, const StackFacts *facts);
+
+/* `dependents` lists names. */
+void shape_resource(Builder *fields, const Exchange *exchange, const Instance *instance,
+                    const Value *dependents);
+/* For one that does not exist yet, at a path such as "a/b". */
+void shape_planned_resource(Builder *fields, const char *path, const Value *type);
+/* For each of the stack's instances, the names of those that need it. */
+Value *dependents_in(const Stack *stack);
+
+/* Heat's words for a stack's status, where there is no more to say. */
+Value *stack_reason(Status status, const Value *reason);
+
+/* An entry of a template under its name in either format; NULL if there is none. */
+const Value *either_key(const Value *map, const char *hot, const char *cfn);
+Value *description_of(const Value *map, const char *fallback);
+Value *text_or(const Value *text, const char *fallback);
+/* Heat has null where a preview cannot know a value. */
+Value *without_unknowns(const Value *value);

@@ -1,0 +1,25 @@
+/* The body of a request that brings a template, and running an operation on it. */
+#pragma once
+
+#include "api/exchange.h"
+#include "core/deploy/operation.h"
+
+typedef enum { SUBMIT_VALIDATE, SUBMIT_CREATE, SUBMIT_UPDATE } Purpose;
+
+typedef struct {
+  Request request;
+  Outcome outcome;
+  Standing standing;
+  Input *input;
+} Submission;
+
+void submission_clear(Submission *submission);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Submission, submission_clear)
+
+/* Aims the request at the exchange's stack as it has been read, which must be a root. */
+bool submission_aim(Submission *submission, const Exchange *exchange, GError **error);
+/* Fills the request from the body. For an update it is aimed too. */
+bool submission_read(Submission *submission, const Exchange *exchange, Purpose purpose,
+                     GError **error);
+/* The error holds all the problems that were found. */
+bool submission_run(Submission *submission, Exchange *exchange, Command command, GError **error);

@@ -1,0 +1,25 @@
+#include "api/server.h"
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/print.h"
+#include "core/host/allow.h"
+
+enum { CLIENT_SECONDS = 60 };
+
+ExitStatus run_serve(Engine *engine, const Options *options, GError **error) {
+  if (!options->tls_cert != !options->tls_key) {
+    fail(error, ERROR_INVALID, "--tls-cert and --tls-key go together");
+    return EXIT_USAGE;
+  }
+  ServerConfig config = {.listen = options->listen ? options->listen : "127.0.0.1:8004",
+                         .token_file = options->token_file,
+                         .tls_cert = options->tls_cert,
+                         .tls_key = options->tls_key,
+                         .is_insecure = options->insecure,
+                         .client_timeout =
+                             options->client_timeout ? options->client_timeout : CLIENT_SECONDS,
+                         .log = print_message};
+  return host_restrict(engine->host, options->allowed, error) && server_run(engine, &config, error)
+             ? EXIT_DONE
+             : EXIT_FAILED;
+}
