@@ -17,7 +17,8 @@ typedef struct {
 static void accept_request(void *data, const Value *uuid) {
   const Acceptance *acceptance = data;
   if (acceptance->status != 201) {
-    reply(acceptance->exchange, acceptance->status, NULL);
+    reply(acceptance->exchange, acceptance->status,
+          acceptance->status == 200 ? value_null() : NULL);
     return;
   }
   g_autoptr(Value) name = value_string(acceptance->name);
@@ -25,7 +26,7 @@ static void accept_request(void *data, const Value *uuid) {
   g_auto(Builder) fields = {0};
   builder_set(&fields, "id", value_ref(uuid));
   builder_set(&fields, "links", value_list((Value *[]){link_to("self", url)}, 1));
-  reply_located(acceptance->exchange, 201, map_of("stack", builder_map(&fields)), url);
+  reply_headed(acceptance->exchange, 201, map_of("stack", builder_map(&fields)), "Location", url);
 }
 
 static bool carry_out(Submission *submission, Exchange *exchange, Command command, unsigned status,
@@ -112,7 +113,7 @@ static bool cancel_stack(Exchange *exchange, bool rolls_back, GError **error) {
     return refuse(error, FAULT_NOT_SUPPORTED,
                   "the operation on %s began with rollback enabled, so cancelling rolls it back",
                   name);
-  return cancel(exchange, error) && reply(exchange, 200, NULL) &&
+  return cancel(exchange, error) && reply(exchange, 200, value_null()) &&
          (!rolls_back ||
           intervene_roll_back(exchange->engine, name, exchange->child->cancel, error));
 }
@@ -148,5 +149,5 @@ bool mark_resource(Exchange *exchange, GError **error) {
           : value_string(is_unhealthy ? "marked unhealthy" : "marked healthy");
   stack_view_detach(&exchange->view);
   return instance && intervene_mark(exchange->engine, instance, is_unhealthy, reason, error) &&
-         reply(exchange, 200, NULL);
+         reply(exchange, 200, value_null());
 }

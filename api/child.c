@@ -50,13 +50,14 @@ int child_start(ChildMain *run, Engine *engine, const ServerConfig *config,
   return -1;
 }
 
-/* The status, the location and the body, each ended by a NUL, which none of them holds. */
+/* The four parts, each ended by a NUL, which none of them holds. */
 void child_reply(Child *child, const HttpReply *reply) {
   FILE *pipe = child->pipe < 0 ? NULL : fdopen(child->pipe, "w");
   child->pipe = -1;
   if (!pipe)
     return;
-  (void)fprintf(pipe, "%u%c%s%c%s%c", reply->status, 0, reply->location, 0, reply->body, 0);
+  (void)fprintf(pipe, "%u%c%s%c%s%c%s%c", reply->status, 0, reply->header, 0, reply->header_value,
+                0, reply->body, 0);
   (void)fclose(pipe);
 }
 
@@ -69,7 +70,7 @@ bool child_receive(int pipe, GString *received) {
 }
 
 bool child_parse_reply(const GString *received, HttpReply *reply) {
-  const char *parts[3];
+  const char *parts[4];
   size_t at = 0;
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
     parts[i] = received->str + at;
@@ -77,6 +78,6 @@ bool child_parse_reply(const GString *received, HttpReply *reply) {
     if (at > received->len)
       return false;
   }
-  *reply = (HttpReply){g_ascii_strtoull(parts[0], NULL, 10), parts[1], parts[2]};
+  *reply = (HttpReply){g_ascii_strtoull(parts[0], NULL, 10), parts[1], parts[2], parts[3]};
   return true;
 }

@@ -16,8 +16,8 @@ typedef struct {
 
 typedef struct {
   unsigned status;
-  const char *location; /* empty if there is none */
-  const char *body;     /* JSON, or empty */
+  const char *header, *header_value; /* one more than the usual; else empty */
+  const char *body;                  /* JSON, or empty */
 } HttpReply;
 
 /* In the child. */

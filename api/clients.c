@@ -87,8 +87,8 @@ static enum MHD_Result send_reply(const Clients *clients, Client *client, const 
     return MHD_NO;
   if (*reply->body)
     MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
-  if (*reply->location)
-    MHD_add_response_header(response, MHD_HTTP_HEADER_LOCATION, reply->location);
+  if (*reply->header)
+    MHD_add_response_header(response, reply->header, reply->header_value);
   MHD_add_response_header(response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
   MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
   enum MHD_Result result = MHD_queue_response(client->connection, reply->status, response);
@@ -103,7 +103,7 @@ static enum MHD_Result send_refusal(const Clients *clients, Client *client, cons
   g_autoptr(GString) text = g_string_new(NULL);
   json_append(text, body, JSON_SPACED);
   return send_reply(clients, client, method,
-                    &(HttpReply){fault_status(client->refusal), "", text->str});
+                    &(HttpReply){fault_status(client->refusal), "", "", text->str});
 }
 
 static const char *header(const Client *client, const char *name) {

@@ -187,7 +187,7 @@ bool show_event(Exchange *exchange, GError **error) {
                                  .before = {moment.deployment, moment.number + 1}};
   g_autoptr(Value) events = gather(&gathering, error);
   if (events && !events->length)
-    return refuse(error, FAULT_NOT_FOUND, "%s has no event %s", exchange->names[0],
+    return refuse(error, FAULT_NO_ROUTE, "%s has no event %s", exchange->names[0],
                   exchange->names[1]);
   return events && reply_with(exchange, "event", value_ref(value_item(events, 0)));
 }

@@ -79,23 +79,24 @@ Instance *exchange_find_resource(const Exchange *exchange, GError **error) {
   g_autoptr(Value) name = value_string(exchange->names[0]);
   Instance *instance = NULL;
   if (stack_find(exchange->view.stack, name, &instance, error) && !instance)
-    refuse(error, FAULT_NOT_FOUND, "the stack %s has no resource %s",
+    refuse(error, FAULT_NO_RESOURCE, "the stack %s has no resource %s",
            value_text(exchange->view.stack->row.name), exchange->names[0]);
   return instance;
 }
 
-bool reply_located(Exchange *exchange, unsigned status, Value *body, const char *location) {
+bool reply_headed(Exchange *exchange, unsigned status, Value *body, const char *header,
+                  const char *header_value) {
   bool reveals = exchange->engine->config.settings.show_secrets;
   g_autoptr(GString) text = g_string_new(NULL);
   if (body)
     json_append(text, body, JSON_SPACED | JSON_ASCII | (reveals ? 0 : JSON_MASKED));
   value_unref(body);
-  child_reply(exchange->child, &(HttpReply){status, location, text->str});
+  child_reply(exchange->child, &(HttpReply){status, header, header_value, text->str});
   return true;
 }
 
 bool reply(Exchange *exchange, unsigned status, Value *body) {
-  return reply_located(exchange, status, body, "");
+  return reply_headed(exchange, status, body, "", "");
 }
 
 Value *map_of(const char *key, Value *value) {

@@ -33,7 +33,8 @@ Instance *exchange_find_resource(const Exchange *exchange, GError **error);
 
 /* These take `body`, which is nullable, and give true. Secrets in it are masked. */
 bool reply(Exchange *exchange, unsigned status, Value *body);
-bool reply_located(Exchange *exchange, unsigned status, Value *body, const char *location);
+bool reply_headed(Exchange *exchange, unsigned status, Value *body, const char *header,
+                  const char *header_value);
 /* 200, with `value` under `key`. False if `value` is NULL. */
 bool reply_with(Exchange *exchange, const char *key, Value *value);
 Value *map_of(const char *key, Value *value); /* takes `value` */

@@ -22,10 +22,6 @@ bool list_api_versions(Exchange *exchange, G_GNUC_UNUSED GError **error) {
                map_of("versions", value_list((Value *[]){api_version(exchange)}, 1)));
 }
 
-bool show_api_version(Exchange *exchange, G_GNUC_UNUSED GError **error) {
-  return reply_with(exchange, "version", api_version(exchange));
-}
-
 bool show_build(Exchange *exchange, G_GNUC_UNUSED GError **error) {
   g_auto(Builder) fields = {0};
   builder_set(&fields, "api", map_of("revision", value_string("hearth " PACKAGE_VERSION)));
@@ -149,7 +145,7 @@ bool list_functions(Exchange *exchange, GError **error) {
   if (!query_flag(exchange, "with_condition_func", &has_conditions, error))
     return false;
   if (!find_dialect(exchange->names[0], &dialect))
-    return refuse(error, FAULT_NOT_FOUND, "there is no template version %s", exchange->names[0]);
+    return refuse(error, FAULT_NO_PART, "there is no template version %s", exchange->names[0]);
   g_autoptr(GList) names =
       g_list_sort(g_hash_table_get_keys(host->functions), (GCompareFunc)strcmp);
   g_auto(Builder) list = {0};

@@ -3,6 +3,7 @@
 
 #include "api/shapes.h"
 #include "api/submission.h"
+#include "core/eval/attributes.h"
 #include "templates/sent.h"
 
 #include <string.h>
@@ -17,21 +18,55 @@ static Value *planned_properties(const PlanStep *step) {
   return builder_map(&properties);
 }
 
-static Value *describe_step(const PlanStep *step) {
+static Value *identity_of(const StackRow *stack, const char *path) {
   g_auto(Builder) fields = {0};
-  shape_planned_resource(&fields, step->path, step->type);
+  builder_set(&fields, "tenant", value_string(PROJECT_ID));
+  builder_set(&fields, "stack_name", value_ref(stack->name));
+  builder_set(&fields, "stack_id", value_ref(stack->uuid));
+  builder_set(&fields, "path", value_string(path));
+  return builder_map(&fields);
+}
+
+/* In a preview, and only there, Heat says where a resource is in this way, and splits its status.
+ */
+static void set_whereabouts(Builder *fields, const StackRow *stack, const char *name,
+                            const char *status) {
+  g_autofree char *path = g_strconcat("/resources/", name, NULL);
+  size_t action = strcspn(status, "_");
+  builder_set(fields, "resource_identity", identity_of(stack, path));
+  builder_set(fields, "stack_identity", identity_of(stack, ""));
+  builder_set(fields, "stack_name", value_ref(stack->name));
+  builder_set(fields, "resource_action", value_string_sized(status, action));
+  builder_set(fields, "resource_status", value_string(status + action + 1));
+}
+
+/* `stack` is the root, which stands for a nested stack too, since that may not exist yet. */
+static Value *describe_step(const PlanStep *step, const StackRow *stack) {
+  g_auto(GStrv) names = g_strsplit(step->path, "/", -1);
+  guint count = g_strv_length(names);
+  g_auto(Builder) fields = {0};
+  builder_set(&fields, "resource_name", value_string(names[count - 1]));
+  builder_set(&fields, "resource_type", value_ref(step->type));
+  builder_set(&fields, "physical_resource_id", value_string(""));
+  set_whereabouts(&fields, stack, names[count - 1], "INIT_COMPLETE");
+  builder_set(&fields, "resource_status_reason", value_string(""));
+  builder_set(&fields, "creation_time", NULL);
+  builder_set(&fields, "updated_time", NULL);
   builder_set(&fields, "properties", planned_properties(step));
+  if (count > 1)
+    builder_set(&fields, "parent_resource", value_string(names[count - 2]));
   return builder_map(&fields);
 }
 
 /* `below` maps a path to its steps (GPtrArray). A nested stack is the list of what it holds. */
-static Value *list_level(GHashTable *below, const char *path) {
+static Value *list_level(GHashTable *below, const StackRow *root, const char *path) {
   const GPtrArray *steps = g_hash_table_lookup(below, path);
   g_auto(Builder) list = {0};
   for (guint i = 0; steps && i < steps->len; i++) {
     const PlanStep *step = steps->pdata[i];
-    builder_add(&list, g_hash_table_contains(below, step->path) ? list_level(below, step->path)
-                                                                : describe_step(step));
+    builder_add(&list, g_hash_table_contains(below, step->path)
+                           ? list_level(below, root, step->path)
+                           : describe_step(step, root));
   }
   return builder_list(&list);
 }
@@ -41,7 +76,7 @@ static char *path_above(const char *path) {
   return g_strndup(path, slash ? slash - path : 0);
 }
 
-static Value *list_planned(const Plan *plan) {
+static Value *list_planned(const Plan *plan, const StackRow *root) {
   g_autoptr(GHashTable) below =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
   for (guint i = 0; i < plan->steps->len; i++) {
@@ -50,7 +85,7 @@ static Value *list_planned(const Plan *plan) {
       g_hash_table_insert(below, g_strdup(above), g_ptr_array_new());
     g_ptr_array_add(g_hash_table_lookup(below, above), (gpointer)plan_step(plan, i));
   }
-  return list_level(below, "");
+  return list_level(below, root, "");
 }
 
 bool preview_stack(Exchange *exchange, GError **error) {
@@ -59,11 +94,14 @@ bool preview_stack(Exchange *exchange, GError **error) {
       !submission_run(&submission, exchange, COMMAND_PREVIEW, error))
     return false;
   const Input *input = submission.input;
-  g_autoptr(Value) uuid = value_string("None"); /* as in Heat */
+  g_auto(StackRow) root = {.name = value_string(submission.request.stack),
+                           .uuid = value_string("None"), /* as in Heat */
+                           .template_path = value_ref(input->template_path),
+                           .outputs = value_ref(submission.outcome.outputs)};
   g_autoptr(Value) document =
       input_document(input, value_text(input->template_path), engine_limits(exchange->engine));
-  StackFacts facts = {.name = value_get(exchange->body, "stack_name"),
-                      .uuid = uuid,
+  StackFacts facts = {.name = root.name,
+                      .uuid = root.uuid,
                       .options = input->options,
                       .parameters = submission.outcome.parameters,
                       .document = document,
@@ -71,7 +109,8 @@ bool preview_stack(Exchange *exchange, GError **error) {
   g_auto(Builder) fields = {0};
   shape_stack(&fields, exchange, &facts);
   shape_stack_details(&fields, &facts);
-  builder_set(&fields, "resources", list_planned(submission.outcome.plan));
+  builder_set(&fields, "outputs", shape_outputs(&root, document, true));
+  builder_set(&fields, "resources", list_planned(submission.outcome.plan, &root));
   return reply_with(exchange, "stack", builder_map(&fields));
 }
 
@@ -110,6 +149,8 @@ static void add_existing(Changes *changes, const Stack *stack) {
     Action action = action_at(changes, path);
     g_auto(Builder) fields = {0};
     shape_resource(&fields, changes->exchange, instance, value_item(dependents, i));
+    set_whereabouts(&fields, &stack->row, value_text(instance->row.name),
+                    status_name(instance_health(&changes->exchange->view, instance).status));
     builder_add(&changes->lists[action == ACTION_CREATE ? ACTION_REPLACE : action],
                 builder_map(&fields));
     if (instance->child)
@@ -130,7 +171,7 @@ static Value *list_changes(const Exchange *exchange, const Plan *plan, bool has_
     note_step(&changes, step);
     if (step->action != ACTION_DELETE && (has_nested || !strchr(step->path, '/')) &&
         !stack_descend(exchange->view.root, step->path))
-      builder_add(&changes.lists[ACTION_CREATE], describe_step(step));
+      builder_add(&changes.lists[ACTION_CREATE], describe_step(step, &exchange->view.root->row));
   }
   add_existing(&changes, exchange->view.root);
   g_auto(Builder) fields = {0};

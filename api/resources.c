@@ -5,8 +5,8 @@
 #include "api/shapes.h"
 #include "core/eval/attributes.h"
 
-/* One that cannot be had is null, as in Heat. */
-static Value *attributes_of(Instance *instance, const Value *further) {
+/* `further` lists attributes beyond the usual. One that cannot be had is null, as in Heat. */
+static void add_details(Builder *fields, Instance *instance, const Value *further) {
   g_autoptr(Value) usual = instance_attribute(instance, value_empty_list(), NULL);
   g_auto(Builder) entries = {0};
   builder_extend(&entries, usual);
@@ -16,11 +16,12 @@ static Value *attributes_of(Instance *instance, const Value *further) {
                 instance_attribute(instance, path, NULL));
   }
   g_autoptr(Value) attributes = builder_map(&entries);
-  return without_unknowns(attributes);
+  builder_set(fields, "description", value_string(""));
+  builder_set(fields, "attributes", without_unknowns(attributes));
 }
 
 static void add_resources(Builder *list, const Exchange *exchange, const Stack *stack,
-                          bool in_detail) {
+                          uint64_t depth, bool in_detail) {
   static const Filter filters[] = {
       {"name", "resource_name", MATCH_WHOLE},
       {"type", "resource_type", MATCH_WHOLE},
@@ -37,14 +38,14 @@ static void add_resources(Builder *list, const Exchange *exchange, const Stack *
     g_auto(Builder) fields = {0};
     shape_resource(&fields, exchange, instance, value_item(dependents, i));
     if (in_detail)
-      builder_set(&fields, "description", value_string(""));
+      add_details(&fields, instance, NULL);
     g_autoptr(Value) item = builder_map(&fields);
     if (listing_admits(exchange, filters, item))
       builder_add(list, g_steal_pointer(&item));
   }
-  for (guint i = 0; i < dependents->length; i++)
+  for (guint i = 0; depth && i < dependents->length; i++)
     if (stack_instance(stack, i)->child)
-      add_resources(list, exchange, stack_instance(stack, i)->child, in_detail);
+      add_resources(list, exchange, stack_instance(stack, i)->child, depth - 1, in_detail);
 }
 
 bool list_resources(Exchange *exchange, GError **error) {
@@ -55,7 +56,7 @@ bool list_resources(Exchange *exchange, GError **error) {
       !stack_view_read(&exchange->view, depth, error))
     return false;
   g_auto(Builder) list = {0};
-  add_resources(&list, exchange, exchange->view.stack, in_detail);
+  add_resources(&list, exchange, exchange->view.stack, depth, in_detail);
   return reply_with(exchange, "resources", builder_list(&list));
 }
 
@@ -70,9 +71,7 @@ bool show_resource(Exchange *exchange, GError **error) {
   g_autoptr(Value) dependents = dependents_in(stack);
   g_auto(Builder) fields = {0};
   shape_resource(&fields, exchange, instance, value_item(dependents, index));
-  builder_set(&fields, "description", value_string(""));
-  builder_set(&fields, "attributes",
-              attributes_of(instance, value_get(exchange->query, "with_attr")));
+  add_details(&fields, instance, value_get(exchange->query, "with_attr"));
   return reply_with(exchange, "resource", builder_map(&fields));
 }
 

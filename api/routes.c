@@ -14,21 +14,14 @@
 
 /* A table ends with an empty one, and the first that matches counts. */
 typedef struct {
-  const char *method; /* NULL for any */
+  const char *method; /* NULL without a handler */
   const char *path;   /* "*" stands for one segment, and "..." for all that are left */
   Handler *handle;
   const char *words; /* the names that its query may have; without a handler, what is not offered */
 } Route;
 
-static const Route server_routes[] = {
-    {"GET", "", list_api_versions, ""},
-    {"GET", "v1", show_api_version, ""},
-    {0},
-};
-
 /* Below /v1/PROJECT. */
 static const Route project_routes[] = {
-    {"GET", "", show_api_version, ""},
     {"GET", "stacks", list_stacks, STACK_QUERY},
     {"GET", "stacks/detail", list_stacks_in_detail, ""},
     {"POST", "stacks", create_stack, ""},
@@ -89,24 +82,38 @@ static bool matches(const char *path, char **segments, const char **names) {
   return !segments[i];
 }
 
-static const Route *find_route(Exchange *exchange, const Route *routes, char **segments) {
-  for (const Route *route = routes; route->path; route++) {
-    memset(exchange->names, 0, sizeof exchange->names);
-    if ((!route->method || !strcmp(route->method, exchange->request->method)) &&
-        matches(route->path, segments, exchange->names))
-      return route;
-  }
-  return NULL;
+static bool has_path(const Route *routes, char **segments) {
+  const char *names[2];
+  while (routes->path && !matches(routes->path, segments, names))
+    routes++;
+  return routes->path;
 }
 
-static bool follow(Exchange *exchange, const Route *route, GError **error) {
-  const HttpRequest *request = exchange->request;
-  if (!route)
-    return refuse(error, FAULT_NO_ROUTE, "the API has no %s %s", request->method, request->target);
-  if (!route->handle)
-    return refuse(error, FAULT_NOT_OFFERED, "hearth does not offer %s", route->words);
-  return check_keys(exchange->query, route->words, "the query", error) &&
-         route->handle(exchange, error);
+static bool report_no_route(const Exchange *exchange, GError **error) {
+  return refuse(error, FAULT_NO_ROUTE, "the API has nothing at %s", exchange->request->target);
+}
+
+static bool report_other_methods(Exchange *exchange, const char *methods) {
+  g_autoptr(GError) error = NULL;
+  refuse(&error, FAULT_METHOD, "this takes %s, not %s", methods, exchange->request->method);
+  return reply_headed(exchange, fault_status(error), fault_body(error), "Allow", methods);
+}
+
+static bool follow(Exchange *exchange, const Route *routes, char **segments, GError **error) {
+  g_autoptr(GString) others = g_string_new(NULL);
+  for (const Route *route = routes; route->path; route++) {
+    memset(exchange->names, 0, sizeof exchange->names);
+    if (!matches(route->path, segments, exchange->names))
+      continue;
+    if (!route->handle)
+      return refuse(error, FAULT_NOT_OFFERED, "hearth does not offer %s", route->words);
+    if (!strcmp(route->method, exchange->request->method))
+      return check_keys(exchange->query, route->words, "the query", error) &&
+             route->handle(exchange, error);
+    g_string_append_printf(others, "%s%s", others->len ? ", " : "", route->method);
+  }
+  return others->len ? report_other_methods(exchange, others->str)
+                     : report_no_route(exchange, error);
 }
 
 /* From a stack's name or id alone to the address that has both. */
@@ -117,19 +124,25 @@ static bool redirect(Exchange *exchange, char **rest) {
   for (; *rest; rest++)
     url_append(url, *rest);
   g_string_append(url, exchange->request->target + strcspn(exchange->request->target, "?"));
-  return reply_located(exchange, 302, NULL, url->str);
+  return reply_headed(exchange, 302, NULL, "Location", url->str);
 }
 
 static bool route_stack(Exchange *exchange, char **segments, GError **error) {
   /* An ARN, which get_resource gives for a nested stack, ends in ":stacks/NAME/ID". */
   bool is_arn = g_str_has_prefix(segments[0], "arn:") && segments[1] && segments[2];
   segments += is_arn;
-  bool has_id = segments[1] && !find_route(exchange, stack_routes, segments + 1);
+  bool has_id = segments[1] && !has_path(stack_routes, segments + 1);
   char **rest = segments + 1 + has_id;
   if (!exchange_open_stack(exchange, segments[0], has_id ? segments[1] : NULL, error))
     return false;
-  return is_arn || !has_id ? redirect(exchange, rest)
-                           : follow(exchange, find_route(exchange, stack_routes, rest), error);
+  return is_arn || !has_id ? redirect(exchange, rest) : follow(exchange, stack_routes, rest, error);
+}
+
+/* As in Heat, two words after "stacks" are no names, each for one method. */
+static bool names_a_stack(const Exchange *exchange, char **segments) {
+  const char *method = exchange->request->method;
+  const char *word = !strcmp(method, "GET") ? "detail" : !strcmp(method, "POST") ? "preview" : "";
+  return segments[0] && (segments[1] || strcmp(segments[0], word) != 0);
 }
 
 static bool open_store(Exchange *exchange, GError **error) {
@@ -141,19 +154,21 @@ static bool open_store(Exchange *exchange, GError **error) {
 
 static bool route_request(Exchange *exchange, GError **error) {
   char **segments = exchange->segments;
-  if (g_strv_length(segments) < 2 || strcmp(segments[0], "v1") != 0)
-    return follow(exchange, find_route(exchange, server_routes, segments), error);
+  if (g_strcmp0(segments[0], "v1") != 0)
+    return list_api_versions(exchange, error);
+  if (!segments[1])
+    return report_no_route(exchange, error);
   GString *base = g_string_append(g_string_new(exchange->request->origin), "/v1");
   url_append(base, segments[1]);
   exchange->base = g_string_free(base, false);
 
   segments += 2;
-  const Route *route = find_route(exchange, project_routes, segments);
   bool is_of_stacks = !g_strcmp0(segments[0], "stacks");
   if (is_of_stacks && !open_store(exchange, error))
     return false;
-  return !route && is_of_stacks && segments[1] ? route_stack(exchange, segments + 1, error)
-                                               : follow(exchange, route, error);
+  return is_of_stacks && names_a_stack(exchange, segments + 1)
+             ? route_stack(exchange, segments + 1, error)
+             : follow(exchange, project_routes, segments, error);
 }
 
 void routes_answer(Child *child, const HttpRequest *request) {

@@ -100,6 +100,34 @@ void shape_stack_details(Builder *fields, const StackFacts *facts) {
   builder_set(fields, "notification_topics", value_empty_list());
 }
 
+/* As with `hearth outputs -f json`, this is the one way out for a secret. */
+Value *shape_output(const StackRow *row, const Value *document, size_t index, bool has_value) {
+  const Value *key = value_key(row->outputs, index);
+  const Value *failure = value_lookup(row->output_errors, key);
+  const Value *declaration = value_lookup(either_key(document, "outputs", "Outputs"), key);
+  g_autoptr(Value) value = without_unknowns(value_item(row->outputs, index));
+  g_auto(Builder) fields = {0};
+  builder_set(&fields, "output_key", value_ref(key));
+  builder_set(&fields, "description", description_of(declaration, "No description given"));
+  if (has_value)
+    builder_set(&fields, "output_value", value_with_secrecy(value, false));
+  if (has_value && failure)
+    builder_set(&fields, "output_error", value_ref(failure));
+  return builder_map(&fields);
+}
+
+/* What a group keeps in their place is its own. */
+size_t count_outputs(const StackRow *row) {
+  return row->template_path ? value_count(row->outputs) : 0;
+}
+
+Value *shape_outputs(const StackRow *row, const Value *document, bool has_values) {
+  g_auto(Builder) outputs = {0};
+  for (size_t i = 0; i < count_outputs(row); i++)
+    builder_add(&outputs, shape_output(row, document, i, has_values));
+  return builder_list(&outputs);
+}
+
 Value *dependents_in(const Stack *stack) {
   g_autoptr(Graph) graph = stored_graph(stack);
   g_auto(Builder) all = {0};
@@ -146,19 +174,4 @@ void shape_resource(Builder *fields, const Exchange *exchange, const Instance *i
   builder_set(fields, "links", resource_links(exchange, instance));
   if (instance->stack->owner)
     builder_set(fields, "parent_resource", value_ref(instance->stack->owner->row.name));
-}
-
-void shape_planned_resource(Builder *fields, const char *path, const Value *type) {
-  g_auto(GStrv) names = g_strsplit(path, "/", -1);
-  guint count = g_strv_length(names);
-  builder_set(fields, "resource_name", value_string(names[count - 1]));
-  builder_set(fields, "physical_resource_id", value_string(""));
-  builder_set(fields, "resource_type", value_ref(type));
-  builder_set(fields, "resource_action", value_string("INIT"));
-  builder_set(fields, "resource_status", value_string("COMPLETE"));
-  builder_set(fields, "resource_status_reason", value_string(""));
-  builder_set(fields, "creation_time", NULL);
-  builder_set(fields, "updated_time", NULL);
-  if (count > 1)
-    builder_set(fields, "parent_resource", value_string(names[count - 2]));
 }

@@ -1,4 +1,4 @@
-/* Stacks and resources in the form that Heat gives them. Each adds entries to a map. */
+/* Stacks and resources in the form that Heat gives them. */
 #pragma once
 
 #include "api/exchange.h"
@@ -16,11 +16,13 @@ typedef struct {
 void shape_stack(Builder *fields, const Exchange *exchange, const StackFacts *facts);
 void shape_stack_details(Builder *fields, const StackFacts *facts);
 
+size_t count_outputs(const StackRow *row);
+Value *shape_output(const StackRow *row, const Value *document, size_t index, bool has_value);
+Value *shape_outputs(const StackRow *row, const Value *document, bool has_values);
+
 /* `dependents` lists names. */
 void shape_resource(Builder *fields, const Exchange *exchange, const Instance *instance,
                     const Value *dependents);
-/* For one that does not exist yet, at a path such as "a/b". */
-void shape_planned_resource(Builder *fields, const char *path, const Value *type);
 /* For each of the stack's instances, the names of those that need it. */
 Value *dependents_in(const Stack *stack);
 

@@ -8,34 +8,6 @@
 #include "templates/merged.h"
 #include "templates/sent.h"
 
-/* As with `hearth outputs -f json`, this is the one way out for a secret. */
-static Value *output_of(const Stack *stack, const Value *document, size_t index, bool has_value) {
-  const Value *key = value_key(stack->row.outputs, index);
-  const Value *failure = value_lookup(stack->row.output_errors, key);
-  const Value *declaration = value_lookup(either_key(document, "outputs", "Outputs"), key);
-  g_autoptr(Value) value = without_unknowns(value_item(stack->row.outputs, index));
-  g_auto(Builder) fields = {0};
-  builder_set(&fields, "output_key", value_ref(key));
-  builder_set(&fields, "description", description_of(declaration, "No description given"));
-  if (has_value)
-    builder_set(&fields, "output_value", value_with_secrecy(value, false));
-  if (has_value && failure)
-    builder_set(&fields, "output_error", value_ref(failure));
-  return builder_map(&fields);
-}
-
-/* What a group keeps in their place is its own. */
-static size_t count_outputs(const Stack *stack) {
-  return stack->row.template_path ? value_count(stack->row.outputs) : 0;
-}
-
-static Value *outputs_of(const Stack *stack, const Value *document, bool has_values) {
-  g_auto(Builder) outputs = {0};
-  for (size_t i = 0; i < count_outputs(stack); i++)
-    builder_add(&outputs, output_of(stack, document, i, has_values));
-  return builder_list(&outputs);
-}
-
 typedef enum { IN_BRIEF, IN_DETAIL, WITH_OUTPUTS } Extent;
 
 static Value *describe(const Exchange *exchange, const Stack *stack, Extent extent,
@@ -62,7 +34,7 @@ static Value *describe(const Exchange *exchange, const Stack *stack, Extent exte
   if (extent >= IN_DETAIL)
     shape_stack_details(&fields, &facts);
   if (extent == WITH_OUTPUTS)
-    builder_set(&fields, "outputs", outputs_of(stack, document, true));
+    builder_set(&fields, "outputs", shape_outputs(&stack->row, document, true));
   return builder_map(&fields);
 }
 
@@ -229,17 +201,18 @@ bool show_files(Exchange *exchange, GError **error) {
 
 bool list_outputs(Exchange *exchange, GError **error) {
   g_autoptr(Value) document = template_of(exchange, error);
-  return document &&
-         reply_with(exchange, "outputs", outputs_of(exchange->view.stack, document, false));
+  return document && reply_with(exchange, "outputs",
+                                shape_outputs(&exchange->view.stack->row, document, false));
 }
 
 bool show_output(Exchange *exchange, GError **error) {
   const Stack *stack = exchange->view.stack;
   g_autoptr(Value) key = value_string(exchange->names[0]);
-  ptrdiff_t index = count_outputs(stack) ? value_find(stack->row.outputs, key) : -1;
+  ptrdiff_t index = count_outputs(&stack->row) ? value_find(stack->row.outputs, key) : -1;
   if (index < 0)
-    return refuse(error, FAULT_NOT_FOUND, "the stack %s has no output %s",
+    return refuse(error, FAULT_NO_PART, "the stack %s has no output %s",
                   value_text(stack->row.name), exchange->names[0]);
   g_autoptr(Value) document = template_of(exchange, error);
-  return document && reply_with(exchange, "output", output_of(stack, document, index, true));
+  return document &&
+         reply_with(exchange, "output", shape_output(&stack->row, document, index, true));
 }
