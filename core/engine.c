@@ -82,11 +82,13 @@ bool engine_use_build(Engine *engine, const Build *build, GError **error) {
   g_autofree char *folder = build ? bundle_fetch(engine->store, build, error) : g_strdup("");
   if (!folder)
     return false;
+  const Value *allowed = engine->host->allowed;
   engine->host = g_hash_table_lookup(engine->hosts, folder);
   if (!engine->host) {
     const char *const folders[] = {folder, bundled_folder(&engine->config), NULL};
     engine->host = start_host(&engine->config, folders);
     engine->host->is_on_build = true;
+    engine->host->allowed = allowed;
     g_hash_table_insert(engine->hosts, g_strdup(folder), engine->host);
   }
   set_stamp(&engine->stamp, build);

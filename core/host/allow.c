@@ -14,13 +14,12 @@ static const char *owner_of(const Host *host, const char *name) {
 }
 
 bool host_restrict(Host *host, const Value *allowed, GError **error) {
-  g_autoptr(GPtrArray) plugins = host_available(host);
   for (size_t i = 0; i < value_count(allowed); i++) {
     const char *item = value_text(value_item(allowed, i));
-    if (!owner_of(host, item) &&
-        !g_ptr_array_find_with_equal_func(plugins, item, g_str_equal, NULL))
+    /* A plugin need not be on the plugin path, since a build may bring it. */
+    if (!owner_of(host, item) && !is_plugin_name(item, strlen(item)))
       return fail(error, ERROR_INVALID,
-                  "cannot allow \"%s\": it is no plugin on the plugin path, and no type of a "
+                  "cannot allow \"%s\": it is no plugin's name, and no type of a "
                   "bundled one, such as Local::File or Local::*",
                   item);
   }

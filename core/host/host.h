@@ -74,6 +74,7 @@ void plugin_free(Plugin *plugin);
 Plugin *host_load(Host *host, const char *name, GError **error);
 /* The names of the plugins on the path, sorted. Loads nothing. */
 GPtrArray *host_available(const Host *host);
+bool is_plugin_name(const char *name, size_t length);
 
 /* `listed` (nullable) is the template's list of plugins. ERROR_NOT_FOUND if there is no such type.
  */

@@ -274,7 +274,7 @@ Type *host_find_type(Host *host, Plugin *plugin, const char *name, GError **erro
   return NULL;
 }
 
-static bool is_plugin_name(const char *name, size_t length) {
+bool is_plugin_name(const char *name, size_t length) {
   return length && strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == length;
 }
 
