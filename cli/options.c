@@ -113,8 +113,10 @@ static char *advice_for_habit(const char *word, size_t length) {
       {"up", "use deploy"},
       {"plan", "use preview"},
       {"delete", "use destroy"},
+      {"version", "use --version"},
       {"stack", "leave it out, as in \"hearth list\""},
       {"--dry-run", "use \"hearth preview\""},
+      {"-P", "use --parameter"},
       {"--existing", "deploy without -t uses the stored input"},
       {"--nested-depth", "every level is always shown"},
   };
@@ -169,6 +171,12 @@ static bool find_command(Options *options, GError **error) {
   return fail(error, ERROR_INVALID, "there is no command \"%s\"%s", first, advice);
 }
 
+/* To end a complaint about a word that may be a template in the wrong place. */
+static const char *advice_on_template(const Options *options) {
+  bool lacks_one = (options->command->takes & TAKES_INPUT) && !options->template_path;
+  return lacks_one ? "; a template goes after -t" : "";
+}
+
 static bool choose_format(Options *options, GError **error) {
   static const char *const names[] = {"text", "json", "dot", "mermaid", NULL};
   bool draws = options->command->takes & FOR_GRAPH;
@@ -178,8 +186,9 @@ static bool choose_format(Options *options, GError **error) {
   int format = text_index(names, name);
   options->format = MAX(format, 0);
   return (format >= 0 && (format == OUTPUT_JSON || draws == (format != OUTPUT_TEXT))) ||
-         fail(error, ERROR_INVALID, "the format is %s, not \"%s\"",
-              draws ? "dot, mermaid or json" : "text or json", value_text(name));
+         fail(error, ERROR_INVALID, "the format is %s, not \"%s\"%s",
+              draws ? "dot, mermaid or json" : "text or json", value_text(name),
+              advice_on_template(options));
 }
 
 static bool check_for_command(Options *options, GError **error) {
@@ -194,8 +203,9 @@ static bool check_for_command(Options *options, GError **error) {
                 command->usage);
   /* Not quoted, since it may be the tail of a password. */
   if (options->arguments->len > command->most)
-    return fail(error, ERROR_INVALID, "too many arguments; usage: hearth %s%s%s", command->name,
-                *command->usage ? " " : "", command->usage);
+    return fail(error, ERROR_INVALID, "too many arguments%s; usage: hearth %s%s%s",
+                advice_on_template(options), command->name, *command->usage ? " " : "",
+                command->usage);
   return choose_format(options, error);
 }
 

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define UNKNOWN_TEXT "(unknown)"
@@ -17,6 +18,11 @@ bool is_terminal(FILE *stream) {
 bool is_colourful(FILE *stream) {
   const char *refusal = g_getenv("NO_COLOR");
   return is_terminal(stream) && !(refusal && *refusal);
+}
+
+size_t terminal_columns(FILE *stream) {
+  struct winsize size = {0};
+  return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
 }
 
 static int first_write_error;

@@ -8,6 +8,8 @@
 /* One that takes escape sequences. */
 bool is_terminal(FILE *stream);
 bool is_colourful(FILE *stream);
+/* 0 unless it is a terminal that knows. */
+size_t terminal_columns(FILE *stream);
 void print_text(FILE *stream, const GString *text);
 /* Gives `status`, unless the results could not be written. */
 ExitStatus flush_results(ExitStatus status);

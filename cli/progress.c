@@ -5,7 +5,6 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
@@ -31,8 +30,8 @@ static void erase_line(Display *display) {
 }
 
 static void draw_line(Display *display) {
-  struct winsize size = {0};
-  size_t columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+  size_t known = terminal_columns(stderr);
+  size_t columns = known ? known : 80;
   int seconds = (int)((g_get_monotonic_time() - display->started) / G_USEC_PER_SEC);
   g_autoptr(GString) line = g_string_new(NULL);
   GHashTableIter each;

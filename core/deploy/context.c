@@ -28,13 +28,14 @@ void operation_notify(const Operation *operation, const char *format, ...) {
 
 static bool check_stack_name(const char *name, GError **error) {
   const size_t longest = 255;
+  const char *advice = "; a template goes after -t, and a part of a stack after --target";
   bool ok = g_ascii_isalpha(name[0]) && strlen(name) <= longest;
   for (const char *at = name; ok && *at; at++)
     ok = g_ascii_isalnum(*at) || strchr("_.-", *at);
   return ok || fail(error, ERROR_INVALID,
                     "\"%s\" cannot be a stack's name, which starts with a letter and has up to 255 "
                     "letters, digits, _, . and -%s",
-                    name, strchr(name, '/') ? "; to act on part of a stack, use --target" : "");
+                    name, strchr(name, '/') ? advice : "");
 }
 
 static bool take_lock(Operation *operation, GError **error) {

@@ -13,7 +13,7 @@ ODD_NAME = 'x\x1b[31m\n"];<b>'
 class Usage(HearthCase):
     def commands(self):
         listing = self.hearth("--help").stdout.split("Commands:\n")[1].split("\n\n")[0]
-        return [line[:14].strip() for line in listing.splitlines()]
+        return [line.split("  ")[1] for line in listing.splitlines()]
 
     def test_every_command_and_option_has_help_and_is_in_the_manual(self):
         manual = (SOURCE / "docs" / "commands.md").read_text(encoding="utf-8")
@@ -37,6 +37,9 @@ class Usage(HearthCase):
             "deploy": "usage: hearth deploy STACK",
             "deploy demo --templte x": "Did you mean --template?",
             "deploy demo --dry-run": "hearth preview",
+            "deploy demo main.yaml": "a template goes after -t",
+            "deploy demo -f main.yaml": "a template goes after -t",
+            "deploy demo -P size=2": "use --parameter",
             "deploy demo -t": "Try: hearth deploy --help",
             "deploy demo -t a -t b": "given twice",
             "deploy demo -e env.yaml": "-e needs -t",

@@ -6,6 +6,7 @@ import re
 import select
 import signal
 import subprocess
+import termios
 
 from harness import PROGRAM, HearthCase
 
@@ -14,8 +15,9 @@ COLOUR = r"\x1b\[[0-9;]*m"
 
 
 class Terminal:
-    def __init__(self, case, argv, **streams):
+    def __init__(self, case, argv, columns=0, **streams):
         self.keyboard, device = pty.openpty()
+        termios.tcsetwinsize(device, (24, columns))
         case.addCleanup(os.close, self.keyboard)
         self.process = subprocess.Popen(
             [PROGRAM, *argv],
@@ -75,8 +77,8 @@ class OnATerminal(HearthCase):
     def open(self, line, **streams):
         return Terminal(self, line.split(), **streams)
 
-    def screen(self, line, status=0):
-        terminal = self.open(line)
+    def screen(self, line, status=0, columns=0):
+        terminal = self.open(line, columns=columns)
         self.assertEqual(terminal.finish(), status, terminal.screen)
         return terminal.screen
 
@@ -117,6 +119,22 @@ class OnATerminal(HearthCase):
         terminal.process.send_signal(signal.SIGINT)
         self.assertEqual(terminal.finish(), 1)
         self.assertIn("\x1b[KCREATE_FAILED", terminal.screen)
+
+    def test_progress_never_wraps(self):
+        name = "漢字" * 20
+        self.template(
+            f"resources: {{{name}: {{type: OS::Heat::Delay, properties: {{min_wait: 600}}}}}}"
+        )
+        terminal = self.open("deploy demo -t main.yaml", columns=21)
+        terminal.expect(r"(\r\x1b\[K\d+:\d\d \[0/1\] 漢字漢){2}")
+
+    def test_help_fits_the_width_and_loses_no_word(self):
+        for line in ["--help", "deploy --help"]:
+            whole = self.hearth(*line.split()).stdout
+            for columns in [36, 62, 80]:
+                screen = self.screen(line, columns=columns)
+                self.assertEqual(screen.split(), whole.split())
+                self.assertLessEqual(max(map(len, screen.splitlines())), columns, screen)
 
     def test_progress_is_plain_lines_elsewhere(self):
         self.template("resources:\n  step: {type: OS::Heat::TestResource}")
