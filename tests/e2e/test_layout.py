@@ -81,6 +81,22 @@ class Layout(unittest.TestCase):
         except graphlib.CycleError as error:
             self.fail(" is included by ".join(error.args[1]))
 
+    def test_a_tested_plugin_uses_every_slot_of_the_header(self):
+        users = [
+            text
+            for name, text in SOURCES.items()
+            if name.startswith(("plugins", "functions")) and name != HEADER
+        ]
+        users += [
+            path.read_text()
+            for path in (SOURCE / "tests" / "plugins").glob("*.c")
+            if path.stem != "pinned"
+        ]
+        used = set(re.findall(r"(?:->|\.|\b(?=HEARTH_))(\w+)", "".join(users)))
+        slots = set(re.findall(r"(?:\(\*|\b(?=HEARTH_\w+ = [1-9]))(\w+)", SOURCES[HEADER]))
+        self.assertLessEqual({"recover", "HEARTH_FIELD_TOKEN"}, slots)
+        self.assertEqual(slots - used, set())
+
     def test_all_sql_is_in_db(self):
         users = {name for name, text in SOURCES.items() if SQL.search(text)}
         self.assertEqual({home(name) for name in users}, {"db/"}, sorted(users))
