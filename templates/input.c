@@ -59,6 +59,27 @@ Value *input_describe(const Input *input) {
   return builder_map(&parts);
 }
 
+Value *input_pack_files(const Input *input) {
+  g_auto(Builder) entries = {0};
+  GHashTableIter each;
+  gpointer path;
+  gpointer content;
+  for (g_hash_table_iter_init(&each, input->files); g_hash_table_iter_next(&each, &path, &content);)
+    builder_set(&entries, path,
+                value_string_take(
+                    g_base64_encode(g_bytes_get_data(content, NULL), g_bytes_get_size(content))));
+  return builder_map(&entries);
+}
+
+void input_unpack_files(Input *input, const Value *files) {
+  for (size_t i = 0; i < files->length; i++) {
+    gsize length;
+    guchar *bytes = g_base64_decode(value_text(value_item(files, i)), &length);
+    g_hash_table_insert(input->files, g_strdup(value_text(value_key(files, i))),
+                        g_bytes_new_take(bytes, length));
+  }
+}
+
 void input_free(Input *input) {
   value_unref(input->template_path);
   value_unref(input->environment_paths);

@@ -28,6 +28,9 @@ Input *input_new(const char *template_path, const char *const *environments,
 Input *input_new_closed(const Value *description, GError **error);
 /* All but the files. */
 Value *input_describe(const Input *input);
+/* The files as a map of paths to base64, and back. */
+Value *input_pack_files(const Input *input);
+void input_unpack_files(Input *input, const Value *files);
 void input_free(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 

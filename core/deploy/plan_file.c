@@ -18,18 +18,6 @@ static const struct {
              {"refresh", offsetof(Choices, refresh)},
              {"retry_interrupted", offsetof(Choices, retry_interrupted)}};
 
-static Value *encode_files(GHashTable *files) {
-  g_auto(Builder) entries = {0};
-  GHashTableIter each;
-  gpointer path;
-  gpointer content;
-  for (g_hash_table_iter_init(&each, files); g_hash_table_iter_next(&each, &path, &content);)
-    builder_set(&entries, path,
-                value_string_take(
-                    g_base64_encode(g_bytes_get_data(content, NULL), g_bytes_get_size(content))));
-  return builder_map(&entries);
-}
-
 bool plan_file_write(Engine *engine, const char *path, const Request *request,
                      const Outcome *outcome, GError **error) {
   const Input *input = request->input ? request->input : outcome->stored_input;
@@ -49,7 +37,7 @@ bool plan_file_write(Engine *engine, const char *path, const Request *request,
     builder_set(&parts, flags[i].key, value_boolean(*(const bool *)(choices + flags[i].offset)));
   builder_set(&parts, "steps", plan_to_value(outcome->plan));
   builder_set(&parts, "input", input_describe(input));
-  builder_set(&parts, "files", encode_files(input->files));
+  builder_set(&parts, "files", input_pack_files(input));
 
   g_autoptr(Value) document = builder_map(&parts);
   g_autoptr(GString) text = g_string_new(NULL);
@@ -85,12 +73,7 @@ static bool take_document(PlanFile *file) {
   file->standing.revision = revision->as.integer;
   if (!value_is_absent(value_get(document, "uuid")))
     file->standing.uuid = value_ref(value_get(document, "uuid"));
-  for (size_t i = 0; i < files->length; i++) {
-    gsize length;
-    guchar *bytes = g_base64_decode(value_text(value_item(files, i)), &length);
-    g_hash_table_insert(file->input->files, g_strdup(value_text(value_key(files, i))),
-                        g_bytes_new_take(bytes, length));
-  }
+  input_unpack_files(file->input, files);
   const Value *build = value_get(document, "build");
   file->choices.build = value_is(build, VALUE_STRING) ? value_text(build) : NULL;
   bool ok = !build || file->choices.build;
