@@ -29,6 +29,8 @@ libhearth_a_SOURCES += \
 	%D%/store.c \
 	%D%/store.h \
 	%D%/tables.h \
+	%D%/units.c \
+	%D%/units.h \
 	%D%/views.c \
 	%D%/watching.c \
 	%D%/watching.h

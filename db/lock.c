@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "db/connection.h"
+#include "db/units.h"
 
 #include <unistd.h>
 
@@ -14,12 +15,21 @@ static Session *shared_session(const Store *store) {
   return store->original ? store->original : store->session;
 }
 
-StackLock *stack_lock_acquire(const Store *store, const char *stack, GError **error) {
+/* Workers hold no lock, which one that is paused would keep for ever. Their open units count. */
+static bool find_operation(Store *store, const char *stack, int64_t *id, GError **error) {
+  *id = 0;
+  return sql_dialect(store) == DIALECT_SQLITE || store_find_operation(store, stack, id, error);
+}
+
+StackLock *stack_lock_acquire(Store *store, const char *stack, GError **error) {
   Session *session = shared_session(store);
   GError *cause = NULL;
   StackLock lock = {session->driver, session->driver->lock(session, stack, &cause)};
-  if (lock.held)
+  int64_t operation;
+  if (lock.held && find_operation(store, stack, &operation, &cause) && !operation)
     return g_memdup2(&lock, sizeof lock);
+  if (lock.held)
+    lock.driver->unlock(lock.held);
   if (!cause)
     return fail_null(error, ERROR_BUSY, "the stack %s is being changed", stack);
   g_propagate_error(error, cause);
@@ -31,12 +41,15 @@ void stack_lock_release(StackLock *lock) {
   g_free(lock);
 }
 
-char *stack_lock_holder(const Store *store, const char *stack) {
+char *stack_lock_holder(Store *store, const char *stack) {
   Session *session = shared_session(store);
+  int64_t operation;
+  if (find_operation(store, stack, &operation, NULL) && operation)
+    return g_strdup("an operation on the workers");
   return session->driver->holder(session, stack);
 }
 
-bool stack_lock_is_held(const Store *store, const char *stack) {
+bool stack_lock_is_held(Store *store, const char *stack) {
   g_autofree char *holder = stack_lock_holder(store, stack);
   return holder;
 }

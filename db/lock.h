@@ -9,14 +9,14 @@ G_BEGIN_DECLS
 typedef struct StackLock StackLock;
 
 /* Fails with ERROR_BUSY, at once, if another holds it. */
-StackLock *stack_lock_acquire(const Store *store, const char *stack, GError **error);
+StackLock *stack_lock_acquire(Store *store, const char *stack, GError **error);
 void stack_lock_release(StackLock *lock);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StackLock, stack_lock_release)
 
 /* "process 12", with its user and machine where the database is shared; NULL if there is no holder.
  * Takes nothing and creates nothing. */
-char *stack_lock_holder(const Store *store, const char *stack);
-bool stack_lock_is_held(const Store *store, const char *stack);
+char *stack_lock_holder(Store *store, const char *stack);
+bool stack_lock_is_held(Store *store, const char *stack);
 
 /* "process 12 of ann on oak" */
 char *describe_this_process(void);

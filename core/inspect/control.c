@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "core/inspect/locate.h"
+#include "db/units.h"
 
 static bool begin(Engine *engine, GError **error) {
   return engine_store(engine, STORE_WRITE, error) && store_begin(engine->store, true, error);
@@ -34,9 +35,24 @@ static char *request_cancel(Engine *engine, const char *stack, GError **error) {
              : NULL;
 }
 
+/* An operation on the workers may not have come as far as storing its stack. */
+static char *cancel_any(Engine *engine, const char *stack, GError **error) {
+  int64_t operation;
+  if (!store_find_operation(engine->store, stack, &operation, error))
+    return NULL;
+  if (!operation)
+    return request_cancel(engine, stack, error);
+  g_autofree char *holder = request_cancel(engine, stack, NULL);
+  if (!holder)
+    holder = describe_writer(engine, stack);
+  return store_halt_operation(engine->store, operation, HALT_CANCEL, now_milliseconds(), error)
+             ? g_steal_pointer(&holder)
+             : NULL;
+}
+
 Value *control_cancel(Engine *engine, const char *stack, GError **error) {
   if (!begin(engine, error))
     return NULL;
-  g_autofree char *holder = request_cancel(engine, stack, error);
+  g_autofree char *holder = cancel_any(engine, stack, error);
   return store_end(engine->store, holder, error) ? value_string(holder) : NULL;
 }

@@ -1,0 +1,90 @@
+/* Work for `hearth worker`: a unit for each operation, and one for each nested stack that is handed
+ * off. A unit is open until it has a report, and is never closed before its children. Whatever
+ * writes needs a transaction. */
+#pragma once
+
+#include "db/store.h"
+
+G_BEGIN_DECLS
+
+#define UNIT_TAKEN "the work has been closed, or taken over by a later attempt"
+
+/* How far all units of one operation are held back. It only ever rises. */
+typedef enum {
+  HALT_NONE,
+  HALT_STOP,   /* no further step starts */
+  HALT_CANCEL, /* and the running ones are told */
+} Halt;
+
+typedef enum { ANSWER_NONE, ANSWER_YES, ANSWER_NO } Answer;
+
+typedef struct {
+  int64_t id, operation_id;
+  int64_t parent_id; /* 0 for an operation */
+  char *activity;    /* its name in Temporal */
+  char *stack;       /* the root that it keeps locked; NULL if it only reads */
+  char *build_set;   /* nullable */
+  int64_t patience;  /* with a silent worker, in microseconds */
+  Value *request;
+  int64_t attempt; /* the latest that has claimed it, by Temporal's count */
+  int64_t claims;
+} Unit;
+
+void unit_clear(Unit *unit);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unit, unit_clear)
+
+/* What tells this database from every other, a copy included. PostgreSQL only. */
+char *store_identify(Store *store, GError **error);
+
+/* Gives the unit its id and activity, and makes it an operation unless it has a parent. */
+bool store_add_unit(Store *store, Unit *unit, GError **error);
+/* `unit` stays zero unless there is an open one. */
+bool store_find_unit(Store *store, const char *activity, Unit *unit, GError **error);
+/* Likewise the set's oldest unit that no worker has claimed, if it is older than `time`. Without
+ * its request. */
+bool store_find_unclaimed(Store *store, const char *build_set, int64_t time, Unit *unit,
+                          GError **error);
+/* ERROR_BUSY if the unit is closed, or this or a later attempt has claimed it. */
+bool store_claim_unit(Store *store, Unit *unit, int64_t attempt, const char *worker,
+                      GError **error);
+/* A StoreFence for a claimed Unit: ERROR_BUSY once it is closed, or another attempt's. */
+bool store_check_claim(Store *store, void *unit, GError **error);
+/* Does nothing to one that is closed already, or has an open child. */
+bool store_close_unit(Store *store, int64_t id, const Value *report, GError **error);
+/* Null while the unit is open. */
+Value *store_read_report(Store *store, int64_t id, GError **error);
+
+typedef void ChildVisitor(int64_t id, const char *activity, bool is_open, void *data);
+bool store_each_child(Store *store, int64_t parent_id, ChildVisitor *visit, void *data,
+                      GError **error);
+
+/* What has happened to a unit from outside. */
+typedef struct {
+  int64_t id, attempt;
+  Halt halt;
+  Answer answer;
+  int64_t closed_children;
+} UnitNews;
+
+/* UnitNews, for each open unit that this worker was the last to claim. */
+GArray *store_read_news(Store *store, const char *worker, GError **error);
+
+/* Also closes, with an empty report, the units that no worker has claimed; and on a cancellation
+ * those whose worker is gone. */
+bool store_halt_operation(Store *store, int64_t id, Halt halt, int64_t now, GError **error);
+/* Counts only if that attempt, which asked, is still the latest. */
+bool store_answer(Store *store, int64_t id, int64_t attempt, Answer answer, GError **error);
+/* `*id` gets the operation that keeps this stack locked, or 0. */
+bool store_find_operation(Store *store, const char *stack, int64_t *id, GError **error);
+/* Removes this operation and every other that began before `abandoned`, if they have ended. */
+bool store_forget_operation(Store *store, int64_t id, int64_t abandoned, GError **error);
+
+/* Each engine numbers its events on from here. */
+bool store_count_events(Store *store, int64_t deployment_id, int64_t *count, GError **error);
+
+/* `messages` is a list, for whoever started the operation. */
+bool store_post_messages(Store *store, int64_t operation_id, const Value *messages, GError **error);
+/* All messages after the posting `*last`, which is moved on, as one list. */
+Value *store_read_messages(Store *store, int64_t operation_id, int64_t *last, GError **error);
+
+G_END_DECLS
