@@ -1,10 +1,12 @@
 libhearth_a_SOURCES += \
 	%D%/deploy/adopt.c \
 	%D%/deploy/binding.c \
+	%D%/deploy/branch.c \
 	%D%/deploy/constraints.c \
 	%D%/deploy/constraints.h \
 	%D%/deploy/context.c \
 	%D%/deploy/context.h \
+	%D%/deploy/dispatcher.h \
 	%D%/deploy/doom.c \
 	%D%/deploy/executor.c \
 	%D%/deploy/explain.c \
@@ -12,6 +14,8 @@ libhearth_a_SOURCES += \
 	%D%/deploy/goal.c \
 	%D%/deploy/group.c \
 	%D%/deploy/guard.c \
+	%D%/deploy/handoff.c \
+	%D%/deploy/handoff.h \
 	%D%/deploy/implicit.c \
 	%D%/deploy/instances.c \
 	%D%/deploy/intervene.c \
@@ -38,6 +42,7 @@ libhearth_a_SOURCES += \
 	%D%/deploy/scheduler.h \
 	%D%/deploy/selection.c \
 	%D%/deploy/selection.h \
+	%D%/deploy/strays.c \
 	%D%/deploy/survey.c \
 	%D%/deploy/survey.h \
 	%D%/deploy/targets.c \

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/uuid.h"
+#include "core/deploy/dispatcher.h"
 #include "core/state/load.h"
 
 #include <string.h>
@@ -39,33 +40,33 @@ static bool check_stack_name(const char *name, GError **error) {
 }
 
 static bool take_lock(Operation *operation, GError **error) {
-  Engine *engine = operation->engine;
-  const char *name = operation->request->stack;
-  g_autoptr(GError) cause = NULL;
-  if ((operation->lock = stack_lock_acquire(engine->store, name, &cause)))
-    return true;
-  g_autofree char *holder = cause->code == ERROR_BUSY ? describe_writer(engine, name) : NULL;
-  if (holder)
-    return fail(error, ERROR_BUSY, "%s by %s; wait for it, or run: hearth cancel %s",
-                cause->message, holder, name);
-  return fail(error, cause->code, "%s", cause->message);
+  return (operation->lock = stack_lock_take(operation->engine, operation->request->stack, error));
 }
 
-static void warn_of_changed_files(const Operation *operation) {
-  g_autoptr(GList) paths =
-      g_list_sort(g_hash_table_get_keys(operation->input->files), (GCompareFunc)strcmp);
+static void warn_of_changed_files(Engine *engine, const Input *input) {
+  g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(input->files), (GCompareFunc)strcmp);
   for (const GList *path = paths; path; path = path->next) {
     if (path_is_sent(path->data))
       continue;
     g_autoptr(GBytes) now = g_file_test(path->data, G_FILE_TEST_IS_REGULAR)
-                                ? file_read(path->data, engine_limits(operation->engine), NULL)
+                                ? file_read(path->data, engine_limits(engine), NULL)
                                 : NULL;
     g_autofree char *name = file_display_name(path->data);
-    if (!now || !g_bytes_equal(now, g_hash_table_lookup(operation->input->files, path->data)))
-      diagnostics_warn(operation->engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
+    if (!now || !g_bytes_equal(now, g_hash_table_lookup(input->files, path->data)))
+      diagnostics_warn(engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
                        "%s %s since it was stored; the stored copy is used, unless you give -t",
                        name, now ? "has changed" : "has gone");
   }
+}
+
+bool request_compare_files(Engine *engine, const Request *request, const StackRow *root,
+                           GError **error) {
+  if (request->input || !request_walks(request))
+    return true;
+  g_autoptr(Input) input = input_load(engine->store, root->input_id, error);
+  if (input)
+    warn_of_changed_files(engine, input);
+  return input;
 }
 
 static bool use_stored_input(Operation *operation, GError **error) {
@@ -80,8 +81,8 @@ static bool use_stored_input(Operation *operation, GError **error) {
   g_autofree char *name = input_display_name(value_text(input->template_path));
   operation_notify(operation, "Using the stored input of %s (%s).", operation->request->stack,
                    name);
-  if (operation->request->command != COMMAND_REPAIR)
-    warn_of_changed_files(operation);
+  if (operation->request->command != COMMAND_REPAIR && !operation->request->dispatcher)
+    warn_of_changed_files(operation->engine, input);
   return true;
 }
 
@@ -110,7 +111,7 @@ static bool use_build(Operation *operation, GError **error) {
   const StackRow *root = &operation->root->row;
   if (request->command < COMMAND_PREVIEW)
     return engine_use_build(engine, NULL, error);
-  if (!engine_use_build_of(engine, root, request->choices.build, error))
+  if (!request->dispatcher && !engine_use_build_of(engine, root, request->choices.build, error))
     return false;
   const char *build = engine->stamp.build ? value_text(engine->stamp.build) : NULL;
   if (build && request->choices.build && strcmp(build, request->choices.build) != 0)
@@ -131,7 +132,7 @@ static bool load_stored(Operation *operation, GError **error) {
   Engine *engine = operation->engine;
   const Request *request = operation->request;
   if (!engine_store(engine, request_writes(request) ? STORE_WRITE : STORE_READ, error) ||
-      (request_writes(request) && !take_lock(operation, error)) ||
+      (request_writes(request) && !request->dispatcher && !take_lock(operation, error)) ||
       !store_begin(engine->store, false, error))
     return false;
   operation->is_busy =
@@ -151,15 +152,18 @@ static void start_root(Operation *operation, const char *folder) {
   journal_init(&operation->journal, operation->root);
 }
 
+const char *request_advice(const Request *request, const GError *error) {
+  return error->code == ERROR_NOT_FOUND && request_walks(request)
+             ? " (to create a stack, give its template with -t)"
+             : "";
+}
+
 static bool load_or_start(Operation *operation, GError **error) {
   const Request *request = operation->request;
   g_autoptr(GError) cause = NULL;
   if (request->command >= COMMAND_PREVIEW && !load_stored(operation, &cause) &&
       (cause->code != ERROR_NOT_FOUND || !request->input))
-    return fail(error, cause->code, "%s%s", cause->message,
-                cause->code == ERROR_NOT_FOUND && request_walks(request)
-                    ? " (to create a stack, give its template with -t)"
-                    : "");
+    return fail(error, cause->code, "%s%s", cause->message, request_advice(request, cause));
   if (operation->root) {
     operation->outcome->standing =
         (Standing){value_ref(operation->root->row.uuid), operation->root->row.revision};
@@ -192,7 +196,7 @@ bool operation_load(Operation *operation, GError **error) {
 
 bool operation_create_store(Operation *operation, GError **error) {
   Engine *engine = operation->engine;
-  if (operation->lock)
+  if (operation->lock || operation->request->dispatcher)
     return true;
   if (!engine_store(engine, STORE_CREATE, error) || !take_lock(operation, error))
     return false;
@@ -233,4 +237,15 @@ bool operation_load_settled(Operation *operation, Input **input, GError **error)
   if (id && (operation->input = *input = input_load(operation->engine->store, id, error)))
     read_files(operation);
   return !id || *input;
+}
+
+bool operation_join(Operation *operation, int64_t deployment_id, Input **input, GError **error) {
+  Store *store = operation->engine->store;
+  if (!(operation->root = stack_open(operation->engine, operation->request->stack, error)) ||
+      !(operation->input = *input = input_load(store, operation->root->row.input_id, error)))
+    return false;
+  journal_init(&operation->journal, operation->root);
+  journal_join(&operation->journal, store, deployment_id, &operation->engine->stamp);
+  read_files(operation);
+  return true;
 }

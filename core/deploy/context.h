@@ -41,5 +41,8 @@ bool operation_load(Operation *operation, GError **error);
 bool operation_reload(Operation *operation, GError **error);
 /* For a rollback: the rows, and the last input that was deployed whole, which `*input` gets. */
 bool operation_load_settled(Operation *operation, Input **input, GError **error);
+/* For a branch: the root's own row, its input, which `*input` gets, and a journal that adds to a
+ * deployment in progress. */
+bool operation_join(Operation *operation, int64_t deployment_id, Input **input, GError **error);
 /* Only once all is well, so that input with errors leaves no database behind. */
 bool operation_create_store(Operation *operation, GError **error);

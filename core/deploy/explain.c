@@ -1,5 +1,5 @@
 /* A step as the preview shows it: what changes, and what that follows from. */
-#include "core/deploy/walk.h"
+#include "core/deploy/handoff.h"
 
 static const Expr *property_expr(const Node *node, const Value *name) {
   const Expr *properties = node->definition->properties;
@@ -144,6 +144,8 @@ void step_record(const Step *step, const Goal *goal) {
   }
   if (run->mode != MODE_PREVIEW)
     return;
+  if (run->request->dispatcher)
+    handoff_consider(step, goal);
   PlanStep planned = {
       .path = node_path_in_tree(node),
       .type = value_ref(node->definition->type),

@@ -1,6 +1,7 @@
 /* The step generator: compares a goal with the instances that there are, and decides. */
 #include "core/deploy/walk.h"
 
+#include "core/deploy/dispatcher.h"
 #include "core/deploy/selection.h"
 
 #include <string.h>
@@ -265,7 +266,9 @@ static void decide_on_new(const Goal *goal, Step *step) {
 
 static bool is_forced(const Goal *goal, const Step *step) {
   const Run *run = goal->node->walk->run;
+  const Dispatcher *dispatcher = run->request->dispatcher;
   return step->current && !goal->row.external && !run->rollback_from &&
+         !(dispatcher && step->current->row.id > dispatcher->first_id) &&
          is_named(goal, run->request->choices.replaces);
 }
 

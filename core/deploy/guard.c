@@ -2,6 +2,7 @@
  * that hangs on an unknown is refused when its turn comes. */
 #include "core/deploy/walk.h"
 
+#include "core/deploy/dispatcher.h"
 #include "core/deploy/policy.h"
 #include "core/deploy/survey.h"
 
@@ -32,6 +33,15 @@ static bool has_unknown(const ResourceRow *row) {
          value_has_unknown(row->deletion_policy);
 }
 
+/* No plan can have foreseen what an earlier attempt of the same operation left half done. */
+static bool finishes_own_work(const Step *step, const Run *run) {
+  const Dispatcher *dispatcher = run->request->dispatcher;
+  const Instance *current = step->current;
+  return dispatcher && current && current->row.status.phase != PHASE_COMPLETE &&
+         (current->row.id > dispatcher->first_id ||
+          (current->child && step->action == ACTION_UPDATE));
+}
+
 void step_guard(const Step *step, const Goal *goal) {
   const Node *node = goal->node;
   Run *run = node->walk->run;
@@ -55,7 +65,7 @@ void step_guard(const Step *step, const Goal *goal) {
   if (!run->limit && !run->policies)
     return;
   g_autofree char *path = node_path_in_tree(node);
-  if (action != ACTION_SAME)
+  if (action != ACTION_SAME && !finishes_own_work(step, run))
     run_check_limit(run, path, action, place);
   if (!run->problems->errors)
     policies_ask_resource(run, path, action, &goal->row, place);

@@ -64,11 +64,10 @@ void node_give_up(Node *node) {
   node_finish(node, run_applies(run) ? NODE_FAILED : NODE_DONE);
 }
 
-/* The instance that must be gone before a new one is made, or NULL. A delete that was begun is
- * finished first, or it might take the new object with it. */
-static Instance *find_obstacle(const Step *step, const Goal *goal) {
+/* A delete that was begun is finished first, or it might take the new object with it. */
+Instance *step_obstacle(const Step *step, const Goal *goal) {
   const Node *node = goal->node;
-  if (!run_applies(node->walk->run) || !step->former || step->former->saving.is_removed)
+  if (!step->former || step->former->saving.is_removed)
     return NULL;
   for (Instance *old = stack_newest(step->former->stack, goal->row.name); old; old = old->namesake)
     if (old->row.status.verb == VERB_DELETE && !old->child)
@@ -103,7 +102,7 @@ static void take_step(Goal *goal) {
   if (node->is_selected)
     walk_touch(node->walk);
   node->action = completes_replacement(node, &step) ? ACTION_REPLACE : step.action;
-  Instance *obstacle = find_obstacle(&step, goal);
+  Instance *obstacle = run_applies(run) ? step_obstacle(&step, goal) : NULL;
   if (obstacle) {
     doom_for_replacement(run, obstacle);
     node->awaited = obstacle;

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "core/deploy/context.h"
+#include "core/deploy/handoff.h"
 #include "core/deploy/selection.h"
 #include "core/deploy/survey.h"
 #include "core/deploy/teardown.h"
@@ -40,10 +41,16 @@ static void start(Run *run, Operation *operation, Mode mode, Stack *root, Journa
   run_start(run);
 }
 
+static const char *consequence_of_refusal(const Request *request) {
+  if (request->dispatcher && request->dispatcher->is_resumed)
+    return "; what was done before the interruption is stored";
+  return request_writes(request) ? "; nothing was changed" : "";
+}
+
 /* The particulars are in the diagnostics. */
 static bool refuse(const Operation *operation, const Run *run, GError **error) {
   const char *cancellation = scheduler_cancellation(run->scheduler);
-  const char *consequence = request_writes(operation->request) ? "; nothing was changed" : "";
+  const char *consequence = consequence_of_refusal(operation->request);
   size_t errors = 0;
   for (guint i = 0; i < operation->engine->diagnostics->items->len; i++)
     errors += !((Diagnostic *)operation->engine->diagnostics->items->pdata[i])->is_warning;
@@ -192,7 +199,7 @@ static bool confirm(Operation *operation, GError **error) {
     return true;
   operation->is_confirmed = observer->confirm(observer->data, plan);
   return operation->is_confirmed ||
-         fail(error, ERROR_REFUSED, "not confirmed; nothing was changed");
+         fail(error, ERROR_REFUSED, "not confirmed%s", consequence_of_refusal(operation->request));
 }
 
 static Verb verb_of(const Operation *operation, const Run *run) {
@@ -245,6 +252,8 @@ static bool apply(Operation *operation, GError **error) {
     observer->begun(observer->data, operation->root->row.uuid);
 
   run.failure = g_steal_pointer(&operation->unread);
+  if (operation->request->dispatcher)
+    handoffs_start(&run);
 
   bool ok = !run.failure && (operation->is_worked_out || converge(&run));
   if (ok)
@@ -260,6 +269,8 @@ static bool apply(Operation *operation, GError **error) {
   bool is_stored = journal_end(journal, reason, counts);
   if (observer->begun && opening.ends_at_once && is_stored)
     observer->begun(observer->data, operation->root->row.uuid);
+  if (operation->request->dispatcher)
+    strays_delete(&run);
   outcome->has_begun = true;
   outcome->standing.revision += journal->has_advanced;
   outcome->status = (Status){opening.verb, ok && is_stored ? PHASE_COMPLETE : PHASE_FAILED};
@@ -282,7 +293,9 @@ static bool roll_back(const Operation *failed, GError **error) {
                                  .request = &request,
                                  .outcome = failed->outcome,
                                  .undone = undone,
-                                 .rollback_from = failed->journal.deployment.id};
+                                 .rollback_from = request.dispatcher
+                                                      ? request.dispatcher->first_id
+                                                      : failed->journal.deployment.id};
   operation_notify(failed, "Rolling back %s.", request.stack);
   request.cancel = NULL; /* the signal that may have led here has been heard */
   return operation_load_settled(&operation, &input, error) && preview(&operation, error) &&

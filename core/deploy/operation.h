@@ -53,6 +53,8 @@ typedef struct {
   int64_t revision;
 } Standing;
 
+typedef struct Dispatcher Dispatcher;
+
 /* Everything is borrowed, and zero is the default. */
 typedef struct {
   Command command;
@@ -71,6 +73,7 @@ typedef struct {
   double timeout;     /* in seconds */
   const gint *cancel; /* set, as by a signal handler, to cancel the run */
   Observer observer;
+  Dispatcher *dispatcher; /* on a worker; see dispatcher.h */
 } Request;
 
 typedef struct {

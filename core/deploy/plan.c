@@ -114,3 +114,10 @@ Value *counts_to_value(const size_t *counts) {
     builder_set(&entries, action_names[action], value_integer((int64_t)counts[action]));
   return builder_map(&entries);
 }
+
+void counts_add_value(size_t *counts, const Value *map) {
+  for (Action action = ACTION_CREATE; action < ACTION_COUNT; action++) {
+    const Value *count = value_get(map, action_names[action]);
+    counts[action] += value_is(count, VALUE_INTEGER) ? count->as.integer : 0;
+  }
+}

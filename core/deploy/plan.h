@@ -54,5 +54,7 @@ Value *plan_to_value(const Plan *plan);
 Plan *plan_from_value(const Value *steps);
 /* A map of each action's name to its count. */
 Value *counts_to_value(const size_t *counts);
+/* Adds those of such a map, which is nullable. */
+void counts_add_value(size_t *counts, const Value *map);
 
 G_END_DECLS

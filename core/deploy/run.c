@@ -47,6 +47,7 @@ void run_clear(Run *run) {
   g_hash_table_unref(run->unchecked);
   g_ptr_array_unref(run->parked);
   g_array_unref(run->moves);
+  g_clear_pointer(&run->branches, g_ptr_array_unref);
   g_free(run->failure);
 }
 

@@ -53,6 +53,7 @@ typedef struct {
   GHashTable *vacated;   /* the paths that resources were moved from */
   GArray *moves;         /* Move */
   GPtrArray *parked;     /* Node: waiting for its old instance to be deleted */
+  GPtrArray *branches;   /* Walk: going on elsewhere. NULL unless the run hands any off */
   size_t resource_count, counts[ACTION_COUNT];
   bool has_parked;
   char *failure; /* the first */

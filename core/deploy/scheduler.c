@@ -27,6 +27,8 @@ struct Scheduler {
   gint is_cancelled;
   const char *cancellation;
   gint64 next_poll;
+  Attendant *attendant;
+  void *attendant_data;
 };
 
 Scheduler *scheduler_new(const SchedulerConfig *config) {
@@ -57,6 +59,12 @@ void scheduler_free(Scheduler *scheduler) {
 void scheduler_stop(Scheduler *scheduler) { scheduler->is_stopping = true; }
 bool scheduler_is_stopping(const Scheduler *scheduler) { return scheduler->is_stopping; }
 const char *scheduler_cancellation(const Scheduler *scheduler) { return scheduler->cancellation; }
+
+void scheduler_attend(Scheduler *scheduler, Attendant *attendant, void *data) {
+  scheduler->attendant = attendant;
+  scheduler->attendant_data = data;
+  scheduler->config.store = NULL;
+}
 
 void scheduler_defer(Scheduler *scheduler, Job *job, void *data) {
   g_array_append_vals(scheduler->jobs, &(Errand){job, data, 0}, 1);
@@ -249,7 +257,11 @@ void scheduler_drain(Scheduler *scheduler) {
     launch(scheduler);
     if (scheduler->jobs->len)
       continue;
-    if (!scheduler->running && g_sequence_is_empty(scheduler->pauses))
+    bool awaits = scheduler->attendant &&
+                  scheduler->attendant(scheduler->attendant_data, !scheduler->running);
+    if (scheduler->jobs->len)
+      continue;
+    if (!awaits && !scheduler->running && g_sequence_is_empty(scheduler->pauses))
       return;
     await_news(scheduler);
   }

@@ -45,6 +45,10 @@ void scheduler_defer(Scheduler *scheduler, Job *job, void *data);
 void scheduler_pause(Scheduler *scheduler, double seconds, Job *job, void *data);
 /* Takes the task, which comes from g_new0(). */
 void scheduler_submit(Scheduler *scheduler, Task *task);
+/* Looks after work in other engines, on each turn, and tells whether any is still awaited. */
+typedef bool Attendant(void *data, bool is_idle);
+/* It then brings the news of `hearth cancel` too. */
+void scheduler_attend(Scheduler *scheduler, Attendant *attendant, void *data);
 /* Returns when there is nothing left to do. */
 void scheduler_drain(Scheduler *scheduler);
 

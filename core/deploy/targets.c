@@ -1,6 +1,7 @@
 /* Whether a node is selected, by --target, --exclude or an import. */
 #include "core/deploy/walk.h"
 
+#include "core/deploy/dispatcher.h"
 #include "core/deploy/selection.h"
 
 static bool is_selected(const Node *node) { return node->is_selected; }
@@ -17,6 +18,8 @@ static bool was_touched(const Node *node, const char *path) {
   Run *run = node->walk->run;
   const Instance *current = stack_current(node->walk->stack, node->definition->name);
   const Value *ids = current ? current->row.dependencies : NULL;
+  if (run->request->dispatcher && run->request->dispatcher->is_resumed)
+    return true; /* the plans of earlier attempts are lost */
   for (Action action = ACTION_CREATE; action < ACTION_COUNT; action++)
     if (plan_allows(run->undone, path, action))
       return true;

@@ -2,6 +2,7 @@
 #include "core/deploy/walk.h"
 
 #include "core/deploy/constraints.h"
+#include "core/deploy/handoff.h"
 #include "core/deploy/teardown.h"
 #include "templates/binding.h"
 
@@ -53,9 +54,21 @@ static void settle_owner(const Walk *walk) {
   node->is_selected |= walk->is_touched; /* for --target-dependents */
 }
 
+void walk_leave(Walk *walk) {
+  Node *owner = walk->owner;
+  if (!run_report(walk->run, walk->path) && run_applies(walk->run))
+    walk->result = NODE_FAILED;
+  if (owner && owner->walk->is_outline) {
+    owner->walk->result = walk->result;
+  } else if (owner) {
+    settle_owner(walk);
+    node_finish(owner, walk->result);
+  }
+  walk_free(walk);
+}
+
 static void close_walk(void *data) {
   Walk *walk = data;
-  Node *owner = walk->owner;
   for (size_t i = 0; walk->layout.made && i < walk->count; i++) {
     Instance *member = walk->nodes[i].instance;
     if (member)
@@ -63,14 +76,7 @@ static void close_walk(void *data) {
   }
   if (walk->result == NODE_DONE && walk->is_touched)
     walk_settle_outputs(walk);
-  if (!run_report(walk->run, walk->path) && run_applies(walk->run))
-    walk->result = NODE_FAILED;
-  if (owner)
-    settle_owner(walk);
-  NodeResult result = walk->result;
-  walk_free(walk);
-  if (owner)
-    node_finish(owner, result);
+  walk_leave(walk);
 }
 
 void node_finish(Node *node, NodeResult result) {
@@ -172,6 +178,12 @@ static bool within_limits(const Walk *walk) {
                            limits->resources);
 }
 
+static Parent *proxy_for(const Node *owner) {
+  Store *store = owner->walk->run->journal->store;
+  return owner->walk->is_outline ? parent_new_stored(owner->instance->row.id, store)
+                                 : parent_new(owner->instance, store);
+}
+
 static Walk *walk_new(Run *run, Node *owner, Stack *stack, Layout *layout) {
   Walk *walk = g_new0(Walk, 1);
   const Walk *outer = owner ? owner->walk : NULL;
@@ -192,7 +204,7 @@ static Walk *walk_new(Run *run, Node *owner, Stack *stack, Layout *layout) {
                         .hooks = &walk_hooks,
                         .data = walk,
                         .stack = stack,
-                        .parent = owner ? parent_new(owner->instance, run->journal->store) : NULL,
+                        .parent = owner ? proxy_for(owner) : NULL,
                         /* A group's members are of the template that holds the group. */
                         .dialect = outer && !tmpl->path ? outer->scope.dialect : &tmpl->dialect,
                         .source = tmpl->source,
@@ -214,6 +226,8 @@ void walk_open(Run *run, Node *owner, Stack *stack, Layout *layout, const Step *
     close_walk(walk);
     return;
   }
+  if (run->branches && handoff_takes(walk))
+    return;
   check_immutable(walk);
   bool is_sound = run_report(run, walk->path);
   is_sound &= walk_order(walk);
@@ -250,6 +264,12 @@ static void resume_parked(Run *run) {
   }
 }
 
+bool walk_finish(Run *run) {
+  for (scheduler_drain(run->scheduler); run->parked->len; scheduler_drain(run->scheduler))
+    resume_parked(run);
+  return !run->failure && !scheduler_is_stopping(run->scheduler);
+}
+
 bool walk_tree(Run *run) {
   Layout layout = {.tmpl = catalog_template(run->catalog, value_text(run->input->template_path))};
   const Environment *environment = catalog_environment(run->catalog);
@@ -261,7 +281,5 @@ bool walk_tree(Run *run) {
                                 run->input->parameters, run->mode == MODE_VALIDATE);
   run_report(run, NULL);
   walk_open(run, NULL, run->root, &layout, NULL);
-  for (scheduler_drain(run->scheduler); run->parked->len; scheduler_drain(run->scheduler))
-    resume_parked(run);
-  return !run->failure && !scheduler_is_stopping(run->scheduler);
+  return walk_finish(run);
 }

@@ -123,12 +123,17 @@ struct Walk {
   NodeResult result;
   bool is_doubtful; /* its owner may not be replaced after all */
   bool is_touched;  /* something in it is selected, so its rows are kept up to date */
+  bool is_outline;  /* it stands for a stack of another engine; see branch.c */
 };
 
 /* Walks the whole tree, and tells whether all of it succeeded. */
 bool walk_tree(Run *run);
+/* The same for walks that are open already. */
+bool walk_finish(Run *run);
 /* Takes what `layout` holds. */
 void walk_open(Run *run, Node *owner, Stack *stack, Layout *layout, const Step *step);
+/* Frees a walk that has its result and outputs, and finishes its owner. */
+void walk_leave(Walk *walk);
 void node_finish(Node *node, NodeResult result);
 /* Brings the stack's row, and those of the stacks above it, in line with the template. */
 void walk_touch(Walk *walk);
@@ -151,6 +156,9 @@ bool node_report(const Node *node); /* run_report(), with its path */
 void node_give_up(Node *node);
 /* Leaves the node's instance as it is, or stands an unknown one in for it. */
 void node_hold(Node *node, bool is_opaque);
+
+/* The instance that must be gone before a new one is made, or NULL. */
+Instance *step_obstacle(const Step *step, const Goal *goal);
 
 bool node_has_changed(const Node *node); /* or anything inside it */
 /* In a preview: something that it needs is not yet as the deployment will leave it. */

@@ -2,6 +2,7 @@
 
 #include "base/builder.h"
 #include "db/lock.h"
+#include "db/units.h"
 
 enum { SPARE_IDS = 4, MORE_IDS = 1024 };
 
@@ -121,7 +122,8 @@ static bool write_instance(Journal *journal, Instance *instance) {
 
 static bool write_changes(Journal *journal) {
   bool advances = !journal->has_advanced && (journal->instances->len || journal->stacks->len);
-  bool ok = true;
+  bool ok = !journal->is_shared || store_count_events(journal->store, journal->deployment.id,
+                                                      &journal->event_count, &journal->error);
   for (guint i = 0; ok && i < journal->instances->len; i++)
     ok = write_instance(journal, journal->instances->pdata[i]);
   for (guint i = 0; ok && i < journal->stacks->len; i++) {
@@ -260,6 +262,14 @@ bool journal_begin(Journal *journal, Store *store, const Opening *opening) {
   journal->store = store;
   journal->stamp = opening->stamp;
   return transact(journal, write_opening, opening);
+}
+
+void journal_join(Journal *journal, Store *store, int64_t deployment_id, const BuildStamp *stamp) {
+  journal->stamp = stamp;
+  journal->store = store;
+  journal->deployment.id = deployment_id;
+  journal->is_shared = journal->has_advanced = true;
+  journal->root->saving.is_dirty = true; /* so it is never listed for writing */
 }
 
 static bool write_ending(Journal *journal, G_GNUC_UNUSED const Opening *opening) {

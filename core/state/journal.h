@@ -18,7 +18,8 @@ typedef struct {
   int64_t provisional_ids; /* given out while there was no store */
   size_t changes;          /* so far */
   bool has_advanced, is_in_transaction;
-  GError *error; /* after one, nothing more is written */
+  bool is_shared; /* other engines add events to the same deployment */
+  GError *error;  /* after one, nothing more is written */
 } Journal;
 
 void journal_init(Journal *journal, Stack *root);
@@ -37,6 +38,8 @@ typedef struct {
 
 /* Stores that a deployment has begun, with all changes so far. The caller holds the lock. */
 bool journal_begin(Journal *journal, Store *store, const Opening *opening);
+/* For a deployment that another engine has begun and will end. The root's row stays that one's. */
+void journal_join(Journal *journal, Store *store, int64_t deployment_id, const BuildStamp *stamp);
 bool journal_commit(Journal *journal);
 /* `reason` is NULL after success. */
 bool journal_end(Journal *journal, const Value *reason, const Value *counts);

@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "core/host/containers.h"
-#include "db/lock.h"
 
 static Stack *stored_stack(StackRow *row, Store *store) {
   Stack *stack = stack_new(row);
@@ -144,6 +143,18 @@ Input *input_load(Store *store, int64_t id, GError **error) {
                                                                          : NULL;
 }
 
+bool instance_reload_child(Engine *engine, Instance *instance, GError **error) {
+  Instance fresh = {.row = instance->row, .stack = &(Stack){.store = engine->store}};
+  bool ok = store_begin(engine->store, false, error) &&
+            store_end(engine->store,
+                      instance_open_child(&fresh, error) && stack_load(engine, fresh.child, error),
+                      error);
+  g_autoptr(Stack) dropped = ok ? instance->child : fresh.child;
+  if (ok)
+    instance_adopt(instance, fresh.child);
+  return ok;
+}
+
 /* It has no deployment's row yet while it is reading and planning. */
 char *describe_writer(Engine *engine, const char *name) {
   g_autofree char *holder = stack_lock_holder(engine->store, name);
@@ -153,4 +164,16 @@ char *describe_writer(Engine *engine, const char *name) {
       last.id && last.status.phase == PHASE_IN_PROGRESS && describes(last.holder, holder))
     return g_strdup_printf("%s (%s)", value_text(last.holder), value_text(last.command));
   return g_steal_pointer(&holder);
+}
+
+StackLock *stack_lock_take(Engine *engine, const char *name, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  StackLock *lock = stack_lock_acquire(engine->store, name, &cause);
+  if (lock)
+    return lock;
+  g_autofree char *holder = cause->code == ERROR_BUSY ? describe_writer(engine, name) : NULL;
+  if (holder)
+    return fail_null(error, ERROR_BUSY, "%s by %s; wait for it, or run: hearth cancel %s",
+                     cause->message, holder, name);
+  return fail_null(error, cause->code, "%s", cause->message);
 }

@@ -3,6 +3,7 @@
 
 #include "core/engine.h"
 #include "core/state/state.h"
+#include "db/lock.h"
 #include "templates/input.h"
 
 G_BEGIN_DECLS
@@ -17,8 +18,12 @@ bool instance_open_child(Instance *instance, GError **error);
 bool stack_load(Engine *engine, Stack *stack, GError **error);
 /* A stored input, with its files. */
 Input *input_load(Store *store, int64_t id, GError **error);
+/* Replaces all that the instance holds with what another engine has stored there. */
+bool instance_reload_child(Engine *engine, Instance *instance, GError **error);
 
 /* Who holds the stack's lock; NULL if nobody does. */
 char *describe_writer(Engine *engine, const char *name);
+/* If another holds it, the error says who, and what to do. */
+StackLock *stack_lock_take(Engine *engine, const char *name, GError **error);
 
 G_END_DECLS
