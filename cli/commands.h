@@ -20,3 +20,7 @@ CommandFunction run_build_add, run_build_promote, run_build_promote_set, run_bui
 CommandFunction run_graph;
 /* serve.c */
 ONLY_IN_NET CommandFunction run_serve;
+/* worker.c */
+ONLY_IN_NET CommandFunction run_worker;
+ONLY_IN_NET ExitStatus run_on_workers(Engine *engine, const Options *options,
+                                      const Request *request, Outcome *outcome, GError **error);

@@ -125,6 +125,8 @@ static ExitStatus invoke(Invocation *invocation, Engine *engine, const Options *
     return EXIT_FAILED;
   g_auto(Display) display;
   display_start(&display, engine, options, &invocation->request);
+  if (options_name_temporal(options))
+    return run_on_workers(engine, options, &invocation->request, &invocation->outcome, error);
   return operation_run(engine, &invocation->request, &invocation->outcome, error) ? EXIT_DONE
                                                                                   : EXIT_FAILED;
 }
@@ -193,7 +195,7 @@ static void advise_on_plan(const Options *options) {
   g_autoptr(GString) line = g_string_new("hearth deploy");
   append_word(line, options_argument(options, 0));
   append_word(g_string_append(line, " --plan"), options->out);
-  options_repeat(line, options, TAKES_RUNNING | TAKES_LIMITS);
+  options_repeat(line, options, TAKES_RUNNING | TAKES_TEMPORAL | TAKES_LIMITS);
   print_message("The plan is saved. To carry it out:\n  %s", line->str);
 }
 

@@ -18,7 +18,10 @@ typedef struct {
   bool insecure;
   double client_timeout;
   const char *os_cloud;
-  const char *temporal;
+  const char *temporal, *temporal_namespace, *temporal_ca, *temporal_api_key_file;
+  bool temporal_tls, fetch_bundles;
+  uint64_t slots;
+  double worker_timeout;
   Value *plugin_folders, *environments, *parameters, *parameter_files, *imports;
   Value *targets, *excludes, *replaces, *policies;
   bool target_dependents, refresh, retry_interrupted, continue_on_error, rollback;
@@ -112,6 +115,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 static inline const char *options_argument(const Options *options, guint index) {
   return index < options->arguments->len ? options->arguments->pdata[index] : NULL;
+}
+
+static inline bool options_name_temporal(const Options *options) {
+  return options->temporal || options->temporal_namespace || options->temporal_tls ||
+         options->temporal_ca || options->temporal_api_key_file || options->worker_timeout > 0;
 }
 
 /* For a command line to suggest: a blank, and the word as a shell needs it. */

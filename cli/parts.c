@@ -15,7 +15,7 @@ static bool needs_postgresql(const Options *options) {
 static bool needs_api(const Options *options) { return options->command->takes & FOR_SERVE; }
 
 static bool needs_temporal(const Options *options) {
-  return options->temporal || (options->command->takes & FOR_WORKER);
+  return options_name_temporal(options) || (options->command->takes & FOR_WORKER);
 }
 
 static const struct {

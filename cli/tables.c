@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
 #define WALKING (TAKES_INPUT | TAKES_LIMITS | TAKES_POLICIES)
-#define CHANGING (TAKES_TARGETS | TAKES_RUNNING | TAKES_RETRY)
+#define CHANGING (TAKES_TARGETS | TAKES_RUNNING | TAKES_TEMPORAL | TAKES_RETRY)
 
 const CommandSpec command_specs[] = {
     {"validate", "-t FILE", "Report every problem in a template tree", 0, 0, WALKING, run_validate},
@@ -14,7 +14,7 @@ const CommandSpec command_specs[] = {
     {"refresh", "STACK", "Read the real objects, and store what has drifted", 1, 1,
      CHANGING | TAKES_EXIT_CODE, run_refresh},
     {"import", "STACK [-t FILE] --resource PATH=ID", "Adopt objects that exist already", 1, 1,
-     WALKING | TAKES_RUNNING | FOR_IMPORT, run_import},
+     WALKING | TAKES_RUNNING | TAKES_TEMPORAL | FOR_IMPORT, run_import},
     {"destroy", "STACK", "Delete a stack and its resources", 1, 1,
      CHANGING | TAKES_YES | TAKES_POLICIES, run_destroy},
     {"watch", "STACK", "Keep a stack as it was last deployed", 1, 1,
@@ -45,6 +45,8 @@ const CommandSpec command_specs[] = {
     {"build list", "", "List the sets of builds, their stacks and the workers", 0, 0,
      FOR_BUILD_LIST, run_build_list},
     {"build remove", "ID", "Delete a build that nothing needs", 1, 1, 0, run_build_remove},
+    {"worker", "--temporal HOST:PORT", "Run the operations that are sent through Temporal", 0, 0,
+     FOR_WORKER, run_worker},
     {"plugins", "", "List the plugins, and what each offers", 0, 0, 0, run_plugins},
     {"types", "[TYPE]", "List the resource types, or show one's schema", 0, 1, 0, run_types},
     {0},
@@ -133,6 +135,21 @@ const OptionSpec option_specs[] = {
            "listen beyond loopback even without a token and TLS"),
     OPTION("client-timeout", 0, DURATION, client_timeout, FOR_SERVE, "TIME",
            "to send a request, or to take its reply (default: 60s)"),
+    OPTION("temporal", 0, TEXT, temporal, TAKES_TEMPORAL | FOR_WORKER, "HOST:PORT",
+           "the server through which workers get the work"),
+    OPTION("temporal-namespace", 0, TEXT, temporal_namespace, TAKES_TEMPORAL | FOR_WORKER, "NAME",
+           "its namespace (default: default)"),
+    OPTION("temporal-tls", 0, FLAG, temporal_tls, TAKES_TEMPORAL | FOR_WORKER, NULL,
+           "reach it over TLS"),
+    OPTION("temporal-ca", 0, TEXT, temporal_ca, TAKES_TEMPORAL | FOR_WORKER, "FILE",
+           "over TLS, trusting only these certificates"),
+    OPTION("temporal-api-key-file", 0, TEXT, temporal_api_key_file, TAKES_TEMPORAL | FOR_WORKER,
+           "FILE", "over TLS, with the API key in this file"),
+    OPTION("worker-timeout", 0, DURATION, worker_timeout, TAKES_TEMPORAL, "TIME",
+           "take a worker for dead after this silence (default: 30s)"),
+    NUMBER("slots", COUNT, slots, FOR_WORKER, 10000, "stacks to work on at once (default: 4)"),
+    OPTION("fetch-bundles", 0, FLAG, fetch_bundles, FOR_WORKER, NULL,
+           "also load the other builds of its set"),
     NUMBER("max-file-size", SIZE, limits.file_bytes, TAKES_LIMITS, INT32_MAX,
            "limit on one file (default: 64M)"),
     NUMBER("max-value-size", SIZE, limits.value_bytes, TAKES_LIMITS, INT32_MAX,

@@ -1,0 +1,201 @@
+#include "core/cluster/attempt.h"
+
+#include "base/builder.h"
+#include "base/error.h"
+#include "core/cluster/envelope.h"
+#include "core/host/builds.h"
+
+/* A unit that kills every worker must not go round for ever. */
+enum { MOST_CLAIMS = 10 };
+
+void crew_log(const Crew *crew, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  crew->config->log(text);
+}
+
+bool crew_holds(Crew *crew, const char *digest) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&crew->mutex);
+  return g_ptr_array_find_with_equal_func(crew->bundles, digest, g_str_equal, NULL);
+}
+
+Attempt *attempt_new(Crew *crew, Activity *activity) {
+  Attempt *attempt = g_atomic_rc_box_new0(Attempt);
+  attempt->crew = crew;
+  attempt->activity = *activity;
+  *activity = (Activity){0};
+  attempt->next_beat = g_get_monotonic_time() + attempt->activity.patience / BEATS_PER_PATIENCE;
+  relay_init(attempt);
+  return attempt;
+}
+
+static void attempt_clear(gpointer data) {
+  Attempt *attempt = data;
+  relay_clear(attempt);
+  activity_clear(&attempt->activity);
+  unit_clear(&attempt->unit);
+}
+
+void attempt_unref(gpointer attempt) { g_atomic_rc_box_release_full(attempt, attempt_clear); }
+
+/* Asked afresh for each unit, so that a rollback takes hold at once. */
+static bool use_default_build(Attempt *attempt, GError **error) {
+  const char *set_id = attempt->unit.build_set;
+  g_autoptr(GPtrArray) sets = set_id ? store_read_build_sets(attempt->engine->store, error) : NULL;
+  if (!sets)
+    return !set_id;
+  const BuildSet *set = build_set_find(sets, set_id);
+  if (!set || !crew_holds(attempt->crew, set->default_build->digest))
+    return fail(error, ERROR_REFUSED, "this worker does not hold the set's default bundle");
+  return engine_use_build(attempt->engine, set->default_build, error);
+}
+
+static bool claim(Attempt *attempt, GError **error) {
+  Crew *crew = attempt->crew;
+  Store *store = attempt->engine->store;
+  Unit *unit = &attempt->unit;
+  if (!store_begin(store, true, error) ||
+      !store_end(store, store_claim_unit(store, unit, attempt->activity.attempt, crew->name, error),
+                 error))
+    return false;
+  store_set_fence(store, store_check_claim, unit);
+  attempt->dispatcher.first_id = unit->operation_id;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&crew->mutex);
+  attempt->is_claimed = true;
+  return true;
+}
+
+static char *describe_unit(const Unit *unit) {
+  const Value *stack = value_get(unit->request, "stack");
+  const Value *lineage = value_get(value_get(unit->request, "branch"), "lineage");
+  GString *path = g_string_new(stack ? value_text(stack) : "?");
+  for (size_t i = 0; i < value_count(lineage); i++)
+    g_string_append_printf(path, "/%s", value_text(value_get(value_item(lineage, i), "name")));
+  return g_string_free(path, false);
+}
+
+/* What a request assumes of its stack no longer holds if an earlier attempt has changed that.
+ * Sets `*is_gone` if there is no such stack. */
+static bool take_stock(Attempt *attempt, Request *request, bool *is_gone, GError **error) {
+  Store *store = attempt->engine->store;
+  g_autoptr(Value) name = value_string(request->stack);
+  g_auto(StackRow) root = {0};
+  g_auto(DeploymentRow) last = {0};
+  if (!store_one(store, QUERY_ROOT_NAMED, 0, name, &root, error) ||
+      !store_one(store, QUERY_LAST_DEPLOYMENT, root.id, NULL, &last, error))
+    return false;
+  *is_gone = !root.id;
+  attempt->dispatcher.is_resumed = attempt->unit.stack && last.id > attempt->unit.operation_id;
+  if (attempt->dispatcher.is_resumed)
+    request->standing = NULL;
+  return true;
+}
+
+/* Tells whether there is anything left to run. If not, sets the result or the error. */
+static bool resume(Attempt *attempt, Request *request, const char *path, Value **result,
+                   GError **error) {
+  g_autofree char *text =
+      g_strdup_printf("%s was interrupted, and goes on in %s.", path, attempt->crew->name);
+  bool is_gone;
+  request->observer.notice(attempt, text);
+  if (!relay_await_orphans(attempt, error) || !take_stock(attempt, request, &is_gone, error))
+    return false;
+  if (attempt->unit.claims > MOST_CLAIMS)
+    return fail(error, ERROR_FAILED, "%d attempts at it were interrupted", MOST_CLAIMS);
+  if (is_gone && request->command == COMMAND_DESTROY)
+    *result = envelope_outcome(
+        request, &(Outcome){.has_begun = true, .status = {VERB_DELETE, PHASE_COMPLETE}});
+  else if (g_atomic_int_get(&attempt->cancel))
+    *result = value_empty_map();
+  return !*result;
+}
+
+/* May give a result and an error, both. */
+static Value *run_request(Attempt *attempt, const char *path, GError **error) {
+  Engine *engine = attempt->engine;
+  const Value *order = value_get(attempt->unit.request, "branch");
+  g_auto(Opened) opened = {0};
+  g_auto(Outcome) outcome = {0};
+  Value *result = NULL;
+  if (!envelope_open(attempt->unit.request, &opened, &engine->config.settings, error))
+    return NULL;
+  Request *request = &opened.request;
+  request->cancel = &attempt->cancel;
+  request->observer = relay_observer(attempt, opened.asks);
+  request->dispatcher = &attempt->dispatcher;
+  attempt->request = request;
+  if (attempt->unit.claims > 1 && !resume(attempt, request, path, &result, error))
+    return result;
+  if (order)
+    return branch_run(engine, request, order, error);
+  operation_run(engine, request, &outcome, error);
+  return envelope_outcome(request, &outcome);
+}
+
+static Value *make_report(Attempt *attempt, const Value *result, const GError *failure) {
+  g_autoptr(Value) error = failure ? report_of_error(failure) : NULL;
+  g_auto(Builder) fields = {0};
+  builder_extend(&fields, result);
+  builder_extend(&fields, error);
+  if (fields.count)
+    builder_set(&fields, "findings", envelope_findings(attempt->engine));
+  return builder_map(&fields);
+}
+
+/* Whatever the database or the worker is to blame for is left to a later attempt. */
+static bool run_claimed(Attempt *attempt, const char *path, GError **error) {
+  Store *store = attempt->engine->store;
+  const Unit *unit = &attempt->unit;
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(Value) result = run_request(attempt, path, &failure);
+  if (unit->claims < MOST_CLAIMS && g_error_matches(failure, HEARTH_ERROR, ERROR_DATABASE))
+    return fail(error, ERROR_DATABASE, "%s", failure->message);
+  g_autoptr(Value) report = make_report(attempt, result, failure);
+  return store_begin(store, true, error) &&
+         store_end(store,
+                   relay_post(attempt, store, error) &&
+                       store_close_unit(store, unit->id, report, error),
+                   error);
+}
+
+static void log_problems(const Attempt *attempt) {
+  const GPtrArray *found = attempt->engine->diagnostics->items;
+  for (guint i = 0; i < found->len; i++) {
+    const Diagnostic *diagnostic = found->pdata[i];
+    if (diagnostic->path)
+      crew_log(attempt->crew, "  %s: %s", diagnostic->path, diagnostic->detail);
+  }
+}
+
+/* Tells whether the unit is closed, by us or before. */
+static bool settle_unit(Attempt *attempt, GError **error) {
+  Unit *unit = &attempt->unit;
+  Store *store = engine_store(attempt->engine, STORE_WRITE, error);
+  if (!store || !store_find_unit(store, attempt->activity.id, unit, error))
+    return false;
+  if (!unit->id)
+    return true;
+  g_autofree char *path = describe_unit(unit);
+  bool ok = use_default_build(attempt, error) && claim(attempt, error);
+  if (ok)
+    crew_log(attempt->crew, "Took %s (attempt %" G_GINT64_FORMAT ").", path, unit->attempt);
+  if (ok && (ok = run_claimed(attempt, path, error)))
+    crew_log(attempt->crew, "Finished %s.", path);
+  g_prefix_error(error, "%s: ", path);
+  return ok;
+}
+
+void attempt_run(Attempt *attempt) {
+  Crew *crew = attempt->crew;
+  g_autoptr(Engine) engine = attempt->engine = engine_new(crew->engine_config);
+  g_autoptr(GError) error = NULL;
+  if (settle_unit(attempt, &error)) {
+    temporal_complete(crew->queue.temporal, &attempt->activity);
+    return;
+  }
+  crew_log(crew, "Gave back %s", error->message);
+  log_problems(attempt);
+  temporal_give_back(crew->queue.temporal, &attempt->activity, error->message);
+}

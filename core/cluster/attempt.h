@@ -1,0 +1,72 @@
+/* One attempt at one unit, and the worker that it is part of. Private to core/cluster. */
+#pragma once
+
+#include "core/cluster/queue.h"
+#include "core/cluster/worker.h"
+#include "core/deploy/dispatcher.h"
+
+G_BEGIN_DECLS
+
+enum { BEATS_PER_PATIENCE = 6 };
+
+/* What a worker's threads share. */
+typedef struct {
+  const WorkerConfig *config;
+  const EngineConfig *engine_config;
+  char *name;
+  Queue queue;
+  GMutex mutex;        /* guards the rest, and the shared part of each attempt */
+  GCond changed;       /* broadcast after any change */
+  GPtrArray *attempts; /* Attempt */
+  GPtrArray *bundles;  /* the digests that it holds */
+  bool is_leaving;
+} Crew;
+
+void crew_log(const Crew *crew, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool crew_holds(Crew *crew, const char *digest);
+
+typedef struct {
+  Dispatcher dispatcher; /* first, so that its functions can find the attempt */
+  Crew *crew;
+  Activity activity;
+  Unit unit;
+  GThread *thread;
+  gint cancel;
+
+  /* Shared, under the crew's mutex: */
+  bool is_claimed; /* from then on `unit` does not change, and the worker brings its news */
+  bool is_lost;    /* to a later attempt */
+  bool is_idle;    /* so it holds no slot */
+  bool has_ended;
+  UnitNews news;
+  GPtrArray *messages; /* Value: for the caller, and not posted yet */
+
+  /* The heartbeat thread's: */
+  gint64 next_beat;
+
+  /* Its own thread's: */
+  Engine *engine;
+  const Request *request;
+  GPtrArray *children; /* those that are being sent or awaited; see relay.c */
+  int64_t closed_children;
+  Halt halt;       /* the highest that it has stored */
+  gint64 last_use; /* of its connection */
+  size_t steps_told;
+} Attempt;
+
+/* Counted with g_atomic_rc_box_acquire(). Takes the activity's contents. */
+Attempt *attempt_new(Crew *crew, Activity *activity);
+void attempt_unref(gpointer attempt);
+/* Claims the unit, runs it, stores its report and tells Temporal. */
+void attempt_run(Attempt *attempt);
+
+/* relay.c: what a running attempt hears from the rest of its operation, and tells it. */
+void relay_init(Attempt *attempt);
+void relay_clear(Attempt *attempt);
+Observer relay_observer(Attempt *attempt, bool asks);
+/* The children of earlier attempts go on; their rows are not to be touched until they end. */
+bool relay_await_orphans(Attempt *attempt, GError **error);
+/* In a writing transaction, on any thread. That keeps the messages in their order. */
+bool relay_post(Attempt *attempt, Store *store, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,265 @@
+#include "core/cluster/envelope.h"
+
+#include "base/builder.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "core/state/state.h"
+
+#include <string.h>
+
+/* Raised whenever an older worker would misread an envelope. */
+enum { ENVELOPE_VERSION = 1 };
+
+typedef enum { FIELD_FLAG, FIELD_INT, FIELD_INT64, FIELD_TEXT, FIELD_VALUE } FieldKind;
+
+typedef struct {
+  const char *name;
+  size_t offset;
+  FieldKind kind;
+} Field;
+
+#define FIELD(Struct, member, kind)                                                                \
+  { #member, offsetof(Struct, member), FIELD_##kind }
+
+static const Field request_fields[] = {FIELD(Request, command, INT),
+                                       FIELD(Request, stack, TEXT),
+                                       FIELD(Request, imports, VALUE),
+                                       FIELD(Request, choices.targets, VALUE),
+                                       FIELD(Request, choices.excludes, VALUE),
+                                       FIELD(Request, choices.replaces, VALUE),
+                                       FIELD(Request, choices.policies, VALUE),
+                                       FIELD(Request, choices.target_dependents, FLAG),
+                                       FIELD(Request, choices.refresh, FLAG),
+                                       FIELD(Request, choices.retry_interrupted, FLAG),
+                                       FIELD(Request, choices.build, TEXT),
+                                       FIELD(Request, folder, TEXT),
+                                       FIELD(Request, explains, FLAG),
+                                       FIELD(Request, continue_on_error, FLAG),
+                                       FIELD(Request, rollback, FLAG),
+                                       FIELD(Request, parallel, INT),
+                                       {0}};
+
+static const Field settings_fields[] = {
+    FIELD(CallSettings, limits.file_bytes, INT64),  FIELD(CallSettings, limits.value_depth, INT64),
+    FIELD(CallSettings, limits.value_bytes, INT64), FIELD(CallSettings, limits.stack_depth, INT64),
+    FIELD(CallSettings, limits.resources, INT64),   FIELD(CallSettings, limits.steps, INT64),
+    FIELD(CallSettings, show_secrets, FLAG),        {0}};
+
+static const Field standing_fields[] = {
+    FIELD(Standing, uuid, VALUE), FIELD(Standing, revision, INT64), {0}};
+
+static const Field outcome_fields[] = {FIELD(Outcome, standing.uuid, VALUE),
+                                       FIELD(Outcome, standing.revision, INT64),
+                                       FIELD(Outcome, outputs, VALUE),
+                                       FIELD(Outcome, has_begun, FLAG),
+                                       FIELD(Outcome, status.verb, INT),
+                                       FIELD(Outcome, status.phase, INT),
+                                       {0}};
+
+static const Field stats_fields[] = {
+    FIELD(Stats, rows_read, INT64),        FIELD(Stats, rows_written, INT64),
+    FIELD(Stats, commits, INT64),          FIELD(Stats, stacks_loaded, INT64),
+    FIELD(Stats, templates_parsed, INT64), {0}};
+
+static const Field diagnostic_fields[] = {
+    FIELD(Diagnostic, problem, INT),    FIELD(Diagnostic, is_warning, FLAG),
+    FIELD(Diagnostic, detail, TEXT),    FIELD(Diagnostic, path, TEXT),
+    FIELD(Diagnostic, mark.line, INT),  FIELD(Diagnostic, mark.column, INT),
+    FIELD(Diagnostic, mark.width, INT), {0}};
+
+static Value *pack_field(const void *at, FieldKind kind) {
+  switch (kind) {
+  case FIELD_FLAG:
+    return value_boolean(*(const bool *)at);
+  case FIELD_INT:
+    return value_integer(*(const unsigned *)at);
+  case FIELD_INT64:
+    return value_integer(*(const int64_t *)at);
+  case FIELD_TEXT:
+    return *(const char *const *)at ? value_string(*(const char *const *)at) : NULL;
+  default:
+    return value_ref(*(const Value *const *)at);
+  }
+}
+
+static void pack(Builder *entries, const Field *fields, const void *object) {
+  for (const Field *field = fields; field->name; field++)
+    builder_set(entries, field->name,
+                pack_field((const char *)object + field->offset, field->kind));
+}
+
+/* The object borrows its texts and values from `map`. What is null is left as it is. */
+static void unpack(const Value *map, const Field *fields, void *object) {
+  for (const Field *field = fields; field->name; field++) {
+    const Value *value = value_get(map, field->name);
+    void *at = (char *)object + field->offset;
+    if (value_is_absent(value))
+      continue;
+    if (field->kind == FIELD_FLAG)
+      *(bool *)at = value_is_true(value);
+    else if (field->kind == FIELD_INT)
+      *(unsigned *)at = value->as.integer;
+    else if (field->kind == FIELD_INT64)
+      *(int64_t *)at = value->as.integer;
+    else if (field->kind == FIELD_TEXT)
+      *(const char **)at = value_text(value);
+    else
+      *(const Value **)at = value;
+  }
+}
+
+/* Like the stored files, it is encrypted if there is a key. */
+static Value *pack_input(const Input *input) {
+  g_auto(Builder) fields = {0};
+  g_autoptr(Value) description = input_describe(input);
+  g_autoptr(Value) files = input_pack_files(input);
+  builder_extend(&fields, description);
+  builder_set(&fields, "files", value_with_secrecy(files, true));
+  return builder_map(&fields);
+}
+
+static Input *unpack_input(const Value *packed) {
+  Input *input = value_is_absent(packed) ? NULL : input_new_closed(packed, NULL);
+  if (input)
+    input_unpack_files(input, value_get(packed, "files"));
+  return input;
+}
+
+Value *envelope_options(const Request *request, const CallSettings *settings) {
+  g_auto(Builder) fields = {0};
+  builder_set(&fields, "version", value_integer(ENVELOPE_VERSION));
+  pack(&fields, request_fields, request);
+  pack(&fields, settings_fields, settings);
+  return builder_map(&fields);
+}
+
+Value *envelope_operation(const Request *request, const CallSettings *settings) {
+  g_autoptr(Value) options = envelope_options(request, settings);
+  g_auto(Builder) fields = {0};
+  builder_extend(&fields, options);
+  if (value_count(request->parameters))
+    builder_set(&fields, "parameters", value_with_secrecy(request->parameters, true));
+  if (request->input)
+    builder_set(&fields, "input", pack_input(request->input));
+  if (request->limit)
+    builder_set(&fields, "limit", plan_to_value(request->limit));
+  if (request->standing)
+    pack(&fields, standing_fields, request->standing);
+  if (request->timeout > 0)
+    builder_set(&fields, "deadline",
+                value_float((double)now_milliseconds() / 1000 + request->timeout));
+  builder_set(&fields, "asks", value_boolean(request->observer.confirm != NULL));
+  return builder_map(&fields);
+}
+
+bool envelope_open(const Value *envelope, Opened *opened, CallSettings *settings, GError **error) {
+  const double at_once = 0.001;
+  const Value *version = value_get(envelope, "version");
+  const Value *parameters = value_get(envelope, "parameters");
+  const Value *deadline = value_get(envelope, "deadline");
+  Request *request = &opened->request;
+  if (!value_is(version, VALUE_INTEGER) || version->as.integer != ENVELOPE_VERSION)
+    return fail(error, ERROR_REFUSED, "a worker runs another version of hearth, " PACKAGE_VERSION);
+  unpack(envelope, request_fields, request);
+  unpack(envelope, settings_fields, settings);
+  unpack(envelope, standing_fields, &opened->standing);
+  request->standing = value_get(envelope, "revision") ? &opened->standing : NULL;
+  request->parameters = parameters ? value_with_secrecy(parameters, false) : NULL;
+  request->input = unpack_input(value_get(envelope, "input"));
+  request->limit = plan_from_value(value_get(envelope, "limit"));
+  if (deadline)
+    request->timeout = MAX(value_to_double(deadline) - (double)now_milliseconds() / 1000, at_once);
+  opened->asks = value_is_true(value_get(envelope, "asks"));
+  return true;
+}
+
+void opened_clear(Opened *opened) {
+  value_unref((Value *)opened->request.parameters);
+  g_clear_pointer(&opened->request.input, input_free);
+  g_clear_pointer(&opened->request.limit, plan_free);
+}
+
+Plan *envelope_open_plan(const Value *steps) {
+  Plan *plan = plan_from_value(steps);
+  for (guint i = 0; plan && i < plan->steps->len; i++) {
+    PlanStep *step = &g_array_index(plan->steps, PlanStep, i);
+    step->type = value_ref(value_get(value_item(steps, i), "type"));
+    step->reasons = value_ref(value_get(value_item(steps, i), "reasons"));
+    step->changes = value_ref(value_get(value_item(steps, i), "changes"));
+  }
+  return plan;
+}
+
+Value *envelope_outcome(const Request *request, const Outcome *outcome) {
+  g_auto(Builder) fields = {0};
+  pack(&fields, outcome_fields, outcome);
+  builder_set(&fields, "counts", counts_to_value(outcome->counts));
+  if (outcome->plan && request->explains)
+    builder_set(&fields, "plan", plan_to_value(outcome->plan));
+  if (outcome->drift)
+    builder_set(&fields, "drift", plan_to_value(outcome->drift));
+  if (outcome->stored_input && request->command == COMMAND_PREVIEW) /* for --out */
+    builder_set(&fields, "input", pack_input(outcome->stored_input));
+  return builder_map(&fields);
+}
+
+void envelope_open_outcome(const Value *envelope, Outcome *outcome) {
+  unpack(envelope, outcome_fields, outcome);
+  value_ref(outcome->standing.uuid);
+  value_ref(outcome->outputs);
+  counts_add_value(outcome->counts, value_get(envelope, "counts"));
+  outcome->plan = envelope_open_plan(value_get(envelope, "plan"));
+  outcome->drift = envelope_open_plan(value_get(envelope, "drift"));
+  outcome->stored_input = unpack_input(value_get(envelope, "input"));
+}
+
+/* Of its file it takes only the line to be quoted, with the secrets masked. */
+static Value *pack_diagnostic(const Diagnostic *diagnostic) {
+  const uint32_t context = 200;
+  Mark line = {diagnostic->mark.line, 1, diagnostic->mark.column + context};
+  g_auto(Builder) fields = {0};
+  pack(&fields, diagnostic_fields, diagnostic);
+  if (diagnostic->source) {
+    g_autofree char *path = g_canonicalize_filename(diagnostic->source->name, NULL);
+    builder_set(&fields, "file", value_string_take(g_utf8_make_valid(path, -1)));
+    builder_set(&fields, "line", value_string_take(source_excerpt_part(diagnostic->source, line)));
+  }
+  return builder_map(&fields);
+}
+
+static Diagnostic *unpack_diagnostic(const Value *packed) {
+  const Value *file = value_get(packed, "file");
+  Diagnostic borrowed = {0};
+  unpack(packed, diagnostic_fields, &borrowed);
+  Diagnostic *diagnostic = diagnostic_copy(&borrowed);
+  if (file) {
+    g_autofree char *name = file_display_name(value_text(file));
+    g_autofree char *above = g_strnfill(MAX(borrowed.mark.line, 1) - 1, '\n');
+    g_autofree char *text = g_strconcat(above, value_text(value_get(packed, "line")), NULL);
+    diagnostic->source = source_new(name, text, strlen(text), &(Mark){0});
+  }
+  return diagnostic;
+}
+
+Value *envelope_findings(Engine *engine) {
+  g_auto(Builder) found = {0};
+  g_auto(Builder) fields = {0};
+  for (guint i = 0; i < engine->diagnostics->items->len; i++)
+    builder_add(&found, pack_diagnostic(engine->diagnostics->items->pdata[i]));
+  g_autoptr(Value) diagnostics = builder_list(&found); /* unmasked, under --show-secrets */
+  builder_set(&fields, "diagnostics",
+              value_with_secrecy(diagnostics, engine->config.settings.show_secrets));
+  pack(&fields, stats_fields, &engine->stats);
+  diagnostics_clear(engine->diagnostics);
+  engine->stats = (Stats){0};
+  return builder_map(&fields);
+}
+
+void envelope_open_findings(const Value *envelope, Engine *engine) {
+  const Value *found = value_get(envelope, "diagnostics");
+  for (size_t i = 0; i < value_count(found); i++)
+    diagnostics_add(engine->diagnostics, unpack_diagnostic(value_item(found, i)));
+  for (const Field *field = stats_fields; envelope && field->name; field++)
+    *(int64_t *)((char *)&engine->stats + field->offset) +=
+        value_get(envelope, field->name)->as.integer;
+}

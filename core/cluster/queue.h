@@ -1,0 +1,30 @@
+/* The task queue of one compatible set in one database, and the units that wait in it. */
+#pragma once
+
+#include "core/cluster/temporal.h"
+#include "db/units.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  Temporal *temporal;
+  char *name;
+  char *build_set; /* NULL for the stacks that are not pinned */
+} Queue;
+
+/* Connects to Temporal, as this process. */
+bool queue_open(Queue *queue, const TemporalConfig *config, Store *store, const char *build_set,
+                GError **error);
+void queue_clear(Queue *queue);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Queue, queue_clear)
+
+/* To be called again and again until the stored unit has a report; `*next_start` begins as 0. It
+ * starts the activity, and repeats that from time to time: so a start is never lost, and an
+ * activity that was ended in Temporal is noticed. That cancels its operation. */
+bool queue_present(const Queue *queue, Store *store, const Unit *unit, gint64 *next_start,
+                   GError **error);
+
+/* The report of a unit that could not be run. */
+Value *report_of_error(const GError *error);
+
+G_END_DECLS

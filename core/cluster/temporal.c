@@ -1,0 +1,187 @@
+/* Field numbers are those of temporal/api/workflowservice/v1/request_response.proto. */
+#include "core/cluster/temporal.h"
+
+#include "base/error.h"
+#include "base/grpc/proto.h"
+
+enum { CALL_MILLISECONDS = 10000, POLL_MILLISECONDS = 70000, NANOSECONDS_PER_MICROSECOND = 1000 };
+enum { REUSE_REJECT_DUPLICATE = 3, CONFLICT_USE_EXISTING = 2 };
+
+/* Temporal demands a limit on one attempt, where we have none. */
+#define LONGEST_ATTEMPT (365 * G_TIME_SPAN_DAY)
+#define FIRST_RETRY (G_TIME_SPAN_SECOND / 2)
+#define SLOWEST_RETRY (4 * G_TIME_SPAN_SECOND)
+
+struct Temporal {
+  GrpcChannel *channel;
+  char *space, *identity;
+};
+
+void temporal_free(Temporal *temporal) {
+  g_clear_pointer(&temporal->channel, grpc_channel_free);
+  g_free(temporal->space);
+  g_free(temporal->identity);
+  g_free(temporal);
+}
+
+void activity_clear(Activity *activity) {
+  g_clear_pointer(&activity->token, g_bytes_unref);
+  g_clear_pointer(&activity->id, g_free);
+}
+
+static GBytes *call(Temporal *temporal, const char *method, const GByteArray *request,
+                    GCancellable *ends_poll, GError **error) {
+  g_autofree char *path =
+      g_strconcat("/temporal.api.workflowservice.v1.WorkflowService/", method, NULL);
+  return grpc_call(temporal->channel, path, request,
+                   ends_poll ? POLL_MILLISECONDS : CALL_MILLISECONDS, ends_poll, error);
+}
+
+static GByteArray *start_request(const Temporal *temporal) {
+  GByteArray *request = g_byte_array_new();
+  proto_put_string(request, 1, temporal->space);
+  return request;
+}
+
+/* A message whose first field is all that matters. */
+static void put_named(GByteArray *request, unsigned field, const char *name) {
+  size_t begun = proto_begin(request, field);
+  proto_put_string(request, 1, name);
+  proto_end(request, begun);
+}
+
+static void put_duration(GByteArray *request, unsigned field, gint64 microseconds) {
+  size_t begun = proto_begin(request, field);
+  proto_put_int(request, 1, microseconds / G_USEC_PER_SEC);
+  proto_put_int(request, 2, microseconds % G_USEC_PER_SEC * NANOSECONDS_PER_MICROSECOND);
+  proto_end(request, begun);
+}
+
+/* Only a server that has standalone activities looks for one that does not exist. */
+static bool check_server(Temporal *temporal, const char *address, GError **error) {
+  g_autoptr(GByteArray) request = start_request(temporal);
+  g_autoptr(GError) cause = NULL;
+  g_autoptr(GBytes) space = call(temporal, "DescribeNamespace", request, NULL, &cause);
+  if (g_error_matches(cause, GRPC_ERROR, GRPC_NOT_FOUND))
+    return fail(error, ERROR_REFUSED,
+                "Temporal at %s has no namespace \"%s\"; name one with --temporal-namespace",
+                address, temporal->space);
+  proto_put_string(request, 2, "hearth-probe");
+  g_autoptr(GBytes) activity =
+      space ? call(temporal, "DescribeActivityExecution", request, NULL, &cause) : NULL;
+  if (space && g_error_matches(cause, GRPC_ERROR, GRPC_UNIMPLEMENTED))
+    return fail(error, ERROR_REFUSED,
+                "Temporal at %s lacks standalone activities; they need version 1.31 or later, with "
+                "the dynamic setting activity.enableStandalone",
+                address);
+  return activity || g_error_matches(cause, GRPC_ERROR, GRPC_NOT_FOUND) ||
+         fail(error, ERROR_FAILED, "cannot use Temporal at %s: %s", address, cause->message);
+}
+
+static char *read_authorization(const char *path, GError **error) {
+  g_autofree char *key = NULL;
+  if (!g_file_get_contents(path, &key, NULL, error))
+    return NULL;
+  bool is_sound = *g_strstrip(key);
+  for (const char *at = key; *at; at++)
+    is_sound &= g_ascii_isgraph(*at);
+  return is_sound
+             ? g_strconcat("Bearer ", key, NULL)
+             : fail_null(error, ERROR_INVALID, "%s must hold an API key, and nothing else", path);
+}
+
+Temporal *temporal_connect(const TemporalConfig *config, const char *identity, GError **error) {
+  g_autoptr(Temporal) temporal = g_new0(Temporal, 1);
+  temporal->space = g_strdup(config->space ? config->space : "default");
+  temporal->identity = g_strdup(identity);
+  g_autofree char *authorization =
+      config->api_key_file ? read_authorization(config->api_key_file, error) : NULL;
+  if (config->api_key_file && !authorization)
+    return NULL;
+  const char *headers[] = {"temporal-namespace", temporal->space,
+                           authorization ? "authorization" : NULL, authorization, NULL};
+  GrpcOptions options = {.address = config->address,
+                         .tls = config->tls || config->ca_file || authorization,
+                         .ca_file = config->ca_file,
+                         .headers = headers};
+  temporal->channel = grpc_channel_new(&options, error);
+  return temporal->channel && check_server(temporal, config->address, error)
+             ? g_steal_pointer(&temporal)
+             : NULL;
+}
+
+bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint64 patience,
+                    bool *has_ended, GError **error) {
+  g_autoptr(GByteArray) request = start_request(temporal);
+  g_autofree char *request_id = g_uuid_string_random(); /* a repeated one would hide the end */
+  proto_put_string(request, 2, temporal->identity);
+  proto_put_string(request, 3, request_id);
+  proto_put_string(request, 4, id);
+  put_named(request, 5, "hearth");
+  put_named(request, 6, queue);
+  put_duration(request, 9, LONGEST_ATTEMPT);
+  put_duration(request, 10, patience);
+  size_t retry = proto_begin(request, 11);
+  put_duration(request, 1, FIRST_RETRY);
+  put_duration(request, 3, SLOWEST_RETRY);
+  proto_end(request, retry);
+  proto_put_int(request, 13, REUSE_REJECT_DUPLICATE);
+  proto_put_int(request, 14, CONFLICT_USE_EXISTING);
+  g_autoptr(GError) cause = NULL;
+  g_autoptr(GBytes) reply = call(temporal, "StartActivityExecution", request, NULL, &cause);
+  *has_ended = g_error_matches(cause, GRPC_ERROR, GRPC_ALREADY_EXISTS);
+  return reply || *has_ended || fail(error, ERROR_FAILED, "Temporal: %s", cause->message);
+}
+
+bool temporal_poll(Temporal *temporal, const char *queue, GCancellable *cancellable,
+                   Activity *activity, GError **error) {
+  g_autoptr(GByteArray) request = start_request(temporal);
+  put_named(request, 2, queue);
+  proto_put_string(request, 3, temporal->identity);
+  g_autoptr(GError) cause = NULL;
+  g_autoptr(GBytes) bytes = call(temporal, "PollActivityTaskQueue", request, cancellable, &cause);
+  if (!bytes)
+    return fail(error, ERROR_FAILED, "Temporal: %s", cause->message);
+  bool is_malformed = false;
+  Proto reply = proto_open(bytes, &is_malformed);
+  Proto patience = proto_get(reply, 16);
+  if (proto_get(reply, 1).size)
+    *activity =
+        (Activity){proto_dup_bytes(reply, 1), proto_dup_string(reply, 6), proto_int(reply, 13),
+                   CLAMP(proto_int(patience, 1), 0, G_MAXINT32) * G_USEC_PER_SEC +
+                       (int32_t)proto_int(patience, 2) / NANOSECONDS_PER_MICROSECOND};
+  if (is_malformed)
+    activity_clear(activity);
+  return !is_malformed || fail(error, ERROR_FAILED, "Temporal's answer makes no sense");
+}
+
+static GBytes *respond(Temporal *temporal, const char *method, const Activity *activity,
+                       const char *failure) {
+  g_autoptr(GByteArray) request = g_byte_array_new();
+  proto_put_bytes(request, 1, g_bytes_get_data(activity->token, NULL),
+                  g_bytes_get_size(activity->token));
+  if (failure) {
+    size_t begun = proto_begin(request, 2);
+    proto_put_string(request, 1, failure);
+    put_named(request, 5, "GivenBack"); /* an application failure, of this type */
+    proto_end(request, begun);
+  }
+  proto_put_string(request, 3, temporal->identity);
+  proto_put_string(request, 4, temporal->space);
+  return call(temporal, method, request, NULL, NULL);
+}
+
+bool temporal_heartbeat(Temporal *temporal, const Activity *activity) {
+  g_autoptr(GBytes) reply = respond(temporal, "RecordActivityTaskHeartbeat", activity, NULL);
+  bool is_malformed = false;
+  return reply && proto_int(proto_open(reply, &is_malformed), 1);
+}
+
+void temporal_complete(Temporal *temporal, const Activity *activity) {
+  g_bytes_unref(respond(temporal, "RespondActivityTaskCompleted", activity, NULL));
+}
+
+void temporal_give_back(Temporal *temporal, const Activity *activity, const char *why) {
+  g_autofree char *text = g_utf8_make_valid(why, -1);
+  g_bytes_unref(respond(temporal, "RespondActivityTaskFailed", activity, text));
+}
