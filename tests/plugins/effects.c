@@ -4,7 +4,9 @@
  *   log             "VERB NAME" as a step starts, and "VERB NAME done" when it has succeeded
  *   fail-VERB-NAME  the step fails, and does nothing
  *   hold-VERB-NAME  the step does its work, then waits until this file goes or it is cancelled
- *   hang-VERB-NAME  the same, but deaf to cancellation */
+ *   hang-VERB-NAME  the same, but deaf to cancellation
+ *   lag-VERB-NAME   the step logs "VERB NAME lags", and waits until this file goes before its work
+ */
 #include <hearth/plugin.h>
 
 #include <limits.h>
@@ -56,7 +58,13 @@ static void log_line(HearthCall *call, const char *verb, const char *ending) {
     host->fail(call, "cannot write the log");
 }
 
+static void doze(void) { nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL); }
+
 static void take_step(HearthCall *call, const char *verb, void (*work)(HearthCall *call)) {
+  if (is_told(call, "lag", verb))
+    log_line(call, verb, " lags");
+  while (is_told(call, "lag", verb))
+    doze();
   bool fails = is_told(call, "fail", verb);
   if (!fails)
     work(call);
@@ -70,7 +78,7 @@ static void take_step(HearthCall *call, const char *verb, void (*work)(HearthCal
       host->fail(call, "gave up when cancelled");
       return;
     }
-    nanosleep(&(struct timespec){.tv_nsec = 2000000}, NULL);
+    doze();
   }
   log_line(call, verb, " done");
 }
