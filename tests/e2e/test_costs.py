@@ -70,11 +70,11 @@ class Costs(HearthCase):
         self.assertEqual(self.stats("destroy", "demo")["templates_parsed"], 0)
 
     def test_a_large_value_is_stored_once(self):
-        self.write("large.txt", "x" * 200_000)
+        self.write("large.txt", "x" * 1_000_000)
         user = "{type: OS::Heat::Value, properties: {value: {get_file: large.txt}}}"
         self.template("resources:\n" + "".join(f"  r{i}: {user}\n" for i in range(50)))
         self.deploy()
-        self.assertLess(self.db.stat().st_size, 3 * 200_000)  # the file, and the value
+        self.assertLess(self.db.stat().st_size, 3 * 1_000_000)  # the file, and the value
 
     def test_steps_that_start_together_share_a_commit(self):
         self.template(
