@@ -80,6 +80,9 @@ static bool report_undeclared(Source *source, const Value *document, Diagnostics
                                (Place){source, value_key(document, i)},
                                "the template names no version. Did you mean \"%s\"?", guess.best);
   }
+  if (value_is_absent(document))
+    return diagnostics_error(diagnostics, PROBLEM_TEMPLATE, (Place){source, document},
+                             "the template is empty");
   bool is_environment =
       value_get(document, "parameter_defaults") || value_get(document, "resource_registry");
   return diagnostics_error(diagnostics, PROBLEM_TEMPLATE, (Place){source, document}, "%s",
