@@ -1,0 +1,15 @@
+/* Which cloud to use and how to log in, from where the `openstack` client reads it. */
+#pragma once
+
+#include "plugins/openstack/job.h"
+
+/* Names such as "auth_url" to their texts; the keys under `auth` are among them. */
+typedef GHashTable Config;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, g_hash_table_unref)
+
+/* The cloud of that name in clouds.yaml, or with "" the one in the OS_* variables. NULL on failure.
+ */
+Config *config_load(Job *job, const char *cloud);
+const char *config_get(Config *config, const char *name); /* NULL if it is absent or empty */
+bool config_is(Config *config, const char *name, bool truth);
+bool config_equal(Config *a, Config *b);

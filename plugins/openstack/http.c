@@ -1,0 +1,169 @@
+#include "plugins/openstack/http.h"
+
+#include "plugins/openstack/values.h"
+
+#include <curl/curl.h>
+
+enum {
+  ATTEMPTS = 6,
+  FIRST_BACK_OFF_MILLISECONDS = 250,
+  LONGEST_RETRY_AFTER_SECONDS = 60,
+  CONNECT_SECONDS = 30,
+  ANSWER_SECONDS = 300,
+  LONGEST_ANSWER = 64 << 20,
+  LONGEST_MESSAGE = 600,
+};
+
+/* A handle keeps its connections open, so handles are used again. */
+static GAsyncQueue *idle_handles(void) {
+  static GAsyncQueue *handles;
+  if (g_once_init_enter(&handles)) {
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    g_once_init_leave(&handles, g_async_queue_new());
+  }
+  return handles;
+}
+
+static size_t receive(char *bytes, G_GNUC_UNUSED size_t one, size_t size, void *answer) {
+  return g_string_append_len(answer, bytes, (gssize)size)->len > LONGEST_ANSWER ? 0 : size;
+}
+
+static int should_abort(void *job, G_GNUC_UNUSED curl_off_t to_receive,
+                        G_GNUC_UNUSED curl_off_t received, G_GNUC_UNUSED curl_off_t to_send,
+                        G_GNUC_UNUSED curl_off_t sent) {
+  return is_cancelled(job);
+}
+
+static void configure(CURL *curl, Config *config) {
+  const char *timeout = config_get(config, "api_timeout");
+  double seconds = timeout ? g_ascii_strtod(timeout, NULL) : 0;
+  bool verifies = !config_is(config, "verify", false) && !config_is(config, "insecure", true);
+  curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+  curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+  curl_easy_setopt(curl, CURLOPT_USERAGENT, "hearth/" PACKAGE_VERSION);
+  curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+  curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
+                   (long)(1000 * (seconds > 0 ? MIN(seconds, 1e6) : ANSWER_SECONDS)));
+  curl_easy_setopt(curl, CURLOPT_SSL_VERIFYPEER, verifies ? 1L : 0L);
+  curl_easy_setopt(curl, CURLOPT_SSL_VERIFYHOST, verifies ? 2L : 0L);
+  curl_easy_setopt(curl, CURLOPT_SSLCERT, config_get(config, "cert"));
+  curl_easy_setopt(curl, CURLOPT_SSLKEY, config_get(config, "key"));
+  if (config_get(config, "cacert")) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO, config_get(config, "cacert"));
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+  }
+}
+
+static struct curl_slist *headers_of(Job *job, const HttpRequest *request) {
+  struct curl_slist *headers = curl_slist_append(NULL, "Accept: application/json");
+  headers = curl_slist_append(headers, "Expect:");
+  if (request->body)
+    headers = curl_slist_append(headers, "Content-Type: application/json");
+  if (request->token)
+    headers = curl_slist_append(headers, print(job, "X-Auth-Token: %s", request->token));
+  if (request->version)
+    headers = curl_slist_append(headers, print(job, "OpenStack-API-Version: %s", request->version));
+  return headers;
+}
+
+static const char *header(Job *job, CURL *curl, const char *name) {
+  struct curl_header *found;
+  bool is_there = curl_easy_header(curl, name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK;
+  return is_there && g_str_is_ascii(found->value) ? print(job, "%s", found->value) : "";
+}
+
+/* Each service wraps its message in an object of another name. A proxy's page is not quoted. */
+static const char *describe_refusal(Job *job, const HttpReply *reply) {
+  Value *wrapped = item(job, reply->body, 0);
+  Value *message = get(job, has(job, wrapped, "message") ? wrapped : reply->body, "message");
+  const char *words = text_of(job, message);
+  g_autofree char *start =
+      g_utf8_substring(words, 0, MIN(g_utf8_strlen(words, -1), LONGEST_MESSAGE));
+  g_strstrip(g_strdelimit(start, "\r\n", ' '));
+  return print(job, "HTTP %ld%s%s", reply->status, *start ? ": " : "", start);
+}
+
+static HttpReply perform(Job *job, CURL *curl) {
+  g_autoptr(GString) answer = g_string_new(NULL);
+  char error[CURL_ERROR_SIZE] = "";
+  HttpReply reply = {.token = ""};
+  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, receive);
+  curl_easy_setopt(curl, CURLOPT_WRITEDATA, answer);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, error);
+  CURLcode code = curl_easy_perform(curl);
+  curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+  if (code != CURLE_OK) {
+    long sent = 0;
+    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
+    g_autofree char *words = g_utf8_make_valid(*error ? error : curl_easy_strerror(code), -1);
+    reply.trouble = print(job, "%s", words);
+    reply.is_in_doubt = sent > 0;
+    return reply;
+  }
+  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
+  reply.body = host->parse_json(job->call, answer->str, answer->len);
+  reply.token = header(job, curl, "X-Subject-Token");
+  reply.trouble = is_success(&reply) ? NULL : describe_refusal(job, &reply);
+  reply.is_in_doubt = reply.status >= 500 && reply.status != 501 && reply.status != 503;
+  return reply;
+}
+
+static bool is_worth_repeating(CURL *curl, const HttpRequest *request, const HttpReply *reply) {
+  long system_error = 0;
+  curl_easy_getinfo(curl, CURLINFO_OS_ERRNO, &system_error);
+  if (reply->is_in_doubt)
+    return request->is_repeatable;
+  return reply->status ? reply->status == 429 || reply->status == 503 : system_error != 0;
+}
+
+/* This holds the thread, since constraints and the login cannot wait in any other way. Gives false
+ * if the run is cancelled meanwhile. */
+static bool back_off(Job *job, CURL *curl, int attempt) {
+  const gint64 slice = 50 * G_TIME_SPAN_MILLISECOND;
+  const char *asked = header(job, curl, "Retry-After");
+  double pause =
+      (FIRST_BACK_OFF_MILLISECONDS << attempt) * g_random_double_range(0.75, 1.25) / 1000;
+  if (g_ascii_isdigit(*asked))
+    pause = MIN(g_ascii_strtod(asked, NULL), LONGEST_RETRY_AFTER_SECONDS);
+  gint64 end = g_get_monotonic_time() + (gint64)(pause * G_USEC_PER_SEC);
+  while (!is_cancelled(job) && g_get_monotonic_time() < end)
+    g_usleep(slice);
+  return !is_cancelled(job);
+}
+
+HttpReply http_send(Job *job, Config *config, const HttpRequest *request) {
+  CURL *curl = g_async_queue_try_pop(idle_handles());
+  if (!curl && !(curl = curl_easy_init()))
+    return (HttpReply){.token = "", .trouble = "libcurl cannot be started"};
+  struct curl_slist *headers = headers_of(job, request);
+  configure(curl, config);
+  curl_easy_setopt(curl, CURLOPT_URL, request->url);
+  curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+  if (request->body)
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS,
+                     host->text(job->call, request->body, HEARTH_TEXT_JSON, NULL));
+  /* When a connection that it has used before dies, libcurl sends the request again by itself. */
+  curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, request->is_repeatable ? 0L : 1L);
+  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, request->is_repeatable ? 0L : 1L);
+  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_abort);
+  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, job);
+
+  HttpReply reply = perform(job, curl);
+  for (int attempt = 0; attempt < ATTEMPTS - 1 && is_worth_repeating(curl, request, &reply) &&
+                        back_off(job, curl, attempt);
+       attempt++)
+    reply = perform(job, curl);
+  curl_easy_reset(curl);
+  curl_slist_free_all(headers);
+  g_async_queue_push(idle_handles(), curl);
+  return reply;
+}
+
+bool is_success(const HttpReply *reply) { return reply->status / 100 == 2; }
+
+const char *escaped(Job *job, const char *text) {
+  g_autofree char *safe = g_uri_escape_string(text, NULL, false);
+  return print(job, "%s", safe);
+}

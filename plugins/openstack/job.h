@@ -1,0 +1,54 @@
+/* One callback of the plugin, and what it remembers between rounds and between runs.
+ *
+ * A job that has failed, or that waits for its next round, sends no more requests: they give NULL,
+ * as the host's functions do. So steps are written as straight lines, and are safe to run again. */
+#pragma once
+
+#include <glib.h>
+#include <hearth/plugin.h>
+#include <stdbool.h>
+#include <string.h>
+
+extern const HearthHost *host;
+
+typedef const HearthValue Value;
+typedef struct Kind Kind;
+typedef struct Session Session;
+
+typedef struct {
+  HearthCall *call;
+  Session *session; /* opened by the first request */
+  const Kind *kind; /* this and the rest are for resources */
+  Value *wanted, *old;
+  Value *state; /* stored with the resource */
+  Value *tally; /* lasts for the rounds of one step */
+  bool is_waiting;
+  bool is_reading;  /* it changes nothing, so a name means what it meant when it was used */
+  bool is_thorough; /* the object may differ from `old` anywhere */
+} Job;
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define fail(job, ...) host->fail((job)->call, __VA_ARGS__)
+
+void job_begin(Job *job, HearthCall *call, const Kind *kind);
+void job_end(Job *job);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_end)
+
+bool is_going(Job *job);
+bool is_cancelled(Job *job);
+/* Ends this round. The pauses grow until the job next gets something done. */
+void job_wait(Job *job, const char *for_what);
+/* Ends this round, and starts the next at once. */
+void job_repeat(Job *job);
+/* Returns once the physical id and the state are durable. */
+void job_record(Job *job);
+
+/* Counts one more of `event` in this step, and gives the sum. */
+int64_t job_count(Job *job, const char *event);
+bool is_done(Job *job, const char *deed);
+void note_done(Job *job, const char *deed);
+
+Value *field_of(Job *job, int32_t field);
+bool has_changed(Job *job, const char *property);
+/* Whether an update should see to this property. */
+bool is_due(Job *job, const char *property);

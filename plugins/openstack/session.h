@@ -1,0 +1,18 @@
+/* A login to Keystone v3. It is shared by all threads, and lasts only in memory. */
+#pragma once
+
+#include "plugins/openstack/http.h"
+
+typedef struct {
+  const char *title;
+  const char *const *types; /* its names in a catalog, the best first */
+  const char *root;         /* the version's path, for a catalog that leaves it out */
+  const char *microversion; /* the usual one, or NULL if it has none */
+} Service;
+
+/* Logs in to the cloud of that name, as config_load() takes it, unless that has been done. */
+bool session_open(Job *job, const char *cloud);
+/* Where the session acts: a map of project, project_name and region. */
+Value *session_place(Job *job);
+/* `request.url` is a path under the service's endpoint, and its token is filled in. */
+HttpReply session_send(Job *job, const Service *service, HttpRequest request);
