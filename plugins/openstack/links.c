@@ -1,0 +1,114 @@
+/* The life of a resource that joins two objects, and is no object itself.
+ *
+ * The state has the ends that it joins now. They are stored before the joining, so an interrupted
+ * one needs no mark. An import names them in the id: FIRST:SECOND, or FIRST:KEY=SECOND. */
+#include "plugins/openstack/objects.h"
+
+#include "plugins/openstack/schema.h"
+
+static Value *ends_in_id(Job *job) {
+  const Link *link = job->kind->link;
+  g_auto(GStrv) parts =
+      g_strsplit_set(text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)), ":=", 0);
+  guint length = g_strv_length(parts);
+  if (length != (link->second ? 2 : 3))
+    return fail(job, "its id must have the form %s:%s", link->first,
+                link->second ? link->second : "subnet_id=ID or router_id:port_id=ID");
+  return map_of(job, link->first, string(job, parts[0]), link->second ? link->second : parts[1],
+                string(job, parts[length - 1]), NULL);
+}
+
+static Value *held_ends(Job *job) {
+  return has(job, job->state, "ends") ? get(job, job->state, "ends") : ends_in_id(job);
+}
+
+/* An id lasts as long as its resource, so only a link that cannot move is named by its ends. */
+static Value *new_id(Job *job, Value *ends) {
+  const Link *link = job->kind->link;
+  Value *rest = with(job, ends, link->first, NULL);
+  if (link->second)
+    return field_of(job, HEARTH_FIELD_TOKEN);
+  return string(job, print(job, "%s:%s=%s", text_at(job, ends, link->first), key_at(job, rest, 0),
+                           text_of(job, item(job, rest, 0))));
+}
+
+static void hold(Job *job, Value *ends) {
+  job->state = with(job, job->state, "ends", ends);
+  host->set(job->call, HEARTH_FIELD_REFERENCE, get(job, ends, "volumeId")); /* as in Heat */
+}
+
+static void ensure_joined(Job *job, Value *ends) {
+  if (job->kind->link->holds(job, ends) || !is_going(job))
+    return;
+  if (is_done(job, "join"))
+    fail(job, "the cloud has not carried it out");
+  job->kind->link->join(job, ends);
+  job_repeat(job);
+}
+
+static void ensure_parted(Job *job, Value *ends) {
+  if (!is_going(job) || !job->kind->link->holds(job, ends))
+    return;
+  bool is_waiting = is_done(job, "part");
+  job->kind->link->part(job, ends);
+  if (is_waiting)
+    job_wait(job, "the cloud to undo it");
+  else
+    job_repeat(job);
+}
+
+static void create(Job *job) {
+  const Link *link = job->kind->link;
+  if (!has(job, job->state, "ends")) {
+    Value *ends = encode(job, job->kind->fields, job->wanted);
+    Value *id = new_id(job, ends);
+    if (!link->may_exist && !g_str_equal(text_of(job, id), replaced_id(job)) &&
+        link->holds(job, ends) && is_going(job))
+      fail(job, "these two are joined already; \"hearth import\" can adopt that");
+    if (!is_going(job))
+      return;
+    hold(job, ends);
+    host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, id);
+    job_record(job);
+  }
+  ensure_joined(job, held_ends(job));
+}
+
+static void update(Job *job) {
+  Value *ends = encode(job, job->kind->fields, job->wanted);
+  if (!is_same(job, ends, held_ends(job)))
+    ensure_parted(job, held_ends(job));
+  if (!is_going(job))
+    return;
+  hold(job, ends);
+  ensure_joined(job, ends);
+}
+
+static void destroy(Job *job) { ensure_parted(job, held_ends(job)); }
+
+static void adopt(Job *job, Value *ends) {
+  Value *wanted = encode_as_before(job, job->kind->fields, job->wanted);
+  hold(job, satisfies(job, wanted, ends) ? wanted : ends);
+  if (!has(job, wanted, key_at(job, ends, 1)) && count(job, wanted))
+    fail(job, "its id has a %s, and the template has none", key_at(job, ends, 1));
+  host->set(job->call, HEARTH_FIELD_PROPERTIES, observe(job, ends, true));
+}
+
+static void read_link(Job *job) {
+  job->is_reading = true;
+  Value *ends = held_ends(job);
+  if (!job->kind->link->holds(job, ends)) {
+    if (is_going(job))
+      host->missing(job->call);
+  } else if (!field_of(job, HEARTH_FIELD_TOKEN)) {
+    adopt(job, ends);
+  }
+}
+
+static void recover(Job *job) {
+  bool holds = has(job, job->state, "ends") && job->kind->link->holds(job, held_ends(job));
+  if (!holds && is_going(job))
+    host->missing(job->call);
+}
+
+const Life link_life = {create, update, destroy, read_link, recover};

@@ -1,0 +1,118 @@
+#include "plugins/openstack/names.h"
+
+#include "plugins/openstack/values.h"
+
+enum { TRUST_SECONDS = 60 }; /* each walk of one command checks the constraints again */
+
+static Value *namesakes(Job *job, const Collection *collection, const char *name) {
+  Value *listed = api_list(job, collection, "name", name);
+  Value *found = NULL;
+  for (size_t i = 0; i < count(job, listed); i++) {
+    Value *object = item(job, listed, i);
+    if (!(collection->traits & OWN_PROJECT) ||
+        says(job, object, "tenant_id", text_at(job, session_place(job), "project")))
+      found = appended(job, found, object);
+  }
+  return found;
+}
+
+/* The one object with this id or name. A job that only reads gets NULL instead of a failure. */
+static Value *look_up(Job *job, const Collection *collection, const char *name) {
+  bool may_be_id = g_uuid_string_is_valid(name) || (collection->traits & ANY_ID);
+  Value *object = may_be_id && !strchr(name, '/') ? api_get(job, collection, name) : NULL;
+  Value *found = object || !*name ? NULL : namesakes(job, collection, name);
+  if (object || count(job, found) == 1)
+    return object ? object : item(job, found, 0);
+  if (job->is_reading || !is_going(job))
+    return NULL;
+  if (!found)
+    return fail(job, "there is no %s with the name or id \"%s\"", collection->noun, name);
+  return fail(job, "more than one %s has the name \"%s\"; give an id, such as %s or %s",
+              collection->noun, name, id_of(job, item(job, found, 0)),
+              id_of(job, item(job, found, 1)));
+}
+
+static const char *memory_key(Job *job, const Collection *collection, Value *name) {
+  return print(job, "%s/%s", collection->path, text_of(job, name));
+}
+
+Value *remembered_id(Job *job, const Collection *collection, Value *name) {
+  Value *memories = get(job, job->state, "names");
+  return get(job, find_by(job, memories, "name", memory_key(job, collection, name)), "id");
+}
+
+static void remember(Job *job, const char *key, Value *id) {
+  Value *memories = get(job, job->state, "names");
+  Value *kept = appended(job, NULL, map_of(job, "name", string(job, key), "id", id, NULL));
+  for (size_t i = 0; i < count(job, memories); i++)
+    if (!says(job, item(job, memories, i), "name", key))
+      kept = appended(job, kept, item(job, memories, i));
+  job->state = with(job, job->state, "names", kept);
+}
+
+Value *resolve(Job *job, const Collection *collection, Value *name, bool is_new) {
+  if (g_uuid_string_is_valid(text_of(job, name)))
+    return name;
+  const char *key = memory_key(job, collection, name);
+  Value *id = remembered_id(job, collection, name);
+  if (id && (!is_new || is_done(job, key)))
+    return id;
+  if (!(id = get(job, look_up(job, collection, text_of(job, name)), "id")))
+    return name;
+  remember(job, key, id);
+  note_done(job, key);
+  return id;
+}
+
+/* Whether `key` was found lately; with `is_found`, notes that it has just been. */
+static bool is_trusted(const char *key, bool is_found) {
+  static GMutex lock;
+  static GHashTable *found;
+  static gint64 expiry;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
+  if (g_get_monotonic_time() >= expiry) {
+    g_clear_pointer(&found, g_hash_table_unref);
+    found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    expiry = g_get_monotonic_time() + TRUST_SECONDS * G_TIME_SPAN_SECOND;
+  }
+  if (is_found)
+    g_hash_table_add(found, g_strdup(key));
+  return g_hash_table_contains(found, key);
+}
+
+static void check_exists(HearthCall *call, Value *value, const Collection *collection) {
+  Job *job = &(Job){.call = call};
+  if (kind_of(job, value) == HEARTH_LIST) {
+    for (size_t i = 0; i < count(job, value); i++)
+      check_exists(call, item(job, value, i), collection);
+    return;
+  }
+  if (collection == &keypairs && !*text_of(job, value)) /* a server needs none */
+    return;
+  const char *key =
+      print(job, "%s %s", text_of(job, host->binding(call)), memory_key(job, collection, value));
+  if (!is_trusted(key, false) && look_up(job, collection, text_of(job, value)))
+    is_trusted(key, true);
+}
+
+#define CONSTRAINT(collection, id, what)                                                           \
+  static void check_##collection(HearthCall *call, Value *value) {                                 \
+    check_exists(call, value, &(collection));                                                      \
+  }                                                                                                \
+  static const HearthConstraint in_##collection = {.size = sizeof(HearthConstraint),               \
+                                                   .flags = HEARTH_CONSTRAINT_ONLINE,              \
+                                                   .name = (id),                                   \
+                                                   .summary = "The name or id of " what,           \
+                                                   .check = check_##collection}
+
+CONSTRAINT(flavors, "nova.flavor", "a flavor");
+CONSTRAINT(keypairs, "nova.keypair", "a key pair");
+CONSTRAINT(images, "glance.image", "an image");
+CONSTRAINT(networks, "neutron.network", "a network");
+CONSTRAINT(subnets, "neutron.subnet", "a subnet");
+CONSTRAINT(security_groups, "neutron.security_group", "a security group");
+CONSTRAINT(volumes, "cinder.volume", "a volume");
+
+const HearthConstraint *const cloud_constraints[] = {
+    &in_flavors, &in_keypairs,        &in_images,  &in_networks,
+    &in_subnets, &in_security_groups, &in_volumes, NULL};

@@ -1,0 +1,11 @@
+/* Names of existing objects, where a template may give a name or an id. */
+#pragma once
+
+#include "plugins/openstack/api.h"
+
+/* The id. A resource remembers what each name stood for, so that a newer image of the same name is
+ * not taken for drift; `is_new` looks again. */
+Value *resolve(Job *job, const Collection *collection, Value *name, bool is_new);
+Value *remembered_id(Job *job, const Collection *collection, Value *name); /* or NULL */
+
+extern const HearthConstraint *const cloud_constraints[];

@@ -1,0 +1,16 @@
+/* What can be said of a type's properties with no cloud at hand. */
+#pragma once
+
+#include "plugins/openstack/kind.h"
+
+char *schema_text(const Kind *kind);
+/* Also rewrites older spellings, so that nothing else has to know them. */
+void check_properties(Job *job);
+void plan_properties(Job *job);
+
+const Field *field_named(const Field *fields, const char *name); /* or NULL */
+
+/* Rules for a type's own check. */
+void reject(Job *job, Value *culprit, const char *words);
+void at_most_one(Job *job, Value *map, const char *const *keys);
+void at_least_one(Job *job, Value *map, const char *const *keys);
