@@ -1,0 +1,68 @@
+/* OS::Neutron::Router and RouterInterface. */
+#include "plugins/openstack/schema.h"
+#include "plugins/openstack/types/port.h"
+
+const Kind router_kind = {
+    .name = "OS::Neutron::Router",
+    .summary = "A router",
+    .collection = &routers,
+    .fields = FIELDS(
+        NAME_FIELD, TAGS_FIELD, ADMIN_STATE_FIELD, VALUE_SPECS_FIELD(IN_PLACE),
+        {"external_gateway_info", MAP, IN_PLACE, .cleared = "null",
+         .fields = FIELDS({"network", TEXT, REQUIRED, .sent_as = "network_id", .names = &networks},
+                          {"enable_snat", BOOLEAN},
+                          {"external_fixed_ips", LIST, AT_LEAST, .fields = fixed_ip_fields})},
+        {"distributed", BOOLEAN}, {"ha", BOOLEAN}, {"tenant_id", TEXT},
+        {"availability_zone_hints", TEXTS, IN_PLACE},
+        {"l3_agent_id", TEXT, .refused = "Neutron chooses the agents"},
+        {"l3_agent_ids", LIST, .refused = "Neutron chooses the agents"}),
+    .attributes = ATTRIBUTES({"status"}, {"external_gateway_info"}, {"name"}, {"admin_state_up"},
+                             {"tenant_id", STABLE}),
+    .after = NAMES("OS::Neutron::Subnet"),
+};
+
+static void check_interface(Job *job) {
+  at_least_one(job, job->wanted, NAMES("subnet", "port"));
+  at_most_one(job, job->wanted, NAMES("subnet", "port"));
+  if (!given(job, job->wanted, "subnet") && !given(job, job->wanted, "port"))
+    reject(job, job->wanted, "its subnet or port cannot be empty");
+}
+
+static bool has_interface(Job *job, Value *ends) {
+  Value *attached = api_list(job, &ports, "device_id", text_at(job, ends, "router_id"));
+  if (has(job, ends, "port_id"))
+    return find_by(job, attached, "id", text_at(job, ends, "port_id"));
+  for (size_t i = 0; i < count(job, attached); i++) {
+    Value *port = item(job, attached, i);
+    if (strstr(text_at(job, port, "device_owner"), "interface") &&
+        find_by(job, get(job, port, "fixed_ips"), "subnet_id", text_at(job, ends, "subnet_id")))
+      return true;
+  }
+  return false;
+}
+
+static void add_interface(Job *job, Value *ends) {
+  api_send(job, &routers,
+           (Request){"PUT", text_at(job, ends, "router_id"), "add_router_interface",
+                     with(job, ends, "router_id", NULL), .tolerates = MAY_BE_LOST, .deed = "join"});
+}
+
+static void remove_interface(Job *job, Value *ends) {
+  api_send(job, &routers,
+           (Request){"PUT", text_at(job, ends, "router_id"), "remove_router_interface",
+                     with(job, ends, "router_id", NULL), .tolerates = MAY_BE_GONE | MAY_BE_BUSY,
+                     .deed = "part"});
+}
+
+const Kind router_interface_kind = {
+    .name = "OS::Neutron::RouterInterface",
+    .summary = "Joins a subnet or a port to a router",
+    .link = &(const Link){"router_id", .holds = has_interface, .join = add_interface,
+                          .part = remove_interface},
+    .fields =
+        FIELDS({"router", TEXT, REQUIRED, .formerly = "router_id", .sent_as = "router_id",
+                .names = &routers},
+               {"subnet", TEXT, .formerly = "subnet_id", .sent_as = "subnet_id", .names = &subnets},
+               {"port", TEXT, .formerly = "port_id", .sent_as = "port_id", .names = &ports}),
+    .check = check_interface,
+};

@@ -1,0 +1,231 @@
+/* OS::Nova::Server. */
+#include "plugins/openstack/types/server.h"
+
+enum { LONGEST_USER_DATA = 65535 / 4 * 3 }; /* Nova's limit is on the base64 */
+
+static const char *bytes_of(Job *job, Value *text, size_t *length) {
+  return host->text(job->call, unmarked(job, text), HEARTH_TEXT_PLAIN, length);
+}
+
+/* What goes to the guest does not come back, so a secret in it makes nothing else secret. */
+static Value *encode_for_guest(Job *job, Value *text) {
+  size_t length;
+  const char *bytes = bytes_of(job, text, &length);
+  g_autofree char *encoded = length ? g_base64_encode((const guchar *)bytes, length) : NULL;
+  return string(job, encoded);
+}
+
+static Value *encode_password(Job *job, Value *password) {
+  return host->truth(job->call, unmarked(job, password)) ? unmarked(job, password) : NULL;
+}
+
+static Value *encode_files(Job *job, Value *files) {
+  Value *listed = NULL;
+  for (size_t i = 0; i < count(job, files); i++) {
+    Value *contents = encode_for_guest(job, item(job, files, i));
+    listed = appended(job, listed,
+                      map_of(job, "path", host->key(job->call, files, i), "contents",
+                             contents ? contents : string(job, ""), NULL));
+  }
+  return listed;
+}
+
+/* The id of a config resource stands for its text. */
+static void check_user_data(Job *job) {
+  Value *data = get(job, job->wanted, "user_data");
+  Value *config = get(job, host->find(job->call, unmarked(job, data)), "config");
+  if (config)
+    job->wanted = with(job, job->wanted, "user_data", data = config);
+  size_t length;
+  const char *text = bytes_of(job, data, &length);
+  if (config && kind_of(job, config) == HEARTH_MAP)
+    reject(job, NULL, "user_data names a config that holds no text");
+  else if (length > LONGEST_USER_DATA)
+    reject(job, data, "user_data is longer than the 48 KiB that Nova takes");
+  else if (text && g_uuid_string_is_valid(text))
+    host->warn(job->call, "no config in this tree has the id in user_data, so it is taken as text");
+}
+
+static void check_server(Job *job) {
+  Value *format = get(job, job->wanted, "user_data_format");
+  if (g_str_equal(text_of(job, format), "SOFTWARE_CONFIG"))
+    reject(job, format,
+           "the user_data_format SOFTWARE_CONFIG is not supported: its agent needs a Heat service");
+  check_disks(job);
+  check_networks(job);
+  check_user_data(job);
+  if (g_str_equal(text_of(job, format), "HEAT_CFNTOOLS") && given(job, job->wanted, "user_data"))
+    host->warn(job->call, "user_data is passed on as it is, without Heat's cfn tools; "
+                          "\"user_data_format: RAW\" says so");
+}
+
+/* A policy that is not known yet may be REPLACE. */
+static void follow_policy(Job *job, const char *property) {
+  const char *policy = text_at(job, job->wanted, print(job, "%s_update_policy", property));
+  if (!*policy || g_str_equal(policy, "REPLACE"))
+    host->decide(job->call, property, HEARTH_CHANGE_REPLACE);
+  else if (g_str_equal(policy, "IGNORE"))
+    host->decide(job->call, property, HEARTH_CHANGE_STORE);
+}
+
+static void plan_server(Job *job) {
+  follow_policy(job, "flavor");
+  follow_policy(job, "image");
+  follow_policy(job, "user_data");
+  if (!has(job, job->old, "image") || !has(job, job->wanted, "image"))
+    host->decide(job->call, "image", HEARTH_CHANGE_REPLACE);
+}
+
+static bool any_has(Job *job, Value *list, const char *key) {
+  for (size_t i = 0; i < count(job, list); i++)
+    if (has(job, item(job, list, i), key))
+      return true;
+  return false;
+}
+
+/* The oldest that will do. Files need one before 2.57, and from 2.37 on networks must be named. */
+static const char *microversion_for(Job *job, Value *body) {
+  Value *disks = get(job, body, "block_device_mapping_v2"), *nics = get(job, body, "networks");
+  if (any_has(job, disks, "volume_type"))
+    return "compute 2.67";
+  if (nics && find_by(job, disks, "source_type", "volume") && !has(job, body, "personality"))
+    return MULTIATTACH;
+  return kind_of(job, nics) == HEARTH_STRING || any_has(job, nics, "tag") ? "compute 2.42" : NULL;
+}
+
+static Value *prepare_server(Job *job, Value *body, const char **microversion) {
+  Value *groups = get(job, body, "security_groups"), *named = NULL;
+  for (size_t i = 0; i < count(job, groups); i++)
+    named = appended(job, named, map_of(job, "name", item(job, groups, i), NULL));
+  body = with(job, body, "security_groups", named);
+  body = with(job, body, "block_device_mapping_v2", encode_disks(job));
+  body = with(job, body, "networks", prepare_networks(job));
+  *microversion = microversion_for(job, body);
+  if (*microversion && !has(job, body, "networks"))
+    body = with(job, body, "networks", string(job, "auto"));
+  return body;
+}
+
+static Value *id_in(Job *job, Value *server, const char *part) {
+  return get(job, get(job, server, part), "id");
+}
+
+/* The new id of its flavor or image, if that is not the one that it has. */
+static Value *new_id_of(Job *job, Value *server, const char *part) {
+  Value *id = is_due(job, part) && id_in(job, server, part) ? encode_property(job, part) : NULL;
+  return id && !is_same(job, id, id_in(job, server, part)) ? id : NULL;
+}
+
+static void resize(Job *job, Value *server) {
+  Value *flavor = new_id_of(job, server, "flavor");
+  if (flavor && act(job, server, "resize", map_of(job, "flavorRef", flavor, NULL), NULL))
+    fail(job, "Nova has not resized it; \"openstack server event list\" tells why");
+}
+
+static void rebuild(Job *job, Value *server) {
+  Value *image = new_id_of(job, server, "image");
+  bool has_new_data =
+      has_changed(job, "user_data") && says(job, job->wanted, "user_data_update_policy", "REBUILD");
+  if (!image && !has_new_data)
+    return;
+  bool preserves = says(job, job->wanted, "image_update_policy", "REBUILD_PRESERVE_EPHEMERAL");
+  Value *arguments = map_of(job, "imageRef", image ? image : id_in(job, server, "image"),
+                            "adminPass", encode_property(job, "admin_pass"), "preserve_ephemeral",
+                            host->make_boolean(job->call, preserves), NULL);
+  if (has_new_data) {
+    Value *data = encode_property(job, "user_data");
+    arguments = with(job, arguments, "user_data", data ? data : json(job, "null"));
+  } else {
+    arguments = with(job, arguments, "personality", encode_property(job, "personality"));
+  }
+  if (!has(job, arguments, "imageRef"))
+    fail(job, "a server that boots from a volume cannot be rebuilt with new user_data");
+  if (act(job, server, "rebuild", arguments, has_new_data ? "compute 2.57" : NULL) && image)
+    fail(job, "Nova has not rebuilt it; \"openstack server event list\" tells why");
+}
+
+static void change_password(Job *job, Value *server) {
+  Value *password = has_changed(job, "admin_pass") ? encode_property(job, "admin_pass") : NULL;
+  if (password && !is_done(job, "rebuild"))
+    act(job, server, "changePassword", map_of(job, "adminPass", password, NULL), NULL);
+}
+
+static void converge_server(Job *job, Value *server) {
+  if (says(job, server, "status", "VERIFY_RESIZE")) {
+    act(job, server, "confirmResize", json(job, "null"), NULL);
+    job_wait(job, "the resize to be confirmed");
+    return;
+  }
+  Value *name = is_due(job, "name") ? encode_property(job, "name") : NULL;
+  if (name && !is_same(job, name, get(job, server, "name")))
+    put_changes(job, server, map_of(job, "name", name, NULL));
+  put_metadata(job, server);
+  if (is_going(job) && is_due(job, "networks") && !is_done(job, "networks"))
+    converge_networks(job, server);
+  if (!is_going(job))
+    return;
+  job_count(job, "networks");
+  resize(job, server);
+  if (is_going(job))
+    rebuild(job, server);
+  change_password(job, server);
+}
+
+static Value *enrich_server(Job *job, Value *server) {
+  Value *ids = map_of(job, "flavorRef", id_in(job, server, "flavor"), "imageRef",
+                      id_in(job, server, "image"), NULL);
+  return merged(job, merged(job, server, ids), address_attributes(job, server));
+}
+
+#define NO_AGENT "it is for an agent that needs a Heat service"
+
+static const Field server_fields[] = {
+    NAME_FIELD,
+    TAGS_FIELD,
+    METADATA_FIELD,
+    {"flavor", TEXT, REQUIRED | IN_PLACE, .sent_as = "flavorRef", .names = &flavors},
+    {"flavor_update_policy", TEXT, SETTING, .fallback = "RESIZE",
+     .constraint = ONE_OF("RESIZE, REPLACE")},
+    {"image", TEXT, IN_PLACE, .sent_as = "imageRef", .names = &images},
+    {"image_update_policy", TEXT, SETTING, .fallback = "REBUILD",
+     .constraint = ONE_OF("REBUILD, REPLACE, REBUILD_PRESERVE_EPHEMERAL")},
+    {"user_data", TEXT, IN_PLACE | UNREAD, .fallback = "''", .encode = encode_for_guest},
+    {"user_data_format", TEXT, SETTING, .fallback = "HEAT_CFNTOOLS",
+     .constraint = ONE_OF("HEAT_CFNTOOLS, RAW, SOFTWARE_CONFIG")},
+    {"user_data_update_policy", TEXT, SETTING, .fallback = "REPLACE",
+     .constraint = ONE_OF("REPLACE, IGNORE, REBUILD")},
+    {"networks", LIST, IN_PLACE | UNSENT, .fields = nic_fields, .observe = observe_networks},
+    {"security_groups", TEXTS, UNREAD, .fallback = "[]", .names = &security_groups},
+    {"block_device_mapping", LIST, LOCAL, .fields = old_disk_fields},
+    {"block_device_mapping_v2", LIST, LOCAL, .fields = disk_fields},
+    {"key_name", TEXT},
+    {"availability_zone", TEXT, UNREAD},
+    {"scheduler_hints", MAP, UNREAD},
+    {"config_drive", BOOLEAN, UNREAD},
+    {"diskConfig", TEXT, .sent_as = "OS-DCF:diskConfig", .constraint = ONE_OF("AUTO, MANUAL")},
+    {"personality", MAP, UNREAD, .fallback = "{}", .encode = encode_files},
+    {"admin_pass", TEXT, IN_PLACE | UNREAD | SECRET, .sent_as = "adminPass",
+     .encode = encode_password},
+    {"admin_user", TEXT, .refused = "make the user in user_data"},
+    {"reservation_id", TEXT, .refused = "Nova does not take it; see scheduler_hints"},
+    {"software_config_transport", TEXT, .refused = NO_AGENT},
+    {"deployment_swift_data", MAP, .refused = NO_AGENT},
+    {0}};
+
+const Kind server_kind = {
+    .name = "OS::Nova::Server",
+    .summary = "A virtual machine",
+    .collection = &servers,
+    .fields = server_fields,
+    .attributes = ATTRIBUTES({"name"}, {"addresses"}, {"networks"}, {"first_address"},
+                             {"instance_name", STABLE, "OS-EXT-SRV-ATTR:instance_name"},
+                             {"accessIPv4"}, {"accessIPv6"}, {"tags"}),
+    .after = NAMES("OS::Neutron::Subnet", "OS::Neutron::RouterInterface"),
+    .check = check_server,
+    .plan = plan_server,
+    .prepare = prepare_server,
+    .converge = converge_server,
+    .enrich = enrich_server,
+    .own_ports = server_own_ports,
+    .is_spoilt = is_broken,
+};
