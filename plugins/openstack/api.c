@@ -149,7 +149,8 @@ Value *api_list(Job *job, const Collection *collection, const char *key, const c
 
 void api_put(Job *job, const Collection *collection, const char *id, Value *changes) {
   api_send(job, collection,
-           (Request){"PUT", id, .body = map_of(job, collection->one, changes, NULL)});
+           (Request){"PUT", id, .body = map_of(job, collection->one, changes, NULL),
+                     .tolerates = MAY_BE_BUSY});
 }
 
 void api_delete(Job *job, const Collection *collection, const char *id) {

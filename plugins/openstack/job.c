@@ -4,7 +4,10 @@
 
 #include <math.h>
 
-enum { PATIENCE_MINUTES = 60 };
+enum {
+  PATIENCE_MINUTES = 60,
+  SEARCHES = 8, /* with the pauses between them, about five seconds */
+};
 static const double FIRST_PAUSE = 0.2, PAUSE_GROWTH = 1.4, LONGEST_PAUSE = 5;
 
 Value *field_of(Job *job, int32_t field) { return host->field(job->call, field); }
@@ -68,6 +71,13 @@ void job_wait(Job *job, const char *for_what) {
   else
     end_round(job,
               fmin(FIRST_PAUSE * pow(PAUSE_GROWTH, job_count(job, "pauses") - 1), LONGEST_PAUSE));
+}
+
+bool awaits_lost_request(Job *job) {
+  if (job_count(job, "searches") >= SEARCHES)
+    return false;
+  job_wait(job, "the outcome of its create");
+  return true;
 }
 
 void job_repeat(Job *job) {

@@ -38,6 +38,9 @@ bool is_going(Job *job);
 bool is_cancelled(Job *job);
 /* Ends this round. The pauses grow until the job next gets something done. */
 void job_wait(Job *job, const char *for_what);
+/* A request that got no answer may still be under way. Ends this round, unless it has had its time.
+ */
+bool awaits_lost_request(Job *job);
 /* Ends this round, and starts the next at once. */
 void job_repeat(Job *job);
 /* Returns once the physical id and the state are durable. */

@@ -40,9 +40,10 @@ static void hold(Job *job, Value *ends) {
 static void ensure_joined(Job *job, Value *ends) {
   if (job->kind->link->holds(job, ends) || !is_going(job))
     return;
-  if (is_done(job, "join"))
+  if (!is_done(job, "join"))
+    job->kind->link->join(job, ends);
+  else if (!awaits_lost_request(job))
     fail(job, "the cloud has not carried it out");
-  job->kind->link->join(job, ends);
   job_repeat(job);
 }
 
@@ -106,8 +107,8 @@ static void read_link(Job *job) {
 }
 
 static void recover(Job *job) {
-  bool holds = has(job, job->state, "ends") && job->kind->link->holds(job, held_ends(job));
-  if (!holds && is_going(job))
+  if (!has(job, job->state, "ends") ||
+      (!job->kind->link->holds(job, held_ends(job)) && is_going(job) && !awaits_lost_request(job)))
     host->missing(job->call);
 }
 

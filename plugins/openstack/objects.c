@@ -4,8 +4,6 @@
 
 #define MARK "hearth:"
 
-enum { SEARCHES = 8 }; /* for an object whose create got no answer: several seconds */
-
 const char *own_mark(Job *job) {
   return print(job, MARK "%s", text_of(job, field_of(job, HEARTH_FIELD_TOKEN)));
 }
@@ -101,9 +99,7 @@ static Value *send_create(Job *job) {
 static Value *await_lost_create(Job *job) {
   leave_trace(job);
   Value *object = search(job);
-  if (!object && job_count(job, "searches") < SEARCHES)
-    job_wait(job, "the outcome of its create");
-  else if (!object)
+  if (!object && !awaits_lost_request(job))
     fail(job, "its create had no clear answer, and no %s has appeared",
          job->kind->collection->noun);
   return object;
@@ -113,7 +109,8 @@ void put_changes(Job *job, Value *object, Value *changes) {
   if (!count(job, changes) || is_done(job, "put"))
     return;
   api_put(job, job->kind->collection, id_of(job, object), changes);
-  note_done(job, "put");
+  if (is_going(job))
+    note_done(job, "put");
   job_repeat(job);
 }
 
@@ -237,11 +234,10 @@ static void destroy(Job *job) {
     api_delete(job, &ports, id_of(job, item(job, left, i)));
 }
 
-/* No type has a property `status`, so the next deployment replaces a resource that has one. */
 static void report(Job *job, Value *properties, const char *bad_status) {
   if (is_going(job))
     host->set(job->call, HEARTH_FIELD_PROPERTIES,
-              with(job, properties, "status", string(job, bad_status)));
+              with(job, properties, BAD_STATUS, string(job, bad_status)));
 }
 
 static void report_reading(Job *job, Value *object, bool is_unfinished) {
@@ -268,6 +264,8 @@ static void read_object(Job *job) {
 static void recover(Job *job) {
   job->is_reading = true;
   Value *object = locate(job);
+  if (!object && !object_id(job))
+    awaits_lost_request(job);
   await_calm(job, object);
   if (is_going(job))
     report_reading(job, object, true);

@@ -153,6 +153,7 @@ static bool gives_id_for_name(Job *job, const Field *field) {
 }
 
 void plan_properties(Job *job) {
+  host->decide(job->call, BAD_STATUS, HEARTH_CHANGE_REPLACE);
   if (job->kind->plan)
     job->kind->plan(job);
   for (const Field *field = job->kind->fields; field->name; field++)

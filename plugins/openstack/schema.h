@@ -3,6 +3,9 @@
 
 #include "plugins/openstack/kind.h"
 
+/* No type has this property. A reading adds it to have the resource replaced. */
+#define BAD_STATUS "status"
+
 char *schema_text(const Kind *kind);
 /* Also rewrites older spellings, so that nothing else has to know them. */
 void check_properties(Job *job);

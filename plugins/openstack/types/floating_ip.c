@@ -39,7 +39,8 @@ static bool is_associated(Job *job, Value *ends) {
 static void point(Job *job, Value *ends, Value *target, const char *deed) {
   api_send(job, &floating_ips,
            (Request){"PUT", text_at(job, ends, "floatingip_id"),
-                     .body = map_of(job, floating_ips.one, target, NULL), .deed = deed});
+                     .body = map_of(job, floating_ips.one, target, NULL), .tolerates = MAY_BE_BUSY,
+                     .deed = deed});
 }
 
 static void associate(Job *job, Value *ends) { point(job, ends, target_of(job, ends), "join"); }

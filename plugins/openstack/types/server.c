@@ -47,14 +47,14 @@ static void check_user_data(Job *job) {
 }
 
 static void check_server(Job *job) {
-  Value *format = get(job, job->wanted, "user_data_format");
-  if (g_str_equal(text_of(job, format), "SOFTWARE_CONFIG"))
-    reject(job, format,
-           "the user_data_format SOFTWARE_CONFIG is not supported: its agent needs a Heat service");
   check_disks(job);
   check_networks(job);
   check_user_data(job);
-  if (g_str_equal(text_of(job, format), "HEAT_CFNTOOLS") && given(job, job->wanted, "user_data"))
+  if (says(job, job->wanted, "user_data_format", "SOFTWARE_CONFIG"))
+    host->warn(job->call, "user_data is passed on as it is, without the settings for Heat's agent; "
+                          "\"user_data_format: RAW\" says so");
+  if (says(job, job->wanted, "user_data_format", "HEAT_CFNTOOLS") &&
+      given(job, job->wanted, "user_data"))
     host->warn(job->call, "user_data is passed on as it is, without Heat's cfn tools; "
                           "\"user_data_format: RAW\" says so");
 }
@@ -171,10 +171,26 @@ static void converge_server(Job *job, Value *server) {
   change_password(job, server);
 }
 
+/* Outputs are stored, but a console's URL lets anyone in and lapses within minutes. Where Heat has
+ * no URL it gives the reason in its place, and so do we. */
+static Value *console_advice(Job *job, Value *server) {
+  static const char *const consoles[][2] = {{"novnc", "novnc"},       {"xvpvnc", "xvpvnc"},
+                                            {"spice-html5", "spice"}, {"rdp-html5", "rdp"},
+                                            {"serial", "serial"},     {"webmks", "mks"}};
+  Value *advice = NULL;
+  for (size_t i = 0; i < G_N_ELEMENTS(consoles); i++)
+    advice =
+        with(job, advice, consoles[i][0],
+             string(job, print(job, "No URL is stored; run: openstack console url show --%s %s",
+                               consoles[i][1], id_of(job, server))));
+  return advice;
+}
+
 static Value *enrich_server(Job *job, Value *server) {
-  Value *ids = map_of(job, "flavorRef", id_in(job, server, "flavor"), "imageRef",
-                      id_in(job, server, "image"), NULL);
-  return merged(job, merged(job, server, ids), address_attributes(job, server));
+  Value *more =
+      map_of(job, "flavorRef", id_in(job, server, "flavor"), "imageRef",
+             id_in(job, server, "image"), "console_urls", console_advice(job, server), NULL);
+  return merged(job, merged(job, server, more), address_attributes(job, server));
 }
 
 #define NO_AGENT "it is for an agent that needs a Heat service"
@@ -219,7 +235,7 @@ const Kind server_kind = {
     .fields = server_fields,
     .attributes = ATTRIBUTES({"name"}, {"addresses"}, {"networks"}, {"first_address"},
                              {"instance_name", STABLE, "OS-EXT-SRV-ATTR:instance_name"},
-                             {"accessIPv4"}, {"accessIPv6"}, {"tags"}),
+                             {"accessIPv4"}, {"accessIPv6"}, {"tags"}, {"console_urls", STABLE}),
     .after = NAMES("OS::Neutron::Subnet", "OS::Neutron::RouterInterface"),
     .check = check_server,
     .plan = plan_server,
