@@ -37,6 +37,8 @@ plugins_openstack_so_SOURCES = \
 	%D%/types/server_disks.c \
 	%D%/types/server_group.c \
 	%D%/types/server_networks.c \
+	%D%/types/server_nics.c \
+	%D%/types/server_nics.h \
 	%D%/types/volume.c
 # The tables that describe the types leave out what a row does not need.
 plugins_openstack_so_CFLAGS = $(PLUGIN_COMPILING) -Wno-missing-field-initializers

@@ -18,6 +18,7 @@ enum {
   JOINT = 64,     /* an update sends all of these or none */
   SPREAD = 128,   /* its entries go into the body itself */
   AT_LEAST = 256, /* the cloud may add items, and chooses them if there are none */
+  ORDERED = 512,  /* the order of its items counts */
 };
 
 typedef struct Field Field;
@@ -61,6 +62,7 @@ struct Kind {
   const Field *fields;          /* each list ends in an empty entry */
   const Attribute *attributes;
   const char *const *after;
+  bool goes_first; /* it cannot stand beside its like, so it is deleted before it is replaced */
 
   /* All optional. */
   void (*check)(Job *job);

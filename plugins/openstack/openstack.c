@@ -71,11 +71,10 @@ static Value *bind_cloud(HearthCall *call, Value *remembered) {
 }
 
 /* With shared ids, a revived instance is updated, and takes back what its successor took from it.
- * A link that can move is replaced only on request, and then by its like. */
+ */
 static HearthType type_for(const Kind *kind) {
-  bool can_move = kind->link && kind->link->second;
   return (HearthType){.size = sizeof(HearthType),
-                      .flags = can_move ? HEARTH_TYPE_DELETE_FIRST : HEARTH_TYPE_SHARED_IDS,
+                      .flags = kind->goes_first ? HEARTH_TYPE_DELETE_FIRST : HEARTH_TYPE_SHARED_IDS,
                       .name = kind->name,
                       .summary = kind->summary,
                       .schema = schema_text(kind),

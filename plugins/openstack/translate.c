@@ -92,6 +92,9 @@ static bool holds(Job *job, const Field *field, Value *object, Value *encoded) {
     return true;
   if (kind_of(job, encoded) == HEARTH_NULL)
     return !real;
+  for (size_t i = 0; (field->traits & ORDERED) && i < count(job, encoded); i++)
+    if (!satisfies(job, item(job, real, i), item(job, encoded, i)))
+      return false;
   return field->traits & AT_LEAST ? satisfies_each(job, real, encoded)
                                   : satisfies(job, real, encoded);
 }

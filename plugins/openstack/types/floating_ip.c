@@ -58,4 +58,5 @@ const Kind floating_ip_association_kind = {
                      {"port_id", TEXT, REQUIRED | IN_PLACE, .names = &ports},
                      {"fixed_ip_address", TEXT, IN_PLACE, .constraint = VALID("ip_addr")}),
     .after = ROUTES,
+    .goes_first = true,
 };

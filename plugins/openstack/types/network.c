@@ -81,7 +81,7 @@ const Kind subnet_kind = {
                {"ip_version", INTEGER, .fallback = "4", .constraint = ONE_OF("4, 6")},
                {"ipv6_ra_mode", TEXT, .constraint = IPV6_MODES},
                {"ipv6_address_mode", TEXT, .constraint = IPV6_MODES},
-               {"dns_nameservers", LIST, IN_PLACE, .fallback = "[]"},
+               {"dns_nameservers", LIST, IN_PLACE | ORDERED, .fallback = "[]"},
                {"gateway_ip", TEXT, IN_PLACE, .encode = encode_gateway},
                {"enable_dhcp", BOOLEAN, IN_PLACE, .fallback = "true"},
                {"segment", TEXT, IN_PLACE, .sent_as = "segment_id", .names = &segments},

@@ -169,5 +169,6 @@ const Kind security_group_rule_kind = {
                {"security_group", TEXT, REQUIRED, .sent_as = "security_group_id",
                 .names = &security_groups},
                {"remote_group", TEXT, .sent_as = "remote_group_id", .names = &security_groups}),
+    .goes_first = true,
     .check = check_rule,
 };

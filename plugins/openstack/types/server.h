@@ -9,15 +9,17 @@ extern const Field disk_fields[], old_disk_fields[];
 void check_disks(Job *job);
 Value *encode_disks(Job *job); /* for block_device_mapping_v2, or NULL */
 
-/* server_networks.c */
+/* server_nics.c */
 extern const Field nic_fields[];
 void check_networks(Job *job);
+Value *observe_networks(Job *job, Value *wanted, Value *server);
+Value *server_ports(Job *job, Value *server); /* in the order of its networks */
+
+/* server_networks.c */
 /* For the create, or NULL. It makes the ports that Nova cannot. */
 Value *prepare_networks(Job *job);
 void converge_networks(Job *job, Value *server);
-Value *observe_networks(Job *job, Value *wanted, Value *server);
 Value *server_own_ports(Job *job);
-Value *server_ports(Job *job, Value *server); /* in the order of its networks */
 
 /* server_addresses.c: the attributes addresses, networks and first_address. */
 Value *address_attributes(Job *job, Value *server);

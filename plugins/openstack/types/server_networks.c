@@ -1,89 +1,6 @@
-/* A server's `networks`. Each item, a "nic", stands for one port: the template's own, one that Nova
- * makes and deletes, or one that we make, mark and delete because Nova cannot make its like. */
-#include "plugins/openstack/types/port.h"
+/* Gives a server the ports that its `networks` asks for. */
 #include "plugins/openstack/types/server.h"
-
-const Field nic_fields[] = {{"network", TEXT, .formerly = "uuid", .names = &networks},
-                            {"subnet", TEXT, .names = &subnets},
-                            {"port", TEXT, .names = &ports},
-                            {"fixed_ip", TEXT, .constraint = VALID("ip_addr")},
-                            {"floating_ip", TEXT},
-                            {"tag", TEXT},
-                            {"allocate_network", TEXT, .constraint = ONE_OF("none, auto")},
-                            {"port_extra_properties", MAP, .fields = FIELDS(PORT_EXTRA_FIELDS)},
-                            {0}};
-
-void check_networks(Job *job) {
-  Value *nics = get(job, job->wanted, "networks");
-  for (size_t i = 0; i < count(job, nics); i++) {
-    Value *nic = item(job, nics, i);
-    at_least_one(job, nic, NAMES("network", "subnet", "port", "allocate_network"));
-    if (has(job, nic, "allocate_network") && count(job, nic) + count(job, nics) > 2)
-      reject(job, nic, "allocate_network must be all that networks holds");
-    if (has(job, nic, "port") && count(job, get(job, job->wanted, "security_groups")) &&
-        kind_of(job, nic) == HEARTH_MAP && (count(job, nic) == 1 || given(job, nic, "port")))
-      reject(job, nic, "security_groups does not reach a port that is given; set them on the port");
-    at_most_one(job, nic, NAMES("port", "fixed_ip"));
-    at_most_one(job, nic, NAMES("port", "port_extra_properties"));
-  }
-}
-
-/* With ids for names. An empty nic leaves the choice of a network to Nova. */
-static Value *nics_of(Job *job, Value *networks_property, bool is_new) {
-  Value *nics = json(job, count(job, networks_property) ? "[]" : "[{}]");
-  for (size_t i = 0; i < count(job, networks_property); i++) {
-    Value *nic = item(job, networks_property, i);
-    nic = (is_new ? encode : encode_as_before)(job, nic_fields, nic);
-    if (!says(job, nic, "allocate_network", "none"))
-      nics = appended(job, nics, with(job, nic, "allocate_network", NULL));
-  }
-  return nics;
-}
-
-static Value *fixed_ips_of(Job *job, Value *nic) {
-  Value *address = map_of(job, "subnet_id", get(job, nic, "subnet"), "ip_address",
-                          get(job, nic, "fixed_ip"), NULL);
-  return count(job, address) ? appended(job, NULL, address) : NULL;
-}
-
-static bool fits(Job *job, Value *port, Value *nic) {
-  if (has(job, nic, "port"))
-    return says(job, nic, "port", id_of(job, port));
-  return satisfies(job, port, map_of(job, "network_id", get(job, nic, "network"), NULL)) &&
-         satisfies_each(job, get(job, port, "fixed_ips"), fixed_ips_of(job, nic));
-}
-
-/* The port of each nic, or null. Those that ask for the most choose first, and a port that one of
- * `former` names is not for a nic that does not. */
-static Value *claim(Job *job, Value *attached, Value *nics, Value *former) {
-  static const char *const demands[] = {"port", "fixed_ip", "subnet", "network", NULL};
-  g_autoptr(GPtrArray) claimed = g_ptr_array_new();
-  g_ptr_array_set_size(claimed, (gint)count(job, nics));
-  for (size_t pass = 0; pass < G_N_ELEMENTS(demands); pass++)
-    for (size_t i = 0; i < claimed->len; i++) {
-      Value *nic = item(job, nics, i);
-      if (demands[pass] && !has(job, nic, demands[pass]))
-        continue;
-      for (size_t j = 0; !claimed->pdata[i] && j < count(job, attached); j++) {
-        Value *port = item(job, attached, j);
-        if (fits(job, port, nic) && !g_ptr_array_find(claimed, port, NULL) &&
-            (has(job, nic, "port") || !find_by(job, former, "port", id_of(job, port))))
-          claimed->pdata[i] = (gpointer)port;
-      }
-    }
-  for (size_t i = 0; i < claimed->len; i++)
-    if (!claimed->pdata[i])
-      claimed->pdata[i] = (gpointer)json(job, "null");
-  return list_from(job, claimed);
-}
-
-static bool is_claimed(Job *job, Value *claims, Value *port) {
-  return find_by(job, claims, "id", id_of(job, port));
-}
-
-static Value *attached_to(Job *job, const char *server) {
-  return *server ? api_list(job, &ports, "device_id", server) : NULL;
-}
+#include "plugins/openstack/types/server_nics.h"
 
 Value *server_own_ports(Job *job) { return api_list(job, &ports, "description", own_mark(job)); }
 
@@ -187,10 +104,6 @@ static void delete_idle_ports(Job *job) {
       api_delete(job, &ports, id_of(job, item(job, own, i)));
 }
 
-static Value *floating_ip_of(Job *job, Value *nic) {
-  return api_get(job, &floating_ips, text_at(job, nic, "floating_ip"));
-}
-
 static void release_floating_ips(Job *job, Value *former, Value *nics, Value *attached) {
   for (size_t i = 0; i < count(job, former); i++) {
     const char *id = text_at(job, item(job, former, i), "floating_ip");
@@ -201,16 +114,7 @@ static void release_floating_ips(Job *job, Value *former, Value *nics, Value *at
   }
 }
 
-static void dress_port(Job *job, Value *port, Value *nic) {
-  Value *extras = get(job, nic, "port_extra_properties");
-  Value *changes = NULL;
-  for (size_t i = 0; i < count(job, extras); i++) {
-    const char *key = key_at(job, extras, i);
-    if (has(job, port, key) && !satisfies(job, get(job, port, key), item(job, extras, i)))
-      changes = with(job, changes, key, item(job, extras, i));
-  }
-  if (changes)
-    api_put(job, &ports, id_of(job, port), changes);
+static void lead_floating_ip(Job *job, Value *port, Value *nic) {
   if (has(job, nic, "floating_ip") &&
       !says(job, floating_ip_of(job, nic), "port_id", id_of(job, port)))
     api_put(job, &floating_ips, text_at(job, nic, "floating_ip"),
@@ -218,12 +122,37 @@ static void dress_port(Job *job, Value *port, Value *nic) {
                    get(job, nic, "fixed_ip"), NULL));
 }
 
+static bool is_dressed_alike(Job *job, Value *nic, Value *other) {
+  return is_same(job, get(job, nic, "tag"), get(job, other, "tag")) &&
+         is_same(job, get(job, nic, "port_extra_properties"),
+                 get(job, other, "port_extra_properties"));
+}
+
+/* The ports that can stay. One whose nic has a new tag or new extra properties cannot, but looks
+ * like its successor; so these are noted in the first round, and forgotten as they are detached. */
+static Value *less_outmoded(Job *job, Value *attached, Value *nics, Value *former) {
+  Value *had = claim(job, attached, former, NULL), *claims = claim(job, attached, nics, former);
+  Value *noted = get(job, job->tally, "outmoded"), *outmoded = json(job, "[]");
+  Value *rest = NULL;
+  for (size_t i = 0; i < count(job, attached); i++) {
+    Value *port = item(job, attached, i);
+    Value *before = nic_of(job, port, had, former), *now = nic_of(job, port, claims, nics);
+    if (noted ? is_claimed(job, noted, port) : before && now && !is_dressed_alike(job, before, now))
+      outmoded = appended(job, outmoded, port);
+    else
+      rest = appended(job, rest, port);
+  }
+  job->tally = with(job, job->tally, "outmoded", outmoded);
+  return rest;
+}
+
 /* A port that somebody else has attached is left alone. */
 void converge_networks(Job *job, Value *server) {
   Value *former = nics_of(job, get(job, job->old, "networks"), false);
   Value *nics = nics_of(job, get(job, job->wanted, "networks"), has_changed(job, "networks"));
   Value *attached = attached_to(job, id_of(job, server));
-  Value *had = claim(job, attached, former, NULL), *claims = claim(job, attached, nics, former);
+  Value *had = claim(job, attached, former, NULL);
+  Value *claims = claim(job, less_outmoded(job, attached, nics, former), nics, former);
   release_floating_ips(job, former, nics, attached);
   for (size_t i = 0; i < count(job, attached); i++) {
     Value *port = item(job, attached, i);
@@ -238,47 +167,10 @@ void converge_networks(Job *job, Value *server) {
   for (size_t i = 0; is_going(job) && i < count(job, nics); i++) {
     Value *nic = item(job, nics, i), *port = item(job, claims, i);
     if (kind_of(job, port) == HEARTH_MAP) {
-      dress_port(job, port, nic);
+      lead_floating_ip(job, port, nic);
     } else if (count(job, nic) || has_changed(job, "networks")) { /* Nova may have had no choice */
       take_from_replaced(job, appended(job, NULL, nic));
       attach(job, server, nic, i);
     }
   }
-}
-
-Value *observe_networks(Job *job, Value *wanted, Value *server) {
-  Value *nics = nics_of(job, wanted, false);
-  Value *attached = get(job, server, "ports");
-  Value *claims = claim(job, attached, nics, NULL);
-  Value *seen = json(job, "[]");
-  if (!count(job, item(job, nics, 0)))
-    return wanted;
-  for (size_t i = 0; i < count(job, nics); i++) {
-    Value *nic = item(job, wanted, i), *port = item(job, claims, i);
-    if (given(job, nic, "floating_ip") &&
-        !says(job, floating_ip_of(job, nic), "port_id", id_of(job, port)))
-      nic = with(job, nic, "floating_ip", NULL);
-    if (kind_of(job, port) == HEARTH_MAP)
-      seen = appended(job, seen, nic);
-  }
-  for (size_t i = 0; !field_of(job, HEARTH_FIELD_TOKEN) && i < count(job, attached); i++)
-    if (!is_claimed(job, claims, item(job, attached, i))) /* an import takes the server whole */
-      seen = appended(job, seen, map_of(job, "port", get(job, item(job, attached, i), "id"), NULL));
-  if (!count(job, seen))
-    return json(job, "[{\"allocate_network\": \"none\"}]");
-  return is_same(job, seen, wanted) ? wanted : seen;
-}
-
-Value *server_ports(Job *job, Value *server) {
-  Value *attached = attached_to(job, id_of(job, server));
-  Value *claims =
-      claim(job, attached, nics_of(job, get(job, job->wanted, "networks"), false), NULL);
-  Value *ordered = NULL;
-  for (size_t i = 0; i < count(job, claims); i++)
-    if (kind_of(job, item(job, claims, i)) == HEARTH_MAP)
-      ordered = appended(job, ordered, item(job, claims, i));
-  for (size_t i = 0; i < count(job, attached); i++)
-    if (!is_claimed(job, claims, item(job, attached, i)))
-      ordered = appended(job, ordered, item(job, attached, i));
-  return ordered;
 }

@@ -125,4 +125,5 @@ const Kind volume_attachment_kind = {
         FIELDS({"instance_uuid", TEXT, REQUIRED | IN_PLACE, .sent_as = "server"},
                {"volume_id", TEXT, REQUIRED | IN_PLACE, .sent_as = "volumeId", .names = &volumes},
                {"mountpoint", TEXT, IN_PLACE, .sent_as = "device"}),
+    .goes_first = true,
 };

@@ -1,0 +1,18 @@
+/* A server's `networks`. Each item, a "nic", stands for one port: the template's own, one that Nova
+ * makes and deletes, or one that we make, mark and delete because Nova cannot make its like. */
+#pragma once
+
+#include "plugins/openstack/kind.h"
+
+/* With ids for names. An empty nic leaves the choice of a network to Nova. */
+Value *nics_of(Job *job, Value *networks_property, bool is_new);
+Value *fixed_ips_of(Job *job, Value *nic);
+Value *floating_ip_of(Job *job, Value *nic);
+Value *attached_to(Job *job, const char *server);
+
+bool fits(Job *job, Value *port, Value *nic);
+/* The port of each nic, or null. Those that ask for the most choose first, and a port that one of
+ * `former` names is not for a nic that does not. */
+Value *claim(Job *job, Value *attached, Value *nics, Value *former);
+bool is_claimed(Job *job, Value *claims, Value *port);
+Value *nic_of(Job *job, Value *port, Value *claims, Value *nics); /* or NULL */
