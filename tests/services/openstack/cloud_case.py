@@ -1,0 +1,239 @@
+"""Gives each test a project of its own in the cloud that REFERENCE_CLOUD names."""
+
+import http.client
+import json
+import os
+import re
+import subprocess
+import threading
+import uuid
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from harness import HearthCase
+
+CLOUD = Path(os.environ["REFERENCE_CLOUD"])
+BASE_PORT = int((CLOUD / "seeded").read_text())
+PASSWORD = (CLOUD / "password").read_text().strip()
+KEYSTONE, GLANCE, NOVA, NEUTRON, CINDER = (BASE_PORT + offset for offset in (0, 1, 3, 4, 5))
+ROOTS = {KEYSTONE: "/v3", GLANCE: "/v2", NOVA: "/v2.1", NEUTRON: "/v2.0", CINDER: "/v3/{project}"}
+
+
+def exchange(port, method, path, body, headers):
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=300)
+    try:
+        connection.request(method, path, body, headers)
+        answer = connection.getresponse()
+        return answer, answer.read()
+    finally:
+        connection.close()
+
+
+class Login:
+    """The services' own APIs, as the user of this name in the project of this name."""
+
+    def __init__(self, name):
+        named = {"name": name, "domain": {"id": "default"}}
+        identity = {"methods": ["password"], "password": {"user": {**named, "password": PASSWORD}}}
+        request = json.dumps({"auth": {"identity": identity, "scope": {"project": named}}})
+        self.headers = {"Content-Type": "application/json"}
+        answer, body = exchange(KEYSTONE, "POST", "/v3/auth/tokens", request, self.headers)
+        token = json.loads(body)["token"]
+        self.project, self.user = token["project"]["id"], token["user"]["id"]
+        self.token = self.headers["X-Auth-Token"] = answer.getheader("X-Subject-Token")
+
+    def send(self, service, method, path, body=None):
+        headers = dict(self.headers)
+        if service == NOVA:
+            headers["OpenStack-API-Version"] = "compute 2.26"
+        if isinstance(body, bytes):
+            headers["Content-Type"] = "application/octet-stream"
+        elif body is not None:
+            body = json.dumps(body)
+        root = ROOTS[service].format(project=self.project)
+        answer, text = exchange(service, method, f"{root}/{path}", body, headers)
+        assert answer.status < 300, f"{method} {path}: {answer.status} {text}"
+        return json.loads(text) if text.strip() else None
+
+    def get(self, service, path):
+        """The object or list that the answer wraps."""
+        body = self.send(service, "GET", path)
+        return next(value for key, value in body.items() if not key.endswith("links"))
+
+    def make(self, service, path, key, **fields):
+        return self.send(service, "POST", path, {key: fields})[key]
+
+    def belongings(self):
+        """All that the project has made, by collection."""
+        found = {
+            path: self.get(NEUTRON, f"{path}?project_id={self.project}")
+            for path in ("networks", "subnets", "ports", "routers", "floatingips")
+        }
+        groups = self.get(NEUTRON, f"security-groups?project_id={self.project}")
+        found["security-groups"] = [group for group in groups if group["name"] != "default"]
+        found["volumes"] = self.get(CINDER, "volumes")
+        for path in "servers", "os-keypairs", "os-server-groups":
+            found[path] = self.get(NOVA, path)
+        return {path: objects for path, objects in found.items() if objects}
+
+
+class Gate(ThreadingHTTPServer):
+    """Stands before a service. It keeps back its answers to the writes that match `pattern`."""
+
+    def __init__(self, service, pattern):
+        super().__init__(("127.0.0.1", 0), Passage)
+        self.service, self.pattern = service, pattern
+        self.held = []
+        self.closing = threading.Event()
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=[0.05]).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self.shutdown()
+        self.server_close()
+
+
+class Passage(BaseHTTPRequestHandler):
+    def relay(self):
+        gate = self.server
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        answer, text = exchange(gate.service, self.command, self.path, body, dict(self.headers))
+        if self.command != "GET" and re.search(gate.pattern, self.path):
+            gate.held.append(self.path)
+            gate.closing.wait()
+            return
+        self.send_response(answer.status)
+        self.send_header("Content-Length", str(len(text)))
+        try:
+            self.end_headers()
+            self.wfile.write(text)
+        except ConnectionError:  # hearth has been killed
+            pass
+
+    do_GET = do_POST = do_PUT = do_DELETE = relay
+
+    def log_message(self, *_):
+        pass
+
+
+class CloudCase(HearthCase):
+    role = "member"
+
+    def setUp(self):
+        super().setUp()
+        self.admin = Login("admin")
+        self.name = f"test-{uuid.uuid4().hex[:8]}"
+        project = self.admin.make(KEYSTONE, "projects", "project", name=self.name)
+        user = self.admin.make(KEYSTONE, "users", "user", name=self.name, password=PASSWORD)
+        (role,) = self.admin.get(KEYSTONE, f"roles?name={self.role}")
+        grant = f"projects/{project['id']}/users/{user['id']}/roles/{role['id']}"
+        self.admin.send(KEYSTONE, "PUT", grant)
+        self.api = Login(self.name)
+        self.env = {name: text for name, text in self.env.items() if not name.startswith("OS_")}
+        self.env.update(OS_CLOUD="test", HOME=str(self.folder), XDG_CONFIG_HOME=str(self.folder))
+        self.describe_cloud()
+
+    def describe_cloud(self, **settings):
+        auth = {
+            "auth_url": f"http://127.0.0.1:{KEYSTONE}/v3",
+            "username": self.name,
+            "password": PASSWORD,
+            "project_name": self.name,
+            "user_domain_name": "Default",
+            "project_domain_name": "Default",
+        }
+        self.write("clouds.yaml", json.dumps({"clouds": {"test": {"auth": auth, **settings}}}))
+
+    def openstack(self, *commands):
+        """The results of these commands, from one start of the slow client."""
+        done = subprocess.run(
+            ["openstack"],
+            input="".join(f"{command} -f json\n" for command in commands),
+            cwd=self.folder,
+            env=self.env,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+            check=True,
+        )
+        results, rest = [], done.stdout
+        while rest := rest.lstrip():
+            result, end = json.JSONDecoder().raw_decode(rest)
+            results.append(result)
+            rest = rest[end:]
+        self.assertEqual(len(results), len(commands), done.stderr)
+        return results
+
+    def kill_after_writes(self, argv, *gates):
+        """Kills hearth once each (service, pattern, count) has had that many unanswered writes."""
+        kinds = {NOVA: "compute", NEUTRON: "network", CINDER: "block_storage"}
+        counts, overrides = {}, {}
+        for service, pattern, count in gates:
+            gate = self.enterContext(Gate(service, pattern))
+            root = ROOTS[service].format(project=self.api.project)
+            url = f"http://127.0.0.1:{gate.server_port}{root}"
+            counts[gate], overrides[f"{kinds[service]}_endpoint_override"] = count, url
+        self.describe_cloud(**overrides)
+        run = self.start(*argv)
+        while any(len(gate.held) < count for gate, count in counts.items()):
+            with suppress(subprocess.TimeoutExpired):
+                self.fail(f"it ended by itself:\n{run.communicate(timeout=0.05)[1]}")
+        run.kill()
+        run.wait()
+        self.describe_cloud()
+
+    def stack(self, resources, outputs=None):
+        """Writes main.yaml, from a map of names to (type less "OS::", properties)."""
+        template = {
+            "heat_template_version": "wallaby",
+            "resources": {
+                name: {"type": f"OS::{kind}", "properties": properties}
+                for name, (kind, properties) in resources.items()
+            },
+            "outputs": {name: {"value": value} for name, value in (outputs or {}).items()},
+        }
+        self.write("main.yaml", json.dumps(template, indent=1))
+
+    def ids(self):
+        """The physical ids of the cloud's types."""
+        return {
+            path: row["physical_id"]
+            for path, row in self.resources().items()
+            if re.match("OS::(Nova|Neutron|Cinder)::", row["type"])
+        }
+
+    def assert_has(self, service, path, **wanted):
+        real = self.api.get(service, path)
+        self.assertEqual({key: real[key] for key in wanted}, wanted, path)
+        return real
+
+    def assert_settled(self):
+        """Nothing has drifted, and nothing is left to do."""
+        plan = self.json("preview", "demo", "--refresh")
+        self.assertEqual((plan["drift"], plan["steps"]), ([], []))
+
+    def destroy(self):
+        self.hearth("destroy", "demo")
+        self.assertEqual(self.api.belongings(), {})
+
+    def adopt(self, template, ids, *argv):
+        """Imports into a new database, which later commands use."""
+        self.env["HEARTH_DB"] = str(self.folder / "imported.db")
+        resources = [f"--resource={path}={each}" for path, each in ids.items()]
+        self.hearth("import", "demo", "-t", template, *resources, *argv)
+
+
+def ref(name):
+    return {"get_resource": name}
+
+
+def attr(*path):
+    return {"get_attr": list(path)}
+
+
+def present(**properties):
+    return {name: value for name, value in properties.items() if value is not None}
