@@ -16,6 +16,8 @@ typedef struct {
 
 /* The reason given for work in progress whose process is gone. */
 #define INTERRUPTED "interrupted"
+/* And for a deployment that was asked to stop. */
+#define CANCELLED "cancelled"
 
 const char *status_name(Status status);
 bool status_parse(const char *name, Status *status);

@@ -216,7 +216,7 @@ static void check_cancellation(Scheduler *scheduler) {
     scheduler->cancellation = "timed out";
   else if ((config->cancel && g_atomic_int_get(config->cancel)) ||
            is_asked_to_cancel(scheduler, now))
-    scheduler->cancellation = "cancelled";
+    scheduler->cancellation = CANCELLED;
   else
     return;
   scheduler->is_stopping = true;
