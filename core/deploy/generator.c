@@ -157,8 +157,9 @@ static void compare_status(const Node *node, const Instance *instance, Step *ste
         instance->row.retired && type && (type->api.flags & HEARTH_TYPE_SHARED_IDS);
     return;
   }
-  bool retries =
-      !type || (status.verb == VERB_UPDATE && !(type->api.flags & HEARTH_TYPE_REPLACE_FAILED));
+  bool retries = type
+                     ? status.verb == VERB_UPDATE && !(type->api.flags & HEARTH_TYPE_REPLACE_FAILED)
+                     : status.verb != VERB_CHECK; /* which marks it as unhealthy */
   step->calls_update = true;
   raise_to(step, retries ? ACTION_UPDATE : ACTION_REPLACE, true);
   step_add_reason(step, "it was left %s", status_name(status));
