@@ -8,6 +8,8 @@ hearth_net_SOURCES += \
 	%D%/clients.c \
 	%D%/clients.h \
 	%D%/config.h \
+	%D%/errands.c \
+	%D%/errands.h \
 	%D%/events.c \
 	%D%/exchange.c \
 	%D%/exchange.h \

@@ -98,6 +98,16 @@ static bool check_stack(Exchange *exchange, GError **error) {
          carry_out(&submission, exchange, COMMAND_REFRESH, 200, error);
 }
 
+/* The reply waits for the rollback to begin, unless the update is slow to stop, because a client
+ * that saw the failure in between would take it for the outcome. */
+static bool roll_back(Exchange *exchange, const char *name, GError **error) {
+  Acceptance acceptance = {exchange, name, 200};
+  Observer observer = {.begun = accept_request, .data = &acceptance};
+  if (!intervene_await_idle(exchange->engine, name, SECONDS_TO_LET_GO, NULL))
+    accept_request(&acceptance, NULL);
+  return intervene_roll_back(exchange->engine, name, &observer, exchange->child->cancel, error);
+}
+
 static bool cancel_stack(Exchange *exchange, bool rolls_back, GError **error) {
   g_auto(Submission) submission = {0};
   Status status = root_status(exchange);
@@ -113,9 +123,8 @@ static bool cancel_stack(Exchange *exchange, bool rolls_back, GError **error) {
     return refuse(error, FAULT_NOT_SUPPORTED,
                   "the operation on %s began with rollback enabled, so cancelling rolls it back",
                   name);
-  return cancel(exchange, error) && reply(exchange, 200, value_null()) &&
-         (!rolls_back ||
-          intervene_roll_back(exchange->engine, name, exchange->child->cancel, error));
+  return cancel(exchange, error) && (!rolls_back || roll_back(exchange, name, error)) &&
+         reply(exchange, 200, value_null());
 }
 
 bool take_action(Exchange *exchange, GError **error) {

@@ -40,7 +40,7 @@ int child_start(ChildMain *run, Engine *engine, const ServerConfig *config,
     exit(EXIT_SUCCESS);
   }
   if (process < 0)
-    refuse(error, FAULT_OVERLOADED, "cannot start a process: %s", g_strerror(errno));
+    refuse(error, FAULT_UNAVAILABLE, "cannot start a process: %s", g_strerror(errno));
   if (!has_pipe)
     return -1;
   close(ends[1]);

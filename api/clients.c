@@ -1,7 +1,6 @@
 #include "api/clients.h"
 
 #include "api/fault.h"
-#include "api/routes.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json.h"
@@ -9,10 +8,9 @@
 #include <inttypes.h>
 #include <microhttpd.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
-  MOST_CHILDREN = 2 * MOST_CLIENTS,
+  MOST_CLIENTS = 256,
   BUFFERED_BODIES = 4, /* of the largest size, over all clients */
   TICK_MILLISECONDS = 250,
 };
@@ -22,10 +20,10 @@ typedef struct {
   struct MHD_Connection *connection;
   gint64 deadline; /* 0 while the client is waiting for us */
   char *target;
-  GString *body;     /* from when the headers have been seen */
-  GError *refusal;   /* of a body, which is read to its end first */
-  int pipe;          /* from the child; -1 unless the connection is suspended */
-  GString *received; /* from when there is a child */
+  char *origin;
+  GString *body;   /* from when the headers have been seen */
+  GError *refusal; /* of a body, which is read to its end first */
+  Errand *errand;  /* from when the body has been; the connection is suspended until it is done */
 } Client;
 
 static Client *client_of(struct MHD_Connection *connection) {
@@ -38,17 +36,14 @@ static void start_clock(const Clients *clients, Client *client) {
       g_get_monotonic_time() + (gint64)(clients->config->client_timeout * G_USEC_PER_SEC);
 }
 
-static void free_text(GString *text) { g_string_free(text, true); }
-
-static void drop_body(Clients *clients, Client *client) {
-  clients->buffered -= client->body ? client->body->len : 0;
-  g_clear_pointer(&client->body, free_text);
-}
-
 static void forget_request(Clients *clients, Client *client) {
-  drop_body(clients, client);
+  if (client->body) {
+    clients->buffered -= client->body->len;
+    g_string_free(g_steal_pointer(&client->body), true);
+  }
   g_clear_pointer(&client->target, g_free);
-  g_clear_pointer(&client->received, free_text);
+  g_clear_pointer(&client->origin, g_free);
+  g_clear_pointer(&client->errand, errand_free);
   g_clear_error(&client->refusal);
 }
 
@@ -56,7 +51,7 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
                           enum MHD_ConnectionNotificationCode code) {
   Clients *clients = data;
   if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-    *context = g_memdup2(&(Client){.connection = connection, .pipe = -1}, sizeof(Client));
+    *context = g_memdup2(&(Client){.connection = connection}, sizeof(Client));
     g_ptr_array_add(clients->all, *context);
     start_clock(clients, *context);
     return;
@@ -135,41 +130,35 @@ static void take_body(Clients *clients, Client *client, const char *bytes, size_
   if (client->refusal || !check_size(clients, client->body->len + length, &client->refusal))
     return;
   if (clients->buffered + length > BUFFERED_BODIES * engine_limits(clients->engine)->file_bytes) {
-    refuse(&client->refusal, FAULT_OVERLOADED, "too many large requests at once; try again");
+    refuse(&client->refusal, FAULT_UNAVAILABLE, "too many large requests at once; try again");
     return;
   }
   g_string_append_len(client->body, bytes, (gssize)length);
   clients->buffered += length;
 }
 
-static bool hand_to_child(Clients *clients, Client *client, const char *method) {
-  /* Those that only read are bounded by the connections that wait for them. */
-  if (clients->children >= MOST_CHILDREN && strcmp(method, "GET") != 0)
-    return refuse(&client->refusal, FAULT_OVERLOADED, "%d operations are running; try again later",
-                  MOST_CHILDREN);
+static bool send_on_errand(Clients *clients, Client *client, const char *method) {
   if (clients->is_closing)
-    return refuse(&client->refusal, FAULT_OVERLOADED, "the server is stopping");
-  g_autofree char *origin = g_strconcat(clients->key ? "https://" : "http://",
-                                        header(client, MHD_HTTP_HEADER_HOST), NULL);
-  HttpRequest request = {method, origin, client->target, client->body};
-  client->pipe =
-      child_start(routes_answer, clients->engine, clients->config, &request, &client->refusal);
-  if (client->pipe < 0)
-    return false;
-  drop_body(clients, client);
-  clients->children++;
-  client->received = g_string_new(NULL);
+    return refuse(&client->refusal, FAULT_UNAVAILABLE, "the server is stopping");
+  /* A proxy's word needs no trust: it only shapes the links in this one reply. */
+  bool is_https = clients->key || !g_strcmp0(header(client, "X-Forwarded-Proto"), "https");
+  client->origin =
+      g_strconcat(is_https ? "https://" : "http://", header(client, MHD_HTTP_HEADER_HOST), NULL);
+  client->errand =
+      errand_new(&(HttpRequest){method, client->origin, client->target, client->body}, client);
+  g_queue_push_tail(&clients->errands.open, client->errand);
   client->deadline = 0;
   MHD_suspend_connection(client->connection);
   return true;
 }
 
+static void resume(void *client) { MHD_resume_connection(((Client *)client)->connection); }
+
 static enum MHD_Result pass_reply(const Clients *clients, Client *client, const char *method) {
   HttpReply reply;
-  if (child_parse_reply(client->received, &reply))
-    return send_reply(clients, client, method, &reply);
-  refuse(&client->refusal, FAULT_INTERNAL, "the process for this request died; see the log");
-  return send_refusal(clients, client, method);
+  return errand_reply(client->errand, &reply, &client->refusal)
+             ? send_reply(clients, client, method, &reply)
+             : send_refusal(clients, client, method);
 }
 
 /* Called for the headers, for each piece of the body, for its end, and again once resumed. */
@@ -178,7 +167,7 @@ static enum MHD_Result on_request(void *clients, struct MHD_Connection *connecti
                                   G_GNUC_UNUSED const char *version, const char *bytes,
                                   size_t *length, G_GNUC_UNUSED void **context) {
   Client *client = client_of(connection);
-  if (client->received)
+  if (client->errand)
     return pass_reply(clients, client, method);
   if (!client->body) {
     client->body = g_string_new(NULL);
@@ -189,7 +178,7 @@ static enum MHD_Result on_request(void *clients, struct MHD_Connection *connecti
     *length = 0;
     return MHD_YES;
   }
-  return !client->refusal && hand_to_child(clients, client, method)
+  return !client->refusal && send_on_errand(clients, client, method)
              ? MHD_YES
              : send_refusal(clients, client, method);
 }
@@ -203,8 +192,10 @@ static bool read_pem(const char *path, char **text, GError **error) {
 }
 
 bool clients_init(Clients *clients, Engine *engine, const ServerConfig *config, GError **error) {
-  *clients =
-      (Clients){.engine = engine, .config = config, .all = g_ptr_array_new_with_free_func(g_free)};
+  *clients = (Clients){.engine = engine,
+                       .config = config,
+                       .errands = {.engine = engine, .config = config, .on_done = resume},
+                       .all = g_ptr_array_new_with_free_func(g_free)};
   return guard_init(&clients->guard, config, error) &&
          read_pem(config->tls_cert, &clients->certificate, error) &&
          read_pem(config->tls_key, &clients->key, error);
@@ -234,16 +225,8 @@ bool clients_accept(Clients *clients, int listener, GError **error) {
               clients->key ? "; --tls-cert and --tls-key must be PEM files that go together" : "");
 }
 
-static void resume(Client *client) {
-  close(client->pipe);
-  client->pipe = -1;
-  MHD_resume_connection(client->connection);
-}
-
 void clients_clear(Clients *clients) {
-  for (guint i = 0; clients->all && i < clients->all->len; i++)
-    if (((Client *)clients->all->pdata[i])->pipe >= 0)
-      resume(clients->all->pdata[i]); /* the library cannot stop while one is suspended */
+  errands_abandon(&clients->errands); /* the library cannot stop while a connection is suspended */
   g_clear_pointer(&clients->daemon, MHD_stop_daemon);
   g_clear_pointer(&clients->all, g_ptr_array_unref);
   g_free(clients->certificate);
@@ -251,15 +234,11 @@ void clients_clear(Clients *clients) {
   guard_clear(&clients->guard);
 }
 
-static void watch(GArray *watched, int fd) {
-  g_array_append_vals(watched, &(struct pollfd){.fd = fd, .events = POLLIN}, 1);
-}
-
 int clients_prepare(const Clients *clients, GArray *watched) {
   MHD_UNSIGNED_LONG_LONG wanted = TICK_MILLISECONDS;
-  watch(watched, MHD_get_daemon_info(clients->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd);
-  for (guint i = 0; i < clients->all->len; i++)
-    watch(watched, ((Client *)clients->all->pdata[i])->pipe);
+  int sockets = MHD_get_daemon_info(clients->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+  g_array_append_vals(watched, &(struct pollfd){.fd = sockets, .events = POLLIN}, 1);
+  errands_watch(&clients->errands, watched);
   MHD_get_timeout(clients->daemon, &wanted);
   return (int)MIN(wanted, TICK_MILLISECONDS);
 }
@@ -273,18 +252,18 @@ static void hang_up(const Client *client) {
 void clients_serve(Clients *clients) {
   gint64 now = g_get_monotonic_time();
   for (guint i = 0; i < clients->all->len; i++) {
-    Client *client = clients->all->pdata[i];
-    if (client->pipe >= 0 && child_receive(client->pipe, client->received))
-      resume(client);
-    else if (client->deadline && client->deadline < now)
+    const Client *client = clients->all->pdata[i];
+    if (client->deadline && client->deadline < now)
       hang_up(client);
   }
+  errands_collect(&clients->errands);
   MHD_run(clients->daemon);
+  errands_start(&clients->errands);
 }
 
 bool clients_are_waiting(const Clients *clients) {
   for (guint i = 0; i < clients->all->len; i++)
-    if (((Client *)clients->all->pdata[i])->received)
+    if (((Client *)clients->all->pdata[i])->errand)
       return true;
   return false;
 }

@@ -1,21 +1,20 @@
 /* The HTTP connections: reading requests within bounds, and passing on the children's replies. */
 #pragma once
 
+#include "api/errands.h"
 #include "api/guard.h"
 
 #include <poll.h>
-
-enum { MOST_CLIENTS = 256 };
 
 typedef struct {
   Engine *engine;
   const ServerConfig *config;
   Guard guard;
+  Errands errands;
   char *certificate, *key; /* PEM; nullable */
   struct MHD_Daemon *daemon;
   GPtrArray *all;    /* Client */
   uint64_t buffered; /* bytes of bodies */
-  unsigned children; /* that are running; whoever reaps one counts it off */
   bool is_closing;   /* new requests are refused */
 } Clients;
 

@@ -20,6 +20,7 @@ typedef struct {
   char *path;     /* of the stack that was asked about */
   char *root_url; /* with a depth, that stack's */
   Builder events;
+  bool ends_in_cancel; /* the last of them is the root's, for a cancelled update */
 } Gathering;
 
 static void gathering_clear(Gathering *gathering) {
@@ -95,6 +96,7 @@ static void add_event(Gathering *gathering, const EventRow *row, const Subject *
   g_autoptr(Value) event = builder_map(&fields);
   if (listing_admits(gathering->exchange, filters, event))
     builder_add(&gathering->events, g_steal_pointer(&event));
+  gathering->ends_in_cancel = false;
 }
 
 static void add_event_of_stack(Gathering *gathering, const EventRow *row, const Stack *stack) {
@@ -129,6 +131,18 @@ static void add_events_below(Gathering *gathering, const EventRow *row, const St
     add_event_of_stack(gathering, row, child);
 }
 
+/* In Heat an update that is cancelled turns into its rollback, and never fails. A client that waits
+ * for the outcome stops at the first event of the stack that looks like one. */
+static void add_event_of_root(Gathering *gathering, const EventRow *row, const Stack *root) {
+  Builder *events = &gathering->events;
+  if (gathering->ends_in_cancel && status_is(row->status, VERB_ROLLBACK, PHASE_IN_PROGRESS))
+    value_unref(builder_parts(events)[--events->count]);
+  size_t earlier = events->count;
+  add_event_of_stack(gathering, row, root);
+  gathering->ends_in_cancel = events->count > earlier && row->status.verb == VERB_UPDATE &&
+                              value_is_text(row->reason, CANCELLED);
+}
+
 static void visit_row(void *data, void *context) {
   const EventRow *row = data;
   Gathering *gathering = context;
@@ -138,7 +152,9 @@ static void visit_row(void *data, void *context) {
       (stack->owner && row->time < stack->owner->row.created_at))
     return;
   path += strlen(gathering->path);
-  if (!*path && (!stack->owner || is_about(row, stack->owner)))
+  if (!*path && !stack->owner)
+    add_event_of_root(gathering, row, stack);
+  else if (!*path && is_about(row, stack->owner))
     add_event_of_stack(gathering, row, stack);
   else if (!stack->owner || *path == '/')
     add_events_below(gathering, row, stack, path + (stack->owner != NULL), gathering->depth);

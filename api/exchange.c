@@ -23,7 +23,8 @@ static bool parse_query(Exchange *exchange, const char *text, GError **error) {
   char *given;
   g_uri_params_iter_init(&each, text, -1, "&", G_URI_PARAMS_WWW_FORM);
   while (g_uri_params_iter_next(&each, &name, &given, &cause)) {
-    g_autoptr(Value) key = value_string_take(name);
+    /* openstacksdk writes tags-any for tags_any. */
+    g_autoptr(Value) key = value_string_take(g_strdelimit(name, "-", '_'));
     g_auto(Builder) all = {0};
     builder_extend(&all, value_lookup(exchange->query, key));
     builder_add(&all, value_string_take(given));

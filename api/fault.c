@@ -12,6 +12,9 @@ static const struct {
 } faults[] = {
     [FAULT_BAD_REQUEST] = {400, "Bad Request", "HTTPBadRequest"},
     [FAULT_INVALID_STACK] = {400, "Bad Request", "StackValidationFailed"},
+    [FAULT_MISSING_PARAMETER] = {400, "Bad Request", "UserParameterMissing"},
+    [FAULT_UNKNOWN_PARAMETER] = {400, "Bad Request", "UnknownUserParameter"},
+    [FAULT_BAD_REFERENCE] = {400, "Bad Request", "InvalidTemplateReference"},
     [FAULT_NOT_SUPPORTED] = {400, "Bad Request", "NotSupported"},
     [FAULT_UNAUTHORIZED] = {401, "Unauthorized", "HTTPUnauthorized"},
     [FAULT_FORBIDDEN] = {403, "Forbidden", "Forbidden"},
@@ -26,7 +29,7 @@ static const struct {
     [FAULT_MEDIA_TYPE] = {415, "Unsupported Media Type", "HTTPUnsupportedMediaType"},
     [FAULT_INTERNAL] = {500, "Internal Server Error", "HTTPInternalServerError"},
     [FAULT_NOT_OFFERED] = {501, "Not Implemented", "HTTPNotImplemented"},
-    [FAULT_OVERLOADED] = {503, "Service Unavailable", "HTTPServiceUnavailable"},
+    [FAULT_UNAVAILABLE] = {503, "Service Unavailable", "HTTPServiceUnavailable"},
 };
 
 bool refuse(GError **error, Fault fault, const char *format, ...) {

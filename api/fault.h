@@ -9,6 +9,9 @@ GQuark fault_error_quark(void);
 typedef enum {
   FAULT_BAD_REQUEST,
   FAULT_INVALID_STACK,
+  FAULT_MISSING_PARAMETER,
+  FAULT_UNKNOWN_PARAMETER,
+  FAULT_BAD_REFERENCE,
   FAULT_NOT_SUPPORTED,
   FAULT_UNAUTHORIZED,
   FAULT_FORBIDDEN,
@@ -23,7 +26,7 @@ typedef enum {
   FAULT_MEDIA_TYPE,
   FAULT_INTERNAL,
   FAULT_NOT_OFFERED,
-  FAULT_OVERLOADED,
+  FAULT_UNAVAILABLE,
 } Fault;
 
 /* Gives false, for the caller to return. */

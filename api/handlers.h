@@ -16,5 +16,5 @@ Handler list_resources, show_resource, show_metadata;
 /* events.c */
 Handler list_events, show_event;
 /* offers.c */
-Handler list_api_versions, show_build, list_types, show_type, list_template_versions,
-    list_functions;
+Handler list_api_versions, show_api_version, show_build, list_types, show_type,
+    list_template_versions, list_functions;

@@ -22,6 +22,11 @@ bool list_api_versions(Exchange *exchange, G_GNUC_UNUSED GError **error) {
                map_of("versions", value_list((Value *[]){api_version(exchange)}, 1)));
 }
 
+/* Heat has nothing here, but without a service catalog this is where openstacksdk asks. */
+bool show_api_version(Exchange *exchange, G_GNUC_UNUSED GError **error) {
+  return reply_with(exchange, "version", api_version(exchange));
+}
+
 bool show_build(Exchange *exchange, G_GNUC_UNUSED GError **error) {
   g_auto(Builder) fields = {0};
   builder_set(&fields, "api", map_of("revision", value_string("hearth " PACKAGE_VERSION)));

@@ -149,7 +149,7 @@ static bool open_store(Exchange *exchange, GError **error) {
   g_autoptr(GError) cause = NULL;
   bool reads = !strcmp(exchange->request->method, "GET");
   return engine_store(exchange->engine, reads ? STORE_READ : STORE_WRITE, &cause) ||
-         refuse(error, FAULT_INTERNAL, "%s", cause->message);
+         refuse(error, FAULT_UNAVAILABLE, "%s", cause->message);
 }
 
 static bool route_request(Exchange *exchange, GError **error) {
@@ -157,7 +157,7 @@ static bool route_request(Exchange *exchange, GError **error) {
   if (g_strcmp0(segments[0], "v1") != 0)
     return list_api_versions(exchange, error);
   if (!segments[1])
-    return report_no_route(exchange, error);
+    return show_api_version(exchange, error);
   GString *base = g_string_append(g_string_new(exchange->request->origin), "/v1");
   url_append(base, segments[1]);
   exchange->base = g_string_free(base, false);

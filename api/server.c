@@ -7,19 +7,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <sys/signalfd.h>
-#include <sys/wait.h>
 #include <unistd.h>
-
-static void reap(Clients *clients) {
-  int status;
-  for (pid_t process; (process = waitpid(-1, &status, WNOHANG)) > 0;) {
-    clients->children -= clients->children > 0; /* one may be older than this program */
-    if (WIFSIGNALED(status))
-      clients->config->log("process %d died: %s", process, g_strsignal(WTERMSIG(status)));
-    else if (WEXITSTATUS(status))
-      clients->config->log("process %d died: exit status %d", process, WEXITSTATUS(status));
-  }
-}
 
 /* Gives how many asked the server to stop. */
 static unsigned take_signals(int signals) {
@@ -50,7 +38,6 @@ static bool serve(Clients *clients, const char *address, GError **error) {
     poll(&g_array_index(watched, struct pollfd, 0), watched->len, milliseconds);
     stops += take_signals(signals);
     clients->is_closing = stops;
-    reap(clients);
     clients_serve(clients);
   }
   close(signals);

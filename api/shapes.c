@@ -48,6 +48,7 @@ void shape_stack(Builder *fields, const Exchange *exchange, const StackFacts *fa
   builder_set(fields, "creation_time", time_value(facts->created_at));
   builder_set(fields, "updated_time", time_value(facts->updated_at));
   builder_set(fields, "deletion_time", NULL);
+  builder_set(fields, "project", value_string(PROJECT_ID));
   builder_set(fields, "stack_owner", NULL);
   builder_set(fields, "stack_user_project_id", NULL);
   builder_set(fields, "parent", facts->parent ? value_ref(facts->parent->row.uuid) : NULL);

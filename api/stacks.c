@@ -89,6 +89,7 @@ static bool search_stack(const Exchange *exchange, Search *search, const Stack *
       {"stack_action", "stack_status", MATCH_ACTION},
       {"owner_id", "parent", MATCH_WHOLE},
       {"parent", "parent", MATCH_WHOLE},
+      {"tenant", "project", MATCH_WHOLE},
       {0},
   };
   g_autoptr(Value) item = describe(exchange, stack, search->extent, error);

@@ -159,19 +159,30 @@ bool submission_read(Submission *submission, const Exchange *exchange, Purpose p
          read_options(submission, body, earlier, amends, error);
 }
 
-static char *list_problems(Diagnostics *diagnostics, const GError *summary) {
-  GString *text = g_string_new(NULL);
+static Fault fault_of_problem(Problem problem) {
+  return problem == PROBLEM_MISSING_PARAMETER   ? FAULT_MISSING_PARAMETER
+         : problem == PROBLEM_UNKNOWN_PARAMETER ? FAULT_UNKNOWN_PARAMETER
+         : problem == PROBLEM_UNKNOWN_RESOURCE  ? FAULT_BAD_REFERENCE
+                                                : FAULT_INVALID_STACK;
+}
+
+/* Heat stops at the first, so that one names the fault. */
+static bool report_problems(Diagnostics *diagnostics, const GError *summary, GError **error) {
+  g_autoptr(GString) text = g_string_new(NULL);
+  Fault fault = FAULT_INVALID_STACK;
   size_t count = 0;
   diagnostics_sort(diagnostics);
   for (guint i = 0; i < diagnostics->items->len; i++) {
     const Diagnostic *problem = diagnostics->items->pdata[i];
     if (problem->is_warning || ++count > MOST_PROBLEMS)
       continue;
+    if (count == 1)
+      fault = fault_of_problem(problem->problem);
     g_autofree char *line = diagnostic_line(problem);
     g_string_append_printf(text, "%s%s%s\n", problem->path ? problem->path : "",
                            problem->path ? ": " : "", line);
   }
-  return g_string_free(g_string_append(text, summary->message), false);
+  return refuse(error, fault, "%s%s", text->str, summary->message);
 }
 
 static bool has_moved(const Submission *submission) {
@@ -196,6 +207,5 @@ bool submission_run(Submission *submission, Exchange *exchange, Command command,
                : report_existing(request->stack, error);
   if (cause->code != ERROR_INVALID)
     return fail(error, cause->code, "%s", cause->message);
-  g_autofree char *problems = list_problems(exchange->engine->diagnostics, cause);
-  return refuse(error, FAULT_INVALID_STACK, "%s", problems);
+  return report_problems(exchange->engine->diagnostics, cause, error);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "core/inspect/view.h"
 #include "db/lock.h"
+#include "db/watching.h"
 
 enum { POLL_MICROSECONDS = 20000, SECONDS_TO_STOP = 3600 };
 
@@ -16,7 +17,8 @@ bool intervene_await_idle(Engine *engine, const char *stack, double seconds, GEr
   return true;
 }
 
-bool intervene_roll_back(Engine *engine, const char *stack, const gint *cancel, GError **error) {
+bool intervene_roll_back(Engine *engine, const char *stack, const Observer *observer,
+                         const gint *cancel, GError **error) {
   g_auto(StackView) view = {0};
   if (!intervene_await_idle(engine, stack, SECONDS_TO_STOP, error) ||
       !stack_view_open(&view, engine, stack, error))
@@ -33,25 +35,18 @@ bool intervene_roll_back(Engine *engine, const char *stack, const gint *cancel, 
                      .input = input,
                      .standing = &(Standing){root->uuid, root->revision},
                      .is_rollback = true,
-                     .cancel = cancel};
+                     .cancel = cancel,
+                     .observer = *observer};
   g_auto(Outcome) outcome = {0};
   return input && operation_run(engine, &request, &outcome, error);
 }
 
-static void follow_event(void *row, void *next) {
-  ((EventRow *)next)->deployment_id = ((EventRow *)row)->deployment_id;
-  ((EventRow *)next)->number = ((EventRow *)row)->number + 1;
-}
-
-/* It is no deployment, so its event joins those of the last one. */
 static bool announce(Store *store, const Instance *instance, const ResourceRow *row,
                      GError **error) {
   g_autoptr(Value) path = value_string_take(instance_path(instance));
   EventRow event = {
       .time = row->updated_at, .path = path, .status = row->status, .reason = row->status_reason};
-  return store_each(store, QUERY_EVENTS, instance->stack->row.root_id, NULL, follow_event, &event,
-                    error) &&
-         store_insert(store, TABLE_EVENTS, &event, error);
+  return store_append_event(store, instance->stack->row.root_id, &event, error);
 }
 
 static bool mark(Store *store, const Instance *instance, bool is_unhealthy, const Value *reason,
