@@ -104,7 +104,7 @@ static void resolve_by_registry(Node *node) {
   Lookup lookup = {.node = node};
   TypeQuery query = {node->definition->name, NULL, is_type, &lookup};
   g_autoptr(Value) resolved = registry_resolve(&walk->registry, type, &query);
-  if (!resolved && lookup.plugin_error) {
+  if (lookup.plugin_error) { /* what was found instead is not what the registry asks for */
     diagnostics_error(walk->run->problems, PROBLEM_PLUGIN, place_of_type(node), "%s",
                       lookup.plugin_error->message);
   } else if (!resolved) {
