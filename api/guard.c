@@ -54,8 +54,9 @@ static bool check_host(const Guard *guard, const char *header, GError **error) {
 }
 
 static bool check_token(const Guard *guard, const Knock *knock, GError **error) {
+  static const char *const versions[] = {"/", "/v1", "/v1/", NULL};
   uint8_t digest[SHA256_DIGEST_SIZE];
-  bool is_discovery = !strcmp(knock->method, "GET") && !strcmp(knock->path, "/");
+  bool is_discovery = !strcmp(knock->method, "GET") && g_strv_contains(versions, knock->path);
   if (!guard->has_token || is_discovery)
     return true;
   digest_token(knock->token ? knock->token : "", digest);
