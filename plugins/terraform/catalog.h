@@ -1,0 +1,13 @@
+/* The types and providers that have been asked for so far. */
+#pragma once
+
+#include "plugins/terraform/provider.h"
+
+#define TYPE_PREFIX "TF::"
+
+/* `name` starts with the prefix. A new type takes its callbacks from `patterns`, by its role. */
+const Type *catalog_add(HearthCall *call, const char *name, const HearthType *const *patterns,
+                        GError **error);
+/* One that has been added. */
+const Type *catalog_get(const char *name);
+void catalog_end_processes(void);

@@ -1,0 +1,18 @@
+/* What every part of terraform.so shares. */
+#pragma once
+
+#include <glib.h>
+#include <hearth/plugin.h>
+#include <stdbool.h>
+#include <string.h>
+
+extern const HearthHost *host;
+
+/* Sets `error` and gives NULL. Its message is all that anyone needs of it. */
+void *refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+const HearthValue *make_text(HearthCall *call, const char *text);
+
+/* The path of `key`'s entry in the user's cache, whose folder is made if that is possible. */
+char *cache_path(const char *kind, const char *key);
+void remove_tree(const char *path);

@@ -1,0 +1,62 @@
+/* TF::Data::NAME. It is read in every plan, and is updated if the answer is new. */
+#include "plugins/terraform/decode.h"
+#include "plugins/terraform/encode.h"
+#include "plugins/terraform/prepare.h"
+#include "plugins/terraform/types.h"
+
+static bool fetch(Session *session, State *result) {
+  Object config;
+  return prepare_config(session, &config) && call_read_data(session, config, result);
+}
+
+static void decide_on_answer(Session *session, const HearthValue *attributes) {
+  HearthCall *call = session->call;
+  const HearthValue *before = host->mark(call, host->field(call, HEARTH_FIELD_ATTRIBUTES), false);
+  const HearthValue *after = host->mark(call, attributes, false);
+  decide_on_nothing(session);
+  for (size_t i = 0; before && i < host->count(call, after); i++) {
+    const HearthValue *name = host->key(call, after, i);
+    if (!host->equal(call, host->lookup(call, before, name), host->item(call, after, i)))
+      host->decide(call, host->string(call, name, NULL), HEARTH_CHANGE_UPDATE);
+  }
+  host->set(call, HEARTH_FIELD_ATTRIBUTES, attributes);
+}
+
+/* All that the provider would add to the configuration is unknown. */
+static Object foresee(Session *session, Object config) {
+  Object unknowns = object_copy(session->zone, config);
+  for (size_t i = 0; i < object_count(config); i++)
+    if (shape_at(session->type->shape, i)->computed ? object_is_null(object_item(config, i))
+                                                    : object_count(object_item(config, i)) > 0)
+      *object_slot(unknowns, i) = OBJECT_UNKNOWN;
+  return unknowns;
+}
+
+static void plan_data_source(HearthCall *call) {
+  g_auto(Session) session;
+  session_init(&session, call);
+  Object config;
+  State result;
+  if (!encode_config(&session, &config))
+    return;
+  if (is_premature(&session) || object_has_unknown(config) || !has_known_settings(&session))
+    decide_on_answer(&session, decode_attributes(&session, foresee(&session, config)));
+  else if (fetch(&session, &result))
+    decide_on_answer(&session, decode_attributes(&session, result.object));
+}
+
+static void read_data_source(HearthCall *call) {
+  g_auto(Session) session;
+  session_init(&session, call);
+  State result;
+  if (fetch(&session, &result))
+    publish_attributes(&session, result.object);
+}
+
+const HearthType data_source_pattern = {.size = sizeof data_source_pattern,
+                                        .nature = HEARTH_EFFECTFUL,
+                                        .flags = HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_TRACELESS,
+                                        .check = check_properties,
+                                        .plan = plan_data_source,
+                                        .create = read_data_source,
+                                        .update = read_data_source};

@@ -1,0 +1,10 @@
+/* A provider's schema in hearth's words, for it to check templates by and to print. */
+#pragma once
+
+#include "plugins/terraform/provider.h"
+
+/* The property that holds the provider's settings. Terraform reserves the name too. */
+#define SETTINGS_PROPERTY "provider"
+
+char *declare_schema(const Type *type);
+char *declare_summary(const Type *type);

@@ -1,0 +1,34 @@
+/* The running processes of one provider. A process can be configured only once, so there is one for
+ * each combination of settings and folder, and it serves every resource that has that. */
+#pragma once
+
+#include "plugins/terraform/client.h"
+
+/* The texts are borrowed, and last forever. */
+typedef struct {
+  const char *provider, *path, *fingerprint;
+  bool needs_schema_call; /* it works only once it has been asked for its schemas */
+} Program;
+
+typedef struct Pool Pool;
+
+typedef struct {
+  Client *client;
+  GMutex configuring; /* guards the next */
+  bool is_configured;
+  /* The pool's own: */
+  char *folder;
+  GBytes *settings; /* NULL until somebody claims it for some */
+  unsigned users;
+  gint64 last_used;
+} Server;
+
+/* Takes `spare` (nullable), which runs in the current folder. */
+Pool *pool_new(const Program *program, Client *spare);
+/* The caller configures it, if nobody has. With NULL for both, any process will do. */
+Server *pool_take(Pool *pool, HearthCall *call, GBytes *settings, const char *folder,
+                  GError **error);
+/* With `is_spoilt`, nobody else is given it. */
+void pool_return(Pool *pool, Server *server, bool is_spoilt);
+/* Ends the processes that nobody is using. */
+void pool_empty(Pool *pool);

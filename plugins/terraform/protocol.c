@@ -1,0 +1,222 @@
+/* The enums in the functions are the field numbers of each request and of its answer. */
+#include "plugins/terraform/protocol.h"
+
+/* Providers ask what they run under, to leave out what an older Terraform could not do. */
+#define TERRAFORM_VERSION "1.11.0"
+
+enum { DYNAMIC_MSGPACK = 1, DYNAMIC_JSON = 2 };
+enum { CLIENT_WRITE_ONLY = 2 };
+enum { TYPE_NAME = 1 }; /* in every request that names one */
+
+static GByteArray *request_on_type(const Session *session) {
+  GByteArray *request = g_byte_array_new();
+  proto_put_string(request, TYPE_NAME, session->type->name);
+  return request;
+}
+
+static void put_wrapped(GByteArray *request, unsigned field, unsigned inner, Proto bytes) {
+  size_t begun = proto_begin(request, field);
+  proto_put_bytes(request, inner, bytes.data, bytes.size);
+  proto_end(request, begun);
+}
+
+static void put_object(GByteArray *request, unsigned field, Object object) {
+  g_autoptr(GBytes) packed = object_pack(object);
+  bool unused;
+  put_wrapped(request, field, DYNAMIC_MSGPACK, proto_open(packed, &unused));
+}
+
+/* No object must still be spelt out: some providers crash on a missing field. */
+static void put_state(GByteArray *request, unsigned field, const State *state) {
+  if (state->packed.size)
+    put_wrapped(request, field, DYNAMIC_MSGPACK, state->packed);
+  else
+    put_object(request, field, OBJECT_NULL);
+}
+
+static void put_opaque(GByteArray *request, unsigned field, Proto bytes) {
+  if (bytes.size)
+    proto_put_bytes(request, field, bytes.data, bytes.size);
+}
+
+static void put_capabilities(GByteArray *request, unsigned field) {
+  size_t begun = proto_begin(request, field);
+  proto_put_int(request, CLIENT_WRITE_ONLY, true);
+  proto_end(request, begun);
+}
+
+bool state_unpack(Session *session, State *state) {
+  state->object = OBJECT_NULL;
+  if (!state->packed.size ||
+      (object_unpack(session->zone, state->packed, &state->object) &&
+       (object_is_null(state->object) || state->object.type == MSGPACK_OBJECT_MAP))) {
+    secrets_note_object(&session->secrets, session->type->shape, state->object);
+    return true;
+  }
+  state->object = OBJECT_NULL;
+  return session_fail(session, "the provider's state is malformed, or more than 32 levels deep");
+}
+
+void state_repack(Session *session, State *state) {
+  state->packed = session_keep(session, object_pack(state->object));
+}
+
+/* The field numbers of a state's parts; 0, which no field has, for those that it lacks. */
+typedef struct {
+  unsigned object, private_data, identity;
+} StateFields;
+
+static bool take_state(Session *session, Proto answer, StateFields fields, State *state) {
+  Proto value = proto_get(answer, fields.object);
+  *state = (State){.packed = proto_get(value, DYNAMIC_MSGPACK),
+                   .private_data = proto_get(answer, fields.private_data),
+                   .identity = proto_get(answer, fields.identity)};
+  if (!state->packed.size && proto_has(value, DYNAMIC_JSON))
+    return session_fail(session,
+                        "the provider answered in JSON, and hearth reads only MessagePack");
+  return state_unpack(session, state);
+}
+
+bool call_validate(Session *session, Object config) {
+  enum { CONFIG = 2, CAPABILITIES = 3, DIAGNOSTICS = 1 };
+  bool is_resource = session->type->role == ROLE_RESOURCE;
+  g_autoptr(GByteArray) request = request_on_type(session);
+  put_object(request, CONFIG, config);
+  if (is_resource)
+    put_capabilities(request, CAPABILITIES);
+  Proto answer;
+  return (session->server || session_connect(session, NULL)) &&
+         session_ask(session, is_resource ? RPC_VALIDATE_RESOURCE : RPC_VALIDATE_DATA, request,
+                     DIAGNOSTICS, &answer);
+}
+
+bool call_validate_settings(Session *session, Object settings) {
+  enum { CONFIG = 1, DIAGNOSTICS = 2 };
+  g_autoptr(GByteArray) request = g_byte_array_new();
+  put_object(request, CONFIG, settings);
+  Proto answer;
+  return session_connect(session, NULL) &&
+         session_ask(session, RPC_VALIDATE_SETTINGS, request, DIAGNOSTICS, &answer);
+}
+
+static bool configure_server(Session *session, Object settings) {
+  enum { CLIENT_VERSION = 1, CONFIG = 2, CAPABILITIES = 3, DIAGNOSTICS = 1 };
+  Server *server = session->server;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&server->configuring);
+  if (server->is_configured)
+    return true;
+  g_autoptr(GByteArray) request = g_byte_array_new();
+  proto_put_string(request, CLIENT_VERSION, TERRAFORM_VERSION);
+  put_object(request, CONFIG, settings);
+  put_capabilities(request, CAPABILITIES);
+  Proto answer;
+  server->is_configured = session_ask(session, RPC_CONFIGURE, request, DIAGNOSTICS, &answer);
+  return server->is_configured;
+}
+
+bool call_configure(Session *session, Object settings) {
+  g_autoptr(GBytes) packed = object_pack(settings);
+  if (session_connect(session, packed) && configure_server(session, settings))
+    return true;
+  session_disconnect(session, true);
+  return false;
+}
+
+bool call_upgrade(Session *session, int64_t version, State *state) {
+  enum { STORED_VERSION = 2, RAW_STATE = 3, RAW_JSON = 1, UPGRADED = 1, DIAGNOSTICS = 2 };
+  g_autoptr(GByteArray) request = request_on_type(session);
+  proto_put_int(request, STORED_VERSION, version);
+  put_wrapped(request, RAW_STATE, RAW_JSON, session_keep(session, object_to_json(state->object)));
+  Proto answer;
+  State upgraded;
+  if (!session_ask(session, RPC_UPGRADE, request, DIAGNOSTICS, &answer) ||
+      !take_state(session, answer, (StateFields){.object = UPGRADED}, &upgraded))
+    return false;
+  state->object = upgraded.object;
+  state->packed = upgraded.packed;
+  return !object_is_null(state->object) ||
+         session_fail(session, "the provider upgraded the stored state to nothing");
+}
+
+bool call_read(Session *session, const State *current, State *now) {
+  enum { CURRENT = 2, PRIVATE = 3, CAPABILITIES = 5, IDENTITY = 6 };
+  enum { NEW_STATE = 1, DIAGNOSTICS = 2, NEW_PRIVATE = 3, NEW_IDENTITY = 5 };
+  g_autoptr(GByteArray) request = request_on_type(session);
+  put_state(request, CURRENT, current);
+  put_opaque(request, PRIVATE, current->private_data);
+  put_capabilities(request, CAPABILITIES);
+  put_opaque(request, IDENTITY, current->identity);
+  Proto answer;
+  return session_ask(session, RPC_READ, request, DIAGNOSTICS, &answer) &&
+         take_state(session, answer, (StateFields){NEW_STATE, NEW_PRIVATE, NEW_IDENTITY}, now);
+}
+
+bool call_plan(Session *session, const State *prior, Object config, Plan *plan) {
+  enum { PRIOR = 2, PROPOSED = 3, CONFIG = 4, PRIVATE = 5, CAPABILITIES = 7, IDENTITY = 8 };
+  enum { PLANNED = 1, PLANNED_PRIVATE = 3, DIAGNOSTICS = 4, PLANNED_IDENTITY = 7 };
+  g_autoptr(GByteArray) request = request_on_type(session);
+  put_state(request, PRIOR, prior);
+  put_object(request, PROPOSED,
+             object_propose(session->zone, session->type->shape, prior->object, config));
+  put_object(request, CONFIG, config);
+  put_opaque(request, PRIVATE, prior->private_data);
+  put_capabilities(request, CAPABILITIES);
+  put_opaque(request, IDENTITY, prior->identity);
+  if (!session_ask(session, RPC_PLAN, request, DIAGNOSTICS, &plan->answer) ||
+      !take_state(session, plan->answer, (StateFields){PLANNED, PLANNED_PRIVATE, PLANNED_IDENTITY},
+                  &plan->state))
+    return false;
+  /* Applying a plan for nothing would delete the object. */
+  return object_is_null(plan->state.object) == object_is_null(config) ||
+         session_fail(session, "the provider's plan is not for what it was asked");
+}
+
+bool plan_next_replacing(Proto *answer, Proto *path) {
+  enum { REQUIRES_REPLACE = 2 };
+  return proto_next(answer, REQUIRES_REPLACE, path);
+}
+
+bool call_apply(Session *session, const State *prior, const State *planned, Object config,
+                State *result) {
+  enum { PRIOR = 2, PLANNED = 3, CONFIG = 4, PRIVATE = 5, IDENTITY = 7 };
+  enum { NEW_STATE = 1, NEW_PRIVATE = 2, DIAGNOSTICS = 3, NEW_IDENTITY = 5 };
+  g_autoptr(GByteArray) request = request_on_type(session);
+  put_state(request, PRIOR, prior);
+  put_state(request, PLANNED, planned);
+  put_object(request, CONFIG, config);
+  put_opaque(request, PRIVATE, planned->private_data);
+  put_opaque(request, IDENTITY, planned->identity);
+  Proto answer;
+  bool ok = session_ask(session, RPC_APPLY, request, DIAGNOSTICS, &answer);
+  return take_state(session, answer, (StateFields){NEW_STATE, NEW_PRIVATE, NEW_IDENTITY}, result) &&
+         ok;
+}
+
+bool call_import(Session *session, const char *id, State *stub) {
+  enum { ID = 2, CAPABILITIES = 3, IMPORTED = 1, DIAGNOSTICS = 2 };
+  enum { IMPORTED_STATE = 2, IMPORTED_PRIVATE = 3, IMPORTED_IDENTITY = 4 };
+  g_autoptr(GByteArray) request = request_on_type(session);
+  proto_put_string(request, ID, id);
+  put_capabilities(request, CAPABILITIES);
+  Proto answer;
+  *stub = (State){0};
+  if (!session_ask(session, RPC_IMPORT, request, DIAGNOSTICS, &answer))
+    return false;
+  for (Proto imported; proto_next(&answer, IMPORTED, &imported);) {
+    g_autofree char *type = proto_dup_string(imported, TYPE_NAME);
+    if (g_str_equal(type, session->type->name)) /* its relatives may come along */
+      return take_state(session, imported,
+                        (StateFields){IMPORTED_STATE, IMPORTED_PRIVATE, IMPORTED_IDENTITY}, stub);
+  }
+  return true;
+}
+
+bool call_read_data(Session *session, Object config, State *result) {
+  enum { CONFIG = 2, RESULT = 1, DIAGNOSTICS = 2 };
+  g_autoptr(GByteArray) request = request_on_type(session);
+  put_object(request, CONFIG, config);
+  Proto answer;
+  return session_ask(session, RPC_READ_DATA, request, DIAGNOSTICS, &answer) &&
+         take_state(session, answer, (StateFields){.object = RESULT}, result) &&
+         (!object_is_null(result->object) || session_fail(session, "the provider read nothing"));
+}

@@ -1,0 +1,40 @@
+/* The calls of the provider protocol, one function each. */
+#pragma once
+
+#include "plugins/terraform/session.h"
+
+/* An object as its provider gave it. The bytes are what goes back, so nothing is lost on the way.
+ * All zero stands for no object. */
+typedef struct {
+  Object object;
+  Proto packed, private_data, identity;
+} State;
+
+typedef struct {
+  State state;
+  Proto answer; /* for plan_next_replacing() */
+} Plan;
+
+bool state_unpack(Session *session, State *state);
+/* After a change to its object. */
+void state_repack(Session *session, State *state);
+
+/* These two need no settings. */
+bool call_validate(Session *session, Object config);
+bool call_validate_settings(Session *session, Object settings);
+
+/* Before any of those below. It makes the call only if the process has not had it. */
+bool call_configure(Session *session, Object settings);
+
+bool call_upgrade(Session *session, int64_t version, State *state);
+bool call_read(Session *session, const State *current, State *now);
+/* A null configuration plans, or applies, a delete. */
+bool call_plan(Session *session, const State *prior, Object config, Plan *plan);
+/* Sets the result even if it fails. */
+bool call_apply(Session *session, const State *prior, const State *planned, Object config,
+                State *result);
+bool call_import(Session *session, const char *id, State *stub);
+bool call_read_data(Session *session, Object config, State *result);
+
+/* Steps through the paths at which a change needs a replacement, using `answer` up. */
+bool plan_next_replacing(Proto *answer, Proto *path);

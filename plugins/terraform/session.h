@@ -1,0 +1,35 @@
+/* One callback's dealings with a provider. Whatever it reads or builds lasts until it is cleared.
+ * Here and in what builds on it, a function that gives false has failed the callback. */
+#pragma once
+
+#include "plugins/terraform/provider.h"
+#include "plugins/terraform/secrets.h"
+
+typedef struct {
+  HearthCall *call;
+  const Type *type;
+  const HearthValue *properties; /* without their marks */
+  Secrets secrets;
+  Zone *zone;
+  GPtrArray *kept;   /* GBytes */
+  Server *server;    /* NULL until it is needed */
+  bool is_malformed; /* an answer */
+  bool has_warned;
+} Session;
+
+void session_init(Session *session, HearthCall *call);
+void session_clear(Session *session);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
+
+/* Masks the secrets, and gives false. */
+bool session_fail(Session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Takes the bytes. */
+Proto session_keep(Session *session, GBytes *bytes);
+
+/* See pool_take(). */
+bool session_connect(Session *session, GBytes *settings);
+void session_disconnect(Session *session, bool is_spoilt);
+/* Reports the diagnostics in the answer's field of that number. The answer is set even if they
+ * fail the callback, and is empty if there was none. */
+bool session_ask(Session *session, Rpc rpc, const GByteArray *request, unsigned diagnostics,
+                 Proto *answer);

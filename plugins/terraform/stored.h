@@ -1,0 +1,8 @@
+/* A resource's State in hearth's database. */
+#pragma once
+
+#include "plugins/terraform/protocol.h"
+
+/* Upgrades it, if it was written under another schema; so the provider must be prepared. */
+bool state_load(Session *session, State *state);
+void state_store(Session *session, const State *state);

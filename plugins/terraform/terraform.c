@@ -1,0 +1,38 @@
+#include "plugins/terraform/catalog.h"
+#include "plugins/terraform/types.h"
+
+#include <unistd.h>
+
+static pid_t owner;
+
+static const HearthType *find_type(HearthCall *call, const char *name) {
+  static const HearthType *const patterns[] = {[ROLE_RESOURCE] = &resource_pattern,
+                                               [ROLE_DATA_SOURCE] = &data_source_pattern,
+                                               [ROLE_SETTINGS] = &settings_pattern};
+  if (!g_str_has_prefix(name, TYPE_PREFIX))
+    return NULL;
+  g_autoptr(GError) error = NULL;
+  const Type *type = catalog_add(call, name, patterns, &error);
+  if (!type)
+    host->fail(call, "%s", error->message);
+  return type ? &type->api : NULL;
+}
+
+/* A fork has none of the threads that this would wait for. */
+static void end_providers(void) {
+  if (getpid() == owner)
+    catalog_end_processes();
+}
+
+const HearthPlugin *hearth_plugin_init(const HearthHost *given) {
+  static const HearthPlugin plugin = {.size = sizeof plugin,
+                                      .abi_major = HEARTH_ABI_MAJOR,
+                                      .threading = HEARTH_PARALLEL,
+                                      .name = "terraform",
+                                      .summary = "Terraform and OpenTofu providers, as TF::*",
+                                      .find_type = find_type};
+  host = given;
+  if (!owner && atexit(end_providers) == 0)
+    owner = getpid();
+  return &plugin;
+}
