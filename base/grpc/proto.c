@@ -114,13 +114,13 @@ static bool give_up(Proto *rest) {
 }
 
 static bool seek(Proto *rest, unsigned field, WireType *type, Field *out) {
-  for (uint64_t number = 0; number != field;) {
-    if (!rest->size)
-      return false;
+  for (uint64_t number; rest->size;) {
     if (!take_field(rest, &number, type, out))
       return give_up(rest);
+    if (number == field)
+      return true;
   }
-  return true;
+  return false;
 }
 
 static bool seek_typed(Proto *rest, unsigned field, WireType wanted, Field *out) {

@@ -85,6 +85,7 @@ TEST(Proto, ReadsWhatIsAbsentAsEmpty) {
   EXPECT_EQ(proto_int(proto_get(proto_get(reader, 2), 1), 1), 0);
   EXPECT_EQ(proto_double(reader, 2), 0);
   EXPECT_EQ(take(proto_dup_string(reader, 2)), "");
+  EXPECT_EQ(proto_get(reader, 0).size, 0U); // no field has that number
   EXPECT_FALSE(reader.malformed);
 }
 
