@@ -37,6 +37,8 @@ bool resource_call_run(ResourceCall *call, TypeCallback *callback) {
     callback(&call->call);
     call_leave(&call->call);
   }
+  if (call->type->api.flags & (HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_PROVIDER))
+    call->call.failed_on_known = call->call.failure; /* such a type knows what an unknown is */
   return !call->call.failure;
 }
 

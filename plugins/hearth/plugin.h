@@ -177,8 +177,8 @@ typedef struct HearthHost {
   /* For a type that knows better than the host what is secret, or not known yet. */
   const HearthValue *(*make_unknown)(HearthCall *call);
   int32_t (*is_secret)(HearthCall *call, const HearthValue *value); /* anywhere; reads nothing */
-  /* The value, secret throughout or not at all. Whoever takes the mark off answers for keeping the
-   * secret out of messages and results. */
+  /* The value, secret throughout or not at all. If it is so already, this is the very same pointer.
+   * Whoever takes the mark off answers for keeping the secret out of messages and results. */
   const HearthValue *(*mark)(HearthCall *call, const HearthValue *value, int32_t secret);
 } HearthHost;
 
@@ -252,7 +252,8 @@ typedef struct HearthType {
   void (*check)(HearthCall *call);
   /* When properties have changed. With unknowns among them, it decides for the worst case.
    * A whole plan runs on a worker thread, even if nothing has changed, and in a preview before a
-   * create. It may decide on any name, and set the attributes that the step will leave. */
+   * create. It may decide on any name, and set the attributes that the step will leave. The
+   * failures of such a type, and of a provider, stand even if it has met an unknown. */
   void (*plan)(HearthCall *call);
   void (*create)(HearthCall *call);
   void (*update)(HearthCall *call);

@@ -91,6 +91,13 @@ class ServiceTypes(HearthCase):
         self.assertIn("the service refuses", self.deploy(status=1).stderr)
         self.assertFalse(self.db.exists())
 
+    def test_a_whole_plans_refusal_stands_though_it_has_met_an_unknown(self):
+        word = "word: {type: OS::Heat::RandomString}"
+        self.stack(self.thing(properties="label: {get_resource: word}"), word)
+        self.env["SERVICE_VERDICT"] = "refuse"
+        self.assertIn("the service refuses", self.deploy(status=1).stderr)
+        self.assertFalse(self.db.exists())
+
     def test_a_whole_plan_foresees_attributes_and_knows_when_it_is_early(self):
         value = "%s: {type: OS::Heat::Value, properties: {value: {get_attr: [a, %s]}}}"
         others = [value % ("v", "seen"), value % ("w", "serial")]

@@ -36,12 +36,12 @@ static void plan(HearthCall *call) {
   const char *verdict = g_getenv("SERVICE_VERDICT");
   if (host->truth(call, host->field(call, HEARTH_FIELD_PREMATURE)))
     host->warn(call, "too early");
+  set_attribute(call, describe(call), host->make_unknown(call));
   if (!g_strcmp0(verdict, "refuse"))
     host->fail(call, "the service refuses");
   else if (verdict)
     host->decide(call, "age",
                  strcmp(verdict, "update") ? HEARTH_CHANGE_REPLACE : HEARTH_CHANGE_UPDATE);
-  set_attribute(call, describe(call), host->make_unknown(call));
 }
 
 static void apply(HearthCall *call) {
