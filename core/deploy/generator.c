@@ -114,15 +114,20 @@ static void compare_properties(const Goal *goal, const Instance *instance, Step 
   g_autoptr(Value) properties =
       goal_without_ignored(goal, goal->row.properties, instance->row.properties);
   step->changed = find_changed(goal->node, instance->row.properties, properties, step);
+  g_autoptr(Value) edited = value_ref(step->changed);
   bool is_guess = ask_type(goal, instance, properties, step);
   for (size_t i = 0; i < value_count(step->changed); i++) {
     int64_t change = value_item(step->changed, i)->as.integer;
     bool is_known = !value_has_unknown(property_of(properties, value_key(step->changed, i)));
+    /* A whole plan gives each name its own verdict, which an unknown elsewhere does not shake. */
+    bool is_firm = instance == goal->planned && value_lookup(edited, value_key(step->changed, i)) &&
+                   value_lookup(goal->forecast.decisions, value_key(step->changed, i));
     step->calls_update |= change == HEARTH_CHANGE_UPDATE;
     if (change == HEARTH_CHANGE_REPLACE)
-      raise_to(step, ACTION_REPLACE, is_known && !is_guess);
+      raise_to(step, ACTION_REPLACE, is_known && (is_firm || !is_guess));
     else if (change != HEARTH_CHANGE_NONE || !is_known)
-      raise_to(step, ACTION_UPDATE, is_known && !(is_guess && node_plans_whole(goal->node)));
+      raise_to(step, ACTION_UPDATE,
+               is_known && (is_firm || !is_guess || !node_plans_whole(goal->node)));
   }
 }
 
