@@ -67,6 +67,7 @@ typedef struct {
   const Standing *standing; /* nor may the stack have moved from here */
   const char *folder;       /* for a new stack; NULL is the current one */
   bool explains;            /* give each step its reasons and changes */
+  bool trusts_state;        /* ask for no whole plan where the properties are as stored */
   bool continue_on_error, rollback;
   bool is_rollback; /* it deploys an earlier input, and its status is to say so */
   unsigned parallel;

@@ -82,6 +82,11 @@ void goal_await_forecast(Goal *goal, void (*then)(Goal *goal)) {
   const ResourceRow *old = goal->planned ? &current->row : NULL;
   g_autoptr(Value) properties =
       goal_without_ignored(goal, goal->row.properties, old ? old->properties : NULL);
+  if (run->request->trusts_state && old &&
+      value_equal(properties, old->properties, LIKENESS_TYPED)) {
+    then(goal);
+    return;
+  }
   Task *task = run_new_task(run, node->type, old ? old : &goal->row, node->type->api.plan);
   prepare(&task->call, node, goal->planned, properties);
   task->data = g_memdup2(&(Planning){*goal, then}, sizeof(Planning));

@@ -160,8 +160,10 @@ static void take_steps(Watch *watch, const Plan *plan, bool is_whole) {
 }
 
 bool watch_follow(Watch *watch, const Standing *standing, GError **error) {
-  Request request = {
-      .command = COMMAND_PREVIEW, .stack = watch->request.stack, .cancel = watch->request.stop};
+  Request request = {.command = COMMAND_PREVIEW,
+                     .trusts_state = true,
+                     .stack = watch->request.stack,
+                     .cancel = watch->request.stop};
   g_auto(Outcome) outcome = {0};
   g_autoptr(GError) cause = NULL;
   bool is_whole = false;

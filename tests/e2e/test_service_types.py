@@ -84,6 +84,13 @@ class ServiceTypes(HearthCase):
         self.deploy()
         self.assertNotEqual(self.resources()["a"]["physical_id"], before)
 
+    def test_a_watch_starts_without_whole_plans(self):
+        self.stack(self.thing())
+        self.deploy()
+        for verdict in "refuse", "replace":
+            self.env["SERVICE_VERDICT"] = verdict
+            self.hearth("watch", "demo", "--once", "--exit-code")
+
     def test_a_whole_plan_can_refuse_a_create(self):
         self.stack(self.thing())
         self.env["SERVICE_VERDICT"] = "refuse"
