@@ -87,6 +87,18 @@ static Value *explain_property(const Goal *goal, const Value *name, bool replace
   return value_string_from(text);
 }
 
+/* A whole plan may decide on a name that the template has never set. */
+static bool is_property(const Step *step, const Goal *goal, const Value *name) {
+  return !node_plans_whole(goal->node) || goal->row.properties->kind != VALUE_MAP ||
+         value_lookup(goal->row.properties, name) ||
+         value_lookup(step->current->row.properties, name);
+}
+
+static Value *explain_attribute(const Value *name, bool replaces) {
+  return value_string_take(g_strdup_printf("its attribute %s is to change%s", value_text(name),
+                                           replaces ? ", which forces a replacement" : ""));
+}
+
 static void add_change(Builder *changes, const Value *name, const Value *before, const Value *after,
                        const Value *changed) {
   const Value *change = value_lookup(changed, name);
@@ -118,10 +130,12 @@ static Value *list_reasons(const Step *step, const Goal *goal) {
   g_auto(Builder) reasons = {0};
   builder_extend(&reasons, step->reasons);
   for (size_t i = 0; i < value_count(step->changed); i++) {
+    const Value *name = value_key(step->changed, i);
     int64_t change = value_item(step->changed, i)->as.integer;
+    bool replaces = change == HEARTH_CHANGE_REPLACE;
     if (change != HEARTH_CHANGE_NONE)
-      builder_add(&reasons, explain_property(goal, value_key(step->changed, i),
-                                             change == HEARTH_CHANGE_REPLACE));
+      builder_add(&reasons, is_property(step, goal, name) ? explain_property(goal, name, replaces)
+                                                          : explain_attribute(name, replaces));
   }
   if (!reasons.count && step->action == ACTION_CREATE)
     builder_add(&reasons, value_string(step->current ? "its creation did not complete"

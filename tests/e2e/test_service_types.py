@@ -80,6 +80,7 @@ class ServiceTypes(HearthCase):
         for verdict in "update", "replace":
             self.env["SERVICE_VERDICT"] = verdict
             self.assertEqual(self.preview(), {"a": verdict})
+            self.assertIn("its attribute age is to change", self.hearth("preview", "demo").stdout)
         before = self.resources()["a"]["physical_id"]
         self.deploy()
         self.assertNotEqual(self.resources()["a"]["physical_id"], before)
