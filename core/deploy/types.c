@@ -105,8 +105,9 @@ static void resolve_by_registry(Node *node) {
   TypeQuery query = {node->definition->name, NULL, is_type, &lookup};
   g_autoptr(Value) resolved = registry_resolve(&walk->registry, type, &query);
   if (lookup.plugin_error) { /* what was found instead is not what the registry asks for */
-    diagnostics_error(walk->run->problems, PROBLEM_PLUGIN, place_of_type(node), "%s",
-                      lookup.plugin_error->message);
+    bool is_declined = lookup.plugin_error->code == ERROR_INVALID; /* by a plugin's find_type */
+    diagnostics_error(walk->run->problems, is_declined ? PROBLEM_UNKNOWN_TYPE : PROBLEM_PLUGIN,
+                      place_of_type(node), "%s", lookup.plugin_error->message);
   } else if (!resolved) {
     g_autofree char *advice = advice_on_type(node);
     diagnostics_error(walk->run->problems, PROBLEM_UNKNOWN_TYPE, place_of_type(node),

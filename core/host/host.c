@@ -147,7 +147,7 @@ const Type *host_type(Host *host, const char *name, const Value *listed, GError 
     if (is_visible(host->plugins->pdata[i], listed))
       type = host_find_type(host, host->plugins->pdata[i], name, &cause);
     if (cause)
-      return fail_null(error, ERROR_PLUGIN, "%s", cause->message);
+      return fail_null(error, cause->code, "%s", cause->message);
   }
   if (!type || !is_visible(type->plugin, listed))
     return fail_null(error, ERROR_NOT_FOUND, "there is no resource type %s", name);

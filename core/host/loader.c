@@ -259,7 +259,7 @@ Type *host_find_type(Host *host, Plugin *plugin, const char *name, GError **erro
   const HearthType *given = plugin->about.find_type(&call, name);
   call_leave(&call);
   if (call.failure || !given)
-    return call.failure ? fail_null(error, ERROR_PLUGIN, "%s", call.failure) : NULL;
+    return call.failure ? fail_null(error, ERROR_INVALID, "%s", call.failure) : NULL;
   bool ok = take_type(host, plugin, given, error);
   Type *type = plugin->types->pdata[plugin->types->len - 1];
   if (ok && strcmp(type->api.name, name) != 0)

@@ -36,6 +36,7 @@ class ServiceTypes(HearthCase):
         self.stack(self.thing(kind="missing"))
         done = self.hearth("validate", "-t", "main.yaml", status=1)
         self.assertRegex(done.stderr, r"(?s)main.yaml:4:.*the service has no Service::Any::missing")
+        self.assertIn("error[unknown-type]", done.stderr)
 
     def test_a_family_must_be_listed(self):
         self.template(f"resources: {{{self.thing()}}}")
