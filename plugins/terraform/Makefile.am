@@ -30,6 +30,8 @@ plugins_terraform_so_SOURCES = \
 	%D%/protocol.h \
 	%D%/provider.c \
 	%D%/provider.h \
+	%D%/reading.c \
+	%D%/reading.h \
 	%D%/resource.c \
 	%D%/secrets.c \
 	%D%/secrets.h \

@@ -1,5 +1,4 @@
 /* TF::Data::NAME. It is read in every plan, and is updated if the answer is new. */
-#include "plugins/terraform/decode.h"
 #include "plugins/terraform/encode.h"
 #include "plugins/terraform/prepare.h"
 #include "plugins/terraform/types.h"
@@ -7,19 +6,6 @@
 static bool fetch(Session *session, State *result) {
   Object config;
   return prepare_config(session, &config) && call_read_data(session, config, result);
-}
-
-static void decide_on_answer(Session *session, const HearthValue *attributes) {
-  HearthCall *call = session->call;
-  const HearthValue *before = host->mark(call, host->field(call, HEARTH_FIELD_ATTRIBUTES), false);
-  const HearthValue *after = host->mark(call, attributes, false);
-  decide_on_nothing(session);
-  for (size_t i = 0; before && i < host->count(call, after); i++) {
-    const HearthValue *name = host->key(call, after, i);
-    if (!host->equal(call, host->lookup(call, before, name), host->item(call, after, i)))
-      host->decide(call, host->string(call, name, NULL), HEARTH_CHANGE_UPDATE);
-  }
-  host->set(call, HEARTH_FIELD_ATTRIBUTES, attributes);
 }
 
 /* All that the provider would add to the configuration is unknown. */
@@ -39,10 +25,11 @@ static void plan_data_source(HearthCall *call) {
   State result;
   if (!encode_config(&session, &config))
     return;
+  decide_on_nothing(&session);
   if (is_premature(&session) || object_has_unknown(config) || !has_known_settings(&session))
-    decide_on_answer(&session, decode_attributes(&session, foresee(&session, config)));
+    decide_on_attributes(&session, foresee(&session, config));
   else if (fetch(&session, &result))
-    decide_on_answer(&session, decode_attributes(&session, result.object));
+    decide_on_attributes(&session, result.object);
 }
 
 static void read_data_source(HearthCall *call) {

@@ -164,6 +164,10 @@ bool object_equal(const Shape *shape, Object a, Object b, Likeness likeness) {
                                   : entries_equal(shape, a, b, likeness);
 }
 
+bool object_differs_in(const Shape *member, Object a, Object b, Likeness likeness) {
+  return !object_equal(member, object_get(a, member->name), object_get(b, member->name), likeness);
+}
+
 /* A set's elements have no keys. The prior one is any that the configured one could have become. */
 static Object take_counterpart(Zone *zone, const Shape *element, Object prior, Object config,
                                bool *is_taken) {

@@ -43,8 +43,9 @@ typedef enum {
 
 /* The order of a set does not count, and an unknown equals nothing. */
 bool object_equal(const Shape *shape, Object a, Object b, Likeness likeness);
-/* What a plan starts from: the configuration, with the prior values of what the provider computes.
- */
+/* Of two objects that have this member. */
+bool object_differs_in(const Shape *member, Object a, Object b, Likeness likeness);
+/* What a plan starts from: the configuration, and the prior values that the provider computed. */
 Object object_propose(Zone *zone, const Shape *shape, Object prior, Object config);
 /* With null for each unknown. */
 Object object_settle(Zone *zone, Object object);

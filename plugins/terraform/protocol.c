@@ -134,6 +134,7 @@ bool call_upgrade(Session *session, int64_t version, State *state) {
     return false;
   state->object = upgraded.object;
   state->packed = upgraded.packed;
+  state->is_upgraded = true;
   return !object_is_null(state->object) ||
          session_fail(session, "the provider upgraded the stored state to nothing");
 }

@@ -8,6 +8,7 @@
 typedef struct {
   Object object;
   Proto packed, private_data, identity;
+  bool is_upgraded; /* so the stored attributes are those of another schema */
 } State;
 
 typedef struct {

@@ -2,16 +2,12 @@
 #include "plugins/terraform/declare.h"
 #include "plugins/terraform/decode.h"
 #include "plugins/terraform/diagnostic.h"
-#include "plugins/terraform/encode.h"
 #include "plugins/terraform/prepare.h"
+#include "plugins/terraform/reading.h"
 #include "plugins/terraform/stored.h"
 #include "plugins/terraform/types.h"
 
 static const State no_state;
-
-static bool differs(const Shape *member, Object a, Object b, Likeness likeness) {
-  return !object_equal(member, object_get(a, member->name), object_get(b, member->name), likeness);
-}
 
 /* Follows the path for as long as it has keys to go by. */
 static bool differs_along(const Shape *shape, Proto path, Object a, Object b) {
@@ -52,7 +48,7 @@ static void decide(Session *session, const State *prior, Object config, const Pl
   for (size_t i = 0; i < shape_count(shape); i++) {
     const Shape *member = shape_at(shape, i);
     bool replaces = forces_replacement(member, prior, plan);
-    if (!replaces && !differs(member, prior->object, planned, EXACTLY))
+    if (!replaces && !object_differs_in(member, prior->object, planned, EXACTLY))
       continue;
     if (!replaces && object_is_null(object_get(config, member->name)) &&
         object_is_unknown(object_get(planned, member->name))) {
@@ -67,6 +63,8 @@ static void decide(Session *session, const State *prior, Object config, const Pl
     host->decide(session->call, recomputed, HEARTH_CHANGE_UPDATE);
   if (recomputed || has_cause)
     host->set(session->call, HEARTH_FIELD_ATTRIBUTES, decode_attributes(session, planned));
+  else if (prior->is_upgraded)
+    decide_on_attributes(session, planned);
 }
 
 static void plan_create(Session *session) {
@@ -95,26 +93,6 @@ static void plan_resource(HearthCall *call) {
     decide(&session, &prior, config, &plan);
 }
 
-/* Some resources have no id, and some all have the same, "none". */
-static bool is_telling(HearthCall *call, const HearthValue *id) {
-  const char *text = host->string(call, id, NULL);
-  return text && *text && !g_str_equal(text, "none");
-}
-
-/* Gives its id, if that can serve as the physical id. */
-static const HearthValue *take_result(Session *session, State *result) {
-  bool is_unfinished = object_has_unknown(result->object);
-  if (is_unfinished) {
-    result->object = object_settle(session->zone, result->object);
-    state_repack(session, result);
-  }
-  state_store(session, result);
-  const HearthValue *id = publish_attributes(session, result->object);
-  if (is_unfinished)
-    session_fail(session, "the provider left some of its attributes unknown");
-  return is_telling(session->call, id) ? id : NULL;
-}
-
 /* Even after a failure: whatever the provider says that it has made must be deleted one day. */
 static void create_resource(HearthCall *call) {
   g_auto(Session) session;
@@ -129,7 +107,7 @@ static void create_resource(HearthCall *call) {
     session_fail(&session, "the provider created nothing");
     return;
   }
-  const HearthValue *id = take_result(&session, &result);
+  const HearthValue *id = state_adopt(&session, &result);
   host->set(call, HEARTH_FIELD_PHYSICAL_ID, id ? id : host->field(call, HEARTH_FIELD_TOKEN));
 }
 
@@ -147,7 +125,7 @@ static void take_doubtful_result(Session *session, const State *prior, Object co
   state_repack(session, result);
   State now;
   bool is_read = call_read(session, result, &now) && !object_is_null(now.object);
-  take_result(session, is_read ? &now : result);
+  state_adopt(session, is_read ? &now : result);
 }
 
 static void update_resource(HearthCall *call) {
@@ -167,14 +145,14 @@ static void update_resource(HearthCall *call) {
       return;
     }
   if (object_equal(shape, prior.object, plan.state.object, EXACTLY)) {
-    take_result(&session, &prior);
+    state_adopt(&session, &prior);
     return;
   }
   bool ok = call_apply(&session, &prior, &plan.state, config, &result);
   if (object_is_null(result.object))
     session_fail(&session, "the provider gave no state after the update");
   else if (ok)
-    take_result(&session, &result);
+    state_adopt(&session, &result);
   else
     take_doubtful_result(&session, &prior, config, &result);
 }
@@ -195,78 +173,7 @@ static void destroy_resource(HearthCall *call) {
     session_fail(&session, "the provider says that it still exists");
 }
 
-/* Rewrites the properties in which `now` departs from `expected`. */
-static void report_properties(Session *session, Object expected, Object now) {
-  HearthCall *call = session->call;
-  const HearthValue *marked = host->field(call, HEARTH_FIELD_PROPERTIES);
-  g_autoptr(GPtrArray) pairs = g_ptr_array_new();
-  for (size_t i = 0; i < host->count(call, session->properties); i++) {
-    const HearthValue *key = host->key(call, session->properties, i);
-    size_t size;
-    const char *name = host->string(call, key, &size);
-    const Shape *member = shape_member(session->type->shape, name, size);
-    g_ptr_array_add(pairs, (gpointer)key);
-    g_ptr_array_add(pairs, (gpointer)(member && differs(member, expected, now, ROUGHLY)
-                                          ? decode_property(session, member, object_get(now, name))
-                                          : get_marked(call, marked, name)));
-  }
-  host->set(call, HEARTH_FIELD_PROPERTIES,
-            host->make_map(call, (const HearthValue *const *)pairs->pdata, pairs->len / 2));
-}
-
-static void refresh(Session *session) {
-  State prior, now;
-  if (!state_load(session, &prior) || !call_read(session, &prior, &now))
-    return;
-  if (object_is_null(now.object)) {
-    host->missing(session->call);
-  } else if (object_equal(session->type->shape, prior.object, now.object, ROUGHLY)) {
-    state_store(session, &now);
-  } else {
-    take_result(session, &now);
-    report_properties(session, prior.object, now.object);
-  }
-}
-
-/* What the import gives may be a mere stub, even for an id that nothing has. */
-static void import(Session *session) {
-  HearthCall *call = session->call;
-  const HearthValue *given = host->field(call, HEARTH_FIELD_PHYSICAL_ID);
-  size_t size;
-  const char *id = host->string(call, host->mark(call, given, false), &size);
-  State stub, now = no_state;
-  Object config;
-  secrets_note_value(&session->secrets, call, NULL, given);
-  if (!call_import(session, id, &stub) ||
-      (!object_is_null(stub.object) && !call_read(session, &stub, &now)))
-    return;
-  if (object_is_null(now.object)) {
-    host->missing(call);
-    return;
-  }
-  const HearthValue *own_id = take_result(session, &now);
-  g_autofree char *uuid = g_uuid_string_random();
-  if (own_id || secrets_are_in(&session->secrets, id, size)) /* a password is its own import id */
-    host->set(call, HEARTH_FIELD_PHYSICAL_ID, own_id ? own_id : make_text(call, uuid));
-  if (!encode_given(session, &config))
-    return;
-  report_properties(
-      session, object_propose(session->zone, session->type->shape, now.object, config), now.object);
-}
-
-static void read_resource(HearthCall *call) {
-  g_auto(Session) session;
-  session_init(&session, call);
-  if (!prepare_provider(&session))
-    return;
-  if (host->field(call, HEARTH_FIELD_STATE))
-    refresh(&session);
-  else
-    import(&session);
-}
-
-/* Providers are written for an engine that deletes first: names are unique, and paths are shared.
- */
+/* Providers expect an engine that deletes first: names are unique, and paths are shared. */
 const HearthType resource_pattern = {.size = sizeof resource_pattern,
                                      .nature = HEARTH_EFFECTFUL,
                                      .flags = HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_DELETE_FIRST,

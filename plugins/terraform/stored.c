@@ -3,6 +3,8 @@
  */
 #include "plugins/terraform/stored.h"
 
+#include "plugins/terraform/prepare.h"
+
 static Proto load_bytes(Session *session, const HearthValue *stored, const char *key) {
   const char *text = host->string(session->call, host->get(session->call, stored, key), NULL);
   gsize size;
@@ -47,4 +49,23 @@ void state_store(Session *session, const State *state) {
       make_text(call, "identity"), make_base64(call, state->identity)};
   host->set(call, HEARTH_FIELD_STATE,
             host->mark(call, host->make_map(call, pairs, G_N_ELEMENTS(pairs) / 2), true));
+}
+
+/* Some resources have no id, and some all have the same, "none". */
+static bool is_telling(HearthCall *call, const HearthValue *id) {
+  const char *text = host->string(call, id, NULL);
+  return text && *text && !g_str_equal(text, "none");
+}
+
+const HearthValue *state_adopt(Session *session, State *result) {
+  bool is_unfinished = object_has_unknown(result->object);
+  if (is_unfinished) {
+    result->object = object_settle(session->zone, result->object);
+    state_repack(session, result);
+  }
+  state_store(session, result);
+  const HearthValue *id = publish_attributes(session, result->object);
+  if (is_unfinished)
+    session_fail(session, "the provider left some of its attributes unknown");
+  return is_telling(session->call, id) ? id : NULL;
 }

@@ -1,0 +1,87 @@
+#include "plugins/terraform/reading.h"
+
+#include "plugins/terraform/decode.h"
+#include "plugins/terraform/encode.h"
+#include "plugins/terraform/prepare.h"
+#include "plugins/terraform/stored.h"
+
+static void put_pair(GPtrArray *pairs, const HearthValue *key, const HearthValue *value) {
+  g_ptr_array_add(pairs, (gpointer)key);
+  g_ptr_array_add(pairs, (gpointer)value);
+}
+
+/* Rewrites the properties in which `now` departs from `expected`. With `adds`, that includes those
+ * which the template has left out, and which only a template can set. */
+static void report_properties(Session *session, Object expected, Object now, bool adds) {
+  HearthCall *call = session->call;
+  const Shape *shape = session->type->shape;
+  const HearthValue *marked = host->field(call, HEARTH_FIELD_PROPERTIES);
+  g_autoptr(GPtrArray) pairs = g_ptr_array_new();
+  for (size_t i = 0; i < host->count(call, session->properties); i++) {
+    const HearthValue *key = host->key(call, session->properties, i);
+    put_pair(pairs, key, get_marked(call, marked, host->string(call, key, NULL)));
+  }
+  for (size_t i = 0; i < shape_count(shape); i++) {
+    const Shape *member = shape_at(shape, i);
+    bool counts = host->get(call, session->properties, member->name) ||
+                  (adds && member->optional && !member->computed);
+    if (counts && object_differs_in(member, expected, now, ROUGHLY))
+      put_pair(pairs, make_text(call, member->name),
+               decode_property(session, member, object_get(now, member->name)));
+  }
+  host->set(call, HEARTH_FIELD_PROPERTIES,
+            host->make_map(call, (const HearthValue *const *)pairs->pdata, pairs->len / 2));
+}
+
+static void refresh(Session *session) {
+  State prior, now;
+  if (!state_load(session, &prior) || !call_read(session, &prior, &now))
+    return;
+  if (object_is_null(now.object)) {
+    host->missing(session->call);
+  } else if (!prior.is_upgraded &&
+             object_equal(session->type->shape, prior.object, now.object, ROUGHLY)) {
+    state_store(session, &now);
+  } else {
+    state_adopt(session, &now);
+    report_properties(session, prior.object, now.object, true);
+  }
+}
+
+/* What the import gives may be a mere stub, even for an id that nothing has. */
+static void import(Session *session) {
+  HearthCall *call = session->call;
+  const HearthValue *given = host->field(call, HEARTH_FIELD_PHYSICAL_ID);
+  size_t size;
+  const char *id = host->string(call, host->mark(call, given, false), &size);
+  State stub, now = {0};
+  Object config;
+  secrets_note_value(&session->secrets, call, NULL, given);
+  if (!call_import(session, id, &stub) ||
+      (!object_is_null(stub.object) && !call_read(session, &stub, &now)))
+    return;
+  if (object_is_null(now.object)) {
+    host->missing(call);
+    return;
+  }
+  const HearthValue *own_id = state_adopt(session, &now);
+  g_autofree char *uuid = g_uuid_string_random();
+  if (own_id || secrets_are_in(&session->secrets, id, size)) /* a password is its own import id */
+    host->set(call, HEARTH_FIELD_PHYSICAL_ID, own_id ? own_id : make_text(call, uuid));
+  if (!encode_given(session, &config))
+    return;
+  report_properties(session,
+                    object_propose(session->zone, session->type->shape, now.object, config),
+                    now.object, false);
+}
+
+void read_resource(HearthCall *call) {
+  g_auto(Session) session;
+  session_init(&session, call);
+  if (!prepare_provider(&session))
+    return;
+  if (host->field(call, HEARTH_FIELD_STATE))
+    refresh(&session);
+  else
+    import(&session);
+}
