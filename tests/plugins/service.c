@@ -76,6 +76,9 @@ static const HearthType *find_type(HearthCall *call, const char *name) {
   static const char *const earlier[] = {FAMILY "first", NULL};
   static HearthType members[4];
   static size_t count;
+  for (size_t i = 0; i < count; i++)
+    if (!strcmp(members[i].name, name))
+      return &members[i];
   if (!g_str_has_prefix(name, FAMILY) || count == G_N_ELEMENTS(members))
     return NULL;
   if (!strcmp(name, FAMILY "missing")) {
