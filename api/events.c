@@ -105,7 +105,7 @@ static void add_event_of_stack(Gathering *gathering, const EventRow *row, const 
 
 /* A row has only a path, where other instances may have been before this one. */
 static bool is_about(const EventRow *row, const Instance *instance) {
-  return instance && row->time >= instance->row.created_at &&
+  return row->time >= instance->row.created_at &&
          (row->status.verb != VERB_DELETE || instance->row.status.verb == VERB_DELETE);
 }
 
@@ -120,7 +120,7 @@ static void add_events_below(Gathering *gathering, const EventRow *row, const St
       add_events_below(gathering, row, child, path + length + 1, depth - 1);
     return;
   }
-  bool is_current = is_about(row, instance);
+  bool is_current = instance && is_about(row, instance);
   bool is_starting = row->status.phase == PHASE_IN_PROGRESS;
   if (is_current && child && !is_starting)
     add_event_of_stack(gathering, row, child);

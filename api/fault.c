@@ -57,6 +57,10 @@ static Fault fault_of(const GError *error) {
 
 unsigned fault_status(const GError *error) { return faults[fault_of(error)].status; }
 
+bool fault_is_ours(const GError *error) {
+  return fault_of(error) == FAULT_INTERNAL || fault_of(error) == FAULT_UNAVAILABLE;
+}
+
 Value *fault_body(const GError *error) {
   Fault fault = fault_of(error);
   g_autoptr(Value) message = value_string_take(g_utf8_make_valid(error->message, -1));

@@ -34,4 +34,5 @@ bool refuse(GError **error, Fault fault, const char *format, ...) G_GNUC_PRINTF(
 
 /* These take the engine's errors too. */
 unsigned fault_status(const GError *error);
+bool fault_is_ours(const GError *error); /* and so is for the server's log too */
 Value *fault_body(const GError *error);

@@ -175,7 +175,7 @@ void routes_answer(Child *child, const HttpRequest *request) {
   g_auto(Exchange) exchange = {.child = child, .engine = child->engine, .request = request};
   g_autoptr(GError) error = NULL;
   if (!exchange_parse(&exchange, &error) || !route_request(&exchange, &error)) {
-    if (child->pipe < 0 || fault_status(error) == 500)
+    if (child->pipe < 0 || fault_is_ours(error))
       child->config->log("%s %s failed: %s", request->method, request->target, error->message);
     reply(&exchange, fault_status(error), fault_body(error));
   }

@@ -173,6 +173,40 @@ class Bounds(ServingCase):
         self.assertIn("--max-file-size", self.fault(413, *CREATE[:2], iter([b" " * 600] * 2)))
         self.expect(201, *CREATE)
 
+    def test_bodies_are_bounded_in_all(self):
+        self.serve("--max-file-size", "1K")
+        head = "POST /v1/admin/stacks HTTP/1.1\r\nHost: localhost\r\nContent-Length: 1024\r\n"
+        unfinished = f"{head}Content-Type: application/json\r\n\r\n{' ' * 1023}"
+        senders = [self.open(unfinished) for _ in range(4)]
+        self.get("build_info")  # by now the server has read what came before
+        self.assertIn("too many large requests", self.fault(503, *CREATE))
+        senders[0].sendall(b" ")
+        self.assertRegex(senders[0].recv(100), rb"^HTTP/1.1 400 ")
+        self.expect(201, *CREATE)
+
+    def test_it_outlasts_the_loss_of_its_database(self):
+        self.serve()
+        away = self.db.rename(self.folder / "away")
+        self.assertIn("hearth.db", self.fault(503, *CREATE))
+        self.assertRegex(self.server_log.read_text(), r"failed: .*hearth\.db")
+        away.rename(self.db)
+        self.expect(201, *CREATE)
+
+    def test_it_sends_what_it_owes_before_it_stops(self):
+        server = self.serve("--allow", "effects")
+        self.tell("hang", "create a")
+        url = self.begin(effects(a=thing("a")))
+        self.reach("create a")
+        with ThreadPoolExecutor(1) as pool:
+            deletion = pool.submit(self.ask, "DELETE", url)
+            self.wait_until(lambda: self.sql("SELECT 1 FROM stacks WHERE cancellations"))
+            server.terminate()
+            self.wait_until(lambda: self.ask("GET", url).status == 503)
+            self.release("create a")
+            self.assertEqual(deletion.result().status, 204)
+        self.assertEqual(server.wait(120), 0)
+        self.wait_until(lambda: not self.json("list"))
+
     def test_a_client_that_dribbles_is_dropped(self):
         self.serve("--client-timeout", "0.3s")
         head = "POST /v1/admin/stacks HTTP/1.1\r\nHost: localhost\r\n"

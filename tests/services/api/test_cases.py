@@ -9,6 +9,9 @@ from heatclient import exc
 from heatclient.common import template_utils, utils
 from serving import link
 
+# Left out to save time, since nothing in them hangs on how an input arrives.
+EVALUATION_ONLY = "conditions", "functions-", "versions", "yaql"
+
 
 def request_for(argv, folder):
     """What `openstack stack create` would send."""
@@ -93,7 +96,8 @@ class Cases(ClientsCase):
         self.spare_leak_checks()
         self.serve()
         heat = self.heat()
-        files = sorted((SOURCE / "tests" / "conformance" / "cases").glob("*.cases"))
+        folder = SOURCE / "tests" / "conformance" / "cases"
+        files = sorted(f for f in folder.glob("*.cases") if not f.name.startswith(EVALUATION_ONLY))
         cases = [case for file in files for case in casefile.read(file) if survives_client(case)]
         self.assertTrue(cases)
         for number, case in enumerate(cases):
