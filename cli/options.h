@@ -12,14 +12,13 @@ typedef struct {
   GPtrArray *arguments; /* after the command's name; borrowed from argv */
   GArray *given;        /* GivenOption */
   bool help, version, stats, show_secrets;
+  bool insecure, temporal_tls, fetch_bundles, make_default;
   const char *database, *format_name, *template_path, *out, *plan, *set, *name;
   const char *listen, *token_file, *tls_cert, *tls_key;
   Value *allowed;
-  bool insecure;
   double client_timeout;
   const char *os_cloud;
   const char *temporal, *temporal_namespace, *temporal_ca, *temporal_api_key_file;
-  bool temporal_tls, fetch_bundles;
   uint64_t slots;
   double worker_timeout;
   Value *plugin_folders, *environments, *parameters, *parameter_files, *imports;
@@ -29,7 +28,6 @@ typedef struct {
   uint64_t parallel;
   double timeout;
   const char *build, *compatible_with;
-  bool make_default;
   uint64_t max_sets;
   Limits limits;
   bool detect_only, once;
