@@ -152,12 +152,13 @@ static void visit_row(void *data, void *context) {
       (stack->owner && row->time < stack->owner->row.created_at))
     return;
   path += strlen(gathering->path);
-  if (!*path && !stack->owner)
+  const Instance *owner = stack->owner;
+  if (*path && (!owner || *path == '/'))
+    add_events_below(gathering, row, stack, path + (owner != NULL), gathering->depth);
+  else if (!owner)
     add_event_of_root(gathering, row, stack);
-  else if (!*path && is_about(row, stack->owner))
+  else if (!*path && is_about(row, owner))
     add_event_of_stack(gathering, row, stack);
-  else if (!stack->owner || *path == '/')
-    add_events_below(gathering, row, stack, path + (stack->owner != NULL), gathering->depth);
 }
 
 /* Oldest first. */
