@@ -272,7 +272,10 @@ class Pinning(BuildsCase):
         (self.folder / "loaded").unlink()
         shutil.rmtree(self.cache)
         for line in (
-            *(f"{verb} demo" for verb in "show resources outputs events history graph".split()),
+            *(
+                f"{verb} demo"
+                for verb in ["show", "resources", "outputs", "events", "history", "graph"]
+            ),
             *("list", "metadata demo/inner", "build list", "db check", "plugins", "types"),
         ):
             self.hearth(*line.split())

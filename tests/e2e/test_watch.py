@@ -434,7 +434,8 @@ class Modes(WatchCase):
         self.put("a", "\033[2J")
         self.assertRegex(
             self.hearth("watch", "demo", "--once").stdout,
-            r'\A\S+Z  drifted    a: content is "\\u001b\[2J" instead of "good"\n\S+  repaired   a\n\Z',
+            r'\A\S+Z  drifted    a: content is "\\u001b\[2J" instead of "good"\n'
+            r"\S+  repaired   a\n\Z",
         )
         self.assertEqual(self.once("--exit-code"), [])
 
