@@ -155,7 +155,19 @@ class Freeze(EffectsCase):
             "pinned.yaml",
         )
         self.run_on("pinned")
+
+    def add_leftovers_of_workers(self):
+        """As `db copy` brings them from PostgreSQL, after a worker and a caller have died."""
         self.sql("INSERT INTO workers VALUES ('gone', '1.1', '', 1, 2)")
+        self.sql("UPDATE settings SET next_id = next_id + 2")
+        ((operation, branch),) = self.sql("SELECT next_id - 2, next_id - 1 FROM settings")
+        for unit, parent in [(operation, 0), (branch, operation)]:
+            self.sql(
+                "INSERT INTO units SELECT ?1, ?2, ?3, 'activity ' || ?1, name, build_set, 30000000,"
+                " '{}', '{}', 'gone', 2, 2, 1, 1, 1 FROM stacks WHERE name = 'pinned'",
+                *(unit, operation, parent),
+            )
+        self.sql("INSERT INTO unit_messages VALUES (?, 1, '[]')", operation)
 
     def make_portable(self):
         self.sql("UPDATE stacks SET folder = '/proc/self/cwd' WHERE folder IS NOT NULL")
@@ -183,6 +195,7 @@ class Freeze(EffectsCase):
             self.add_service()
             self.add_site()
             self.add_builds()
+            self.add_leftovers_of_workers()
             self.make_portable()
             self.write(f"{name}.json", json.dumps(self.printed()))
         ((version,),) = self.sql("PRAGMA user_version")
