@@ -36,16 +36,6 @@ static void caller_clear(Caller *caller) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Caller, caller_clear)
 
-G_GNUC_PRINTF(2, 3) static void notify(const Caller *caller, const char *format, ...) {
-  const Observer *observer = &caller->request->observer;
-  va_list arguments;
-  va_start(arguments, format);
-  g_autofree char *text = g_strdup_vprintf(format, arguments);
-  va_end(arguments);
-  if (observer->notice)
-    observer->notice(observer->data, text);
-}
-
 /* Reads the files here, where they are. A worker judges them, with its own plugins. */
 static bool gather(Engine *engine, Input *input, GError **error) {
   catalog_free(catalog_new(input, &engine->host->vocabulary, engine_limits(engine), &engine->stats,
@@ -123,7 +113,7 @@ static bool show_messages(Caller *caller, GError **error) {
   for (size_t i = 0; i < value_count(messages); i++) {
     const Value *message = value_item(messages, i);
     if (value_get(message, "notice"))
-      notify(caller, "%s", value_text(value_get(message, "notice")));
+      observer_notify(&caller->request->observer, "%s", value_text(value_get(message, "notice")));
     else if (!value_get(message, "question"))
       show_step(caller, message);
     else if (!answer(caller, message, error))
@@ -147,8 +137,9 @@ static bool look_for_workers(Caller *caller, GError **error) {
     is_stranded &= set ? !worker_serves(worker, set) : worker->build != NULL;
   }
   if (is_stranded && !caller->is_stranded)
-    notify(caller, "No live worker can take this work, so it waits for one: hearth worker%s%s",
-           set ? " --build " : "", set ? set->default_build->id : "");
+    observer_notify(&caller->request->observer,
+                    "No live worker can take this work, so it waits for one: hearth worker%s%s",
+                    set ? " --build " : "", set ? set->default_build->id : "");
   caller->is_stranded = is_stranded;
   return true;
 }
@@ -195,7 +186,7 @@ static bool await_end(Caller *caller, GError **error) {
     if (cause->code != ERROR_DATABASE && cause->code != ERROR_FAILED)
       return fail(error, cause->code, "%s", cause->message);
     if (!last_trouble || g_get_monotonic_time() - last_trouble > G_TIME_SPAN_MINUTE) {
-      notify(caller, "Still trying: %s", cause->message);
+      observer_notify(&caller->request->observer, "Still trying: %s", cause->message);
       last_trouble = g_get_monotonic_time();
     }
   }

@@ -17,8 +17,7 @@ void operation_clear(Operation *operation) {
   g_clear_pointer(&operation->lock, stack_lock_release);
 }
 
-void operation_notify(const Operation *operation, const char *format, ...) {
-  const Observer *observer = &operation->request->observer;
+void observer_notify(const Observer *observer, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -79,8 +78,8 @@ static bool use_stored_input(Operation *operation, GError **error) {
   builder_extend(&parameters, operation->request->parameters);
   value_replace(&input->parameters, builder_map(&parameters));
   g_autofree char *name = input_display_name(value_text(input->template_path));
-  operation_notify(operation, "Using the stored input of %s (%s).", operation->request->stack,
-                   name);
+  observer_notify(&operation->request->observer, "Using the stored input of %s (%s).",
+                  operation->request->stack, name);
   if (operation->request->command != COMMAND_REPAIR && !operation->request->dispatcher)
     warn_of_changed_files(operation->engine, input);
   return true;
@@ -115,11 +114,11 @@ static bool use_build(Operation *operation, GError **error) {
     return false;
   const char *build = engine->stamp.build ? value_text(engine->stamp.build) : NULL;
   if (build && request->choices.build && strcmp(build, request->choices.build) != 0)
-    operation_notify(operation,
-                     "Using the build %s, which is the default of the set that holds %s.", build,
-                     request->choices.build);
+    observer_notify(&operation->request->observer,
+                    "Using the build %s, which is the default of the set that holds %s.", build,
+                    request->choices.build);
   else if (build && (request->choices.build || !root->id))
-    operation_notify(operation, "Using the build %s.", build);
+    observer_notify(&operation->request->observer, "Using the build %s.", build);
   if (build && folders && folders[0] && folders[1])
     diagnostics_warn(engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
                      "%s takes its plugins from the build %s, and not from --plugin-dir or "
@@ -201,7 +200,8 @@ bool operation_create_store(Operation *operation, GError **error) {
   if (!engine_store(engine, STORE_CREATE, error) || !take_lock(operation, error))
     return false;
   if (store_is_new(engine->store))
-    operation_notify(operation, "Created the database %s.", store_path(engine->store));
+    observer_notify(&operation->request->observer, "Created the database %s.",
+                    store_path(engine->store));
   g_auto(StackRow) rival = {0};
   return store_one(engine->store, QUERY_ROOT_NAMED, 0, operation->root->row.name, &rival, error) &&
          (!rival.id ||

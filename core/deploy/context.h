@@ -33,8 +33,6 @@ static inline bool request_walks(const Request *request) {
   return request->command <= COMMAND_IMPORT;
 }
 
-void operation_notify(const Operation *operation, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
 /* Takes the lock, and reads the rows, the files and the policies. */
 bool operation_load(Operation *operation, GError **error);
 /* Drops every change that has been made in memory. */

@@ -17,16 +17,14 @@ static const char *find_tie(const Step *step, const Goal *goal) {
 void handoff_consider(const Step *step, const Goal *goal) {
   const Node *node = goal->node;
   const Run *run = node->walk->run;
-  const Observer *observer = &run->request->observer;
   Dispatcher *dispatcher = run->request->dispatcher;
   if (run->request->command != COMMAND_DEPLOY || dispatcher->is_tied || run_is_partial(run))
     return;
   const char *tie = find_tie(step, goal);
-  if (tie && observer->notice) {
+  if (tie) {
     g_autofree char *path = node_path_in_tree(node);
-    g_autofree char *text =
-        g_strdup_printf("%s %s, so one worker takes the whole tree.", path, tie);
-    observer->notice(observer->data, text);
+    observer_notify(&run->request->observer, "%s %s, so one worker takes the whole tree.", path,
+                    tie);
   }
   dispatcher->is_tied = tie;
   if (tie || node->container || node->type->api.nature != HEARTH_EFFECTFUL)

@@ -296,7 +296,7 @@ static bool roll_back(const Operation *failed, GError **error) {
                                  .rollback_from = request.dispatcher
                                                       ? request.dispatcher->first_id
                                                       : failed->journal.deployment.id};
-  operation_notify(failed, "Rolling back %s.", request.stack);
+  observer_notify(&request.observer, "Rolling back %s.", request.stack);
   request.cancel = NULL; /* the signal that may have led here has been heard */
   return operation_load_settled(&operation, &input, error) && preview(&operation, error) &&
          apply(&operation, error);

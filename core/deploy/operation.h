@@ -39,6 +39,8 @@ typedef struct {
   void (*begun)(void *data, const Value *stack_uuid);
 } Observer;
 
+void observer_notify(const Observer *observer, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* What a saved plan keeps of a request. The lists hold paths or globs, and are nullable. A map
  * in place of one has exact paths as its keys. */
 typedef struct {
