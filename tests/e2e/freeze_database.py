@@ -99,6 +99,7 @@ class Freeze(EffectsCase):
 
     def add_crash(self):
         self.stack("crashed.yaml", parameters=["rev"], cut=thing("cut", value=param("rev")))
+        self.steps()
         deploy = self.start_until(
             ["create cut"], "deploy", "crashed", "-t", "crashed.yaml", order="hang"
         )
