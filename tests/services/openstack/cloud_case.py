@@ -33,6 +33,8 @@ def exchange(port, method, path, body, headers):
 class Login:
     """The services' own APIs, as the user of this name in the project of this name."""
 
+    compute_version = "2.26"
+
     def __init__(self, name):
         named = {"name": name, "domain": {"id": "default"}}
         identity = {"methods": ["password"], "password": {"user": {**named, "password": PASSWORD}}}
@@ -46,7 +48,7 @@ class Login:
     def send(self, service, method, path, body=None):
         headers = dict(self.headers)
         if service == NOVA:
-            headers["OpenStack-API-Version"] = "compute 2.26"
+            headers["OpenStack-API-Version"] = f"compute {self.compute_version}"
         if isinstance(body, bytes):
             headers["Content-Type"] = "application/octet-stream"
         elif body is not None:

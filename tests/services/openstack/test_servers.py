@@ -85,6 +85,39 @@ class Servers(CloudCase):
         self.assertEqual(self.addresses(self.ids()["server"]), ["10.2.0.6"])
         self.destroy()
 
+    def test_a_rollback_hands_back_what_the_replacements_took(self):
+        def resources(generation, **nic):
+            port = {
+                "network": ref("net"),
+                "fixed_ips": [{"ip_address": "10.2.0.9"}],
+                "mac_address": f"fa:16:3e:00:00:0{generation}",
+            }
+            server = {**BASIC, "user_data": generation, "networks": [{"port": ref("port"), **nic}]}
+            return {
+                **NETWORK,
+                "key": ("Nova::KeyPair", {"name": "key", "save_private_key": generation == 1}),
+                "port": ("Neutron::Port", port),
+                "server": ("Nova::Server", {**server, "key_name": ref("key")}),
+            }
+
+        self.stack(resources(1))
+        self.deploy()
+        ids, key = self.ids(), self.api.get(NOVA, "os-keypairs/key")["public_key"]
+        doomed = ("Neutron::Port", {"network": "absent", "name": ref("server")})
+        self.stack({**resources(2), "doomed": doomed})
+        self.assertIn("was rolled back", self.deploy("--enable-rollback", status=1).stderr)
+        self.assertEqual(self.ids(), ids)
+        self.assertEqual(self.addresses(ids["server"]), ["10.2.0.9"])
+        self.assert_has(NOVA, "os-keypairs/key", public_key=key)
+
+        # Nova takes a tag only as it attaches a port.
+        self.stack(resources(1, tag="front"))
+        self.deploy()
+        self.assertEqual(self.ids(), ids)
+        self.api.compute_version = "2.70"
+        (attached,) = self.api.get(NOVA, f"servers/{ids['server']}/os-interface")
+        self.assertEqual((attached["port_id"], attached["tag"]), (ids["port"], "front"))
+
     def test_block_device_mappings(self):
         disks = [
             {"image": "cirros", "volume_size": 1, "delete_on_termination": True},

@@ -1,8 +1,12 @@
 """Neutron's and Cinder's types, and logging in."""
 
 import json
+import ssl
+import subprocess
 
 from cloud_case import CINDER, KEYSTONE, NEUTRON, NOVA, PASSWORD, CloudCase, attr, present, ref
+from fake_cloud import FakeCloud
+from test_openstack import FakeCloudCase
 
 FIRST, CHANGED, BARE = range(3)
 PAIR = {"ip_address": "10.1.0.99", "mac_address": "fa:16:3e:00:00:99"}
@@ -200,6 +204,13 @@ class Networks(CloudCase):
         self.assert_settled()
         self.destroy()
 
+    def test_a_rule_is_replaced_by_one_that_neutron_takes_for_the_same(self):
+        for text in "first", "second":
+            rule = {"security_group": "default", "description": text}
+            self.stack({"rule": ("Neutron::SecurityGroupRule", rule)})
+            self.deploy()
+            self.assert_has(NEUTRON, f"security-group-rules/{self.ids()['rule']}", description=text)
+
 
 class Administration(CloudCase):
     role = "admin"
@@ -310,3 +321,28 @@ class Logins(CloudCase):
         for command in "refresh", "destroy":
             self.assertIn("would look deleted", self.hearth(command, "demo", status=1).stderr)
         self.assertEqual(list(self.ids()), ["group"])
+
+
+class Certificates(FakeCloudCase):
+    """Against the fake, since the real services speak only plain HTTP."""
+
+    def test_a_certificate_must_come_from_a_trusted_authority(self):
+        request = "req -x509 -nodes -newkey ed25519 -keyout key.pem -out ca.pem -subj /CN=cloud"
+        subprocess.run(
+            ["openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"],
+            cwd=self.folder,
+            capture_output=True,
+            check=True,
+        )
+        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        tls.load_cert_chain(self.folder / "ca.pem", self.folder / "key.pem")
+        cloud = self.enterContext(FakeCloud(tls))
+        self.env["OS_AUTH_URL"] = cloud.url
+        self.assertIn("certificate", self.deploy(status=1).stderr)
+        self.assertEqual(cloud.requests, [])
+        self.env["OS_CACERT"] = "ca.pem"
+        self.deploy()
+        self.assertEqual(len(cloud.all("networks")), 1)
+        del self.env["OS_CACERT"]
+        self.env["OS_INSECURE"] = "true"
+        self.hearth("destroy", "demo")
