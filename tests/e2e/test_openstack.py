@@ -43,6 +43,7 @@ class WithoutCloud(OpenStackCase):
 
     def test_what_cannot_be_carried_out_is_refused_by_name(self):
         server = "flavor: f, image: i"
+        described = "port_extra_properties: {value_specs: {description: d}}"
         for kind, properties, words in [
             ("Neutron::Net", "dhcp_agent_ids: [a]", "dhcp_agent_ids is not supported"),
             ("Neutron::Net", "value_specs: {shared: true}", 'cannot have the key "shared"'),
@@ -61,6 +62,7 @@ class WithoutCloud(OpenStackCase):
             ("Nova::Server", f"{server}, user_data: {'x' * 50000}", "48 KiB"),
             ("Nova::Server", f"{server}, networks: [{{fixed_ip: 10.0.0.1}}]", "network, subnet"),
             ("Nova::Server", f"{server}, networks: [{{port: p}}], security_groups: [g]", "reach"),
+            ("Nova::Server", f"{server}, networks: [{{network: n, {described}}}]", "hearth's mark"),
         ]:
             with self.subTest(words):
                 errors = [text for how, text in self.problems(kind, properties) if how == "error"]

@@ -25,6 +25,8 @@ void check_networks(Job *job) {
       reject(job, nic, "security_groups does not reach a port that is given; set them on the port");
     at_most_one(job, nic, NAMES("port", "fixed_ip"));
     at_most_one(job, nic, NAMES("port", "port_extra_properties"));
+    if (has(job, get(job, get(job, nic, "port_extra_properties"), "value_specs"), "description"))
+      reject(job, nic, "this port's description is for hearth's mark; use an OS::Neutron::Port");
   }
 }
 
