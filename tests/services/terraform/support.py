@@ -22,7 +22,7 @@ class ProviderCase(HearthCase):
     def settle(self, *argv):
         """Deploys, after which there must be nothing left to do."""
         done = self.deploy(*argv)
-        self.assertEqual(self.preview(*argv), {})
+        self.hearth("preview", "demo", "-t", "main.yaml", "--exit-code", *argv)
         return done
 
     def drift(self):
