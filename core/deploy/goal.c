@@ -68,6 +68,13 @@ static void bind_template(Goal *goal, const Value *given) {
   goal->row.properties = builder_map(&bound);
 }
 
+/* A plan does not see the changes that a lifecycle ignores, though a replacement would use them. */
+static bool plan_follows(const Node *node) {
+  const Run *run = node->walk->run;
+  return node_plans_whole(node) && !node->definition->lifecycle &&
+         (run->mode == MODE_PREVIEW || run_applies(run)) && run->request->command != COMMAND_IMPORT;
+}
+
 static void check_with_type(Goal *goal) {
   const Node *node = goal->node;
   Run *run = node->walk->run;
@@ -76,6 +83,7 @@ static void check_with_type(Goal *goal) {
   g_auto(ResourceCall) call;
   run_init_call(run, &call, node->type, &goal->row, PROBLEM_PROPERTY);
   call.findable = run->findable;
+  resource_call_give(&call, HEARTH_FIELD_PLAN_FOLLOWS, value_boolean(plan_follows(node)));
   if (resource_call_run(&call, node->type->api.check))
     value_replace(&goal->row.properties, value_ref(call.fields[HEARTH_FIELD_PROPERTIES]));
   call_report(&call.call, place_of(node, node->definition->properties), NULL, run->problems);

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-enum { FIELD_COUNT = HEARTH_FIELD_VERSION + 1 };
+enum { FIELD_COUNT = HEARTH_FIELD_PLAN_FOLLOWS + 1 };
 
 typedef void TypeCallback(HearthCall *call);
 

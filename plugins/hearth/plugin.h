@@ -74,7 +74,8 @@ enum {
   HEARTH_FIELD_WAITS = 14,          /* how often this step has called wait() so far */
   HEARTH_FIELD_STACK_NAME = 15,     /* in create and update */
   HEARTH_FIELD_PREMATURE = 16,      /* in a whole plan: what it depends on has yet to change */
-  HEARTH_FIELD_VERSION = 17         /* set, by create, update and read; see HearthNotifier */
+  HEARTH_FIELD_VERSION = 17,        /* set, by create, update and read; see HearthNotifier */
+  HEARTH_FIELD_PLAN_FOLLOWS = 18    /* in check: slow work can be left to the whole plan and step */
 };
 
 /* What a changed property needs. */

@@ -93,6 +93,12 @@ class ServiceTypes(HearthCase):
             self.env["SERVICE_VERDICT"] = verdict
             self.hearth("watch", "demo", "--once", "--exit-code")
 
+    def test_a_check_knows_whether_a_whole_plan_follows(self):
+        self.stack(self.thing())
+        self.env["SERVICE_VERDICT"] = "update"
+        self.assertIn("no plan follows", self.hearth("validate", "-t", "main.yaml").stderr)
+        self.assertNotIn("no plan follows", self.deploy().stderr)
+
     def test_a_whole_plan_can_refuse_a_create(self):
         self.stack(self.thing())
         self.env["SERVICE_VERDICT"] = "refuse"

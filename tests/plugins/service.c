@@ -55,6 +55,9 @@ static void destroy(HearthCall *call) {
 
 static void respell(HearthCall *call) {
   const HearthValue *pair[] = {text(call, "label"), property(call, "old_label")};
+  if (g_getenv("SERVICE_VERDICT") &&
+      !host->truth(call, host->field(call, HEARTH_FIELD_PLAN_FOLLOWS)))
+    host->warn(call, "no plan follows");
   if (pair[1])
     host->set(call, HEARTH_FIELD_PROPERTIES, host->make_map(call, pair, 1));
 }
