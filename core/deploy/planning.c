@@ -32,6 +32,14 @@ static void collect(Forecast *forecast, const ResourceCall *call, const Instance
   forecast->attributes = g_steal_pointer(&foreseen.attributes);
 }
 
+static void report(const ResourceCall *call, const Node *node) {
+  const Expr *properties = node->definition->properties;
+  Place place = node_place(node);
+  if (call->call.blamed && properties && !node->walk->layout.made)
+    place.node = properties->node;
+  call_report(&call->call, place, NULL, node->walk->run->problems);
+}
+
 void forecast_now(Forecast *forecast, const Goal *goal, const Instance *instance,
                   const Value *properties) {
   const Node *node = goal->node;
@@ -41,7 +49,7 @@ void forecast_now(Forecast *forecast, const Goal *goal, const Instance *instance
   prepare(&call, node, instance, properties);
   resource_call_run(&call, node->type->api.plan);
   if (!instance->row.retired)
-    call_report(&call.call, node_place(node), NULL, run->problems);
+    report(&call, node);
   collect(forecast, &call, instance);
 }
 
@@ -49,7 +57,7 @@ static void end_planning(Task *task) {
   Planning *planning = task->data;
   Goal *goal = &planning->goal;
   Node *node = goal->node;
-  call_report(&task->call.call, node_place(node), NULL, node->walk->run->problems);
+  report(&task->call, node);
   collect(&goal->forecast, &task->call, goal->planned);
   node_focus(node);
   if (!task->has_begun)
