@@ -40,6 +40,8 @@ plugins_terraform_so_SOURCES = \
 	%D%/settings.c \
 	%D%/shape.c \
 	%D%/shape.h \
+	%D%/shelf.c \
+	%D%/shelf.h \
 	%D%/stored.c \
 	%D%/stored.h \
 	%D%/terraform.c \

@@ -1,5 +1,4 @@
 /* TF::Data::NAME. It is read in every plan, and is updated if the answer is new. */
-#include "plugins/terraform/encode.h"
 #include "plugins/terraform/prepare.h"
 #include "plugins/terraform/types.h"
 
@@ -23,7 +22,7 @@ static void plan_data_source(HearthCall *call) {
   session_init(&session, call);
   Object config;
   State result;
-  if (!encode_config(&session, &config))
+  if (!prepare_valid(&session, &config))
     return;
   decide_on_nothing(&session);
   if (is_premature(&session) || object_has_unknown(config) || !has_known_settings(&session))

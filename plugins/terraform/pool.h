@@ -16,9 +16,9 @@ typedef struct {
   Client *client;
   GMutex configuring; /* guards the next */
   bool is_configured;
-  /* The pool's own: */
   char *folder;
-  GBytes *settings; /* NULL until somebody claims it for some */
+  GBytes *settings; /* NULL until somebody claims it for some; then it never changes */
+  /* The pool's own: */
   unsigned users;
   gint64 last_used;
 } Server;

@@ -5,7 +5,7 @@
 #include "plugins/terraform/encode.h"
 
 /* A provider may crash on what it has not validated, so every step makes sure. But one deployment
- * meets the same properties up to five times, so the verdicts are remembered, by a digest. */
+ * meets the same properties several times, so the verdicts are remembered, by a digest. */
 typedef enum { VERDICT_NONE, VERDICT_WARNED, VERDICT_CLEAN } Verdict;
 
 enum { MOST_VERDICTS = 100000 };
@@ -44,12 +44,17 @@ static const HearthValue *settings_in(HearthCall *call, int32_t field) {
   return host->mark(call, get_marked(call, host->field(call, field), SETTINGS_PROPERTY), false);
 }
 
+bool prepare_valid(Session *session, Object *config) {
+  return encode_config(session, config) && validate(session, *config, VERDICT_WARNED);
+}
+
 /* Settings that are absent are no error yet: the template may be meant for nesting. */
 void check_properties(HearthCall *call) {
   g_auto(Session) session;
   session_init(&session, call);
   Object config, settings;
-  if (encode_config(&session, &config) && validate(&session, config, VERDICT_CLEAN) &&
+  bool can_wait = host->truth(call, host->field(call, HEARTH_FIELD_PLAN_FOLLOWS));
+  if (encode_config(&session, &config) && (can_wait || validate(&session, config, VERDICT_CLEAN)) &&
       settings_in(call, HEARTH_FIELD_PROPERTIES))
     encode_settings(&session, &settings);
 }
@@ -64,8 +69,7 @@ bool prepare_provider(Session *session) {
 }
 
 bool prepare_config(Session *session, Object *config) {
-  return encode_config(session, config) && validate(session, *config, VERDICT_WARNED) &&
-         prepare_provider(session);
+  return prepare_valid(session, config) && prepare_provider(session);
 }
 
 bool has_known_settings(Session *session) {

@@ -6,9 +6,11 @@
 /* The `check` of both. */
 void check_properties(HearthCall *call);
 
+/* Gives the properties, once the provider has found them valid. */
+bool prepare_valid(Session *session, Object *config);
 /* Leaves the session with a process that has the resource's settings. */
 bool prepare_provider(Session *session);
-/* The same, and gives the properties once the provider has found them valid. */
+/* Both. */
 bool prepare_config(Session *session, Object *config);
 
 /* In a plan: whether the provider can be configured yet. */

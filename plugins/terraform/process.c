@@ -8,6 +8,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -19,6 +20,7 @@ enum {
   KEPT_BYTES = 2048,       /* of each stream */
   LONGEST_TMPDIR = 48,     /* a socket's path has room for 107 bytes */
   TICK_MILLISECONDS = 100, /* to notice the end, where the kernel has no pidfd */
+  SMALL_PROGRAM_BYTES = 64 << 20,
 };
 
 enum { WATCH_OUTPUT, WATCH_ERRORS, WATCH_EXIT, WATCH_COUNT };
@@ -46,7 +48,14 @@ static bool is_passed_on(const char *name) {
   return g_strv_contains(always, name);
 }
 
-static GStrv make_environment(const char *provider, const char *scratch) {
+/* A small provider has a heap of a few megabytes, and spends a third of its time collecting that.
+ * A large one has hundreds, which must not be multiplied. */
+static bool can_collect_less(const char *program) {
+  struct stat status;
+  return stat(program, &status) == 0 && status.st_size < SMALL_PROGRAM_BYTES;
+}
+
+static GStrv make_environment(const char *provider, const char *program, const char *scratch) {
   g_auto(GStrv) names = g_listenv();
   GStrv environment = NULL;
   /* A client certificate would make the provider insist on TLS. */
@@ -64,7 +73,8 @@ static GStrv make_environment(const char *provider, const char *scratch) {
                                      {own_log, "off"}};
   for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
     environment = g_environ_setenv(environment, settings[i][0], settings[i][1], true);
-  return environment;
+  return can_collect_less(program) ? g_environ_setenv(environment, "GOGC", "800", false)
+                                   : environment;
 }
 
 /* In the child, between fork and exec. */
@@ -174,7 +184,7 @@ Process *process_start(const char *provider, const char *program, const char *fo
   *process = (Process){.program = g_strdup(program),
                        .folder = g_strdup(folder),
                        .scratch = g_strdup(scratch),
-                       .environment = make_environment(provider, scratch),
+                       .environment = make_environment(provider, program, scratch),
                        .output = g_string_new(NULL),
                        .errors = g_string_new(NULL)};
   g_mutex_init(&process->mutex);

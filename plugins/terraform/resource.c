@@ -2,8 +2,10 @@
 #include "plugins/terraform/declare.h"
 #include "plugins/terraform/decode.h"
 #include "plugins/terraform/diagnostic.h"
+#include "plugins/terraform/encode.h"
 #include "plugins/terraform/prepare.h"
 #include "plugins/terraform/reading.h"
+#include "plugins/terraform/shelf.h"
 #include "plugins/terraform/stored.h"
 #include "plugins/terraform/types.h"
 
@@ -70,27 +72,42 @@ static void decide(Session *session, const State *prior, Object config, const Pl
 static void plan_create(Session *session) {
   Object config;
   Plan plan;
+  if (!prepare_valid(session, &config))
+    return;
   /* What it waits for may be the very server that its provider would connect to. */
   if (is_premature(session) && host->get(session->call, session->properties, SETTINGS_PROPERTY))
     return;
-  if (has_known_settings(session) && prepare_config(session, &config) &&
-      call_plan(session, &no_state, config, &plan))
-    host->set(session->call, HEARTH_FIELD_ATTRIBUTES,
-              decode_attributes(session, plan.state.object));
+  if (!has_known_settings(session) || !prepare_provider(session) ||
+      !call_plan(session, &no_state, config, &plan))
+    return;
+  host->set(session->call, HEARTH_FIELD_ATTRIBUTES, decode_attributes(session, plan.state.object));
+  if (!is_premature(session) && !object_has_unknown(config))
+    shelf_put(session, config, &plan.state);
 }
 
-/* Where the provider cannot be asked yet, the schema stands: every change replaces. */
-static void plan_resource(HearthCall *call) {
-  g_auto(Session) session;
-  session_init(&session, call);
+/* Where the provider cannot be asked yet, the schema stands: every change replaces. Properties
+ * were validated before they were stored, and stay valid for as long as the schema is the same. */
+static void plan_change(Session *session, const HearthValue *old_properties) {
+  HearthCall *call = session->call;
+  bool is_edited = !host->equal(call, host->mark(call, old_properties, false), session->properties);
   Object config;
   State prior;
   Plan plan;
-  if (!host->field(call, HEARTH_FIELD_OLD_PROPERTIES))
+  if ((is_edited ? prepare_valid : encode_config)(session, &config) &&
+      has_known_settings(session) && prepare_provider(session) && state_load(session, &prior) &&
+      (!prior.is_upgraded || prepare_valid(session, &config)) &&
+      call_plan(session, &prior, config, &plan))
+    decide(session, &prior, config, &plan);
+}
+
+static void plan_resource(HearthCall *call) {
+  g_auto(Session) session;
+  session_init(&session, call);
+  const HearthValue *old_properties = host->field(call, HEARTH_FIELD_OLD_PROPERTIES);
+  if (old_properties)
+    plan_change(&session, old_properties);
+  else
     plan_create(&session);
-  else if (has_known_settings(&session) && prepare_config(&session, &config) &&
-           state_load(&session, &prior) && call_plan(&session, &prior, config, &plan))
-    decide(&session, &prior, config, &plan);
 }
 
 /* Even after a failure: whatever the provider says that it has made must be deleted one day. */
@@ -100,7 +117,8 @@ static void create_resource(HearthCall *call) {
   Object config;
   Plan plan;
   State result;
-  if (!prepare_config(&session, &config) || !call_plan(&session, &no_state, config, &plan))
+  if (!prepare_config(&session, &config) ||
+      !(shelf_take(&session, config, &plan.state) || call_plan(&session, &no_state, config, &plan)))
     return;
   call_apply(&session, &no_state, &plan.state, config, &result);
   if (object_is_null(result.object)) {

@@ -114,6 +114,27 @@ class Values(FakeCase):
         notes = [config["note"] for config in configs if config["name"] == "a"]
         self.assertEqual(notes, [UNKNOWN, "https://None@None"])
 
+    def test_nothing_is_asked_twice_and_what_is_stored_is_not_validated_again(self):
+        def asked():
+            names = [call["name"] for call in self.calls()]
+            self.order()
+            return [name for name in names if name not in ("schema", "configure", "shutdown")]
+
+        self.thing()
+        self.deploy()
+        self.assertEqual(asked(), ["validate", "plan", "apply"])
+        self.deploy()
+        self.assertEqual(asked(), ["plan"])
+        self.thing("name: a, note: new")
+        self.order(validate="fail")
+        self.assertIn("too low", self.deploy(status=1).stderr)
+        self.assertEqual(asked(), ["validate"])
+
+    def test_twins_do_not_share_a_plan(self):
+        self.thing(more="  twin: {type: TF::fake_thing, properties: {name: a}}")
+        self.deploy()
+        self.assertEqual(len(self.calls("plan")), 3)
+
     def test_a_state_of_another_schema_is_upgraded_and_one_of_a_later_version_refused(self):
         self.thing('name: a, size: 1.5, note: "a \\"b\\"\\n"')
         self.deploy()
@@ -167,10 +188,11 @@ class Messages(FakeCase):
                     - port: 0
         """)
         self.order(validate="fail")
-        errors = self.hearth("validate", "-t", "main.yaml", status=1).stderr
-        self.assertIn("main.yaml:10:17: error", errors)
-        self.assertIn("rule[1].port: too low", errors)
-        self.assertIn("and another thing", errors)
+        for command in ["validate"], ["deploy", "demo"]:
+            errors = self.hearth(*command, "-t", "main.yaml", status=1).stderr
+            self.assertIn("main.yaml:10:17: error", errors)
+            self.assertIn("rule[1].port: too low", errors)
+            self.assertIn("and another thing", errors)
         self.assertEqual(self.calls("configure"), [])
 
     def test_a_warning_is_shown_once(self):
