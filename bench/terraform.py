@@ -104,7 +104,9 @@ def main() -> None:
         ours, theirs = median(hearths, phase), median(tofus, phase)
         ratio = theirs.wall / ours.wall
         met = verdict(ratio >= TARGET) if phase in WITH_TARGET else ""
-        row(phase, ms(ours.wall), ms(theirs.wall), f"{ratio:.1f}", met, ms(ours.cpu), ms(theirs.cpu))
+        row(
+            phase, ms(ours.wall), ms(theirs.wall), f"{ratio:.1f}", met, ms(ours.cpu), ms(theirs.cpu)
+        )
 
 
 if __name__ == "__main__":
