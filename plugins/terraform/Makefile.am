@@ -50,7 +50,6 @@ plugins_terraform_so_CFLAGS = $(PLUGIN_COMPILING)
 plugins_terraform_so_LDFLAGS = $(PLUGIN_LINKING)
 plugins_terraform_so_LDADD = libgrpc.a $(TERRAFORM_LIBS) $(YAJL_LIBS)
 endif
-EXTRA_DIST += bench/terraform.py
 
 # Too large for CI: the aws provider, against a moto server on loopback.
 .PHONY: check-aws
