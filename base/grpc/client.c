@@ -159,6 +159,7 @@ static bool check_status(const Exchange *exchange, GError **error) {
 }
 
 static bool check_body(const GByteArray *body, GError **error) {
+  g_assert(body);
   uint32_t size = 0;
   if (body->len >= MESSAGE_PREFIX_SIZE)
     memcpy(&size, body->data + 1, sizeof size);

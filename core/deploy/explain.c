@@ -89,7 +89,7 @@ static Value *explain_property(const Goal *goal, const Value *name, bool replace
 
 /* A whole plan may decide on a name that the template has never set. */
 static bool is_property(const Step *step, const Goal *goal, const Value *name) {
-  return !node_plans_whole(goal->node) || goal->row.properties->kind != VALUE_MAP ||
+  return !node_plans_whole(goal->node) || !value_is(goal->row.properties, VALUE_MAP) ||
          value_lookup(goal->row.properties, name) ||
          value_lookup(step->current->row.properties, name);
 }

@@ -143,12 +143,18 @@ Input *input_load(Store *store, int64_t id, GError **error) {
                                                                          : NULL;
 }
 
+static bool load_child(Engine *engine, Instance *instance, GError **error) {
+  if (!instance_open_child(instance, error))
+    return false;
+  return instance->child ? stack_load(engine, instance->child, error)
+                         : fail(error, ERROR_DATABASE, "the stack of %s is no longer stored",
+                                value_text(instance->row.name));
+}
+
 bool instance_reload_child(Engine *engine, Instance *instance, GError **error) {
   Instance fresh = {.row = instance->row, .stack = &(Stack){.store = engine->store}};
   bool ok = store_begin(engine->store, false, error) &&
-            store_end(engine->store,
-                      instance_open_child(&fresh, error) && stack_load(engine, fresh.child, error),
-                      error);
+            store_end(engine->store, load_child(engine, &fresh, error), error);
   g_autoptr(Stack) dropped = ok ? instance->child : fresh.child;
   if (ok)
     instance_adopt(instance, fresh.child);

@@ -104,7 +104,7 @@ bool watch_enrol(Watch *watch, GError **error) {
   if (!store_begin(engine->store, false, error))
     return false;
   g_autoptr(Stack) root = stack_open(engine, watch->request.stack, error);
-  if (!store_end(engine->store, root && stack_load(engine, root, error), error))
+  if (!store_end(engine->store, root && stack_load(engine, root, error), error) || !root)
     return false;
   Enrolment enrolment = {watch, false};
   g_hash_table_foreach(watch->subjects, lose_row, NULL);

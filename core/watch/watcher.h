@@ -60,7 +60,7 @@ typedef struct {
 } Watch;
 
 /* subjects.c */
-void subject_free(gpointer subject);
+void subject_free(gpointer data);
 Subject *subject_at(Watch *watch, const char *path); /* adds it if need be */
 void subject_set_health(Watch *watch, Subject *subject, Health health);
 /* Reports it, and puts the next try off. */

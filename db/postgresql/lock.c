@@ -71,7 +71,6 @@ void *postgresql_lock(Session *session, const char *name, GError **error) {
 /* Closing the connection would do, but the next command could be faster than the server. */
 static void give_up(Lock *lock) {
   Postgresql *server = lock->server;
-  g_ptr_array_remove(server->locks, lock);
   server->forgoes_recovery = true; /* if the connection is gone then so is the lock */
   ask(lock, "DELETE FROM hearth_locks WHERE name = $1 AND token = $2", NULL, NULL);
   ask(lock, UNLOCK, NULL, NULL);
@@ -81,14 +80,14 @@ static void give_up(Lock *lock) {
 
 void postgresql_unlock(void *held) {
   Lock *lock = held;
-  if (lock->server)
+  if (lock->server && g_ptr_array_remove(lock->server->locks, lock))
     give_up(lock);
   lock_free(lock);
 }
 
 void locks_disown(Postgresql *server) {
   while (server->locks->len)
-    give_up(server->locks->pdata[0]);
+    give_up(g_ptr_array_steal_index(server->locks, 0));
 }
 
 char *postgresql_holder(Session *session, const char *name) {
