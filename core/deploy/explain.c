@@ -91,7 +91,7 @@ static Value *explain_property(const Goal *goal, const Value *name, bool replace
 static bool is_property(const Step *step, const Goal *goal, const Value *name) {
   return !node_plans_whole(goal->node) || !value_is(goal->row.properties, VALUE_MAP) ||
          value_lookup(goal->row.properties, name) ||
-         value_lookup(step->current->row.properties, name);
+         (step->current && value_lookup(step->current->row.properties, name));
 }
 
 static Value *explain_attribute(const Value *name, bool replaces) {
