@@ -24,9 +24,9 @@ static void print_wrapped(const char *text, size_t indent) {
 static void print_entry(const char *term, const char *meaning, size_t column) {
   size_t columns = terminal_columns(stdout);
   if (columns && columns < column + NARROWEST_TEXT)
-    printf("  %s\n%*s", term, (int)(column = NARROW_COLUMN), "");
-  else
-    printf("  %-*s ", (int)column - 3, term);
+    column = NARROW_COLUMN;
+  int room = (int)column - printf("  %s", term);
+  printf("%s%*s", room > 0 ? "" : "\n", room > 0 ? room : (int)column, "");
   print_wrapped(meaning, column);
 }
 

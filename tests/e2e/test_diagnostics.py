@@ -122,10 +122,6 @@ class Reports(DiagnosticCase):
         self.assertIn("give it with -t", self.only_detail("-e", "main.yaml"))
         self.write("main.yaml", "parameter_defaults: {size: 1}")
         self.assertIn("give it with -e", self.only_detail())
-
-    def test_an_empty_template_is_called_that(self):
-        self.write("main.yaml", "")
-        self.assertEqual(self.only_detail(), "the template is empty")
         self.write("main.yaml", "heat_template_versoin: wallaby")
         self.assertIn('mean "heat_template_version"?', self.only_detail())
 

@@ -64,7 +64,7 @@ class Files(HearthCase):
             (TEMPLATE.replace("  name: {t", "\tname: {t").encode(), "main.yaml:3:1", "a tab"),
             (TEMPLATE.replace("ters:", "ters:\xa0").encode(), "main.yaml:2:12", "no-break space"),
             (b"// note\n{}", "main.yaml:1:", "JSON"),
-            (b"", "main.yaml", "names its version"),
+            (b"", "main.yaml", "the template is empty"),
         ]:
             with self.subTest(cause):
                 errors = self.render(text, ENVIRONMENT.encode(), status=1).stderr

@@ -14,7 +14,7 @@ class Install(InstalledCase):
         self.assertEqual((self.folder / "f").read_text(), "hello")
         plugins = json.loads(self.shell("hearth plugins -f json"))
         files = [plugin["file"] for plugin in plugins if plugin.get("file")]
-        self.assertEqual(files, [str(self.installed("local.so"))])
+        self.assertEqual(files, sorted(map(str, self.installed("local.so").parent.glob("*.so"))))
 
     def test_the_example_plugin_builds_with_pkg_config_alone(self):
         for name in "acme.c", "main.yaml", "service.yaml":
@@ -27,8 +27,9 @@ class Install(InstalledCase):
         self.assertEqual(self.shell("hearth --version"), f"hearth {version}")
 
     def test_a_bundled_plugin_exports_only_its_entry_point(self):
-        symbols = self.shell(f"nm -D --defined-only -j '{self.installed('local.so')}'")
-        self.assertEqual(symbols.split(), ["hearth_plugin_init"])
+        for plugin in self.installed("local.so").parent.glob("*.so"):
+            symbols = self.shell(f"nm -D --defined-only -j '{plugin}'")
+            self.assertEqual(symbols.split(), ["hearth_plugin_init"], plugin)
 
     def test_uninstall_leaves_no_file(self):
         self.make("uninstall")

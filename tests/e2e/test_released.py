@@ -7,7 +7,7 @@ from effects import EffectsCase
 from freeze_database import DATABASES, RELEASED, SETTINGS
 
 ARCHIVES = sorted(RELEASED.glob("format-*.tar.xz"))
-PASSING = {"contended_until"}  # it is shown only until then
+PASSING = {"contended", "contended_until"}  # these depend on the clock
 
 
 def as_far_as(old, new):

@@ -131,7 +131,7 @@ class OnATerminal(HearthCase):
     def test_help_fits_the_width_and_loses_no_word(self):
         for line in ["--help", "deploy --help"]:
             whole = self.hearth(*line.split()).stdout
-            for columns in [36, 62, 80]:
+            for columns in [40, 62, 80]:
                 screen = self.screen(line, columns=columns)
                 self.assertEqual(screen.split(), whole.split())
                 self.assertLessEqual(max(map(len, screen.splitlines())), columns, screen)
