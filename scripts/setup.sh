@@ -33,7 +33,7 @@ need() {
   echo "Installing ${missing[*]}"
   "${as_root[@]}" apt-get -qq update
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get -qq install --no-install-recommends "${missing[@]}"
+    apt-get -qq install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
 # need_conda NAME PACKAGE...: installs what Debian lacks from conda-forge, into $conda/NAME.
@@ -45,7 +45,10 @@ need_conda() {
     echo "micromamba is needed, to install from conda-forge: $*" >&2
     return 1
   }
-  micromamba create --quiet -y -p "$prefix" --override-channels -c conda-forge "$@" >&2
+  micromamba create --quiet -y -p "$prefix" --override-channels -c conda-forge "$@" >&2 || {
+    echo "micromamba could not install from conda-forge: $*" >&2
+    return 1
+  }
   echo "$*" >"$prefix/.packages"
 }
 
