@@ -90,6 +90,8 @@ struct Kind {
   { "name", TEXT, IN_PLACE }
 #define TAGS_FIELD                                                                                 \
   { "tags", TEXTS, IN_PLACE | UNSENT, .cleared = "[]" }
+#define PROJECT_FIELD                                                                              \
+  { "tenant_id", TEXT, .encode = encode_project }
 #define ADMIN_STATE_FIELD                                                                          \
   { "admin_state_up", BOOLEAN, IN_PLACE, .fallback = "true" }
 #define VALUE_SPECS_FIELD(traits)                                                                  \

@@ -188,6 +188,12 @@ Value *attributes_of(Job *job, Value *object) {
   return attributes;
 }
 
+/* OS::project_id is always "admin", and means the project that the stack is in. */
+Value *encode_project(Job *job, Value *project) {
+  const char *id = text_of(job, unmarked(job, project));
+  return !*id ? NULL : g_str_equal(id, "admin") ? get(job, session_place(job), "project") : project;
+}
+
 /* Nova and Cinder take only strings. */
 Value *encode_metadata(Job *job, Value *metadata) {
   Value *texts = metadata;

@@ -16,5 +16,6 @@ Value *changes_for(Job *job, Value *object);
 Value *observe(Job *job, Value *object, bool is_whole);
 Value *attributes_of(Job *job, Value *object);
 
+Value *encode_project(Job *job, Value *project);
 Value *encode_metadata(Job *job, Value *metadata);
 Value *observe_metadata(Job *job, Value *wanted, Value *object);

@@ -1,8 +1,9 @@
 /* OS::Neutron::Net, ProviderNet and Subnet. */
 #include "plugins/openstack/schema.h"
+#include "plugins/openstack/translate.h"
 
 #define NETWORK_FIELDS                                                                             \
-  NAME_FIELD, ADMIN_STATE_FIELD, TAGS_FIELD, {"tenant_id", TEXT},                                  \
+  NAME_FIELD, ADMIN_STATE_FIELD, TAGS_FIELD, PROJECT_FIELD,                                        \
       {"port_security_enabled", BOOLEAN, IN_PLACE}, {"availability_zone_hints", TEXTS}, {          \
     "dns_domain", TEXT, IN_PLACE, .constraint = VALID("dns_domain"), .cleared = "\"\""             \
   }
@@ -72,7 +73,7 @@ const Kind subnet_kind = {
     .summary = "A range of addresses on a network",
     .collection = &subnets,
     .fields =
-        FIELDS(NAME_FIELD, TAGS_FIELD, VALUE_SPECS_FIELD(IN_PLACE), {"tenant_id", TEXT},
+        FIELDS(NAME_FIELD, TAGS_FIELD, VALUE_SPECS_FIELD(IN_PLACE), PROJECT_FIELD,
                {"network", TEXT, REQUIRED, .formerly = "network_id", .sent_as = "network_id",
                 .names = &networks},
                {"cidr", TEXT, .constraint = VALID("net_cidr")},

@@ -1,5 +1,6 @@
 /* OS::Neutron::Router and RouterInterface. */
 #include "plugins/openstack/schema.h"
+#include "plugins/openstack/translate.h"
 #include "plugins/openstack/types/port.h"
 
 const Kind router_kind = {
@@ -12,7 +13,7 @@ const Kind router_kind = {
          .fields = FIELDS({"network", TEXT, REQUIRED, .sent_as = "network_id", .names = &networks},
                           {"enable_snat", BOOLEAN},
                           {"external_fixed_ips", LIST, AT_LEAST, .fields = fixed_ip_fields})},
-        {"distributed", BOOLEAN}, {"ha", BOOLEAN}, {"tenant_id", TEXT},
+        {"distributed", BOOLEAN}, {"ha", BOOLEAN}, PROJECT_FIELD,
         {"availability_zone_hints", TEXTS, IN_PLACE},
         {"l3_agent_id", TEXT, .refused = "Neutron chooses the agents"},
         {"l3_agent_ids", LIST, .refused = "Neutron chooses the agents"}),

@@ -25,6 +25,7 @@ def every_network_type(stage, policy, outer):
     net = present(
         **switch,
         port_security_enabled=pick(True, False),
+        tenant_id={"get_param": "OS::project_id"},
         dns_domain=pick("one.example.", "two.example."),
         qos_policy=pick(None, policy),
         value_specs=pick({"mtu": 1400}, {"mtu": 1300}),
