@@ -191,7 +191,9 @@ Value *attributes_of(Job *job, Value *object) {
 /* OS::project_id is always "admin", and means the project that the stack is in. */
 Value *encode_project(Job *job, Value *project) {
   const char *id = text_of(job, unmarked(job, project));
-  return !*id ? NULL : g_str_equal(id, "admin") ? get(job, session_place(job), "project") : project;
+  return !*id                       ? NULL
+         : g_str_equal(id, "admin") ? get(job, host->binding(job->call), "project")
+                                    : project;
 }
 
 /* Nova and Cinder take only strings. */
