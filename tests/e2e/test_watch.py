@@ -505,6 +505,18 @@ class Notifiers(WatchCase):
         watch.skip_to("repaired note")
         watch.finish()
 
+    def test_a_pinned_stack_is_watched_with_its_build(self):
+        self.env["XDG_CACHE_HOME"] = str(self.folder / "cache")
+        self.write("v1/bell.so", "").write_bytes((TEST_PLUGINS / "bell.so").read_bytes())
+        del self.env["HEARTH_PLUGIN_PATH"]
+        self.hearth("build", "add", "1", "--plugin-dir", "v1")
+        self.deploy("--build", "1")
+        watch = Watcher(self)
+        self.put("note")
+        (self.folder / "bell").write_text("bad")
+        watch.expect_repair("note")
+        watch.finish()
+
     def test_an_incomplete_notifier_is_refused(self):
         self.env["BELL_BROKEN"] = "1"
         self.assertIn("needs listen, drain", self.hearth("watch", "demo", status=1).stderr)

@@ -1,4 +1,4 @@
-/* A type with a notifier that the tests ring by hand. The one Bell::Note is the file "note", and
+/* A type with a notifier that the tests ring. The one Bell::Note is the file "note", and
  * its version is its text. What is written to the FIFO "bell" is notified as a version; "!" makes
  * the listener fail. Each read adds a line to "reads". With $BELL_BROKEN it cannot be drained. */
 #include <fcntl.h>
