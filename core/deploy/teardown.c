@@ -218,10 +218,14 @@ static void close_sweep(void *data) {
   g_free(sweep);
 }
 
-/* How much it matters that `instance` goes before `needed`. */
-static int weight_of(const Instance *instance, const Instance *needed) {
-  bool is_present = dependencies_hold(instance->row.dependencies, needed->row.id);
-  return is_present ? (instance->is_doomed ? 2 : 0) : 1;
+/* How much it matters that `instance` goes before `needed`. Between equals the later row is
+ * believed, since a targeted run may have reversed an edge and left the other row as it was. */
+static int64_t weight_of(const Instance *instance, const Instance *needed) {
+  const int64_t beyond_any_time = INT64_MAX / 4;
+  const ResourceRow *row = &instance->row;
+  if (!dependencies_hold(row->dependencies, needed->row.id))
+    return beyond_any_time;
+  return (instance->is_doomed ? 2 * beyond_any_time : 0) + MAX(row->created_at, row->updated_at);
 }
 
 /* Rows from different deployments can disagree on the order. */
@@ -231,11 +235,11 @@ static void break_cycles(const Stack *stack, Graph *graph) {
     if (!cycle)
       return;
     uint32_t weakest[2] = {0};
-    int least = INT_MAX;
+    int64_t least = INT64_MAX;
     for (guint i = 0; i < cycle->len; i++) {
       uint32_t edge[2] = {g_array_index(cycle, uint32_t, i),
                           g_array_index(cycle, uint32_t, (i + 1) % cycle->len)};
-      int weight = weight_of(stack_instance(stack, edge[0]), stack_instance(stack, edge[1]));
+      int64_t weight = weight_of(stack_instance(stack, edge[0]), stack_instance(stack, edge[1]));
       if (weight < least)
         memcpy(weakest, edge, sizeof edge);
       least = MIN(least, weight);

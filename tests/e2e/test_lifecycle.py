@@ -15,6 +15,7 @@ from harness import TEST_PLUGINS, HearthCase
 SEQUENCES = int(os.environ.get("LIFECYCLE_SEQUENCES", "200"))
 FIRST_SEED = int(os.environ.get("LIFECYCLE_FIRST_SEED", "0"))
 STEPS = 4
+REVERSED_BY_A_TARGET = 2623  # a seed whose stored dependencies form a cycle
 FAULTS = ["fail-before", "fail-after", "kill-before", "kill-after", "cancel"]
 ALLOWED_BY = {
     "CREATE": {"create", "replace"},
@@ -201,5 +202,5 @@ class Lifecycle(HearthCase):
             self.check(not self.sql(f"SELECT * FROM {table}"), f"rows left in {table}")
 
 
-for each in range(FIRST_SEED, FIRST_SEED + SEQUENCES):
+for each in [*range(FIRST_SEED, FIRST_SEED + SEQUENCES), REVERSED_BY_A_TARGET]:
     setattr(Lifecycle, f"test_seed_{each}", lambda self, seed=each: self.play(seed))
