@@ -157,13 +157,3 @@ Value *sql_column_value(Store *store, Cursor *cursor, int column, GError **error
   Cell cell = sql_column(cursor, column, CELL_TEXT);
   return cell_to_value(store, &cell, error);
 }
-
-Value *sql_column_string(Store *store, Cursor *cursor, int column, GError **error) {
-  Cell cell = sql_column(cursor, column, CELL_TEXT);
-  return cell_to_string(store, &cell, error);
-}
-
-GBytes *sql_column_bytes(Cursor *cursor, int column) {
-  Cell cell = sql_column(cursor, column, CELL_BYTES);
-  return g_bytes_new(cell.bytes, cell.length);
-}

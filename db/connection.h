@@ -71,9 +71,7 @@ static inline int64_t sql_column_integer(Cursor *cursor, int column) {
 static inline const char *sql_column_text(Cursor *cursor, int column) {
   return sql_column(cursor, column, CELL_TEXT).bytes;
 }
-GBytes *sql_column_bytes(Cursor *cursor, int column);
 /* What `s` and `j` stored. */
-Value *sql_column_string(Store *store, Cursor *cursor, int column, GError **error);
 Value *sql_column_value(Store *store, Cursor *cursor, int column, GError **error);
 Value *cell_to_string(Store *store, const Cell *cell, GError **error);
 Value *cell_to_value(Store *store, const Cell *cell, GError **error);
