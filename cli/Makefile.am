@@ -25,6 +25,8 @@ libcli_a_SOURCES += \
 	%D%/progress.c \
 	%D%/progress.h \
 	%D%/queries.c \
+	%D%/signals.c \
+	%D%/signals.h \
 	%D%/tables.c \
 	%D%/watch.c
 

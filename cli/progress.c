@@ -2,26 +2,14 @@
 
 #include "base/text.h"
 #include "cli/print.h"
+#include "cli/signals.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
 
 enum { REDRAW_MICROSECONDS = 200000 };
-
-static gint is_cancelled;
-
-/* Every intent is durable, so leaving at once is as safe as a crash, which the next run mends. */
-static void on_signal(G_GNUC_UNUSED int number) {
-  static const char first[] =
-      "\nCancelling: waiting for the running steps. A second signal exits at once.\n";
-  if (g_atomic_int_get(&is_cancelled))
-    _exit(EXIT_FAILED);
-  g_atomic_int_set(&is_cancelled, true);
-  G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, first, sizeof first - 1);
-}
 
 static void erase_line(Display *display) {
   if (display->shows_line)
@@ -130,11 +118,9 @@ void display_start(Display *display, Engine *engine, const Options *options, Req
     display->ticker = g_thread_try_new("progress", tick, display, NULL);
   request->observer = (Observer){on_notice, on_progress, asks ? on_confirm : NULL, .data = display};
   request->explains |= asks;
-  request->cancel = &is_cancelled;
   /* Without SA_RESTART, so that a signal ends the wait for an answer. */
-  struct sigaction action = {.sa_handler = on_signal};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
+  request->cancel = stop_on_signal(
+      "\nCancelling: waiting for the running steps. A second signal exits at once.\n", 0);
 }
 
 void display_clear(Display *display) {

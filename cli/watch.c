@@ -4,24 +4,15 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "cli/print.h"
+#include "cli/signals.h"
 #include "core/watch/watch.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 typedef struct {
   const Options *options;
   size_t counts[WATCH_EVENT_KINDS];
 } Log;
-
-static gint is_stopped;
-
-/* Leaving at once is as safe as a crash, which the next run mends. */
-static void stop_watching(G_GNUC_UNUSED int number) {
-  if (g_atomic_int_get(&is_stopped))
-    _exit(EXIT_FAILED);
-  g_atomic_int_set(&is_stopped, true);
-}
 
 static char *format_time(int64_t milliseconds) {
   g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(milliseconds / 1000);
@@ -81,9 +72,7 @@ ExitStatus run_watch(Engine *engine, const Options *options, GError **error) {
     fail(error, ERROR_INVALID, "%s", misuse);
     return EXIT_USAGE;
   }
-  struct sigaction action = {.sa_handler = stop_watching, .sa_flags = SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
+  const gint *is_stopped = stop_on_signal("", SA_RESTART);
   Log log = {options, {0}};
   WatchRequest request = {.stack = options_argument(options, 0),
                           .detects_only = options->detect_only,
@@ -91,13 +80,13 @@ ExitStatus run_watch(Engine *engine, const Options *options, GError **error) {
                           .resync = options->resync,
                           .contention_interval = options->contention_interval,
                           .max_contentions = options->max_contentions,
-                          .stop = &is_stopped,
+                          .stop = is_stopped,
                           .report = print_event,
                           .notice = print_notice,
                           .data = &log};
   if (!watch_run(engine, &request, error))
     return EXIT_FAILED;
-  if (options->once && (log.counts[WATCH_FAILED] || g_atomic_int_get(&is_stopped))) {
+  if (options->once && (log.counts[WATCH_FAILED] || g_atomic_int_get(is_stopped))) {
     fail(error, ERROR_FAILED, "the pass %s",
          log.counts[WATCH_FAILED] ? "had failures" : "was cancelled");
     return EXIT_FAILED;

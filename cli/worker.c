@@ -3,25 +3,13 @@
 
 #include "base/error.h"
 #include "cli/print.h"
+#include "cli/signals.h"
 #include "core/cluster/caller.h"
 #include "core/cluster/worker.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 enum { DEFAULT_SLOTS = 4 };
-
-static gint is_stopped;
-
-/* Leaving at once is as safe as a crash, after which another worker carries on. */
-static void on_signal(G_GNUC_UNUSED int number) {
-  static const char first[] =
-      "Stopping: finishing the work in hand. A second signal exits at once.\n";
-  if (g_atomic_int_get(&is_stopped))
-    _exit(EXIT_FAILED);
-  g_atomic_int_set(&is_stopped, true);
-  G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, first, sizeof first - 1);
-}
 
 static void log_line(const char *text) { print_message("%s", text); }
 
@@ -55,15 +43,13 @@ static bool check_usage(const Options *options, GError **error) {
 ExitStatus run_worker(Engine *engine, const Options *options, GError **error) {
   if (!check_usage(options, error))
     return EXIT_USAGE;
+  const char *notice = "Stopping: finishing the work in hand. A second signal exits at once.\n";
   WorkerConfig config = {.temporal = temporal_config(options),
                          .build = options->build,
                          .fetches_bundles = options->fetch_bundles,
                          .slots = options->slots ? options->slots : DEFAULT_SLOTS,
-                         .stop = &is_stopped,
+                         .stop = stop_on_signal(notice, SA_RESTART),
                          .log = log_line};
-  struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
   return worker_run(engine, &config, error) ? EXIT_DONE : EXIT_FAILED;
 }
 
