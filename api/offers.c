@@ -4,7 +4,7 @@
 #include "api/shapes.h"
 #include "base/pattern.h"
 #include "core/host/allow.h"
-#include "core/inspect/offers.h"
+#include "core/inspect/capabilities.h"
 
 #include <string.h>
 
@@ -46,7 +46,7 @@ bool list_types(Exchange *exchange, GError **error) {
   if (!pattern)
     return refuse(error, FAULT_BAD_REQUEST, "name is no regular expression: %s", cause->message);
   g_autoptr(Value) types =
-      !support || value_is_text(support, "SUPPORTED") ? offers_types(exchange->engine) : NULL;
+      !support || value_is_text(support, "SUPPORTED") ? capabilities_types(exchange->engine) : NULL;
   g_auto(Builder) list = {0};
   for (size_t i = 0; i < value_count(types); i++) {
     const Value *type = value_get(value_item(types, i), "name");
@@ -93,7 +93,7 @@ static Value *describe_properties(const Value *declarations) {
 bool show_type(Exchange *exchange, GError **error) {
   bool has_description = false;
   g_autoptr(Value) type = query_flag(exchange, "with_description", &has_description, error)
-                              ? offers_type(exchange->engine, exchange->names[0], error)
+                              ? capabilities_type(exchange->engine, exchange->names[0], error)
                               : NULL;
   if (!type)
     return false;

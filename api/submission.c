@@ -99,8 +99,8 @@ static bool read_options(Submission *submission, const Value *body, const Value 
 
 bool submission_aim(Submission *submission, const Exchange *exchange, GError **error) {
   const StackRow *root = &exchange->view.root->row;
-  submission->standing = (Standing){root->uuid, root->revision};
-  submission->request.standing = &submission->standing;
+  submission->revision = (StackRevision){root->uuid, root->revision};
+  submission->request.revision = &submission->revision;
   submission->request.stack = value_text(root->name);
   return !exchange->view.stack->owner ||
          refuse(error, FAULT_NOT_SUPPORTED, "a nested stack changes only through its root, %s",
@@ -111,14 +111,14 @@ static bool report_existing(const char *name, GError **error) {
   return refuse(error, FAULT_STACK_EXISTS, "the stack %s exists already", name);
 }
 
-/* The standing stays empty, so that the engine refuses a stack that has come to be meanwhile. */
+/* The revision stays empty, so that the engine refuses a stack that has come to be meanwhile. */
 static bool aim_at_new(Submission *submission, const Exchange *exchange, GError **error) {
   const Value *name = present(exchange->body, "stack_name");
   g_auto(StackRow) rival = {0};
   if (!name || strlen(value_text(name)) < name->length)
     return refuse(error, FAULT_BAD_REQUEST, "the body needs a stack_name");
   submission->request.stack = value_text(name);
-  submission->request.standing = &submission->standing;
+  submission->request.revision = &submission->revision;
   return store_one(exchange->engine->store, QUERY_ROOT_NAMED, 0, name, &rival, error) &&
          (!rival.id || report_existing(value_text(name), error));
 }
@@ -148,7 +148,7 @@ bool submission_read(Submission *submission, const Exchange *exchange, Purpose p
   submission->request.stack = "stack";
   if (!check_body(body, purpose, error) ||
       !read_flag(value_get(body, "existing"), "existing", &amends, error) ||
-      !read_flag(value_get(body, "converge"), "converge", &submission->request.choices.refresh,
+      !read_flag(value_get(body, "converge"), "converge", &submission->request.options.refresh,
                  error) ||
       (purpose == SUBMIT_CREATE && !aim_at_new(submission, exchange, error)) ||
       (purpose == SUBMIT_UPDATE && !submission_aim(submission, exchange, error)))
@@ -186,10 +186,10 @@ static bool report_problems(Diagnostics *diagnostics, const GError *summary, GEr
 }
 
 static bool has_moved(const Submission *submission) {
-  const Standing *found = &submission->outcome.standing;
-  return submission->request.standing &&
-         !(value_equal(submission->standing.uuid, found->uuid, LIKENESS_TYPED) &&
-           submission->standing.revision == found->revision);
+  const StackRevision *found = &submission->outcome.revision;
+  return submission->request.revision &&
+         !(value_equal(submission->revision.uuid, found->uuid, LIKENESS_TYPED) &&
+           submission->revision.number == found->number);
 }
 
 bool submission_run(Submission *submission, Exchange *exchange, Command command, GError **error) {
@@ -201,7 +201,7 @@ bool submission_run(Submission *submission, Exchange *exchange, Command command,
   if (operation_run(exchange->engine, request, &submission->outcome, &cause))
     return true;
   if (cause->code == ERROR_REFUSED && has_moved(submission))
-    return submission->standing.uuid
+    return submission->revision.uuid
                ? refuse(error, FAULT_IN_PROGRESS, "the stack %s has just been changed; try again",
                         request->stack)
                : report_existing(request->stack, error);

@@ -9,7 +9,7 @@ typedef enum { SUBMIT_VALIDATE, SUBMIT_CREATE, SUBMIT_UPDATE } Purpose;
 typedef struct {
   Request request;
   Outcome outcome;
-  Standing standing;
+  StackRevision revision;
   Input *input;
 } Submission;
 

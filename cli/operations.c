@@ -81,15 +81,15 @@ static bool use_saved_plan(Invocation *invocation, Engine *engine, const char *p
   if (g_strcmp0(saved->stack, request->stack) != 0)
     return fail(error, ERROR_REFUSED, "%s is a plan for the stack %s", path, saved->stack);
   g_auto(Builder) policies = {0};
-  builder_extend(&policies, saved->choices.policies);
-  builder_extend(&policies, request->choices.policies);
-  saved->choices.policies = invocation->policies = builder_list(&policies);
-  saved->choices.refresh |= request->choices.refresh;
-  saved->choices.retry_interrupted |= request->choices.retry_interrupted;
-  request->choices = saved->choices;
+  builder_extend(&policies, saved->options.policies);
+  builder_extend(&policies, request->options.policies);
+  saved->options.policies = invocation->policies = builder_list(&policies);
+  saved->options.refresh |= request->options.refresh;
+  saved->options.retry_interrupted |= request->options.retry_interrupted;
+  request->options = saved->options;
   request->input = saved->input;
-  request->limit = saved->plan;
-  request->standing = &saved->standing;
+  request->approved = saved->plan;
+  request->revision = &saved->revision;
   request->folder = saved->folder;
   return true;
 }
@@ -113,7 +113,7 @@ static ExitStatus invoke(Invocation *invocation, Engine *engine, const Options *
       .input = invocation->input,
       .parameters = invocation->parameters,
       .imports = options->imports,
-      .choices = {options->targets, options->excludes, options->replaces, options->policies,
+      .options = {options->targets, options->excludes, options->replaces, options->policies,
                   options->build, options->target_dependents, options->refresh,
                   options->retry_interrupted},
       .explains = command == COMMAND_PREVIEW || command == COMMAND_IMPORT || options->resources,

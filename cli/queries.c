@@ -6,10 +6,10 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/print.h"
+#include "core/inspect/capabilities.h"
 #include "core/inspect/control.h"
 #include "core/inspect/evaluate.h"
 #include "core/inspect/inspect.h"
-#include "core/inspect/offers.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -258,7 +258,7 @@ static Value *in_brief(const Value *plugin) {
 }
 
 ExitStatus run_plugins(Engine *engine, const Options *options, G_GNUC_UNUSED GError **error) {
-  g_autoptr(Value) plugins = offers_plugins(engine);
+  g_autoptr(Value) plugins = capabilities_plugins(engine);
   g_auto(Builder) shown = {0};
   for (size_t i = 0; i < plugins->length; i++)
     builder_add(&shown, options->format == OUTPUT_JSON ? value_ref(value_item(plugins, i))
@@ -268,6 +268,6 @@ ExitStatus run_plugins(Engine *engine, const Options *options, G_GNUC_UNUSED GEr
 
 ExitStatus run_types(Engine *engine, const Options *options, GError **error) {
   if (options->arguments->len)
-    return present(options, offers_type(engine, options_argument(options, 0), error), NULL);
-  return present(options, offers_types(engine), COLUMNS("name", "plugin", "summary"));
+    return present(options, capabilities_type(engine, options_argument(options, 0), error), NULL);
+  return present(options, capabilities_types(engine), COLUMNS("name", "plugin", "summary"));
 }

@@ -87,8 +87,8 @@ libhearth_a_SOURCES += \
 	%D%/inspect/inspect.h \
 	%D%/inspect/locate.c \
 	%D%/inspect/locate.h \
-	%D%/inspect/offers.c \
-	%D%/inspect/offers.h \
+	%D%/inspect/capabilities.c \
+	%D%/inspect/capabilities.h \
 	%D%/inspect/view.c \
 	%D%/inspect/view.h \
 	%D%/state/dependencies.c \

@@ -35,7 +35,7 @@ bool store_add_unit(Store *store, Unit *unit, GError **error) {
                              "build_set, patience, request, created_at) "
                              "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                              "iiitttiji", unit->id, unit->operation_id, unit->parent_id,
-                             unit->activity, unit->stack, unit->build_set, unit->patience,
+                             unit->activity, unit->stack, unit->build_set, unit->heartbeat_timeout,
                              unit->request, g_get_real_time() / G_TIME_SPAN_MILLISECOND),
                     error);
 }
@@ -54,7 +54,7 @@ static bool read_unit(Store *store, Cursor *cursor, Unit *unit, GError **error) 
                  .activity = g_strdup(sql_column_text(cursor, 3)),
                  .stack = g_strdup(sql_column_text(cursor, 4)),
                  .build_set = g_strdup(sql_column_text(cursor, 5)),
-                 .patience = sql_column_integer(cursor, 6),
+                 .heartbeat_timeout = sql_column_integer(cursor, 6),
                  .request = sql_column_value(store, cursor, 7, error)};
   return unit->request;
 }

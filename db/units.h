@@ -20,11 +20,11 @@ typedef enum { ANSWER_NONE, ANSWER_YES, ANSWER_NO } Answer;
 
 typedef struct {
   int64_t id, operation_id;
-  int64_t parent_id; /* 0 for an operation */
-  char *activity;    /* its name in Temporal */
-  char *stack;       /* the root that it keeps locked; NULL if it only reads */
-  char *build_set;   /* nullable */
-  int64_t patience;  /* with a silent worker, in microseconds */
+  int64_t parent_id;         /* 0 for an operation */
+  char *activity;            /* its name in Temporal */
+  char *stack;               /* the root that it keeps locked; NULL if it only reads */
+  char *build_set;           /* nullable */
+  int64_t heartbeat_timeout; /* in microseconds; its column is `patience` */
   Value *request;
   int64_t attempt; /* the latest that has claimed it, by Temporal's count */
   int64_t claims;

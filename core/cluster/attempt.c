@@ -8,25 +8,26 @@
 /* A unit that kills every worker must not go round for ever. */
 enum { MOST_CLAIMS = 10 };
 
-void crew_log(const Crew *crew, const char *format, ...) {
+void pool_log(const WorkerPool *pool, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  crew->config->log(text);
+  pool->config->log(text);
 }
 
-bool crew_holds(Crew *crew, const char *digest) {
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&crew->mutex);
-  return g_ptr_array_find_with_equal_func(crew->bundles, digest, g_str_equal, NULL);
+bool pool_holds(WorkerPool *pool, const char *digest) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
+  return g_ptr_array_find_with_equal_func(pool->bundles, digest, g_str_equal, NULL);
 }
 
-Attempt *attempt_new(Crew *crew, Activity *activity) {
+Attempt *attempt_new(WorkerPool *pool, Activity *activity) {
   Attempt *attempt = g_atomic_rc_box_new0(Attempt);
-  attempt->crew = crew;
+  attempt->pool = pool;
   attempt->activity = *activity;
   *activity = (Activity){0};
-  attempt->next_beat = g_get_monotonic_time() + attempt->activity.patience / BEATS_PER_PATIENCE;
+  attempt->next_beat =
+      g_get_monotonic_time() + attempt->activity.heartbeat_timeout / BEATS_PER_TIMEOUT;
   relay_init(attempt);
   return attempt;
 }
@@ -47,22 +48,22 @@ static bool use_default_build(Attempt *attempt, GError **error) {
   if (!sets)
     return !set_id;
   const BuildSet *set = build_set_find(sets, set_id);
-  if (!set || !crew_holds(attempt->crew, set->default_build->digest))
+  if (!set || !pool_holds(attempt->pool, set->default_build->digest))
     return fail(error, ERROR_REFUSED, "this worker does not hold the set's default bundle");
   return engine_use_build(attempt->engine, set->default_build, error);
 }
 
 static bool claim(Attempt *attempt, GError **error) {
-  Crew *crew = attempt->crew;
+  WorkerPool *pool = attempt->pool;
   Store *store = attempt->engine->store;
   Unit *unit = &attempt->unit;
   if (!store_begin(store, true, error) ||
-      !store_end(store, store_claim_unit(store, unit, attempt->activity.attempt, crew->name, error),
+      !store_end(store, store_claim_unit(store, unit, attempt->activity.attempt, pool->name, error),
                  error))
     return false;
   store_set_fence(store, store_check_claim, unit);
   attempt->dispatcher.first_id = unit->operation_id;
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&crew->mutex);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
   attempt->is_claimed = true;
   return true;
 }
@@ -89,7 +90,7 @@ static bool take_stock(Attempt *attempt, Request *request, bool *is_gone, GError
   *is_gone = !root.id;
   attempt->dispatcher.is_resumed = attempt->unit.stack && last.id > attempt->unit.operation_id;
   if (attempt->dispatcher.is_resumed)
-    request->standing = NULL;
+    request->revision = NULL;
   return true;
 }
 
@@ -97,7 +98,7 @@ static bool take_stock(Attempt *attempt, Request *request, bool *is_gone, GError
 static bool resume(Attempt *attempt, Request *request, const char *path, Value **result,
                    GError **error) {
   g_autofree char *text =
-      g_strdup_printf("%s was interrupted, and goes on in %s.", path, attempt->crew->name);
+      g_strdup_printf("%s was interrupted, and goes on in %s.", path, attempt->pool->name);
   bool is_gone;
   request->observer.notice(attempt, text);
   if (!relay_await_orphans(attempt, error) || !take_stock(attempt, request, &is_gone, error))
@@ -165,7 +166,7 @@ static void log_problems(const Attempt *attempt) {
   for (guint i = 0; i < found->len; i++) {
     const Diagnostic *diagnostic = found->pdata[i];
     if (diagnostic->path)
-      crew_log(attempt->crew, "  %s: %s", diagnostic->path, diagnostic->detail);
+      pool_log(attempt->pool, "  %s: %s", diagnostic->path, diagnostic->detail);
   }
 }
 
@@ -180,22 +181,22 @@ static bool settle_unit(Attempt *attempt, GError **error) {
   g_autofree char *path = describe_unit(unit);
   bool ok = use_default_build(attempt, error) && claim(attempt, error);
   if (ok)
-    crew_log(attempt->crew, "Took %s (attempt %" G_GINT64_FORMAT ").", path, unit->attempt);
+    pool_log(attempt->pool, "Took %s (attempt %" G_GINT64_FORMAT ").", path, unit->attempt);
   if (ok && (ok = run_claimed(attempt, path, error)))
-    crew_log(attempt->crew, "Finished %s.", path);
+    pool_log(attempt->pool, "Finished %s.", path);
   g_prefix_error(error, "%s: ", path);
   return ok;
 }
 
 void attempt_run(Attempt *attempt) {
-  Crew *crew = attempt->crew;
-  g_autoptr(Engine) engine = attempt->engine = engine_new(crew->engine_config);
+  WorkerPool *pool = attempt->pool;
+  g_autoptr(Engine) engine = attempt->engine = engine_new(pool->engine_config);
   g_autoptr(GError) error = NULL;
   if (settle_unit(attempt, &error)) {
-    temporal_complete(crew->queue.temporal, &attempt->activity);
+    temporal_complete(pool->queue.temporal, &attempt->activity);
     return;
   }
-  crew_log(crew, "Gave back %s", error->message);
+  pool_log(pool, "Gave back %s", error->message);
   log_problems(attempt);
-  temporal_give_back(crew->queue.temporal, &attempt->activity, error->message);
+  temporal_give_back(pool->queue.temporal, &attempt->activity, error->message);
 }

@@ -7,7 +7,7 @@
 
 G_BEGIN_DECLS
 
-enum { BEATS_PER_PATIENCE = 6 };
+enum { BEATS_PER_TIMEOUT = 6 };
 
 /* What a worker's threads share. */
 typedef struct {
@@ -20,20 +20,20 @@ typedef struct {
   GPtrArray *attempts; /* Attempt */
   GPtrArray *bundles;  /* the digests that it holds */
   bool is_leaving;
-} Crew;
+} WorkerPool;
 
-void crew_log(const Crew *crew, const char *format, ...) G_GNUC_PRINTF(2, 3);
-bool crew_holds(Crew *crew, const char *digest);
+void pool_log(const WorkerPool *pool, const char *format, ...) G_GNUC_PRINTF(2, 3);
+bool pool_holds(WorkerPool *pool, const char *digest);
 
 typedef struct {
   Dispatcher dispatcher; /* first, so that its functions can find the attempt */
-  Crew *crew;
+  WorkerPool *pool;
   Activity activity;
   Unit unit;
   GThread *thread;
   gint cancel;
 
-  /* Shared, under the crew's mutex: */
+  /* Shared, under the pool's mutex: */
   bool is_claimed; /* from then on `unit` does not change, and the worker brings its news */
   bool is_lost;    /* to a later attempt */
   bool is_idle;    /* so it holds no slot */
@@ -55,7 +55,7 @@ typedef struct {
 } Attempt;
 
 /* Counted with g_atomic_rc_box_acquire(). Takes the activity's contents. */
-Attempt *attempt_new(Crew *crew, Activity *activity);
+Attempt *attempt_new(WorkerPool *pool, Activity *activity);
 void attempt_unref(gpointer attempt);
 /* Claims the unit, runs it, stores its report and tells Temporal. */
 void attempt_run(Attempt *attempt);

@@ -8,7 +8,7 @@
 #include "core/state/load.h"
 #include "templates/catalog.h"
 
-enum { DEFAULT_PATIENCE_SECONDS = 30, POLL_MICROSECONDS = 25000 };
+enum { DEFAULT_HEARTBEAT_SECONDS = 30, POLL_MICROSECONDS = 25000 };
 
 /* For a worker to report a timeout itself, which it does better. */
 #define TIMEOUT_GRACE (2 * G_TIME_SPAN_SECOND)
@@ -55,7 +55,7 @@ static bool inspect_stack(Caller *caller, GError **error) {
     return fail(error, cause->code, "%s%s", cause->message, request_advice(request, cause));
   g_autoptr(GPtrArray) sets = store_read_build_sets(caller->engine->store, error);
   const Build *build;
-  if (!sets || !build_choose(sets, root ? &root->row : &(StackRow){0}, request->choices.build,
+  if (!sets || !build_choose(sets, root ? &root->row : &(StackRow){0}, request->options.build,
                              &build, error))
     return false;
   caller->unit.build_set = build ? g_strdup(build->set->id) : NULL;
@@ -211,11 +211,12 @@ static bool conclude(Caller *caller, Outcome *outcome, GError **error) {
          fail(error, (ErrorCode)value_get(report, "code")->as.integer, "%s", value_text(failure));
 }
 
-bool cluster_run(Engine *engine, const TemporalConfig *config, double patience,
+bool cluster_run(Engine *engine, const TemporalConfig *config, double heartbeat_timeout,
                  const Request *request, Outcome *outcome, GError **error) {
   g_auto(Caller) caller = {.engine = engine, .request = request};
-  caller.unit.patience =
-      (gint64)((patience > 0 ? patience : DEFAULT_PATIENCE_SECONDS) * G_USEC_PER_SEC);
+  caller.unit.heartbeat_timeout =
+      (gint64)((heartbeat_timeout > 0 ? heartbeat_timeout : DEFAULT_HEARTBEAT_SECONDS) *
+               G_USEC_PER_SEC);
   if (request->timeout > 0)
     caller.deadline =
         g_get_monotonic_time() + (gint64)(request->timeout * G_USEC_PER_SEC) + TIMEOUT_GRACE;

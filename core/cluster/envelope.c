@@ -18,20 +18,23 @@ typedef struct {
   FieldKind kind;
 } Field;
 
-#define FIELD(Struct, member, kind)                                                                \
-  { #member, offsetof(Struct, member), FIELD_##kind }
+/* Envelopes are stored, so a key stays as it is when its member is renamed. */
+#define FIELD_AS(key, Struct, member, kind)                                                        \
+  { key, offsetof(Struct, member), FIELD_##kind }
+#define FIELD(Struct, member, kind) FIELD_AS(#member, Struct, member, kind)
+#define OPTION(member, kind) FIELD_AS("choices." #member, Request, options.member, kind)
 
 static const Field request_fields[] = {FIELD(Request, command, INT),
                                        FIELD(Request, stack, TEXT),
                                        FIELD(Request, imports, VALUE),
-                                       FIELD(Request, choices.targets, VALUE),
-                                       FIELD(Request, choices.excludes, VALUE),
-                                       FIELD(Request, choices.replaces, VALUE),
-                                       FIELD(Request, choices.policies, VALUE),
-                                       FIELD(Request, choices.target_dependents, FLAG),
-                                       FIELD(Request, choices.refresh, FLAG),
-                                       FIELD(Request, choices.retry_interrupted, FLAG),
-                                       FIELD(Request, choices.build, TEXT),
+                                       OPTION(targets, VALUE),
+                                       OPTION(excludes, VALUE),
+                                       OPTION(replaces, VALUE),
+                                       OPTION(policies, VALUE),
+                                       OPTION(target_dependents, FLAG),
+                                       OPTION(refresh, FLAG),
+                                       OPTION(retry_interrupted, FLAG),
+                                       OPTION(build, TEXT),
                                        FIELD(Request, folder, TEXT),
                                        FIELD(Request, explains, FLAG),
                                        FIELD(Request, continue_on_error, FLAG),
@@ -45,16 +48,17 @@ static const Field settings_fields[] = {
     FIELD(CallSettings, limits.resources, INT64),   FIELD(CallSettings, limits.steps, INT64),
     FIELD(CallSettings, show_secrets, FLAG),        {0}};
 
-static const Field standing_fields[] = {
-    FIELD(Standing, uuid, VALUE), FIELD(Standing, revision, INT64), {0}};
+static const Field revision_fields[] = {
+    FIELD(StackRevision, uuid, VALUE), FIELD_AS("revision", StackRevision, number, INT64), {0}};
 
-static const Field outcome_fields[] = {FIELD(Outcome, standing.uuid, VALUE),
-                                       FIELD(Outcome, standing.revision, INT64),
-                                       FIELD(Outcome, outputs, VALUE),
-                                       FIELD(Outcome, has_begun, FLAG),
-                                       FIELD(Outcome, status.verb, INT),
-                                       FIELD(Outcome, status.phase, INT),
-                                       {0}};
+static const Field outcome_fields[] = {
+    FIELD_AS("standing.uuid", Outcome, revision.uuid, VALUE),
+    FIELD_AS("standing.revision", Outcome, revision.number, INT64),
+    FIELD(Outcome, outputs, VALUE),
+    FIELD(Outcome, has_begun, FLAG),
+    FIELD(Outcome, status.verb, INT),
+    FIELD(Outcome, status.phase, INT),
+    {0}};
 
 static const Field stats_fields[] = {
     FIELD(Stats, rows_read, INT64),        FIELD(Stats, rows_written, INT64),
@@ -141,10 +145,10 @@ Value *envelope_operation(const Request *request, const CallSettings *settings) 
     builder_set(&fields, "parameters", value_with_secrecy(request->parameters, true));
   if (request->input)
     builder_set(&fields, "input", pack_input(request->input));
-  if (request->limit)
-    builder_set(&fields, "limit", plan_to_value(request->limit));
-  if (request->standing)
-    pack(&fields, standing_fields, request->standing);
+  if (request->approved)
+    builder_set(&fields, "limit", plan_to_value(request->approved));
+  if (request->revision)
+    pack(&fields, revision_fields, request->revision);
   if (request->timeout > 0)
     builder_set(&fields, "deadline",
                 value_float((double)now_milliseconds() / 1000 + request->timeout));
@@ -162,11 +166,11 @@ bool envelope_open(const Value *envelope, Opened *opened, CallSettings *settings
     return fail(error, ERROR_REFUSED, "a worker runs another version of hearth, " PACKAGE_VERSION);
   unpack(envelope, request_fields, request);
   unpack(envelope, settings_fields, settings);
-  unpack(envelope, standing_fields, &opened->standing);
-  request->standing = value_get(envelope, "revision") ? &opened->standing : NULL;
+  unpack(envelope, revision_fields, &opened->revision);
+  request->revision = value_get(envelope, "revision") ? &opened->revision : NULL;
   request->parameters = parameters ? value_with_secrecy(parameters, false) : NULL;
   request->input = unpack_input(value_get(envelope, "input"));
-  request->limit = plan_from_value(value_get(envelope, "limit"));
+  request->approved = plan_from_value(value_get(envelope, "limit"));
   if (deadline)
     request->timeout = MAX(value_to_double(deadline) - (double)now_milliseconds() / 1000, at_once);
   opened->asks = value_is_true(value_get(envelope, "asks"));
@@ -176,7 +180,7 @@ bool envelope_open(const Value *envelope, Opened *opened, CallSettings *settings
 void opened_clear(Opened *opened) {
   value_unref((Value *)opened->request.parameters);
   g_clear_pointer(&opened->request.input, input_free);
-  g_clear_pointer(&opened->request.limit, plan_free);
+  g_clear_pointer(&opened->request.approved, plan_free);
 }
 
 Plan *envelope_open_plan(const Value *steps) {
@@ -205,7 +209,7 @@ Value *envelope_outcome(const Request *request, const Outcome *outcome) {
 
 void envelope_open_outcome(const Value *envelope, Outcome *outcome) {
   unpack(envelope, outcome_fields, outcome);
-  value_ref(outcome->standing.uuid);
+  value_ref(outcome->revision.uuid);
   value_ref(outcome->outputs);
   counts_add_value(outcome->counts, value_get(envelope, "counts"));
   outcome->plan = envelope_open_plan(value_get(envelope, "plan"));

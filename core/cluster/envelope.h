@@ -13,7 +13,7 @@ Value *envelope_operation(const Request *request, const CallSettings *settings);
 /* A request, and what it borrows. */
 typedef struct {
   Request request; /* without an observer */
-  Standing standing;
+  StackRevision revision;
   bool asks; /* the caller wants to confirm */
 } Opened;
 

@@ -48,10 +48,10 @@ bool queue_present(const Queue *queue, Store *store, const Unit *unit, gint64 *n
   bool has_ended;
   if (g_get_monotonic_time() < *next_start)
     return true;
-  bool ok = temporal_start(queue->temporal, queue->name, unit->activity, unit->patience, &has_ended,
-                           error) &&
+  bool ok = temporal_start(queue->temporal, queue->name, unit->activity, unit->heartbeat_timeout,
+                           &has_ended, error) &&
             (!has_ended || (store_begin(store, true, error) &&
                             store_end(store, close_ended(store, unit, error), error)));
-  *next_start = g_get_monotonic_time() + (ok ? unit->patience : G_TIME_SPAN_SECOND);
+  *next_start = g_get_monotonic_time() + (ok ? unit->heartbeat_timeout : G_TIME_SPAN_SECOND);
   return ok;
 }

@@ -38,11 +38,11 @@ static Store *use_store(Attempt *attempt) {
 }
 
 bool relay_post(Attempt *attempt, Store *store, GError **error) {
-  g_mutex_lock(&attempt->crew->mutex);
+  g_mutex_lock(&attempt->pool->mutex);
   g_autoptr(Value) messages =
       value_list((Value **)attempt->messages->pdata, attempt->messages->len);
   g_free(g_ptr_array_steal(attempt->messages, NULL));
-  g_mutex_unlock(&attempt->crew->mutex);
+  g_mutex_unlock(&attempt->pool->mutex);
   return !messages->length ||
          store_post_messages(store, attempt->unit.operation_id, messages, error);
 }
@@ -57,7 +57,7 @@ static void send_order(Dispatcher *self, Value *order, void *sender) {
                             .parent_id = own->id,
                             .stack = g_strdup(own->stack),
                             .build_set = g_strdup(own->build_set),
-                            .patience = own->patience,
+                            .heartbeat_timeout = own->heartbeat_timeout,
                             .request = value_map_with(options, key, order)},
                    .sender = sender};
   g_ptr_array_add(attempt->children, child);
@@ -123,7 +123,7 @@ static void follow_children(Attempt *attempt, int64_t closed) {
     read_reports(attempt);
   for (guint i = 0; i < attempt->children->len; i++) {
     Child *child = child_at(attempt, i);
-    if (!child->is_closed && !queue_present(&attempt->crew->queue, attempt->engine->store,
+    if (!child->is_closed && !queue_present(&attempt->pool->queue, attempt->engine->store,
                                             &child->unit, &child->next_start, NULL))
       return;
   }
@@ -131,15 +131,15 @@ static void follow_children(Attempt *attempt, int64_t closed) {
 
 /* A worker that is leaving gives back whatever only waits, since nothing is lost by that. */
 static bool hear(Attempt *attempt, bool is_idle, UnitNews *news, GError **error) {
-  Crew *crew = attempt->crew;
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&crew->mutex);
+  WorkerPool *pool = attempt->pool;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
   *news = attempt->news;
   if (attempt->is_idle != is_idle)
-    g_cond_broadcast(&crew->changed);
+    g_cond_broadcast(&pool->changed);
   attempt->is_idle = is_idle;
   if (attempt->is_lost)
     return fail(error, ERROR_BUSY, UNIT_TAKEN);
-  return !is_idle || !crew->is_leaving || fail(error, ERROR_DATABASE, "the worker is stopping");
+  return !is_idle || !pool->is_leaving || fail(error, ERROR_DATABASE, "the worker is stopping");
 }
 
 static bool exchange(Dispatcher *self, Pulse *pulse, GError **error) {
@@ -190,7 +190,7 @@ static void adopt_orphan(int64_t id, const char *activity, bool is_open, void *d
   *child = (Child){.unit = {.id = id,
                             .operation_id = attempt->unit.operation_id,
                             .activity = g_strdup(activity),
-                            .patience = attempt->unit.patience}};
+                            .heartbeat_timeout = attempt->unit.heartbeat_timeout}};
   g_ptr_array_add(attempt->children, child);
 }
 
@@ -213,7 +213,7 @@ bool relay_await_orphans(Attempt *attempt, GError **error) {
 }
 
 static void add_message(Attempt *attempt, Builder *fields) {
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&attempt->crew->mutex);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&attempt->pool->mutex);
   g_ptr_array_add(attempt->messages, builder_map(fields));
 }
 

@@ -110,7 +110,7 @@ Temporal *temporal_connect(const TemporalConfig *config, const char *identity, G
              : NULL;
 }
 
-bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint64 patience,
+bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint64 heartbeat_timeout,
                     bool *has_ended, GError **error) {
   g_autoptr(GByteArray) request = start_request(temporal);
   g_autofree char *request_id = g_uuid_string_random(); /* a repeated one would hide the end */
@@ -120,7 +120,7 @@ bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint6
   put_named(request, 5, "hearth");
   put_named(request, 6, queue);
   put_duration(request, 9, LONGEST_ATTEMPT);
-  put_duration(request, 10, patience);
+  put_duration(request, 10, heartbeat_timeout);
   size_t retry = proto_begin(request, 11);
   put_duration(request, 1, FIRST_RETRY);
   put_duration(request, 3, SLOWEST_RETRY);
@@ -144,12 +144,12 @@ bool temporal_poll(Temporal *temporal, const char *queue, GCancellable *cancella
     return fail(error, ERROR_FAILED, "Temporal: %s", cause->message);
   bool is_malformed = false;
   Proto reply = proto_open(bytes, &is_malformed);
-  Proto patience = proto_get(reply, 16);
+  Proto heartbeat_timeout = proto_get(reply, 16);
   if (proto_get(reply, 1).size)
     *activity =
         (Activity){proto_dup_bytes(reply, 1), proto_dup_string(reply, 6), proto_int(reply, 13),
-                   CLAMP(proto_int(patience, 1), 0, G_MAXINT32) * G_USEC_PER_SEC +
-                       (int32_t)proto_int(patience, 2) / NANOSECONDS_PER_MICROSECOND};
+                   CLAMP(proto_int(heartbeat_timeout, 1), 0, G_MAXINT32) * G_USEC_PER_SEC +
+                       (int32_t)proto_int(heartbeat_timeout, 2) / NANOSECONDS_PER_MICROSECOND};
   if (is_malformed)
     activity_clear(activity);
   return !is_malformed || fail(error, ERROR_FAILED, "Temporal's answer makes no sense");

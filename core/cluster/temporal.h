@@ -22,8 +22,9 @@ void temporal_free(Temporal *temporal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Temporal, temporal_free)
 
 /* May be repeated: an id is started once, and `*has_ended` tells whether that is over. The activity
- * is retried whenever its worker gives it back, or is silent for `patience` microseconds. */
-bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint64 patience,
+ * is retried whenever its worker gives it back, or is silent for `heartbeat_timeout` microseconds.
+ */
+bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint64 heartbeat_timeout,
                     bool *has_ended, GError **error);
 
 /* One attempt at an activity. */
@@ -31,7 +32,7 @@ typedef struct {
   GBytes *token;
   char *id;
   int64_t attempt;
-  gint64 patience;
+  gint64 heartbeat_timeout;
 } Activity;
 
 void activity_clear(Activity *activity);

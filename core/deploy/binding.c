@@ -6,9 +6,8 @@ static char *ask(Run *run, Plugin *plugin) {
   const Value *remembered = value_lookup(root->bindings, plugin->name);
   g_auto(HearthCall) call;
   call_init(&call, &run->engine->config.settings, plugin, PROBLEM_REFUSED);
-  call_enter(&call);
-  const Value *binding = plugin->about.bind(&call, remembered);
-  call_leave(&call);
+  const Value *binding =
+      call_run(&call, &(Callback){.evaluate = plugin->about.bind, .value = remembered});
   for (guint i = 0; call.warnings && i < call.warnings->len; i++)
     diagnostics_warn(run->problems, PROBLEM_NOTICE, NOWHERE, "%s", (char *)call.warnings->pdata[i]);
   if (!call.failure && binding && !value_equal(binding, remembered, LIKENESS_TYPED)) {

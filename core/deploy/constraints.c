@@ -33,9 +33,7 @@ static bool run_custom(void *data, const Value *name, const Value *value, GError
   g_auto(HearthCall) call;
   call_init(&call, &engine->config.settings, constraint->plugin, PROBLEM_PARAMETER);
   call.binding = run_binding(host->run, constraint->plugin);
-  call_enter(&call);
-  constraint->api.check(&call, value);
-  call_leave(&call);
+  call_run(&call, &(Callback){.check = constraint->api.check, .value = value});
   for (guint i = 0; call.warnings && i < call.warnings->len; i++)
     diagnostics_warn(engine->diagnostics, PROBLEM_NOTICE, NOWHERE, "%s: %s", value_text(name),
                      (char *)call.warnings->pdata[i]);

@@ -110,14 +110,14 @@ static bool use_build(Operation *operation, GError **error) {
   const StackRow *root = &operation->root->row;
   if (request->command < COMMAND_PREVIEW)
     return engine_use_build(engine, NULL, error);
-  if (!request->dispatcher && !engine_use_build_of(engine, root, request->choices.build, error))
+  if (!request->dispatcher && !engine_use_build_of(engine, root, request->options.build, error))
     return false;
   const char *build = engine->stamp.build ? value_text(engine->stamp.build) : NULL;
-  if (build && request->choices.build && strcmp(build, request->choices.build) != 0)
+  if (build && request->options.build && strcmp(build, request->options.build) != 0)
     observer_notify(&operation->request->observer,
                     "Using the build %s, which is the default of the set that holds %s.", build,
-                    request->choices.build);
-  else if (build && (request->choices.build || !root->id))
+                    request->options.build);
+  else if (build && (request->options.build || !root->id))
     observer_notify(&operation->request->observer, "Using the build %s.", build);
   if (build && folders && folders[0] && folders[1])
     diagnostics_warn(engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
@@ -164,8 +164,8 @@ static bool load_or_start(Operation *operation, GError **error) {
       (cause->code != ERROR_NOT_FOUND || !request->input))
     return fail(error, cause->code, "%s%s", cause->message, request_advice(request, cause));
   if (operation->root) {
-    operation->outcome->standing =
-        (Standing){value_ref(operation->root->row.uuid), operation->root->row.revision};
+    operation->outcome->revision =
+        (StackRevision){value_ref(operation->root->row.uuid), operation->root->row.revision};
     journal_init(&operation->journal, operation->root);
     return true;
   }
@@ -178,15 +178,15 @@ static bool load_or_start(Operation *operation, GError **error) {
 
 bool operation_load(Operation *operation, GError **error) {
   const Request *request = operation->request;
-  const Standing *now = &operation->outcome->standing;
+  const StackRevision *now = &operation->outcome->revision;
   if (!check_stack_name(request->stack, error) || !load_or_start(operation, error))
     return false;
-  if (request->standing && !(value_equal(request->standing->uuid, now->uuid, LIKENESS_TYPED) &&
-                             request->standing->revision == now->revision))
+  if (request->revision && !(value_equal(request->revision->uuid, now->uuid, LIKENESS_TYPED) &&
+                             request->revision->number == now->number))
     return fail(error, ERROR_REFUSED,
                 "the stack %s has changed since the plan was made; preview again", request->stack);
-  if (value_count(request->choices.policies) &&
-      !(operation->policies = policies_load(operation->engine, request->choices.policies, error)))
+  if (value_count(request->options.policies) &&
+      !(operation->policies = policies_load(operation->engine, request->options.policies, error)))
     return false;
   if (operation->input && !operation->catalog)
     read_files(operation);

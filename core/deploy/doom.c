@@ -41,28 +41,28 @@ static void spare_needed(Run *run, const Stack *stack, Graph *graph) {
   }
 }
 
-static bool holds_excluded(const Choices *choices, const Instance *instance) {
+static bool holds_excluded(const RunOptions *options, const Instance *instance) {
   g_autofree char *path = instance_path(instance);
-  bool holds = patterns_cover(choices->excludes, path);
+  bool holds = patterns_cover(options->excludes, path);
   for (guint i = 0; !holds && instance->child && i < instance->child->instances->len; i++)
-    holds = holds_excluded(choices, stack_instance(instance->child, i));
+    holds = holds_excluded(options, stack_instance(instance->child, i));
   return holds;
 }
 
 static void settle_dependents(Run *run, const Stack *stack, Graph *graph) {
-  const Choices *choices = &run->request->choices;
+  const RunOptions *options = &run->request->options;
   g_autofree bool *is_dependent = stored_reach(stack, graph, is_affected, graph_needed_by);
   for (guint i = 0; i < stack->instances->len; i++) {
     Instance *instance = stack_instance(stack, i);
     if (!is_dependent[i] || instance->is_doomed)
       continue;
     g_autofree char *path = instance_path(instance);
-    if (choices->target_dependents && !holds_excluded(choices, instance))
+    if (options->target_dependents && !holds_excluded(options, instance))
       doom_whole(instance, true);
     else
       diagnostics_error(run->problems, PROBLEM_REFUSED, NOWHERE,
                         "it depends on a resource that would be destroyed; %s",
-                        choices->target_dependents ? "stop excluding it, or what it holds"
+                        options->target_dependents ? "stop excluding it, or what it holds"
                                                    : "add --target-dependents to destroy it too");
     run_report(run, path);
   }
@@ -76,7 +76,7 @@ static bool may_go(const Run *run, const Instance *instance, bool is_superseded)
   if (run->rollback_from)
     return instance->row.id >= run->rollback_from && !instance_is_protected(instance);
   g_autofree char *path = run_is_partial(run) ? instance_path(instance) : NULL;
-  return !path || selection_includes(&run->request->choices, path);
+  return !path || selection_includes(&run->request->options, path);
 }
 
 typedef struct {
@@ -107,7 +107,7 @@ static Doomed mark_stack(Run *run, const Stack *stack, bool in_superseded) {
   }
   if (run_is_partial(run) && tally(stack).any) {
     bool is_aimed =
-        run->request->command == COMMAND_DESTROY && value_count(run->request->choices.targets);
+        run->request->command == COMMAND_DESTROY && value_count(run->request->options.targets);
     g_autoptr(Graph) graph = stored_graph(stack);
     (is_aimed ? settle_dependents : spare_needed)(run, stack, graph);
   }
@@ -133,7 +133,7 @@ static void doom_if_going(Instance *instance, void *data) {
       plan_has(run->preview, path, ACTION_REPLACE) && !plan_guards(run->preview, path);
   bool is_deleted =
       plan_has(run->preview, path, ACTION_DELETE) &&
-      (instance->row.retired || !stack_newest(instance->stack, instance->row.name)->namesake);
+      (instance->row.retired || !stack_newest(instance->stack, instance->row.name)->previous);
   instance->is_superseded |= is_replaced && !instance->row.retired;
   if (is_replaced || is_deleted)
     doom_now(instance);

@@ -179,7 +179,7 @@ static const Value *id_before_repair(const Node *node) {
   if (request->command != COMMAND_REPAIR || !(node->type->api.flags & HEARTH_TYPE_SHARED_IDS))
     return NULL;
   g_autofree char *path = node_path_in_tree(node);
-  const Value *id = value_get(request->choices.targets, path);
+  const Value *id = value_get(request->options.targets, path);
   return value_is_absent(id) ? NULL : id;
 }
 

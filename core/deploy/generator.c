@@ -198,7 +198,7 @@ static void consider_revival(const Goal *goal, Step *step) {
   Instance *old = stack_newest(goal->node->walk->stack, goal->row.name);
   int64_t rollback_from = goal->node->walk->run->rollback_from;
   bool undoes = rollback_from && step->current && step->current->row.id >= rollback_from;
-  for (; old && (step->action != ACTION_SAME || undoes); old = old->namesake) {
+  for (; old && (step->action != ACTION_SAME || undoes); old = old->previous) {
     if (!old->row.retired || old->row.external ||
         (old->row.status.phase != PHASE_COMPLETE && !old->child))
       continue;
@@ -219,7 +219,7 @@ static void consider_revival(const Goal *goal, Step *step) {
 /* A delete that fails would fail for ever, unless the template could correct how it is done. */
 static void correct_failed_deletes(const Goal *goal) {
   Walk *walk = goal->node->walk;
-  for (Instance *old = stack_newest(walk->stack, goal->row.name); old; old = old->namesake) {
+  for (Instance *old = stack_newest(walk->stack, goal->row.name); old; old = old->previous) {
     if (old->row.status.verb != VERB_DELETE || old->child || old->row.external ||
         !value_equal(old->row.implementation, goal->row.implementation, LIKENESS_TYPED))
       continue;
@@ -241,7 +241,7 @@ static void correct_failed_deletes(const Goal *goal) {
 
 static Instance *find_former(const Goal *goal) {
   const Walk *walk = goal->node->walk;
-  for (Instance *old = stack_newest(walk->stack, goal->row.name); old; old = old->namesake)
+  for (Instance *old = stack_newest(walk->stack, goal->row.name); old; old = old->previous)
     if (old->row.physical_id)
       return old;
   return walk->former ? stack_current(walk->former, goal->row.name) : NULL;
@@ -275,7 +275,7 @@ static bool is_forced(const Goal *goal, const Step *step) {
   const Dispatcher *dispatcher = run->request->dispatcher;
   return step->current && !goal->row.external && !run->rollback_from &&
          !(dispatcher && step->current->row.id > dispatcher->first_id) &&
-         is_named(goal, run->request->choices.replaces);
+         is_named(goal, run->request->options.replaces);
 }
 
 static void choose_instance(const Goal *goal, Step *step) {

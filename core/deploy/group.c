@@ -158,7 +158,7 @@ static void mark_spares(const Stack *old) {
   for (guint i = 0; i < old->instances->len; i++)
     stack_instance(old, i)->is_spare = true;
   for (size_t i = 0; i < value_count(members); i++)
-    for (Instance *each = stack_newest(old, value_item(members, i)); each; each = each->namesake)
+    for (Instance *each = stack_newest(old, value_item(members, i)); each; each = each->previous)
       each->is_spare = false;
 }
 

@@ -33,7 +33,7 @@ bool intervene_roll_back(Engine *engine, const char *stack, const Observer *obse
   Request request = {.command = COMMAND_DEPLOY,
                      .stack = stack,
                      .input = input,
-                     .standing = &(Standing){root->uuid, root->revision},
+                     .revision = &(StackRevision){root->uuid, root->revision},
                      .is_rollback = true,
                      .cancel = cancel,
                      .observer = *observer};

@@ -4,9 +4,9 @@
 #include <string.h>
 
 /* A resource that has become a nested stack of the same name has retired its instance by now. */
-static Instance *free_namesake(Instance *found) {
+static Instance *free_previous(Instance *found) {
   for (Instance *each = found ? stack_newest(found->stack, found->row.name) : NULL; each;
-       each = each->namesake)
+       each = each->previous)
     if (each->saving.is_stored && (each == found ? !each->is_wanted : each->is_superseded))
       return each;
   return NULL;
@@ -30,7 +30,7 @@ static Instance *find_source(const Goal *goal, char **taken) {
     path += path[0] == '/' ? 0 : strlen("../");
   for (path += path[0] == '/'; start; start = start->owner ? start->owner->walk : NULL) {
     Instance *found = stack_descend(start->stack, path);
-    Instance *source = free_namesake(found);
+    Instance *source = free_previous(found);
     g_autofree char *whole = path_from(start, path);
     if (source)
       return source;

@@ -54,6 +54,6 @@ void step_enter(const Step *step, Goal *goal) {
   }
   (step->kept ? keep_stack : start_stack)(step, goal);
   node->instance->is_visited = true;
-  node->instance->is_converged = node->is_selected && !value_count(run->request->choices.excludes);
+  node->instance->is_converged = node->is_selected && !value_count(run->request->options.excludes);
   walk_open(run, node, node->instance->child, &layout, step);
 }

@@ -69,7 +69,7 @@ Instance *step_obstacle(const Step *step, const Goal *goal) {
   const Node *node = goal->node;
   if (!step->former || step->former->saving.is_removed)
     return NULL;
-  for (Instance *old = stack_newest(step->former->stack, goal->row.name); old; old = old->namesake)
+  for (Instance *old = stack_newest(step->former->stack, goal->row.name); old; old = old->previous)
     if (old->row.status.verb == VERB_DELETE && !old->child)
       return old;
   const Value *chosen = value_get(goal->row.lifecycle, "delete_before_replace");

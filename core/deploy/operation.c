@@ -18,7 +18,7 @@ void outcome_clear(Outcome *outcome) {
   g_clear_pointer(&outcome->plan, plan_free);
   g_clear_pointer(&outcome->drift, plan_free);
   g_clear_pointer(&outcome->stored_input, input_free);
-  value_replace(&outcome->standing.uuid, NULL);
+  value_replace(&outcome->revision.uuid, NULL);
   value_replace(&outcome->parameters, NULL);
   value_replace(&outcome->outputs, NULL);
   value_replace(&outcome->resources, NULL);
@@ -33,7 +33,7 @@ static void start(Run *run, Operation *operation, Mode mode, Stack *root, Journa
                .input = operation->input,
                .catalog = operation->catalog,
                .policies = operation->rollback_from ? NULL : operation->policies,
-               .limit = operation->rollback_from ? NULL : operation->request->limit,
+               .limit = operation->rollback_from ? NULL : operation->request->approved,
                .deadline = operation->deadline,
                .is_busy = operation->is_busy,
                .undone = operation->undone,
@@ -68,7 +68,7 @@ static bool survey(Operation *operation, GError **error) {
   if (operation->is_busy)
     diagnostics_warn(operation->engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
                      "%s is being changed, so this preview is out of date", request->stack);
-  bool refreshes = request->command == COMMAND_REFRESH || request->choices.refresh;
+  bool refreshes = request->command == COMMAND_REFRESH || request->options.refresh;
   if ((!request_walks(request) && !selection_check(&run)) || !survey_interrupted(&run))
     return refuse(operation, &run, error);
   bool ok = !refreshes || survey_drift(&run);
@@ -160,11 +160,11 @@ static void note_effectful(Instance *instance, void *found) {
 
 static bool may_go_at_once(const Operation *operation) {
   const Request *request = operation->request;
-  const Choices *choices = &request->choices;
+  const RunOptions *options = &request->options;
   bool has_effectful = false;
   if ((request->command != COMMAND_DEPLOY && request->command != COMMAND_DESTROY) ||
-      request->limit || choices->targets || choices->excludes || choices->replaces ||
-      choices->policies || operation->engine->diagnostics->errors ||
+      request->approved || options->targets || options->excludes || options->replaces ||
+      options->policies || operation->engine->diagnostics->errors ||
       operation->journal.changes) /* the survey's, which starting over would forget */
     return false;
   stack_foreach(operation->root, note_effectful, &has_effectful);
@@ -272,7 +272,7 @@ static bool apply(Operation *operation, GError **error) {
   if (operation->request->dispatcher)
     strays_delete(&run);
   outcome->has_begun = true;
-  outcome->standing.revision += journal->has_advanced;
+  outcome->revision.number += journal->has_advanced;
   outcome->status = (Status){opening.verb, ok && is_stored ? PHASE_COMPLETE : PHASE_FAILED};
   memcpy(outcome->counts, run.counts, sizeof run.counts);
   value_replace(&outcome->outputs, value_ref(operation->root->row.outputs));

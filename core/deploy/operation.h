@@ -47,13 +47,13 @@ typedef struct {
   const Value *targets, *excludes, *replaces, *policies;
   const char *build; /* nullable: the stack moves to the set that holds it */
   bool target_dependents, refresh, retry_interrupted;
-} Choices;
+} RunOptions;
 
 /* Where a stack stood; `uuid` is NULL if it did not exist. */
 typedef struct {
   Value *uuid;
-  int64_t revision;
-} Standing;
+  int64_t number;
+} StackRevision;
 
 typedef struct Dispatcher Dispatcher;
 
@@ -64,12 +64,12 @@ typedef struct {
   Input *input;            /* NULL: the stored one, with `parameters` on top */
   const Value *parameters; /* a map */
   const Value *imports;    /* a map of paths to physical ids */
-  Choices choices;
-  Plan *limit;              /* no step may go beyond it */
-  const Standing *standing; /* nor may the stack have moved from here */
-  const char *folder;       /* for a new stack; NULL is the current one */
-  bool explains;            /* give each step its reasons and changes */
-  bool trusts_state;        /* ask for no whole plan where the properties are as stored */
+  RunOptions options;
+  Plan *approved;                /* no step may go beyond it */
+  const StackRevision *revision; /* nor may the stack have moved from here */
+  const char *folder;            /* for a new stack; NULL is the current one */
+  bool explains;                 /* give each step its reasons and changes */
+  bool trusts_state;             /* ask for no whole plan where the properties are as stored */
   bool continue_on_error, rollback;
   bool is_rollback; /* it deploys an earlier input, and its status is to say so */
   unsigned parallel;
@@ -80,11 +80,11 @@ typedef struct {
 } Request;
 
 typedef struct {
-  Plan *plan;          /* the preview; nullable */
-  Plan *drift;         /* what a refresh found; nullable */
-  Standing standing;   /* after the run */
-  Input *stored_input; /* if that was used */
-  Value *parameters;   /* as the preview bound them; nullable */
+  Plan *plan;             /* the preview; nullable */
+  Plan *drift;            /* what a refresh found; nullable */
+  StackRevision revision; /* after the run */
+  Input *stored_input;    /* if that was used */
+  Value *parameters;      /* as the preview bound them; nullable */
   Value *outputs;
   Value *resources; /* from render: a map of paths to types and properties */
   bool has_begun;   /* so the rest has a meaning */

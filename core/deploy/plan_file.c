@@ -10,31 +10,31 @@ enum { FORMAT_VERSION = 1 };
 static const struct {
   const char *key;
   size_t offset;
-} lists[] = {{"targets", offsetof(Choices, targets)},
-             {"excludes", offsetof(Choices, excludes)},
-             {"replaces", offsetof(Choices, replaces)},
-             {"policies", offsetof(Choices, policies)}},
-  flags[] = {{"target_dependents", offsetof(Choices, target_dependents)},
-             {"refresh", offsetof(Choices, refresh)},
-             {"retry_interrupted", offsetof(Choices, retry_interrupted)}};
+} lists[] = {{"targets", offsetof(RunOptions, targets)},
+             {"excludes", offsetof(RunOptions, excludes)},
+             {"replaces", offsetof(RunOptions, replaces)},
+             {"policies", offsetof(RunOptions, policies)}},
+  flags[] = {{"target_dependents", offsetof(RunOptions, target_dependents)},
+             {"refresh", offsetof(RunOptions, refresh)},
+             {"retry_interrupted", offsetof(RunOptions, retry_interrupted)}};
 
 bool plan_file_write(Engine *engine, const char *path, const Request *request,
                      const Outcome *outcome, GError **error) {
   const Input *input = request->input ? request->input : outcome->stored_input;
-  const char *choices = (const char *)&request->choices;
+  const char *options = (const char *)&request->options;
   g_auto(Builder) parts = {0};
   builder_set(&parts, FORMAT_KEY, value_integer(FORMAT_VERSION));
   builder_set(&parts, "stack", value_string(request->stack));
-  builder_set(&parts, "uuid", value_ref(outcome->standing.uuid));
-  builder_set(&parts, "revision", value_integer(outcome->standing.revision));
+  builder_set(&parts, "uuid", value_ref(outcome->revision.uuid));
+  builder_set(&parts, "revision", value_integer(outcome->revision.number));
   builder_set(&parts, "folder", value_string_take(g_get_current_dir()));
-  if (request->choices.build)
-    builder_set(&parts, "build", value_string(request->choices.build));
+  if (request->options.build)
+    builder_set(&parts, "build", value_string(request->options.build));
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
     builder_set(&parts, lists[i].key,
-                value_ref(*(const Value *const *)(choices + lists[i].offset)));
+                value_ref(*(const Value *const *)(options + lists[i].offset)));
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
-    builder_set(&parts, flags[i].key, value_boolean(*(const bool *)(choices + flags[i].offset)));
+    builder_set(&parts, flags[i].key, value_boolean(*(const bool *)(options + flags[i].offset)));
   builder_set(&parts, "steps", plan_to_value(outcome->plan));
   builder_set(&parts, "input", input_describe(input));
   builder_set(&parts, "files", input_pack_files(input));
@@ -70,20 +70,20 @@ static bool take_document(PlanFile *file) {
     return false;
   file->stack = value_text(stack);
   file->folder = value_text(folder);
-  file->standing.revision = revision->as.integer;
+  file->revision.number = revision->as.integer;
   if (!value_is_absent(value_get(document, "uuid")))
-    file->standing.uuid = value_ref(value_get(document, "uuid"));
+    file->revision.uuid = value_ref(value_get(document, "uuid"));
   input_unpack_files(file->input, files);
   const Value *build = value_get(document, "build");
-  file->choices.build = value_is(build, VALUE_STRING) ? value_text(build) : NULL;
-  bool ok = !build || file->choices.build;
+  file->options.build = value_is(build, VALUE_STRING) ? value_text(build) : NULL;
+  bool ok = !build || file->options.build;
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
     const Value *list = value_get(document, lists[i].key);
-    *(const Value **)((char *)&file->choices + lists[i].offset) = list;
+    *(const Value **)((char *)&file->options + lists[i].offset) = list;
     ok &= !value_is(list, VALUE_MAP) && are_strings(list);
   }
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
-    *(bool *)((char *)&file->choices + flags[i].offset) =
+    *(bool *)((char *)&file->options + flags[i].offset) =
         value_is_true(value_get(document, flags[i].key));
   return ok;
 }
@@ -109,6 +109,6 @@ bool plan_file_read(Engine *engine, const char *path, PlanFile *file, GError **e
 void plan_file_clear(PlanFile *file) {
   g_clear_pointer(&file->input, input_free);
   g_clear_pointer(&file->plan, plan_free);
-  value_replace(&file->standing.uuid, NULL);
+  value_replace(&file->revision.uuid, NULL);
   value_replace(&file->document, NULL);
 }

@@ -6,11 +6,11 @@
 G_BEGIN_DECLS
 
 typedef struct {
-  Value *document; /* which `choices` borrows from */
+  Value *document; /* which `options` borrows from */
   Input *input;
   Plan *plan;
-  Standing standing;
-  Choices choices;
+  StackRevision revision;
+  RunOptions options;
   const char *stack, *folder;
 } PlanFile;
 

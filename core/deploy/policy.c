@@ -42,9 +42,7 @@ static bool ask(Run *run, const Policy *policy, const Value *subject, Place plac
     return false;
   g_auto(HearthCall) call;
   call_init(&call, &run->engine->config.settings, policy->plugin, PROBLEM_POLICY);
-  call_enter(&call);
-  callback(&call, subject);
-  call_leave(&call);
+  call_run(&call, &(Callback){.check = callback, .value = subject});
   /* An unknown elsewhere in the tree must not put off the verdict on what is known. */
   call.failed_on_known |= is_tree && call.failure;
   call_report(&call, place, policy->api.name, run->problems);

@@ -53,7 +53,7 @@ void run_clear(Run *run) {
 
 bool run_is_partial(const Run *run) {
   const Request *request = run->request;
-  return value_count(request->choices.targets) || value_count(request->choices.excludes) ||
+  return value_count(request->options.targets) || value_count(request->options.excludes) ||
          request->command == COMMAND_IMPORT || run->rollback_from;
 }
 

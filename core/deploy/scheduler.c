@@ -112,8 +112,8 @@ static void dispatch(void *data) {
 }
 
 /* On the worker's thread. */
-static void await_record(ResourceCall *call) {
-  Task *task = (Task *)call;
+static void await_record(HearthCall *call) {
+  Task *task = (Task *)call->resource;
   Scheduler *scheduler = task->scheduler;
   g_mutex_lock(&scheduler->mutex);
   task->is_recording = true;

@@ -33,20 +33,20 @@ bool patterns_cover(const Value *patterns, const char *path) {
   return false;
 }
 
-bool selection_includes(const Choices *choices, const char *path) {
-  return (!value_count(choices->targets) || patterns_cover(choices->targets, path)) &&
-         !patterns_cover(choices->excludes, path);
+bool selection_includes(const RunOptions *options, const char *path) {
+  return (!value_count(options->targets) || patterns_cover(options->targets, path)) &&
+         !patterns_cover(options->excludes, path);
 }
 
 static void mark_named(Instance *instance, void *data) {
-  const Choices *choices = data;
-  g_autofree char *path = choices->targets || choices->excludes ? instance_path(instance) : NULL;
-  instance->is_selected = !path || selection_includes(choices, path);
+  const RunOptions *options = data;
+  g_autofree char *path = options->targets || options->excludes ? instance_path(instance) : NULL;
+  instance->is_selected = !path || selection_includes(options, path);
 }
 
-static void mark_unless_excluded(Instance *instance, void *choices) {
+static void mark_unless_excluded(Instance *instance, void *options) {
   g_autofree char *path = instance_path(instance);
-  instance->is_selected = !patterns_cover(((const Choices *)choices)->excludes, path);
+  instance->is_selected = !patterns_cover(((const RunOptions *)options)->excludes, path);
 }
 
 static bool holds_selected(const Instance *instance) {
@@ -56,24 +56,24 @@ static bool holds_selected(const Instance *instance) {
   return holds;
 }
 
-static void mark_dependents(const Choices *choices, const Stack *stack) {
+static void mark_dependents(const RunOptions *options, const Stack *stack) {
   g_autoptr(Graph) graph = stored_graph(stack);
   g_autofree bool *is_dependent = stored_reach(stack, graph, holds_selected, graph_needed_by);
   for (guint i = 0; i < stack->instances->len; i++) {
     Instance *instance = stack_instance(stack, i);
     if (is_dependent[i])
-      mark_unless_excluded(instance, (void *)choices);
+      mark_unless_excluded(instance, (void *)options);
     if (instance->child && is_dependent[i])
-      stack_foreach(instance->child, mark_unless_excluded, (void *)choices);
+      stack_foreach(instance->child, mark_unless_excluded, (void *)options);
     else if (instance->child)
-      mark_dependents(choices, instance->child);
+      mark_dependents(options, instance->child);
   }
 }
 
-void selection_mark(const Choices *choices, const Stack *stack) {
-  stack_foreach(stack, mark_named, (void *)choices);
-  if (choices->target_dependents)
-    mark_dependents(choices, stack);
+void selection_mark(const RunOptions *options, const Stack *stack) {
+  stack_foreach(stack, mark_named, (void *)options);
+  if (options->target_dependents)
+    mark_dependents(options, stack);
 }
 
 static void collect_paths(const Stack *stack, const char *outer, GPtrArray *paths) {
@@ -112,13 +112,13 @@ static void check_pattern(Run *run, const char *option, const Value *pattern, bo
 }
 
 bool selection_check(Run *run) {
-  const Choices *choices = &run->request->choices;
+  const RunOptions *options = &run->request->options;
   const struct {
     const char *option;
     const Value *patterns;
-  } lists[] = {{"--target", choices->targets},
-               {"--exclude", choices->excludes},
-               {"--replace", choices->replaces},
+  } lists[] = {{"--target", options->targets},
+               {"--exclude", options->excludes},
+               {"--replace", options->replaces},
                {"--resource", run->request->imports}};
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {

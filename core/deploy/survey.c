@@ -100,7 +100,7 @@ static void settle_interrupted(Instance *instance, void *data) {
   if (!type) {
     run_report(run, path);
   } else if (value_get(run->request->imports, path) || (type->api.flags & HEARTH_TYPE_TRACELESS) ||
-             (!type->api.recover && !row->physical_id && run->request->choices.retry_interrupted)) {
+             (!type->api.recover && !row->physical_id && run->request->options.retry_interrupted)) {
     journal_remove(run->journal, instance);
   } else if (type->api.recover) {
     submit(run, instance, type, type->api.recover, end_recover);
@@ -125,7 +125,7 @@ static bool finish(Run *run) {
 }
 
 bool survey_interrupted(Run *run) {
-  selection_mark(&run->request->choices, run->root);
+  selection_mark(&run->request->options, run->root);
   if (!run->is_busy)
     stack_foreach(run->root, settle_interrupted, run);
   return finish(run);

@@ -36,21 +36,21 @@ static bool selects(const Node *node, const char *path) {
     return value_get(request->imports, path) ||
            (node->type && !node->container && node->type->api.nature != HEARTH_EFFECTFUL &&
             !stack_current(node->walk->stack, node->definition->name) && !node_lacked(node));
-  return selection_includes(&request->choices, path) ||
-         (request->choices.target_dependents && !patterns_cover(request->choices.excludes, path) &&
+  return selection_includes(&request->options, path) ||
+         (request->options.target_dependents && !patterns_cover(request->options.excludes, path) &&
           node_find_need(node, is_selected, true));
 }
 
 static void check_lacked(Node *node, const char *path) {
   Run *run = node->walk->run;
-  const Choices *choices = &run->request->choices;
+  const RunOptions *options = &run->request->options;
   const Instance *lacked =
       node->is_selected && run->request->command != COMMAND_IMPORT ? node_lacked(node) : NULL;
   if (!lacked)
     return;
   g_autofree char *lacked_path = instance_path(lacked);
   node->is_selected = false;
-  if (!patterns_cover(choices->targets, path) || value_count(choices->excludes) || run->undone)
+  if (!patterns_cover(options->targets, path) || value_count(options->excludes) || run->undone)
     diagnostics_warn(run->problems, PROBLEM_NOTICE, node_place(node),
                      "it is left out too, because it needs %s, which has not been deployed",
                      lacked_path);
@@ -62,7 +62,7 @@ static void check_lacked(Node *node, const char *path) {
 
 static void check_replaceable(const Node *node) {
   Run *run = node->walk->run;
-  const Value *patterns = run->request->choices.replaces;
+  const Value *patterns = run->request->options.replaces;
   if (!value_count(patterns) || run->undone ||
       (node->is_selected && !node->definition->external_id))
     return;

@@ -59,11 +59,9 @@ static void start_call(HearthCall *call, FunctionCall *context, Scope *scope, co
   *context = (FunctionCall){scope, expr->parts[0], expr->node, NULL};
   call_init(call, &scope->engine->config.settings, function->plugin, PROBLEM_FUNCTION);
   call->function = context;
-  call_enter(call);
 }
 
 static void finish_call(HearthCall *call, Scope *scope, const Expr *expr) {
-  call_leave(call);
   if (!call->failure && !call->warnings)
     return;
   g_autofree char *label = label_of(scope, value_key(expr->node, 0));
@@ -86,7 +84,8 @@ static Value *evaluate_call(Scope *scope, const Expr *expr) {
   g_auto(HearthCall) call;
   FunctionCall context;
   start_call(&call, &context, scope, expr);
-  const Value *result = api->evaluate(&call, arguments ? arguments : value_null());
+  const Value *result = call_run(
+      &call, &(Callback){.evaluate = api->evaluate, .value = arguments ? arguments : value_null()});
   if (!result)
     call_refuse(&call, PROBLEM_PLUGIN, "the function gave neither a result nor an error");
   finish_call(&call, scope, expr);
@@ -134,7 +133,7 @@ static void check_call(Scope *scope, const Expr *expr) {
   g_auto(HearthCall) call;
   FunctionCall context;
   start_call(&call, &context, scope, expr);
-  api->check(&call, expr->parts[0]->outline);
+  call_run(&call, &(Callback){.check = api->check, .value = expr->parts[0]->outline});
   call.failed_on_known = call.failure; /* a check is written for unknowns */
   if (call.failure && !scope->refused)
     scope->refused = g_hash_table_new(NULL, NULL);

@@ -5,6 +5,10 @@
 #include <fnmatch.h>
 #include <string.h>
 
+bool is_plugin_name(const char *name, size_t length) {
+  return length && strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == length;
+}
+
 /* The bundled plugin that owns a type's name, or every name that a glob matches; else NULL. */
 static const char *owner_of(const Host *host, const char *name) {
   for (const PrefixOwner *owner = host->owners; owner && owner->prefix; owner++)

@@ -8,6 +8,8 @@
 
 G_BEGIN_DECLS
 
+bool is_plugin_name(const char *name, size_t length);
+
 /* `allowed` is a list, or NULL for an empty one, and must outlive the host. Loads nothing. */
 bool host_restrict(Host *host, const Value *allowed, GError **error);
 bool host_allows_plugin(const Host *host, const char *name, GError **error);

@@ -14,14 +14,41 @@ void call_clear(HearthCall *call) {
   g_clear_pointer(&call->warnings, g_ptr_array_unref);
 }
 
-void call_enter(HearthCall *call) {
-  if (call->plugin->about.threading == HEARTH_SERIAL)
-    g_rec_mutex_lock(call->plugin->serial);
+static void lock_plugin(const Plugin *plugin) {
+  if (plugin->about.threading == HEARTH_SERIAL)
+    g_rec_mutex_lock(plugin->serial);
 }
 
-void call_leave(HearthCall *call) {
-  if (call->plugin->about.threading == HEARTH_SERIAL)
-    g_rec_mutex_unlock(call->plugin->serial);
+static void unlock_plugin(const Plugin *plugin) {
+  if (plugin->about.threading == HEARTH_SERIAL)
+    g_rec_mutex_unlock(plugin->serial);
+}
+
+const void *call_run(HearthCall *call, const Callback *callback) {
+  const void *result = NULL;
+  lock_plugin(call->plugin);
+  if (callback->evaluate)
+    result = callback->evaluate(call, callback->value);
+  else if (callback->check)
+    callback->check(call, callback->value);
+  else if (callback->act)
+    callback->act(call);
+  else if (callback->find_type)
+    result = callback->find_type(call, callback->name);
+  else if (callback->listen)
+    result = callback->listen(call, callback->value, callback->descriptor);
+  else if (callback->drain)
+    result = callback->drain(call, callback->listener);
+  else if (callback->release)
+    callback->release(callback->listener);
+  unlock_plugin(call->plugin);
+  return result;
+}
+
+void call_yield(HearthCall *call, void (*wait)(HearthCall *call)) {
+  unlock_plugin(call->plugin);
+  wait(call);
+  lock_plugin(call->plugin);
 }
 
 const Value *call_keep(HearthCall *call, Value *value) {

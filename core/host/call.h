@@ -33,9 +33,27 @@ void call_init(HearthCall *call, const CallSettings *settings, Plugin *plugin, P
 void call_clear(HearthCall *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(HearthCall, call_clear)
 
-/* Around the callback, to keep to the plugin's thread model. */
-void call_enter(HearthCall *call);
-void call_leave(HearthCall *call);
+/* A plugin's function, with its arguments. At most one of the functions is set. */
+typedef struct {
+  void (*act)(HearthCall *call);
+  void (*check)(HearthCall *call, const Value *value);
+  const Value *(*evaluate)(HearthCall *call, const Value *value);
+  const HearthType *(*find_type)(HearthCall *call, const char *name);
+  void *(*listen)(HearthCall *call, const Value *value, int32_t *descriptor);
+  const Value *(*drain)(HearthCall *call, void *listener);
+  void (*release)(void *listener);
+
+  const Value *value;
+  const char *name;
+  int32_t *descriptor;
+  void *listener;
+} Callback;
+
+/* Every callback of every plugin is called here, under the plugin's thread model. Gives what the
+ * callback returns, or NULL. */
+const void *call_run(HearthCall *call, const Callback *callback);
+/* From inside a callback: lets the plugin's other callbacks run until `wait` returns. */
+void call_yield(HearthCall *call, void (*wait)(HearthCall *call));
 
 /* Takes `value` (nullable) into the pool. */
 const Value *call_keep(HearthCall *call, Value *value);

@@ -24,7 +24,7 @@ static Meaning find_function(void *data, const Dialect *dialect, const Value *na
   const unsigned conditional = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_ONLY_CONDITIONS;
   Meaning meaning = {0};
   const Function *function = g_hash_table_lookup(host->functions, value_text(name));
-  for (; function && value_is_text(name, function->api.name); function = function->namesake) {
+  for (; function && value_is_text(name, function->api.name); function = function->next_overload) {
     const HearthFunction *api = &function->api;
     if (!has_arrived(api, dialect) ||
         (!in_condition && (api->flags & HEARTH_FUNCTION_ONLY_CONDITIONS)))

@@ -23,7 +23,7 @@ typedef struct {
 typedef struct Function {
   HearthFunction api;
   Plugin *plugin;
-  const struct Function *namesake; /* the next of the same name, for other versions */
+  const struct Function *next_overload; /* of the same name, for other versions */
 } Function;
 
 typedef struct {
@@ -74,7 +74,6 @@ void plugin_free(Plugin *plugin);
 Plugin *host_load(Host *host, const char *name, GError **error);
 /* The names of the plugins on the path, sorted. Loads nothing. */
 GPtrArray *host_available(const Host *host);
-bool is_plugin_name(const char *name, size_t length);
 
 /* `listed` (nullable) is the template's list of plugins. ERROR_NOT_FOUND if there is no such type.
  */

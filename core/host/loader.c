@@ -190,7 +190,7 @@ void plugin_free(Plugin *plugin) {
 static void publish(Host *host, Plugin *plugin) {
   for (guint i = 0; i < plugin->functions->len; i++) {
     Function *function = plugin->functions->pdata[i];
-    function->namesake = g_hash_table_lookup(host->functions, function->api.name);
+    function->next_overload = g_hash_table_lookup(host->functions, function->api.name);
     g_hash_table_insert(host->functions, (gpointer)function->api.name, function);
   }
   for (guint i = 0; i < plugin->types->len; i++) {
@@ -255,9 +255,8 @@ Type *host_find_type(Host *host, Plugin *plugin, const char *name, GError **erro
   CallSettings settings = {.limits = default_limits};
   g_auto(HearthCall) call;
   call_init(&call, &settings, plugin, PROBLEM_UNKNOWN_TYPE);
-  call_enter(&call);
-  const HearthType *given = plugin->about.find_type(&call, name);
-  call_leave(&call);
+  const HearthType *given =
+      call_run(&call, &(Callback){.find_type = plugin->about.find_type, .name = name});
   if (call.failure || !given)
     return call.failure ? fail_null(error, ERROR_INVALID, "%s", call.failure) : NULL;
   bool ok = take_type(host, plugin, given, error);
@@ -272,10 +271,6 @@ Type *host_find_type(Host *host, Plugin *plugin, const char *name, GError **erro
   g_prefix_error(error, "%s: ", plugin->path);
   g_ptr_array_remove(plugin->types, type);
   return NULL;
-}
-
-bool is_plugin_name(const char *name, size_t length) {
-  return length && strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789_-") == length;
 }
 
 static int compare_names(gconstpointer a, gconstpointer b) {

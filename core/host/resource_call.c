@@ -32,11 +32,8 @@ void resource_call_clear(ResourceCall *call) {
 
 bool resource_call_run(ResourceCall *call, TypeCallback *callback) {
   call->wait_seconds = -1;
-  if (callback) {
-    call_enter(&call->call);
-    callback(&call->call);
-    call_leave(&call->call);
-  }
+  if (callback)
+    call_run(&call->call, &(Callback){.act = callback});
   if (call->type->api.flags & (HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_PROVIDER))
     call->call.failed_on_known = call->call.failure; /* such a type knows what an unknown is */
   return !call->call.failure;
@@ -101,12 +98,9 @@ static void api_set(HearthCall *call, int32_t field, const Value *value) {
 
 static void api_record(HearthCall *call) {
   ResourceCall *resource = resource_of(call);
-  if (!resource || !resource->record)
-    return;
   /* The scheduler may need this plugin before it gets to the record. */
-  call_leave(call);
-  resource->record(resource);
-  call_enter(call);
+  if (resource && resource->record)
+    call_yield(call, resource->record);
 }
 
 static void api_missing(HearthCall *call) {

@@ -19,7 +19,7 @@ typedef struct ResourceCall {
   Value *decisions;    /* from plan: a map of properties to HEARTH_CHANGE_* */
   /* What its surroundings offer; each is nullable. */
   const gint *cancelled;
-  void (*record)(struct ResourceCall *call);
+  void (*record)(HearthCall *call);
   GHashTable *findable; /* physical id to attributes */
 } ResourceCall;
 

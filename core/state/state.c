@@ -37,7 +37,7 @@ void stack_unref(Stack *stack) {
 
 static void link_instance(Stack *stack, Instance *instance) {
   instance->stack = stack;
-  instance->namesake = stack_newest(stack, instance->row.name);
+  instance->previous = stack_newest(stack, instance->row.name);
   g_hash_table_insert(stack->by_name, value_ref(instance->row.name), instance);
   g_ptr_array_add(stack->instances, instance);
 }
@@ -76,7 +76,7 @@ Instance *stack_newest(const Stack *stack, const Value *name) {
 Instance *stack_current(const Stack *stack, const Value *name) {
   Instance *instance = stack_newest(stack, name);
   while (instance && instance->row.retired)
-    instance = instance->namesake;
+    instance = instance->previous;
   return instance;
 }
 
@@ -97,14 +97,14 @@ void instance_adopt(Instance *instance, Stack *child) {
 void instance_unlink(Instance *instance) {
   GHashTable *by_name = instance->stack->by_name;
   Instance *newer = stack_newest(instance->stack, instance->row.name);
-  if (newer == instance && instance->namesake)
-    g_hash_table_insert(by_name, value_ref(instance->row.name), instance->namesake);
+  if (newer == instance && instance->previous)
+    g_hash_table_insert(by_name, value_ref(instance->row.name), instance->previous);
   else if (newer == instance)
     g_hash_table_remove(by_name, instance->row.name);
-  for (; newer; newer = newer->namesake)
-    if (newer->namesake == instance)
-      newer->namesake = instance->namesake;
-  instance->namesake = NULL;
+  for (; newer; newer = newer->previous)
+    if (newer->previous == instance)
+      newer->previous = instance->previous;
+  instance->previous = NULL;
 }
 
 void instance_move(Instance *instance, Stack *stack, const Value *name) {

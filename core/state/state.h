@@ -18,7 +18,7 @@ typedef struct Instance {
   ResourceRow row;
   Stack *stack;
   Stack *child;              /* nullable */
-  struct Instance *namesake; /* the next older one of the same name */
+  struct Instance *previous; /* the next older one of the same name */
   Saving saving;
   bool drops_override; /* of its metadata, when it is next written */
   /* What the present run has found: */

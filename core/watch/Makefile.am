@@ -4,6 +4,7 @@ libhearth_a_SOURCES += \
 	%D%/clock.h \
 	%D%/contention.c \
 	%D%/contention.h \
+	%D%/drift.c \
 	%D%/events.c \
 	%D%/examine.c \
 	%D%/follow.c \

@@ -90,7 +90,7 @@ void cache_begin_write(Cache *cache, const char *path) { entry_at(cache, path)->
 void cache_end_write(Cache *cache, const char *path, const Value *version) {
   Entry *entry = entry_at(cache, path);
   entry->is_writing = false;
-  entry->deadline = cache->clock() + CACHE_PATIENCE;
+  entry->deadline = cache->clock() + CACHE_TIMEOUT;
   value_replace(&entry->version, value_ref(version));
   g_queue_push_tail(&entry->unechoed, value_ref(version));
   g_hash_table_add(cache->waiting, entry);

@@ -15,7 +15,7 @@
 G_BEGIN_DECLS
 
 /* How long an echo is waited for. It may have been merged with a later change, or never be sent. */
-enum { CACHE_PATIENCE = G_USEC_PER_SEC };
+enum { CACHE_TIMEOUT = G_USEC_PER_SEC };
 
 typedef struct Cache Cache;
 /* The resource may have been changed from outside, and should be read. It may not use the cache. */

@@ -4,16 +4,16 @@
 #include "base/error.h"
 #include "core/state/load.h"
 
-bool stands_at(const StackRow *root, const Standing *standing) {
-  return root->revision == standing->revision &&
-         value_equal(root->uuid, standing->uuid, LIKENESS_TYPED);
+bool is_at_revision(const StackRow *root, const StackRevision *revision) {
+  return root->revision == revision->number &&
+         value_equal(root->uuid, revision->uuid, LIKENESS_TYPED);
 }
 
-bool watch_check_standing(const Watch *watch, const Standing *standing, GError **error) {
+bool watch_check_revision(const Watch *watch, const StackRevision *revision, GError **error) {
   g_autoptr(Value) name = value_string(watch->request.stack);
   g_auto(StackRow) root = {0};
   return store_one(watch->engine->store, QUERY_ROOT_NAMED, 0, name, &root, error) &&
-         (stands_at(&root, standing) || fail(error, ERROR_BUSY, "the stack is being changed"));
+         (is_at_revision(&root, revision) || fail(error, ERROR_BUSY, "the stack is being changed"));
 }
 
 static void hear(void *watch, const char *path, const Value *version) {
@@ -159,7 +159,7 @@ static void take_steps(Watch *watch, const Plan *plan, bool is_whole) {
   }
 }
 
-bool watch_follow(Watch *watch, const Standing *standing, GError **error) {
+bool watch_follow(Watch *watch, const StackRevision *revision, GError **error) {
   Request request = {.command = COMMAND_PREVIEW,
                      .trusts_state = true,
                      .stack = watch->request.stack,
@@ -170,12 +170,12 @@ bool watch_follow(Watch *watch, const Standing *standing, GError **error) {
   diagnostics_clear(watch->engine->diagnostics);
   bool ok = operation_run(watch->engine, &request, &outcome, &cause) &&
             read_intent(watch, &is_whole, &cause);
-  if (!watch_check_standing(watch, standing, error))
+  if (!watch_check_revision(watch, revision, error))
     return false;
   if (!ok)
     return fail(error, cause->code, "%s", cause->message);
-  value_replace(&watch->standing.uuid, value_ref(standing->uuid));
-  watch->standing.revision = standing->revision;
+  value_replace(&watch->revision.uuid, value_ref(revision->uuid));
+  watch->revision.number = revision->number;
   g_hash_table_foreach(watch->subjects, start_afresh, watch);
   take_steps(watch, outcome.plan, is_whole);
   if (!watch_enrol(watch, error))

@@ -18,9 +18,9 @@ struct Listeners {
 static void release(Listener *listener) {
   g_auto(HearthCall) call;
   call_init(&call, NULL, listener->type->plugin, PROBLEM_PLUGIN);
-  call_enter(&call);
-  g_clear_pointer(&listener->handle, listener->type->api.notifier->release);
-  call_leave(&call);
+  if (listener->handle)
+    call_run(&call, &(Callback){.release = listener->type->api.notifier->release,
+                                .listener = g_steal_pointer(&listener->handle)});
 }
 
 static void listener_free(gpointer data) {
@@ -78,11 +78,9 @@ static void warn(Listeners *listeners, const Listener *listener, const char *cau
 
 static void begin_call(HearthCall *call, const Listeners *listeners, const Listener *listener) {
   call_init(call, listeners->config.settings, listener->type->plugin, PROBLEM_PLUGIN);
-  call_enter(call);
 }
 
 static void end_call(HearthCall *call, Listeners *listeners, Listener *listener) {
-  call_leave(call);
   for (guint i = 0; call->warnings && i < call->warnings->len; i++)
     warn(listeners, listener, call->warnings->pdata[i]);
   if (!call->failure)
@@ -102,8 +100,10 @@ static void start(gpointer data, gpointer listeners) {
   g_hash_table_foreach(listener->paths, add_id, &ids);
   begin_call(&call, listeners, listener);
   listener->descriptor = -1;
-  listener->handle = listener->type->api.notifier->listen(
-      &call, call_keep(&call, builder_list(&ids)), &listener->descriptor);
+  listener->handle =
+      (void *)call_run(&call, &(Callback){.listen = listener->type->api.notifier->listen,
+                                          .value = call_keep(&call, builder_list(&ids)),
+                                          .descriptor = &listener->descriptor});
   if (!listener->handle || listener->descriptor < 0)
     call_refuse(&call, PROBLEM_PLUGIN, "it gave no listener, or no descriptor");
   end_call(&call, listeners, listener);
@@ -116,7 +116,8 @@ void listeners_start(Listeners *listeners) {
 static void drain(Listeners *listeners, Listener *listener, bool has_ended) {
   g_auto(HearthCall) call;
   begin_call(&call, listeners, listener);
-  const Value *versions = listener->type->api.notifier->drain(&call, listener->handle);
+  const Value *versions = call_run(&call, &(Callback){.drain = listener->type->api.notifier->drain,
+                                                      .listener = listener->handle});
   if (versions && versions->kind != VALUE_MAP)
     call_refuse(&call, PROBLEM_PLUGIN, "it gave something other than a map of versions");
   for (size_t i = 0; !call.failure && i < value_count(versions); i++) {

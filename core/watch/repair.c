@@ -140,8 +140,8 @@ bool watch_repair(Watch *watch, GError **error) {
   Request request = {
       .command = COMMAND_REPAIR,
       .stack = watch->request.stack,
-      .choices = {repair.targets, repair.excludes, .target_dependents = true, .refresh = true},
-      .standing = &watch->standing,
+      .options = {repair.targets, repair.excludes, .target_dependents = true, .refresh = true},
+      .revision = &watch->revision,
       .continue_on_error = true,
       .cancel = watch->request.stop,
       .observer = {.progress = on_progress, .written = on_written, .data = &repair}};
@@ -152,8 +152,8 @@ bool watch_repair(Watch *watch, GError **error) {
   if (failure && (failure->code == ERROR_BUSY || failure->code == ERROR_DATABASE))
     return fail(error, failure->code, "%s", failure->message);
   if (outcome.has_begun)
-    watch->standing.revision = outcome.standing.revision;
-  else if (!watch_check_standing(watch, &watch->standing, error))
+    watch->revision.number = outcome.revision.number;
+  else if (!watch_check_revision(watch, &watch->revision, error))
     return false;
   if (g_hash_table_size(repair.completed))
     owe_excluded(&repair);

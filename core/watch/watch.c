@@ -61,7 +61,7 @@ static void watch_clear(Watch *watch) {
   g_hash_table_unref(watch->suspects);
   g_hash_table_unref(watch->subjects);
   value_unref(watch->withheld);
-  value_unref(watch->standing.uuid);
+  value_unref(watch->revision.uuid);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Watch, watch_clear)
@@ -101,14 +101,14 @@ static bool has_work(const Watch *watch) {
 }
 
 /* A watch that has begun outlasts a state that it cannot follow, and does nothing meanwhile. */
-static bool follow(Watch *watch, const Standing *standing, GError **error) {
+static bool follow(Watch *watch, const StackRevision *revision, GError **error) {
   g_autoptr(GError) cause = NULL;
-  if (standing->revision != watch->tried_revision)
+  if (revision->number != watch->tried_revision)
     watch->following = (Backoff){0};
-  watch->tried_revision = standing->revision;
+  watch->tried_revision = revision->number;
   if (g_get_monotonic_time() < watch->following.due)
     return fail(error, ERROR_BUSY, "the stack cannot be followed");
-  if (watch_follow(watch, standing, &cause)) {
+  if (watch_follow(watch, revision, &cause)) {
     watch->following = (Backoff){0};
     return true;
   }
@@ -134,8 +134,8 @@ static bool make_pass(Watch *watch, GError **error) {
   g_autoptr(Stack) root = stack_open(watch->engine, watch->request.stack, error);
   if (!root)
     return false;
-  Standing now = {root->row.uuid, root->row.revision};
-  bool has_moved = !stands_at(&root->row, &watch->standing);
+  StackRevision now = {root->row.uuid, root->row.revision};
+  bool has_moved = !is_at_revision(&root->row, &watch->revision);
   if (!has_moved && !has_work(watch))
     return true;
   if (stack_lock_is_held(watch->engine->store, watch->request.stack))

@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
   Engine *engine;
   WatchRequest request;
-  Standing standing; /* of the state that is followed */
+  StackRevision revision; /* of the state that is followed */
   int64_t root_id;
   Value *withheld;      /* the paths, as a map's keys, that the last deployment left undone */
   GHashTable *subjects; /* by path */
@@ -71,17 +71,18 @@ void watch_suspect_all(Watch *watch);
 void watch_back_off(Watch *watch, Backoff *backoff, const char *path, const char *cause);
 
 /* follow.c */
-bool stands_at(const StackRow *root, const Standing *standing);
-/* Fails with ERROR_BUSY if the stack is no longer as `standing` says. */
-bool watch_check_standing(const Watch *watch, const Standing *standing, GError **error);
-bool watch_follow(Watch *watch, const Standing *standing, GError **error);
+bool is_at_revision(const StackRow *root, const StackRevision *revision);
+/* Fails with ERROR_BUSY if the stack is no longer as `revision` says. */
+bool watch_check_revision(const Watch *watch, const StackRevision *revision, GError **error);
+bool watch_follow(Watch *watch, const StackRevision *revision, GError **error);
 /* Brings the subjects in line with the rows, and listens for their objects. */
 bool watch_enrol(Watch *watch, GError **error);
 void watch_listen(Watch *watch);
 
 /* examine.c */
 bool watch_examine(Watch *watch, GError **error);
-/* `health` is DRIFTED or OWED, and `changes` is nullable. */
+
+/* drift.c. `health` is DRIFTED or OWED, and `changes` is nullable. */
 void watch_note_drift(Watch *watch, Subject *subject, Health health, const char *reason,
                       const Value *changes);
 

@@ -67,7 +67,7 @@ public:
   }
 
   void let_time_pass() {
-    now += CACHE_PATIENCE;
+    now += CACHE_TIMEOUT;
     EXPECT_EQ(cache_expire(cache.get()), NEVER);
     read_if_told();
   }
@@ -181,8 +181,8 @@ TEST(Cache, AWriteWithoutAVersionIsDoubtedForALimitedTime) {
   cache_end_write(cache, "r", nullptr);
   EXPECT_EQ(cache_read(cache, "r", string("x")), READING_DOUBTED);
   EXPECT_EQ(cache_read(cache, "other", string("x")), READING_NEW);
-  now = CACHE_PATIENCE - 1;
-  EXPECT_EQ(cache_expire(cache), CACHE_PATIENCE);
+  now = CACHE_TIMEOUT - 1;
+  EXPECT_EQ(cache_expire(cache), CACHE_TIMEOUT);
   EXPECT_EQ(deliveries, 0);
   now++;
   EXPECT_EQ(cache_expire(cache), NEVER);

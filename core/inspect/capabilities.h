@@ -6,9 +6,9 @@
 
 G_BEGIN_DECLS
 
-Value *offers_plugins(Engine *engine);
-Value *offers_types(Engine *engine);
+Value *capabilities_plugins(Engine *engine);
+Value *capabilities_types(Engine *engine);
 /* With its schema. */
-Value *offers_type(Engine *engine, const char *name, GError **error);
+Value *capabilities_type(Engine *engine, const char *name, GError **error);
 
 G_END_DECLS

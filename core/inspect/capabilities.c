@@ -1,4 +1,4 @@
-#include "core/inspect/offers.h"
+#include "core/inspect/capabilities.h"
 
 #include "base/error.h"
 #include "base/suggest.h"
@@ -29,7 +29,7 @@ static Value *summaries(const GPtrArray *descriptors, size_t name_offset) {
   return builder_map(&entries);
 }
 
-Value *offers_plugins(Engine *engine) {
+Value *capabilities_plugins(Engine *engine) {
   g_auto(Builder) list = {0};
   load_all(engine);
   for (guint i = 0; i < engine->host->plugins->len; i++) {
@@ -57,7 +57,7 @@ static void set_type_fields(Builder *fields, const Type *type) {
   builder_set(fields, "summary", text_or_null(type->api.summary));
 }
 
-Value *offers_types(Engine *engine) {
+Value *capabilities_types(Engine *engine) {
   load_all(engine);
   g_autoptr(GList) names =
       g_list_sort(g_hash_table_get_keys(engine->host->types), (GCompareFunc)strcmp);
@@ -70,7 +70,7 @@ Value *offers_types(Engine *engine) {
   return builder_list(&list);
 }
 
-Value *offers_type(Engine *engine, const char *name, GError **error) {
+Value *capabilities_type(Engine *engine, const char *name, GError **error) {
   GHashTable *types = engine->host->types;
   g_autoptr(GError) cause = NULL;
   if (!host_type(engine->host, name, NULL, &cause) && cause->code == ERROR_NOT_FOUND) {
