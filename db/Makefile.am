@@ -1,4 +1,5 @@
 libhearth_a_SOURCES += \
+	%D%/backup.c \
 	%D%/blobs.c \
 	%D%/builds.c \
 	%D%/builds.h \
@@ -13,6 +14,7 @@ libhearth_a_SOURCES += \
 	%D%/driver.c \
 	%D%/driver.h \
 	%D%/format.c \
+	%D%/holder.c \
 	%D%/inputs.c \
 	%D%/location.c \
 	%D%/lock.c \

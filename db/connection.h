@@ -79,7 +79,6 @@ Value *cell_to_value(Store *store, const Cell *cell, GError **error);
 /* Connects, and looks at nothing. */
 Store *store_connect(const StoreConfig *config, StoreMode mode, GError **error);
 bool location_check(const char *location, GError **error);
-bool format_open(Store *store, const char *const *formats, StoreMode mode, GError **error);
 /* Gives an empty database the format and the rows of `source`. */
 bool format_clone(Session *target, Session *source, const char *const *formats, GError **error);
 /* In a transaction of each. */

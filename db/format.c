@@ -1,4 +1,4 @@
-/* Bringing a database to the current format, and holding it to its key. */
+/* Opening a store: migrating its database to the current format, and checking its key. */
 #include "db/connection.h"
 #include "db/sqlite/sqlite.h"
 
@@ -93,7 +93,7 @@ static bool check_key(Store *store, StoreMode mode, GError **error) {
   return true;
 }
 
-bool format_open(Store *store, const char *const *formats, StoreMode mode, GError **error) {
+static bool format_open(Store *store, const char *const *formats, StoreMode mode, GError **error) {
   Session *session = store->session;
   int64_t version;
   if (!session->driver->read_format(session, newest_of(formats), &version, error))
@@ -109,4 +109,11 @@ bool format_open(Store *store, const char *const *formats, StoreMode mode, GErro
          store_end(store, migrate(store, formats, error), error) &&
          (store->is_new || check_key(store, mode, error)) &&
          (mode != STORE_READ || adopt(store->session, mode, version, error));
+}
+
+Store *store_open(const StoreConfig *config, StoreMode mode, GError **error) {
+  g_autoptr(Store) store = store_connect(config, mode, error);
+  if (!store || !format_open(store, config->formats ? config->formats : store_formats, mode, error))
+    return NULL;
+  return g_steal_pointer(&store);
 }

@@ -4,8 +4,6 @@
 #include "db/connection.h"
 #include "db/units.h"
 
-#include <unistd.h>
-
 struct StackLock {
   const Driver *driver;
   void *held;
@@ -52,12 +50,4 @@ char *stack_lock_holder(Store *store, const char *stack) {
 bool stack_lock_is_held(Store *store, const char *stack) {
   g_autofree char *holder = stack_lock_holder(store, stack);
   return holder;
-}
-
-char *describe_this_process(void) {
-  char machine[256] = "";
-  gethostname(machine, sizeof machine - 1);
-  g_autofree char *text =
-      g_strdup_printf("process %d of %s on %s", getpid(), g_get_user_name(), machine);
-  return g_utf8_make_valid(text, -1);
 }

@@ -1,4 +1,4 @@
-/* Opening a store, and its transactions. */
+/* A store's connection, and its transactions. */
 #include "db/connection.h"
 #include "db/postgresql/driver.h"
 #include "db/sqlite/sqlite.h"
@@ -20,13 +20,6 @@ Store *store_connect(const StoreConfig *config, StoreMode mode, GError **error) 
   store->scratch = g_string_new(NULL);
   blobs_attach(store);
   return store;
-}
-
-Store *store_open(const StoreConfig *config, StoreMode mode, GError **error) {
-  g_autoptr(Store) store = store_connect(config, mode, error);
-  if (!store || !format_open(store, config->formats ? config->formats : store_formats, mode, error))
-    return NULL;
-  return g_steal_pointer(&store);
 }
 
 void store_close(Store *store) {
