@@ -25,6 +25,7 @@ libhearth_a_SOURCES += \
 	%D%/rows.h \
 	%D%/schema.c \
 	%D%/sqlite/driver.c \
+	%D%/sqlite/exec.c \
 	%D%/sqlite/file.c \
 	%D%/sqlite/lock.c \
 	%D%/sqlite/sqlite.h \

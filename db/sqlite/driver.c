@@ -1,7 +1,5 @@
-/* Statements and transactions. */
+/* The driver: sessions, transactions and cursors. */
 #include "db/sqlite/sqlite.h"
-
-#include "base/error.h"
 
 typedef struct {
   Cursor base;
@@ -10,19 +8,46 @@ typedef struct {
 
 static sqlite3_stmt *statement_of(Cursor *cursor) { return ((SqliteCursor *)cursor)->statement; }
 
-bool sqlite_fail(Session *session, GError **error) {
-  sqlite3 *db = sqlite_of(session)->db;
-  int code = sqlite3_errcode(db);
-  int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db) : 0;
-  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
-    return session_corrupt(session, sqlite3_errmsg(db), error);
-  return fail(error, ERROR_DATABASE, "%s: %s%s%s", session->name, sqlite3_errmsg(db),
-              cause ? ": " : "", cause ? g_strerror(cause) : "");
+/* Its statistics take a lock at every allocation. If SQLite has started already, they stay on. */
+static gpointer configure_sqlite(G_GNUC_UNUSED gpointer unused) {
+  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
+  return NULL;
 }
 
-bool sqlite_script(Session *session, const char *sql, GError **error) {
-  return sqlite3_exec(sqlite_of(session)->db, sql, NULL, NULL, NULL) == SQLITE_OK ||
-         sqlite_fail(session, error);
+/* Takes the name. */
+static Sqlite *sqlite_new(char *name, Stats *stats) {
+  static GOnce configured = G_ONCE_INIT;
+  g_once(&configured, configure_sqlite, NULL);
+  Sqlite *sqlite = g_new0(Sqlite, 1);
+  sqlite->base = (Session){&sqlite_driver, name, stats};
+  sqlite->cursors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  return sqlite;
+}
+
+static void close_session(Session *session) {
+  Sqlite *sqlite = sqlite_of(session);
+  for (sqlite3_stmt *left; sqlite->db && (left = sqlite3_next_stmt(sqlite->db, NULL));)
+    sqlite3_finalize(left);
+  sqlite3_close(sqlite->db);
+  g_hash_table_unref(sqlite->cursors);
+  g_free(session->name);
+  g_free(sqlite);
+}
+
+static Session *open_session(const StoreConfig *config, StoreMode mode, GError **error) {
+  /* An absolute name is never a URI, nor ":memory:". */
+  Sqlite *sqlite = sqlite_new(g_canonicalize_filename(config->location, NULL), config->stats);
+  if (sqlite_open_file(&sqlite->base, mode, error))
+    return &sqlite->base;
+  close_session(&sqlite->base);
+  return NULL;
+}
+
+Session *sqlite_in_memory(const Session *other) {
+  Sqlite *sqlite = sqlite_new(g_strdup(other->name), other->stats);
+  sqlite3_open(":memory:", &sqlite->db);
+  sqlite->is_ours = true;
+  return &sqlite->base;
 }
 
 static bool begin(Session *session, bool writes, GError **error) {
@@ -103,8 +128,8 @@ const Driver sqlite_driver = {
     .dialect = DIALECT_SQLITE,
     .catalog = "SELECT t.name, c.name, c.type FROM sqlite_schema t, pragma_table_info(t.name) c "
                "WHERE t.type = 'table' ORDER BY t.name, c.cid",
-    .connect = sqlite_connect,
-    .disconnect = sqlite_disconnect,
+    .connect = open_session,
+    .disconnect = close_session,
     .read_format = sqlite_read_format,
     .adopt = sqlite_adopt,
     .write_format = sqlite_write_format,

@@ -14,32 +14,6 @@
 
 enum { BUSY_MILLISECONDS = 120000 };
 
-/* Its statistics take a lock at every allocation. If SQLite has started already, they stay on. */
-static gpointer configure_sqlite(G_GNUC_UNUSED gpointer unused) {
-  sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
-  return NULL;
-}
-
-/* Takes the name. */
-static Sqlite *sqlite_new(char *name, Stats *stats) {
-  static GOnce configured = G_ONCE_INIT;
-  g_once(&configured, configure_sqlite, NULL);
-  Sqlite *sqlite = g_new0(Sqlite, 1);
-  sqlite->base = (Session){&sqlite_driver, name, stats};
-  sqlite->cursors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  return sqlite;
-}
-
-void sqlite_disconnect(Session *session) {
-  Sqlite *sqlite = sqlite_of(session);
-  for (sqlite3_stmt *left; sqlite->db && (left = sqlite3_next_stmt(sqlite->db, NULL));)
-    sqlite3_finalize(left);
-  sqlite3_close(sqlite->db);
-  g_hash_table_unref(sqlite->cursors);
-  g_free(session->name);
-  g_free(sqlite);
-}
-
 /* SQLite would give a new file the umask's mode, and its journals copy that. */
 static bool prepare_file(const Session *session, StoreMode mode, GError **error) {
   const char *path = session->name;
@@ -71,25 +45,15 @@ static int open_file(const char *path, StoreMode mode, sqlite3 **db) {
                          NULL);
 }
 
-Session *sqlite_connect(const StoreConfig *config, StoreMode mode, GError **error) {
-  /* An absolute name is never a URI, nor ":memory:". */
-  Sqlite *sqlite = sqlite_new(g_canonicalize_filename(config->location, NULL), config->stats);
-  Session *session = &sqlite->base;
-  if (!prepare_file(session, mode, error) ||
-      (open_file(session->name, mode, &sqlite->db) != SQLITE_OK && !sqlite_fail(session, error))) {
-    sqlite_disconnect(session);
-    return NULL;
-  }
+bool sqlite_open_file(Session *session, StoreMode mode, GError **error) {
+  Sqlite *sqlite = sqlite_of(session);
+  if (!prepare_file(session, mode, error))
+    return false;
+  if (open_file(session->name, mode, &sqlite->db) != SQLITE_OK)
+    return sqlite_fail(session, error);
   sqlite3_busy_timeout(sqlite->db, BUSY_MILLISECONDS);
   sqlite3_db_config(sqlite->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, false, NULL);
-  return session;
-}
-
-Session *sqlite_in_memory(const Session *other) {
-  Sqlite *sqlite = sqlite_new(g_strdup(other->name), other->stats);
-  sqlite3_open(":memory:", &sqlite->db);
-  sqlite->is_ours = true;
-  return &sqlite->base;
+  return true;
 }
 
 static int32_t header_field(const uint8_t *header, size_t offset) {
@@ -118,21 +82,13 @@ static bool check_header(Session *session, int64_t newest, GError **error) {
   return session_check_format(session, header_field(header, USER_VERSION), newest, error);
 }
 
-static bool read_pragma(Session *session, const char *sql, int64_t *out, GError **error) {
-  Cursor *cursor = sqlite_driver.open(session, sql);
-  int result = sqlite_driver.step(cursor, error);
-  *out = result > 0 ? sqlite_driver.column(cursor, 0, CELL_INTEGER).integer : 0;
-  sqlite_driver.close(cursor);
-  return result >= 0;
-}
-
 static bool read_version(Session *session, int64_t newest, int64_t *version, GError **error) {
   int64_t changes;
   int64_t application;
   /* In this order, another process that is creating the database cannot make it look foreign. */
-  if (!read_pragma(session, "PRAGMA schema_version", &changes, error) ||
-      !read_pragma(session, "PRAGMA application_id", &application, error) ||
-      !read_pragma(session, "PRAGMA user_version", version, error))
+  if (!sqlite_read_integer(session, "PRAGMA schema_version", &changes, error) ||
+      !sqlite_read_integer(session, "PRAGMA application_id", &application, error) ||
+      !sqlite_read_integer(session, "PRAGMA user_version", version, error))
     return false;
   if (application != APPLICATION_ID && (application || changes))
     return session_foreign(session, error);

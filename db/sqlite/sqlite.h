@@ -26,9 +26,10 @@ static inline Sqlite *sqlite_of(Session *session) { return (Sqlite *)session; }
 /* Gives false after setting the error from the connection's. */
 bool sqlite_fail(Session *session, GError **error);
 bool sqlite_script(Session *session, const char *sql, GError **error);
+/* The first column of the first row, or 0 if there is none. */
+bool sqlite_read_integer(Session *session, const char *sql, int64_t *out, GError **error);
 
-Session *sqlite_connect(const StoreConfig *config, StoreMode mode, GError **error);
-void sqlite_disconnect(Session *session);
+bool sqlite_open_file(Session *session, StoreMode mode, GError **error);
 bool sqlite_read_format(Session *session, int64_t newest, int64_t *version, GError **error);
 bool sqlite_adopt(Session *session, StoreMode mode, int64_t version, GError **error);
 bool sqlite_write_format(Session *session, int64_t version, GError **error);
