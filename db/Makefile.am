@@ -43,10 +43,14 @@ postgresql_sources = \
 	%D%/postgresql/connection.c \
 	%D%/postgresql/dialect.c \
 	%D%/postgresql/driver.c \
+	%D%/postgresql/failure.c \
 	%D%/postgresql/format.c \
 	%D%/postgresql/lock.c \
+	%D%/postgresql/lock.h \
 	%D%/postgresql/pipeline.c \
-	%D%/postgresql/postgresql.h
+	%D%/postgresql/postgresql.h \
+	%D%/postgresql/relock.c \
+	%D%/postgresql/transaction.c
 
 if WITH_POSTGRESQL
 hearth_net_SOURCES += $(postgresql_sources)

@@ -18,66 +18,6 @@ static const char session_settings[] =
     "  ('lock_timeout', '0', '120s'), ('synchronous_commit', 'off', 'on')"
     ") AS s (name, unfit, wanted) WHERE current_setting(name) = unfit";
 
-static char *on_one_line(const char *message) {
-  g_auto(GStrv) lines = g_regex_split_simple("\\s*\\n\\s*", message, 0, 0);
-  return g_strstrip(g_strjoinv(" ", lines));
-}
-
-static bool is_lost(const Postgresql *server) {
-  return PQstatus(server->connection) != CONNECTION_OK;
-}
-
-bool postgresql_note(Postgresql *server, const PGresult *result) {
-  ExecStatusType status = PQresultStatus(result);
-  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_PIPELINE_SYNC)
-    return true;
-  if (server->failure)
-    return false;
-  const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
-  const char *primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-  g_autofree char *cause = on_one_line(primary ? primary : PQerrorMessage(server->connection));
-  if (!g_strcmp0(state, "55P03")) /* lock_not_available */
-    return fail(&server->failure, ERROR_DATABASE, "%s: another transaction has kept it busy: %s",
-                server->base.name, cause);
-  bool is_fatal = !g_strcmp0(PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED), "FATAL");
-  return fail(&server->failure, ERROR_DATABASE, "%s%s: %s",
-              is_fatal || is_lost(server) ? "lost the connection to " : "", server->base.name,
-              cause);
-}
-
-bool postgresql_report(Postgresql *server, GError **error) {
-  if (!server->failure)
-    return true;
-  g_propagate_error(error, server->is_in_transaction ? g_error_copy(server->failure)
-                                                     : g_steal_pointer(&server->failure));
-  return false;
-}
-
-static PGresult *execute(Postgresql *server, const char *sql, const char *const *arguments) {
-  if (server->failure)
-    return NULL;
-  g_autoptr(PGresult) result =
-      arguments ? PQexecParams(server->connection, sql, (int)g_strv_length((char **)arguments),
-                               NULL, arguments, NULL, NULL, 0)
-                : PQexec(server->connection, sql);
-  return postgresql_note(server, result) ? g_steal_pointer(&result) : NULL;
-}
-
-PGresult *postgresql_ask(Postgresql *server, const char *sql, const char *const *arguments,
-                         GError **error) {
-  pipeline_drain(server);
-  PGresult *result = execute(server, sql, arguments);
-  if (!result && postgresql_recover(server))
-    result = execute(server, sql, arguments);
-  postgresql_report(server, error);
-  return result;
-}
-
-bool postgresql_script(Postgresql *server, const char *sql, GError **error) {
-  g_autoptr(PGresult) result = postgresql_ask(server, sql, NULL, error);
-  return result;
-}
-
 static void ignore_notice(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *message) {}
 
 static bool check_server(const Postgresql *server, GError **error) {
@@ -108,21 +48,24 @@ static PGconn *open_connection(const char *url) {
   return PQconnectdbParams(keys, values, true);
 }
 
+static bool configure(Postgresql *server, const char *sql, GError **error) {
+  PQclear(pipeline_execute(server, sql, NULL));
+  return postgresql_report(server, error);
+}
+
 static bool dial(Postgresql *server, GError **error) {
   PQfinish(server->connection);
   g_hash_table_remove_all(server->statements);
   server->connection = open_connection(server->url);
-  if (is_lost(server)) {
-    g_autofree char *cause = on_one_line(PQerrorMessage(server->connection));
+  if (postgresql_is_lost(server)) {
+    g_autofree char *cause = postgresql_one_line(PQerrorMessage(server->connection));
     return fail(error, ERROR_DATABASE, "cannot connect to %s: %s", server->base.name, cause);
   }
   PQsetNoticeProcessor(server->connection, ignore_notice, NULL);
-  server->forgoes_recovery = true;
-  bool ok = check_server(server, error) && postgresql_script(server, session_settings, error) &&
+  bool ok = check_server(server, error) && configure(server, session_settings, error) &&
             (!server->is_read_only ||
-             postgresql_script(server, "SET default_transaction_read_only = on", error)) &&
+             configure(server, "SET default_transaction_read_only = on", error)) &&
             locks_regain(server, error);
-  server->forgoes_recovery = false;
   if (!ok) /* nothing may run on a connection that lacks its locks */
     g_clear_pointer(&server->connection, PQfinish);
   return ok;
@@ -130,7 +73,7 @@ static bool dial(Postgresql *server, GError **error) {
 
 /* Once patience has run out, each call tries only once, until the server is back. */
 bool postgresql_recover(Postgresql *server) {
-  if (!is_lost(server) || server->is_in_transaction || server->forgoes_recovery)
+  if (!postgresql_is_lost(server) || server->is_in_transaction)
     return false;
   if (!server->lost_at)
     server->lost_at = g_get_monotonic_time();
@@ -144,6 +87,20 @@ bool postgresql_recover(Postgresql *server) {
   }
   server->lost_at = 0;
   return true;
+}
+
+PGresult *postgresql_ask(Postgresql *server, const char *sql, const char *const *arguments,
+                         GError **error) {
+  PGresult *result = pipeline_execute(server, sql, arguments);
+  if (!result && postgresql_recover(server))
+    result = pipeline_execute(server, sql, arguments);
+  postgresql_report(server, error);
+  return result;
+}
+
+bool postgresql_script(Postgresql *server, const char *sql, GError **error) {
+  g_autoptr(PGresult) result = postgresql_ask(server, sql, NULL, error);
+  return result;
 }
 
 static gint64 patience_of(PGconn *connection) {
@@ -166,31 +123,9 @@ static bool check_url(const char *url, GError **error) {
                     "write postgresql://USER:PASSWORD@HOST:PORT/NAME?KEY=VALUE, with %% as %%25");
 }
 
-Session *postgresql_connect(const StoreConfig *config, StoreMode mode, GError **error) {
-  if (!check_url(config->location, error))
-    return NULL;
-  Postgresql *server = g_new0(Postgresql, 1);
-  server->base = (Session){&postgresql_driver, store_describe(config->location), config->stats};
-  server->url = g_strdup(config->location);
-  server->is_read_only = mode == STORE_READ;
-  server->locks = g_ptr_array_new();
-  pipeline_init(server);
-  if (!dial(server, error)) {
-    postgresql_disconnect(&server->base);
-    return NULL;
-  }
+bool postgresql_connect(Postgresql *server, GError **error) {
+  if (!check_url(server->url, error) || !dial(server, error))
+    return false;
   server->patience = patience_of(server->connection);
-  return &server->base;
-}
-
-void postgresql_disconnect(Session *session) {
-  Postgresql *server = postgresql_of(session);
-  locks_disown(server);
-  PQfinish(server->connection);
-  pipeline_clear(server);
-  g_ptr_array_unref(server->locks);
-  g_clear_error(&server->failure);
-  g_free(server->url);
-  g_free(session->name);
-  g_free(server);
+  return true;
 }

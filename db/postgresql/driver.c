@@ -1,4 +1,4 @@
-/* Cursors. */
+/* The driver: sessions and cursors. */
 #include "db/postgresql/postgresql.h"
 
 #include <string.h>
@@ -144,6 +144,31 @@ static void close_cursor(Cursor *base) {
   g_free(cursor);
 }
 
+static void close_session(Session *session) {
+  Postgresql *server = postgresql_of(session);
+  locks_disown(server);
+  PQfinish(server->connection);
+  pipeline_clear(server);
+  g_ptr_array_unref(server->locks);
+  g_clear_error(&server->failure);
+  g_free(server->url);
+  g_free(session->name);
+  g_free(server);
+}
+
+static Session *open_session(const StoreConfig *config, StoreMode mode, GError **error) {
+  Postgresql *server = g_new0(Postgresql, 1);
+  server->base = (Session){&postgresql_driver, store_describe(config->location), config->stats};
+  server->url = g_strdup(config->location);
+  server->is_read_only = mode == STORE_READ;
+  server->locks = g_ptr_array_new();
+  pipeline_init(server);
+  if (postgresql_connect(server, error))
+    return &server->base;
+  close_session(&server->base);
+  return NULL;
+}
+
 static void rest(Session *session) {
   Postgresql *server = postgresql_of(session);
   if (!server->locks->len)
@@ -163,8 +188,8 @@ const Driver postgresql_driver = {
                "WHERE relnamespace = 'hearth'::regnamespace AND relkind = 'r' AND attnum > 0 "
                "AND NOT attisdropped AND NOT starts_with(relname, 'hearth_') "
                "ORDER BY relname, attnum",
-    .connect = postgresql_connect,
-    .disconnect = postgresql_disconnect,
+    .connect = open_session,
+    .disconnect = close_session,
     .rest = rest,
     .read_format = postgresql_read_format,
     .write_format = postgresql_write_format,

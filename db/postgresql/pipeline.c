@@ -1,4 +1,4 @@
-/* Transactions, and sending many of their statements for each round trip. */
+/* Sending statements on the current connection, many for each round trip. Never reconnects. */
 #include "db/postgresql/postgresql.h"
 
 #include <string.h>
@@ -21,15 +21,6 @@ typedef struct {
   Statement *prepares;
   PGresult **out;
 } Reply;
-
-/* As in SQLite, one lock serves all writers, so they cannot deadlock, and what one reads stays true
- * until it commits. Its key is "HRTH". */
-static const char begin_writing[] =
-    "BEGIN ISOLATION LEVEL READ COMMITTED;"
-    "SELECT set_config('idle_in_transaction_session_timeout', '10s', true)"
-    "  WHERE current_setting('idle_in_transaction_session_timeout') = '0';"
-    "SELECT pg_advisory_xact_lock(1213355080)";
-static const char begin_reading[] = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY";
 
 void pipeline_init(Postgresql *server) {
   server->statements = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -126,21 +117,13 @@ void pipeline_drain(Postgresql *server) {
   g_clear_pointer(&server->connection, PQfinish);
 }
 
-bool postgresql_begin(Session *session, bool writes, GError **error) {
-  Postgresql *server = postgresql_of(session);
-  bool ok = postgresql_script(server, writes ? begin_writing : begin_reading, error) &&
-            (!writes || locks_check(server, error));
-  server->is_in_transaction = true;
-  return ok || postgresql_end(session, false, NULL);
-}
-
-bool postgresql_end(Session *session, bool commits, GError **error) {
-  Postgresql *server = postgresql_of(session);
-  if (commits)
-    pipeline_queue(server, "COMMIT", &(Arguments){0}, NULL);
+PGresult *pipeline_execute(Postgresql *server, const char *sql, const char *const *arguments) {
   pipeline_drain(server);
-  if (PQtransactionStatus(server->connection) != PQTRANS_IDLE)
-    PQclear(PQexec(server->connection, "ROLLBACK"));
-  server->is_in_transaction = false;
-  return postgresql_report(server, commits ? error : NULL) && commits;
+  if (server->failure)
+    return NULL;
+  g_autoptr(PGresult) result =
+      arguments ? PQexecParams(server->connection, sql, (int)g_strv_length((char **)arguments),
+                               NULL, arguments, NULL, NULL, 0)
+                : PQexec(server->connection, sql);
+  return postgresql_note(server, result) ? g_steal_pointer(&result) : NULL;
 }

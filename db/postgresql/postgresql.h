@@ -17,7 +17,7 @@ typedef struct {
   Session base;
   PGconn *connection;
   char *url;
-  bool is_read_only, is_in_transaction, forgoes_recovery;
+  bool is_read_only, is_in_transaction;
   gint64 patience;        /* how long a lost connection is tried for */
   gint64 lost_at;         /* 0 while there is one */
   GError *failure;        /* outside a transaction, only until it has been reported */
@@ -29,14 +29,20 @@ typedef struct {
 
 static inline Postgresql *postgresql_of(Session *session) { return (Postgresql *)session; }
 
-/* connection.c */
+/* failure.c */
 
-Session *postgresql_connect(const StoreConfig *config, StoreMode mode, GError **error);
-void postgresql_disconnect(Session *session);
+/* One of libpq's messages, with its lines joined. */
+char *postgresql_one_line(const char *message);
+bool postgresql_is_lost(const Postgresql *server);
 /* Keeps the failure that `result` shows, unless there is an earlier one. NULL is a failure. */
 bool postgresql_note(Postgresql *server, const PGresult *result);
 /* Tells whether all is well, and reports the failure if not. */
 bool postgresql_report(Postgresql *server, GError **error);
+
+/* connection.c */
+
+/* Makes the first connection, to `server->url`. */
+bool postgresql_connect(Postgresql *server, GError **error);
 /* After a failure: tells whether it was a lost connection that is back now, and then forgets it. */
 bool postgresql_recover(Postgresql *server);
 /* For the driver's own statements, which must be safe to repeat. `arguments` ends in NULL; if it is
@@ -64,6 +70,12 @@ void pipeline_clear(Postgresql *server);
 void pipeline_queue(Postgresql *server, const char *sql, const Arguments *arguments,
                     PGresult **out);
 void pipeline_drain(Postgresql *server);
+/* Drains, then runs `sql` as postgresql_ask() does, but only once. NULL after a failure, which is
+ * kept and not reported. */
+PGresult *pipeline_execute(Postgresql *server, const char *sql, const char *const *arguments);
+
+/* transaction.c */
+
 bool postgresql_begin(Session *session, bool writes, GError **error);
 bool postgresql_end(Session *session, bool commits, GError **error);
 
@@ -85,9 +97,12 @@ bool postgresql_write_format(Session *session, int64_t version, GError **error);
 void *postgresql_lock(Session *session, const char *name, GError **error);
 void postgresql_unlock(void *held);
 char *postgresql_holder(Session *session, const char *name);
+/* As the session ends. */
+void locks_disown(Postgresql *server);
+
+/* relock.c */
+
 /* On a new connection. False if that should be tried again. */
 bool locks_regain(Postgresql *server, GError **error);
 /* Fails if one has been lost for good. */
 bool locks_check(Postgresql *server, GError **error);
-/* As the session ends. */
-void locks_disown(Postgresql *server);
