@@ -25,6 +25,7 @@ libcli_a_SOURCES += \
 	%D%/progress.c \
 	%D%/progress.h \
 	%D%/queries.c \
+	%D%/repeat.c \
 	%D%/signals.c \
 	%D%/signals.h \
 	%D%/tables.c \

@@ -252,33 +252,3 @@ bool options_parse(Options *options, int argc, char **argv, GError **error) {
   return find_command(options, error) &&
          (options->help || options->version || check_for_command(options, error));
 }
-
-void append_word(GString *line, const char *word) {
-  bool is_plain = *word;
-  for (const char *at = word; is_plain && *at; at++)
-    is_plain = g_ascii_isalnum(*at) || strchr("_-./:=,@+", *at);
-  g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
-  g_string_append_printf(line, " %s", is_plain ? word : quoted);
-}
-
-static void append_option(GString *line, GivenOption given) {
-  if (given.option->letter)
-    g_string_append_printf(line, " -%c", given.option->letter);
-  else
-    g_string_append_printf(line, " --%s", given.option->name);
-  g_autofree char *masked =
-      given.option->offset == offsetof(Options, parameters)
-          ? g_strdup_printf("%.*s=...", (int)strcspn(given.text, "="), given.text)
-      : given.option->offset == offsetof(Options, database) ? store_describe(given.text)
-                                                            : NULL;
-  if (given.text)
-    append_word(line, masked ? masked : given.text);
-}
-
-void options_repeat(GString *line, const Options *options, unsigned sets) {
-  for (guint i = 0; i < options->given->len; i++) {
-    GivenOption given = g_array_index(options->given, GivenOption, i);
-    if (!given.option->set || (given.option->set & sets))
-      append_option(line, given);
-  }
-}
