@@ -20,14 +20,15 @@ bool postgresql_note(Postgresql *server, const PGresult *result) {
     return false;
   const char *state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
   const char *primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
-  g_autofree char *cause = postgresql_one_line(primary ? primary : PQerrorMessage(server->connection));
+  g_autofree char *cause =
+      postgresql_one_line(primary ? primary : PQerrorMessage(server->connection));
   if (!g_strcmp0(state, "55P03")) /* lock_not_available */
     return fail(&server->failure, ERROR_DATABASE, "%s: another transaction has kept it busy: %s",
                 server->base.name, cause);
   bool is_fatal = !g_strcmp0(PQresultErrorField(result, PG_DIAG_SEVERITY_NONLOCALIZED), "FATAL");
   return fail(&server->failure, ERROR_DATABASE, "%s%s: %s",
-              is_fatal || postgresql_is_lost(server) ? "lost the connection to " : "", server->base.name,
-              cause);
+              is_fatal || postgresql_is_lost(server) ? "lost the connection to " : "",
+              server->base.name, cause);
 }
 
 bool postgresql_report(Postgresql *server, GError **error) {

@@ -22,10 +22,11 @@ static gboolean has_name(gconstpointer lock, gconstpointer name) {
 /* 1 if it is taken, 0 if another holds it, -1 after an error. */
 static int try_to_take(const Lock *lock, GError **error) {
   g_autofree char *holder = describe_this_process();
-  g_autoptr(PGresult) result = postgresql_ask(lock->server,
-                  "INSERT INTO hearth_locks SELECT $1, $2, $3 WHERE pg_try_advisory_lock(" KEY ") "
-                  "ON CONFLICT (name) DO UPDATE SET token = $2, holder = $3 RETURNING 1",
-                  (const char *[]){lock->name, value_text(lock->token), holder, NULL}, error);
+  g_autoptr(PGresult) result = postgresql_ask(
+      lock->server,
+      "INSERT INTO hearth_locks SELECT $1, $2, $3 WHERE pg_try_advisory_lock(" KEY ") "
+      "ON CONFLICT (name) DO UPDATE SET token = $2, holder = $3 RETURNING 1",
+      (const char *[]){lock->name, value_text(lock->token), holder, NULL}, error);
   if (!result) /* an advisory lock is not rolled back */
     PQclear(postgresql_ask(lock->server, UNLOCK, (const char *[]){lock->name, NULL}, NULL));
   return result ? PQntuples(result) > 0 : -1;

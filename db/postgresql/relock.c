@@ -15,8 +15,9 @@ int lock_query(const Lock *lock, const char *sql, GError **error) {
 static bool regain(Lock *lock, GError **error) {
   int taken = lock_query(lock, "SELECT WHERE pg_try_advisory_lock(" KEY ")", error);
   int is_ours =
-      taken < 0 ? -1
-                : lock_query(lock, "SELECT FROM hearth_locks WHERE name = $1 AND token = $2", error);
+      taken < 0
+          ? -1
+          : lock_query(lock, "SELECT FROM hearth_locks WHERE name = $1 AND token = $2", error);
   if (is_ours < 0)
     return false;
   lock->is_lost = !is_ours;
