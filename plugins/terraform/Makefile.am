@@ -20,6 +20,8 @@ plugins_terraform_so_SOURCES = \
 	%D%/encode.h \
 	%D%/object.c \
 	%D%/object.h \
+	%D%/plan_cache.c \
+	%D%/plan_cache.h \
 	%D%/pool.c \
 	%D%/pool.h \
 	%D%/prepare.c \
@@ -40,8 +42,6 @@ plugins_terraform_so_SOURCES = \
 	%D%/settings.c \
 	%D%/shape.c \
 	%D%/shape.h \
-	%D%/shelf.c \
-	%D%/shelf.h \
 	%D%/stored.c \
 	%D%/stored.h \
 	%D%/terraform.c \

@@ -3,9 +3,9 @@
 #include "plugins/terraform/decode.h"
 #include "plugins/terraform/diagnostic.h"
 #include "plugins/terraform/encode.h"
+#include "plugins/terraform/plan_cache.h"
 #include "plugins/terraform/prepare.h"
 #include "plugins/terraform/reading.h"
-#include "plugins/terraform/shelf.h"
 #include "plugins/terraform/stored.h"
 #include "plugins/terraform/types.h"
 
@@ -82,7 +82,7 @@ static void plan_create(Session *session) {
     return;
   host->set(session->call, HEARTH_FIELD_ATTRIBUTES, decode_attributes(session, plan.state.object));
   if (!is_premature(session) && !object_has_unknown(config))
-    shelf_put(session, config, &plan.state);
+    plan_cache_put(session, config, &plan.state);
 }
 
 /* Where the provider cannot be asked yet, the schema stands: every change replaces. Properties
@@ -117,8 +117,8 @@ static void create_resource(HearthCall *call) {
   Object config;
   Plan plan;
   State result;
-  if (!prepare_config(&session, &config) ||
-      !(shelf_take(&session, config, &plan.state) || call_plan(&session, &no_state, config, &plan)))
+  if (!prepare_config(&session, &config) || !(plan_cache_take(&session, config, &plan.state) ||
+                                              call_plan(&session, &no_state, config, &plan)))
     return;
   call_apply(&session, &no_state, &plan.state, config, &result);
   if (object_is_null(result.object)) {

@@ -1,11 +1,11 @@
-#include "plugins/terraform/shelf.h"
+#include "plugins/terraform/plan_cache.h"
 
-/* A plan may rest on what the provider saw of the world, and a preview may never be carried out.
- * So the whole shelf is cleared this long after its first plan. */
+/* A plan may depend on remote state that changes, and a preview may never be applied. So the whole
+ * cache is cleared this long after its first plan. */
 enum { FRESH_SECONDS = 30 };
 
-/* A plan is kept as a message of our own. */
-enum { KEPT_OBJECT = 1, KEPT_PRIVATE, KEPT_IDENTITY };
+/* Field numbers of the protobuf messages that hold a cached plan and its key. */
+enum { CACHED_OBJECT = 1, CACHED_PRIVATE, CACHED_IDENTITY };
 enum { KEY_TYPE = 1, KEY_FOLDER, KEY_SETTINGS, KEY_CONFIG };
 
 static GHashTable *plans; /* GBytes to GBytes */
@@ -38,32 +38,32 @@ static GHashTable *fresh_plans(void) {
   return plans;
 }
 
-void shelf_put(Session *session, Object config, const State *planned) {
-  GByteArray *kept = g_byte_array_new();
-  proto_put_bytes(kept, KEPT_OBJECT, planned->packed.data, planned->packed.size);
-  proto_put_bytes(kept, KEPT_PRIVATE, planned->private_data.data, planned->private_data.size);
-  proto_put_bytes(kept, KEPT_IDENTITY, planned->identity.data, planned->identity.size);
+void plan_cache_put(Session *session, Object config, const State *planned) {
+  GByteArray *cached = g_byte_array_new();
+  proto_put_bytes(cached, CACHED_OBJECT, planned->packed.data, planned->packed.size);
+  proto_put_bytes(cached, CACHED_PRIVATE, planned->private_data.data, planned->private_data.size);
+  proto_put_bytes(cached, CACHED_IDENTITY, planned->identity.data, planned->identity.size);
   GBytes *key = make_key(session, config);
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&mutex);
-  g_hash_table_replace(fresh_plans(), key, g_byte_array_free_to_bytes(kept));
+  g_hash_table_replace(fresh_plans(), key, g_byte_array_free_to_bytes(cached));
 }
 
-static GBytes *take_kept(GBytes *key) {
+static GBytes *take_cached(GBytes *key) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&mutex);
   g_autoptr(GBytes) own_key = NULL;
-  GBytes *kept = NULL;
-  g_hash_table_steal_extended(fresh_plans(), key, (gpointer *)&own_key, (gpointer *)&kept);
-  return kept;
+  GBytes *cached = NULL;
+  g_hash_table_steal_extended(fresh_plans(), key, (gpointer *)&own_key, (gpointer *)&cached);
+  return cached;
 }
 
-bool shelf_take(Session *session, Object config, State *planned) {
+bool plan_cache_take(Session *session, Object config, State *planned) {
   g_autoptr(GBytes) key = make_key(session, config);
-  GBytes *bytes = take_kept(key);
+  GBytes *bytes = take_cached(key);
   if (!bytes)
     return false;
-  Proto kept = session_keep(session, bytes);
-  *planned = (State){.packed = proto_get(kept, KEPT_OBJECT),
-                     .private_data = proto_get(kept, KEPT_PRIVATE),
-                     .identity = proto_get(kept, KEPT_IDENTITY)};
+  Proto cached = session_keep(session, bytes);
+  *planned = (State){.packed = proto_get(cached, CACHED_OBJECT),
+                     .private_data = proto_get(cached, CACHED_PRIVATE),
+                     .identity = proto_get(cached, CACHED_IDENTITY)};
   return true;
 }
