@@ -38,8 +38,8 @@ static bool can_be_marked(Job *job) {
   return (job->kind->collection->traits & DESCRIBED) && !is_fixed;
 }
 
-/* The objects that look like `sought`, less those that were there before the create. */
-static Value *lookalikes(Job *job, Value *sought, Value *before) {
+/* The objects that match `sought`, except those that existed before the create. */
+static Value *find_matches(Job *job, Value *sought, Value *before) {
   const char *key = has(job, sought, "description") ? "description" : "name";
   Value *listed = api_list(job, job->kind->collection, key, text_at(job, sought, key));
   Value *found = appended(job, NULL, NULL);
@@ -55,7 +55,7 @@ static Value *lookalikes(Job *job, Value *sought, Value *before) {
 static Value *search(Job *job) {
   Value *sought = can_be_marked(job) ? map_of(job, "description", string(job, own_mark(job)), NULL)
                                      : get(job, job->state, "sought");
-  return sought ? item(job, lookalikes(job, sought, get(job, job->state, "before")), 0) : NULL;
+  return sought ? item(job, find_matches(job, sought, get(job, job->state, "before")), 0) : NULL;
 }
 
 static Value *locate(Job *job) {
@@ -65,11 +65,12 @@ static Value *locate(Job *job) {
   return object_id(job) ? api_get(job, job->kind->collection, object_id(job)) : NULL;
 }
 
-/* With nowhere to put a mark, the new object will be the one of its looks that is not there yet. */
-static void note_lookalikes(Job *job, Value *body) {
+/* For an object that cannot be marked: record existing matches, so that recovery can spot the new
+ * one. */
+static void record_matches(Job *job, Value *body) {
   Value *sought =
       has(job, body, "description") ? body : map_of(job, "name", get(job, body, "name"), NULL);
-  Value *found = lookalikes(job, sought, NULL);
+  Value *found = find_matches(job, sought, NULL);
   Value *before = appended(job, NULL, NULL);
   for (size_t i = 0; i < count(job, found); i++)
     before = appended(job, before, map_of(job, "id", get(job, item(job, found, i), "id"), NULL));
@@ -88,7 +89,7 @@ static Value *send_create(Job *job) {
   if (can_be_marked(job))
     body = with(job, body, "description", string(job, own_mark(job)));
   else
-    note_lookalikes(job, body);
+    record_matches(job, body);
   request.body = map_of(job, collection->one, with(job, body, "scheduler_hints", NULL),
                         collection->hints, get(job, body, "scheduler_hints"), NULL);
   return get(job, api_send(job, collection, request), collection->one);
