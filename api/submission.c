@@ -126,19 +126,19 @@ static bool aim_at_new(Submission *submission, const Exchange *exchange, GError 
 static bool read_input(Submission *submission, const Exchange *exchange, bool amends,
                        GError **error) {
   const Value *body = exchange->body;
-  Sending sending = {.template_document = present(body, "template"),
-                     .environment = present(body, "environment"),
-                     .environment_keys = present(body, "environment_files"),
-                     .files = present(body, "files"),
-                     .parameters = present(body, "parameters"),
-                     .cleared = present(body, "clear_parameters")};
-  if (!amends && !sending.template_document)
+  RequestInput request = {.template_document = present(body, "template"),
+                          .environment = present(body, "environment"),
+                          .environment_keys = present(body, "environment_files"),
+                          .files = present(body, "files"),
+                          .parameters = present(body, "parameters"),
+                          .cleared = present(body, "clear_parameters")};
+  if (!amends && !request.template_document)
     return refuse(error, FAULT_BAD_REQUEST, "the body needs a template");
   submission->request.input = submission->input =
       amends ? input_load(exchange->engine->store, exchange->view.root->row.input_id, error)
              : input_new_sent();
   return submission->input &&
-         input_amend(submission->input, &sending, engine_limits(exchange->engine), error);
+         input_amend(submission->input, &request, engine_limits(exchange->engine), error);
 }
 
 bool submission_read(Submission *submission, const Exchange *exchange, Purpose purpose,

@@ -113,7 +113,7 @@ char *input_resolve(const char *from, const Value *name, GError **error) {
   if (strlen(text) < name->length)
     return fail_null(error, ERROR_INVALID, "a file's name cannot contain NUL");
   if (path_is_sent(from))
-    return g_strconcat(SENT_PREFIX "/", text, NULL);
+    return g_strconcat(REQUEST_PREFIX "/", text, NULL);
   if (g_str_has_prefix(text, "file://"))
     return g_filename_from_uri(text, NULL, error);
   if (strstr(text, "://"))
@@ -124,8 +124,8 @@ char *input_resolve(const char *from, const Value *name, GError **error) {
 }
 
 char *input_display_name(const char *path) {
-  bool has_name = path_is_sent(path) && path[strlen(SENT_PREFIX)];
-  return has_name ? g_strdup(path + strlen(SENT_PREFIX "/")) : file_display_name(path);
+  bool has_name = path_is_sent(path) && path[strlen(REQUEST_PREFIX)];
+  return has_name ? g_strdup(path + strlen(REQUEST_PREFIX "/")) : file_display_name(path);
 }
 
 Value *input_file_value(GBytes *content) {

@@ -14,11 +14,12 @@ typedef struct {
   bool is_closed;           /* `files` is all there is; the disk is not looked at */
 } Input;
 
-/* The files of an API request are on no disk. Their paths are this, a slash and the request's key,
- * or for the parts that have no key a colon and a name. In them, every name is a key. */
-#define SENT_PREFIX "/<sent>"
+/* The files of an API request are not on disk. Their paths are PREFIX/KEY, with the key from the
+ * request's `files`, or PREFIX:NAME for its inline template and environment. A file name inside
+ * such a file is looked up as a key. The prefix is stored in databases, so it cannot change. */
+#define REQUEST_PREFIX "/<sent>"
 
-static inline bool path_is_sent(const char *path) { return g_str_has_prefix(path, SENT_PREFIX); }
+static inline bool path_is_sent(const char *path) { return g_str_has_prefix(path, REQUEST_PREFIX); }
 
 /* Paths are taken from the current folder. `environments` (NULL-terminated) and `parameters` are
  * nullable. Reads nothing yet. */

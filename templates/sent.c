@@ -8,9 +8,9 @@
 
 #include <string.h>
 
-#define KEYED SENT_PREFIX "/"
-#define TEMPLATE_PATH SENT_PREFIX ":template"
-#define ENVIRONMENT_PATH SENT_PREFIX ":environment"
+#define KEYED REQUEST_PREFIX "/"
+#define TEMPLATE_PATH REQUEST_PREFIX ":template"
+#define ENVIRONMENT_PATH REQUEST_PREFIX ":environment"
 
 Input *input_new_sent(void) {
   Input *input = input_new(TEMPLATE_PATH, NULL, NULL);
@@ -78,17 +78,17 @@ static Value *unused_environment_path(const Input *input) {
 }
 
 /* Gives their paths. */
-static Value *put_environments(Input *input, const Sending *sending, GError **error) {
+static Value *put_environments(Input *input, const RequestInput *request, GError **error) {
   g_auto(Builder) paths = {0};
-  for (size_t i = 0; i < value_count(sending->environment_keys); i++) {
-    Value *path = path_of_key(value_item(sending->environment_keys, i), error);
+  for (size_t i = 0; i < value_count(request->environment_keys); i++) {
+    Value *path = path_of_key(value_item(request->environment_keys, i), error);
     if (!path)
       return NULL;
     builder_add(&paths, path);
   }
-  if (!paths.count && sending->environment && value_is_truthy(sending->environment)) {
+  if (!paths.count && request->environment && value_is_truthy(request->environment)) {
     Value *path = unused_environment_path(input);
-    put_file(input, value_text(path), sending->environment);
+    put_file(input, value_text(path), request->environment);
     builder_add(&paths, path);
   }
   return builder_list(&paths);
@@ -160,28 +160,28 @@ static void settle_earlier(Input *input, const Value *cleared, const Value *adde
   value_replace(&input->parameters, remembered(input->parameters, &forgetting));
 }
 
-bool input_amend(Input *input, const Sending *sending, const Limits *limits, GError **error) {
-  if (!put_files(input, sending->files, error))
+bool input_amend(Input *input, const RequestInput *request, const Limits *limits, GError **error) {
+  if (!put_files(input, request->files, error))
     return false;
-  if (sending->template_document) {
+  if (request->template_document) {
     value_replace(&input->template_path, value_string(TEMPLATE_PATH));
-    put_file(input, TEMPLATE_PATH, sending->template_document);
+    put_file(input, TEMPLATE_PATH, request->template_document);
   }
-  g_autoptr(Value) added = put_environments(input, sending, error);
+  g_autoptr(Value) added = put_environments(input, request, error);
   if (!added)
     return false;
   if (input->environment_paths->length || input->parameters->length)
-    settle_earlier(input, sending->cleared, added, limits);
+    settle_earlier(input, request->cleared, added, limits);
 
   g_auto(Builder) parts = {0};
   builder_extend(&parts, input->environment_paths);
   builder_extend(&parts, added);
   value_replace(&input->environment_paths, builder_list(&parts));
   builder_extend(&parts, input->parameters);
-  for (size_t i = 0; i < value_count(sending->parameters); i++)
-    if (!value_is_absent(value_item(sending->parameters, i)))
-      builder_put(&parts, value_key(sending->parameters, i),
-                  value_ref(value_item(sending->parameters, i)));
+  for (size_t i = 0; i < value_count(request->parameters); i++)
+    if (!value_is_absent(value_item(request->parameters, i)))
+      builder_put(&parts, value_key(request->parameters, i),
+                  value_ref(value_item(request->parameters, i)));
   value_replace(&input->parameters, builder_map(&parts));
   return true;
 }

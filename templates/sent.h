@@ -1,4 +1,4 @@
-/* Inputs that were sent to a server. They are closed: the disk is never looked at. */
+/* Inputs made from an API request. They hold all their files, and never read the disk. */
 #pragma once
 
 #include "templates/input.h"
@@ -12,13 +12,13 @@ typedef struct {
   const Value *environment_keys; /* a list of keys of `files` */
   const Value *files;            /* a map of keys to documents */
   const Value *parameters;       /* a map */
-  const Value *cleared;          /* a list of the parameters that an amendment forgets */
-} Sending;
+  const Value *cleared;          /* a list of the parameters whose earlier values are dropped */
+} RequestInput;
 
-/* Without files, until it is amended. */
+/* Empty until input_amend() fills it. */
 Input *input_new_sent(void);
-/* Lays what was sent over what the input has. */
-bool input_amend(Input *input, const Sending *sending, const Limits *limits, GError **error);
+/* Merges the request into the input; the request's values win. */
+bool input_amend(Input *input, const RequestInput *request, const Limits *limits, GError **error);
 
 /* One of the input's files, parsed; NULL if it is not there or does not parse. */
 Value *input_document(const Input *input, const char *path, const Limits *limits);
