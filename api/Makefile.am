@@ -2,14 +2,13 @@ if WITH_API
 hearth_net_LDADD += $(API_LIBS)
 hearth_net_SOURCES += \
 	cli/serve.c \
+	%D%/capabilities.c \
 	%D%/changes.c \
 	%D%/child.c \
 	%D%/child.h \
 	%D%/clients.c \
 	%D%/clients.h \
 	%D%/config.h \
-	%D%/errands.c \
-	%D%/errands.h \
 	%D%/events.c \
 	%D%/exchange.c \
 	%D%/exchange.h \
@@ -18,11 +17,12 @@ hearth_net_SOURCES += \
 	%D%/guard.c \
 	%D%/guard.h \
 	%D%/handlers.h \
+	%D%/jobs.c \
+	%D%/jobs.h \
 	%D%/listener.c \
 	%D%/listener.h \
 	%D%/listing.c \
 	%D%/listing.h \
-	%D%/offers.c \
 	%D%/previews.c \
 	%D%/resources.c \
 	%D%/routes.c \

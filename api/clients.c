@@ -21,9 +21,9 @@ typedef struct {
   gint64 deadline; /* 0 while the client is waiting for us */
   char *target;
   char *origin;
-  GString *body;   /* from when the headers have been seen */
-  GError *refusal; /* of a body, which is read to its end first */
-  Errand *errand;  /* from when the body has been; the connection is suspended until it is done */
+  GString *body;   /* set once the headers are read */
+  GError *refusal; /* a refused body is read to its end before we reply */
+  RequestJob *job; /* set once the body is read; the connection is suspended while it runs */
 } Client;
 
 static Client *client_of(struct MHD_Connection *connection) {
@@ -43,7 +43,7 @@ static void forget_request(Clients *clients, Client *client) {
   }
   g_clear_pointer(&client->target, g_free);
   g_clear_pointer(&client->origin, g_free);
-  g_clear_pointer(&client->errand, errand_free);
+  g_clear_pointer(&client->job, request_job_free);
   g_clear_error(&client->refusal);
 }
 
@@ -115,14 +115,14 @@ static bool check_size(const Clients *clients, uint64_t size, GError **error) {
 
 static bool admit(const Clients *clients, Client *client, const char *method, const char *path) {
   const char *length = header(client, MHD_HTTP_HEADER_CONTENT_LENGTH);
-  Knock knock = {.method = method,
-                 .path = path,
-                 .host = header(client, MHD_HTTP_HEADER_HOST),
-                 .origin = header(client, MHD_HTTP_HEADER_ORIGIN),
-                 .fetch_site = header(client, "Sec-Fetch-Site"),
-                 .content_type = header(client, MHD_HTTP_HEADER_CONTENT_TYPE),
-                 .token = header(client, "X-Auth-Token")};
-  return guard_admits(&clients->guard, &knock, &client->refusal) &&
+  RequestHeaders headers = {.method = method,
+                            .path = path,
+                            .host = header(client, MHD_HTTP_HEADER_HOST),
+                            .origin = header(client, MHD_HTTP_HEADER_ORIGIN),
+                            .fetch_site = header(client, "Sec-Fetch-Site"),
+                            .content_type = header(client, MHD_HTTP_HEADER_CONTENT_TYPE),
+                            .token = header(client, "X-Auth-Token")};
+  return guard_admits(&clients->guard, &headers, &client->refusal) &&
          check_size(clients, length ? g_ascii_strtoull(length, NULL, 10) : 0, &client->refusal);
 }
 
@@ -137,16 +137,16 @@ static void take_body(Clients *clients, Client *client, const char *bytes, size_
   clients->buffered += length;
 }
 
-static bool send_on_errand(Clients *clients, Client *client, const char *method) {
+static bool queue_job(Clients *clients, Client *client, const char *method) {
   if (clients->is_closing)
     return refuse(&client->refusal, FAULT_UNAVAILABLE, "the server is stopping");
-  /* A proxy's word needs no trust: it only shapes the links in this one reply. */
+  /* X-Forwarded-Proto is safe to accept from anyone: it affects only the links in this reply. */
   bool is_https = clients->key || !g_strcmp0(header(client, "X-Forwarded-Proto"), "https");
   client->origin =
       g_strconcat(is_https ? "https://" : "http://", header(client, MHD_HTTP_HEADER_HOST), NULL);
-  client->errand =
-      errand_new(&(HttpRequest){method, client->origin, client->target, client->body}, client);
-  g_queue_push_tail(&clients->errands.open, client->errand);
+  client->job =
+      request_job_new(&(HttpRequest){method, client->origin, client->target, client->body}, client);
+  g_queue_push_tail(&clients->jobs.open, client->job);
   client->deadline = 0;
   MHD_suspend_connection(client->connection);
   return true;
@@ -156,7 +156,7 @@ static void resume(void *client) { MHD_resume_connection(((Client *)client)->con
 
 static enum MHD_Result pass_reply(const Clients *clients, Client *client, const char *method) {
   HttpReply reply;
-  return errand_reply(client->errand, &reply, &client->refusal)
+  return request_job_reply(client->job, &reply, &client->refusal)
              ? send_reply(clients, client, method, &reply)
              : send_refusal(clients, client, method);
 }
@@ -167,7 +167,7 @@ static enum MHD_Result on_request(void *clients, struct MHD_Connection *connecti
                                   G_GNUC_UNUSED const char *version, const char *bytes,
                                   size_t *length, G_GNUC_UNUSED void **context) {
   Client *client = client_of(connection);
-  if (client->errand)
+  if (client->job)
     return pass_reply(clients, client, method);
   if (!client->body) {
     client->body = g_string_new(NULL);
@@ -178,7 +178,7 @@ static enum MHD_Result on_request(void *clients, struct MHD_Connection *connecti
     *length = 0;
     return MHD_YES;
   }
-  return !client->refusal && send_on_errand(clients, client, method)
+  return !client->refusal && queue_job(clients, client, method)
              ? MHD_YES
              : send_refusal(clients, client, method);
 }
@@ -194,7 +194,7 @@ static bool read_pem(const char *path, char **text, GError **error) {
 bool clients_init(Clients *clients, Engine *engine, const ServerConfig *config, GError **error) {
   *clients = (Clients){.engine = engine,
                        .config = config,
-                       .errands = {.engine = engine, .config = config, .on_done = resume},
+                       .jobs = {.engine = engine, .config = config, .on_done = resume},
                        .all = g_ptr_array_new_with_free_func(g_free)};
   return guard_init(&clients->guard, config, error) &&
          read_pem(config->tls_cert, &clients->certificate, error) &&
@@ -226,7 +226,7 @@ bool clients_accept(Clients *clients, int listener, GError **error) {
 }
 
 void clients_clear(Clients *clients) {
-  errands_abandon(&clients->errands); /* the library cannot stop while a connection is suspended */
+  request_jobs_abandon(&clients->jobs); /* libmicrohttpd cannot stop with suspended connections */
   g_clear_pointer(&clients->daemon, MHD_stop_daemon);
   g_clear_pointer(&clients->all, g_ptr_array_unref);
   g_free(clients->certificate);
@@ -238,7 +238,7 @@ int clients_prepare(const Clients *clients, GArray *watched) {
   MHD_UNSIGNED_LONG_LONG wanted = TICK_MILLISECONDS;
   int sockets = MHD_get_daemon_info(clients->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
   g_array_append_vals(watched, &(struct pollfd){.fd = sockets, .events = POLLIN}, 1);
-  errands_watch(&clients->errands, watched);
+  request_jobs_watch(&clients->jobs, watched);
   MHD_get_timeout(clients->daemon, &wanted);
   return (int)MIN(wanted, TICK_MILLISECONDS);
 }
@@ -256,14 +256,14 @@ void clients_serve(Clients *clients) {
     if (client->deadline && client->deadline < now)
       hang_up(client);
   }
-  errands_collect(&clients->errands);
+  request_jobs_collect(&clients->jobs);
   MHD_run(clients->daemon);
-  errands_start(&clients->errands);
+  request_jobs_start(&clients->jobs);
 }
 
 bool clients_are_waiting(const Clients *clients) {
   for (guint i = 0; i < clients->all->len; i++)
-    if (((Client *)clients->all->pdata[i])->errand)
+    if (((Client *)clients->all->pdata[i])->job)
       return true;
   return false;
 }

@@ -1,8 +1,8 @@
 /* The HTTP connections: reading requests within bounds, and passing on the children's replies. */
 #pragma once
 
-#include "api/errands.h"
 #include "api/guard.h"
+#include "api/jobs.h"
 
 #include <poll.h>
 
@@ -10,7 +10,7 @@ typedef struct {
   Engine *engine;
   const ServerConfig *config;
   Guard guard;
-  Errands errands;
+  RequestJobs jobs;
   char *certificate, *key; /* PEM; nullable */
   struct MHD_Daemon *daemon;
   GPtrArray *all;    /* Client */

@@ -8,7 +8,7 @@
 #include <nettle/memops.h>
 #include <string.h>
 
-/* Digests are compared, so that the time tells nothing, not even the token's length. */
+/* Comparing digests takes constant time, and so does not leak even the token's length. */
 static void digest_token(const char *token, uint8_t *digest) {
   struct sha256_ctx hash;
   sha256_init(&hash);
@@ -39,8 +39,8 @@ bool guard_init(Guard *guard, const ServerConfig *config, GError **error) {
 
 void guard_clear(Guard *guard) { g_clear_pointer(&guard->own_name, g_free); }
 
-/* A page can point a name of its own at this machine, but its requests then carry that name. With a
- * token, which the page does not have, any name will do. */
+/* Blocks DNS rebinding, whose requests carry the attacker's name in Host. A server with a token
+ * accepts any name, since a web page does not know the token. */
 static bool check_host(const Guard *guard, const char *header, GError **error) {
   g_autofree char *name = header ? address_split(header, NULL) : NULL;
   if (!name)
@@ -53,30 +53,30 @@ static bool check_host(const Guard *guard, const char *header, GError **error) {
                 name);
 }
 
-static bool check_token(const Guard *guard, const Knock *knock, GError **error) {
+static bool check_token(const Guard *guard, const RequestHeaders *headers, GError **error) {
   static const char *const versions[] = {"/", "/v1", "/v1/", NULL};
   uint8_t digest[SHA256_DIGEST_SIZE];
-  bool is_discovery = !strcmp(knock->method, "GET") && g_strv_contains(versions, knock->path);
+  bool is_discovery = !strcmp(headers->method, "GET") && g_strv_contains(versions, headers->path);
   if (!guard->has_token || is_discovery)
     return true;
-  digest_token(knock->token ? knock->token : "", digest);
+  digest_token(headers->token ? headers->token : "", digest);
   return memeql_sec(digest, guard->token_digest, sizeof digest) ||
          refuse(error, FAULT_UNAUTHORIZED, "the X-Auth-Token header is missing or wrong");
 }
 
-/* A form cannot send this type, and a script only with a leave that we never give. */
-static bool check_type(const Knock *knock, GError **error) {
+/* Requiring JSON blocks CSRF: we approve no CORS preflight. */
+static bool check_type(const RequestHeaders *headers, GError **error) {
   static const char *const with_body[] = {"POST", "PUT", "PATCH", NULL};
-  const char *given = knock->content_type ? knock->content_type : "";
+  const char *given = headers->content_type ? headers->content_type : "";
   g_autofree char *type = g_strstrip(g_strndup(given, strcspn(given, ";")));
-  return !g_strv_contains(with_body, knock->method) ||
+  return !g_strv_contains(with_body, headers->method) ||
          !g_ascii_strcasecmp(type, "application/json") ||
          refuse(error, FAULT_MEDIA_TYPE, "the Content-Type must be application/json");
 }
 
-bool guard_admits(const Guard *guard, const Knock *knock, GError **error) {
-  if (knock->origin || (knock->fetch_site && strcmp(knock->fetch_site, "none") != 0))
+bool guard_admits(const Guard *guard, const RequestHeaders *headers, GError **error) {
+  if (headers->origin || (headers->fetch_site && strcmp(headers->fetch_site, "none") != 0))
     return refuse(error, FAULT_FORBIDDEN, "requests from web pages are refused");
-  return check_host(guard, knock->host, error) && check_token(guard, knock, error) &&
-         check_type(knock, error);
+  return check_host(guard, headers->host, error) && check_token(guard, headers, error) &&
+         check_type(headers, error);
 }

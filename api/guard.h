@@ -1,4 +1,4 @@
-/* Who may ask: decided from the headers, before any of the body is read. */
+/* Access control, decided from the headers before any of the body is read. */
 #pragma once
 
 #include "api/config.h"
@@ -11,12 +11,12 @@ typedef struct {
   char *own_name; /* the one in --listen */
 } Guard;
 
-/* The headers are nullable. */
+/* A header that the request lacks is NULL. */
 typedef struct {
   const char *method, *path;
   const char *host, *origin, *fetch_site, *content_type, *token;
-} Knock;
+} RequestHeaders;
 
 bool guard_init(Guard *guard, const ServerConfig *config, GError **error);
 void guard_clear(Guard *guard);
-bool guard_admits(const Guard *guard, const Knock *knock, GError **error);
+bool guard_admits(const Guard *guard, const RequestHeaders *headers, GError **error);

@@ -15,6 +15,6 @@ Handler validate_template;
 Handler list_resources, show_resource, show_metadata;
 /* events.c */
 Handler list_events, show_event;
-/* offers.c */
+/* capabilities.c */
 Handler list_api_versions, show_api_version, show_build, list_types, show_type,
     list_template_versions, list_functions;

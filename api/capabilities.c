@@ -1,4 +1,4 @@
-/* What the server has: API versions, resource types, template versions and functions. */
+/* The server's capabilities: API versions, resource types, template versions and functions. */
 #include "api/handlers.h"
 
 #include "api/shapes.h"
