@@ -3,10 +3,10 @@
 
 #include "api/submission.h"
 #include "base/text.h"
-#include "core/deploy/intervene.h"
 #include "core/inspect/control.h"
+#include "core/state/unhealthy.h"
 
-enum { SECONDS_TO_LET_GO = 10, SECONDS_TO_STOP = 60 };
+enum { SECONDS_TO_LET_GO = 10, SECONDS_TO_STOP = 3600, SECONDS_TO_STOP = 60 };
 
 typedef struct {
   Exchange *exchange;
@@ -45,8 +45,8 @@ static bool outwait(Exchange *exchange, double seconds, GError **error) {
   g_autoptr(Value) name = value_ref(exchange->view.stack->row.name);
   g_autoptr(Value) uuid = value_ref(exchange->view.stack->row.uuid);
   stack_view_detach(&exchange->view);
-  return intervene_await_idle(exchange->engine, value_text(exchange->view.root->row.name), seconds,
-                              error) &&
+  return stack_await_idle(exchange->engine, value_text(exchange->view.root->row.name), seconds,
+                          error) &&
          exchange_open_stack(exchange, value_text(name), value_text(uuid), error);
 }
 
@@ -102,10 +102,15 @@ static bool check_stack(Exchange *exchange, GError **error) {
  * that saw the failure in between would take it for the outcome. */
 static bool roll_back(Exchange *exchange, const char *name, GError **error) {
   Acceptance acceptance = {exchange, name, 200};
-  Observer observer = {.begun = accept_request, .data = &acceptance};
-  if (!intervene_await_idle(exchange->engine, name, SECONDS_TO_LET_GO, NULL))
+  Request request = {.command = COMMAND_ROLLBACK,
+                     .stack = name,
+                     .cancel = exchange->child->cancel,
+                     .observer = {.begun = accept_request, .data = &acceptance}};
+  g_auto(Outcome) outcome = {0};
+  if (!stack_await_idle(exchange->engine, name, SECONDS_TO_LET_GO, NULL))
     accept_request(&acceptance, NULL);
-  return intervene_roll_back(exchange->engine, name, &observer, exchange->child->cancel, error);
+  return stack_await_idle(exchange->engine, name, SECONDS_TO_STOP, error) &&
+         operation_run(exchange->engine, &request, &outcome, error);
 }
 
 static bool cancel_stack(Exchange *exchange, bool rolls_back, GError **error) {
@@ -157,6 +162,7 @@ bool mark_resource(Exchange *exchange, GError **error) {
           ? text_plain(given)
           : value_string(is_unhealthy ? "marked unhealthy" : "marked healthy");
   stack_view_detach(&exchange->view);
-  return instance && intervene_mark(exchange->engine, instance, is_unhealthy, reason, error) &&
+  return instance &&
+         instance_mark_unhealthy(exchange->engine->store, instance, is_unhealthy, reason, error) &&
          reply(exchange, 200, value_null());
 }

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static Value *planned_properties(const PlanStep *step) {
+static Value *planned_properties(const Step *step) {
   g_auto(Builder) properties = {0};
   for (size_t i = 0; i < value_count(step->changes); i++) {
     const Value *change = value_item(step->changes, i);
@@ -41,7 +41,7 @@ static void set_whereabouts(Builder *fields, const StackRow *stack, const char *
 }
 
 /* `stack` is the root, which stands for a nested stack too, since that may not exist yet. */
-static Value *describe_step(const PlanStep *step, const StackRow *stack) {
+static Value *describe_step(const Step *step, const StackRow *stack) {
   g_auto(GStrv) names = g_strsplit(step->path, "/", -1);
   guint count = g_strv_length(names);
   g_auto(Builder) fields = {0};
@@ -63,7 +63,7 @@ static Value *list_level(GHashTable *below, const StackRow *root, const char *pa
   const GPtrArray *steps = g_hash_table_lookup(below, path);
   g_auto(Builder) list = {0};
   for (guint i = 0; steps && i < steps->len; i++) {
-    const PlanStep *step = steps->pdata[i];
+    const Step *step = steps->pdata[i];
     builder_add(&list, g_hash_table_contains(below, step->path)
                            ? list_level(below, root, step->path)
                            : describe_step(step, root));
@@ -125,7 +125,7 @@ static Action action_at(const Changes *changes, const char *path) {
 }
 
 /* A nested stack is updated if anything in it changes. */
-static void note_step(Changes *changes, const PlanStep *step) {
+static void note_step(Changes *changes, const Step *step) {
   Action action = step->action == ACTION_IMPORT ? ACTION_REPLACE : step->action;
   /* An old instance that goes has the path of the current one, which stays. */
   if (action == ACTION_DELETE && action_at(changes, step->path) > ACTION_CREATE)
@@ -167,7 +167,7 @@ static Value *list_changes(const Exchange *exchange, const Plan *plan, bool has_
   g_autoptr(GHashTable) actions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   Changes changes = {.exchange = exchange, .actions = actions};
   for (guint i = 0; i < plan->steps->len; i++) {
-    const PlanStep *step = plan_step(plan, i);
+    const Step *step = plan_step(plan, i);
     note_step(&changes, step);
     if (step->action != ACTION_DELETE && (has_nested || !strchr(step->path, '/')) &&
         !stack_descend(exchange->view.root, step->path))

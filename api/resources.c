@@ -7,13 +7,13 @@
 
 /* `further` lists attributes beyond the usual. One that cannot be had is null, as in Heat. */
 static void add_details(Builder *fields, Instance *instance, const Value *further) {
-  g_autoptr(Value) usual = instance_attribute(instance, value_empty_list(), NULL);
+  g_autoptr(Value) usual = instance_attribute(instance, value_empty_list(), AS_STORED, NULL);
   g_auto(Builder) entries = {0};
   builder_extend(&entries, usual);
   for (size_t i = 0; i < value_count(further); i++) {
     g_autoptr(Value) path = value_list((Value *[]){value_ref(value_item(further, i))}, 1);
     builder_set(&entries, value_text(value_item(further, i)),
-                instance_attribute(instance, path, NULL));
+                instance_attribute(instance, path, AS_STORED, NULL));
   }
   g_autoptr(Value) attributes = builder_map(&entries);
   builder_set(fields, "description", value_string(""));

@@ -130,7 +130,7 @@ Value *shape_outputs(const StackRow *row, const Value *document, bool has_values
 }
 
 Value *dependents_in(const Stack *stack) {
-  g_autoptr(Graph) graph = stored_graph(stack);
+  g_autoptr(Graph) graph = stored_graph(stack, NULL, NULL);
   g_auto(Builder) all = {0};
   for (guint i = 0; i < stack->instances->len; i++) {
     Neighbours dependents = graph_needed_by(graph, i);

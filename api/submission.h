@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/exchange.h"
-#include "core/deploy/operation.h"
+#include "core/operations/operation.h"
 
 typedef enum { SUBMIT_VALIDATE, SUBMIT_CREATE, SUBMIT_UPDATE } Purpose;
 

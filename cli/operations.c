@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "cli/print.h"
 #include "cli/progress.h"
-#include "core/deploy/plan_file.h"
+#include "core/operations/plan_file.h"
 
 /* A request, with what it borrows and what became of it. */
 typedef struct {
@@ -57,7 +57,7 @@ static Input *gather_input(const Options *options, const Value *parameters, GErr
 }
 
 static const char *find_misuse(const Options *options, Command command) {
-  if (command <= COMMAND_RENDER && !options->template_path)
+  if (!command_traits(command)->has_state && !options->template_path)
     return "give the template with -t FILE";
   if (options->plan && (options->template_path || options->environments || options->parameters ||
                         options->parameter_files || options->targets || options->excludes ||

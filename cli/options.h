@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/builder.h"
-#include "core/deploy/operation.h"
+#include "core/operations/operation.h"
 
 typedef enum { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_DOT, OUTPUT_MERMAID } OutputFormat;
 

@@ -62,7 +62,7 @@ static void append_change(GString *out, const Value *change, Action action, bool
   }
 }
 
-static void append_title(GString *out, const PlanStep *step, const char *verb, bool colour) {
+static void append_title(GString *out, const Step *step, const char *verb, bool colour) {
   g_string_append_printf(out, "%s%3s %s%s ", colour ? looks[step->action].paint : "",
                          looks[step->action].sign, verb, colour ? "\033[0m" : "");
   text_append_printable(out, step->path, strlen(step->path), false);
@@ -70,14 +70,14 @@ static void append_title(GString *out, const PlanStep *step, const char *verb, b
   g_string_append(out, step->is_certain ? ")\n" : "), uncertain\n");
 }
 
-static void append_changes(GString *out, const PlanStep *step, bool reveals) {
+static void append_changes(GString *out, const Step *step, bool reveals) {
   for (size_t i = 0; i < value_count(step->changes); i++)
     append_change(out, value_item(step->changes, i), step->action, reveals);
 }
 
 void append_plan(GString *out, const Plan *plan, bool reveals, bool colour) {
   for (guint i = 0; i < plan->steps->len; i++) {
-    const PlanStep *step = plan_step(plan, i);
+    const Step *step = plan_step(plan, i);
     append_title(out, step, action_names[step->action], colour);
     bool is_obvious = step->action == ACTION_CREATE && step->is_certain;
     for (size_t j = 0; !is_obvious && j < value_count(step->reasons); j++) {
@@ -90,7 +90,7 @@ void append_plan(GString *out, const Plan *plan, bool reveals, bool colour) {
 
 void append_drift(GString *out, const Plan *drift, bool reveals, bool colour) {
   for (guint i = 0; i < drift->steps->len; i++) {
-    const PlanStep *step = plan_step(drift, i);
+    const Step *step = plan_step(drift, i);
     append_title(out, step, step->action == ACTION_DELETE ? "vanished" : "drifted", colour);
     append_changes(out, step, reveals);
   }

@@ -180,6 +180,11 @@ bool blobs_release_resources(Store *store, int64_t stack_id, GError **error) {
                  stack_id, error);
 }
 
+bool blobs_release_events(Store *store, int64_t root_id, GError **error) {
+  return release(store, RELEASE("IN (SELECT id FROM deployments WHERE stack_id = ?)"), root_id,
+                 error);
+}
+
 bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *digest,
                GError **error) {
   return sql_finish(store,

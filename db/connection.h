@@ -102,5 +102,6 @@ bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *dig
 bool blobs_settle(Store *store, int64_t owner_id, GError **error);
 bool blobs_release(Store *store, int64_t owner_id, GError **error);
 bool blobs_release_resources(Store *store, int64_t stack_id, GError **error);
+bool blobs_release_events(Store *store, int64_t root_id, GError **error);
 /* As a transaction ends: if `ok`, deletes the blobs that lost their last use. */
 bool blobs_sweep(Store *store, bool ok, GError **error);

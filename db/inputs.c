@@ -70,7 +70,9 @@ bool store_prune_inputs(Store *store, int64_t root_id, GError **error) {
   g_autoptr(Cursor) deleted = sql_open(
       store,
       "DELETE FROM inputs WHERE stack_id = ?1 AND NOT EXISTS (SELECT 1 FROM stacks s WHERE "
-      "s.id = ?1 AND inputs.id IN (s.input_id, s.settled_input_id)) RETURNING id",
+      "s.id = ?1 AND inputs.id IN (s.input_id, s.settled_input_id)) AND id <> coalesce((SELECT "
+      "CASE WHEN status NOT LIKE '%_COMPLETE' THEN previous_input_id END FROM deployments "
+      "WHERE stack_id = ?1 ORDER BY id DESC LIMIT 1), 0) RETURNING id",
       "i", root_id);
   g_autoptr(GArray) ids = g_array_new(false, false, sizeof(int64_t));
   int result;

@@ -32,6 +32,10 @@ static const struct {
                                "deployments t WHERE stack_id = ?1 ORDER BY id DESC LIMIT 1"},
     [QUERY_EVENTS] = {TABLE_EVENTS, "deployments d JOIN events t ON t.deployment_id = d.id "
                                     "WHERE d.stack_id = ?1 ORDER BY d.id, t.number"},
+    [QUERY_STEPS] = {TABLE_EVENTS,
+                     "deployments o JOIN deployments d ON d.stack_id = o.stack_id AND d.id >= o.id "
+                     "JOIN events t ON t.deployment_id = d.id "
+                     "WHERE o.id = ?1 AND t.action IS NOT NULL ORDER BY d.id, t.number"},
 };
 
 typedef union {
@@ -103,7 +107,8 @@ bool store_insert(Store *store, Table table, const void *row, GError **error) {
 }
 
 bool store_update(Store *store, Table table, const void *row, GError **error) {
-  return blobs_release(store, *(const int64_t *)row, error) &&
+  /* The blobs that are held under a deployment's id are those of its events. */
+  return (table == TABLE_DEPLOYMENTS || blobs_release(store, *(const int64_t *)row, error)) &&
          write_row(store, table, row, false, error);
 }
 
@@ -112,7 +117,8 @@ static bool run_on(Store *store, const char *sql, int64_t id, GError **error) {
 }
 
 static bool delete_history(Store *store, int64_t root_id, GError **error) {
-  return run_on(store,
+  return blobs_release_events(store, root_id, error) &&
+         run_on(store,
                 "DELETE FROM events WHERE deployment_id IN (SELECT id FROM deployments WHERE "
                 "stack_id = ?)",
                 root_id, error) &&
@@ -162,9 +168,7 @@ static bool read_row(Store *store, Cursor *cursor, const TableLayout *layout, An
       Value *value = *(Value **)field = read_value(store, &cell, column->kind, *latest, error);
       if (!value)
         return false;
-      /* With --target, what hangs on a resource that was left out is stored as unknown. */
-      if (column->holds && value->kind != column->holds &&
-          (value->kind != VALUE_UNKNOWN || column->holds != VALUE_MAP))
+      if (!column_may_hold(column, value))
         return sql_corrupt(store, "a column holds the wrong kind of value", error);
       if (column->kind == COLUMN_TEXT && value != *latest)
         value_replace(latest, value_ref(value));

@@ -1,5 +1,7 @@
 #include "db/tables.h"
 
+#include "base/builder.h"
+
 #include <stddef.h>
 #include <string.h>
 
@@ -90,6 +92,10 @@ static const Column deployments[] = {
     TEXT(DeploymentRow, holder),
     COLUMN(DeploymentRow, started_at, INTEGER),
     COLUMN(DeploymentRow, finished_at, OPTIONAL),
+    COLUMN(DeploymentRow, origin_id, OPTIONAL),
+    COLUMN(DeploymentRow, input_id, OPTIONAL),
+    COLUMN(DeploymentRow, previous_input_id, OPTIONAL),
+    MAP(DeploymentRow, details, JSON),
 };
 
 static const Column events[] = {
@@ -101,6 +107,16 @@ static const Column events[] = {
     TEXT(EventRow, reason),
     TEXT(EventRow, build),
     TEXT(EventRow, bundle),
+    TEXT(EventRow, action),
+    COLUMN(EventRow, resource_id, OPTIONAL),
+    TEXT(EventRow, type),
+    TEXT(EventRow, physical_id),
+    MAP(EventRow, details, JSON),
+    LIST(EventRow, reasons),
+    MAP(EventRow, new_properties, DATA),
+    MAP(EventRow, old_properties, DATA),
+    MAP(EventRow, old_attributes, DATA),
+    MAP(EventRow, old_row, DATA),
 };
 
 #define LAYOUT(table, Row)                                                                         \
@@ -142,5 +158,46 @@ bool row_equal(Table table, const void *a, const void *b) {
     if (!column->is_apart &&
         !column_equal(column->kind, column_in(a, column), column_in(b, column)))
       return false;
+  return true;
+}
+
+static Value *pack_column(ColumnKind kind, const void *field) {
+  if (kind == COLUMN_STATUS)
+    return value_string(status_name(*(const Status *)field));
+  if (kind >= COLUMN_TEXT)
+    return value_ref(*(Value *const *)field);
+  return *(const int64_t *)field ? value_integer(*(const int64_t *)field) : NULL;
+}
+
+Value *row_pack(Table table, const void *row) {
+  const TableLayout *layout = &table_layouts[table];
+  g_auto(Builder) entries = {0};
+  for (const Column *column = layout->columns; column < layout->columns + layout->count; column++) {
+    Value *value = pack_column(column->kind, column_in(row, column));
+    if (value)
+      builder_set(&entries, column->name, value);
+  }
+  return builder_map(&entries);
+}
+
+static bool unpack_column(const Column *column, void *field, const Value *value) {
+  if (column->kind == COLUMN_STATUS)
+    return value->kind == VALUE_STRING && status_parse(value_text(value), field);
+  if (column->kind >= COLUMN_TEXT) {
+    *(Value **)field = value_ref(value);
+    return column_may_hold(column, value);
+  }
+  if (value->kind == VALUE_INTEGER)
+    *(int64_t *)field = value->as.integer;
+  return value->kind == VALUE_INTEGER;
+}
+
+bool row_unpack(Table table, void *row, const Value *map) {
+  const TableLayout *layout = &table_layouts[table];
+  for (const Column *column = layout->columns; column < layout->columns + layout->count; column++) {
+    const Value *value = value_get(map, column->name);
+    if (value && !unpack_column(column, column_in(row, column), value))
+      return false;
+  }
   return true;
 }

@@ -67,7 +67,12 @@ typedef struct {
   Status status;
   Value *status_reason, *counts, *holder;
   int64_t started_at, finished_at;
-
+  /* The deployment that began the work which this one carries on or rolls back; else its own id.
+   * Like the rest, it is 0 in a row from format 1. */
+  int64_t origin_id;
+  int64_t input_id;
+  int64_t previous_input_id; /* what the stack had before the origin */
+  Value *details;            /* a map: the options that it ran with */
 } DeploymentRow;
 
 typedef struct {
@@ -76,6 +81,12 @@ typedef struct {
   Status status;
   Value *reason;
   Value *build, *bundle;
+  /* In each event of a step; see core/state/step.h: */
+  Value *action;
+  int64_t resource_id;
+  Value *type, *physical_id, *details;
+  /* In its first event only: */
+  Value *reasons, *new_properties, *old_properties, *old_attributes, *old_row;
 } EventRow;
 
 typedef enum { TABLE_STACKS, TABLE_RESOURCES, TABLE_DEPLOYMENTS, TABLE_EVENTS } Table;
@@ -86,6 +97,10 @@ void row_clear(Table table, void *row);
 void row_retain(Table table, void *row);
 /* In every column that is written with the row, secret marks and the order of keys included. */
 bool row_equal(Table table, const void *a, const void *b);
+/* A map of the columns that are set. */
+Value *row_pack(Table table, const void *row);
+/* Fills a zeroed row from such a map. False if a column holds the wrong kind of value. */
+bool row_unpack(Table table, void *row, const Value *map);
 
 static inline void stack_row_clear(StackRow *row) { row_clear(TABLE_STACKS, row); }
 static inline void resource_row_clear(ResourceRow *row) { row_clear(TABLE_RESOURCES, row); }

@@ -162,4 +162,21 @@ static const char version_1[] =
     ") WITHOUT ROWID;\n"
     "CREATE INDEX uses_by_blob ON blob_uses (digest);\n";
 
-const char *const store_formats[] = {version_1, NULL};
+/* Steps. One extends the rows of its events, so that storing it writes no further row. */
+static const char version_2[] = "ALTER TABLE deployments ADD COLUMN origin_id INTEGER;\n"
+                                "ALTER TABLE deployments ADD COLUMN input_id INTEGER;\n"
+                                "ALTER TABLE deployments ADD COLUMN previous_input_id INTEGER;\n"
+                                "ALTER TABLE deployments ADD COLUMN details TEXT;\n"
+
+                                "ALTER TABLE events ADD COLUMN action TEXT;\n"
+                                "ALTER TABLE events ADD COLUMN resource_id INTEGER;\n"
+                                "ALTER TABLE events ADD COLUMN type TEXT;\n"
+                                "ALTER TABLE events ADD COLUMN physical_id TEXT;\n"
+                                "ALTER TABLE events ADD COLUMN details TEXT;\n"
+                                "ALTER TABLE events ADD COLUMN reasons TEXT;\n"
+                                "ALTER TABLE events ADD COLUMN new_properties TEXT;\n"
+                                "ALTER TABLE events ADD COLUMN old_properties TEXT;\n"
+                                "ALTER TABLE events ADD COLUMN old_attributes TEXT;\n"
+                                "ALTER TABLE events ADD COLUMN old_row TEXT;\n";
+
+const char *const store_formats[] = {version_1, version_2, NULL};

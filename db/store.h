@@ -71,6 +71,7 @@ typedef enum {
   QUERY_DEPLOYMENTS,        /* deployments: a root's id; oldest first */
   QUERY_LAST_DEPLOYMENT,    /* deployments: a root's id */
   QUERY_EVENTS,             /* events: a root's id; oldest first */
+  QUERY_STEPS, /* events of steps: a deployment's id; its own and its stack's later ones */
   QUERY_COUNT,
 } Query;
 
@@ -109,7 +110,7 @@ Value *store_read_input(Store *store, int64_t input_id, GError **error);
 /* Adds an input's or a build's files to `files`: all, or only the one at `path`. */
 bool store_read_files(Store *store, int64_t input_id, const char *path, GHashTable *files,
                       GError **error);
-/* Deletes the inputs that the root's row no longer names. */
+/* Deletes the inputs that the root's row no longer names, and that no rollback may need. */
 bool store_prune_inputs(Store *store, int64_t root_id, GError **error);
 
 /* Sentences (char *), one for each thing that is wrong with the database. */

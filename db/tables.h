@@ -33,3 +33,9 @@ extern const TableLayout table_layouts[];
 static inline void *column_in(const void *row, const Column *column) {
   return (char *)row + column->offset;
 }
+
+/* With --target, a map that depends on a resource that was left out is stored as unknown. */
+static inline bool column_may_hold(const Column *column, const Value *value) {
+  return !column->holds || value->kind == column->holds ||
+         (value->kind == VALUE_UNKNOWN && column->holds == VALUE_MAP);
+}

@@ -105,10 +105,12 @@ static bool resume(Attempt *attempt, Request *request, const char *path, Value *
     return false;
   if (attempt->unit.claims > MOST_CLAIMS)
     return fail(error, ERROR_FAILED, "%d attempts at it were interrupted", MOST_CLAIMS);
+  bool may_roll_back =
+      request->rollback && attempt->dispatcher.is_resumed && !attempt->unit.parent_id;
   if (is_gone && request->command == COMMAND_DESTROY)
     *result = envelope_outcome(
         request, &(Outcome){.has_begun = true, .status = {VERB_DELETE, PHASE_COMPLETE}});
-  else if (g_atomic_int_get(&attempt->cancel))
+  else if (g_atomic_int_get(&attempt->cancel) && !may_roll_back)
     *result = value_empty_map();
   return !*result;
 }
@@ -130,7 +132,7 @@ static Value *run_request(Attempt *attempt, const char *path, GError **error) {
   if (attempt->unit.claims > 1 && !resume(attempt, request, path, &result, error))
     return result;
   if (order)
-    return branch_run(engine, request, order, error);
+    return operation_run_remote(engine, request, order, error);
   operation_run(engine, request, &outcome, error);
   return envelope_outcome(request, &outcome);
 }

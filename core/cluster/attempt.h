@@ -3,7 +3,7 @@
 
 #include "core/cluster/queue.h"
 #include "core/cluster/worker.h"
-#include "core/deploy/dispatcher.h"
+#include "core/operations/operation.h"
 
 G_BEGIN_DECLS
 

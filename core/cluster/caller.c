@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "core/cluster/envelope.h"
 #include "core/cluster/queue.h"
-#include "core/deploy/dispatcher.h"
 #include "core/host/builds.h"
 #include "core/state/load.h"
 #include "templates/catalog.h"
@@ -70,7 +69,8 @@ static bool submit(Caller *caller, GError **error) {
   g_autoptr(StackLock) lock = NULL;
   if (!request.folder && !g_utf8_validate(request.folder = here, -1, NULL))
     return fail(error, ERROR_INVALID, "the name of the current folder is not UTF-8");
-  if (request.command >= COMMAND_DEPLOY && !(lock = stack_lock_take(engine, request.stack, error)))
+  if (command_traits(request.command)->writes &&
+      !(lock = stack_lock_take(engine, request.stack, error)))
     return false;
   caller->unit.stack = lock ? g_strdup(request.stack) : NULL;
   caller->unit.request = envelope_operation(&request, &engine->config.settings);

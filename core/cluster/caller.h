@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/cluster/temporal.h"
-#include "core/deploy/operation.h"
+#include "core/operations/operation.h"
 
 G_BEGIN_DECLS
 

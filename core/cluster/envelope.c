@@ -186,7 +186,7 @@ void opened_clear(Opened *opened) {
 Plan *envelope_open_plan(const Value *steps) {
   Plan *plan = plan_from_value(steps);
   for (guint i = 0; plan && i < plan->steps->len; i++) {
-    PlanStep *step = &g_array_index(plan->steps, PlanStep, i);
+    Step *step = &g_array_index(plan->steps, Step, i);
     step->type = value_ref(value_get(value_item(steps, i), "type"));
     step->reasons = value_ref(value_get(value_item(steps, i), "reasons"));
     step->changes = value_ref(value_get(value_item(steps, i), "changes"));

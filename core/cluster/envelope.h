@@ -1,11 +1,11 @@
 /* Requests, outcomes and problems as values, for their way between a caller and its workers. */
 #pragma once
 
-#include "core/deploy/operation.h"
+#include "core/operations/operation.h"
 
 G_BEGIN_DECLS
 
-/* The options of a request, which its branches share. */
+/* The options of a request, which its remote stacks share. */
 Value *envelope_options(const Request *request, const CallSettings *settings);
 /* With them, all that an operation needs. Its input has been gathered. */
 Value *envelope_operation(const Request *request, const CallSettings *settings);

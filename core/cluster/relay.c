@@ -263,16 +263,12 @@ Observer relay_observer(Attempt *attempt, bool asks) {
 }
 
 void relay_init(Attempt *attempt) {
-  attempt->dispatcher =
-      (Dispatcher){send_order, exchange, receive,
-                   .busy_stacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  attempt->dispatcher = (Dispatcher){.send = send_order, .exchange = exchange, .receive = receive};
   attempt->messages = g_ptr_array_new_with_free_func((GDestroyNotify)value_unref);
   attempt->children = g_ptr_array_new_with_free_func(child_free);
 }
 
 void relay_clear(Attempt *attempt) {
-  g_hash_table_unref(attempt->dispatcher.busy_stacks);
-  value_unref(attempt->dispatcher.bindings);
   g_ptr_array_unref(attempt->messages);
   g_ptr_array_unref(attempt->children);
 }

@@ -15,7 +15,12 @@ typedef struct {
   const Value *name; /* NULL asks for the reference */
   const Value *path;
   size_t next;
+  Viewer viewer;
 } Wanted;
+
+static bool is_seen_as(Viewer viewer, const Instance *instance, Visibility visibility) {
+  return viewer.see && viewer.see(viewer.data, instance) == visibility;
+}
 
 static Value *look_up(Instance *instance, Wanted wanted, GError **error);
 
@@ -56,7 +61,7 @@ static Value *follow(const Value *value, Wanted wanted) {
 static Wanted shifted(Wanted wanted) {
   bool has_more = wanted.next < wanted.path->length;
   return (Wanted){has_more ? value_item(wanted.path, wanted.next) : NULL, wanted.path,
-                  wanted.next + has_more};
+                  wanted.next + has_more, wanted.viewer};
 }
 
 Value *stack_arn(const Stack *stack) {
@@ -84,7 +89,7 @@ static Value *look_up_member(const Instance *owner, const Value *name, Wanted wa
   Instance *member;
   if (!stack_find(owner->child, name, &member, error))
     return NULL;
-  if (member && (member->is_wanted || !owner->is_visited))
+  if (member && !is_seen_as(wanted.viewer, member, VISIBILITY_LEAVING))
     return look_up(member, wanted, error);
   g_autofree char *shown = text_describe(name);
   return fail_null(error, ERROR_NOT_FOUND, "\"%s\" holds no resource %s",
@@ -99,7 +104,8 @@ static Value *look_inside(const Instance *owner, Wanted wanted, GError **error) 
       dot ? value_string_sized(start, dot - start) : value_string(start), wanted.name);
   g_autoptr(Value) attribute = dot ? value_derived(value_string(dot + 1), wanted.name) : NULL;
   return look_up_member(
-      owner, name, dot ? (Wanted){attribute, wanted.path, wanted.next} : shifted(wanted), error);
+      owner, name,
+      dot ? (Wanted){attribute, wanted.path, wanted.next, wanted.viewer} : shifted(wanted), error);
 }
 
 static Value *gather(const Instance *group, Wanted wanted, bool by_name, GError **error) {
@@ -118,7 +124,7 @@ static Value *gather(const Instance *group, Wanted wanted, bool by_name, GError 
 
 static Value *look_up_in_group(const Instance *group, Container kind, Wanted wanted,
                                GError **error) {
-  Wanted reference = {NULL, wanted.path, wanted.path->length};
+  Wanted reference = {NULL, wanted.path, wanted.path->length, wanted.viewer};
   if (value_is_text(wanted.name, "refs")) {
     g_autoptr(Value) references = gather(group, reference, false, error);
     return references ? follow(references, wanted) : NULL;
@@ -150,7 +156,7 @@ static Value *look_up_entry(const Instance *instance, const Value *entries, Want
 }
 
 static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
-  if (instance->is_opaque)
+  if (is_seen_as(wanted.viewer, instance, VISIBILITY_UNKNOWN))
     return value_unknown();
   if (!instance_open_child(instance, error))
     return NULL;
@@ -175,14 +181,14 @@ static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
   return look_up_entry(instance, instance->child->row.outputs, wanted, error);
 }
 
-static Value *all_of_group(Instance *group, GError **error) {
+static Value *all_of_group(Instance *group, Viewer viewer, GError **error) {
   static const char *const names[] = {"refs", "refs_map", "removed_rsrc_list"};
   size_t count =
       container_of(group->row.implementation) == CONTAINER_GROUP ? G_N_ELEMENTS(names) : 1;
   g_auto(Builder) entries = {0};
   for (size_t i = 0; i < count; i++) {
     g_autoptr(Value) name = value_string(names[i]);
-    Value *value = look_up(group, (Wanted){name, value_empty_list(), 0}, error);
+    Value *value = look_up(group, (Wanted){name, value_empty_list(), 0, viewer}, error);
     if (!value)
       return NULL;
     builder_put(&entries, name, value);
@@ -190,18 +196,19 @@ static Value *all_of_group(Instance *group, GError **error) {
   return builder_map(&entries);
 }
 
-static Value *all_attributes(Instance *instance, GError **error) {
-  if (instance->is_opaque)
+static Value *all_attributes(Instance *instance, Viewer viewer, GError **error) {
+  if (is_seen_as(viewer, instance, VISIBILITY_UNKNOWN))
     return value_unknown();
   if (!instance_open_child(instance, error))
     return NULL;
   if (!instance->child)
     return instance->row.attributes ? value_ref(instance->row.attributes) : value_empty_map();
   if (container_of(instance->row.implementation) != CONTAINER_TEMPLATE)
-    return all_of_group(instance, error);
+    return all_of_group(instance, viewer, error);
   const StackRow *child = &instance->child->row;
   if (value_count(child->output_errors))
-    return look_up(instance, (Wanted){value_key(child->output_errors, 0), value_empty_list(), 0},
+    return look_up(instance,
+                   (Wanted){value_key(child->output_errors, 0), value_empty_list(), 0, viewer},
                    error);
   g_auto(Builder) outputs = {0};
   for (size_t i = 0; i < value_count(child->outputs); i++)
@@ -210,11 +217,11 @@ static Value *all_attributes(Instance *instance, GError **error) {
   return builder_map(&outputs);
 }
 
-Value *instance_reference(Instance *instance, GError **error) {
-  return look_up(instance, (Wanted){NULL, value_empty_list(), 0}, error);
+Value *instance_reference(Instance *instance, Viewer viewer, GError **error) {
+  return look_up(instance, (Wanted){NULL, value_empty_list(), 0, viewer}, error);
 }
 
-Value *instance_attribute(Instance *instance, const Value *path, GError **error) {
-  return path->length ? look_up(instance, shifted((Wanted){NULL, path, 0}), error)
-                      : all_attributes(instance, error);
+Value *instance_attribute(Instance *instance, const Value *path, Viewer viewer, GError **error) {
+  return path->length ? look_up(instance, shifted((Wanted){NULL, path, 0, viewer}), error)
+                      : all_attributes(instance, viewer, error);
 }

@@ -12,10 +12,24 @@ G_BEGIN_DECLS
 /* There are no projects here, but templates ask for one. */
 #define PROJECT_ID "admin"
 
-Value *instance_reference(Instance *instance, GError **error);
+typedef enum {
+  VISIBILITY_KNOWN,
+  VISIBILITY_UNKNOWN, /* nothing can be said yet of its attributes, or of what it holds */
+  VISIBILITY_LEAVING, /* its stack no longer has it, so it cannot be reached from outside */
+} Visibility;
+
+/* How instances look while a tree is being changed. Without a viewer, all are as stored. */
+typedef struct {
+  Visibility (*see)(void *data, const Instance *instance); /* nullable */
+  void *data;
+} Viewer;
+
+#define AS_STORED ((Viewer){NULL, NULL})
+
+Value *instance_reference(Instance *instance, Viewer viewer, GError **error);
 /* `path` is a list: an attribute, then keys and indexes. Empty, it gives a map of them all. A path
  * that leads nowhere gives null; an attribute that does not exist is ERROR_NOT_FOUND. */
-Value *instance_attribute(Instance *instance, const Value *path, GError **error);
+Value *instance_attribute(Instance *instance, const Value *path, Viewer viewer, GError **error);
 
 Value *stack_arn(const Stack *stack);
 

@@ -73,11 +73,12 @@ static const Value *ask_resource(HearthCall *call, const Value *name, const Valu
     return value_unknown();
 
   g_autoptr(GError) error = NULL;
+  Viewer viewer = {scope->hooks->see, scope->data};
   Instance *instance = NULL;
   Value *value = NULL;
   if (stack_find(scope->stack, name, &instance, &error) && instance)
-    value =
-        path ? instance_attribute(instance, path, &error) : instance_reference(instance, &error);
+    value = path ? instance_attribute(instance, path, viewer, &error)
+                 : instance_reference(instance, viewer, &error);
   if (value)
     return answer(call, scope, name, value);
   if (!error) {

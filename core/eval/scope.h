@@ -5,6 +5,7 @@
 #pragma once
 
 #include "core/engine.h"
+#include "core/eval/attributes.h"
 #include "core/eval/parent.h"
 #include "templates/template.h"
 
@@ -17,6 +18,7 @@ typedef struct {
    * makes the dependency. If not, it says why with call_refuse(). */
   bool (*admit)(void *data, HearthCall *call, const Value *resource, const Value *attribute);
   const Value *(*file)(void *data, const char *path);
+  Visibility (*see)(void *data, const Instance *instance); /* nullable */
 } ScopeHooks;
 
 typedef struct {

@@ -54,7 +54,7 @@ static bool read_dialect(Engine *engine, const StackRow *row, Dialect *dialect, 
 
 static Value *evaluate_at(Engine *engine, const Location *location, Source *source,
                           const Value *node, GError **error) {
-  static const ScopeHooks hooks = {is_resource, admit, file};
+  static const ScopeHooks hooks = {is_resource, admit, file, NULL};
   const StackRow *row = &location->stack->row;
   Dialect dialect = {0};
   if (!read_dialect(engine, row, &dialect, error))

@@ -51,7 +51,7 @@ static void add_edges(Graph *graph, uint32_t node, const Value *ids, GHashTable 
   }
 }
 
-Graph *stored_graph(const Stack *stack) {
+Graph *stored_graph(const Stack *stack, InstanceTest *only_former, const void *data) {
   Graph *graph = graph_new(stack->instances->len);
   g_autoptr(GHashTable) by_id = NULL;
   for (guint i = 0; i < stack->instances->len; i++) {
@@ -61,17 +61,16 @@ Graph *stored_graph(const Stack *stack) {
       continue;
     by_id = by_id ? by_id : index_by_id(stack);
     add_edges(graph, i, row->former_dependencies, by_id);
-    /* No old instance was made along an edge that this very run has added. */
-    if (!instance->has_new_dependencies || instance->is_doomed)
+    if (!only_former || !only_former(instance, data))
       add_edges(graph, i, row->dependencies, by_id);
   }
   return graph;
 }
 
-bool *stored_reach(const Stack *stack, Graph *graph, bool (*starts_at)(const Instance *),
+bool *stored_reach(const Stack *stack, Graph *graph, InstanceTest *starts_at, const void *data,
                    Neighbours (*next)(Graph *, uint32_t)) {
   g_autofree bool *starts = g_new0(bool, stack->instances->len + 1);
   for (guint i = 0; i < stack->instances->len; i++)
-    starts[i] = starts_at(stack_instance(stack, i));
+    starts[i] = starts_at(stack_instance(stack, i), data);
   return graph_reach(graph, starts, next);
 }

@@ -11,10 +11,13 @@ Value *dependencies_from(Builder *ids);
 Value *dependencies_union(const Value *a, const Value *b);
 bool dependencies_hold(const Value *ids, int64_t id);
 
-/* Over `stack->instances`: each needs its dependencies, present and former. */
-Graph *stored_graph(const Stack *stack);
+typedef bool InstanceTest(const Instance *instance, const void *data);
+
+/* Over `stack->instances`: each needs its dependencies, present and former. Where `only_former`
+ * (nullable) holds, the present ones are left out. */
+Graph *stored_graph(const Stack *stack, InstanceTest *only_former, const void *data);
 /* graph_reach(), from the instances for which `starts_at` holds. */
-bool *stored_reach(const Stack *stack, Graph *graph, bool (*starts_at)(const Instance *),
+bool *stored_reach(const Stack *stack, Graph *graph, InstanceTest *starts_at, const void *data,
                    Neighbours (*next)(Graph *, uint32_t));
 
 G_END_DECLS

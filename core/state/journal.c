@@ -101,6 +101,12 @@ void journal_event(Journal *journal, const char *path, Status status, const Valu
   g_array_append_val(journal->events, event);
 }
 
+void journal_step(Journal *journal, Step *step, const Instance *instance) {
+  journal_event(journal, step->path, instance->row.status, instance->row.status_reason);
+  step_fill_event(step, instance,
+                  &g_array_index(journal->events, EventRow, journal->events->len - 1));
+}
+
 static bool write_row(Journal *journal, Table table, const void *row, Saving *saving) {
   bool was_stored = saving->is_stored;
   saving->is_dirty = false;
@@ -222,6 +228,10 @@ static void make_ids_real(Journal *journal) {
     row->stack_id = real_id(journal, row->stack_id);
     make_list_real(journal, &row->dependencies);
   }
+  for (guint i = 0; i < journal->events->len; i++) {
+    EventRow *event = &g_array_index(journal->events, EventRow, i);
+    event->resource_id = event->resource_id ? real_id(journal, event->resource_id) : 0;
+  }
   for (guint i = 0; i < journal->stacks->len; i++) {
     StackRow *row = &((Stack *)journal->stacks->pdata[i])->row;
     row->id = real_id(journal, row->id);
@@ -229,6 +239,26 @@ static void make_ids_real(Journal *journal) {
     row->owner_id = row->owner_id ? real_id(journal, row->owner_id) : 0;
   }
   journal->next_id += journal->provisional_ids;
+}
+
+static void start_deployment(Journal *journal, const Opening *opening) {
+  const StackRow *root = &journal->root->row;
+  const DeploymentRow *earlier = opening->earlier;
+  int64_t id = journal->next_id++;
+  deployment_row_clear(&journal->deployment);
+  journal->deployment =
+      (DeploymentRow){.id = id,
+                      .stack_id = root->id,
+                      .command = value_string(opening->command),
+                      .status = {opening->verb, PHASE_IN_PROGRESS},
+                      .holder = value_string_take(describe_this_process()),
+                      .started_at = journal->started_at,
+                      .origin_id = earlier ? earlier->origin_id : id,
+                      .previous_input_id = earlier ? earlier->previous_input_id : root->input_id,
+                      .details = value_ref(opening->details)};
+  EventRow first = {
+      .time = journal->started_at, .path = value_string(""), .status = journal->deployment.status};
+  g_array_prepend_val(journal->events, first);
 }
 
 static bool write_opening(Journal *journal, const Opening *opening) {
@@ -243,17 +273,11 @@ static bool write_opening(Journal *journal, const Opening *opening) {
   if (journal->provisional_ids)
     make_ids_real(journal);
 
-  deployment_row_clear(&journal->deployment);
-  journal->deployment = (DeploymentRow){.id = journal->next_id++,
-                                        .stack_id = root->id,
-                                        .command = value_string(opening->command),
-                                        .status = {opening->verb, PHASE_IN_PROGRESS},
-                                        .holder = value_string_take(describe_this_process()),
-                                        .started_at = journal->started_at};
-  EventRow first = {
-      .time = journal->started_at, .path = value_string(""), .status = journal->deployment.status};
-  g_array_prepend_val(journal->events, first);
-  return (!opening->input || write_input(journal, opening)) && write_pin(journal) &&
+  start_deployment(journal, opening);
+  if (opening->input && !write_input(journal, opening))
+    return false;
+  journal->deployment.input_id = root->input_id;
+  return write_pin(journal) &&
          store_insert(journal->store, TABLE_DEPLOYMENTS, &journal->deployment, &journal->error) &&
          (opening->ends_at_once || write_changes(journal));
 }

@@ -2,7 +2,7 @@
  * between two commits is written once, and no transaction is open while plugins run. */
 #pragma once
 
-#include "core/state/state.h"
+#include "core/state/step.h"
 #include "db/builds.h"
 
 G_BEGIN_DECLS
@@ -32,8 +32,10 @@ typedef struct {
   size_t expected_rows;
   const Value *input; /* with `files`, what the root is now deployed from; nullable */
   GHashTable *files;
-  bool ends_at_once;       /* journal_end() comes next, and one commit serves both */
-  const BuildStamp *stamp; /* nullable; the root is pinned to its set */
+  bool ends_at_once;            /* journal_end() comes next, and one commit serves both */
+  const BuildStamp *stamp;      /* nullable; the root is pinned to its set */
+  const Value *details;         /* nullable */
+  const DeploymentRow *earlier; /* which this one carries on or rolls back; nullable */
 } Opening;
 
 /* Stores that a deployment has begun, with all changes so far. The caller holds the lock. */
@@ -45,14 +47,19 @@ bool journal_commit(Journal *journal);
 bool journal_end(Journal *journal, const Value *reason, const Value *counts);
 
 int64_t journal_new_id(Journal *journal);
-void journal_save(Journal *journal, Instance *instance);
+void journal_event(Journal *journal, const char *path, Status status, const Value *reason);
+/* An event with the instance's status, as part of `step`. */
+void journal_step(Journal *journal, Step *step, const Instance *instance);
+
 void journal_save_stack(Journal *journal, Stack *stack);
-/* Give the row the contents of `next`, which they take, and save it if that is a change. */
-void journal_put(Journal *journal, Instance *instance, ResourceRow *next);
+/* Gives the row the contents of `next`, which it takes, and saves it if that is a change. */
 void journal_put_stack(Journal *journal, Stack *stack, StackRow *next);
 /* With everything that it holds. */
-void journal_remove(Journal *journal, Instance *instance);
 void journal_remove_stack(Journal *journal, Stack *stack);
-void journal_event(Journal *journal, const char *path, Status status, const Value *reason);
+
+/* The same for instances. Outside core/state, use transitions.h. */
+void journal_save(Journal *journal, Instance *instance);
+void journal_put(Journal *journal, Instance *instance, ResourceRow *next);
+void journal_remove(Journal *journal, Instance *instance);
 
 G_END_DECLS

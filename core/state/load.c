@@ -183,3 +183,14 @@ StackLock *stack_lock_take(Engine *engine, const char *name, GError **error) {
                      cause->message, holder, name);
   return fail_null(error, cause->code, "%s", cause->message);
 }
+
+bool stack_await_idle(Engine *engine, const char *name, double seconds, GError **error) {
+  const gulong poll_microseconds = 20000;
+  gint64 deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
+  while (stack_lock_is_held(engine->store, name)) {
+    if (g_get_monotonic_time() > deadline)
+      return fail(error, ERROR_BUSY, "the stack %s is being changed", name);
+    g_usleep(poll_microseconds);
+  }
+  return true;
+}

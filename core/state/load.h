@@ -25,5 +25,7 @@ bool instance_reload_child(Engine *engine, Instance *instance, GError **error);
 char *describe_writer(Engine *engine, const char *name);
 /* If another holds it, the error says who, and what to do. */
 StackLock *stack_lock_take(Engine *engine, const char *name, GError **error);
+/* Waits until nobody holds it; ERROR_BUSY if that takes too long. */
+bool stack_await_idle(Engine *engine, const char *name, double seconds, GError **error);
 
 G_END_DECLS

@@ -9,7 +9,6 @@ static void instance_free(gpointer data) {
     stack_unref(instance->child);
   }
   resource_row_clear(&instance->row);
-
   g_free(instance);
 }
 
@@ -59,8 +58,7 @@ Stack *stack_copy(const Stack *stack) {
     const Instance *original = stack_instance(stack, i);
     if (original->saving.is_removed)
       continue;
-    ResourceRow resource = original->row;
-    row_retain(TABLE_RESOURCES, &resource);
+    ResourceRow resource = instance_draft(original);
     Instance *instance = stack_add(copy, &resource);
     instance->saving.is_stored = original->saving.is_stored;
     if (original->child)
@@ -107,7 +105,7 @@ void instance_unlink(Instance *instance) {
   instance->previous = NULL;
 }
 
-void instance_move(Instance *instance, Stack *stack, const Value *name) {
+void instance_relink(Instance *instance, Stack *stack, const Value *name) {
   guint index = 0;
   instance_unlink(instance);
   g_ptr_array_find(instance->stack->instances, instance, &index);
@@ -125,10 +123,19 @@ char *instance_path(const Instance *instance) {
   return g_strconcat(outer, "/", name, NULL);
 }
 
+char *path_join(const char *outer, const Value *name) {
+  return outer ? g_strconcat(outer, "/", value_text(name), NULL) : g_strdup(value_text(name));
+}
+
 const Value *instance_metadata(const ResourceRow *row) {
   return row->metadata_override ? row->metadata_override
          : row->metadata        ? row->metadata
                                 : value_empty_map();
+}
+
+bool instance_holds(const Instance *instance, const Stack *stack) {
+  const Instance *owner = stack->owner;
+  return owner && (owner == instance || instance_holds(instance, owner->stack));
 }
 
 bool instance_was_made(const Instance *instance) {
@@ -137,26 +144,14 @@ bool instance_was_made(const Instance *instance) {
          (instance->child || status.verb != VERB_CREATE || status.phase == PHASE_COMPLETE);
 }
 
-bool stack_is_protected(const Stack *stack) {
-  const Instance *owner = stack->owner;
-  return owner && (value_is_true(value_get(owner->row.lifecycle, "protect")) ||
-                   stack_is_protected(owner->stack));
+bool instance_may_exist(const Instance *instance) {
+  return instance->row.token && status_is(instance->row.status, VERB_CREATE, PHASE_IN_PROGRESS);
 }
 
-bool instance_is_protected(const Instance *instance) {
-  return instance_was_made(instance) && !instance->saving.is_removed && !instance->row.retired &&
-         !instance->is_spare &&
-         (value_is_true(value_get(instance->row.lifecycle, "protect")) ||
-          stack_is_protected(instance->stack));
-}
-
-const Instance *stack_find_protected(const Stack *stack) {
-  const Instance *found = NULL;
-  for (guint i = 0; !found && stack && i < stack->instances->len; i++) {
-    const Instance *instance = stack_instance(stack, i);
-    found = instance_is_protected(instance) ? instance : stack_find_protected(instance->child);
-  }
-  return found;
+ResourceRow instance_draft(const Instance *instance) {
+  ResourceRow row = instance->row;
+  row_retain(TABLE_RESOURCES, &row);
+  return row;
 }
 
 void stack_foreach(const Stack *stack, void (*visit)(Instance *instance, void *data), void *data) {
@@ -168,6 +163,16 @@ void stack_foreach(const Stack *stack, void (*visit)(Instance *instance, void *d
     if (instance->child)
       stack_foreach(instance->child, visit, data);
   }
+}
+
+static void add_to_index(Instance *instance, void *by_id) {
+  g_hash_table_insert(by_id, &instance->row.id, instance);
+}
+
+GHashTable *stack_index(const Stack *stack) {
+  GHashTable *by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
+  stack_foreach(stack, add_to_index, by_id);
+  return by_id;
 }
 
 int64_t now_milliseconds(void) { return g_get_real_time() / G_TIME_SPAN_MILLISECOND; }

@@ -21,16 +21,6 @@ typedef struct Instance {
   struct Instance *previous; /* the next older one of the same name */
   Saving saving;
   bool drops_override; /* of its metadata, when it is next written */
-  /* What the present run has found: */
-  bool is_wanted;     /* the template still has it */
-  bool is_visited;    /* and the walk has brought it in line, or gone through its nested stack */
-  bool is_opaque;     /* nothing can be said yet of its attributes, or of what it holds */
-  bool is_superseded; /* by a replacement, whose step stands for its deletion too */
-  bool is_selected;   /* by the stored graph; see selection_mark() */
-  bool is_doomed, holds_doomed;
-  bool is_converged; /* all of it, with nothing inside left alone */
-  bool has_new_dependencies;
-  bool is_spare; /* it served a rolling update, and goes with its end */
 } Instance;
 
 struct Stack {
@@ -64,21 +54,25 @@ Instance *stack_descend(const Stack *stack, const char *path);
 
 void instance_adopt(Instance *instance, Stack *child); /* takes `child` */
 void instance_unlink(Instance *instance);              /* from its name */
-void instance_move(Instance *instance, Stack *stack, const Value *name);
+void instance_relink(Instance *instance, Stack *stack, const Value *name);
 /* Below the root, as in "a/b". */
 char *instance_path(const Instance *instance);
+char *path_join(const char *outer, const Value *name); /* `outer` is NULL at the root */
 const Value *instance_metadata(const ResourceRow *row);
 
-/* By the lifecycle of a resource that holds it. */
-bool stack_is_protected(const Stack *stack);
-/* By that, or by its own. One whose creation failed has nothing to protect. */
-bool instance_is_protected(const Instance *instance);
-/* At any depth; NULL if there is none, or no stack. */
-const Instance *stack_find_protected(const Stack *stack);
+/* Whether `stack` lies below it, at any depth. */
+bool instance_holds(const Instance *instance, const Stack *stack);
+/* Whether its creation has ever completed. A nested stack counts as soon as it is begun. */
 bool instance_was_made(const Instance *instance);
+/* Whether a create with effects was begun, and nothing is known of its end. */
+bool instance_may_exist(const Instance *instance);
+/* A copy of its row, for the caller to change and clear. */
+ResourceRow instance_draft(const Instance *instance);
 
 /* Calls `visit` for each instance that is not removed, an owner before what it holds. */
 void stack_foreach(const Stack *stack, void (*visit)(Instance *instance, void *data), void *data);
+/* A table of those same instances, by a pointer to their id. */
+GHashTable *stack_index(const Stack *stack);
 
 int64_t now_milliseconds(void);
 

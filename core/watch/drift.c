@@ -1,7 +1,7 @@
 /* Reporting drift, and telling it from a fight with another writer. */
 #include "core/watch/watcher.h"
 
-#include "core/deploy/selection.h"
+#include "core/plan/selection.h"
 
 static Value *with_end(const Watch *watch, const char *path, const char *what) {
   gint64 left = contention_end(watch->contention, path) - g_get_monotonic_time();

@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "core/deploy/probe.h"
+#include "core/operations/probe.h"
 #include "core/state/load.h"
 
 static char *describe_changes(const Value *changes) {

@@ -150,7 +150,7 @@ static void take_steps(Watch *watch, const Plan *plan, bool is_whole) {
     builder_set(&withheld, plan_step(plan, i)->path, NULL);
   value_replace(&watch->withheld, builder_map(&withheld));
   for (guint i = 0; is_whole && i < plan->steps->len; i++) {
-    const PlanStep *step = plan_step(plan, i);
+    const Step *step = plan_step(plan, i);
     if (step->is_certain && step->action != ACTION_DELETE)
       watch_note_drift(watch, subject_at(watch, step->path), HEALTH_OWED,
                        step->action == ACTION_CREATE ? "it has vanished"

@@ -3,7 +3,7 @@
 #include "core/watch/watcher.h"
 
 #include "base/error.h"
-#include "core/deploy/selection.h"
+#include "core/plan/selection.h"
 
 typedef struct {
   Watch *watch;

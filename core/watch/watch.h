@@ -22,7 +22,7 @@ typedef struct {
   int64_t time;   /* in milliseconds since 1970 */
   Value *path;    /* empty for the stack itself */
   Value *reason;  /* nullable */
-  Value *changes; /* as in a PlanStep; nullable */
+  Value *changes; /* as in a Step; nullable */
 } WatchEvent;
 
 /* Everything is borrowed, and zero is the default. */

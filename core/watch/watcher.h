@@ -10,7 +10,7 @@
  * revision is the same afterwards, since a deployment's writes would pass for drift. */
 #pragma once
 
-#include "core/deploy/operation.h"
+#include "core/operations/operation.h"
 #include "core/watch/cache.h"
 #include "core/watch/contention.h"
 #include "core/watch/listeners.h"

@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/builtins.h"
-#include "core/deploy/operation.h"
+#include "core/operations/operation.h"
 
 #include <string.h>
 

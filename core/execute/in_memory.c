@@ -1,0 +1,106 @@
+/* Steps that change nothing but rows. */
+#include "core/execute/kinds.h"
+
+#include "base/uuid.h"
+#include "core/state/transitions.h"
+
+/* Runs a callback (nullable) of a type without effects, on `row`. */
+static bool call_type(const Work *work, TypeCallback *callback, ResourceRow *row,
+                      const Value *old_properties) {
+  if (!callback)
+    return true;
+  g_auto(ResourceCall) call;
+  executor_init_call(work->executor, &call, work->goal.type, row, PROBLEM_FAILED);
+  resource_call_give(&call, HEARTH_FIELD_OLD_PROPERTIES, old_properties);
+  resource_call_give(&call, HEARTH_FIELD_STACK_NAME, work->stack->row.name);
+  call.findable = work->executor->findable;
+  resource_call_run(&call, callback);
+  call_report(&call.call, work->definition_place, NULL, work->problems);
+  resource_call_collect(&call, row);
+  if (call.call.met_unknown)
+    value_replace(&row->attributes, value_unknown());
+  return !call.call.failed_on_known;
+}
+
+static const Value *planned_attributes(const Work *work, const Instance *instance) {
+  const ProviderPlan *plan = provider_plan_for(work->plans, instance);
+  return plan ? plan->attributes : NULL;
+}
+
+void create_in_memory(Work *work) {
+  const Type *type = work->goal.type;
+  ResourceRow *row = &work->goal.row;
+  bool is_real = work->executor->kind->generates && !type_has_effects(type);
+  bool ok = true;
+  row->physical_id = is_real ? uuid_new() : value_unknown();
+  if (type->api.nature == HEARTH_PURE || (is_real && !value_has_unknown(row->properties))) {
+    ok = call_type(work, type->api.create, row, NULL);
+  } else {
+    const Value *planned = work->decision.former ? NULL : planned_attributes(work, NULL);
+    row->attributes = planned ? value_ref(planned) : value_unknown();
+    row->reference = value_unknown();
+  }
+  if (!ok)
+    value_replace(&row->physical_id, NULL);
+  work_begin(work, false);
+  transition_begin(work->executor->journal, work->instance, VERB_CREATE);
+  (ok ? work_succeed : work_fail)(work);
+}
+
+/* What stays known of a resource that a preview does not really update. */
+static Value *attributes_after_update(const Work *work) {
+  const Value *declared = work->goal.type->attributes;
+  const Value *planned = planned_attributes(work, work->instance);
+  if (planned && type_plans_whole(work->goal.type))
+    return value_ref(planned);
+  g_auto(Builder) attributes = {0};
+  for (size_t i = 0; i < declared->length; i++) {
+    const Value *name = value_key(declared, i);
+    bool is_stable = value_is_true(value_get(value_item(declared, i), "stable"));
+    const Value *kept = is_stable ? value_lookup(work->instance->row.attributes, name) : NULL;
+    builder_put(&attributes, name, kept ? value_ref(kept) : value_unknown());
+  }
+  return builder_map(&attributes);
+}
+
+/* Whether a property has become secret without changing. */
+static bool gains_secret(const Value *before, const Value *after) {
+  for (size_t i = 0; value_has_secret(after) && i < value_count(after); i++)
+    if (value_has_secret(value_item(after, i)) &&
+        !value_has_secret(value_lookup(before, value_key(after, i))))
+      return true;
+  return false;
+}
+
+static bool update_attributes(const Work *work, ResourceRow *next) {
+  const HearthType *api = &work->goal.type->api;
+  const Value *old_properties = work->instance->row.properties;
+  bool calls_update =
+      work->decision.diff.calls_update && api->update && !work->decision.keeps_status;
+  if (api->nature == HEARTH_PURE && !next->external)
+    return call_type(work, api->create, next, NULL);
+  if (calls_update && work->executor->kind->applies)
+    return call_type(work, api->update, next, old_properties);
+  if (calls_update)
+    value_replace(&next->attributes, attributes_after_update(work));
+  else if (next->attributes && gains_secret(old_properties, next->properties))
+    value_replace(&next->attributes, value_with_secrecy(next->attributes, true));
+  return true;
+}
+
+void update_in_memory(Work *work) {
+  Journal *journal = work->executor->journal;
+  work_begin(work, false);
+  g_auto(ResourceRow) next = work_redefined_row(work);
+  bool ok = update_attributes(work, &next);
+  if (ok)
+    transition_amend(journal, work->instance, &next);
+  if (!ok || (work_step(work)->action != ACTION_SAME && !work->decision.keeps_status))
+    transition_begin(journal, work->instance, VERB_UPDATE);
+  (ok ? work_succeed : work_fail)(work);
+}
+
+void delete_in_memory(Work *work) {
+  transition_begin(work->executor->journal, work->instance, VERB_DELETE);
+  work_succeed(work);
+}

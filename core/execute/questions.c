@@ -1,0 +1,116 @@
+#include "core/execute/questions.h"
+
+/* A type is asked one thing at a time about one resource. */
+typedef struct {
+  Work *work;
+  Questions questions;
+  guint next;
+} Interview;
+
+static void provider_plan_clear(gpointer data) {
+  ProviderPlan *plan = data;
+  value_unref(plan->decisions);
+  value_unref(plan->attributes);
+}
+
+/* The properties to ask about; NULL if the answer would not matter. */
+static Value *properties_to_plan(const Interview *interview, const Instance *instance) {
+  const Goal *goal = &interview->work->goal;
+  const Value *old = instance ? instance->row.properties : NULL;
+  g_autoptr(Value) properties = keep_ignored(goal->ignored, goal->row.properties, old);
+  bool asks_always = type_plans_whole(goal->type) && !interview->questions.trusts_state;
+  bool is_needed = value_is(properties, VALUE_MAP) &&
+                   (asks_always || !value_equal(properties, old, LIKENESS_TYPED));
+  return is_needed ? g_steal_pointer(&properties) : NULL;
+}
+
+static Task *new_question(const Interview *interview, const Instance *instance,
+                          const Value *properties) {
+  const Work *work = interview->work;
+  const Type *type = work->goal.type;
+  const ResourceRow *row = instance ? &instance->row : &work->goal.row;
+  Task *task = executor_new_task(work->executor, type, row, type->api.plan);
+  ResourceCall *call = &task->call;
+  call->call.problem = PROBLEM_REFUSED;
+  resource_call_give(call, HEARTH_FIELD_NAME, work->goal.row.name);
+  resource_call_give(call, HEARTH_FIELD_OLD_PROPERTIES, instance ? row->properties : NULL);
+  resource_call_give(call, HEARTH_FIELD_PROPERTIES, properties);
+  if (type_plans_whole(type))
+    resource_call_give(call, HEARTH_FIELD_PREMATURE,
+                       value_boolean(interview->questions.has_pending_dependencies));
+  task->instance = (Instance *)instance;
+  return task;
+}
+
+static void take_answer(Work *work, const Task *task) {
+  const ResourceCall *call = &task->call;
+  const Instance *instance = task->instance;
+  if (!instance || !instance->row.retired)
+    call_report(&call->call, call->call.blamed ? work->properties_place : work->place, NULL,
+                work->problems);
+  ProviderPlan plan = {instance, value_ref(call->decisions),
+                       .is_guess = call->call.met_unknown ||
+                                   value_is_true(call->fields[HEARTH_FIELD_PREMATURE])};
+  if (call->fields[HEARTH_FIELD_ATTRIBUTES] != (instance ? instance->row.attributes : NULL)) {
+    g_auto(ResourceRow) foreseen = {0};
+    resource_call_collect(call, &foreseen);
+    plan.attributes = g_steal_pointer(&foreseen.attributes);
+  }
+  if (!work->plans) {
+    work->plans = g_array_new(false, false, sizeof(ProviderPlan));
+    g_array_set_clear_func(work->plans, provider_plan_clear);
+  }
+  g_array_append_val(work->plans, plan);
+}
+
+static void end_interview(Interview *interview, bool is_complete) {
+  Work *work = interview->work;
+  void (*then)(Work * work) = interview->questions.then;
+  g_ptr_array_unref(interview->questions.instances);
+  g_free(interview);
+  if (is_complete)
+    then(work);
+  else
+    work->done(work, RESULT_SKIPPED);
+}
+
+static void end_question(Task *task);
+
+static void ask_next(Interview *interview) {
+  Work *work = interview->work;
+  const GPtrArray *instances = interview->questions.instances;
+  while (interview->next < instances->len) {
+    const Instance *instance = instances->pdata[interview->next++];
+    g_autoptr(Value) properties = properties_to_plan(interview, instance);
+    if (!properties)
+      continue;
+    Task *task = new_question(interview, instance, properties);
+    if (type_plans_whole(work->goal.type)) {
+      task->data = interview;
+      task->end = end_question;
+      scheduler_submit(work->executor->scheduler, task);
+      return;
+    }
+    resource_call_run(&task->call, task->callback);
+    take_answer(work, task);
+    resource_call_clear(&task->call);
+    g_free(task);
+  }
+  end_interview(interview, true);
+}
+
+static void end_question(Task *task) {
+  Interview *interview = task->data;
+  take_answer(interview->work, task);
+  if (task->has_begun)
+    ask_next(interview);
+  else
+    end_interview(interview, false);
+}
+
+void execute_ask(Work *work, const Questions *questions) {
+  if (questions->instances)
+    ask_next(g_memdup2(&(Interview){work, *questions, 0}, sizeof(Interview)));
+  else
+    questions->then(work);
+}

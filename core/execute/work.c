@@ -1,0 +1,96 @@
+#include "core/execute/work.h"
+
+#include "core/state/dependencies.h"
+#include "core/state/transitions.h"
+
+void work_clear(Work *work) {
+  decision_clear(&work->decision);
+  goal_clear(&work->goal);
+  g_clear_pointer(&work->plans, g_array_unref);
+  g_clear_pointer(&work->problems, diagnostics_free);
+}
+
+void work_move(Work *work) {
+  Journal *journal = work->executor->journal;
+  Instance *displaced = stack_current(work->stack, work->goal.row.name);
+  if (displaced) {
+    work_step(work)->displaced_id = displaced->row.id;
+    transition_retire(journal, displaced);
+  }
+  transition_move(journal, work->decision.current, work->stack, work->goal.row.name);
+}
+
+void work_begin(Work *work, bool has_effects) {
+  Journal *journal = work->executor->journal;
+  const Decision *decision = &work->decision;
+  Instance *current = decision->current;
+  Step *step = work_step(work);
+  if (work->executor->kind->applies && step->action != ACTION_SAME) {
+    step->old = current ? snapshot_new(current) : NULL;
+    step->new_properties = value_ref(work->goal.row.properties);
+  }
+  if (step->moved_from)
+    work_move(work);
+  if (current && current != decision->kept)
+    transition_retire(journal, current);
+  if (decision->kept && decision->kept != current)
+    transition_revive(journal, decision->kept);
+  work->instance =
+      decision->kept ? decision->kept : transition_add(journal, work->stack, &work->goal.row);
+  work->begun(work, has_effects);
+}
+
+ResourceRow work_intended_row(const Work *work) {
+  const ResourceRow *wanted = &work->goal.row;
+  ResourceRow next = instance_draft(work->instance);
+  value_replace(&next.lifecycle, value_ref(wanted->lifecycle));
+  value_replace(&next.deletion_policy, value_ref(wanted->deletion_policy));
+  if (value_equal(next.dependencies, wanted->dependencies, LIKENESS_TYPED))
+    return next;
+  value_replace(&next.former_dependencies,
+                dependencies_union(next.former_dependencies, next.dependencies));
+  value_replace(&next.dependencies, value_ref(wanted->dependencies));
+  return next;
+}
+
+ResourceRow work_redefined_row(const Work *work) {
+  const ResourceRow *wanted = &work->goal.row;
+  ResourceRow next = work_intended_row(work);
+  next.external = wanted->external;
+  value_replace(&next.type, value_ref(wanted->type));
+  if (!wanted->external)
+    value_replace(&next.properties, value_ref(wanted->properties));
+  value_replace(&next.metadata, value_ref(wanted->metadata));
+  value_replace(&next.update_policy, value_ref(wanted->update_policy));
+  return next;
+}
+
+void executor_offer(Executor *executor, const Type *type, const Instance *instance) {
+  const ResourceRow *row = &instance->row;
+  if (type_has(type, HEARTH_TYPE_FINDABLE) && value_is(row->physical_id, VALUE_STRING))
+    g_hash_table_insert(executor->findable, value_ref(row->physical_id),
+                        value_ref(row->attributes));
+}
+
+void work_succeed(Work *work) {
+  Executor *executor = work->executor;
+  Step *step = work_step(work);
+  executor->counts[step->action] += !step->is_replaced;
+  if (step->action != ACTION_SAME && !work->decision.keeps_status)
+    transition_complete(executor->journal, work->instance, NULL);
+  if (step->action != ACTION_SAME)
+    executor_announce(executor, work->instance, step);
+  if (step->action == ACTION_DELETE)
+    transition_forget(executor->journal, work->instance);
+  else
+    executor_offer(executor, work->goal.type, work->instance);
+  work->done(work, RESULT_DONE);
+}
+
+void work_fail(Work *work) {
+  Executor *executor = work->executor;
+  g_autoptr(Value) reason = executor_first_error(executor, work->problems);
+  transition_fail(executor->journal, work->instance, reason);
+  executor_announce(executor, work->instance, work_step(work));
+  work->done(work, RESULT_FAILED);
+}

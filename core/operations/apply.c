@@ -1,0 +1,109 @@
+/* The last phase of every operation that writes: its deployment, from the first row to the last. */
+#include "core/operations/phases.h"
+
+#include "base/error.h"
+
+#include <string.h>
+
+static Value *describe_options(const Request *request) {
+  const struct {
+    const char *key;
+    const Value *patterns;
+  } lists[] = {{"targets", request->options.targets},
+               {"excludes", request->options.excludes},
+               {"replaces", request->options.replaces}};
+  g_auto(Builder) details = {0};
+  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+    if (value_is(lists[i].patterns, VALUE_LIST))
+      builder_set(&details, lists[i].key, value_ref(lists[i].patterns));
+  return details.count ? builder_map(&details) : NULL;
+}
+
+static bool begin(Operation *operation, Verb verb) {
+  const Input *input = operation->input;
+  const size_t *planned = operation->outcome->plan->counts;
+  g_autoptr(Value) description = input ? input_describe(input) : NULL;
+  g_autoptr(Value) details = describe_options(operation->request);
+  Opening opening = {.command = operation_traits(operation)->name,
+                     .verb = verb,
+                     .expected_rows = 2 * (planned[ACTION_CREATE] + planned[ACTION_REPLACE] +
+                                           planned[ACTION_IMPORT]),
+                     .input = description,
+                     .files = input ? input->files : NULL,
+                     .ends_at_once = operation->is_worked_out,
+                     .stamp = &operation->engine->stamp,
+                     .details = details,
+                     .earlier = operation->earlier.id ? &operation->earlier : NULL};
+  return journal_begin(&operation->journal, operation->engine->store, &opening);
+}
+
+static void tell_begun(const Operation *operation) {
+  const Observer *observer = &operation->request->observer;
+  if (observer->begun)
+    observer->begun(observer->data, operation->root->row.uuid);
+}
+
+static void conclude(Operation *operation, const Run *run, Verb verb) {
+  Stack *root = operation->root;
+  if (verb == VERB_DELETE) {
+    journal_remove_stack(&operation->journal, root);
+  } else if (operation->input && !run_is_partial(run) &&
+             root->row.settled_input_id != root->row.input_id) {
+    root->row.settled_input_id = root->row.input_id;
+    journal_save_stack(&operation->journal, root);
+  }
+}
+
+static bool end(Operation *operation, const Executor *executor, bool ok, GError **error) {
+  Outcome *outcome = operation->outcome;
+  Journal *journal = &operation->journal;
+  const char *cancellation = scheduler_cancellation(executor->scheduler);
+  const char *summary = cancellation ? cancellation : STEP_FAILED;
+  g_autoptr(Value) reason = ok ? NULL
+                            : executor->failure && !cancellation
+                                ? executor_reason(executor, executor->failure)
+                                : value_string(summary);
+  g_autoptr(Value) counts = counts_to_value(executor->counts);
+  bool is_stored = journal_end(journal, reason, counts);
+  if (operation->is_worked_out && is_stored)
+    tell_begun(operation);
+  if (operation->request->dispatcher)
+    delete_orphans(executor, operation->request->dispatcher->first_id);
+  outcome->has_begun = true;
+  outcome->revision.number += journal->has_advanced;
+  outcome->status =
+      (Status){journal->deployment.status.verb, ok && is_stored ? PHASE_COMPLETE : PHASE_FAILED};
+  memcpy(outcome->counts, executor->counts, sizeof executor->counts);
+  value_replace(&outcome->outputs, value_ref(operation->root->row.outputs));
+  if (!is_stored)
+    return fail(error, ERROR_DATABASE,
+                "%s; the run was stopped, and the next one carries on from what was stored",
+                journal->error->message);
+  return ok || fail(error, ERROR_FAILED, "%s", summary);
+}
+
+bool phase_apply(Operation *operation, Verb verb, GError **error) {
+  Outcome *outcome = operation->outcome;
+  if (!operation_create_store(operation, error))
+    return false;
+  RunConfig config = operation_configure(operation, &applying);
+  config.preview = outcome->plan;
+  config.executor.expected = counts_total(outcome->plan->counts);
+  if (operation->is_confirmed && !config.gate.approved)
+    config.gate.approved = outcome->plan;
+  g_auto(Run) run;
+  run_init(&run, &config);
+  memcpy(run.executor.counts, outcome->counts, sizeof outcome->counts);
+  if (!begin(operation, verb))
+    return fail(error, ERROR_DATABASE, "%s", operation->journal.error->message);
+  if (!operation->is_worked_out)
+    tell_begun(operation);
+  if (operation->remote)
+    remote_runner_attach(operation->remote, &run);
+
+  run.executor.failure = g_steal_pointer(&operation->failure);
+  bool ok = !run.executor.failure && (operation->is_worked_out || operation->pass(&run));
+  if (ok)
+    conclude(operation, &run, verb);
+  return end(operation, &run.executor, ok, error);
+}

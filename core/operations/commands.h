@@ -1,0 +1,24 @@
+/* The operations, each on a stack that has been loaded. Private to core/operations. */
+#pragma once
+
+#include "core/operations/phases.h"
+
+/* preview.c */
+bool operation_validate(Operation *operation, GError **error);
+bool operation_render(Operation *operation, GError **error);
+bool operation_preview(Operation *operation, GError **error);
+
+/* Each in the file of its name: */
+bool operation_deploy(Operation *operation, GError **error);
+bool operation_repair(Operation *operation, GError **error);
+bool operation_import(Operation *operation, GError **error);
+bool operation_refresh(Operation *operation, GError **error);
+bool operation_destroy(Operation *operation, GError **error);
+bool operation_roll_back(Operation *operation, GError **error);
+
+/* deploy.c: the pass of a deployment, which its previews share. */
+bool deployment_pass(Run *run);
+/* refresh.c: under --refresh, corrects the state by the real objects. */
+bool phase_refresh_if_asked(Operation *operation, GError **error);
+/* rollback.c: undoes the deployment that has just ended. Fails, with `cause` and how that went. */
+bool roll_back_after(const Operation *failed, const char *cause, GError **error);

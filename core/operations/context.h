@@ -1,0 +1,53 @@
+/* What an operation works on, and how it comes by it. Private to core/operations. */
+#pragma once
+
+#include "core/operations/request.h"
+#include "core/walk/remote.h"
+#include "db/lock.h"
+
+typedef struct {
+  Engine *engine;
+  const Request *request;
+  Outcome *outcome;
+  gint64 deadline;
+
+  /* From loading: */
+  StackLock *lock;
+  bool has_writer; /* another process is changing the stack that is being previewed */
+  Stack *root;
+  Journal journal;
+  Input *input; /* borrowed */
+  Catalog *catalog;
+  Policies *policies;
+  DeploymentRow earlier; /* which it carries on or rolls back; else its id is 0 */
+
+  /* From the command: */
+  bool (*pass)(Run *run); /* what is done to the tree: once in the preview, and then for real */
+  const Value *repairs;   /* as in a RunConfig */
+  RemoteRunner *remote;   /* owned; nullable */
+  Undo *undo;             /* likewise */
+
+  /* From one phase to the next: */
+  size_t earlier_errors; /* among the engine's diagnostics, which do not stop it */
+  char *failure;         /* it is to be stored as failed, for this reason, without a pass */
+  bool is_confirmed;
+  bool is_worked_out; /* the state is as it should be, and only has to be stored */
+} Operation;
+
+void operation_clear(Operation *operation);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Operation, operation_clear)
+
+static inline const CommandTraits *operation_traits(const Operation *operation) {
+  return command_traits(operation->request->command);
+}
+
+/* Takes the lock, and reads the rows, the files and the policies. */
+bool operation_load(Operation *operation, GError **error);
+/* Under a lock that is held already: reads the rows, and drops any that it has in memory. */
+bool operation_reload(Operation *operation, GError **error);
+/* Fills `earlier` with the stack's last deployment. */
+bool operation_load_last(Operation *operation, GError **error);
+/* Makes a stored input the operation's. The caller frees it, after the operation. */
+Input *operation_use_input(Operation *operation, int64_t input_id, GError **error);
+/* Only once all is well, so that input with errors leaves no database behind. */
+bool operation_create_store(Operation *operation, GError **error);

@@ -1,0 +1,19 @@
+#include "core/operations/operation.h"
+
+#include "core/operations/commands.h"
+
+static bool (*const commands[COMMAND_COUNT])(Operation *operation, GError **error) = {
+    [COMMAND_VALIDATE] = operation_validate,  [COMMAND_RENDER] = operation_render,
+    [COMMAND_PREVIEW] = operation_preview,    [COMMAND_DEPLOY] = operation_deploy,
+    [COMMAND_REPAIR] = operation_repair,      [COMMAND_IMPORT] = operation_import,
+    [COMMAND_REFRESH] = operation_refresh,    [COMMAND_DESTROY] = operation_destroy,
+    [COMMAND_ROLLBACK] = operation_roll_back,
+};
+
+bool operation_run(Engine *engine, const Request *request, Outcome *outcome, GError **error) {
+  g_auto(Operation) operation = {
+      .engine = engine, .request = request, .outcome = outcome, .input = request->input};
+  if (request->timeout > 0)
+    operation.deadline = g_get_monotonic_time() + (gint64)(request->timeout * G_USEC_PER_SEC);
+  return operation_load(&operation, error) && commands[request->command](&operation, error);
+}

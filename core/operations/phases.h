@@ -1,0 +1,34 @@
+/* The phases that operations are made of. Private to core/operations. */
+#pragma once
+
+#include "core/operations/context.h"
+
+#define STEP_FAILED "a step failed"
+
+/* For a run or an executor on the operation's own state. */
+RunConfig operation_configure(Operation *operation, const ExecutorKind *kind);
+/* Fails, for what the executor has reported or because it was cancelled. */
+bool operation_refuse(const Operation *operation, const Executor *executor, GError **error);
+
+/* Settles the creates that a crash interrupted. Corrections wait in the journal, to be stored if
+ * the operation goes ahead. */
+bool phase_recover(Operation *operation, GError **error);
+/* Runs the pass on a copy of the state, and fills the outcome's plan. */
+bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **error);
+/* Works the state out at once if nothing has effects, and else previews. */
+bool phase_try_in_memory_or_preview(Operation *operation, GError **error);
+/* Asks the user, if the plan destroys anything. */
+bool phase_confirm(Operation *operation, GError **error);
+/* Stores a deployment, and runs the pass for real. ERROR_FAILED if that fails or is cancelled. */
+bool phase_apply(Operation *operation, Verb verb, GError **error);
+
+/* CREATE or UPDATE. */
+Verb operation_building_verb(const Operation *operation);
+/* Reports each pattern or import that names nothing in the run's tree. */
+bool check_patterns(Run *run);
+
+/* recover.c: the same as phase_recover(), in a run that has begun. */
+bool recover_interrupted(Executor *executor, const Request *request);
+/* orphans.c. After a later attempt has taken over: deletes what this one made too late to be found.
+ */
+void delete_orphans(const Executor *executor, int64_t first_id);

@@ -1,0 +1,88 @@
+/* Settling the creates that a crash interrupted. */
+#include "core/operations/phases.h"
+
+#include "core/execute/reading.h"
+#include "core/plan/selection.h"
+#include "core/state/transitions.h"
+
+typedef struct {
+  Executor *executor;
+  const Request *request;
+  Marks *selection; /* made when it is first needed */
+} Recovery;
+
+static void end_recover(Task *task) {
+  Executor *executor = task->data;
+  Instance *instance = task->instance;
+  g_autoptr(Diagnostics) problems = diagnostics_new();
+  call_report(&task->call.call, NOWHERE, NULL, problems);
+  if (!executor_report_on(executor, problems, instance) || !task->has_begun)
+    return;
+  if (task->call.is_missing) {
+    transition_forget(executor->journal, instance);
+    return;
+  }
+  g_autoptr(Value) reason = value_string("found after an interruption");
+  g_auto(ResourceRow) next = instance_draft(instance);
+  take_reading(&task->call, &next);
+  if (!next.physical_id)
+    next.physical_id = value_ref(next.token);
+  transition_amend(executor->journal, instance, &next);
+  transition_complete(executor->journal, instance, reason);
+  executor_announce(executor, instance, NULL);
+}
+
+static void report_doubt(const Request *request, const char *path, Diagnostics *problems) {
+  Diagnostic *doubt =
+      diagnostic_new(PROBLEM_INTERRUPTED, NOWHERE,
+                     "its creation was interrupted, so it may exist. If it does, adopt it with "
+                     "\"hearth import %s --resource %s=ID\"; "
+                     "if it does not, or can safely be made again, add --retry-interrupted",
+                     request->stack, path);
+  doubt->is_warning = request->command == COMMAND_REFRESH;
+  diagnostics_add(problems, doubt);
+}
+
+static void settle(const Recovery *recovery, Instance *instance, const char *path,
+                   Diagnostics *problems) {
+  Executor *executor = recovery->executor;
+  const Request *request = recovery->request;
+  const ResourceRow *row = &instance->row;
+  const Type *type = executor_type_of(executor, row, problems);
+  if (!type)
+    return;
+  if (value_get(request->imports, path) || type_has(type, HEARTH_TYPE_TRACELESS) ||
+      (!type->api.recover && !row->physical_id && request->options.retry_interrupted)) {
+    transition_forget(executor->journal, instance);
+  } else if (type->api.recover) {
+    executor_read(executor, instance, type, type->api.recover, end_recover, executor);
+  } else if (row->physical_id) { /* known, so it can be deleted */
+    g_autoptr(Value) reason = value_string(INTERRUPTED);
+    transition_fail(executor->journal, instance, reason);
+    executor_announce(executor, instance, NULL);
+  } else if (!request->imports) {
+    report_doubt(request, path, problems);
+  }
+}
+
+static void settle_if_interrupted(Instance *instance, void *data) {
+  Recovery *recovery = data;
+  if (!instance_may_exist(instance))
+    return;
+  if (!recovery->selection)
+    recovery->selection =
+        selection_of_tree(&recovery->request->options, recovery->executor->journal->root);
+  if (!marks_have(recovery->selection, instance, MARK_SELECTED))
+    return;
+  g_autofree char *path = instance_path(instance);
+  g_autoptr(Diagnostics) problems = diagnostics_new();
+  settle(recovery, instance, path, problems);
+  executor_report(recovery->executor, problems, path);
+}
+
+bool recover_interrupted(Executor *executor, const Request *request) {
+  Recovery recovery = {executor, request, NULL};
+  stack_foreach(executor->journal->root, settle_if_interrupted, &recovery);
+  g_clear_pointer(&recovery.selection, marks_free);
+  return executor_finish(executor);
+}

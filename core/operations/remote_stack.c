@@ -1,0 +1,38 @@
+/* A nested stack in an engine of its own, as part of a deployment that another has begun. */
+#include "core/operations/operation.h"
+
+#include "base/error.h"
+#include "core/operations/phases.h"
+#include "core/state/load.h"
+
+Value *operation_run_remote(Engine *engine, const Request *request, const Value *order,
+                            GError **error) {
+  g_autoptr(Input) input = NULL;
+  g_auto(Operation) operation = {.engine = engine, .request = request};
+  Journal *journal = &operation.journal;
+  if (!(operation.root = stack_open(engine, request->stack, error)) ||
+      !(input = operation_use_input(&operation, operation.root->row.input_id, error)))
+    return NULL;
+  journal_init(journal, operation.root);
+  journal_join(journal, engine->store, value_get(order, "deployment")->as.integer, &engine->stamp);
+
+  g_autoptr(Plan) preview = plan_new();
+  g_autoptr(Plan) approved = plan_from_value(value_get(order, "limit"));
+  RunConfig config = operation_configure(&operation, &applying);
+  config.preview = preview;
+  config.gate.approved = approved;
+  g_auto(Run) run;
+  run_init(&run, &config);
+  g_autoptr(Ancestors) ancestors = ancestors_new(&run, order, error);
+  if (!ancestors)
+    return NULL;
+  operation.remote = remote_runner_new(request->dispatcher);
+  remote_runner_expect(operation.remote, value_get(order, "busy_stacks"));
+  remote_runner_attach(operation.remote, &run);
+  if (recover_interrupted(&run.executor, request)) /* an earlier attempt may have left some */
+    ancestors_walk(ancestors, order);
+  if (journal_commit(journal))
+    return ancestors_report(ancestors);
+  delete_orphans(&run.executor, request->dispatcher->first_id);
+  return fail_null(error, ERROR_DATABASE, "%s", journal->error->message);
+}

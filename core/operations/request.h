@@ -1,0 +1,82 @@
+/* What a caller asks of the engine, and what it gets back. */
+#pragma once
+
+#include "core/engine.h"
+#include "core/execute/observer.h"
+#include "core/plan/options.h"
+#include "core/walk/dispatcher.h"
+#include "templates/input.h"
+
+G_BEGIN_DECLS
+
+/* Requests are stored for workers, so the numbers stay. */
+typedef enum {
+  COMMAND_VALIDATE,
+  COMMAND_RENDER,
+  COMMAND_PREVIEW,
+  COMMAND_DEPLOY,
+  COMMAND_REPAIR, /* a watch's; its targets map paths to the physical ids that they last had */
+  COMMAND_IMPORT,
+  COMMAND_REFRESH,
+  COMMAND_DESTROY,
+  COMMAND_ROLLBACK, /* of the stack's last deployment, if that is an update that did not complete */
+  COMMAND_COUNT,
+} Command;
+
+typedef struct {
+  const char *name;
+  bool has_state;      /* it works on a stored stack, or on one that is to be */
+  bool writes;         /* so it takes the stack's lock */
+  bool takes_input;    /* the request's, or else the stored one */
+  bool compares_files; /* it warns if the files of a stored input have changed on the disk */
+} CommandTraits;
+
+const CommandTraits *command_traits(Command command);
+
+/* Where a stack stood; `uuid` is NULL if it did not exist. */
+typedef struct {
+  Value *uuid;
+  int64_t number;
+} StackRevision;
+
+/* Everything is borrowed, and zero is the default. */
+typedef struct {
+  Command command;
+  const char *stack;
+  Input *input;            /* NULL: the stored one, with `parameters` on top */
+  const Value *parameters; /* a map */
+  const Value *imports;    /* a map of paths to physical ids */
+  RunOptions options;
+  Plan *approved;                /* no step may go beyond it */
+  const StackRevision *revision; /* nor may the stack have moved from here */
+  const char *folder;            /* for a new stack; NULL is the current one */
+  bool explains;                 /* give each step its reasons and changes */
+  bool trusts_state;             /* ask for no whole plan where the properties are as stored */
+  bool continue_on_error, rollback;
+  unsigned parallel;
+  double timeout;     /* in seconds */
+  const gint *cancel; /* set, as by a signal handler, to cancel the run */
+  Observer observer;
+  Dispatcher *dispatcher; /* on a worker */
+} Request;
+
+typedef struct {
+  Plan *plan;             /* the preview; nullable */
+  Plan *drift;            /* what a refresh found; nullable */
+  StackRevision revision; /* after the run */
+  Input *stored_input;    /* if that was used */
+  Value *parameters;      /* as the preview bound them; nullable */
+  Value *outputs;
+  Value *resources; /* from render: a map of paths to types and properties */
+  bool has_begun;   /* so the rest has a meaning */
+  Status status;
+  size_t counts[ACTION_COUNT]; /* steps completed */
+} Outcome;
+
+void outcome_clear(Outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+/* What to add to an error from opening the request's stack. */
+const char *request_advice(const Request *request, const GError *error);
+
+G_END_DECLS

@@ -1,0 +1,41 @@
+/* A goal: a resource's definition, evaluated. */
+#pragma once
+
+#include "core/host/containers.h"
+#include "db/rows.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  const Type *type; /* NULL for a template */
+  Container container;
+  ResourceRow row;   /* what the instance should hold */
+  Value *parameters; /* of a nested template */
+  Value *moved_from;
+  const Value *ignored; /* lifecycle.ignore_changes, borrowed from the row; nullable */
+} Goal;
+
+void goal_clear(Goal *goal);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Goal, goal_clear)
+
+static inline bool type_has(const Type *type, uint32_t flag) { /* nullable */
+  return type && (type->api.flags & flag);
+}
+static inline bool type_has_effects(const Type *type) {
+  return type && type->api.nature == HEARTH_EFFECTFUL;
+}
+static inline bool type_plans_whole(const Type *type) {
+  return type_has(type, HEARTH_TYPE_WHOLE_PLAN) && type->api.plan;
+}
+
+/* Whether `row` is of the goal's type, whatever the registry calls that. */
+static inline bool goal_is_like(const Goal *goal, const ResourceRow *row) {
+  return value_equal(goal->row.implementation, row->implementation, LIKENESS_TYPED);
+}
+
+/* `map` with what `old` has at a path such as "tags.owner". A key may itself contain dots. */
+Value *keep_old_at(const Value *map, const Value *old, const char *path);
+/* The same for each of a list of paths, in which "*" stands for everything. All are nullable. */
+Value *keep_ignored(const Value *paths, const Value *map, const Value *old);
+
+G_END_DECLS

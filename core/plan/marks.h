@@ -1,0 +1,47 @@
+/* What a walk has found out about instances. Each walk has a table of its own, and none is stored.
+ */
+#pragma once
+
+#include "core/state/state.h"
+
+G_BEGIN_DECLS
+
+/* Workers send these to each other, so the numbers stay. */
+enum {
+  /* By the walk that builds: */
+  MARK_WANTED = 1,     /* the template still has it */
+  MARK_VISITED = 2,    /* the walk has brought it in line, or gone through its nested stack */
+  MARK_SUPERSEDED = 4, /* by a replacement, whose step stands for its deletion too */
+  MARK_CONVERGED = 8,  /* all of it, with nothing inside left alone */
+  MARK_SPARE = 16,     /* it served a rolling update, and goes with its end */
+  MARK_NEW_DEPENDENCIES = 32,
+  MARK_OUTPUTS_UNKNOWN = 64,
+
+  /* In a set of deletions: */
+  MARK_DELETE = 128,
+  MARK_HOLDS_DELETE = 256,
+
+  /* In a selection: */
+  MARK_SELECTED = 512,
+};
+
+typedef struct Marks Marks;
+
+Marks *marks_new(void);
+void marks_free(Marks *marks);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Marks, marks_free)
+
+/* NULL is an empty table. */
+unsigned marks_of(const Marks *marks, const Instance *instance);
+static inline bool marks_have(const Marks *marks, const Instance *instance, unsigned any) {
+  return marks_of(marks, instance) & any;
+}
+
+void marks_change(Marks *marks, const Instance *instance, unsigned added, unsigned removed);
+static inline void marks_add(Marks *marks, const Instance *instance, unsigned added) {
+  marks_change(marks, instance, added, 0);
+}
+/* Before a stack is freed, since new instances may get the same addresses. */
+void marks_forget_stack(Marks *marks, const Stack *stack);
+
+G_END_DECLS

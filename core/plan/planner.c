@@ -1,0 +1,198 @@
+#include "core/plan/planner.h"
+
+static bool is_being_deleted(const Instance *instance) {
+  return instance->row.status.verb == VERB_DELETE && !instance->child;
+}
+
+static void add_candidate(GPtrArray **candidates, const Goal *goal, Instance *instance) {
+  const ResourceRow *row = &instance->row;
+  if (!row->physical_id || !goal_is_like(goal, row))
+    return;
+  if (!*candidates)
+    *candidates = g_ptr_array_new();
+  g_ptr_array_add(*candidates, instance);
+}
+
+GPtrArray *planner_candidates(const Goal *goal, const Prior *prior) {
+  GPtrArray *candidates = NULL;
+  if (prior->current)
+    add_candidate(&candidates, goal, prior->current);
+  for (Instance *old = prior->newest; old; old = old->previous)
+    if (old != prior->current && old->row.retired && !old->row.external)
+      add_candidate(&candidates, goal, old);
+  return candidates;
+}
+
+static void compare(Diff *diff, const Goal *goal, const Prior *prior, const Instance *instance) {
+  const ResourceRow *old = &instance->row;
+  diff->step.is_certain = true;
+  if (!goal_is_like(goal, old)) {
+    diff_raise(diff, ACTION_REPLACE, true);
+    step_add_reason(&diff->step, "its type changes from %s to %s", value_text(old->type),
+                    value_text(goal->row.type));
+    return;
+  }
+  if (instance != prior->restored || !prior->is_restored_intact)
+    diff_status(diff, goal, old->status);
+  /* Its successor may have written to the same object since. */
+  diff->calls_update |= instance != prior->current && type_has(goal->type, HEARTH_TYPE_SHARED_IDS);
+  if (!goal->row.external)
+    diff_properties(diff, goal, old, provider_plan_for(prior->plans, instance));
+  diff_settings(diff, goal, old);
+}
+
+static void revive(Decision *decision, Instance *old, const Diff *revival) {
+  Step *step = &decision->diff.step;
+  decision->kept = old;
+  decision->diff.calls_update = revival->calls_update;
+  decision->diff.forbidden = NULL;
+  step->action = decision->current ? ACTION_REPLACE : ACTION_CREATE;
+  step->is_revival = true;
+  step_add_reason(step, "an earlier instance that was never deleted is used again");
+}
+
+static bool can_serve(const Diff *revival) {
+  return revival->step.action != ACTION_REPLACE && !revival->forbidden;
+}
+
+/* An old instance that was never deleted is better than a new one; and if it matches as it is,
+ * better than an update. */
+static void consider_revival(Decision *decision, const Goal *goal, const Prior *prior) {
+  Step *step = &decision->diff.step;
+  for (Instance *old = prior->newest; old && step->action != ACTION_SAME; old = old->previous) {
+    if (old == prior->current || !old->row.retired || old->row.external ||
+        (old->row.status.phase != PHASE_COMPLETE && !old->child))
+      continue;
+    g_auto(Diff) revival = {0};
+    compare(&revival, goal, prior, old);
+    step->is_certain &= revival.step.is_certain || step->action != ACTION_UPDATE;
+    if (can_serve(&revival) && revival.step.is_certain &&
+        (revival.step.action == ACTION_SAME || step->action != ACTION_UPDATE)) {
+      revive(decision, old, &revival);
+      return;
+    }
+  }
+}
+
+/* A rollback takes the old instance back, even if its successor would do as it is. */
+static void consider_restoring(Decision *decision, const Goal *goal, const Prior *prior) {
+  g_auto(Diff) revival = {0};
+  compare(&revival, goal, prior, prior->restored);
+  if (can_serve(&revival))
+    revive(decision, prior->restored, &revival);
+}
+
+/* An external id as written may differ from the physical id that the type made of it. */
+static bool is_same_object(const Goal *goal, const Instance *instance) {
+  return instance && goal_is_like(goal, &instance->row) &&
+         value_equal(instance->row.physical_id, goal->row.physical_id, LIKENESS_TYPED);
+}
+
+static bool needs_reading(const Goal *goal, const Prior *prior) {
+  const Instance *known = prior->restored ? prior->restored : prior->current;
+  return prior->is_imported ||
+         (goal->row.external && !(is_same_object(goal, known) && known->row.external));
+}
+
+static void decide_on_new(Step *step, const Prior *prior) {
+  step->action = prior->inherited ? ACTION_REPLACE : ACTION_CREATE;
+  step->is_certain = !prior->is_stack_uncertain;
+  if (prior->inherited)
+    step_add_reason(step, "the nested stack that holds it is replaced");
+}
+
+static Instance *find_former(const Prior *prior) {
+  if (prior->current && prior->current->row.physical_id)
+    return prior->current;
+  for (Instance *old = prior->newest; old; old = old->previous)
+    if (old->row.physical_id)
+      return old;
+  return prior->inherited;
+}
+
+static Instance *find_obstacle(const Goal *goal, Instance *former) {
+  /* A delete that was begun is finished first, or it might take the new object with it. */
+  for (Instance *old = stack_newest(former->stack, former->row.name); old; old = old->previous)
+    if (is_being_deleted(old))
+      return old;
+  const Value *chosen = value_get(goal->row.lifecycle, "delete_before_replace");
+  bool deletes_first =
+      chosen ? value_is_true(chosen) : type_has(goal->type, HEARTH_TYPE_DELETE_FIRST);
+  return deletes_first ? former : NULL;
+}
+
+static void choose_instance(Decision *decision, const Goal *goal, const Prior *prior) {
+  Diff *diff = &decision->diff;
+  if (prior->is_forced && prior->current && !goal->row.external) {
+    diff_raise(diff, prior->current->row.physical_id ? ACTION_REPLACE : ACTION_CREATE, true);
+    step_add_reason(&diff->step, "--replace names it");
+  } else if (prior->restored && prior->restored != prior->current) {
+    consider_restoring(decision, goal, prior);
+  } else if (prior->may_revive) {
+    consider_revival(decision, goal, prior);
+  }
+  if (diff->step.action == ACTION_SAME || diff->step.action == ACTION_UPDATE)
+    decision->kept = prior->current;
+  decision->keeps_status = decision->kept && decision->kept == prior->restored &&
+                           prior->is_restored_intact && !goal->container &&
+                           decision->kept->row.status.phase != PHASE_COMPLETE;
+  decision->former = decision->kept ? NULL : find_former(prior);
+  decision->obstacle = decision->former ? find_obstacle(goal, decision->former) : NULL;
+}
+
+Decision planner_decide(const Goal *goal, const Prior *prior) {
+  Decision decision = {.current = prior->current};
+  Step *step = &decision.diff.step;
+  if (prior->is_moved) {
+    step->moved_from = value_string_take(instance_path(prior->current));
+    step_add_reason(step, "it is moved from %s", value_text(step->moved_from));
+  }
+  if (needs_reading(goal, prior)) {
+    step->action = ACTION_IMPORT;
+    step->is_certain = !value_has_unknown(goal->row.physical_id);
+    return decision;
+  }
+  if (prior->current && prior->current->row.physical_id)
+    compare(&decision.diff, goal, prior, prior->current);
+  else
+    decide_on_new(step, prior);
+  if (prior->is_moved)
+    diff_raise(&decision.diff, ACTION_UPDATE, true);
+  choose_instance(&decision, goal, prior);
+  if (prior->are_members_unknown) {
+    step->action = MAX(step->action, decision.kept ? ACTION_UPDATE : ACTION_SAME);
+    step->is_certain = false;
+    step_add_reason(step, "its members cannot be known yet");
+  }
+  return decision;
+}
+
+void planner_decide_external(Decision *decision, const Goal *goal) {
+  Step *step = &decision->diff.step;
+  Instance *current = decision->current;
+  if (!current || !current->row.physical_id)
+    return;
+  if (is_same_object(goal, current)) {
+    step->action = step->moved_from ? ACTION_UPDATE : ACTION_SAME;
+    decision->kept = current;
+    diff_settings(&decision->diff, goal, &current->row);
+  } else if (!current->row.external) {
+    step->action = ACTION_REPLACE;
+  }
+}
+
+ResourceRow planner_correct_delete(const Goal *goal, const Prior *prior, const Instance *instance) {
+  ResourceRow next = instance_draft(instance);
+  if (!is_being_deleted(instance) || next.external)
+    return next;
+  g_auto(Diff) diff = {0};
+  diff_properties(&diff, goal, &instance->row, provider_plan_for(prior->plans, instance));
+  const Value *changed = diff.step.changed;
+  for (size_t i = 0; i < value_count(changed); i++)
+    if (value_item(changed, i)->as.integer == HEARTH_CHANGE_STORE)
+      value_replace(&next.properties, keep_old_at(next.properties, goal->row.properties,
+                                                  value_text(value_key(changed, i))));
+  if (goal->row.deletion_policy)
+    value_replace(&next.deletion_policy, value_ref(goal->row.deletion_policy));
+  return next;
+}

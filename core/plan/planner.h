@@ -1,0 +1,55 @@
+/* The planner: from a goal, the prior state and the type's answers to a step.
+ *
+ * It is pure. It calls no plugin, changes no row, and knows nothing of templates or of the run.
+ * Whoever calls it asks the type first, about each of planner_candidates(). */
+#pragma once
+
+#include "core/plan/diff.h"
+
+G_BEGIN_DECLS
+
+/* What there is for a resource before its step. Every pointer is borrowed and nullable. */
+typedef struct {
+  Instance *current;   /* the instance at its name; or, if `is_moved`, the one that moves there */
+  Instance *newest;    /* of all the instances at its name, retired ones too */
+  Instance *inherited; /* of the same name, in the nested stack that its own stack replaces */
+  const GArray *plans; /* ProviderPlan */
+  bool is_moved;
+  bool is_imported;        /* `import` names it */
+  bool is_forced;          /* --replace names it */
+  bool may_revive;         /* a retired instance that fits may be used again */
+  bool is_stack_uncertain; /* its stack is new only if an uncertain replacement comes about */
+  bool are_members_unknown;
+
+  /* In a rollback: the instance that it had before the failed run, if that still exists. */
+  Instance *restored;
+  bool is_restored_intact; /* that run began no update or delete of it */
+} Prior;
+
+/* A step, and the instances that it is about. */
+typedef struct {
+  Diff diff;
+  Instance *current; /* as in the Prior */
+  Instance *kept;    /* the one that carries on: `current`, a retired one revived, or NULL */
+  Instance *former;  /* the one that a new one takes over from; nullable */
+  /* Must be gone before the new one is made; nullable. */
+  Instance *obstacle;
+  bool keeps_status; /* `kept` is only put back, so an earlier failure of it still stands */
+} Decision;
+
+static inline void decision_clear(Decision *decision) { diff_clear(&decision->diff); }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Decision, decision_clear)
+
+/* The instances of the goal's type that it may be compared with; NULL if there are none. */
+GPtrArray *planner_candidates(const Goal *goal, const Prior *prior);
+
+/* ACTION_IMPORT says that the object must be read first. */
+Decision planner_decide(const Goal *goal, const Prior *prior);
+/* After that, for an external resource: its goal now has the object's own id. */
+void planner_decide_external(Decision *decision, const Goal *goal);
+
+/* A delete that fails would fail for ever, unless the template could correct how it is done. Gives
+ * the row of such an instance with those settings of the goal. */
+ResourceRow planner_correct_delete(const Goal *goal, const Prior *prior, const Instance *instance);
+
+G_END_DECLS

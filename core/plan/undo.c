@@ -1,0 +1,101 @@
+#include "core/plan/undo.h"
+
+enum { SEEN = 1, REVIVED = 2, ALTERED = 4, DISPLACED = 8 };
+
+struct Undo {
+  GArray *steps;
+  int64_t origin_id;
+  GHashTable *facts;    /* an instance's id to bits of the above */
+  GHashTable *by_place; /* "OWNER_ID/NAME" to a ResourceRow */
+  GHashTable *by_owner; /* an owner's id to an array of ResourceRow */
+};
+
+static char *place_of(int64_t owner_id, const Value *name) {
+  return g_strdup_printf("%" G_GINT64_FORMAT "/%s", owner_id, value_text(name));
+}
+
+static unsigned facts_of(const Undo *undo, int64_t id) {
+  return GPOINTER_TO_UINT(g_hash_table_lookup(undo->facts, &id));
+}
+
+/* The table borrows `id` from a step. */
+static void add_fact(Undo *undo, const int64_t *id, unsigned fact) {
+  g_hash_table_insert(undo->facts, (gpointer)id, GUINT_TO_POINTER(facts_of(undo, *id) | fact));
+}
+
+/* Only the first step that meets an instance has seen it as it was. */
+static void note_old(Undo *undo, Snapshot *old) {
+  ResourceRow *row = &old->row;
+  unsigned facts = facts_of(undo, row->id);
+  add_fact(undo, &row->id, SEEN);
+  if (row->id > undo->origin_id || !row->physical_id || (facts & (SEEN | REVIVED)) ||
+      (row->retired && !(facts & DISPLACED)))
+    return;
+  row->retired = false;
+  g_hash_table_insert(undo->by_place, place_of(old->owner_id, row->name), row);
+  GPtrArray *rows = g_hash_table_lookup(undo->by_owner, &old->owner_id);
+  if (!rows)
+    g_hash_table_insert(undo->by_owner, &old->owner_id, rows = g_ptr_array_new());
+  g_ptr_array_add(rows, row);
+}
+
+static void note_step(Undo *undo, const Step *step) {
+  if (step->old)
+    note_old(undo, step->old);
+  if (step->displaced_id)
+    add_fact(undo, &step->displaced_id, DISPLACED);
+  if (step->is_revival && !(facts_of(undo, step->resource_id) & (SEEN | DISPLACED)))
+    add_fact(undo, &step->resource_id, REVIVED);
+  if (step->action == ACTION_UPDATE || step->action == ACTION_DELETE ||
+      (step->is_revival && step->status.phase != PHASE_COMPLETE))
+    add_fact(undo, &step->resource_id, ALTERED);
+}
+
+Undo *undo_new(GArray *steps, int64_t origin_id) {
+  Undo *undo = g_new(Undo, 1);
+  *undo = (Undo){
+      steps, origin_id, g_hash_table_new(g_int64_hash, g_int64_equal),
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+      g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_ptr_array_unref)};
+  for (guint i = 0; i < steps->len; i++)
+    note_step(undo, &g_array_index(steps, Step, i));
+  return undo;
+}
+
+void undo_free(Undo *undo) {
+  g_hash_table_unref(undo->facts);
+  g_hash_table_unref(undo->by_place);
+  g_hash_table_unref(undo->by_owner);
+  g_array_unref(undo->steps);
+  g_free(undo);
+}
+
+const GArray *undo_steps(const Undo *undo) { return undo->steps; }
+
+bool undo_has_made(const Undo *undo, const Instance *instance) {
+  return instance->row.id > undo->origin_id;
+}
+
+bool undo_has_revived(const Undo *undo, const Instance *instance) {
+  return facts_of(undo, instance->row.id) & REVIVED;
+}
+
+bool undo_has_altered(const Undo *undo, const Instance *instance) {
+  return facts_of(undo, instance->row.id) & ALTERED;
+}
+
+const ResourceRow *undo_row_before(const Undo *undo, int64_t owner_id, const Stack *stack,
+                                   const Value *name) {
+  g_autofree char *place = place_of(owner_id, name);
+  const ResourceRow *changed = g_hash_table_lookup(undo->by_place, place);
+  if (changed)
+    return changed;
+  const Instance *current = stack_current(stack, name);
+  bool is_as_it_was = current && current->row.physical_id && !undo_has_made(undo, current) &&
+                      !(facts_of(undo, current->row.id) & (SEEN | REVIVED));
+  return is_as_it_was ? &current->row : NULL;
+}
+
+const GPtrArray *undo_rows_changed(const Undo *undo, int64_t owner_id) {
+  return g_hash_table_lookup(undo->by_owner, &owner_id);
+}

@@ -1,0 +1,29 @@
+/* How things stood before a failed run, worked out from its stored steps. Pure. */
+#pragma once
+
+#include "core/state/step.h"
+
+G_BEGIN_DECLS
+
+typedef struct Undo Undo;
+
+/* Takes `steps`, from steps_load(). Whatever has a higher id than `origin_id` was made by them. */
+Undo *undo_new(GArray *steps, int64_t origin_id);
+void undo_free(Undo *undo);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Undo, undo_free)
+
+const GArray *undo_steps(const Undo *undo);
+bool undo_has_made(const Undo *undo, const Instance *instance);
+/* Whether it was waiting to be deleted before the run took it back. */
+bool undo_has_revived(const Undo *undo, const Instance *instance);
+/* Whether the run began to update or delete it. */
+bool undo_has_altered(const Undo *undo, const Instance *instance);
+
+/* The row that was current under `name` before the run; NULL if there was none. `owner_id` is the
+ * instance that held the stack then, or 0, and `stack` is what stands in that place now. */
+const ResourceRow *undo_row_before(const Undo *undo, int64_t owner_id, const Stack *stack,
+                                   const Value *name);
+/* The rows (ResourceRow) in that stack which the run changed or deleted; NULL if there are none. */
+const GPtrArray *undo_rows_changed(const Undo *undo, int64_t owner_id);
+
+G_END_DECLS

@@ -1,0 +1,271 @@
+#include "core/scheduler/scheduler.h"
+
+#include "core/state/transitions.h"
+
+enum {
+  WAKE_MICROSECONDS = 50000,  /* to notice a signal */
+  POLL_MICROSECONDS = 200000, /* to notice `hearth cancel` */
+  JOBS_BETWEEN_CHECKS = 1024,
+};
+
+typedef struct {
+  Job *job;
+  void *data;
+  gint64 due; /* of a timer */
+} PendingJob;
+
+struct Scheduler {
+  SchedulerConfig config;
+  GArray *jobs; /* PendingJob; a queue that starts at `next_job` */
+  guint next_job;
+  GSequence *pauses, *waits; /* PendingJob, by time */
+  GQueue queued;             /* Task */
+  unsigned running;
+  GThreadPool *workers;
+  GAsyncQueue *returned; /* Task: done, waiting or recording */
+  GMutex mutex;          /* with `recorded`, guards Task.is_recording */
+  GCond recorded;
+  bool is_stopping;
+  gint is_cancelled;
+  const char *cancellation;
+  gint64 next_poll;
+  Poller *poller;
+  void *poller_data;
+};
+
+Scheduler *scheduler_new(const SchedulerConfig *config) {
+  Scheduler *scheduler = g_new0(Scheduler, 1);
+  scheduler->config = *config;
+  scheduler->jobs = g_array_new(false, false, sizeof(PendingJob));
+  scheduler->pauses = g_sequence_new(g_free);
+  scheduler->waits = g_sequence_new(g_free);
+  scheduler->returned = g_async_queue_new();
+  scheduler->next_poll = g_get_monotonic_time() + POLL_MICROSECONDS;
+  g_mutex_init(&scheduler->mutex);
+  g_cond_init(&scheduler->recorded);
+  return scheduler;
+}
+
+void scheduler_free(Scheduler *scheduler) {
+  if (scheduler->workers)
+    g_thread_pool_free(scheduler->workers, false, true);
+  g_array_unref(scheduler->jobs);
+  g_sequence_free(scheduler->pauses);
+  g_sequence_free(scheduler->waits);
+  g_async_queue_unref(scheduler->returned);
+  g_mutex_clear(&scheduler->mutex);
+  g_cond_clear(&scheduler->recorded);
+  g_free(scheduler);
+}
+
+void scheduler_stop(Scheduler *scheduler) { scheduler->is_stopping = true; }
+bool scheduler_is_stopping(const Scheduler *scheduler) { return scheduler->is_stopping; }
+const char *scheduler_cancellation(const Scheduler *scheduler) { return scheduler->cancellation; }
+
+void scheduler_poll(Scheduler *scheduler, Poller *poller, void *data) {
+  scheduler->poller = poller;
+  scheduler->poller_data = data;
+  scheduler->config.store = NULL;
+}
+
+void scheduler_defer(Scheduler *scheduler, Job *job, void *data) {
+  g_array_append_vals(scheduler->jobs, &(PendingJob){job, data, 0}, 1);
+}
+
+static int compare_times(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data) {
+  return ((const PendingJob *)a)->due < ((const PendingJob *)b)->due ? -1 : 1;
+}
+
+static void set_timer(GSequence *timers, double seconds, Job *job, void *data) {
+  const double longest = 1e9;
+  PendingJob pending = {job, data,
+                        g_get_monotonic_time() + (gint64)(MIN(seconds, longest) * G_USEC_PER_SEC)};
+  g_sequence_insert_sorted(timers, g_memdup2(&pending, sizeof pending), compare_times, NULL);
+}
+
+void scheduler_pause(Scheduler *scheduler, double seconds, Job *job, void *data) {
+  set_timer(scheduler->pauses, seconds, job, data);
+}
+
+/* Turns the timers due by `now` into jobs, and gives the time of the next. */
+static gint64 fire_timers(Scheduler *scheduler, GSequence *timers, gint64 now) {
+  while (!g_sequence_is_empty(timers)) {
+    const PendingJob *pending = g_sequence_get(g_sequence_get_begin_iter(timers));
+    if (pending->due > now)
+      return pending->due;
+    scheduler_defer(scheduler, pending->job, pending->data);
+    g_sequence_remove(g_sequence_get_begin_iter(timers));
+  }
+  return G_MAXINT64;
+}
+
+static void work(gpointer data, G_GNUC_UNUSED gpointer unused) {
+  Task *task = data;
+  resource_call_run(&task->call, task->callback);
+  g_async_queue_push(task->scheduler->returned, task);
+}
+
+static void dispatch(void *data) {
+  Scheduler *scheduler = ((Task *)data)->scheduler;
+  if (!scheduler->workers)
+    scheduler->workers =
+        g_thread_pool_new(work, NULL, (gint)scheduler->config.parallel, false, NULL);
+  g_thread_pool_push(scheduler->workers, data, NULL);
+}
+
+/* On the worker's thread. */
+static void await_record(HearthCall *call) {
+  Task *task = (Task *)call->resource;
+  Scheduler *scheduler = task->scheduler;
+  g_mutex_lock(&scheduler->mutex);
+  task->is_recording = true;
+  g_async_queue_push(scheduler->returned, task);
+  while (task->is_recording)
+    g_cond_wait(&scheduler->recorded, &scheduler->mutex);
+  g_mutex_unlock(&scheduler->mutex);
+}
+
+static bool commit(Scheduler *scheduler) {
+  bool ok = journal_commit(scheduler->config.journal);
+  scheduler->is_stopping |= !ok;
+  return ok;
+}
+
+static void record(Scheduler *scheduler, Task *task) {
+  g_auto(ResourceRow) next = instance_draft(task->instance);
+  resource_call_collect(&task->call, &next);
+  transition_amend(scheduler->config.journal, task->instance, &next);
+  if (!commit(scheduler))
+    call_refuse(&task->call.call, PROBLEM_FAILED, "its physical id could not be stored");
+  g_mutex_lock(&scheduler->mutex);
+  task->is_recording = false;
+  g_cond_broadcast(&scheduler->recorded);
+  g_mutex_unlock(&scheduler->mutex);
+}
+
+void scheduler_submit(Scheduler *scheduler, Task *task) {
+  task->scheduler = scheduler;
+  task->call.cancelled = &scheduler->is_cancelled;
+  task->call.record = task->begin ? await_record : NULL;
+  g_queue_push_tail(&scheduler->queued, task);
+}
+
+static void end_task(Task *task) {
+  task->end(task);
+  resource_call_clear(&task->call);
+  g_free(task);
+}
+
+static void receive(Scheduler *scheduler, Task *task) {
+  ResourceCall *call = &task->call;
+  if (task->is_recording) {
+    record(scheduler, task);
+  } else if (call->wait_seconds >= 0 && !call->call.failure) {
+    const Value *waits = call->fields[HEARTH_FIELD_WAITS];
+    value_replace(&call->fields[HEARTH_FIELD_WAITS],
+                  value_integer(waits ? waits->as.integer + 1 : 1));
+    builder_clear(&call->call.pool);
+    call->call.bytes = call->call.steps = 0;
+    /* It may have asked to wait just before the cancellation, without having seen it. */
+    bool must_hear = scheduler->is_cancelled && !task->has_heard_cancel;
+    task->has_heard_cancel |= must_hear;
+    set_timer(scheduler->waits, must_hear ? 0 : call->wait_seconds, dispatch, task);
+  } else {
+    scheduler->running--;
+    end_task(task);
+  }
+}
+
+static void launch(Scheduler *scheduler) {
+  GQueue starting = G_QUEUE_INIT;
+  Task *task;
+  while (!scheduler->is_stopping &&
+         scheduler->running + starting.length < scheduler->config.parallel &&
+         (task = g_queue_pop_head(&scheduler->queued))) {
+    if (task->begin)
+      task->begin(task);
+    g_queue_push_tail(&starting, task);
+  }
+  bool is_durable = !starting.length || commit(scheduler);
+  while ((task = g_queue_pop_head(&starting))) {
+    task->has_begun = is_durable;
+    scheduler->running += is_durable;
+    if (is_durable)
+      dispatch(task);
+    else
+      end_task(task);
+  }
+  while (scheduler->is_stopping && (task = g_queue_pop_head(&scheduler->queued)))
+    end_task(task);
+}
+
+static bool is_asked_to_cancel(Scheduler *scheduler, gint64 now) {
+  const StackRow *root = &scheduler->config.journal->root->row;
+  int64_t count;
+  if (!scheduler->config.store || now < scheduler->next_poll)
+    return false;
+  scheduler->next_poll = now + POLL_MICROSECONDS;
+  /* A store that cannot be read will fail the next commit, which reports it. */
+  return store_count_cancellations(scheduler->config.store, root->id, &count, NULL) &&
+         count > root->cancellations;
+}
+
+static void check_cancellation(Scheduler *scheduler) {
+  const SchedulerConfig *config = &scheduler->config;
+  gint64 now = g_get_monotonic_time();
+  if (scheduler->cancellation)
+    return;
+  if (config->deadline && now >= config->deadline)
+    scheduler->cancellation = "timed out";
+  else if ((config->cancel && g_atomic_int_get(config->cancel)) ||
+           is_asked_to_cancel(scheduler, now))
+    scheduler->cancellation = CANCELLED;
+  else
+    return;
+  scheduler->is_stopping = true;
+  g_atomic_int_set(&scheduler->is_cancelled, true);
+  fire_timers(scheduler, scheduler->waits, G_MAXINT64);
+}
+
+static void run_jobs(Scheduler *scheduler) {
+  for (; scheduler->next_job < scheduler->jobs->len; scheduler->next_job++) {
+    if (scheduler->next_job % JOBS_BETWEEN_CHECKS == 0)
+      check_cancellation(scheduler);
+    PendingJob pending = g_array_index(scheduler->jobs, PendingJob, scheduler->next_job);
+    pending.job(pending.data);
+  }
+  g_array_set_size(scheduler->jobs, 0);
+  scheduler->next_job = 0;
+}
+
+static void await_news(Scheduler *scheduler) {
+  gint64 now = g_get_monotonic_time();
+  gint64 next_pause =
+      fire_timers(scheduler, scheduler->pauses, scheduler->is_stopping ? G_MAXINT64 : now);
+  gint64 next_wait = fire_timers(scheduler, scheduler->waits, now);
+  Task *task = g_async_queue_try_pop(scheduler->returned);
+  if (!task && !scheduler->jobs->len) {
+    commit(scheduler); /* while there is nothing else to do, so that readers see the results */
+    gint64 until = MIN(MIN(next_pause, next_wait), now + WAKE_MICROSECONDS);
+    task = g_async_queue_timeout_pop(scheduler->returned, MAX(until - g_get_monotonic_time(), 0));
+  }
+  for (; task; task = g_async_queue_try_pop(scheduler->returned))
+    receive(scheduler, task);
+}
+
+void scheduler_drain(Scheduler *scheduler) {
+  for (;;) {
+    run_jobs(scheduler);
+    check_cancellation(scheduler);
+    launch(scheduler);
+    if (scheduler->jobs->len)
+      continue;
+    bool awaits =
+        scheduler->poller && scheduler->poller(scheduler->poller_data, !scheduler->running);
+    if (scheduler->jobs->len)
+      continue;
+    if (!awaits && !scheduler->running && g_sequence_is_empty(scheduler->pauses))
+      return;
+    await_news(scheduler);
+  }
+}

@@ -1,0 +1,61 @@
+/* One scheduler runs a whole tree.
+ *
+ * Jobs are the engine's own work. They run on the calling thread, which alone touches the state.
+ * Tasks are calls to effectful types. They run on worker threads, and:
+ *  1. a task starts only once its intent, and every result before it, is committed;
+ *  2. all tasks that can start share one commit;
+ *  3. a task that waits holds its slot, but no thread;
+ *  4. every task is ended exactly once, whether it was started or not. */
+#pragma once
+
+#include "core/host/resource_call.h"
+#include "core/state/journal.h"
+
+G_BEGIN_DECLS
+
+typedef struct Scheduler Scheduler;
+typedef void Job(void *data);
+
+typedef struct Task {
+  ResourceCall call; /* first, so that its hooks can find the task */
+  TypeCallback *callback;
+  void (*begin)(struct Task *task); /* journals the intent; nullable */
+  void (*end)(struct Task *task);
+  Instance *instance;
+  void *data;
+  bool has_begun;
+  /* The scheduler's own: */
+  Scheduler *scheduler;
+  bool is_recording, has_heard_cancel;
+} Task;
+
+typedef struct {
+  Journal *journal;
+  unsigned parallel;
+  const gint *cancel; /* nullable */
+  gint64 deadline;    /* monotonic; 0 for none */
+  Store *store;       /* in which `hearth cancel` is looked for; nullable */
+} SchedulerConfig;
+
+Scheduler *scheduler_new(const SchedulerConfig *config);
+void scheduler_free(Scheduler *scheduler);
+
+void scheduler_defer(Scheduler *scheduler, Job *job, void *data);
+/* The pause ends early if the run stops. */
+void scheduler_pause(Scheduler *scheduler, double seconds, Job *job, void *data);
+/* Takes the task, which comes from g_new0(). */
+void scheduler_submit(Scheduler *scheduler, Task *task);
+/* Looks after work in other engines, on each turn, and tells whether any is still awaited. */
+typedef bool Poller(void *data, bool is_idle);
+/* It then brings the news of `hearth cancel` too. */
+void scheduler_poll(Scheduler *scheduler, Poller *poller, void *data);
+/* Returns when there is nothing left to do. */
+void scheduler_drain(Scheduler *scheduler);
+
+/* No further task starts; those that are running finish. */
+void scheduler_stop(Scheduler *scheduler);
+bool scheduler_is_stopping(const Scheduler *scheduler);
+/* Why the run was cancelled, or NULL. */
+const char *scheduler_cancellation(const Scheduler *scheduler);
+
+G_END_DECLS

@@ -1,0 +1,91 @@
+#include "core/state/transitions.h"
+
+static bool is_live(const Instance *instance) { return !instance->saving.is_removed; }
+
+static bool makes(Verb verb) { return verb == VERB_CREATE || verb == VERB_ADOPT; }
+
+Instance *transition_add(Journal *journal, Stack *stack, const ResourceRow *wanted) {
+  g_assert(!stack_current(stack, wanted->name));
+  ResourceRow row = *wanted;
+  row_retain(TABLE_RESOURCES, &row);
+  row.id = journal_new_id(journal);
+  row.stack_id = stack->row.id;
+  row.created_at = now_milliseconds();
+  return stack_add(stack, &row);
+}
+
+static void set_status(Journal *journal, Instance *instance, Status status, const Value *reason) {
+  instance->row.status = status;
+  value_replace(&instance->row.status_reason, value_ref(reason));
+  if (!makes(status.verb))
+    instance->row.updated_at = now_milliseconds();
+  journal_save(journal, instance);
+}
+
+void transition_begin(Journal *journal, Instance *instance, Verb verb) {
+  g_assert(is_live(instance));
+  g_assert(makes(verb) || verb == VERB_UPDATE || verb == VERB_DELETE);
+  g_assert(!makes(verb) || !instance->saving.is_stored);
+  g_assert(verb == VERB_DELETE || !instance->row.retired);
+  set_status(journal, instance, (Status){verb, PHASE_IN_PROGRESS}, NULL);
+}
+
+static void end(Journal *journal, Instance *instance, Phase phase, const Value *reason) {
+  g_assert(is_live(instance));
+  g_assert(instance->row.status.phase == PHASE_IN_PROGRESS);
+  set_status(journal, instance, (Status){instance->row.status.verb, phase}, reason);
+}
+
+void transition_complete(Journal *journal, Instance *instance, const Value *reason) {
+  g_assert(!makes(instance->row.status.verb) || instance->row.physical_id);
+  end(journal, instance, PHASE_COMPLETE, reason);
+}
+
+void transition_fail(Journal *journal, Instance *instance, const Value *reason) {
+  end(journal, instance, PHASE_FAILED, reason);
+}
+
+void transition_amend(Journal *journal, Instance *instance, ResourceRow *next) {
+  const ResourceRow *row = &instance->row;
+  g_assert(is_live(instance));
+  g_assert(next->id == row->id && next->stack_id == row->stack_id && next->name == row->name);
+  g_assert(next->retired == row->retired);
+  g_assert(status_is(next->status, row->status.verb, row->status.phase));
+  /* What `hearth metadata --set` stored gives way to new metadata in the template. */
+  if (!value_equal(row->metadata, next->metadata, LIKENESS_TYPED)) {
+    instance->drops_override = true;
+    value_replace(&next->metadata_override, NULL);
+  }
+  journal_put(journal, instance, next);
+}
+
+void transition_retire(Journal *journal, Instance *instance) {
+  g_assert(is_live(instance) && !instance->row.retired);
+  if (!instance->row.physical_id) {
+    journal_remove(journal, instance);
+    return;
+  }
+  instance->row.retired = true;
+  journal_save(journal, instance);
+}
+
+void transition_revive(Journal *journal, Instance *instance) {
+  g_assert(is_live(instance) && instance->row.retired);
+  g_assert(!stack_current(instance->stack, instance->row.name));
+  instance->row.retired = false;
+  journal_save(journal, instance);
+}
+
+void transition_move(Journal *journal, Instance *instance, Stack *stack, const Value *name) {
+  g_assert(is_live(instance) && !stack->saving.is_removed);
+  g_assert(!stack_current(stack, name));
+  g_assert(!instance_holds(instance, stack));
+  instance_relink(instance, stack, name);
+  instance->row.retired = false;
+  journal_save(journal, instance);
+}
+
+void transition_forget(Journal *journal, Instance *instance) {
+  g_assert(is_live(instance));
+  journal_remove(journal, instance);
+}

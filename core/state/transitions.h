@@ -1,0 +1,49 @@
+/* Every change to an instance's row. Each asserts what it needs, and saves the row in the journal.
+ *
+ * An instance has a status: a verb (CREATE, ADOPT, UPDATE or DELETE), and one of three phases.
+ *
+ *              begin                        complete
+ *   add ----------------> IN_PROGRESS ----------------> COMPLETE
+ *          CREATE, ADOPT    ^   |                          |
+ *                           |   +---------------> FAILED   |
+ *                           |          fail         |      |
+ *                           +-----------------------+------+
+ *                                 begin: UPDATE, DELETE
+ *
+ * A crash can leave an instance IN_PROGRESS. The next run may then complete it, fail it or begin
+ * again.
+ *
+ * Apart from that it has a place. A name has at most one current instance.
+ *
+ *                       retire
+ *   add ---> current ------------> retired        move: either becomes the current instance of
+ *               |    <------------    |                 another name, in any stack of the tree
+ *               |       revive        |
+ *               +------> removed <----+           No transition applies to a removed instance.
+ *                forget           forget
+ */
+#pragma once
+
+#include "core/state/journal.h"
+
+G_BEGIN_DECLS
+
+/* Gives a copy of `wanted` an id and a place. It is not saved before it is begun. */
+Instance *transition_add(Journal *journal, Stack *stack, const ResourceRow *wanted);
+
+void transition_begin(Journal *journal, Instance *instance, Verb verb);
+void transition_complete(Journal *journal, Instance *instance, const Value *reason); /* nullable */
+void transition_fail(Journal *journal, Instance *instance, const Value *reason);
+
+/* Takes `next`, from instance_draft(), which differs in neither status nor place. Saves nothing if
+ * it does not differ at all. */
+void transition_amend(Journal *journal, Instance *instance, ResourceRow *next);
+
+/* One without a physical id has nothing to wait for, and is forgotten at once. */
+void transition_retire(Journal *journal, Instance *instance);
+void transition_revive(Journal *journal, Instance *instance);
+void transition_move(Journal *journal, Instance *instance, Stack *stack, const Value *name);
+/* With all that it holds. */
+void transition_forget(Journal *journal, Instance *instance);
+
+G_END_DECLS

@@ -1,0 +1,13 @@
+/* Marking a resource as unhealthy, from outside any deployment. */
+#pragma once
+
+#include "core/state/state.h"
+
+G_BEGIN_DECLS
+
+/* CHECK_FAILED makes the next deployment replace the resource; `is_unhealthy` false undoes that.
+ * Takes the stack's lock for the time of the write. */
+bool instance_mark_unhealthy(Store *store, const Instance *instance, bool is_unhealthy,
+                             const Value *reason, GError **error);
+
+G_END_DECLS

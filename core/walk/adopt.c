@@ -1,0 +1,111 @@
+/* Taking on an object that exists already: `hearth import`, and `external_id`. It is only read. */
+#include "core/walk/visit.h"
+
+#include "base/text.h"
+#include "core/execute/reading.h"
+
+typedef struct {
+  const Goal *goal;
+  const Instance *found;
+} Search;
+
+static void note_owner(Instance *instance, void *data) {
+  Search *search = data;
+  if (row_holds_object(&instance->row, search->goal->type, &search->goal->row))
+    search->found = instance;
+}
+
+static void check_unowned(Work *work) {
+  const Goal *goal = &work->goal;
+  Search search = {goal, NULL};
+  stack_foreach(work->executor->journal->root, note_owner, &search);
+  g_autofree char *id = text_describe(goal->row.physical_id);
+  g_autofree char *owner = search.found ? instance_path(search.found) : NULL;
+  if (owner)
+    diagnostics_error(work->problems, PROBLEM_REFUSED, work->place, "%s belongs to %s already", id,
+                      owner);
+  else if (executor_is_held_elsewhere(work->executor, goal->type, &goal->row, work->problems))
+    diagnostics_error(work->problems, PROBLEM_REFUSED, work->place,
+                      "%s belongs to a resource of another stack", id);
+}
+
+/* An import shows what the next deployment will change. */
+static void describe(Work *work, const Value *wanted) {
+  const ResourceRow *read = &work->goal.row;
+  Step *step = work_step(work);
+  g_autofree char *id = text_describe(read->physical_id);
+  if (!work->decision.kept)
+    step_add_reason(step, read->external ? "it stands for the external object %s" : "it adopts %s",
+                    id);
+  step->changes =
+      read->external ? value_empty_list() : list_changes(read->properties, wanted, NULL);
+}
+
+/* `wanted` are the template's properties, since the goal now has the object's. */
+static void conclude(Visit *visit, const Value *wanted) {
+  Work *work = &visit->work;
+  if (!visit_has_errors(visit) && work->goal.row.external)
+    planner_decide_external(&work->decision, &work->goal);
+  else if (!visit_has_errors(visit))
+    check_unowned(work);
+  visit_ask_gate(visit);
+  if (visit_has_errors(visit)) {
+    visit_give_up(visit);
+    return;
+  }
+  visit->node->action = work_step(work)->action;
+  describe(work, wanted);
+  visit_record(visit);
+  (work->decision.kept ? execute_step : execute_adoption)(work);
+}
+
+static void end_read(Task *task) {
+  Visit *visit = task->data;
+  Work *work = &visit->work;
+  g_autoptr(Value) wanted = value_ref(work->goal.row.properties);
+  g_autofree char *id = text_describe(work->goal.row.physical_id);
+  task->call.call.failed_on_known = task->call.call.failure;
+  call_report(&task->call.call, work->place, NULL, work->problems);
+  if (task->call.is_missing)
+    diagnostics_error(work->problems, PROBLEM_FAILED, work->place, "there is no %s with the id %s",
+                      work->goal.type->api.name, id);
+  take_reading(&task->call, &work->goal.row);
+  if (task->has_begun)
+    conclude(visit, wanted);
+  else
+    visit_end(visit, RESULT_SKIPPED);
+}
+
+static const char *objection_to_import(const Work *work) {
+  const Instance *current = work->decision.current;
+  if (work->goal.container || !type_has_effects(work->goal.type))
+    return "its type makes no object outside hearth, so there is nothing to import";
+  if (current && current->row.physical_id)
+    return "it exists already; import adopts only what the stack does not have";
+  return work->goal.row.external ? "it has an external_id; deploy it instead" : NULL;
+}
+
+void visit_adopt(Visit *visit) {
+  Work *work = &visit->work;
+  Goal *goal = &work->goal;
+  const Value *imports = visit->node->walk->run->config.imports;
+  const char *objection = imports ? objection_to_import(work) : NULL;
+  if (objection)
+    diagnostics_error(work->problems, PROBLEM_REFUSED, work->place, "%s", objection);
+  if (objection || goal->container) {
+    visit_give_up(visit);
+    return;
+  }
+  if (imports)
+    goal->row.physical_id = value_ref(value_get(imports, work_step(work)->path));
+  TypeCallback *read = goal->type->api.read;
+  if (!read || !work->executor->kind->is_online || !work_step(work)->is_certain) {
+    goal->row.attributes = read ? value_unknown() : NULL;
+    conclude(visit, goal->row.properties);
+    return;
+  }
+  Task *task = executor_new_task(work->executor, goal->type, &goal->row, read);
+  task->data = visit;
+  task->end = end_read;
+  scheduler_submit(work->executor->scheduler, task);
+}

@@ -1,0 +1,15 @@
+/* Where nested stacks are walked. Without a runner, that is here. Private to core/walk. */
+#pragma once
+
+#include "core/walk/visit.h"
+
+G_BEGIN_DECLS
+
+struct ChildRunner {
+  /* Sees each step of a preview. */
+  void (*consider)(ChildRunner *self, Visit *visit);
+  /* Tells whether it takes over a walk that has just been opened. It then calls walk_leave(). */
+  bool (*take)(ChildRunner *self, Walk *walk);
+};
+
+G_END_DECLS

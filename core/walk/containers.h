@@ -1,0 +1,35 @@
+/* The kinds of resource that hold a stack, and how each lays that stack out. Private to core/walk.
+ */
+#pragma once
+
+#include "core/walk/visit.h"
+
+G_BEGIN_DECLS
+
+#define TOO_MANY_RESOURCES                                                                         \
+  "the tree has more than the limit of %" PRIu64 " resources; --max-resources raises it"
+
+typedef struct {
+  /* The properties that decide which members there are, ending in NULL. Nullable. */
+  const char *const *shaping;
+  /* The property that all members get theirs from; NULL if they come from a template. */
+  const char *members_property;
+  /* Once the members are known. False after adding an error to the work's problems. */
+  bool (*lay_out)(Layout *layout, Visit *visit);
+} ContainerKind;
+
+extern const ContainerKind group_kind, chain_kind;
+
+const ContainerKind *container_kind(Container container);
+/* Whether enough of the goal is known to tell what its stack holds. */
+bool container_is_known(const Goal *goal);
+
+/* members.c: for the kinds that make a template of their own. */
+Value *member_name(size_t index);
+/* Takes `properties`. The last two are nullable. */
+Value *member_definition(const Value *type, Value *properties, const Value *metadata,
+                         const Value *depends_on);
+/* Empties both builders, which hold maps. */
+void layout_members(Layout *layout, const Node *owner, Builder *members, Builder *outputs);
+
+G_END_DECLS

@@ -1,0 +1,258 @@
+/* From a node that is ready to its step. */
+#include "core/walk/visit.h"
+
+#include "core/execute/questions.h"
+#include "core/plan/deletions.h"
+#include "core/plan/selection.h"
+#include "core/state/transitions.h"
+#include "core/walk/containers.h"
+#include "core/walk/definition.h"
+#include "core/walk/restore.h"
+#include "core/walk/stack_rows.h"
+
+/* A preview goes on into a template whose resource has errors, to find those inside it. */
+static bool must_give_up(const Visit *visit) {
+  return visit_has_errors(visit) && (run_applies(visit->node->walk->run) || !visit->node->tmpl);
+}
+
+static void keep_ignored_of(Goal *goal, const Instance *kept) {
+  if (!goal->ignored)
+    return;
+  value_replace(&goal->row.properties,
+                keep_ignored(goal->ignored, goal->row.properties, kept->row.properties));
+  if (goal->parameters)
+    value_replace(&goal->parameters,
+                  keep_ignored(goal->ignored, goal->parameters, kept->child->row.parameters));
+}
+
+static void correct_failed_delete(Visit *visit, Instance *instance) {
+  const Goal *goal = &visit->work.goal;
+  if (instance->row.status.verb != VERB_DELETE || !goal_is_like(goal, &instance->row))
+    return;
+  g_auto(ResourceRow) next = planner_correct_delete(goal, &visit->prior, instance);
+  transition_amend(visit->work.executor->journal, instance, &next);
+}
+
+static void park(Visit *visit) {
+  Node *node = visit->node;
+  Run *run = node->walk->run;
+  Instance *obstacle = visit->work.decision.obstacle;
+  if (!run->early)
+    run->early = marks_new();
+  deletions_add_early(run->early, obstacle, &run->gate, run->marks, run->config.preview);
+  node->awaited = obstacle;
+  g_ptr_array_add(run->parked, node);
+  visit_close(visit);
+}
+
+/* Whether the old instance was deleted first. */
+static bool completes_replacement(const Run *run, const Step *step) {
+  return run->has_parked && step->action == ACTION_CREATE &&
+         plan_has(run->config.preview, step->path, ACTION_REPLACE);
+}
+
+static void take_step(Visit *visit) {
+  Node *node = visit->node;
+  Run *run = node->walk->run;
+  Step *step = visit_step(visit);
+  bool adopts = step->action == ACTION_IMPORT; /* then only reading the object settles the step */
+  if (!adopts)
+    visit_ask_gate(visit);
+  if (must_give_up(visit)) {
+    visit_give_up(visit);
+    return;
+  }
+  node_report(node, visit->work.problems);
+  walk_touch(node->walk);
+  if (completes_replacement(run, step))
+    step->action = ACTION_REPLACE;
+  node->action = step->action;
+  if (adopts) {
+    visit_adopt(visit);
+  } else if (visit->work.decision.obstacle && run_applies(run)) {
+    park(visit);
+  } else {
+    visit_record(visit);
+    node->container ? visit_enter(visit) : execute_step(&visit->work);
+  }
+}
+
+static void decide(Work *work) {
+  Visit *visit = (Visit *)work;
+  Prior *prior = &visit->prior;
+  if (must_give_up(visit)) {
+    visit_give_up(visit);
+    return;
+  }
+  prior->plans = work->plans;
+  for (Instance *each = prior->newest; each && !work->goal.row.external; each = each->previous)
+    correct_failed_delete(visit, each);
+  if (prior->is_moved)
+    correct_failed_delete(visit, prior->current);
+  work->decision = planner_decide(&work->goal, prior);
+  visit_name_step(visit);
+  if (work->decision.kept)
+    keep_ignored_of(&work->goal, work->decision.kept);
+  take_step(visit);
+}
+
+static bool is_named(const Node *node, const Value *patterns) {
+  g_autofree char *path = value_count(patterns) ? node_path_in_tree(node) : NULL;
+  return path && patterns_name(patterns, path);
+}
+
+/* An earlier attempt of the same operation may have made the replacement already. */
+static bool is_forced(const Node *node, const Instance *current) {
+  const Run *run = node->walk->run;
+  return current && !(run->gate.first_id && current->row.id > run->gate.first_id) &&
+         is_named(node, run->config.options->replaces);
+}
+
+static Prior gather_prior(const Node *node, const Goal *goal, Diagnostics *problems) {
+  const Walk *walk = node->walk;
+  const Run *run = walk->run;
+  /* When applying, what is stored at that path may have been made a moment ago. */
+  Instance *source = find_move_source(node, goal, run_applies(run) ? NULL : problems);
+  Instance *current = source ? source : node_current(node);
+  Prior prior = {.current = current,
+                 .newest = stack_newest(walk->stack, goal->row.name),
+                 .inherited = walk->former ? stack_current(walk->former, goal->row.name) : NULL,
+                 .is_moved = source,
+                 .is_imported = is_named(node, run->config.imports),
+                 .is_forced = is_forced(node, current),
+                 .may_revive = !node->awaited,
+                 .is_stack_uncertain = walk->is_uncertain,
+                 .are_members_unknown = node->container && !container_is_known(goal)};
+  if (node->past)
+    restore_prior(&prior, node);
+  return prior;
+}
+
+static GPtrArray *list_questions(const Visit *visit) {
+  const Goal *goal = &visit->work.goal;
+  const Run *run = visit->node->walk->run;
+  const Instance *current = visit->prior.current;
+  if (!goal->type || !goal->type->api.plan || goal->row.external || run->config.imports)
+    return NULL;
+  GPtrArray *instances = planner_candidates(goal, &visit->prior);
+  bool has_object = instances && instances->pdata[0] == current && !current->row.external;
+  if (has_object || !type_plans_whole(goal->type) || !run_previews(run))
+    return instances;
+  instances = instances ? instances : g_ptr_array_new();
+  g_ptr_array_add(instances, NULL);
+  return instances;
+}
+
+/* Whatever has appeared where a repair found its object gone is drift too, not another's object. */
+static const Value *id_before_repair(const Node *node) {
+  const Value *repairs = node->walk->run->config.repairs;
+  g_autofree char *path =
+      repairs && type_has(node->type, HEARTH_TYPE_SHARED_IDS) ? node_path_in_tree(node) : NULL;
+  const Value *id = path ? value_get(repairs, path) : NULL;
+  return value_is_absent(id) ? NULL : id;
+}
+
+static void ask_type(Visit *visit) {
+  const Node *node = visit->node;
+  visit->prior = gather_prior(node, &visit->work.goal, visit->work.problems);
+  visit->work.replaced_id = id_before_repair(node);
+  execute_ask(&visit->work,
+              &(Questions){list_questions(visit), node->walk->run->config.trusts_state,
+                           type_plans_whole(node->type) && node_has_pending_dependencies(node),
+                           decide});
+}
+
+static void visit_unselected(Visit *visit) {
+  Node *node = visit->node;
+  Run *run = node->walk->run;
+  const Goal *goal = &visit->work.goal;
+  Instance *current = node_current(node);
+  const Instance *source = find_move_source(node, goal, NULL);
+  if (source) /* the move is put off, and the instance stays where it is */
+    marks_add(run->marks, source, MARK_WANTED);
+  /* A nested stack that is not selected may still hold something that is. */
+  if (node->container && !source && (!current || goal_is_like(goal, &current->row))) {
+    node->action = current ? ACTION_SAME : ACTION_CREATE;
+    visit->work.decision = (Decision){.diff.step = {.action = node->action, .is_certain = true},
+                                      .current = current,
+                                      .kept = current};
+    visit_name_step(visit);
+    node_report(node, visit->work.problems);
+    visit_enter(visit);
+    return;
+  }
+  node_hold(node, false);
+  if (run->gate.policies)
+    policies_note_kept(run->gate.policies, node->instance);
+  visit_end(visit, RESULT_DONE);
+}
+
+static void visit_under_unknown_condition(Visit *visit) {
+  Node *node = visit->node;
+  Step *step = visit_step(visit);
+  step->action = node_current(node) ? ACTION_UPDATE : ACTION_CREATE;
+  step_add_reason(step, "whether it exists hangs on a condition that is not known yet");
+  visit_name_step(visit);
+  if (node->is_selected)
+    visit_record(visit);
+  if (node->is_selected && run_applies(node->walk->run)) {
+    diagnostics_error(visit->work.problems, PROBLEM_CONDITION, node_place(node),
+                      "its condition depends on a resource that has not been deployed");
+    visit_give_up(visit);
+    return;
+  }
+  node_hold(node, node->is_selected);
+  visit_end(visit, RESULT_DONE);
+}
+
+static void visit_resource(Node *node) {
+  Visit *visit = visit_new(node);
+  Diagnostics *problems = visit->work.problems;
+  node_select(node, problems);
+  if (node->is_broken || problems->errors) {
+    visit_give_up(visit);
+    return;
+  }
+  node_report(node, problems);
+  if (node->is_condition_unknown) {
+    visit_under_unknown_condition(visit);
+    return;
+  }
+  (node->past ? restore_goal : goal_evaluate)(&visit->work.goal, node, problems);
+  if (!node->is_selected && !node->container && run_applies(node->walk->run))
+    diagnostics_clear(problems); /* it has been validated, and is not being deployed */
+  if (must_give_up(visit))
+    visit_give_up(visit);
+  else if (node->is_selected)
+    ask_type(visit);
+  else
+    visit_unselected(visit);
+}
+
+static void pass_barrier(void *barrier) { node_finish(barrier, RESULT_DONE); }
+
+/* Whether its step may act, wait, or be refused for what only a preview shows. */
+static bool needs_preview(const Node *node) {
+  const Definition *definition = node->definition;
+  return !definition || (!node->is_off && (definition->lifecycle || definition->external_id ||
+                                           type_has_effects(node->type) ||
+                                           type_has(node->type, HEARTH_TYPE_DELETE_FIRST)));
+}
+
+void walk_visit(void *data, size_t index, bool is_blocked) {
+  Walk *walk = data;
+  Node *node = &walk->nodes[index];
+  Executor *executor = &walk->run->executor;
+  if (executor->kind->is_tentative && needs_preview(node))
+    scheduler_stop(executor->scheduler);
+  if (is_blocked || scheduler_is_stopping(executor->scheduler)) {
+    node_finish(node, RESULT_SKIPPED);
+  } else if (!node->definition) {
+    bool pauses = executor->kind->applies && node_find_dependency(node, node_has_changed, false);
+    scheduler_pause(executor->scheduler, pauses ? walk->layout.pause : 0, pass_barrier, node);
+  } else if (node->is_off || (node->past && restore_leaves_out(node))) {
+    node_finish(node, RESULT_DONE);
+  } else {
+    visit_resource(node);
+  }
+}

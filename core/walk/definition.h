@@ -1,0 +1,37 @@
+/* From a template's text to nodes, goals and outputs. Private to core/walk. */
+#pragma once
+
+#include "core/walk/node.h"
+
+G_BEGIN_DECLS
+
+/* order.c */
+extern const ScopeHooks walk_hooks;
+/* Makes the nodes and their graph. Reports what it finds, and tells whether that was nothing. */
+bool walk_order(Walk *walk);
+
+/* types.c */
+void node_resolve_type(Node *node, Diagnostics *problems);
+
+/* implicit.c */
+void walk_add_implicit_dependencies(Walk *walk);
+/* A map of provider types to maps of the nearest such resources to their references; or NULL. */
+Value *node_providers(const Node *node);
+Value *node_add_provider(const Node *node, const Value *properties, Diagnostics *problems);
+
+/* evaluate.c */
+void goal_evaluate(Goal *goal, const Node *node, Diagnostics *problems);
+
+/* trace.c. Each gives a list of the names of the parameters and resources that are read. */
+Value *node_trace(const Node *node, const Expr *expr);
+const Value *node_trace_property(Node *node, const Value *name); /* borrowed */
+/* What the property is written as; NULL if it is not. */
+const Expr *node_property(const Node *node, const Value *name);
+/* The node for a traced name; NULL for a parameter. */
+Node *walk_node_named(const Walk *walk, const Value *name);
+
+/* outputs.c */
+void walk_check_outputs(Walk *walk);
+void walk_settle_outputs(Walk *walk);
+
+G_END_DECLS

@@ -1,0 +1,106 @@
+/* Why a step is taken: what changes, and what that follows from. */
+#include "core/walk/visit.h"
+
+#include "core/walk/containers.h"
+#include "core/walk/definition.h"
+
+static void add_cause(GPtrArray *causes, char *cause) {
+  if (g_ptr_array_find_with_equal_func(causes, cause, g_str_equal, NULL))
+    g_free(cause);
+  else
+    g_ptr_array_add(causes, cause);
+}
+
+static void find_causes(Node *node, const Value *property, GPtrArray *causes);
+
+/* Follows a parameter out to whatever its owner sets it from. */
+static void explain_parameter(const Walk *walk, const Value *name, GPtrArray *causes) {
+  const Value *now = value_lookup(walk->layout.parameters, name);
+  guint known = causes->len;
+  if (!now || value_equal(now, value_lookup(walk->old_parameters, name), LIKENESS_TYPED))
+    return;
+  if (walk->owner && !walk->owner->walk->is_stub)
+    find_causes(walk->owner, name, causes);
+  if (causes->len == known)
+    add_cause(causes, g_strdup_printf("the parameter \"%s\"%s%s", value_text(name),
+                                      walk->path ? " of " : "", walk->path ? walk->path : ""));
+}
+
+static void explain_resource(const Node *read, GPtrArray *causes) {
+  static const char *const fates[ACTION_COUNT] = {"kept",     "created", "updated",
+                                                  "replaced", "deleted", "imported"};
+  g_autofree char *path = node_path_in_tree(read);
+  if (read->inner_path && read->action != ACTION_CREATE && read->action != ACTION_REPLACE)
+    add_cause(causes, g_strdup_printf("%s being %s", read->inner_path, fates[read->inner_action]));
+  else if (read->action != ACTION_SAME)
+    add_cause(causes, g_strdup_printf("%s being %s", path, fates[read->action]));
+}
+
+static void find_causes(Node *node, const Value *property, GPtrArray *causes) {
+  const Walk *walk = node->walk;
+  const char *shared =
+      walk->owner ? container_kind(walk->owner->container)->members_property : NULL;
+  if (shared) {
+    g_autoptr(Value) name = value_string(shared);
+    find_causes(walk->owner, name, causes);
+    return;
+  }
+  const Value *names = node_trace_property(node, property);
+  for (size_t i = 0; i < names->length; i++) {
+    const Node *read = walk_node_named(walk, value_item(names, i));
+    if (read)
+      explain_resource(read, causes);
+    else
+      explain_parameter(walk, value_item(names, i), causes);
+  }
+}
+
+static Value *explain_property(const Visit *visit, const Value *name, bool replaces) {
+  const Value *properties = visit->work.goal.row.properties;
+  bool is_known =
+      !value_is(properties, VALUE_UNKNOWN) && !value_has_unknown(value_lookup(properties, name));
+  g_autoptr(GPtrArray) causes = g_ptr_array_new_with_free_func(g_free);
+  find_causes(visit->node, name, causes);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "properties.%s %s", value_text(name), is_known ? "changes" : "may change");
+  if (replaces)
+    g_string_append(text, is_known ? ", which forces a replacement"
+                                   : ", which would force a replacement");
+  for (guint i = 0; i < causes->len; i++)
+    g_string_append_printf(text, "%s%s", i ? " and " : "; it follows from ",
+                           (char *)causes->pdata[i]);
+  return value_string_from(text);
+}
+
+/* A whole plan may decide on a name that the template has never set. */
+static bool is_property(const Work *work, const Value *name) {
+  const Value *properties = work->goal.row.properties;
+  const Instance *current = work->decision.current;
+  return !type_plans_whole(work->goal.type) || !value_is(properties, VALUE_MAP) ||
+         value_lookup(properties, name) || (current && value_lookup(current->row.properties, name));
+}
+
+static Value *explain_attribute(const Value *name, bool replaces) {
+  return value_string_take(g_strdup_printf("its attribute %s is to change%s", value_text(name),
+                                           replaces ? ", which forces a replacement" : ""));
+}
+
+Value *visit_explain(Visit *visit) {
+  const Step *step = visit_step(visit);
+  g_auto(Builder) reasons = {0};
+  builder_extend(&reasons, step->reasons);
+  for (size_t i = 0; i < value_count(step->changed); i++) {
+    const Value *name = value_key(step->changed, i);
+    int64_t change = value_item(step->changed, i)->as.integer;
+    bool replaces = change == HEARTH_CHANGE_REPLACE;
+    if (change != HEARTH_CHANGE_NONE)
+      builder_add(&reasons, is_property(&visit->work, name)
+                                ? explain_property(visit, name, replaces)
+                                : explain_attribute(name, replaces));
+  }
+  if (!reasons.count && step->action == ACTION_CREATE)
+    builder_add(&reasons,
+                value_string(visit->work.decision.current ? "its creation did not complete"
+                                                          : "it does not exist yet"));
+  return builder_list(&reasons);
+}

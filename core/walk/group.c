@@ -1,0 +1,188 @@
+/* The members of a ResourceGroup. */
+#include "core/walk/containers.h"
+
+#include "base/text.h"
+#include "core/eval/attributes.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static Value *replace_in_string(const Value *string, const Value *variable, const Value *name) {
+  const char *at = value_text(string);
+  const char *end = at + string->length;
+  const char *found = memmem(at, end - at, value_text(variable), variable->length);
+  if (!found)
+    return value_ref(string);
+  g_autoptr(GString) text = g_string_new(NULL);
+  for (; found; found = memmem(at, end - at, value_text(variable), variable->length)) {
+    g_string_append_len(text, at, found - at);
+    g_string_append(text, value_text(name));
+    at = found + variable->length;
+  }
+  g_string_append_len(text, at, end - at);
+  return value_derived(value_string_from(text), string);
+}
+
+/* Whatever does not hold the variable stays shared between the members. */
+static Value *with_index(const Value *value, const Value *variable, const Value *name) {
+  if (value->kind == VALUE_STRING)
+    return replace_in_string(value, variable, name);
+  g_auto(Builder) parts = {0};
+  bool is_changed = false;
+  for (size_t i = 0; i < value_count(value); i++) {
+    Value *part = with_index(value_item(value, i), variable, name);
+    is_changed |= part != value_item(value, i);
+    if (value->kind == VALUE_MAP)
+      builder_add(&parts, value_ref(value_key(value, i)));
+    builder_add(&parts, part);
+  }
+  return is_changed ? builder_like(&parts, value) : value_ref(value);
+}
+
+/* In a group, unlike elsewhere, a null property takes its default. */
+static Value *without_nulls(const Value *properties) {
+  if (!value_is(properties, VALUE_MAP))
+    return properties ? value_ref(properties) : value_empty_map();
+  g_auto(Builder) entries = {0};
+  for (size_t i = 0; i < properties->length; i++)
+    if (value_item(properties, i)->kind != VALUE_NULL)
+      builder_put(&entries, value_key(properties, i), value_ref(value_item(properties, i)));
+  return builder_like(&entries, properties);
+}
+
+/* The member that a removal policy means by a name or a reference; NULL for a stranger. */
+static Value *member_meant(const Value *entry, const Stack *old) {
+  g_autoptr(Value) text = text_plain(entry);
+  g_autoptr(Value) name = value_with_secrecy(text, false);
+  const Value *removed = old ? value_get(old->row.outputs, GROUP_REMOVED) : NULL;
+  bool is_known = !removed || stack_current(old, name);
+  for (size_t i = 0; !is_known && i < removed->length; i++)
+    is_known = value_string_equal(value_item(removed, i), name);
+  if (is_known)
+    return g_steal_pointer(&name);
+  for (guint i = 0; i < old->instances->len; i++) {
+    Instance *member = stack_instance(old, i);
+    g_autoptr(Value) reference = member->row.retired || member->saving.is_removed
+                                     ? NULL
+                                     : instance_reference(member, AS_STORED, NULL);
+    if (value_equal(reference, entry, LIKENESS_TYPED))
+      return value_ref(member->row.name);
+  }
+  return NULL;
+}
+
+static int compare_texts(gconstpointer a, gconstpointer b) {
+  return strcmp(value_text(a), value_text(b));
+}
+
+/* The set of names that are not to be used. */
+static GHashTable *find_removed(const Value *properties, const Stack *old, bool rolls_back) {
+  GHashTable *removed = g_hash_table_new_full(value_string_hash, value_string_equal,
+                                              (GDestroyNotify)value_unref, NULL);
+  const Value *policies = value_get(properties, "removal_policies");
+  const Value *earlier = old ? value_get(old->row.outputs, GROUP_REMOVED) : NULL;
+  for (size_t i = 0; i < value_count(earlier) &&
+                     value_is_text(value_get(properties, "removal_policies_mode"), "append");
+       i++)
+    if (!rolls_back || !stack_current(old, value_item(earlier, i))) /* else it never took effect */
+      g_hash_table_add(removed, value_ref(value_item(earlier, i)));
+  for (size_t i = 0; i < value_count(policies); i++) {
+    const Value *entries = value_get(value_item(policies, i), "resource_list");
+    for (size_t j = 0; j < value_count(entries); j++) {
+      Value *name = member_meant(value_item(entries, j), old);
+      if (name)
+        g_hash_table_add(removed, name);
+    }
+  }
+  return removed;
+}
+
+static Value *sorted_names(GHashTable *set) {
+  g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(set), compare_texts);
+  g_auto(Builder) list = {0};
+  for (const GList *name = names; name; name = name->next)
+    builder_add(&list, value_ref(name->data));
+  return builder_list(&list);
+}
+
+static size_t size_in(const Value *map, const char *key) { return value_get(map, key)->as.integer; }
+
+/* A rolling update adds spare members if a batch would otherwise leave too few in service. */
+static void plan_batches(Layout *layout, const Goal *goal, const Instance *kept, size_t count) {
+  const ResourceRow *old = kept ? &kept->row : NULL;
+  bool is_made = old && (old->status.verb != VERB_CREATE || old->status.phase == PHASE_COMPLETE);
+  const Value *policy =
+      value_get(goal->row.update_policy, is_made ? "rolling_update" : "batch_create");
+  if (!value_count(policy) || !count)
+    return;
+  layout->batch = MIN(size_in(policy, "max_batch_size"), count);
+  layout->pause = value_to_double(value_get(policy, "pause_time"));
+  if (!is_made || (old->status.phase == PHASE_COMPLETE &&
+                   value_equal(value_get(old->properties, "resource_def"),
+                               value_get(goal->row.properties, "resource_def"), LIKENESS_TYPED)))
+    return;
+  size_t existing = value_count(value_get(kept->child->row.outputs, GROUP_MEMBERS));
+  size_t in_service = MIN(size_in(policy, "min_in_service"), MIN(count, existing));
+  layout->spares = in_service + layout->batch > count ? in_service + layout->batch - count : 0;
+}
+
+/* Those that a failed rolling update has left behind. */
+static void mark_spares(Marks *marks, const Stack *old) {
+  const Value *members = value_get(old->row.outputs, GROUP_MEMBERS);
+  for (guint i = 0; i < old->instances->len; i++)
+    marks_add(marks, stack_instance(old, i), MARK_SPARE);
+  for (size_t i = 0; i < value_count(members); i++)
+    for (Instance *each = stack_newest(old, value_item(members, i)); each; each = each->previous)
+      marks_change(marks, each, 0, MARK_SPARE);
+}
+
+static void list_members(Layout *layout, const Visit *visit, Builder *members, Builder *outputs) {
+  const Run *run = visit->node->walk->run;
+  const Goal *goal = &visit->work.goal;
+  const Instance *kept = visit->work.decision.kept;
+  const Value *properties = goal->row.properties;
+  const Value *definition = value_get(properties, "resource_def");
+  size_t count = size_in(properties, "count");
+  g_autoptr(Value) shared = without_nulls(value_get(definition, "properties"));
+  g_autoptr(GHashTable) removed =
+      find_removed(properties, kept ? kept->child : NULL, run->gate.undo);
+  g_auto(Builder) names = {0};
+  plan_batches(layout, goal, kept, count);
+  if (kept)
+    mark_spares(run->marks, kept->child);
+  for (size_t index = 0; names.count < count + layout->spares; index++) {
+    g_autoptr(Value) name = member_name(index);
+    if (!g_hash_table_contains(removed, name))
+      builder_add(&names, g_steal_pointer(&name));
+  }
+  for (size_t i = 0; i < names.count; i++) { /* the spares have the last names, and come first */
+    const Value *name = builder_parts(&names)[(i + count) % names.count];
+    builder_put(members, name,
+                member_definition(value_get(definition, "type"),
+                                  with_index(shared, value_get(properties, "index_var"), name),
+                                  value_get(definition, "metadata"), NULL));
+  }
+  while (names.count > count)
+    value_unref(builder_parts(&names)[--names.count]);
+  builder_set(outputs, GROUP_MEMBERS, builder_list(&names));
+  builder_set(outputs, GROUP_REMOVED, sorted_names(removed));
+}
+
+static bool lay_out(Layout *layout, Visit *visit) {
+  Run *run = visit->node->walk->run;
+  uint64_t most = engine_limits(run->executor.engine)->resources;
+  if (size_in(visit->work.goal.row.properties, "count") > most - MIN(most, run->resource_count)) {
+    scheduler_stop(run->executor.scheduler);
+    return diagnostics_error(visit->work.problems, PROBLEM_LIMIT, visit->work.place,
+                             TOO_MANY_RESOURCES, most);
+  }
+  g_auto(Builder) members = {0};
+  g_auto(Builder) outputs = {0};
+  list_members(layout, visit, &members, &outputs);
+  layout_members(layout, visit->node, &members, &outputs);
+  return true;
+}
+
+const ContainerKind group_kind = {
+    (const char *const[]){"count", "index_var", "removal_policies", "removal_policies_mode", NULL},
+    "resource_def", lay_out};

@@ -1,0 +1,212 @@
+/* A stack's graph: which resources exist, and what each depends on. */
+#include "core/walk/definition.h"
+
+#include "base/suggest.h"
+#include "base/text.h"
+#include "core/walk/restore.h"
+
+enum { MOST_CYCLES = 10, LONGEST_CYCLE_SHOWN = 12 };
+
+static bool is_resource(void *data, const Value *name) {
+  const Walk *walk = data;
+  ptrdiff_t index = value_find(walk->layout.tmpl->resource_names, name);
+  return index >= 0 && !walk->nodes[index].is_off;
+}
+
+/* A nested stack's attributes are looked at only when they are read, as in Heat. */
+static bool admit_attribute(const Node *node, HearthCall *call, const Value *attribute) {
+  if (!attribute || !node->type || node->container || node_is_placeholder(node) ||
+      node_is_placeholder(node->walk->reader) || value_lookup(node->type->attributes, attribute) ||
+      value_is_text(attribute, "show"))
+    return true;
+  g_autofree char *shown = text_describe(attribute);
+  g_autofree char *guess = suggest_from(
+      attribute->kind == VALUE_STRING ? value_text(attribute) : "", node->type->attributes);
+  call->blamed = attribute;
+  return call_refuse(call, PROBLEM_UNKNOWN_ATTRIBUTE, "\"%s\" (%s) has no attribute %s%s",
+                     value_text(node->definition->name), node->type->api.name, shown, guess);
+}
+
+static char *describe_absent(const Walk *walk, const Value *name) {
+  const Value *names = walk->layout.tmpl->resource_names;
+  g_autofree char *shown = text_describe(name);
+  g_autofree char *guess = suggest_from(value_text(name), names);
+  return value_lookup(names, name)
+             ? g_strdup_printf("%s does not exist, because its condition is false", shown)
+             : g_strdup_printf("%s is no resource of this template%s", shown, guess);
+}
+
+static bool admit(void *data, HearthCall *call, const Value *resource, const Value *attribute) {
+  Walk *walk = data;
+  if (!is_resource(walk, resource)) {
+    g_autofree char *why = describe_absent(walk, resource);
+    return call_refuse(call, PROBLEM_UNKNOWN_RESOURCE, "%s", why);
+  }
+  size_t index = value_find(walk->layout.tmpl->resource_names, resource);
+  if (walk->reader && walk->scope.is_checking)
+    graph_add_edge(walk->graph, node_index(walk->reader), index);
+  else if (walk->reader && walk->readable[index] != node_index(walk->reader) + 1)
+    return call_refuse(
+        call, PROBLEM_FUNCTION,
+        "which resource is meant could not be told before the deployment; name it in depends_on");
+  return admit_attribute(&walk->nodes[index], call, attribute);
+}
+
+static const Value *file(void *data, const char *path) {
+  return catalog_text(((Walk *)data)->run->config.catalog, path);
+}
+
+const ScopeHooks walk_hooks = {is_resource, admit, file, walk_see};
+
+static void decide_existence(Node *node) {
+  Walk *walk = node->walk;
+  const Definition *definition = node->definition;
+  node_focus(node, walk->problems);
+  const Value *exists = scope_test(&walk->scope, definition->condition);
+  node->is_condition_unknown = exists->kind == VALUE_UNKNOWN;
+  node->is_off = !node->is_condition_unknown && !exists->as.boolean;
+  node->is_broken = definition->is_broken || walk->problems->errors;
+  if (node->is_off || node->is_broken)
+    return;
+  Instance *current = node_current(node);
+  if (current)
+    marks_add(walk->run->marks, current, MARK_WANTED);
+  g_autofree char *path = g_hash_table_size(walk->run->vacated) ? node_path_in_tree(node) : NULL;
+  if (path && g_hash_table_contains(walk->run->vacated, path))
+    diagnostics_error(walk->problems, PROBLEM_REFUSED, node_place(node),
+                      "another resource is moved_from this one, which the template still has");
+  if (!node->is_condition_unknown)
+    node_resolve_type(node, walk->problems);
+}
+
+static void add_stated_dependency(const Node *node, const Value *name) {
+  Walk *walk = node->walk;
+  ptrdiff_t index = value_find(walk->layout.tmpl->resource_names, name);
+  g_autofree char *why = index < 0 ? describe_absent(walk, name) : NULL;
+  if (index < 0)
+    diagnostics_error(walk->problems, PROBLEM_UNKNOWN_RESOURCE, (Place){walk->scope.source, name},
+                      "depends_on: %s", why);
+  else if (!walk->nodes[index].is_off)
+    graph_add_edge(walk->graph, node_index(node), index);
+}
+
+static void find_dependencies(const Node *node) {
+  const Definition *definition = node->definition;
+  const Value *stated = definition->depends_on;
+  const Expr *parts[] = {definition->properties,      definition->metadata,
+                         definition->deletion_policy, definition->update_policy,
+                         definition->lifecycle,       definition->external_id};
+  node_focus(node, node->walk->problems);
+  if (value_is(stated, VALUE_STRING))
+    add_stated_dependency(node, stated);
+  for (size_t i = 0; i < value_count(stated); i++)
+    add_stated_dependency(node, value_item(stated, i));
+  for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+    scope_check(&node->walk->scope, parts[i]);
+}
+
+static size_t count_barriers(const Layout *layout) {
+  size_t members = layout->tmpl->resource_names->length - layout->spares;
+  return layout->batch && members ? (members - 1) / layout->batch + (layout->spares > 0) : 0;
+}
+
+/* Each batch needs the barrier before it, which needs the batch before that. Spares go first. */
+static void add_barriers(Walk *walk) {
+  const Layout *layout = &walk->layout;
+  size_t first_barrier = layout->tmpl->resource_names->length;
+  size_t count = count_barriers(layout);
+  for (size_t i = 0; count && i < first_barrier; i++) {
+    size_t batch =
+        i < layout->spares ? 0 : (i - layout->spares) / layout->batch + (layout->spares > 0);
+    if (batch)
+      graph_add_edge(walk->graph, i, first_barrier + batch - 1);
+    if (batch < count)
+      graph_add_edge(walk->graph, first_barrier + batch, i);
+  }
+}
+
+static void report_cycle(Walk *walk, const GArray *cycle) {
+  const Node *first = &walk->nodes[g_array_index(cycle, uint32_t, 0)];
+  g_autoptr(GString) names = g_string_new(NULL);
+  for (guint i = 0; i < MIN(cycle->len, LONGEST_CYCLE_SHOWN); i++)
+    g_string_append_printf(
+        names, "%s -> ",
+        value_text(walk->nodes[g_array_index(cycle, uint32_t, i)].definition->name));
+  diagnostics_error(walk->problems, PROBLEM_CYCLE, node_place(first),
+                    "each of these needs the next: %s%s%s", names->str,
+                    cycle->len > LONGEST_CYCLE_SHOWN ? "... -> " : "",
+                    value_text(first->definition->name));
+  node_report(first, walk->problems);
+}
+
+/* Breaks each, so that the walk can go on to find other problems. */
+static bool check_cycles(Walk *walk) {
+  for (int found = 0; found < MOST_CYCLES; found++) {
+    g_autoptr(GArray) cycle = graph_find_cycle(walk->graph);
+    if (!cycle)
+      return !found;
+    uint32_t first = g_array_index(cycle, uint32_t, 0);
+    report_cycle(walk, cycle);
+    walk->nodes[first].is_broken = true;
+    graph_remove_edge(walk->graph, first, g_array_index(cycle, uint32_t, 1 % cycle->len));
+  }
+  graph_free(walk->graph);
+  walk->graph = graph_new(walk->count);
+  for (size_t i = 0; i < walk->count; i++)
+    walk->nodes[i].is_broken = true;
+  return false;
+}
+
+static void make_nodes(Walk *walk) {
+  const Template *tmpl = walk->layout.tmpl;
+  size_t resources = tmpl->resource_names->length;
+  size_t first_leftover = resources + count_barriers(&walk->layout);
+  restore_find_leftovers(walk);
+  walk->count = first_leftover + (walk->leftovers ? walk->leftovers->len : 0);
+  walk->nodes = g_new0(Node, walk->count);
+  walk->readable = g_new0(uint32_t, walk->count);
+  walk->graph = graph_new(walk->count);
+  for (size_t i = 0; i < walk->count; i++) {
+    Node *node = &walk->nodes[i];
+    *node = (Node){.walk = walk, .definition = i < resources ? &tmpl->resources[i] : NULL};
+    if (i >= first_leftover) {
+      node->definition = &g_array_index(walk->leftovers, Definition, i - first_leftover);
+      restore_node(node);
+    }
+  }
+}
+
+/* A rollback takes its goals from stored rows, so faults in the template do not stop it. */
+static bool report(const Walk *walk, const Node *node) {
+  if (walk->run->gate.undo)
+    diagnostics_clear(walk->problems);
+  return node ? node_report(node, walk->problems) : walk_report(walk);
+}
+
+bool walk_order(Walk *walk) {
+  const Template *tmpl = walk->layout.tmpl;
+  size_t resources = tmpl->resource_names->length;
+  make_nodes(walk);
+  walk->scope.subject = tmpl->condition_names;
+  walk->scope.label = "conditions";
+  for (size_t i = 0; i < tmpl->condition_names->length; i++)
+    scope_check(&walk->scope, tmpl->conditions[i]);
+  bool ok = report(walk, NULL);
+  for (size_t i = 0; i < resources; i++) {
+    decide_existence(&walk->nodes[i]);
+    restore_node(&walk->nodes[i]);
+    ok &= report(walk, &walk->nodes[i]);
+  }
+  for (size_t i = 0; i < resources; i++) {
+    const Node *node = &walk->nodes[i];
+    if (!node->is_off && !node->is_condition_unknown)
+      find_dependencies(node);
+    ok &= report(walk, node);
+  }
+  add_barriers(walk);
+  restore_order_leftovers(walk);
+  walk_add_implicit_dependencies(walk);
+  walk_check_outputs(walk);
+  ok &= report(walk, NULL);
+  return check_cycles(walk) && ok;
+}

@@ -1,0 +1,136 @@
+#include "core/walk/remote.h"
+
+#include "core/state/load.h"
+#include "core/walk/child_runner.h"
+#include "core/walk/remote_order.h"
+#include "core/walk/stack_rows.h"
+#include "core/walk/walk.h"
+
+struct RemoteRunner {
+  ChildRunner base; /* first, so that its functions can find the runner */
+  Dispatcher *dispatcher;
+  /* From the preview: */
+  GHashTable *busy_stacks; /* a set of paths: the nested templates that have steps with effects */
+  Value *bindings;         /* what the root must remember for them; nullable */
+  bool is_tied;            /* a step needs the whole tree in one engine */
+  /* When applying: */
+  Run *run;
+  GPtrArray *away; /* Walk */
+};
+
+/* These reach into other stacks, or may do so where the preview cannot see. */
+static const char *find_tie(Visit *visit) {
+  if (visit_step(visit)->moved_from)
+    return "is moved";
+  if (visit->work.decision.obstacle)
+    return "is deleted before it is replaced";
+  if (visit->node->is_condition_unknown || visit->prior.are_members_unknown)
+    return "cannot be previewed";
+  return NULL;
+}
+
+static void consider(ChildRunner *self, Visit *visit) {
+  RemoteRunner *runner = (RemoteRunner *)self;
+  const Node *node = visit->node;
+  const Run *run = node->walk->run;
+  const char *tie = runner->is_tied ? NULL : find_tie(visit);
+  if (tie)
+    observer_notify(run->executor.config.observer, "%s %s, so one worker takes the whole tree.",
+                    visit_step(visit)->path, tie);
+  runner->is_tied |= tie != NULL;
+  if (runner->is_tied || !type_has_effects(node->type))
+    return;
+  const Walk *home = node->walk;
+  while (home->layout.made) /* a group stays with the template that holds it */
+    home = home->owner->walk;
+  value_replace(&runner->bindings, value_ref(run->root->row.bindings));
+  if (home->path)
+    g_hash_table_add(runner->busy_stacks, g_strdup(home->path));
+}
+
+static bool take(ChildRunner *self, Walk *walk) {
+  RemoteRunner *runner = (RemoteRunner *)self;
+  if (!run_applies(walk->run) || !walk->owner || walk->former || walk->layout.made ||
+      !g_hash_table_contains(runner->busy_stacks, walk->path))
+    return false;
+  if (!walk->stack->saving.is_stored)
+    journal_save_stack(walk->run->executor.journal, walk->stack);
+  walk_mark_busy(walk);
+  walk->is_touched = true;
+  g_ptr_array_add(runner->away, walk);
+  runner->dispatcher->send(runner->dispatcher, remote_order(walk, runner->busy_stacks), walk);
+  return true;
+}
+
+static void take_back(RemoteRunner *runner, Walk *walk, const Value *report) {
+  Executor *executor = &runner->run->executor;
+  Journal *journal = executor->journal;
+  Instance *owner = walk->owner->instance;
+  walk->traversal.result = RESULT_FAILED;
+  marks_forget_stack(runner->run->marks, owner->child);
+  if (!journal->error && instance_reload_child(executor->engine, owner, &journal->error)) {
+    walk->stack = owner->child;
+    remote_absorb(walk, report);
+  }
+  g_ptr_array_remove_fast(runner->away, walk);
+  walk_leave(walk);
+}
+
+/* A remote stack reads its owner's row, so what is pending is committed before an order goes out.
+ */
+static bool poll_dispatcher(void *data, bool is_idle) {
+  RemoteRunner *runner = data;
+  Dispatcher *dispatcher = runner->dispatcher;
+  Scheduler *scheduler = runner->run->executor.scheduler;
+  Journal *journal = runner->run->executor.journal;
+  Pulse pulse = {is_idle && runner->away->len, scheduler_is_stopping(scheduler),
+                 scheduler_cancellation(scheduler) != NULL};
+  bool ok = (runner->away->len ? journal_commit(journal) : !journal->error) &&
+            dispatcher->exchange(dispatcher, &pulse, &journal->error);
+  if (!ok || pulse.is_stopping)
+    scheduler_stop(scheduler);
+  void *walk;
+  for (Value *report; ok && (report = dispatcher->receive(dispatcher, &walk)); value_unref(report))
+    take_back(runner, walk, report);
+  while (journal->error && runner->away->len)
+    take_back(runner, runner->away->pdata[0], NULL);
+  return runner->away->len;
+}
+
+RemoteRunner *remote_runner_new(Dispatcher *dispatcher) {
+  RemoteRunner *runner = g_new(RemoteRunner, 1);
+  *runner =
+      (RemoteRunner){.base = {consider, take},
+                     .dispatcher = dispatcher,
+                     .busy_stacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                     .away = g_ptr_array_new()};
+  return runner;
+}
+
+void remote_runner_free(RemoteRunner *runner) {
+  g_hash_table_unref(runner->busy_stacks);
+  value_unref(runner->bindings);
+  g_ptr_array_unref(runner->away);
+  g_free(runner);
+}
+
+void remote_runner_expect(RemoteRunner *runner, const Value *paths) {
+  for (size_t i = 0; i < value_count(paths); i++)
+    g_hash_table_add(runner->busy_stacks, g_strdup(value_text(value_item(paths, i))));
+}
+
+void remote_runner_attach(RemoteRunner *runner, Run *run) {
+  Journal *journal = run->executor.journal;
+  if (runner->is_tied || run_is_partial(run) || (run_applies(run) && run->gate.policies))
+    return;
+  run->children = &runner->base;
+  if (!run_applies(run))
+    return;
+  if (runner->bindings) { /* a remote stack cannot store them */
+    value_replace(&run->root->row.bindings, value_ref(runner->bindings));
+    journal_save_stack(journal, run->root);
+  }
+  runner->run = run;
+  journal->is_shared = true;
+  scheduler_poll(run->executor.scheduler, poll_dispatcher, runner);
+}

@@ -1,0 +1,163 @@
+#include "core/walk/remote_order.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static bool is_below(const char *path, const char *outer) {
+  return g_str_has_prefix(path, outer) && path[strlen(outer)] == '/';
+}
+
+static void list_lineage(const Node *node, Builder *lineage) {
+  const char *template_path = node->walk->scope.template_path;
+  g_auto(Builder) fields = {0};
+  if (node->walk->owner)
+    list_lineage(node->walk->owner, lineage);
+  builder_set(&fields, "id", value_integer(node->instance->row.id));
+  builder_set(&fields, "name", value_ref(node->definition->name));
+  builder_set(&fields, "registered_as", node->entry ? value_ref(node->definition->type) : NULL);
+  builder_set(&fields, "template", template_path ? value_string(template_path) : NULL);
+  builder_set(&fields, "lifecycle", value_ref(node->instance->row.lifecycle));
+  builder_set(&fields, "deletion_policy", value_ref(node->instance->row.deletion_policy));
+  builder_add(lineage, builder_map(&fields));
+}
+
+static Value *list_busy_stacks(const Walk *walk, GHashTable *busy_stacks) {
+  g_auto(Builder) paths = {0};
+  GHashTableIter each;
+  gpointer path;
+  g_hash_table_iter_init(&each, busy_stacks);
+  while (g_hash_table_iter_next(&each, &path, NULL))
+    if (is_below(path, walk->path))
+      builder_add(&paths, value_string(path));
+  return builder_list(&paths);
+}
+
+/* Those above count too, since an uncertain one there allows anything below. */
+static Value *list_allowed_steps(const Plan *approved, const char *path) {
+  g_autoptr(Plan) part = plan_new();
+  for (guint i = 0; i < approved->steps->len; i++) {
+    const Step *step = plan_step(approved, i);
+    if (is_below(step->path, path) || is_below(path, step->path) || !strcmp(step->path, path))
+      plan_add(part, (Step){.path = g_strdup(step->path),
+                            .action = step->action,
+                            .is_certain = step->is_certain});
+  }
+  return plan_to_value(part);
+}
+
+/* All of them, or those whose id stands somewhere in `text`. */
+static Value *list_findable(const Run *run, const GString *text) {
+  g_auto(Builder) entries = {0};
+  GHashTableIter each;
+  gpointer id;
+  gpointer attributes;
+  for (g_hash_table_iter_init(&each, run->executor.findable);
+       g_hash_table_iter_next(&each, &id, &attributes);)
+    if (!text || strstr(text->str, value_text(id)))
+      builder_put(&entries, id, value_ref(attributes ? attributes : value_null()));
+  return builder_map(&entries);
+}
+
+void remote_add_findable(Run *run, const Value *message) {
+  const Value *entries = value_get(message, "findable");
+  for (size_t i = 0; i < value_count(entries); i++)
+    g_hash_table_insert(run->executor.findable, value_ref(value_key(entries, i)),
+                        value_ref(value_item(entries, i)));
+}
+
+Value *remote_order(const Walk *walk, GHashTable *busy_stacks) {
+  const Run *run = walk->run;
+  g_autoptr(GString) given = g_string_new(NULL);
+  g_auto(Builder) lineage = {0};
+  g_auto(Builder) fields = {0};
+  json_append(given, walk->layout.parameters, JSON_COMPACT);
+  json_append(given, instance_metadata(&walk->owner->instance->row), JSON_COMPACT);
+  list_lineage(walk->owner, &lineage);
+  builder_set(&fields, "deployment", value_integer(run->executor.journal->deployment.id));
+  builder_set(&fields, "lineage", builder_list(&lineage));
+  builder_set(&fields, "template", value_string(walk->layout.tmpl->path));
+  builder_set(&fields, "parameters", value_ref(walk->layout.parameters));
+  builder_set(&fields, "providers", value_ref(walk->providers));
+  builder_set(&fields, "findable", list_findable(run, given));
+  builder_set(&fields, "busy_stacks", list_busy_stacks(walk, busy_stacks));
+  builder_set(&fields, "limit",
+              run->gate.approved ? list_allowed_steps(run->gate.approved, walk->path) : NULL);
+  return builder_map(&fields);
+}
+
+/* What a walk finds out about instances and does not store. The clean-up needs it. */
+typedef struct {
+  Marks *marks;
+  Builder *listed;
+  const Value *reported;
+} MarkList;
+
+static char *key_of(const Instance *instance) {
+  return g_strdup_printf("%" G_GINT64_FORMAT, instance->row.id);
+}
+
+static void list_marks(Instance *instance, void *data) {
+  const MarkList *list = data;
+  builder_add(list->listed, value_string_take(key_of(instance)));
+  builder_add(list->listed, value_integer(marks_of(list->marks, instance)));
+}
+
+static void restore_marks(Instance *instance, void *data) {
+  const MarkList *list = data;
+  g_autofree char *key = key_of(instance);
+  const Value *bits = value_get(list->reported, key);
+  if (bits)
+    marks_add(list->marks, instance, bits->as.integer);
+}
+
+Value *remote_report(const Node *owner) {
+  const Run *run = owner->walk->run;
+  const Executor *executor = &run->executor;
+  g_auto(Builder) marked = {0};
+  g_auto(Builder) fields = {0};
+  stack_foreach(owner->instance->child, list_marks, &(MarkList){run->marks, .listed = &marked});
+  builder_set(&fields, "complete", value_boolean(owner->walk->traversal.result == RESULT_DONE));
+  builder_set(&fields, "failure",
+              executor->failure ? executor_reason(executor, executor->failure) : NULL);
+  builder_set(&fields, "changed", owner->inner_path ? value_string(owner->inner_path) : NULL);
+  builder_set(&fields, "changed_by", value_string(action_names[owner->inner_action]));
+  builder_set(&fields, "counts", counts_to_value(executor->counts));
+  builder_set(&fields, "marks", builder_map(&marked));
+  builder_set(&fields, "findable", list_findable(run, NULL));
+  return builder_map(&fields);
+}
+
+static void absorb_change(const Walk *walk, const Value *report) {
+  const Value *changed = value_get(report, "changed");
+  int action = text_index(action_names, value_get(report, "changed_by"));
+  for (Node *owner = walk->owner; !value_is_absent(changed) && owner && !owner->inner_path;
+       owner = owner->walk->owner) {
+    owner->inner_path = g_strdup(value_text(changed));
+    owner->inner_action = action < 0 ? ACTION_UPDATE : action;
+  }
+}
+
+void remote_absorb(Walk *walk, const Value *report) {
+  Run *run = walk->run;
+  Executor *executor = &run->executor;
+  const Value *error = value_get(report, "error");
+  const Value *failure = value_get(report, "failure");
+  stack_foreach(walk->stack, restore_marks,
+                &(MarkList){run->marks, .reported = value_get(report, "marks")});
+  remote_add_findable(run, report);
+  counts_add_value(executor->counts, value_get(report, "counts"));
+  absorb_change(walk, report);
+  if (error)
+    diagnostics_error(walk->problems, PROBLEM_FAILED, node_place(walk->owner), "%s",
+                      value_text(error));
+  if (!value_is_absent(failure) && !executor->failure)
+    executor->failure = g_strdup(value_text(failure));
+  Result result = error || !value_is_absent(failure)             ? RESULT_FAILED
+                  : value_is_true(value_get(report, "complete")) ? RESULT_DONE
+                                                                 : RESULT_SKIPPED;
+  walk->traversal.result = result;
+  if (result == RESULT_SKIPPED || (result == RESULT_FAILED && !executor->config.continues_on_error))
+    scheduler_stop(executor->scheduler);
+}

@@ -1,0 +1,18 @@
+/* The order that a remote stack runs on, and the report that it gives. Both are stored, so their
+ * keys stay. Private to core/walk. */
+#pragma once
+
+#include "core/walk/node.h"
+
+G_BEGIN_DECLS
+
+/* `busy_stacks` is a set of paths. */
+Value *remote_order(const Walk *walk, GHashTable *busy_stacks);
+/* Of the stack that `owner`, a stub's node, holds. */
+Value *remote_report(const Node *owner);
+/* Brings the report's news to a walk whose stack has been read again. */
+void remote_absorb(Walk *walk, const Value *report);
+/* From an order or a report. */
+void remote_add_findable(Run *run, const Value *message);
+
+G_END_DECLS
