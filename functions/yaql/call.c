@@ -167,7 +167,7 @@ static Obj *run_definition(Vm *vm, const Call *call, Obj *lambda) {
   return eval_lambda_in(vm, lambda, context_with(vm, outer, args.rest, args.keywords));
 }
 
-Obj *call_run(Vm *vm, const Call *call) {
+Obj *call_dispatch(Vm *vm, const Call *call) {
   vm_spend(vm, 1 + call->count);
   for (const Context *at = call->context; at && call->form == AS_FUNCTION; at = at->parent) {
     vm_spend(vm, 1);

@@ -64,7 +64,7 @@ static Obj *eval_call(Vm *vm, const Node *node, Obj *receiver, const Context *co
   for (size_t i = 0; i < node->count; i++)
     call.arguments[call.count++] = (Argument){.node = node->parts[i]};
   vm->position = node->position;
-  return call_run(vm, &call);
+  return call_dispatch(vm, &call);
 }
 
 static Obj *member_of(Vm *vm, Obj *obj, Obj *name);

@@ -51,4 +51,4 @@ typedef struct {
   size_t count;
 } Call;
 
-Obj *call_run(Vm *vm, const Call *call);
+Obj *call_dispatch(Vm *vm, const Call *call);

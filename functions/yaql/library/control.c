@@ -141,7 +141,7 @@ static Obj *call_by_name(Vm *vm, const Args *args) {
     call.arguments[call.count++] =
         (Argument){.keyword = text_of(vm, named->items[i]), .value = named->values[i]};
   vm_enter(vm);
-  Obj *result = call_run(vm, &call);
+  Obj *result = call_dispatch(vm, &call);
   vm_leave(vm);
   return result;
 }

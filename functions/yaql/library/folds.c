@@ -85,7 +85,8 @@ static Obj *aggregate(Vm *vm, const Args *args) {
 static Obj *plus(Vm *vm, Obj *left, Obj *right) {
   Obj name = {.kind = KIND_STRING, .text = "+", .length = 1};
   Argument operands[] = {{.value = left}, {.value = right}};
-  return call_run(vm, &(Call){&name, AS_OPERATOR, overload_find("+", true), NULL, operands, 2});
+  return call_dispatch(vm,
+                       &(Call){&name, AS_OPERATOR, overload_find("+", true), NULL, operands, 2});
 }
 
 /* Joining is associative, so strings and collections are added by halves: that is not quadratic. */
