@@ -92,7 +92,7 @@ class LinkedCloud(FakeCloud):
         if method == "POST":
             attachment = {"id": str(uuid.uuid4()), "server_id": server["id"]}
             volume.update(status="in-use", attachments=[attachment])
-        elif not volume or server["id"] not in [each["server_id"] for each in volume["attachments"]]:
+        elif not volume or all(each["server_id"] != server["id"] for each in volume["attachments"]):
             return NOT_FOUND
         elif method == "DELETE":
             volume.update(status="available", attachments=[])
