@@ -6,7 +6,7 @@
 #include "core/inspect/control.h"
 #include "core/state/unhealthy.h"
 
-enum { SECONDS_TO_LET_GO = 10, SECONDS_TO_STOP = 3600, SECONDS_TO_STOP = 60 };
+enum { SECONDS_TO_LET_GO = 10, SECONDS_TO_STOP = 60, SECONDS_TO_AWAIT_ROLLBACK = 3600 };
 
 typedef struct {
   Exchange *exchange;
@@ -109,7 +109,7 @@ static bool roll_back(Exchange *exchange, const char *name, GError **error) {
   g_auto(Outcome) outcome = {0};
   if (!stack_await_idle(exchange->engine, name, SECONDS_TO_LET_GO, NULL))
     accept_request(&acceptance, NULL);
-  return stack_await_idle(exchange->engine, name, SECONDS_TO_STOP, error) &&
+  return stack_await_idle(exchange->engine, name, SECONDS_TO_AWAIT_ROLLBACK, error) &&
          operation_run(exchange->engine, &request, &outcome, error);
 }
 

@@ -158,7 +158,7 @@ static void add_existing(Changes *changes, const Stack *stack) {
   }
 }
 
-static Value *list_changes(const Exchange *exchange, const Plan *plan, bool has_nested) {
+static Value *describe_changes(const Exchange *exchange, const Plan *plan, bool has_nested) {
   static const char *const names[] = {[ACTION_SAME] = "unchanged",
                                       [ACTION_CREATE] = "added",
                                       [ACTION_UPDATE] = "updated",
@@ -191,5 +191,5 @@ bool preview_update(Exchange *exchange, GError **error) {
       !submission_run(&submission, exchange, COMMAND_PREVIEW, error))
     return false;
   return reply_with(exchange, "resource_changes",
-                    list_changes(exchange, submission.outcome.plan, has_nested));
+                    describe_changes(exchange, submission.outcome.plan, has_nested));
 }
