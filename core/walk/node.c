@@ -1,6 +1,6 @@
 #include "core/walk/node.h"
 
-#include "core/execute/work.h"
+#include "core/execute/execute.h"
 #include "core/state/dependencies.h"
 
 bool walk_report(const Walk *walk) {
@@ -102,4 +102,12 @@ static bool changes_world(const Node *node) {
 
 bool node_has_pending_dependencies(const Node *node) {
   return run_previews(node->walk->run) && node_find_dependency(node, changes_world, true);
+}
+
+void walk_mark_busy(const Walk *walk) {
+  const Node *owner = walk->owner;
+  if (!owner || owner->instance->row.status.phase == PHASE_IN_PROGRESS || !owner->is_selected)
+    return;
+  walk_mark_busy(owner->walk);
+  execute_mark_busy(&walk->run->executor, owner->instance, VERB_UPDATE, NULL);
 }

@@ -78,6 +78,8 @@ struct Walk {
 
 /* executor_report(), for the walk's own problems. */
 bool walk_report(const Walk *walk);
+/* Shows the nested stacks above a step with effects as being in progress. */
+void walk_mark_busy(const Walk *walk);
 /* An instance's visibility in a run. */
 Visibility walk_see(void *walk, const Instance *instance);
 

@@ -3,7 +3,6 @@
 #include "core/state/load.h"
 #include "core/walk/child_runner.h"
 #include "core/walk/remote_order.h"
-#include "core/walk/stack_rows.h"
 #include "core/walk/walk.h"
 
 struct RemoteRunner {

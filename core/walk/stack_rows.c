@@ -45,11 +45,3 @@ void walk_touch(Walk *walk) {
     value_replace(&next.outputs, value_ref(walk->layout.outputs));
   journal_put_stack(walk->run->executor.journal, walk->stack, &next);
 }
-
-void walk_mark_busy(const Walk *walk) {
-  const Node *owner = walk->owner;
-  if (!owner || owner->instance->row.status.phase == PHASE_IN_PROGRESS || !owner->is_selected)
-    return;
-  walk_mark_busy(owner->walk);
-  execute_mark_busy(&walk->run->executor, owner->instance, VERB_UPDATE, NULL);
-}

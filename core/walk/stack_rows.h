@@ -8,7 +8,5 @@ G_BEGIN_DECLS
 
 /* Brings the stack's row, and those of the stacks above it, in line with the template. */
 void walk_touch(Walk *walk);
-/* Shows the nested stacks above a step with effects as being in progress. */
-void walk_mark_busy(const Walk *walk);
 
 G_END_DECLS

@@ -2,7 +2,6 @@
 
 #include "core/walk/child_runner.h"
 #include "core/walk/restore.h"
-#include "core/walk/stack_rows.h"
 
 static void on_begun(Work *work, bool has_effects) {
   Node *node = ((Visit *)work)->node;

@@ -78,11 +78,9 @@ static void bind(Cursor *cursor, int index, const Cell *cell) {
   sqlite3_stmt *statement = statement_of(cursor);
   sqlite3_destructor_type keeping = cell->is_fleeting ? SQLITE_TRANSIENT : SQLITE_STATIC;
   int slot = index + 1;
-  if (slot > sqlite3_bind_parameter_count(statement))
-    return;
-  if (cell->is_null)
-    sqlite3_bind_null(statement, slot);
-  else if (cell->kind == CELL_INTEGER)
+  if (cell->is_null || slot > sqlite3_bind_parameter_count(statement))
+    return; /* a cursor starts with every parameter NULL */
+  if (cell->kind == CELL_INTEGER)
     sqlite3_bind_int64(statement, slot, cell->integer);
   else if (cell->kind == CELL_TEXT ||
            (cell->kind == CELL_BYTES && g_utf8_validate_len(cell->bytes, cell->length, NULL)))
@@ -122,7 +120,12 @@ static Cell column(Cursor *cursor, int index, CellKind expected) {
                 .bytes = bytes ? bytes : "", .length = sqlite3_column_bytes(statement, index)};
 }
 
-static void close_cursor(Cursor *cursor) { sqlite3_reset(statement_of(cursor)); }
+static void close_cursor(Cursor *cursor) {
+  sqlite3_stmt *statement = statement_of(cursor);
+  sqlite3_reset(statement);
+  if (statement)
+    sqlite3_clear_bindings(statement);
+}
 
 const Driver sqlite_driver = {
     .dialect = DIALECT_SQLITE,
