@@ -77,6 +77,7 @@ class Freeze(EffectsCase):
             "values.yaml",
         )
         self.run_on("values", "-e", "env.yaml", "--parameter", "password=hunter2")
+        self.hearth("deploy", "values", "--target", "members", "--replace", "members/0")
         self.hearth("metadata", "values/leaf", "--set", '{"tier": "back"}')
 
     def add_things(self):

@@ -3,11 +3,17 @@ check_PROGRAMS += %D%/unit
 %C%_unit_LDADD = $(HEARTH_LIBS) $(GTEST_LIBS)
 %C%_unit_SOURCES = \
 	%D%/base_test.cc \
+	%D%/gate_test.cc \
 	%D%/parent_test.cc \
 	%D%/parse_test.cc \
+	%D%/planner_test.cc \
+	%D%/scheduler_test.cc \
 	%D%/store_test.cc \
 	%D%/support.cc \
 	%D%/support.h \
+	%D%/transitions_test.cc \
+	%D%/tree.cc \
+	%D%/tree.h \
 	%D%/watch_test.cc
 if WITH_GRPC
 %C%_unit_SOURCES += %D%/proto_test.cc
