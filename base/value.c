@@ -18,6 +18,9 @@ static Value true_value = STATIC_VALUE(.kind = VALUE_BOOLEAN, .as.boolean = true
 static Value empty_list = STATIC_VALUE(.kind = VALUE_LIST, .depth = 1, .as.weight = NODE_WEIGHT);
 static Value empty_map = STATIC_VALUE(.kind = VALUE_MAP, .depth = 1, .as.weight = NODE_WEIGHT);
 static Value unknown_value = {.kind = VALUE_UNKNOWN, .flags = VALUE_STATIC | VALUE_HAS_UNKNOWN};
+static Value secret_unknown = {.kind = VALUE_UNKNOWN,
+                               .flags = VALUE_STATIC | VALUE_HAS_UNKNOWN | VALUE_SECRET |
+                                        VALUE_HAS_SECRET};
 
 Value *value_null(void) { return &null_value; }
 Value *value_unknown(void) { return &unknown_value; }
@@ -253,6 +256,8 @@ Value *value_marked(Value *value, Mark mark) {
 Value *value_with_secrecy(const Value *value, bool secret) {
   if (secret ? value_is_secret(value) : !value_has_secret(value))
     return value_ref(value);
+  if (value->kind == VALUE_UNKNOWN) /* the built-in functions know these two by their addresses */
+    return secret ? &secret_unknown : &unknown_value;
   Value *copy = copy_node(value);
   copy->flags &= ~(VALUE_SECRET | VALUE_HAS_SECRET);
   if (secret)

@@ -21,4 +21,6 @@ libhearth_a_SOURCES += \
 	%D%/hot/value_set.c \
 	%D%/hot/value_set.h \
 	%D%/support.c \
-	%D%/support.h
+	%D%/support.h \
+	%D%/unknown.c \
+	%D%/unknown.h

@@ -18,10 +18,8 @@ const HearthValue *reject(HearthCall *call, const HearthValue *value, const char
 bool expect(HearthCall *call, const HearthValue *value, int32_t kind, const char *what) {
   static const char *const names[] = {"null",     "true or false", "an integer", "a number",
                                       "a string", "a list",        "a map"};
-  int32_t actual = hearth->kind(call, value);
-  if (actual != kind && actual != HEARTH_UNKNOWN)
-    reject(call, value, what, names[kind]);
-  return actual == kind;
+  return !is_unknown(call, value) &&
+         (is_kind(call, value, kind) || reject(call, value, what, names[kind]));
 }
 
 bool expect_arguments(HearthCall *call, const HearthValue *arguments, size_t least, size_t most,
@@ -46,7 +44,10 @@ bool expect_keys(HearthCall *call, const HearthValue *arguments, const char *fir
 }
 
 bool expect_or_null(HearthCall *call, const HearthValue *value, int32_t kind, const char *what) {
-  return is_kind(call, value, HEARTH_NULL) || expect(call, value, kind, what);
+  if (is_unknown(call, value))
+    return false;
+  int32_t actual = hearth->kind(call, value);
+  return actual == kind || actual == HEARTH_NULL || expect(call, value, kind, what);
 }
 
 bool read_integer(HearthCall *call, const HearthValue *value, int64_t *out) {

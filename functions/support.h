@@ -1,6 +1,8 @@
 /* What the intrinsic functions share. Like any plugin, they see only the public header. */
 #pragma once
 
+#include "functions/unknown.h"
+
 #include <glib.h>
 #include <hearth/plugin.h>
 #include <stdbool.h>
@@ -46,7 +48,8 @@ static inline bool is_empty_string(HearthCall *call, const HearthValue *value) {
 /* Fails the call with "`what` must be `wanted`, not VALUE", placed at the value. Gives NULL. */
 const HearthValue *reject(HearthCall *call, const HearthValue *value, const char *what,
                           const char *wanted);
-/* Whether `value` is of this kind; it is rejected if it is known not to be. */
+/* Whether `value` is of this kind; it is rejected if it is known not to be. An unknown is
+ * not read. */
 bool expect(HearthCall *call, const HearthValue *value, int32_t kind, const char *what);
 /* Whether `arguments` is a list of so many items; if not, `form` is given as the right one. */
 bool expect_arguments(HearthCall *call, const HearthValue *arguments, size_t least, size_t most,

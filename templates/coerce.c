@@ -143,12 +143,22 @@ static void append_members(GString *out, size_t number, const Value *map) {
   }
 }
 
+/* The first item that is known decides between maps and strings. */
+static bool is_list_of_maps(const Value *list) {
+  for (size_t i = 0; i < list->length; i++)
+    if (value_item(list, i)->kind != VALUE_UNKNOWN)
+      return value_item(list, i)->kind == VALUE_MAP;
+  return false;
+}
+
 /* Heat hands a list to a nested stack as text, and a list of maps in CloudFormation's form. */
 static Value *join_for_child(const Value *list, GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
-  bool of_maps = list->length && value_item(list, 0)->kind == VALUE_MAP;
+  bool of_maps = is_list_of_maps(list);
   for (size_t i = 0; i < list->length; i++) {
     const Value *item = value_item(list, i);
+    if (item->kind == VALUE_UNKNOWN)
+      continue;
     if (of_maps ? item->kind != VALUE_MAP : item->kind != VALUE_STRING && item->kind != VALUE_NULL)
       return mismatch(error, of_maps ? "a list of maps" : "a list of strings", list);
     if (of_maps)
@@ -158,14 +168,14 @@ static Value *join_for_child(const Value *list, GError **error) {
     if (item->kind == VALUE_STRING)
       text_append_plain(text, item);
   }
-  return value_derived(value_string_from(text), list);
+  return value_derived(value_has_unknown(list) ? value_unknown() : value_string_from(text), list);
 }
 
 Value *coerce_nested(DataType type, const Value *value, const Limits *limits, GError **error) {
   bool converts = (type == TYPE_LIST || type == TYPE_MAP) &&
                   (value->kind == VALUE_STRING || value->kind == VALUE_LIST);
   g_autoptr(Value) property = converts ? value_ref(value) : coerce_property(type, value, error);
-  if (type == TYPE_LIST && value_is(property, VALUE_LIST) && !value_has_unknown(property))
+  if (type == TYPE_LIST && value_is(property, VALUE_LIST))
     value_replace(&property, join_for_child(property, error));
   return property ? coerce_parameter(type, property, limits, error) : NULL;
 }

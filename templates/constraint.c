@@ -226,7 +226,8 @@ static bool all_allowed(const Value *allowed, DataType type, const Value *value,
   if (value->kind != VALUE_LIST)
     return is_allowed(allowed, type, value, limits, error);
   for (size_t i = 0; i < value->length; i++)
-    if (!is_allowed(allowed, TYPE_ANY, value_item(value, i), limits, error))
+    if (!value_has_unknown(value_item(value, i)) &&
+        !is_allowed(allowed, TYPE_ANY, value_item(value, i), limits, error))
       return false;
   return true;
 }
@@ -263,6 +264,12 @@ static bool satisfies(const Constraint *constraint, DataType type, const Value *
   return !checker->custom || checker->custom(checker->data, constraint->argument, value, error);
 }
 
+/* Of a list with unknowns, the known items can be held to the allowed values. */
+static bool can_check(const Constraint *constraint, const Value *value) {
+  return !value_has_unknown(value) ||
+         (value->kind == VALUE_LIST && constraint->kind == CONSTRAINT_ALLOWED_VALUES);
+}
+
 bool constraints_need_text(const GArray *constraints) {
   for (guint i = 0; constraints && i < constraints->len; i++) {
     ConstraintKind kind = g_array_index(constraints, Constraint, i).kind;
@@ -274,10 +281,10 @@ bool constraints_need_text(const GArray *constraints) {
 
 bool constraints_check(const GArray *constraints, DataType type, const Value *value,
                        const Checker *checker, GError **error) {
-  for (guint i = 0; constraints && !value_has_unknown(value) && i < constraints->len; i++) {
+  for (guint i = 0; constraints && i < constraints->len; i++) {
     const Constraint *constraint = &g_array_index(constraints, Constraint, i);
     g_autoptr(GError) cause = NULL;
-    if (satisfies(constraint, type, value, checker, &cause))
+    if (!can_check(constraint, value) || satisfies(constraint, type, value, checker, &cause))
       continue;
     if (!value_is(constraint->description, VALUE_STRING))
       return fail(error, cause->code, "%s", cause->message);

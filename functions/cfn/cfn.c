@@ -52,9 +52,11 @@ static const HearthValue *select_from(HearthCall *call, const HearthValue *colle
   int64_t index;
   if (is_kind(call, collection, HEARTH_MAP)) {
     if (!expect(call, selector, HEARTH_STRING, "a map's key"))
-      return NULL;
+      return unknown_result(call);
     found = hearth->lookup(call, collection, selector);
   } else if (is_kind(call, collection, HEARTH_LIST)) {
+    if (is_unknown(call, selector))
+      return selector;
     if (!read_integer(call, selector, &index))
       return reject(call, selector, "a list's index", "an integer");
     found = item_at(call, collection, index);
@@ -65,13 +67,20 @@ static const HearthValue *select_from(HearthCall *call, const HearthValue *colle
 }
 
 static const HearthValue *select_item(HearthCall *call, const HearthValue *arguments) {
+  const HearthValue *selector = hearth->item(call, arguments, 0);
   const HearthValue *collection = hearth->item(call, arguments, 1);
+  int64_t index;
+  if (is_unknown(call, collection))
+    return is_unknown(call, selector) || is_kind(call, selector, HEARTH_STRING) ||
+                   read_integer(call, selector, &index)
+               ? collection
+               : reject(call, selector, "the index or key", "an integer or a string");
   if (is_empty_string(call, collection))
     return collection;
   Span json = span_of(call, collection);
   const HearthValue *parsed =
       json.start ? hearth->parse_json(call, json.start, json.length) : collection;
-  return parsed ? select_from(call, parsed, hearth->item(call, arguments, 0))
+  return parsed ? select_from(call, parsed, selector)
                 : reject(call, collection, "a string that is selected from", "JSON");
 }
 
@@ -100,7 +109,8 @@ static const HearthValue *replace(HearthCall *call, const HearthValue *arguments
 
 /* Heat leaves the encoding to the client that sends the text on. */
 static const HearthValue *base64(HearthCall *call, const HearthValue *string) {
-  return expect(call, string, HEARTH_STRING, "the argument") ? string : NULL;
+  expect(call, string, HEARTH_STRING, "the argument");
+  return string;
 }
 
 static const HearthValue *get_azs(HearthCall *call, G_GNUC_UNUSED const HearthValue *region) {
@@ -128,46 +138,49 @@ static const HearthValue *negate(HearthCall *call, const HearthValue *arguments)
 #define CFN_FUNCTION(...)                                                                          \
   FUNCTION(.formats = HEARTH_FORMAT_HEAT_CFN | HEARTH_FORMAT_AWS_CFN, __VA_ARGS__)
 #define AWS_FUNCTION(...) FUNCTION(.formats = HEARTH_FORMAT_AWS_CFN, __VA_ARGS__)
-#define JUNCTION                                                                                   \
-  .flags = HEARTH_FUNCTION_ONLY_CONDITIONS | HEARTH_FUNCTION_HANDLES_UNKNOWN,                      \
-  .check = hot_check_junction
+#define JUNCTION .flags = CONDITION_FLAGS, .check = hot_check_junction
 
 const HearthFunction *const cfn_functions[] = {
     FUNCTION(.name = "Ref", .summary = "A resource's reference, or a parameter's value",
              .until = JUNO, .check = check_ref, .evaluate = ref),
     FUNCTION(.name = "Fn::Select", .summary = "An item of a list or a map", .until = LIBERTY,
-             .check = check_select, .evaluate = select_item),
+             .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_select,
+             .evaluate = select_item),
     FUNCTION(.name = "Fn::Join", .summary = "Strings, with a delimiter between them", .until = JUNO,
-             .check = hot_check_join_strings, .evaluate = hot_join_strings),
+             .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = hot_check_join_strings,
+             .evaluate = hot_join_strings),
     FUNCTION(.name = "Fn::Split", .summary = "The pieces of a string", .until = JUNO,
-             .flags = HEARTH_FUNCTION_LAZY, .check = check_split, .evaluate = split),
+             .flags = HEARTH_FUNCTION_LAZY | HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_split,
+             .evaluate = split),
     FUNCTION(.name = "Fn::Replace", .summary = "A text with its placeholders filled in",
-             .until = JUNO, .check = check_replace, .evaluate = replace),
+             .until = JUNO, .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_replace,
+             .evaluate = replace),
     FUNCTION(.name = "Fn::Base64", .summary = "A string, unchanged", .until = JUNO,
-             .evaluate = base64),
+             .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .evaluate = base64),
     FUNCTION(.name = "Fn::MemberListToMap", .summary = "A map from a list of members' fields",
-             .until = JUNO, .check = cfn_check_member_list_to_map,
-             .evaluate = cfn_member_list_to_map),
+             .until = JUNO, .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN,
+             .check = cfn_check_member_list_to_map, .evaluate = cfn_member_list_to_map),
     FUNCTION(.name = "Fn::GetAZs", .summary = "Fails, as there is no cloud with availability zones",
-             .until = JUNO, .evaluate = get_azs),
+             .until = JUNO, .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .evaluate = get_azs),
     FUNCTION(.name = "Fn::ResourceFacade",
              .summary = "The metadata or a policy of the resource that owns this stack",
              .until = JUNO, .check = check_resource_facade, .evaluate = resource_facade),
     CFN_FUNCTION(.name = "Fn::GetAtt", .summary = "An attribute of a resource",
-                 .check = check_get_att, .evaluate = hot_get_attr_then_select),
+                 .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_get_att,
+                 .evaluate = hot_get_attr_then_select),
     CFN_FUNCTION(.name = "Fn::FindInMap", .summary = "A value of the Mappings section",
-                 .flags = HEARTH_FUNCTION_IN_CONDITIONS, .check = check_find_in_map,
-                 .evaluate = find_in_map),
+                 .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_HANDLES_UNKNOWN,
+                 .check = check_find_in_map, .evaluate = find_in_map),
     AWS_FUNCTION(.name = "Fn::If", .summary = "One of two values, chosen by a condition",
-                 .flags = HEARTH_FUNCTION_LAZY | HEARTH_FUNCTION_TAKES_CONDITION,
+                 .flags = HEARTH_FUNCTION_LAZY | HEARTH_FUNCTION_TAKES_CONDITION |
+                          HEARTH_FUNCTION_HANDLES_UNKNOWN,
                  .check = hot_check_if, .evaluate = hot_if),
     AWS_FUNCTION(.name = "Ref", .summary = "In a condition, a parameter's value",
                  .flags = HEARTH_FUNCTION_ONLY_CONDITIONS, .evaluate = ref_parameter),
     AWS_FUNCTION(.name = "Fn::Equals", .summary = "Whether two values are equal",
-                 .flags = HEARTH_FUNCTION_ONLY_CONDITIONS, .check = hot_check_equals,
-                 .evaluate = hot_equals),
+                 .flags = CONDITION_FLAGS, .check = hot_check_equals, .evaluate = hot_equals),
     AWS_FUNCTION(.name = "Fn::Not", .summary = "The opposite of a condition",
-                 .flags = HEARTH_FUNCTION_ONLY_CONDITIONS, .check = check_not, .evaluate = negate),
+                 .flags = CONDITION_FLAGS, .check = check_not, .evaluate = negate),
     AWS_FUNCTION(JUNCTION, .name = "Fn::And", .summary = "Whether all conditions hold",
                  .evaluate = hot_and),
     AWS_FUNCTION(JUNCTION, .name = "Fn::Or", .summary = "Whether any condition holds",

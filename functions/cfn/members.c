@@ -55,10 +55,14 @@ const HearthValue *cfn_member_list_to_map(HearthCall *call, const HearthValue *a
   g_autoptr(GArray) fields = g_array_new(false, false, sizeof(Field));
 
   if (!is_empty_string(call, lines) && !expect(call, lines, HEARTH_LIST, "the members"))
-    return NULL;
-  for (size_t i = 0; i < hearth->count(call, lines); i++)
-    if (!read_line(call, hearth->item(call, lines, i), fields))
-      return NULL;
+    return unknown_result(call);
+  bool passes = true;
+  for (size_t i = 0; i < hearth->count(call, lines); i++) {
+    const HearthValue *line = hearth->item(call, lines, i);
+    passes &= !is_unknown(call, line) && read_line(call, line, fields);
+  }
+  if (!passes)
+    return unknown_result(call);
   g_array_sort(fields, compare_numbers); /* stable, so a member's last line wins */
 
   g_autoptr(GPtrArray) pairs = g_ptr_array_new();

@@ -17,17 +17,20 @@ static void add_contents(HearthCall *call, GPtrArray *parts, const HearthValue *
 /* Lists end to end, or maps over each other. Null counts as empty. */
 static const HearthValue *combine(HearthCall *call, const HearthValue *containers, int32_t kind) {
   if (!expect(call, containers, HEARTH_LIST, "the arguments"))
-    return NULL;
+    return unknown_result(call);
+  bool passes = true;
   const HearthValue *last_filled = NULL;
   size_t count = hearth->count(call, containers);
   size_t total = 0;
   for (size_t i = 0; i < count; i++) {
     const HearthValue *container = hearth->item(call, containers, i);
-    if (!expect_or_null(call, container, kind, "each argument"))
-      return NULL;
-    total += hearth->count(call, container);
-    last_filled = hearth->count(call, container) ? container : last_filled;
+    passes &= expect_or_null(call, container, kind, "each argument");
+    size_t length = passes ? hearth->count(call, container) : 0;
+    total += length;
+    last_filled = length ? container : last_filled;
   }
+  if (!passes)
+    return unknown_result(call);
   if (last_filled && hearth->count(call, last_filled) == total)
     return last_filled;
   g_autoptr(GPtrArray) parts = g_ptr_array_sized_new(kind == HEARTH_MAP ? 2 * total : total);
@@ -46,8 +49,24 @@ static const HearthValue *list_concat(HearthCall *call, const HearthValue *lists
   return combine(call, lists, HEARTH_LIST);
 }
 
+/* Whether an item with unknowns in it may turn out equal to one of `others`, but for itself. */
+static bool may_match(HearthCall *call, const HearthValue *list, const HearthValue *others,
+                      bool is_same_list) {
+  size_t count = has_unknown(call, list) ? hearth->count(call, list) : 0;
+  for (size_t i = 0; i < count; i++) {
+    const HearthValue *item = hearth->item(call, list, i);
+    for (size_t j = 0; has_unknown(call, item) && j < hearth->count(call, others); j++)
+      if (!(is_same_list && i == j) &&
+          (!hearth->spend(call, 1, 0) || may_equal(call, item, hearth->item(call, others, j))))
+        return true;
+  }
+  return false;
+}
+
 static const HearthValue *list_concat_unique(HearthCall *call, const HearthValue *lists) {
   const HearthValue *all = list_concat(call, lists);
+  if (is_unknown(call, all) || may_match(call, all, all, true))
+    return unknown_result(call);
   g_autoptr(ValueSet) seen = value_set_new();
   g_autoptr(GPtrArray) kept = g_ptr_array_new();
   for (size_t i = 0, count = hearth->count(call, all); i < count; i++)
@@ -68,24 +87,29 @@ static void check_filter(HearthCall *call, const HearthValue *arguments) {
 
 static const HearthValue *filter(HearthCall *call, G_GNUC_UNUSED const HearthValue *arguments) {
   const HearthValue *list = hearth->argument(call, 1);
-  if (!hearth->truth(call, list))
+  if (!is_unknown(call, list) && !hearth->truth(call, list))
     return list == hearth->omit(call) ? hearth->make_null(call) : list;
-  if (!expect(call, list, HEARTH_LIST, "what is filtered"))
+  bool passes = expect(call, list, HEARTH_LIST, "what is filtered");
+  if (!passes && !is_unknown(call, list))
     return NULL;
   const HearthValue *values = hearth->argument(call, 0);
-  if (!hearth->truth(call, values))
+  if (!is_unknown(call, values) && !hearth->truth(call, values))
     return list;
-  if (!expect(call, values, HEARTH_LIST, "the values to remove"))
-    return NULL;
+  if (!expect(call, values, HEARTH_LIST, "the values to remove") || !passes)
+    return unknown_result(call);
 
   g_autoptr(ValueSet) unwanted = value_set_new();
   g_autoptr(GPtrArray) kept = g_ptr_array_new();
   for (size_t i = 0, count = hearth->count(call, values); i < count; i++)
-    value_set_add(unwanted, call, hearth->item(call, values, i));
+    if (!is_unknown(call, hearth->item(call, values, i))) /* they would all collide */
+      value_set_add(unwanted, call, hearth->item(call, values, i));
   for (size_t i = 0, count = hearth->count(call, list); i < count; i++)
     if (!value_set_has(unwanted, call, hearth->item(call, list, i)))
       add_value(kept, hearth->item(call, list, i));
-  return list_of(call, kept);
+  const HearthValue *rest = list_of(call, kept);
+  return may_match(call, rest, values, false) || may_match(call, values, rest, false)
+             ? unknown_result(call)
+             : rest;
 }
 
 static void check_contains(HearthCall *call, const HearthValue *arguments) {
@@ -95,7 +119,7 @@ static void check_contains(HearthCall *call, const HearthValue *arguments) {
 static const HearthValue *contains_text(HearthCall *call, const HearthValue *string,
                                         const HearthValue *sought) {
   if (!expect(call, sought, HEARTH_STRING, "what is sought in a string"))
-    return NULL;
+    return unknown_result(call);
   Span whole = span_of(call, string);
   Span part = span_of(call, sought);
   return hearth->make_boolean(call,
@@ -108,13 +132,18 @@ static const HearthValue *contains(HearthCall *call, G_GNUC_UNUSED const HearthV
   if (is_kind(call, list, HEARTH_STRING))
     return contains_text(call, list, sought);
   if (!expect(call, list, HEARTH_LIST, "what is searched"))
-    return NULL;
+    return unknown_result(call);
   for (size_t i = 0, count = hearth->count(call, list); i < count; i++)
     if (hearth->equal(call, sought, hearth->item(call, list, i)))
       return hearth->make_boolean(call, true);
+  if (hearth->count(call, list) && (has_unknown(call, sought) || has_unknown(call, list)))
+    for (size_t i = 0; i < hearth->count(call, list); i++)
+      if (may_equal(call, sought, hearth->item(call, list, i)))
+        return unknown_result(call);
   return hearth->make_boolean(call, false);
 }
 
+/* Whether they are a map. What that holds may be unknown. */
 static bool expect_replacements(HearthCall *call, const HearthValue *replacements) {
   if (!expect_or_null(call, replacements, HEARTH_MAP, "the replacements"))
     return false;
@@ -123,9 +152,8 @@ static bool expect_replacements(HearthCall *call, const HearthValue *replacement
     const char *name = hearth->string(call, key, NULL);
     if (strcmp(name, "keys") != 0 && strcmp(name, "values") != 0)
       return reject(call, key, "a key of the replacements", "keys or values");
-    if (!expect_or_null(call, hearth->item(call, replacements, i), HEARTH_MAP,
-                        *name == 'k' ? "keys" : "values"))
-      return false;
+    expect_or_null(call, hearth->item(call, replacements, i), HEARTH_MAP,
+                   *name == 'k' ? "keys" : "values");
   }
   return true;
 }
@@ -142,12 +170,15 @@ static const HearthValue *as_key(HearthCall *call, const HearthValue *name) {
   return hearth->make_string(call, text, length);
 }
 
-/* NULL if it would take the place of another key of `map`, or of one in `taken`. */
+/* NULL if it is unknown, or would take the place of another key of `map` or of one in `taken`. */
 static const HearthValue *renamed(HearthCall *call, const HearthValue *key,
                                   const HearthValue *names, const HearthValue *map,
                                   ValueSet *taken) {
-  const HearthValue *name = hearth->lookup(call, names, key);
-  if (!name || is_kind(call, name, HEARTH_NULL) || hearth->equal(call, name, key))
+  const HearthValue *name = is_unknown(call, names) ? names : hearth->lookup(call, names, key);
+  if (is_unknown(call, name))
+    return NULL;
+  if (!name || is_kind(call, name, HEARTH_NULL) ||
+      (is_kind(call, name, HEARTH_STRING) && hearth->equal(call, name, key)))
     return key;
   const HearthValue *new_key = as_key(call, name);
   if (!new_key || (!hearth->lookup(call, map, new_key) && value_set_add(taken, call, new_key)))
@@ -157,24 +188,36 @@ static const HearthValue *renamed(HearthCall *call, const HearthValue *key,
                       hearth->text(call, name, HEARTH_TEXT_BRIEF, NULL));
 }
 
+/* Only a string can be a key of `values`. */
+static const HearthValue *replaced(HearthCall *call, const HearthValue *value,
+                                   const HearthValue *values) {
+  if (!values || is_unknown(call, value))
+    return value;
+  if (is_unknown(call, values))
+    return is_kind(call, value, HEARTH_STRING) ? values : value;
+  const HearthValue *new_value = hearth->lookup(call, values, value);
+  return new_value ? new_value : value;
+}
+
 static const HearthValue *map_replace(HearthCall *call, const HearthValue *arguments) {
   const HearthValue *map = hearth->item(call, arguments, 0);
   const HearthValue *replacements = hearth->item(call, arguments, 1);
-  if (!expect_arguments(call, arguments, 2, 2, "[map, {keys: map, values: map}]") ||
-      !expect_or_null(call, map, HEARTH_MAP, "what is changed") ||
-      !expect_replacements(call, replacements))
+  if (!expect_arguments(call, arguments, 2, 2, "[map, {keys: map, values: map}]"))
     return NULL;
+  bool passes = expect_or_null(call, map, HEARTH_MAP, "what is changed");
+  if (!expect_replacements(call, replacements) || !passes)
+    return unknown_result(call);
   const HearthValue *names = hearth->get(call, replacements, "keys");
   const HearthValue *values = hearth->get(call, replacements, "values");
   g_autoptr(ValueSet) taken = value_set_new();
   g_autoptr(GPtrArray) pairs = g_ptr_array_new();
   for (size_t i = 0, count = hearth->count(call, map); i < count; i++) {
-    const HearthValue *value = hearth->item(call, map, i);
-    const HearthValue *new_value = hearth->lookup(call, values, value);
+    const HearthValue *value = replaced(call, hearth->item(call, map, i), values);
     add_value(pairs, renamed(call, hearth->key(call, map, i), names, map, taken));
-    add_value(pairs, new_value ? new_value : value);
+    add_value(pairs, value);
   }
-  return map_of(call, pairs);
+  const HearthValue *result = map_of(call, pairs);
+  return result ? result : unknown_result(call);
 }
 
 const HearthFunction *const collection_functions[] = {
@@ -184,13 +227,16 @@ const HearthFunction *const collection_functions[] = {
                  .since = NEWTON, .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN,
                  .evaluate = map_replace),
     HOT_FUNCTION(.name = "filter", .summary = "A list without certain values", .since = OCATA,
-                 .flags = HEARTH_FUNCTION_LAZY, .check = check_filter, .evaluate = filter),
+                 .flags = HEARTH_FUNCTION_LAZY | HEARTH_FUNCTION_HANDLES_UNKNOWN,
+                 .check = check_filter, .evaluate = filter),
     HOT_FUNCTION(.name = "list_concat", .summary = "Lists joined into one", .since = PIKE,
                  .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .evaluate = list_concat),
     HOT_FUNCTION(.name = "list_concat_unique", .summary = "Lists joined into one, without repeats",
-                 .since = PIKE, .evaluate = list_concat_unique),
+                 .since = PIKE, .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN,
+                 .evaluate = list_concat_unique),
     HOT_FUNCTION(.name = "contains", .summary = "Whether a list holds a value", .since = PIKE,
-                 .flags = HEARTH_FUNCTION_LAZY | HEARTH_FUNCTION_IN_CONDITIONS,
+                 .flags = HEARTH_FUNCTION_LAZY | HEARTH_FUNCTION_IN_CONDITIONS |
+                          HEARTH_FUNCTION_HANDLES_UNKNOWN,
                  .check = check_contains, .evaluate = contains),
     NULL,
 };

@@ -28,10 +28,46 @@ static void check_if_with_optional_else(HearthCall *call, const HearthValue *arg
     check_chosen_branch(call);
 }
 
+/* A map with one key may be a call. */
+static bool is_plain_container(HearthCall *call, const HearthValue *written) {
+  return is_kind(call, written, HEARTH_LIST) ||
+         (is_kind(call, written, HEARTH_MAP) && hearth->count(call, written) != 1);
+}
+
+/* Unlike in a comparison, 1 is not 1.0, nor "1". */
+static bool is_same_scalar(HearthCall *call, const HearthValue *a, const HearthValue *b) {
+  return hearth->kind(call, a) == hearth->kind(call, b) && !is_kind(call, a, HEARTH_MAP) &&
+         hearth->equal(call, a, b) &&
+         !g_strcmp0(hot_text(call, a).start, hot_text(call, b).start); /* 0.0 and -0.0 */
+}
+
+/* What two branches, as they are written, have in common. */
+static const HearthValue *common_part(HearthCall *call, const HearthValue *a,
+                                      const HearthValue *b) {
+  if (!is_plain_container(call, a))
+    return is_same_scalar(call, a, b) ? a : unknown_result(call);
+  size_t count = hearth->count(call, a);
+  if (hearth->kind(call, a) != hearth->kind(call, b) || count != hearth->count(call, b))
+    return unknown_result(call);
+  g_autoptr(GPtrArray) parts = g_ptr_array_new();
+  for (size_t i = 0; i < count; i++) {
+    const HearthValue *key = hearth->key(call, a, i);
+    const HearthValue *left = hearth->item(call, a, i);
+    const HearthValue *right = hearth->item(call, b, i);
+    bool may_omit = hearth->get(call, left, "if") || hearth->get(call, right, "if");
+    if (may_omit || (key && !hearth->equal(call, key, hearth->key(call, b, i))))
+      return unknown_result(call);
+    if (key)
+      add_value(parts, key);
+    add_value(parts, common_part(call, left, right));
+  }
+  return is_kind(call, a, HEARTH_MAP) ? map_of(call, parts) : list_of(call, parts);
+}
+
 const HearthValue *hot_if(HearthCall *call, const HearthValue *arguments) {
   size_t branch = chosen_branch(call);
   if (!branch)
-    return NULL;
+    return common_part(call, hearth->item(call, arguments, 1), hearth->item(call, arguments, 2));
   return branch < hearth->count(call, arguments) ? hearth->argument(call, branch)
                                                  : hearth->omit(call);
 }
@@ -41,8 +77,12 @@ void hot_check_equals(HearthCall *call, const HearthValue *arguments) {
 }
 
 const HearthValue *hot_equals(HearthCall *call, const HearthValue *arguments) {
-  return hearth->make_boolean(call, hearth->equal(call, hearth->item(call, arguments, 0),
-                                                  hearth->item(call, arguments, 1)));
+  const HearthValue *a = hearth->item(call, arguments, 0);
+  const HearthValue *b = hearth->item(call, arguments, 1);
+  bool is_equal = hearth->equal(call, a, b);
+  return !is_equal && has_unknown(call, arguments) && may_equal(call, a, b)
+             ? unknown_result(call)
+             : hearth->make_boolean(call, is_equal);
 }
 
 static void check_not(HearthCall *call, const HearthValue *condition) {
@@ -51,7 +91,9 @@ static void check_not(HearthCall *call, const HearthValue *condition) {
 }
 
 const HearthValue *hot_not(HearthCall *call, const HearthValue *condition) {
-  return hearth->make_boolean(call, !hearth->truth(call, hearth->condition(call, condition)));
+  const HearthValue *verdict = hearth->condition(call, condition);
+  return is_unknown(call, verdict) ? verdict
+                                   : hearth->make_boolean(call, !hearth->truth(call, verdict));
 }
 
 void hot_check_junction(HearthCall *call, const HearthValue *conditions) {
@@ -81,19 +123,18 @@ const HearthValue *hot_or(HearthCall *call, const HearthValue *conditions) {
 
 #define IF                                                                                         \
   .name = "if", .summary = "One of two values, chosen by a condition",                             \
-  .flags = HEARTH_FUNCTION_LAZY | HEARTH_FUNCTION_TAKES_CONDITION, .evaluate = hot_if
-#define JUNCTION                                                                                   \
-  .since = NEWTON, .flags = HEARTH_FUNCTION_ONLY_CONDITIONS | HEARTH_FUNCTION_HANDLES_UNKNOWN,     \
-  .check = hot_check_junction
+  .flags =                                                                                         \
+      HEARTH_FUNCTION_LAZY | HEARTH_FUNCTION_TAKES_CONDITION | HEARTH_FUNCTION_HANDLES_UNKNOWN,    \
+  .evaluate = hot_if
+#define JUNCTION .since = NEWTON, .flags = CONDITION_FLAGS, .check = hot_check_junction
 
 const HearthFunction *const condition_functions[] = {
     HOT_FUNCTION(IF, .since = NEWTON, .until = WALLABY, .check = hot_check_if),
     HOT_FUNCTION(IF, .since = WALLABY, .check = check_if_with_optional_else),
     HOT_FUNCTION(.name = "equals", .summary = "Whether two values are equal", .since = NEWTON,
-                 .flags = HEARTH_FUNCTION_ONLY_CONDITIONS, .check = hot_check_equals,
-                 .evaluate = hot_equals),
+                 .flags = CONDITION_FLAGS, .check = hot_check_equals, .evaluate = hot_equals),
     HOT_FUNCTION(.name = "not", .summary = "The opposite of a condition", .since = NEWTON,
-                 .flags = HEARTH_FUNCTION_ONLY_CONDITIONS, .check = check_not, .evaluate = hot_not),
+                 .flags = CONDITION_FLAGS, .check = check_not, .evaluate = hot_not),
     HOT_FUNCTION(JUNCTION, .name = "and", .summary = "Whether all conditions hold",
                  .evaluate = hot_and),
     HOT_FUNCTION(JUNCTION, .name = "or", .summary = "Whether any condition holds",

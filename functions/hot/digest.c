@@ -61,15 +61,18 @@ static bool append_latin1(GString *out, Span text) {
 static const HearthValue *digest(HearthCall *call, const HearthValue *arguments) {
   const HearthValue *name = hearth->item(call, arguments, 0);
   const HearthValue *string = hearth->item(call, arguments, 1);
-  if (!expect_arguments(call, arguments, 2, 2, "[algorithm, string]") ||
-      !expect(call, string, HEARTH_STRING, "what is hashed"))
+  if (!expect_arguments(call, arguments, 2, 2, "[algorithm, string]"))
     return NULL;
-  const Algorithm *algorithm = find_algorithm(hearth->string(call, name, NULL));
-  if (!algorithm)
+  bool passes = expect(call, string, HEARTH_STRING, "what is hashed");
+  const Algorithm *algorithm =
+      is_unknown(call, name) ? NULL : find_algorithm(hearth->string(call, name, NULL));
+  if (!algorithm && !is_unknown(call, name))
     return reject(call, name, "the algorithm", ALGORITHMS);
   g_autoptr(GString) bytes = g_string_new(NULL);
-  if (!append_latin1(bytes, span_of(call, string)))
+  if (passes && !append_latin1(bytes, span_of(call, string)))
     return reject(call, string, "what is hashed", "within Latin-1, in which Heat hashes it");
+  if (!passes || !algorithm)
+    return unknown_result(call);
   g_autoptr(GString) out = g_string_new(NULL);
   append_digest(out, algorithm->first, bytes);
   if (algorithm->second)
@@ -79,6 +82,6 @@ static const HearthValue *digest(HearthCall *call, const HearthValue *arguments)
 
 const HearthFunction *const digest_functions[] = {
     HOT_FUNCTION(.name = "digest", .summary = "A string's hash, in hexadecimal", .since = KILO,
-                 .evaluate = digest),
+                 .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .evaluate = digest),
     NULL,
 };

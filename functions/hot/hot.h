@@ -11,7 +11,8 @@ extern const HearthFunction *const collection_functions[],
                                                                          *const string_functions[],
                                                                              *const url_functions[];
 
-/* A map's value, a list's item or a string's character; NULL if there is none. */
+/* A map's value, a list's item or a string's character; NULL if there is none, and unknown
+ * if the value or the key is. */
 const HearthValue *hot_step_into(HearthCall *call, const HearthValue *value,
                                  const HearthValue *key);
 const HearthValue *hot_get_attr_then_select(HearthCall *call, const HearthValue *arguments);
@@ -24,7 +25,8 @@ typedef struct {
 int32_t hot_facade_field(HearthCall *call, const HearthValue *name, const FacadeNames *names);
 const HearthValue *hot_facade(HearthCall *call, const HearthValue *name, const FacadeNames *names);
 
-/* A value as it is put into a string: null is empty, and a list or a map is JSON. */
+/* A value as it is put into a string: null is empty, and a list or a map is JSON. Its start is
+ * NULL if the value has an unknown in it. */
 Span hot_text(HearthCall *call, const HearthValue *value);
 void hot_check_join_strings(HearthCall *call, const HearthValue *arguments);
 const HearthValue *hot_join_strings(HearthCall *call, const HearthValue *arguments);
@@ -41,6 +43,8 @@ typedef enum {
 
 const HearthValue *hot_replace(HearthCall *call, const HearthValue *template,
                                const HearthValue *params, ReplaceRule rule);
+
+#define CONDITION_FLAGS (HEARTH_FUNCTION_ONLY_CONDITIONS | HEARTH_FUNCTION_HANDLES_UNKNOWN)
 
 void hot_check_if(HearthCall *call, const HearthValue *arguments);
 const HearthValue *hot_if(HearthCall *call, const HearthValue *arguments);

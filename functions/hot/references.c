@@ -13,6 +13,10 @@ static const HearthValue *character_at(HearthCall *call, const HearthValue *stri
 
 const HearthValue *hot_step_into(HearthCall *call, const HearthValue *value,
                                  const HearthValue *key) {
+  if (is_unknown(call, value))
+    return value;
+  if (is_unknown(call, key))
+    return key;
   int32_t kind = hearth->kind(call, value);
   int64_t index;
   if (kind == HEARTH_MAP)
@@ -29,6 +33,8 @@ static const HearthValue *get_param(HearthCall *call, const HearthValue *argumen
   if (!expect_arguments(call, arguments, 1, SIZE_MAX, "a name, or [name, key, ...]"))
     return NULL;
   const HearthValue *value = hearth->parameter(call, hearth->item(call, arguments, 0));
+  if (!value)
+    return unknown_result(call);
   for (size_t i = 1; value && i < hearth->count(call, arguments); i++) {
     const HearthValue *key = hearth->item(call, arguments, i);
     if (!is_kind(call, value, HEARTH_MAP) && is_kind(call, key, HEARTH_STRING)) {
@@ -61,10 +67,21 @@ static void check_get_named_attr(HearthCall *call, const HearthValue *arguments)
     hearth->depend(call, hearth->argument(call, 0), hearth->argument(call, 1));
 }
 
+/* For a path with an unknown key: asks for the attribute all the same, in case there is none. */
+static const HearthValue *try_attribute(HearthCall *call, const HearthValue *arguments) {
+  const HearthValue *name = hearth->item(call, arguments, 1);
+  if (g_strcmp0(hearth->string(call, name, NULL), "attributes") != 0) /* a group's needs a key */
+    hearth->attribute(call, hearth->item(call, arguments, 0), hearth->make_list(call, &name, 1));
+  return unknown_result(call);
+}
+
 static const HearthValue *get_attr(HearthCall *call, const HearthValue *arguments) {
   if (!expect_arguments(call, arguments, 1, SIZE_MAX, "[resource, attribute, key, ...]"))
     return NULL;
   bool wants_all = is_kind(call, hearth->item(call, arguments, 1), HEARTH_NULL);
+  for (size_t i = 2, count = wants_all ? 0 : hearth->count(call, arguments); i < count; i++)
+    if (is_unknown(call, hearth->item(call, arguments, i)))
+      return try_attribute(call, arguments);
   return hearth->attribute(call, hearth->item(call, arguments, 0),
                            list_from(call, arguments, wants_all ? SIZE_MAX : 1));
 }
@@ -74,6 +91,8 @@ const HearthValue *hot_get_attr_then_select(HearthCall *call, const HearthValue 
   const HearthValue *name = hearth->item(call, arguments, 1);
   const HearthValue *value =
       hearth->attribute(call, hearth->item(call, arguments, 0), hearth->make_list(call, &name, 1));
+  if (!value)
+    return unknown_result(call);
   for (size_t i = 2; value && i < hearth->count(call, arguments); i++)
     value = hot_step_into(call, value, hearth->item(call, arguments, i));
   return value ? value : hearth->make_null(call);
@@ -114,11 +133,14 @@ static const HearthValue *resource_facade(HearthCall *call, const HearthValue *n
   return hot_facade(call, name, &facade_names);
 }
 
-#define GET_ATTR .name = "get_attr", .summary = "An attribute of a resource"
+#define GET_ATTR                                                                                   \
+  .name = "get_attr", .summary = "An attribute of a resource",                                     \
+  .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN
 
 const HearthFunction *const reference_functions[] = {
     HOT_FUNCTION(.name = "get_param", .summary = "A parameter's value, or a part of it",
-                 .flags = HEARTH_FUNCTION_IN_CONDITIONS, .evaluate = get_param),
+                 .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_HANDLES_UNKNOWN,
+                 .evaluate = get_param),
     HOT_FUNCTION(.name = "get_resource",
                  .summary = "A resource's reference, usually its physical id",
                  .check = check_get_resource, .evaluate = get_resource),

@@ -13,7 +13,7 @@ enum {
 
 typedef struct {
   Span name;
-  const HearthValue *values; /* a list, a map that stands for its keys, or null */
+  const HearthValue *values; /* a list, a map that stands for its keys, null or unknown */
   size_t count, at;
 } Loop;
 
@@ -30,6 +30,7 @@ typedef struct {
   Loop *loops;
   size_t loop_count;
   bool permutes;
+  bool has_unknown_loop;
   Stencil stencil;
   bool has_strings;
   uint64_t copy_steps, copy_bytes; /* the least that one copy takes */
@@ -73,12 +74,14 @@ static void cut_string(Repeat *repeat, Stencil *stencil) {
 
 static void cut_stencil(Repeat *repeat, Stencil *stencil, const HearthValue *value) {
   HearthCall *call = repeat->call;
-  int32_t kind = hearth->kind(call, value);
+  int32_t kind = is_unknown(call, value) ? HEARTH_UNKNOWN : hearth->kind(call, value);
   size_t width = kind == HEARTH_MAP ? 2 : 1;
-  *stencil = (Stencil){.value = value, .count = width * hearth->count(call, value)};
+  *stencil = (Stencil){.value = value};
   repeat->copy_bytes += LEAST_VALUE_BYTES;
   if (kind == HEARTH_STRING)
     cut_string(repeat, stencil);
+  else if (kind != HEARTH_UNKNOWN)
+    stencil->count = width * hearth->count(call, value);
   if (!stencil->count || !hearth->spend(call, stencil->count, 0))
     return;
   stencil->parts = g_new(Stencil, stencil->count);
@@ -121,7 +124,7 @@ static const HearthValue *copy_string(const Repeat *repeat, const HearthValue *s
     if (!holds_name(call, text, loop))
       continue;
     const HearthValue *value = loop_value(call, loop, loop->at);
-    if (is_kind(call, value, HEARTH_UNKNOWN))
+    if (is_unknown(call, value))
       return value;
     GString *out = repeat->buffers[turn++ % 2];
     if (!substitute(call, out, text, loop->name, span_of(call, value)))
@@ -137,12 +140,14 @@ static const HearthValue *copy(const Repeat *repeat, const Stencil *stencil) {
   if (!stencil->parts)
     return copy_string(repeat, stencil->value);
   g_autofree const HearthValue **parts = g_new(const HearthValue *, stencil->count);
-  for (size_t i = 0; i < stencil->count; i++)
-    if (!(parts[i] = copy(repeat, &stencil->parts[i])))
-      return NULL;
-  return is_kind(repeat->call, stencil->value, HEARTH_MAP)
-             ? hearth->make_map(repeat->call, parts, stencil->count / 2)
-             : hearth->make_list(repeat->call, parts, stencil->count);
+  bool is_map = is_kind(repeat->call, stencil->value, HEARTH_MAP);
+  for (size_t i = 0; i < stencil->count; i++) {
+    parts[i] = copy(repeat, &stencil->parts[i]);
+    if (!parts[i] || (is_map && i % 2 == 0 && is_unknown(repeat->call, parts[i])))
+      return parts[i]; /* an unknown key makes its map unknown */
+  }
+  return is_map ? hearth->make_map(repeat->call, parts, stencil->count / 2)
+                : hearth->make_list(repeat->call, parts, stencil->count);
 }
 
 /* The last loop is the innermost. */
@@ -160,6 +165,7 @@ static uint64_t product(uint64_t a, uint64_t b) {
   return g_uint64_checked_mul(&result, a, b) ? result : UINT64_MAX;
 }
 
+/* Counts the copies that the known loops allow. */
 static bool read_loops(Repeat *repeat, const HearthValue *for_each, bool takes_maps,
                        uint64_t *copies) {
   HearthCall *call = repeat->call;
@@ -168,8 +174,12 @@ static bool read_loops(Repeat *repeat, const HearthValue *for_each, bool takes_m
   for (size_t i = 0; i < repeat->loop_count; i++) {
     const HearthValue *values = hearth->item(call, for_each, i);
     Loop *loop = &repeat->loops[i];
-    *loop = (Loop){span_of(call, hearth->key(call, for_each, i)), values,
-                   hearth->count(call, values), 0};
+    *loop = (Loop){.name = span_of(call, hearth->key(call, for_each, i)), .values = values};
+    if (is_unknown(call, values)) {
+      repeat->has_unknown_loop = true;
+      continue;
+    }
+    loop->count = hearth->count(call, values);
     if (!(takes_maps && is_kind(call, values, HEARTH_MAP)) &&
         !expect_or_null(call, values, HEARTH_LIST, "a value of for_each"))
       return false;
@@ -192,8 +202,8 @@ static bool expect_strings(const Repeat *repeat) {
   for (size_t i = 0; i < repeat->loop_count; i++)
     for (size_t j = 0; j < repeat->loops[i].count; j++) {
       const HearthValue *value = loop_value(repeat->call, &repeat->loops[i], j);
-      if (!is_kind(repeat->call, value, HEARTH_UNKNOWN) &&
-          !expect(repeat->call, value, HEARTH_STRING, "an item of for_each"))
+      if (!expect(repeat->call, value, HEARTH_STRING, "an item of for_each") &&
+          !is_unknown(repeat->call, value))
         return false;
     }
   return true;
@@ -204,7 +214,7 @@ static const HearthValue *make_copies(HearthCall *call, const HearthValue *argum
   const HearthValue *for_each = hearth->get(call, arguments, "for_each");
   const HearthValue *template = hearth->get(call, arguments, "template");
   if (!expect(call, for_each, HEARTH_MAP, "for_each"))
-    return NULL;
+    return unknown_result(call);
   if (!hearth->count(call, for_each))
     return reject(call, for_each, "for_each", "a map with at least one key");
   g_auto(Repeat) repeat = {.call = call,
@@ -216,8 +226,9 @@ static const HearthValue *make_copies(HearthCall *call, const HearthValue *argum
   if (!read_loops(&repeat, for_each, takes_maps, &copies))
     return NULL;
   cut_stencil(&repeat, &repeat.stencil, template ? template : hearth->make_null(call));
-  if ((copies && repeat.has_strings && !expect_strings(&repeat)) ||
-      !hearth->spend(call, product(copies, MAX(repeat.copy_steps, repeat.loop_count)),
+  if (copies && ((repeat.has_strings && !expect_strings(&repeat)) || repeat.has_unknown_loop))
+    return unknown_result(call);
+  if (!hearth->spend(call, product(copies, MAX(repeat.copy_steps, repeat.loop_count)),
                      product(copies, repeat.copy_bytes)))
     return NULL;
 

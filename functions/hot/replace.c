@@ -10,7 +10,7 @@ enum { BYTES_PER_STEP = 4 };
 
 typedef struct {
   Span key, text; /* the text is only fetched for a key that is used */
-  size_t characters;
+  size_t characters, uses;
   const HearthValue *name, *value;
   uint32_t first, last; /* its matches, as a chain of their numbers from 1 */
 } Param;
@@ -45,6 +45,8 @@ static int compare_turns(const void *left, const void *right) {
 }
 
 static bool expect_value(HearthCall *call, const Param *param, ReplaceRule rule) {
+  if ((rule != REPLACE_SCALARS && rule != REPLACE_VERY_STRICT) || is_unknown(call, param->value))
+    return true;
   int32_t kind = hearth->kind(call, param->value);
   bool is_container = kind == HEARTH_LIST || kind == HEARTH_MAP;
   if (rule == REPLACE_SCALARS && is_container)
@@ -140,25 +142,36 @@ static size_t claim(const Filling *filling, const Param *param, bool *is_taken) 
   return claimed;
 }
 
-/* Settles which matches stand, and the length of the result. */
-static bool settle(Filling *filling, ReplaceRule rule, uint64_t *length) {
+/* Settles which matches stand. */
+static bool settle(Filling *filling, ReplaceRule rule) {
   g_autofree bool *is_taken = g_new0(bool, filling->template.length + 1);
   g_autofree Param **turns = g_new(Param *, filling->count + 1);
   for (size_t i = 0; i < filling->count; i++)
     turns[i] = &filling->params[i];
   qsort(turns, filling->count, sizeof *turns, compare_turns);
 
-  *length = filling->template.length;
   for (size_t i = 0; i < filling->count; i++) {
     Param *param = turns[i];
-    uint64_t uses = claim(filling, param, is_taken);
-    if (!uses && rule >= REPLACE_STRICT) {
+    param->uses = claim(filling, param, is_taken);
+    if (!param->uses && rule >= REPLACE_STRICT) {
       hearth->blame(filling->call, param->name);
       return hearth->fail(filling->call, "the template has no \"%s\"", param->key.start);
     }
-    if (uses)
-      param->text = hot_text(filling->call, param->value);
-    *length = *length - uses * param->key.length + uses * param->text.length;
+  }
+  return true;
+}
+
+/* Gives the length of the result, or false if a value that is used has an unknown in it. */
+static bool fetch_texts(Filling *filling, uint64_t *length) {
+  *length = filling->template.length;
+  for (size_t i = 0; i < filling->count; i++) {
+    Param *param = &filling->params[i];
+    if (!param->uses)
+      continue;
+    param->text = hot_text(filling->call, param->value);
+    if (!param->text.start)
+      return false;
+    *length = *length - param->uses * param->key.length + param->uses * param->text.length;
   }
   return hearth->spend(filling->call, 0, *length);
 }
@@ -181,17 +194,18 @@ static const HearthValue *fill(const Filling *filling, size_t length) {
 
 const HearthValue *hot_replace(HearthCall *call, const HearthValue *template,
                                const HearthValue *params, ReplaceRule rule) {
-  if (!expect(call, template, HEARTH_STRING, "the template") ||
-      !expect(call, params, HEARTH_MAP, "params"))
-    return NULL;
+  bool has_template = expect(call, template, HEARTH_STRING, "the template");
+  if (!expect(call, params, HEARTH_MAP, "params"))
+    return unknown_result(call);
   size_t count = hearth->count(call, params);
   g_autofree Param *sorted = g_new0(Param, count + 1);
   g_autoptr(GArray) matches = g_array_sized_new(false, false, sizeof(Match), count);
-  Filling filling = {call, span_of(call, template), sorted, count, {0}, matches};
+  Filling filling = {call,   has_template ? span_of(call, template) : (Span){0}, sorted, count, {0},
+                     matches};
   uint64_t length;
-  if (!read_params(&filling, params, rule) || !find_matches(&filling) ||
-      !settle(&filling, rule, &length))
-    return NULL;
+  if (!read_params(&filling, params, rule) || !has_template || !find_matches(&filling) ||
+      !settle(&filling, rule) || !fetch_texts(&filling, &length))
+    return unknown_result(call);
   return matches->len ? fill(&filling, length) : template;
 }
 
@@ -224,16 +238,18 @@ static const HearthValue *str_replace_vstrict(HearthCall *call, const HearthValu
 
 #define STR_REPLACE                                                                                \
   .name = "str_replace", .summary = "A text with its placeholders filled in",                      \
-  .check = check_str_replace
+  .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_str_replace
 
 const HearthFunction *const replace_functions[] = {
     HOT_FUNCTION(STR_REPLACE, .until = LIBERTY, .evaluate = str_replace_scalars),
     HOT_FUNCTION(STR_REPLACE, .since = LIBERTY, .evaluate = str_replace),
     HOT_FUNCTION(.name = "str_replace_strict",
                  .summary = "As str_replace, but every placeholder must be used", .since = OCATA,
-                 .check = check_str_replace, .evaluate = str_replace_strict),
+                 .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_str_replace,
+                 .evaluate = str_replace_strict),
     HOT_FUNCTION(.name = "str_replace_vstrict",
                  .summary = "As str_replace_strict, but no value may be empty", .since = PIKE,
-                 .check = check_str_replace, .evaluate = str_replace_vstrict),
+                 .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_str_replace,
+                 .evaluate = str_replace_vstrict),
     NULL,
 };

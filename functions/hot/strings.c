@@ -7,6 +7,8 @@ enum { JSON_BYTES_PER_STEP = 4 };
 
 Span hot_text(HearthCall *call, const HearthValue *value) {
   int32_t kind = hearth->kind(call, value);
+  if (kind == HEARTH_STRING)
+    return span_of(call, value);
   bool is_container = kind == HEARTH_LIST || kind == HEARTH_MAP;
   Span text = {"", 0};
   if (kind != HEARTH_NULL)
@@ -17,33 +19,45 @@ Span hot_text(HearthCall *call, const HearthValue *value) {
   return text;
 }
 
-static bool expect_joinable(HearthCall *call, const HearthValue *item, bool takes_containers) {
-  if (!takes_containers)
-    return expect_or_null(call, item, HEARTH_STRING, "an item");
-  int32_t kind = hearth->kind(call, item);
-  return (kind != HEARTH_BOOLEAN && kind != HEARTH_INTEGER && kind != HEARTH_FLOAT) ||
-         reject(call, item, "an item", "a string, a list or a map");
+static bool expect_joinable(HearthCall *call, const HearthValue *list, bool takes_containers) {
+  if (is_unknown(call, list) ||
+      (hearth->truth(call, list) && !expect(call, list, HEARTH_LIST, "what is joined")))
+    return false;
+  bool passes = true;
+  for (size_t i = 0, count = hearth->count(call, list); i < count; i++) {
+    const HearthValue *item = hearth->item(call, list, i);
+    if (!takes_containers || is_unknown(call, item)) {
+      passes &= expect_or_null(call, item, HEARTH_STRING, "an item");
+      continue;
+    }
+    int32_t kind = hearth->kind(call, item);
+    if (kind == HEARTH_BOOLEAN || kind == HEARTH_INTEGER || kind == HEARTH_FLOAT)
+      return reject(call, item, "an item", "a string, a list or a map");
+  }
+  return passes;
 }
 
 static const HearthValue *join(HearthCall *call, const HearthValue *arguments,
                                bool takes_containers) {
-  if (!expect(call, hearth->item(call, arguments, 0), HEARTH_STRING, "the delimiter"))
-    return NULL;
-  Span gap = span_of(call, hearth->item(call, arguments, 0));
+  const HearthValue *delimiter = hearth->item(call, arguments, 0);
+  size_t end = hearth->count(call, arguments);
+  Span gap = expect(call, delimiter, HEARTH_STRING, "the delimiter") ? span_of(call, delimiter)
+                                                                     : (Span){0};
+  bool passes = true;
+  for (size_t i = 1; i < end; i++)
+    passes &= expect_joinable(call, hearth->item(call, arguments, i), takes_containers);
+  if (!passes)
+    return unknown_result(call);
+
   g_autoptr(GString) out = g_string_new(NULL);
   bool is_first = true;
-  for (size_t i = 1; i < hearth->count(call, arguments); i++) {
+  for (size_t i = 1; i < end; i++) {
     const HearthValue *list = hearth->item(call, arguments, i);
-    if (hearth->truth(call, list) && !expect(call, list, HEARTH_LIST, "what is joined"))
-      return NULL;
     for (size_t j = 0, count = hearth->count(call, list); j < count; j++, is_first = false) {
-      const HearthValue *item = hearth->item(call, list, j);
-      if (!expect_joinable(call, item, takes_containers))
-        return NULL;
-      Span text = hot_text(call, item);
-      if (!append_within_limit(call, out, gap.start, is_first ? 0 : gap.length) ||
+      Span text = hot_text(call, hearth->item(call, list, j));
+      if ((!is_first && !append_within_limit(call, out, gap.start, gap.length)) ||
           !append_within_limit(call, out, text.start, text.length))
-        return NULL;
+        return unknown_result(call);
     }
   }
   return hearth->make_string(call, out->str, out->len);
@@ -54,9 +68,8 @@ void hot_check_join_strings(HearthCall *call, const HearthValue *arguments) {
 }
 
 const HearthValue *hot_join_strings(HearthCall *call, const HearthValue *arguments) {
-  return expect_or_null(call, hearth->item(call, arguments, 1), HEARTH_LIST, "what is joined")
-             ? join(call, arguments, false)
-             : NULL;
+  expect_or_null(call, hearth->item(call, arguments, 1), HEARTH_LIST, "what is joined");
+  return join(call, arguments, false);
 }
 
 static void check_list_join(HearthCall *call, const HearthValue *arguments) {
@@ -83,12 +96,13 @@ static Span find_gap(const char *at, const char *end, Span delimiter) {
 
 const HearthValue *hot_split(HearthCall *call, const HearthValue *delimiter,
                              const HearthValue *string) {
-  if (!expect_or_null(call, delimiter, HEARTH_STRING, "the delimiter") ||
-      !expect(call, string, HEARTH_STRING, "what is split"))
-    return NULL;
-  Span separator = span_of(call, delimiter);
+  bool has_delimiter = expect_or_null(call, delimiter, HEARTH_STRING, "the delimiter");
+  bool has_string = expect(call, string, HEARTH_STRING, "what is split");
+  Span separator = has_delimiter ? span_of(call, delimiter) : (Span){0};
   if (separator.start && !separator.length)
     return reject(call, delimiter, "the delimiter", "at least one character");
+  if (!has_delimiter || !has_string)
+    return unknown_result(call);
   Span text = span_of(call, string);
   const char *end = text.start + text.length;
   g_autoptr(GPtrArray) pieces = g_ptr_array_new();
@@ -115,15 +129,19 @@ static const HearthValue *str_split(HearthCall *call, const HearthValue *argumen
   if (!expect_arguments(call, arguments, 2, SIZE_MAX, SPLIT_FORM))
     return NULL;
   const HearthValue *string = hearth->item(call, arguments, 1);
-  if (is_kind(call, string, HEARTH_NULL))
+  if (!is_unknown(call, string) && is_kind(call, string, HEARTH_NULL))
     return string;
   const HearthValue *pieces = hot_split(call, hearth->item(call, arguments, 0), string);
   const HearthValue *position = hearth->item(call, arguments, 2);
   int64_t index;
   if (!pieces || !position)
     return pieces;
+  if (is_unknown(call, position))
+    return position;
   if (!read_integer(call, position, &index))
     return reject(call, position, "the index", "an integer");
+  if (is_unknown(call, pieces))
+    return pieces;
   const HearthValue *piece = item_at(call, pieces, index);
   hearth->blame(call, position);
   return piece ? piece
@@ -133,13 +151,15 @@ static const HearthValue *str_split(HearthCall *call, const HearthValue *argumen
 }
 
 #define LIST_JOIN                                                                                  \
-  .name = "list_join", .summary = "The items of lists, with a delimiter between them"
+  .name = "list_join", .summary = "The items of lists, with a delimiter between them",             \
+  .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN
 
 const HearthFunction *const string_functions[] = {
     HOT_FUNCTION(LIST_JOIN, .until = LIBERTY, .check = hot_check_join_strings,
                  .evaluate = hot_join_strings),
     HOT_FUNCTION(LIST_JOIN, .since = LIBERTY, .check = check_list_join, .evaluate = list_join),
     HOT_FUNCTION(.name = "str_split", .summary = "The pieces of a string, or one of them",
-                 .since = LIBERTY, .check = check_str_split, .evaluate = str_split),
+                 .since = LIBERTY, .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN,
+                 .check = check_str_split, .evaluate = str_split),
     NULL,
 };

@@ -21,8 +21,8 @@ static bool expect_part(HearthCall *call, const HearthValue *key, const HearthVa
   if (strcmp(name, "port") != 0)
     return reject(call, key, "a key",
                   "scheme, username, password, host, port, path, query or fragment");
-  return is_kind(call, value, HEARTH_UNKNOWN) || is_port(call, value) ||
-         reject(call, value, name, "an integer from 1 to 65535");
+  return !is_unknown(call, value) &&
+         (is_port(call, value) || reject(call, value, name, "an integer from 1 to 65535"));
 }
 
 /* Goes on after a part that does not pass, because that one may only be unknown. */
@@ -102,11 +102,13 @@ static bool implies_authority(const char *scheme) {
 }
 
 static const HearthValue *make_url(HearthCall *call, const HearthValue *parts) {
-  if (!expect_parts(call, parts))
-    return NULL;
-  Span scheme = part_of(call, parts, "scheme");
+  bool passes = expect_parts(call, parts);
+  const HearthValue *given_scheme = hearth->get(call, parts, "scheme");
+  Span scheme = text_of(call, given_scheme);
   if (memchr(scheme.start, ':', scheme.length))
-    return reject(call, hearth->get(call, parts, "scheme"), "scheme", "without a colon");
+    return reject(call, given_scheme, "scheme", "without a colon");
+  if (!passes || has_unknown(call, parts))
+    return unknown_result(call);
   g_autoptr(GString) out = g_string_new_len(scheme.start, (gssize)scheme.length);
   g_string_append(out, scheme.length ? "://" : "//");
   size_t before_authority = out->len;
@@ -129,6 +131,7 @@ static const HearthValue *make_url(HearthCall *call, const HearthValue *parts) {
 
 const HearthFunction *const url_functions[] = {
     HOT_FUNCTION(.name = "make_url", .summary = "A URL from its parts", .since = PIKE,
-                 .check = check_make_url, .evaluate = make_url),
+                 .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_make_url,
+                 .evaluate = make_url),
     NULL,
 };
