@@ -102,6 +102,10 @@ static Value *parameter_boolean(const Value *value) {
   return to_boolean(word, words);
 }
 
+static Value *parameter_text(const Value *value) {
+  return value_has_unknown(value) ? value_derived(value_unknown(), value) : text_plain(value);
+}
+
 static Value *parameter_list(const Value *value, GError **error) {
   if (value->kind == VALUE_STRING)
     return text_split(value, ',');
@@ -109,7 +113,7 @@ static Value *parameter_list(const Value *value, GError **error) {
     return mismatch(error, "a list, or text with commas", value);
   g_auto(Builder) items = {0};
   for (size_t i = 0; i < value->length; i++)
-    builder_add(&items, text_plain(value_item(value, i)));
+    builder_add(&items, parameter_text(value_item(value, i)));
   return builder_like(&items, value);
 }
 
@@ -125,10 +129,8 @@ static Value *parameter_json(const Value *value, const Limits *limits, GError **
 Value *coerce_parameter(DataType type, const Value *value, const Limits *limits, GError **error) {
   if (type == TYPE_MAP)
     return parameter_json(value, limits, error);
-  if (value_has_unknown(value))
-    return value_derived(value_unknown(), value);
-  if (type == TYPE_STRING)
-    return text_plain(value);
+  if (type == TYPE_STRING || value->kind == VALUE_UNKNOWN)
+    return parameter_text(value);
   if (type == TYPE_LIST)
     return parameter_list(value, error);
   return converted(type == TYPE_BOOLEAN ? parameter_boolean(value) : to_number(value), type, value,
@@ -151,6 +153,23 @@ static bool is_list_of_maps(const Value *list) {
   return false;
 }
 
+/* What joining and splitting will make of a list of strings, if each unknown stays one item. With
+ * no known item, there is nothing to gain by assuming that. */
+static Value *split_known_items(const Value *list) {
+  g_auto(Builder) items = {0};
+  bool has_known = false;
+  for (size_t i = 0; i < list->length; i++) {
+    const Value *item = value_item(list, i);
+    has_known |= item->kind != VALUE_UNKNOWN;
+    g_autoptr(Value) pieces = item->kind == VALUE_STRING ? text_split(item, ',') : NULL;
+    if (value_count(pieces))
+      builder_extend(&items, pieces);
+    else
+      builder_add(&items, item->kind == VALUE_NULL ? value_string("") : value_ref(item));
+  }
+  return has_known ? builder_list(&items) : value_unknown();
+}
+
 /* Heat hands a list to a nested stack as text, and a list of maps in CloudFormation's form. */
 static Value *join_for_child(const Value *list, GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
@@ -168,7 +187,9 @@ static Value *join_for_child(const Value *list, GError **error) {
     if (item->kind == VALUE_STRING)
       text_append_plain(text, item);
   }
-  return value_derived(value_has_unknown(list) ? value_unknown() : value_string_from(text), list);
+  if (value_has_unknown(list))
+    return value_derived(of_maps ? value_unknown() : split_known_items(list), list);
+  return value_derived(value_string_from(text), list);
 }
 
 Value *coerce_nested(DataType type, const Value *value, const Limits *limits, GError **error) {

@@ -247,6 +247,32 @@ class KnownParts(UnknownCase):
                 resources={"v": holding(data)},
             )
 
+    def test_comma_delimited_lists(self):
+        listed = {"type": "comma_delimited_list", "constraints": [{"length": {"min": 2}}]}
+        table = {
+            "mixed": (["a", Late(), "b"], ["a", UNKNOWN, "b"]),
+            "split": (["a,b,", Late(None), None, ""], ["a", "b", "", UNKNOWN, "", ""]),
+            "no_known_item": ([Late("a,b")], UNKNOWN),
+            "maps": ([{"a": 1}, {"b": Late()}], UNKNOWN),
+        }
+        self.check_table(
+            [(param(name), expected) for name, (_, expected) in table.items()],
+            given={name: (listed, value) for name, (value, _) in table.items()},
+        )
+
+    def test_a_secret_item_masks_a_comma_delimited_list(self):
+        for hidden, items in [(True, ["hunter2"]), (False, [{"get_param": "password"}])]:
+            self.write_tree(
+                [param("p", 0)],
+                given={"p": ({"type": "comma_delimited_list", "hidden": hidden}, [*items, Late()])},
+            )
+            main = json.loads((self.folder / "main.yaml").read_text())
+            main["parameters"] = {
+                "password": {"type": "string", "hidden": True, "default": "hunter2"}
+            }
+            self.write("main.yaml", json.dumps(main))
+            self.assertIn("******", self.hearth("render", "-t", "main.yaml").stdout)
+
     def test_secrets_stay_masked(self):
         secret = param("p", 0)
         values = [
@@ -354,6 +380,8 @@ class WrongLiterals(UnknownCase):
         listed = {"type": "comma_delimited_list"}
         self.check_refusal("must be a list of strings", given={"p": (listed, [Late(), 5])})
         self.check_refusal("must be a list of maps", given={"p": (listed, [Late(), {}, "a"])})
+        limited = {**listed, "constraints": [{"allowed_values": ["a"]}]}
+        self.check_refusal('not "b"', given={"p": (limited, ["a", Late(), "b"])})
 
 
 class Expressions:
