@@ -133,11 +133,12 @@ static const HearthValue *contains(HearthCall *call, G_GNUC_UNUSED const HearthV
     return contains_text(call, list, sought);
   if (!expect(call, list, HEARTH_LIST, "what is searched"))
     return unknown_result(call);
-  for (size_t i = 0, count = hearth->count(call, list); i < count; i++)
+  size_t count = hearth->count(call, list);
+  for (size_t i = 0; i < count; i++)
     if (hearth->equal(call, sought, hearth->item(call, list, i)))
       return hearth->make_boolean(call, true);
-  if (hearth->count(call, list) && (has_unknown(call, sought) || has_unknown(call, list)))
-    for (size_t i = 0; i < hearth->count(call, list); i++)
+  if (count && (has_unknown(call, sought) || has_unknown(call, list)))
+    for (size_t i = 0; i < count; i++)
       if (may_equal(call, sought, hearth->item(call, list, i)))
         return unknown_result(call);
   return hearth->make_boolean(call, false);

@@ -30,12 +30,13 @@ const HearthValue *hot_step_into(HearthCall *call, const HearthValue *value,
 static const HearthValue *get_param(HearthCall *call, const HearthValue *arguments) {
   if (!is_kind(call, arguments, HEARTH_LIST))
     return hearth->parameter(call, arguments);
-  if (!expect_arguments(call, arguments, 1, SIZE_MAX, "a name, or [name, key, ...]"))
-    return NULL;
+  size_t count = hearth->count(call, arguments);
+  if (!count)
+    return reject(call, arguments, "the arguments", "a name, or [name, key, ...]");
   const HearthValue *value = hearth->parameter(call, hearth->item(call, arguments, 0));
   if (!value)
     return unknown_result(call);
-  for (size_t i = 1; value && i < hearth->count(call, arguments); i++) {
+  for (size_t i = 1; value && i < count; i++) {
     const HearthValue *key = hearth->item(call, arguments, i);
     if (!is_kind(call, value, HEARTH_MAP) && is_kind(call, key, HEARTH_STRING)) {
       Span index = span_of(call, key); /* only here may an index be text */
