@@ -67,7 +67,9 @@ static void append_title(GString *out, const Step *step, const char *verb, bool 
                          looks[step->action].sign, verb, colour ? "\033[0m" : "");
   text_append_printable(out, step->path, strlen(step->path), false);
   append_cell(g_string_append(out, " ("), step->type, false);
-  g_string_append(out, step->is_certain ? ")\n" : "), uncertain\n");
+  bool is_destructive = step->is_destructive && step->action == ACTION_UPDATE;
+  g_string_append_printf(out, ")%s%s\n", step->is_certain ? "" : ", uncertain",
+                         is_destructive ? ", destructive" : "");
 }
 
 static void append_changes(GString *out, const Step *step, bool reveals) {

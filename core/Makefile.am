@@ -15,6 +15,8 @@ libhearth_a_SOURCES += \
 		%D%/execute/execute.h \
 		%D%/execute/executor.c \
 		%D%/execute/executor.h \
+		%D%/execute/identity.c \
+		%D%/execute/identity.h \
 		%D%/execute/in_memory.c \
 		%D%/execute/kinds.h \
 		%D%/execute/nested.c \
@@ -24,6 +26,8 @@ libhearth_a_SOURCES += \
 		%D%/execute/questions.h \
 		%D%/execute/reading.c \
 		%D%/execute/reading.h \
+		%D%/execute/settings.c \
+		%D%/execute/settings.h \
 		%D%/execute/work.c \
 		%D%/execute/work.h \
 		%D%/host/allow.c \
@@ -80,10 +84,14 @@ libhearth_a_SOURCES += \
 		%D%/operations/request.c \
 		%D%/operations/request.h \
 		%D%/operations/rollback.c \
+		%D%/plan/delete_order.c \
+		%D%/plan/delete_order.h \
 		%D%/plan/deletions.c \
 		%D%/plan/deletions.h \
 		%D%/plan/diff.c \
 		%D%/plan/diff.h \
+		%D%/plan/early.c \
+		%D%/plan/early.h \
 		%D%/plan/gate.c \
 		%D%/plan/gate.h \
 		%D%/plan/goal.c \
@@ -122,14 +130,19 @@ libhearth_a_SOURCES += \
 		%D%/state/unhealthy.h \
 		%D%/walk/adopt.c \
 		%D%/walk/ancestors.c \
+		%D%/walk/batches.c \
+		%D%/walk/causes.c \
 		%D%/walk/chain.c \
 		%D%/walk/child_runner.h \
+		%D%/walk/clean_up.c \
 		%D%/walk/constraints.c \
 		%D%/walk/constraints.h \
 		%D%/walk/containers.c \
 		%D%/walk/containers.h \
 		%D%/walk/decide.c \
 		%D%/walk/definition.h \
+		%D%/walk/delete_first.c \
+		%D%/walk/delete_first.h \
 		%D%/walk/dispatcher.h \
 		%D%/walk/evaluate.c \
 		%D%/walk/explain.c \
@@ -139,11 +152,13 @@ libhearth_a_SOURCES += \
 		%D%/walk/implicit.c \
 		%D%/walk/members.c \
 		%D%/walk/moves.c \
+		%D%/walk/moves.h \
 		%D%/walk/nested.c \
 		%D%/walk/node.c \
 		%D%/walk/node.h \
 		%D%/walk/order.c \
 		%D%/walk/outputs.c \
+		%D%/walk/preview.c \
 		%D%/walk/remote.c \
 		%D%/walk/remote.h \
 		%D%/walk/remote_order.c \
@@ -159,6 +174,9 @@ libhearth_a_SOURCES += \
 		%D%/walk/teardown.h \
 		%D%/walk/trace.c \
 		%D%/walk/types.c \
+		%D%/walk/unverified.c \
+		%D%/walk/unverified.h \
+		%D%/walk/verify.c \
 		%D%/walk/visit.c \
 		%D%/walk/visit.h \
 		%D%/walk/walk.c \

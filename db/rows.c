@@ -51,6 +51,7 @@ static const Column stacks[] = {
     COLUMN(StackRow, settled_input_id, OPTIONAL),
     COUNTER(StackRow, revision),
     COUNTER(StackRow, cancellations),
+    COLUMN(StackRow, never_complete, OPTIONAL),
 };
 
 static const Column resources[] = {
@@ -80,6 +81,9 @@ static const Column resources[] = {
     COLUMN(ResourceRow, created_at, INTEGER),
     COLUMN(ResourceRow, updated_at, OPTIONAL),
     COUNTER(ResourceRow, contended_until),
+    COLUMN(ResourceRow, adopted, OPTIONAL),
+    COLUMN(ResourceRow, unverified, OPTIONAL),
+    LIST(ResourceRow, former_references),
 };
 
 static const Column deployments[] = {

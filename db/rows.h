@@ -37,8 +37,9 @@ typedef struct {
   Value *bindings;  /* a map of plugins to what each remembers */
   Value *build_set; /* the id of the set of builds that it is pinned to */
   int64_t input_id, settled_input_id;
-  int64_t revision;      /* written only by store_advance_revision() */
-  int64_t cancellations; /* and this by store_request_cancel() */
+  int64_t revision;       /* written only by store_advance_revision() */
+  int64_t cancellations;  /* and this by store_request_cancel() */
+  int64_t never_complete; /* its outputs are only those that failed runs could give */
 } StackRow;
 
 typedef struct {
@@ -59,6 +60,10 @@ typedef struct {
   Value *former_dependencies;
   int64_t created_at, updated_at;
   int64_t contended_until; /* written only by store_mark_contended() */
+  int64_t adopted;         /* its create found the object there */
+  int64_t unverified;      /* another's delete may have taken its object along */
+  Value
+      *former_references; /* of a provider: the settings that instances may still be stored with */
 } ResourceRow;
 
 typedef struct {

@@ -163,7 +163,13 @@ static const char version_1[] =
     "CREATE INDEX uses_by_blob ON blob_uses (digest);\n";
 
 /* Steps. One extends the rows of its events, so that storing it writes no further row. */
-static const char version_2[] = "ALTER TABLE deployments ADD COLUMN origin_id INTEGER;\n"
+static const char version_2[] = "ALTER TABLE stacks ADD COLUMN never_complete INTEGER;\n"
+
+                                "ALTER TABLE resources ADD COLUMN adopted INTEGER;\n"
+                                "ALTER TABLE resources ADD COLUMN unverified INTEGER;\n"
+                                "ALTER TABLE resources ADD COLUMN former_references TEXT;\n"
+
+                                "ALTER TABLE deployments ADD COLUMN origin_id INTEGER;\n"
                                 "ALTER TABLE deployments ADD COLUMN input_id INTEGER;\n"
                                 "ALTER TABLE deployments ADD COLUMN previous_input_id INTEGER;\n"
                                 "ALTER TABLE deployments ADD COLUMN details TEXT;\n"

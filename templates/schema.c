@@ -57,7 +57,7 @@ static void read_declaration(Schema *schema, const Value *name, const Value *dec
                              Diagnostics *diagnostics) {
   static const char *const types[] = {"any",     "string", "integer", "number",
                                       "boolean", "list",   "map",     NULL};
-  static const char *const rules[] = {"replace", "in_place", "never", NULL};
+  static const char *const rules[] = {"replace", "in_place", "never", "destructive", NULL};
   const Value *found[G_N_ELEMENTS(keywords)] = {0};
   dialect_read_keys(&newest, keywords, (Place){NULL, declaration}, "the property", name, found,
                     diagnostics);

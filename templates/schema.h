@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-typedef enum { UPDATE_REPLACE, UPDATE_IN_PLACE, UPDATE_NEVER } UpdateRule;
+typedef enum { UPDATE_REPLACE, UPDATE_IN_PLACE, UPDATE_NEVER, UPDATE_DESTRUCTIVE } UpdateRule;
 
 /* Borrows the value that it was read from. */
 typedef struct Schema {

@@ -146,7 +146,7 @@ Value *envelope_operation(const Request *request, const CallSettings *settings) 
   if (request->input)
     builder_set(&fields, "input", pack_input(request->input));
   if (request->approved)
-    builder_set(&fields, "limit", plan_to_value(request->approved));
+    builder_set(&fields, "limit", plan_pack(request->approved));
   if (request->revision)
     pack(&fields, revision_fields, request->revision);
   if (request->timeout > 0)
@@ -199,7 +199,7 @@ Value *envelope_outcome(const Request *request, const Outcome *outcome) {
   pack(&fields, outcome_fields, outcome);
   builder_set(&fields, "counts", counts_to_value(outcome->counts));
   if (outcome->plan && request->explains)
-    builder_set(&fields, "plan", plan_to_value(outcome->plan));
+    builder_set(&fields, "plan", plan_pack(outcome->plan));
   if (outcome->drift)
     builder_set(&fields, "drift", plan_to_value(outcome->drift));
   if (outcome->stored_input && request->command == COMMAND_PREVIEW) /* for --out */

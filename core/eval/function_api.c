@@ -30,8 +30,9 @@ static Scope *scope_for(HearthCall *call, const Value *name, const char *what) {
 }
 
 static const Value *answer(HearthCall *call, const Scope *scope, const Value *name, Value *value) {
-  if (scope->trace)
-    builder_add(scope->trace, value_ref(name));
+  if (scope->trace && !value_is_true(value_lookup(*scope->trace, name)))
+    value_replace(scope->trace,
+                  value_map_with(*scope->trace, name, value_boolean(value_has_unknown(value))));
   if (!call->failure)
     call->blamed = NULL;
   return call_keep(call, value);

@@ -89,6 +89,7 @@ static Value *evaluate_call(Scope *scope, const Expr *expr) {
   if (!result)
     call_refuse(&call, PROBLEM_PLUGIN, "the function gave neither a result nor an error");
   finish_call(&call, scope, expr);
+  scope->may_omit = context.omitted && value_is(result, VALUE_UNKNOWN);
   if (call.failure || (call.met_unknown && !handles_unknown))
     return value_unknown();
   return result == context.omitted ? NULL : within_limits(scope, value_ref(result), expr->node);
@@ -97,9 +98,12 @@ static Value *evaluate_call(Scope *scope, const Expr *expr) {
 static Value *evaluate_container(Scope *scope, const Expr *expr) {
   g_auto(Builder) parts = {0};
   uint64_t weight = 0;
+  bool may_shift = false; /* the later items of a list */
   for (size_t i = 0; i < expr->node->length && weight <= engine_limits(scope->engine)->value_bytes;
        i++) {
+    scope->may_omit = false;
     Value *part = scope_evaluate(scope, expr->parts[i]);
+    may_shift |= scope->may_omit && expr->node->kind == VALUE_LIST;
     if (!part)
       continue;
     if (expr->node->kind == VALUE_MAP)
@@ -107,7 +111,9 @@ static Value *evaluate_container(Scope *scope, const Expr *expr) {
     builder_add(&parts, part);
     weight += value_weight(part);
   }
-  return within_limits(scope, builder_like(&parts, expr->node), expr->node);
+  scope->may_omit = false;
+  return may_shift ? value_unknown()
+                   : within_limits(scope, builder_like(&parts, expr->node), expr->node);
 }
 
 Value *scope_evaluate(Scope *scope, const Expr *expr) {

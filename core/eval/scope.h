@@ -37,9 +37,12 @@ typedef struct {
   /* Set by the caller as it goes. Messages give places within `subject`, after `label`. */
   const Value *subject;
   const char *label;
-  Builder *trace; /* if set, gets the name of each parameter and resource that is read */
+  /* If set: a map of the parameters and resources that are read, to whether that gave an unknown.
+   */
+  Value **trace;
 
   bool is_checking;
+  bool may_omit; /* the last call could not tell yet whether to leave its item out */
   size_t depth;
   GHashTable *refused; /* Expr: the calls whose check failed; nullable */
   struct ConditionResult *conditions;

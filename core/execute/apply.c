@@ -2,6 +2,8 @@
 #include "core/execute/kinds.h"
 
 #include "base/uuid.h"
+#include "core/execute/reading.h"
+#include "core/execute/settings.h"
 #include "core/state/transitions.h"
 
 static void store_intent(Task *task, Verb verb) {
@@ -36,7 +38,7 @@ static void take_result(const Task *task, Work *work) {
   resource_call_collect(&task->call, &next); /* even after a failure: what it made is ours */
   if (ok && !next.physical_id)
     next.physical_id = value_ref(next.token);
-  transition_amend(work->executor->journal, work->instance, &next);
+  work_amend(work, &next);
 }
 
 static void end_task(Task *task) {
@@ -77,7 +79,7 @@ void submit_create(Work *work) {
   scheduler_submit(work->executor->scheduler, task);
 }
 
-void submit_update(Work *work) {
+static void submit_update_call(Work *work) {
   const Decision *decision = &work->decision;
   const ResourceRow *old = &decision->kept->row;
   Task *task = new_task(work, old, work->goal.type->api.update, begin_update);
@@ -91,7 +93,42 @@ void submit_update(Work *work) {
   scheduler_submit(work->executor->scheduler, task);
 }
 
+static void update_as_read(const Reading *reading) {
+  Work *work = reading->data;
+  Goal *goal = &work->goal;
+  Instance *kept = reading->instance;
+  if (reading->result == READ_SKIPPED || reading->result == READ_FAILED) {
+    work->done(work, reading->result == READ_FAILED ? RESULT_FAILED : RESULT_SKIPPED);
+    return;
+  }
+  if (reading->result == READ_PRESENT) {
+    g_auto(ResourceRow) next = instance_draft(kept);
+    reading_take(reading, &next);
+    value_replace(&goal->row.properties, goal_properties_over(goal, next.properties));
+    value_replace(&next.properties,
+                  keep_ignored(goal->ignored, kept->row.properties, next.properties));
+    transition_amend(work->executor->journal, kept, &next);
+  }
+  submit_update_call(work);
+}
+
+/* A type may write every property, so those that are ignored first get their real values. */
+void submit_update(Work *work) {
+  const Goal *goal = &work->goal;
+  const Type *type = goal->type;
+  const Value *settings =
+      type->api.provider ? value_get(goal->row.properties, PROVIDER_PROPERTY) : NULL;
+  if (goal->ignored && type->api.read)
+    reading_start(&(Reading){work->executor, work->decision.kept, type, settings, work->problems,
+                             .done = update_as_read, .data = work});
+  else
+    submit_update_call(work);
+}
+
 void submit_delete(Work *work) {
-  Task *task = new_task(work, &work->instance->row, work->goal.type->api.destroy, begin_delete);
+  const ResourceRow *row = &work->instance->row;
+  Task *task = new_task(work, row, work->goal.type->api.destroy, begin_delete);
+  g_autoptr(Value) properties = with_settings(row->properties, work->settings);
+  resource_call_give(&task->call, HEARTH_FIELD_PROPERTIES, properties);
   scheduler_submit(work->executor->scheduler, task);
 }

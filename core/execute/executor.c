@@ -26,6 +26,7 @@ void executor_clear(Executor *executor) {
   g_clear_pointer(&executor->scheduler, scheduler_free);
   g_clear_pointer(&executor->findable, g_hash_table_unref);
   g_clear_pointer(&executor->bound, g_hash_table_unref);
+  value_replace(&executor->newer_settings, NULL);
   g_clear_pointer(&executor->failure, g_free);
 }
 

@@ -38,8 +38,9 @@ typedef struct {
   unsigned parallel;
   const gint *cancel;
   gint64 deadline;
-  bool polls_store; /* for `hearth cancel` */
-  size_t expected;  /* steps */
+  bool polls_store;                /* for `hearth cancel` */
+  size_t expected;                 /* steps */
+  const Value *previewed_settings; /* the `newer_settings` of a preview */
 } ExecutorConfig;
 
 typedef struct {
@@ -48,8 +49,9 @@ typedef struct {
   Engine *engine;
   Journal *journal;
   Scheduler *scheduler;
-  GHashTable *findable; /* physical id to attributes; see HearthHost.find */
-  GHashTable *bound;    /* Plugin to why it refuses the stack, or NULL */
+  GHashTable *findable;  /* physical id to attributes; see HearthHost.find */
+  GHashTable *bound;     /* Plugin to why it refuses the stack, or NULL */
+  Value *newer_settings; /* see settings.h; nullable */
   size_t counts[ACTION_COUNT];
   char *failure;
 } Executor;

@@ -27,6 +27,53 @@ static const Value *planned_attributes(const Work *work, const Instance *instanc
   return plan ? plan->attributes : NULL;
 }
 
+/* What stays known of a resource that a preview does not really update. */
+static Value *attributes_after_update(const Work *work, const Instance *instance) {
+  const Value *declared = work->goal.type->attributes;
+  const Value *planned = planned_attributes(work, instance);
+  if (planned && type_plans_whole(work->goal.type))
+    return value_ref(planned);
+  g_auto(Builder) attributes = {0};
+  for (size_t i = 0; i < declared->length; i++) {
+    const Value *name = value_key(declared, i);
+    bool is_stable = value_is_true(value_get(value_item(declared, i), "stable"));
+    const Value *kept = is_stable ? value_lookup(instance->row.attributes, name) : NULL;
+    builder_put(&attributes, name, kept ? value_ref(kept) : value_unknown());
+  }
+  return builder_map(&attributes);
+}
+
+/* What two outcomes agree on, item by item. */
+static Value *common_part(const Value *a, const Value *b) {
+  if (!value_has_unknown(a) && value_equal(a, b, LIKENESS_TYPED))
+    return value_ref(a);
+  if (!value_count(a) || !value_is(b, a->kind) || a->length != b->length)
+    return value_unknown();
+  g_auto(Builder) parts = {0};
+  for (size_t i = 0; i < a->length; i++) {
+    const Value *other = a->kind == VALUE_MAP ? value_lookup(b, value_key(a, i)) : value_item(b, i);
+    if (!other)
+      return value_unknown();
+    if (a->kind == VALUE_MAP)
+      builder_add(&parts, value_ref(value_key(a, i)));
+    builder_add(&parts, common_part(value_item(a, i), other));
+  }
+  return builder_like(&parts, a);
+}
+
+/* What is known of a resource that is not really created. It may yet be kept instead. */
+static Value *attributes_after_create(const Work *work) {
+  const Decision *decision = &work->decision;
+  const Instance *current = decision->current;
+  const Value *planned = planned_attributes(work, NULL);
+  if (!planned || decision->diff.step.is_certain || !current || decision->former != current)
+    return planned ? value_ref(planned) : value_unknown();
+  g_autoptr(Value) if_kept = decision->diff.calls_update || planned_attributes(work, current)
+                                 ? attributes_after_update(work, current)
+                                 : value_ref(current->row.attributes);
+  return common_part(planned, if_kept);
+}
+
 void create_in_memory(Work *work) {
   const Type *type = work->goal.type;
   ResourceRow *row = &work->goal.row;
@@ -36,8 +83,7 @@ void create_in_memory(Work *work) {
   if (type->api.nature == HEARTH_PURE || (is_real && !value_has_unknown(row->properties))) {
     ok = call_type(work, type->api.create, row, NULL);
   } else {
-    const Value *planned = work->decision.former ? NULL : planned_attributes(work, NULL);
-    row->attributes = planned ? value_ref(planned) : value_unknown();
+    row->attributes = attributes_after_create(work);
     row->reference = value_unknown();
   }
   if (!ok)
@@ -45,22 +91,6 @@ void create_in_memory(Work *work) {
   work_begin(work, false);
   transition_begin(work->executor->journal, work->instance, VERB_CREATE);
   (ok ? work_succeed : work_fail)(work);
-}
-
-/* What stays known of a resource that a preview does not really update. */
-static Value *attributes_after_update(const Work *work) {
-  const Value *declared = work->goal.type->attributes;
-  const Value *planned = planned_attributes(work, work->instance);
-  if (planned && type_plans_whole(work->goal.type))
-    return value_ref(planned);
-  g_auto(Builder) attributes = {0};
-  for (size_t i = 0; i < declared->length; i++) {
-    const Value *name = value_key(declared, i);
-    bool is_stable = value_is_true(value_get(value_item(declared, i), "stable"));
-    const Value *kept = is_stable ? value_lookup(work->instance->row.attributes, name) : NULL;
-    builder_put(&attributes, name, kept ? value_ref(kept) : value_unknown());
-  }
-  return builder_map(&attributes);
 }
 
 /* Whether a property has become secret without changing. */
@@ -82,7 +112,7 @@ static bool update_attributes(const Work *work, ResourceRow *next) {
   if (calls_update && work->executor->kind->applies)
     return call_type(work, api->update, next, old_properties);
   if (calls_update)
-    value_replace(&next->attributes, attributes_after_update(work));
+    value_replace(&next->attributes, attributes_after_update(work, work->instance));
   else if (next->attributes && gains_secret(old_properties, next->properties))
     value_replace(&next->attributes, value_with_secrecy(next->attributes, true));
   return true;
@@ -94,7 +124,7 @@ void update_in_memory(Work *work) {
   g_auto(ResourceRow) next = work_redefined_row(work);
   bool ok = update_attributes(work, &next);
   if (ok)
-    transition_amend(journal, work->instance, &next);
+    work_amend(work, &next);
   if (!ok || (work_step(work)->action != ACTION_SAME && !work->decision.keeps_status))
     transition_begin(journal, work->instance, VERB_UPDATE);
   (ok ? work_succeed : work_fail)(work);

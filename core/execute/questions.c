@@ -17,7 +17,7 @@ static void provider_plan_clear(gpointer data) {
 static Value *properties_to_plan(const Interview *interview, const Instance *instance) {
   const Goal *goal = &interview->work->goal;
   const Value *old = instance ? instance->row.properties : NULL;
-  g_autoptr(Value) properties = keep_ignored(goal->ignored, goal->row.properties, old);
+  g_autoptr(Value) properties = goal_properties_over(goal, old);
   bool asks_always = type_plans_whole(goal->type) && !interview->questions.trusts_state;
   bool is_needed = value_is(properties, VALUE_MAP) &&
                    (asks_always || !value_equal(properties, old, LIKENESS_TYPED));
@@ -35,7 +35,10 @@ static Task *new_question(const Interview *interview, const Instance *instance,
   resource_call_give(call, HEARTH_FIELD_NAME, work->goal.row.name);
   resource_call_give(call, HEARTH_FIELD_OLD_PROPERTIES, instance ? row->properties : NULL);
   resource_call_give(call, HEARTH_FIELD_PROPERTIES, properties);
-  if (type_plans_whole(type))
+  const Instance *replaced = instance ? NULL : work->decision.former;
+  if (replaced && goal_is_like(&work->goal, &replaced->row))
+    resource_call_give(call, HEARTH_FIELD_REPLACED_ID, replaced->row.physical_id);
+  if (type_plans_whole(type) || !instance)
     resource_call_give(call, HEARTH_FIELD_PREMATURE,
                        value_boolean(interview->questions.has_pending_dependencies));
   task->instance = (Instance *)instance;
@@ -85,7 +88,7 @@ static void ask_next(Interview *interview) {
     if (!properties)
       continue;
     Task *task = new_question(interview, instance, properties);
-    if (type_plans_whole(work->goal.type)) {
+    if (type_plans_whole(work->goal.type) || !instance) {
       task->data = interview;
       task->end = end_question;
       scheduler_submit(work->executor->scheduler, task);
@@ -101,6 +104,7 @@ static void ask_next(Interview *interview) {
 
 static void end_question(Task *task) {
   Interview *interview = task->data;
+  task->call.call.failed_on_known = task->call.call.failure; /* it knows what an unknown is */
   take_answer(interview->work, task);
   if (task->has_begun)
     ask_next(interview);

@@ -1,12 +1,84 @@
 #include "core/execute/reading.h"
 
-void executor_read(Executor *executor, Instance *instance, const Type *type, TypeCallback *callback,
-                   void (*end)(Task *task), void *data) {
-  Task *task = executor_new_task(executor, type, &instance->row, callback);
-  task->instance = instance;
-  task->data = data;
+#include "base/text.h"
+#include "core/execute/settings.h"
+#include "core/plan/goal.h"
+
+typedef struct {
+  Reading reading;
+  Value *settings;
+  Diagnostics *own_problems;
+} Reader;
+
+static void submit(Reader *reader, const Value *settings, void (*end)(Task *task)) {
+  const Reading *reading = &reader->reading;
+  const ResourceRow *row = &reading->instance->row;
+  Task *task = executor_new_task(reading->executor, reading->type, row, reading->type->api.read);
+  g_autoptr(Value) properties = with_settings(row->properties, settings);
+  resource_call_give(&task->call, HEARTH_FIELD_PROPERTIES, properties);
+  if (instance_is_being_deleted(reading->instance))
+    resource_call_give(&task->call, HEARTH_FIELD_DELETE_BEGUN, value_boolean(true));
+  task->instance = reading->instance;
+  task->data = reader;
   task->end = end;
-  scheduler_submit(executor->scheduler, task);
+  scheduler_submit(reading->executor->scheduler, task);
+}
+
+static void conclude(Task *task, ReadResult result) {
+  g_autofree Reader *reader = task->data;
+  reader->reading.result = task->has_begun ? result : READ_SKIPPED;
+  reader->reading.call = &task->call;
+  reader->reading.done(&reader->reading);
+  value_unref(reader->settings);
+  g_clear_pointer(&reader->own_problems, diagnostics_free);
+}
+
+/* The stored settings may no longer work, which is no failure. */
+static void end_second_read(Task *task) {
+  const Reader *reader = task->data;
+  const char *failure = task->call.call.failure;
+  if (failure)
+    diagnostics_warn(reader->reading.problems, PROBLEM_NOTICE, NOWHERE,
+                     "its provider's new settings do not find it, and it may still exist where the "
+                     "earlier ones led: %s",
+                     failure);
+  conclude(task, failure || task->call.is_missing ? READ_MISSING : READ_LEFT_BEHIND);
+}
+
+static void end_first_read(Task *task) {
+  Reader *reader = task->data;
+  HearthCall *call = &task->call.call;
+  call->failed_on_known = call->failure;
+  call_report(call, NOWHERE, NULL, reader->reading.problems);
+  if (!call->failure && task->call.is_missing && reader->settings)
+    submit(reader, NULL, end_second_read);
+  else
+    conclude(task, call->failure           ? READ_FAILED
+                   : task->call.is_missing ? READ_MISSING
+                                           : READ_PRESENT);
+}
+
+void reading_start(const Reading *reading) {
+  Reader *reader = g_new(Reader, 1);
+  *reader = (Reader){*reading, value_ref(reading->settings), NULL};
+  if (!reading->problems)
+    reader->reading.problems = reader->own_problems = diagnostics_new();
+  submit(reader, reader->settings, end_first_read);
+}
+
+void reading_take(const Reading *reading, ResourceRow *row) {
+  g_autoptr(Value) stored = value_ref(row->properties);
+  take_reading(reading->call, row);
+  if (reading->settings)
+    value_replace(&row->properties, keep_old_at(row->properties, stored, PROVIDER_PROPERTY));
+}
+
+void reading_name_left_behind(const Reading *reading) {
+  g_autofree char *id = text_describe(reading->instance->row.physical_id);
+  diagnostics_warn(reading->problems, PROBLEM_NOTICE, NOWHERE,
+                   "its provider's new settings do not find it. The object %s is still where the "
+                   "earlier ones lead, and is no longer managed",
+                   id);
 }
 
 /* A provider's password is no part of the object. */
@@ -31,37 +103,4 @@ void take_reading(const ResourceCall *call, ResourceRow *row) {
                 as_secret_as(call->fields[HEARTH_FIELD_PROPERTIES], row->properties));
   if (value_equal(id, row->physical_id, LIKENESS_TYPED))
     value_replace(&row->physical_id, value_ref(id));
-}
-
-bool row_holds_object(const ResourceRow *holder, const Type *type, const ResourceRow *row) {
-  return !holder->external && value_equal(holder->physical_id, row->physical_id, LIKENESS_TYPED) &&
-         value_equal(holder->plugin, row->plugin, LIKENESS_TYPED) &&
-         ((type->api.flags & HEARTH_TYPE_SHARED_IDS) ||
-          value_equal(holder->implementation, row->implementation, LIKENESS_TYPED));
-}
-
-typedef struct {
-  const Type *type;
-  const ResourceRow *row;
-  bool is_held;
-} Holding;
-
-static void note_holder(void *holder, void *data) {
-  Holding *holding = data;
-  holding->is_held |= row_holds_object(holder, holding->type, holding->row);
-}
-
-bool executor_is_held_elsewhere(Executor *executor, const Type *type, const ResourceRow *row,
-                                Diagnostics *problems) {
-  Store *store = executor->engine->store;
-  int64_t root_id = executor->journal->root->row.id;
-  Holding holding = {type, row, false};
-  g_autoptr(GError) error = NULL;
-  /* A secret id is stored in another form than a plain one. */
-  for (int is_secret = 0; store && !error && is_secret < 2; is_secret++) {
-    g_autoptr(Value) id = value_with_secrecy(row->physical_id, is_secret);
-    if (!store_each(store, QUERY_OTHER_HOLDERS, root_id, id, note_holder, &holding, &error))
-      diagnostics_error(problems, PROBLEM_FAILED, NOWHERE, "%s", error->message);
-  }
-  return holding.is_held;
 }

@@ -1,22 +1,39 @@
-/* Reading real objects, and telling whose they are. */
+/* Reading real objects. */
 #pragma once
 
 #include "core/execute/executor.h"
 
 G_BEGIN_DECLS
 
-#define PROVIDER_PROPERTY "provider"
+typedef enum {
+  READ_SKIPPED, /* the run stopped first */
+  READ_FAILED,
+  READ_PRESENT,
+  READ_MISSING,
+  READ_LEFT_BEHIND, /* it is missing under the new settings, but there under the stored ones */
+} ReadResult;
 
-/* Submits a callback that only looks at the instance's object. `end` gets `data` in the task. */
-void executor_read(Executor *executor, Instance *instance, const Type *type, TypeCallback *callback,
-                   void (*end)(Task *task), void *data);
+typedef struct Reading {
+  Executor *executor;
+  Instance *instance;
+  const Type *type;      /* which has `read` */
+  const Value *settings; /* of its provider, to try before the stored ones; nullable */
+  Diagnostics *problems; /* nullable: then the reading has its own, for as long as it lasts */
+  void (*done)(const struct Reading *reading);
+  void *data;
+
+  ReadResult result;
+  const ResourceCall *call;
+} Reading;
+
+/* Copies `reading`, and calls its `done` later. */
+void reading_start(const Reading *reading);
+/* Puts what was read into `row`, a draft of the instance's, which keeps its stored settings. */
+void reading_take(const Reading *reading, ResourceRow *row);
+/* For one that is left behind, and is about to be forgotten. */
+void reading_name_left_behind(const Reading *reading);
+
 /* Puts what `read` or `recover` has set into the row. What was secret there stays so. */
 void take_reading(const ResourceCall *call, ResourceRow *row);
-
-/* Whether `holder` owns the object of `row`, which is of this type. */
-bool row_holds_object(const ResourceRow *holder, const Type *type, const ResourceRow *row);
-/* Whether a resource of another root stack does. */
-bool executor_is_held_elsewhere(Executor *executor, const Type *type, const ResourceRow *row,
-                                Diagnostics *problems);
 
 G_END_DECLS

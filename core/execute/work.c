@@ -1,13 +1,26 @@
 #include "core/execute/work.h"
 
+#include "core/execute/settings.h"
 #include "core/state/dependencies.h"
 #include "core/state/transitions.h"
 
 void work_clear(Work *work) {
   decision_clear(&work->decision);
   goal_clear(&work->goal);
+  value_replace(&work->settings, NULL);
   g_clear_pointer(&work->plans, g_array_unref);
   g_clear_pointer(&work->problems, diagnostics_free);
+}
+
+static void remember_owners(Journal *journal, Instance *moved, const Stack *destination) {
+  g_auto(Builder) ids = {0};
+  builder_extend(&ids, moved->row.former_dependencies);
+  for (const Instance *owner = moved->stack->owner; owner && !instance_holds(owner, destination);
+       owner = owner->stack->owner)
+    builder_add(&ids, value_integer(-owner->row.id));
+  g_auto(ResourceRow) next = instance_draft(moved);
+  value_replace(&next.former_dependencies, dependencies_from(&ids));
+  transition_amend(journal, moved, &next);
 }
 
 void work_move(Work *work) {
@@ -17,6 +30,7 @@ void work_move(Work *work) {
     work_step(work)->displaced_id = displaced->row.id;
     transition_retire(journal, displaced);
   }
+  remember_owners(journal, work->decision.current, work->stack);
   transition_move(journal, work->decision.current, work->stack, work->goal.row.name);
 }
 
@@ -32,7 +46,7 @@ void work_begin(Work *work, bool has_effects) {
   if (step->moved_from)
     work_move(work);
   if (current && current != decision->kept)
-    transition_retire(journal, current);
+    (decision->is_current_gone ? transition_vanish : transition_retire)(journal, current);
   if (decision->kept && decision->kept != current)
     transition_revive(journal, decision->kept);
   work->instance =
@@ -63,6 +77,15 @@ ResourceRow work_redefined_row(const Work *work) {
   value_replace(&next.metadata, value_ref(wanted->metadata));
   value_replace(&next.update_policy, value_ref(wanted->update_policy));
   return next;
+}
+
+void work_amend(const Work *work, ResourceRow *next) {
+  bool is_provider = type_has(work->goal.type, HEARTH_TYPE_PROVIDER);
+  if (is_provider)
+    settings_remember(work->instance, next);
+  transition_amend(work->executor->journal, work->instance, next);
+  if (is_provider && work->instance->row.former_references)
+    executor_find_settings(work->executor);
 }
 
 void executor_offer(Executor *executor, const Type *type, const Instance *instance) {

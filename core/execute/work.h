@@ -20,6 +20,7 @@ struct Work {
   /* For messages: */
   Place place, definition_place, properties_place;
   const Value *replaced_id; /* for HEARTH_FIELD_REPLACED_ID if no instance is replaced; nullable */
+  Value *settings;          /* of a delete: its provider's, in place of the stored ones; nullable */
 
   /* The step has its instance, whose row is still as it was. Not called for a delete. */
   void (*begun)(Work *work, bool has_effects);
@@ -42,6 +43,8 @@ void work_move(Work *work);
 ResourceRow work_redefined_row(const Work *work);
 /* The part of that which must not wait for an update to succeed. */
 ResourceRow work_intended_row(const Work *work);
+/* Gives the instance the row `next`, which it takes. */
+void work_amend(const Work *work, ResourceRow *next);
 /* Each ends the work. The instance is in progress, unless the step leaves its status alone. */
 void work_succeed(Work *work);
 void work_fail(Work *work);

@@ -14,9 +14,23 @@ void call_clear(HearthCall *call) {
   g_clear_pointer(&call->warnings, g_ptr_array_unref);
 }
 
+static _Thread_local WaitHook wait_hook;
+
+WaitHook call_set_wait_hook(WaitHook next) {
+  WaitHook earlier = wait_hook;
+  wait_hook = next;
+  return earlier;
+}
+
 static void lock_plugin(const Plugin *plugin) {
-  if (plugin->about.threading == HEARTH_SERIAL)
+  const gulong microseconds = 200;
+  if (plugin->about.threading != HEARTH_SERIAL)
+    return;
+  if (!wait_hook.check)
     g_rec_mutex_lock(plugin->serial);
+  else
+    for (; !g_rec_mutex_trylock(plugin->serial); g_usleep(microseconds))
+      wait_hook.check(wait_hook.data);
 }
 
 static void unlock_plugin(const Plugin *plugin) {

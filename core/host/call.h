@@ -52,6 +52,13 @@ typedef struct {
 /* Every callback of every plugin is called here, under the plugin's thread model. Gives what the
  * callback returns, or NULL. */
 const void *call_run(HearthCall *call, const Callback *callback);
+/* What this thread keeps doing while a serial plugin is busy on another. */
+typedef struct {
+  void (*check)(void *data); /* nullable */
+  void *data;
+} WaitHook;
+/* Gives the one that it replaces. */
+WaitHook call_set_wait_hook(WaitHook next);
 /* From inside a callback: lets the plugin's other callbacks run until `wait` returns. */
 void call_yield(HearthCall *call, void (*wait)(HearthCall *call));
 

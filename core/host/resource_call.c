@@ -59,6 +59,7 @@ void resource_call_collect(const ResourceCall *call, ResourceRow *row) {
   value_replace(&row->reference, value_ref(fields[HEARTH_FIELD_REFERENCE]));
   value_replace(&row->attributes, as_declared(call->type, fields[HEARTH_FIELD_ATTRIBUTES]));
   value_replace(&row->state, value_ref(fields[HEARTH_FIELD_STATE]));
+  row->adopted |= call->is_adopted;
   for (size_t i = 0; row->reference && i < value_count(row->attributes); i++)
     if (value_equal(row->reference, value_item(row->attributes, i), LIKENESS_TYPED))
       row->reference = value_derived(row->reference, value_item(row->attributes, i));
@@ -80,17 +81,23 @@ static const Value *api_field(HearthCall *call, int32_t field) {
   return call_keep(call, value_ref(resource->fields[field])); /* it must outlive a set() */
 }
 
+static bool is_settable(int32_t field) {
+  return field == HEARTH_FIELD_PROPERTIES || field == HEARTH_FIELD_VERSION ||
+         field == HEARTH_FIELD_LOCATION || field == HEARTH_FIELD_OBJECT_NAME ||
+         (field >= HEARTH_FIELD_PHYSICAL_ID && field <= HEARTH_FIELD_STATE);
+}
+
 static void api_set(HearthCall *call, int32_t field, const Value *value) {
   ResourceCall *resource = resource_of(call);
   bool needs_map = field == HEARTH_FIELD_ATTRIBUTES || field == HEARTH_FIELD_PROPERTIES;
+  bool needs_string = field == HEARTH_FIELD_PHYSICAL_ID || field == HEARTH_FIELD_OBJECT_NAME;
   if (!resource || !value)
     return;
-  if (field != HEARTH_FIELD_PROPERTIES && field != HEARTH_FIELD_VERSION &&
-      (field < HEARTH_FIELD_PHYSICAL_ID || field > HEARTH_FIELD_STATE))
+  resource->has_set_fields = true;
+  if (!is_settable(field))
     call_refuse(call, PROBLEM_PLUGIN, "the plugin set field %d, which cannot be set", field);
   else if (value->kind != VALUE_UNKNOWN &&
-           (needs_map ? value->kind != VALUE_MAP
-                      : field == HEARTH_FIELD_PHYSICAL_ID && value->kind != VALUE_STRING))
+           (needs_map ? value->kind != VALUE_MAP : needs_string && value->kind != VALUE_STRING))
     call_refuse(call, PROBLEM_PLUGIN, "the plugin set field %d to %s", field, text_kind(value));
   else
     resource_call_give(resource, field, value);
@@ -108,11 +115,16 @@ static void api_missing(HearthCall *call) {
     call->resource->is_missing = true;
 }
 
+static void api_adopt(HearthCall *call) {
+  if (resource_of(call))
+    call->resource->is_adopted = true;
+}
+
 static void api_decide(HearthCall *call, const char *property, int32_t change) {
   ResourceCall *resource = resource_of(call);
   if (!resource || !property)
     return;
-  if (change < HEARTH_CHANGE_NONE || change > HEARTH_CHANGE_STORE) {
+  if (change < HEARTH_CHANGE_NONE || change > HEARTH_CHANGE_DESTRUCTIVE) {
     call_refuse(call, PROBLEM_PLUGIN, "the plugin decided on the unknown change %d", change);
     return;
   }
@@ -150,4 +162,5 @@ void resource_api_fill(HearthHost *api) {
   api->wait = api_wait;
   api->cancelled = api_cancelled;
   api->find = api_find;
+  api->adopt = api_adopt;
 }

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-enum { FIELD_COUNT = HEARTH_FIELD_PLAN_FOLLOWS + 1 };
+enum { FIELD_COUNT = HEARTH_FIELD_DELETE_BEGUN + 1 };
 
 typedef void TypeCallback(HearthCall *call);
 
@@ -14,7 +14,7 @@ typedef struct ResourceCall {
   HearthCall call;
   const Type *type;
   Value *fields[FIELD_COUNT];
-  bool is_missing;
+  bool has_set_fields, is_missing, is_adopted;
   double wait_seconds; /* negative unless it asked to wait */
   Value *decisions;    /* from plan: a map of properties to HEARTH_CHANGE_* */
   /* What its surroundings offer; each is nullable. */
@@ -32,7 +32,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResourceCall, resource_call_clear)
 void resource_call_give(ResourceCall *call, int field, const Value *value);
 /* `callback` is nullable. Tells whether it did not fail. */
 bool resource_call_run(ResourceCall *call, TypeCallback *callback);
-/* Copies the physical id, reference, attributes and state into `row`. */
+/* Copies the physical id, reference, attributes, state and adoption into `row`. */
 void resource_call_collect(const ResourceCall *call, ResourceRow *row);
 
 void resource_api_fill(HearthHost *api);

@@ -87,7 +87,8 @@ bool phase_apply(Operation *operation, Verb verb, GError **error) {
   if (!operation_create_store(operation, error))
     return false;
   RunConfig config = operation_configure(operation, &applying);
-  config.preview = outcome->plan;
+  config.gate.previewed = outcome->plan;
+  config.early = operation->early;
   config.executor.expected = counts_total(outcome->plan->counts);
   if (operation->is_confirmed && !config.gate.approved)
     config.gate.approved = outcome->plan;

@@ -13,7 +13,8 @@ typedef struct {
 
   /* From loading: */
   StackLock *lock;
-  bool has_writer; /* another process is changing the stack that is being previewed */
+  bool has_writer;   /* another process is changing the stack that is being previewed */
+  bool is_unsettled; /* as in a RunConfig */
   Stack *root;
   Journal journal;
   Input *input; /* borrowed */
@@ -30,6 +31,8 @@ typedef struct {
   /* From one phase to the next: */
   size_t earlier_errors; /* among the engine's diagnostics, which do not stop it */
   char *failure;         /* it is to be stored as failed, for this reason, without a pass */
+  EarlyPlan *early;      /* from the preview; nullable */
+  Value *newer_settings; /* likewise */
   bool is_confirmed;
   bool is_worked_out; /* the state is as it should be, and only has to be stored */
 } Operation;

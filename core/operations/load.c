@@ -13,6 +13,8 @@ void operation_clear(Operation *operation) {
   journal_clear(&operation->journal);
   deployment_row_clear(&operation->earlier);
   g_free(operation->failure);
+  g_clear_pointer(&operation->early, early_plan_free);
+  value_unref(operation->newer_settings);
   g_clear_pointer(&operation->remote, remote_runner_free);
   g_clear_pointer(&operation->undo, undo_free);
   g_clear_pointer(&operation->root, stack_unref);
@@ -155,6 +157,8 @@ static bool load_or_start(Operation *operation, GError **error) {
   if (operation->root) {
     operation->outcome->revision =
         (StackRevision){value_ref(operation->root->row.uuid), operation->root->row.revision};
+    operation->is_unsettled =
+        operation->root->row.input_id != operation->root->row.settled_input_id;
     journal_init(&operation->journal, operation->root);
     return true;
   }

@@ -15,7 +15,8 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                                   .parallel = request->parallel,
                                   .cancel = request->cancel,
                                   .deadline = operation->deadline,
-                                  .polls_store = operation_traits(operation)->writes},
+                                  .polls_store = operation_traits(operation)->writes,
+                                  .previewed_settings = operation->newer_settings},
                      .gate = {.approved = request->approved,
                               .policies = operation->policies,
                               .undo = operation->undo,
@@ -27,7 +28,8 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                      .imports = request->imports,
                      .repairs = operation->repairs,
                      .explains = request->explains,
-                     .trusts_state = request->trusts_state};
+                     .trusts_state = request->trusts_state,
+                     .is_unsettled = operation->is_unsettled};
 }
 
 static const char *consequence_of_refusal(const Operation *operation) {
@@ -127,12 +129,15 @@ bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **erro
   run_init(&run, &config);
   if (operation->remote)
     remote_runner_attach(operation->remote, &run);
-  if (!operation->pass(&run) || !passes_tree_policies(&run) ||
+  if (!operation->pass(&run) || !run_foresee_early_deletes(&run, operation->root) ||
+      !passes_tree_policies(&run) ||
       operation->engine->diagnostics->errors > operation->earlier_errors)
     return operation_refuse(operation, &run.executor, error);
   /* It has evaluated everything; if it touched no row, neither would the real walk. */
   operation->is_worked_out = !journal.changes && !run.plan->steps->len;
   take_preview(operation->outcome, &run);
+  operation->early = g_steal_pointer(&run.early);
+  value_replace(&operation->newer_settings, value_ref(run.executor.newer_settings));
   return true;
 }
 
@@ -179,7 +184,7 @@ bool phase_try_in_memory_or_preview(Operation *operation, GError **error) {
 bool phase_confirm(Operation *operation, GError **error) {
   const Observer *observer = &operation->request->observer;
   const Plan *plan = operation->outcome->plan;
-  if (!observer->confirm || !(plan->counts[ACTION_DELETE] + plan->counts[ACTION_REPLACE]))
+  if (!observer->confirm || !plan->destroys)
     return true;
   operation->is_confirmed = observer->confirm(observer->data, plan);
   return operation->is_confirmed ||

@@ -35,7 +35,7 @@ bool plan_file_write(Engine *engine, const char *path, const Request *request,
                 value_ref(*(const Value *const *)(options + lists[i].offset)));
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
     builder_set(&parts, flags[i].key, value_boolean(*(const bool *)(options + flags[i].offset)));
-  builder_set(&parts, "steps", plan_to_value(outcome->plan));
+  builder_set(&parts, "steps", plan_pack(outcome->plan));
   builder_set(&parts, "input", input_describe(input));
   builder_set(&parts, "files", input_pack_files(input));
 

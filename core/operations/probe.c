@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "core/execute/reading.h"
+#include "core/execute/settings.h"
 #include "core/plan/goal.h"
 
 typedef struct {
@@ -29,22 +30,20 @@ static bool note_failure(Probe *probe, const Instance *instance, const Diagnosti
   return finding.failure;
 }
 
-static void end_read(Task *task) {
-  Probe *probe = task->data;
-  const ResourceRow *row = &task->instance->row;
-  if (!task->has_begun || scheduler_is_stopping(probe->executor.scheduler))
+static void end_read(const Reading *reading) {
+  Probe *probe = reading->data;
+  const Instance *instance = reading->instance;
+  const ResourceRow *row = &instance->row;
+  if (reading->result == READ_SKIPPED || scheduler_is_stopping(probe->executor.scheduler) ||
+      note_failure(probe, instance, reading->problems))
     return;
-  g_autoptr(Diagnostics) problems = diagnostics_new();
-  call_report(&task->call.call, NOWHERE, NULL, problems);
-  if (note_failure(probe, task->instance, problems))
-    return;
-  Finding finding = {task->instance, .is_missing = task->call.is_missing};
-  g_auto(ResourceRow) read = instance_draft(task->instance);
-  take_reading(&task->call, &read);
+  Finding finding = {instance, .is_missing = reading->result != READ_PRESENT};
+  g_auto(ResourceRow) read = instance_draft(instance);
+  reading_take(reading, &read);
   const Value *ignored = value_get(row->lifecycle, "ignore_changes");
   g_autoptr(Value) properties =
       finding.is_missing ? NULL : keep_ignored(ignored, read.properties, row->properties);
-  const Value *version = task->call.fields[HEARTH_FIELD_VERSION];
+  const Value *version = reading->call->fields[HEARTH_FIELD_VERSION];
   finding.version = version ? value_ref(version) : fingerprint(properties);
   finding.changes = finding.is_missing ? NULL : list_changes(row->properties, properties, NULL);
   g_array_append_val(probe->findings, finding);
@@ -56,7 +55,9 @@ static void submit(gpointer data, gpointer prober) {
   g_autoptr(Diagnostics) problems = diagnostics_new();
   const Type *type = executor_type_of(&probe->executor, &instance->row, problems);
   if (!note_failure(probe, instance, problems))
-    executor_read(&probe->executor, instance, type, type->api.read, end_read, probe);
+    reading_start(&(Reading){&probe->executor, instance, type,
+                             executor_newer_settings(&probe->executor, type, &instance->row),
+                             .done = end_read, .data = probe});
 }
 
 GArray *probe_objects(Engine *engine, Stack *root, const GPtrArray *instances, const gint *cancel) {
@@ -67,6 +68,7 @@ GArray *probe_objects(Engine *engine, Stack *root, const GPtrArray *instances, c
   executor_init(&probe.executor,
                 &(ExecutorConfig){
                     .kind = &previewing, .engine = engine, .journal = &journal, .cancel = cancel});
+  executor_find_settings(&probe.executor);
   g_ptr_array_foreach((GPtrArray *)instances, submit, &probe);
   executor_finish(&probe.executor);
   executor_clear(&probe.executor);

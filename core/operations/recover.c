@@ -32,6 +32,14 @@ static void end_recover(Task *task) {
   executor_announce(executor, instance, NULL);
 }
 
+static void submit_recover(Executor *executor, Instance *instance, const Type *type) {
+  Task *task = executor_new_task(executor, type, &instance->row, type->api.recover);
+  task->instance = instance;
+  task->data = executor;
+  task->end = end_recover;
+  scheduler_submit(executor->scheduler, task);
+}
+
 static void report_doubt(const Request *request, const char *path, Diagnostics *problems) {
   Diagnostic *doubt =
       diagnostic_new(PROBLEM_INTERRUPTED, NOWHERE,
@@ -55,7 +63,7 @@ static void settle(const Recovery *recovery, Instance *instance, const char *pat
       (!type->api.recover && !row->physical_id && request->options.retry_interrupted)) {
     transition_forget(executor->journal, instance);
   } else if (type->api.recover) {
-    executor_read(executor, instance, type, type->api.recover, end_recover, executor);
+    submit_recover(executor, instance, type);
   } else if (row->physical_id) { /* known, so it can be deleted */
     g_autoptr(Value) reason = value_string(INTERRUPTED);
     transition_fail(executor->journal, instance, reason);

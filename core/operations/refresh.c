@@ -2,8 +2,8 @@
 #include "core/operations/commands.h"
 
 #include "core/execute/reading.h"
+#include "core/execute/settings.h"
 #include "core/plan/selection.h"
-#include "core/state/dependencies.h"
 #include "core/state/transitions.h"
 
 typedef struct {
@@ -11,34 +11,6 @@ typedef struct {
   const Marks *selection;
   Plan *drift;
 } Refresh;
-
-static void splice(Value **ids, const Instance *owner, const ResourceRow *gone) {
-  if (!dependencies_hold(*ids, gone->id))
-    return;
-  g_autoptr(Value) inherited = dependencies_union(gone->dependencies, gone->former_dependencies);
-  g_autoptr(Value) all = dependencies_union(*ids, inherited);
-  g_auto(Builder) kept = {0};
-  for (size_t i = 0; i < all->length; i++)
-    if (value_item(all, i)->as.integer != gone->id &&
-        value_item(all, i)->as.integer != owner->row.id)
-      builder_add(&kept, value_ref(value_item(all, i)));
-  value_replace(ids, dependencies_from(&kept));
-}
-
-/* Those that depended on it now depend on what it did, so that the order of deletion holds. */
-static void splice_out(Journal *journal, const Instance *gone) {
-  for (guint i = 0; i < gone->stack->instances->len; i++) {
-    Instance *other = stack_instance(gone->stack, i);
-    if (other->saving.is_removed ||
-        !(dependencies_hold(other->row.dependencies, gone->row.id) ||
-          dependencies_hold(other->row.former_dependencies, gone->row.id)))
-      continue;
-    g_auto(ResourceRow) next = instance_draft(other);
-    splice(&next.dependencies, other, &gone->row);
-    splice(&next.former_dependencies, other, &gone->row);
-    transition_amend(journal, other, &next);
-  }
-}
 
 static void record_drift(Refresh *refresh, const Instance *instance, Action action,
                          Value *changes) {
@@ -64,26 +36,27 @@ static bool attributes_have_drifted(const Type *type, const Value *before, const
   return false;
 }
 
-static void end_read(Task *task) {
-  Refresh *refresh = task->data;
+static void end_read(const Reading *reading) {
+  Refresh *refresh = reading->data;
   Journal *journal = refresh->executor.journal;
-  Instance *instance = task->instance;
-  g_autoptr(Diagnostics) problems = diagnostics_new();
-  call_report(&task->call.call, NOWHERE, NULL, problems);
-  if (!executor_report_on(&refresh->executor, problems, instance) || !task->has_begun)
+  Instance *instance = reading->instance;
+  if (reading->result == READ_LEFT_BEHIND)
+    reading_name_left_behind(reading);
+  if (!executor_report_on(&refresh->executor, reading->problems, instance) ||
+      reading->result == READ_SKIPPED)
     return;
-  if (task->call.is_missing) {
+  if (reading->result != READ_PRESENT) {
     record_drift(refresh, instance, ACTION_DELETE, NULL);
-    splice_out(journal, instance);
-    transition_forget(journal, instance);
+    transition_vanish(journal, instance);
     return;
   }
   g_auto(ResourceRow) next = instance_draft(instance);
-  take_reading(&task->call, &next);
+  reading_take(reading, &next);
+  next.unverified = false;
   if (!value_equal(instance->row.properties, next.properties, LIKENESS_TYPED))
     record_drift(refresh, instance, ACTION_UPDATE,
                  list_changes(instance->row.properties, next.properties, NULL));
-  else if (attributes_have_drifted(task->call.type, instance->row.attributes, next.attributes))
+  else if (attributes_have_drifted(reading->type, instance->row.attributes, next.attributes))
     record_drift(refresh, instance, ACTION_UPDATE, NULL);
   transition_amend(journal, instance, &next);
 }
@@ -96,17 +69,47 @@ static void read_instance(Instance *instance, void *data) {
   g_autoptr(Diagnostics) problems = diagnostics_new();
   const Type *type = executor_type_of(&refresh->executor, &instance->row, problems);
   if (executor_report_on(&refresh->executor, problems, instance) && type->api.read)
-    executor_read(&refresh->executor, instance, type, type->api.read, end_read, refresh);
+    reading_start(&(Reading){&refresh->executor, instance, type,
+                             executor_newer_settings(&refresh->executor, type, &instance->row),
+                             .done = end_read, .data = refresh});
+}
+
+static void note_settings(Instance *instance, void *found) {
+  *(bool *)found |= instance->row.token && value_get(instance->row.properties, PROVIDER_PROPERTY);
+}
+
+/* Only a walk can tell what settings the input gives. The preview will report its problems. */
+static void find_newer_settings(Operation *operation) {
+  bool has_settings = false;
+  stack_foreach(operation->root, note_settings, &has_settings);
+  if (!has_settings || !operation->input)
+    return;
+  g_autoptr(Stack) copy = stack_copy(operation->root);
+  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  g_auto(Journal) journal;
+  journal_init(&journal, copy);
+  RunConfig config = operation_configure(operation, &previewing);
+  config.executor.journal = &journal;
+  config.executor.findings = unheard;
+  config.gate = (Gate){0};
+  config.explains = false;
+  config.trusts_state = true;
+  g_auto(Run) run;
+  run_init(&run, &config);
+  run_build(&run);
+  value_replace(&operation->newer_settings, value_ref(run.executor.newer_settings));
 }
 
 /* With `stores_part`, what could be read is stored even if the rest could not. */
 static bool phase_refresh(Operation *operation, bool stores_part, GError **error) {
   g_autoptr(Marks) selection = selection_of_tree(&operation->request->options, operation->root);
+  find_newer_settings(operation);
   RunConfig config = operation_configure(operation, &applying);
   Refresh refresh = {.selection = selection, .drift = plan_new()};
   Executor *executor = &refresh.executor;
   operation->outcome->drift = refresh.drift;
   executor_init(executor, &config.executor);
+  executor_find_settings(executor);
   stack_foreach(operation->root, read_instance, &refresh);
   bool ok = executor_finish(executor);
   if (!ok && stores_part && !scheduler_is_stopping(executor->scheduler))

@@ -16,10 +16,10 @@ Value *operation_run_remote(Engine *engine, const Request *request, const Value 
   journal_init(journal, operation.root);
   journal_join(journal, engine->store, value_get(order, "deployment")->as.integer, &engine->stamp);
 
-  g_autoptr(Plan) preview = plan_new();
+  g_autoptr(Plan) previewed = plan_from_value(value_get(order, "previewed"));
   g_autoptr(Plan) approved = plan_from_value(value_get(order, "limit"));
   RunConfig config = operation_configure(&operation, &applying);
-  config.preview = preview;
+  config.gate.previewed = previewed ? previewed : (previewed = plan_new());
   config.gate.approved = approved;
   g_auto(Run) run;
   run_init(&run, &config);

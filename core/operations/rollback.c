@@ -46,7 +46,14 @@ static void undo_moves(Journal *journal, const Undo *undo) {
 
 /* A first deployment has no input to go back to, and so nothing is wanted. */
 static bool rollback_pass(Run *run) {
-  return (!run->config.input || run_build(run)) && run_clean_up(run, false);
+  if (run->config.input)
+    return run_build(run) && run_clean_up(run, false);
+  g_auto(StackRow) next = run->root->row;
+  row_retain(TABLE_STACKS, &next);
+  value_replace(&next.outputs, NULL);
+  value_replace(&next.output_errors, NULL);
+  journal_put_stack(run->executor.journal, run->root, &next);
+  return run_clean_up(run, false);
 }
 
 static bool load_undo(Operation *operation, GError **error) {
@@ -57,7 +64,15 @@ static bool load_undo(Operation *operation, GError **error) {
                 "deploy the earlier template instead",
                 operation->request->stack);
   GArray *steps = steps_load(operation->engine->store, origin_id, error);
-  return steps && (operation->undo = undo_new(steps, origin_id));
+  if (!steps)
+    return false;
+  operation->undo = undo_new(steps, origin_id);
+  /* Going back would then delete the new objects, and could only make empty ones for the old. */
+  if (operation->earlier.status.verb != VERB_ROLLBACK && undo_has_cleaned_up(operation->undo))
+    return fail(error, ERROR_REFUSED,
+                "everything had been made, and old resources were already being deleted; deploy "
+                "again to finish");
+  return true;
 }
 
 /* Of the request that has failed, only what does not choose steps still counts. */
@@ -96,6 +111,8 @@ bool roll_back_after(const Operation *failed, const char *cause, GError **error)
   observer_notify(&failed->request->observer, "Rolling back %s.", failed->request->stack);
   if (roll_back(failed, &second))
     return fail(error, ERROR_FAILED, "%s; the stack was rolled back", cause);
+  if (second->code == ERROR_REFUSED)
+    return fail(error, ERROR_FAILED, "%s; it was not rolled back: %s", cause, second->message);
   /* A worker leaves a failure of the database to a later attempt. */
   return fail(error, second->code == ERROR_DATABASE ? ERROR_DATABASE : ERROR_FAILED,
               "%s; the rollback failed too: %s", cause, second->message);

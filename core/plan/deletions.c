@@ -2,8 +2,6 @@
 
 #include "core/plan/selection.h"
 
-#include <string.h>
-
 enum { AFFECTED = MARK_DELETE | MARK_HOLDS_DELETE };
 
 typedef struct {
@@ -153,86 +151,7 @@ Marks *deletions_of_unwanted(const Stack *root, const Cleanup *cleanup, Diagnost
   return choice.deletions;
 }
 
-typedef struct {
-  Marks *deletions, *marks;
-  const Gate *gate;
-  Plan *preview;
-} Early;
-
-static void mark_early(const Early *early, const Instance *instance, bool is_replaced) {
-  mark_whole(early->deletions, instance, true);
-  marks_change(early->marks, instance, is_replaced ? MARK_SUPERSEDED : 0, MARK_WANTED);
-  for (const Instance *owner = instance->stack->owner; owner; owner = owner->stack->owner)
-    marks_add(early->deletions, owner, MARK_HOLDS_DELETE);
-}
-
-/* One that this run has kept or made is not going, whatever the preview thought possible. */
-static void mark_if_going(Instance *instance, void *data) {
-  const Early *early = data;
-  bool is_retired = instance->row.retired;
-  if (gate_would_refuse_deleting(early->gate, instance) ||
-      (marks_have(early->marks, instance, MARK_VISITED) && !is_retired))
-    return;
-  g_autofree char *path = instance_path(instance);
-  bool is_replaced =
-      plan_has(early->preview, path, ACTION_REPLACE) && !plan_guards(early->preview, path);
-  bool is_deleted = plan_has(early->preview, path, ACTION_DELETE) &&
-                    (is_retired || !stack_newest(instance->stack, instance->row.name)->previous);
-  if (is_replaced || is_deleted)
-    mark_early(early, instance, is_replaced && !is_retired);
-}
-
-void deletions_add_early(Marks *deletions, Instance *instance, const Gate *gate, Marks *marks,
-                         Plan *preview) {
-  Early early = {deletions, marks, gate, preview};
-  Choice choice = {.deletions = deletions, .marks = marks};
-  mark_early(&early, instance, true);
-  for (const Instance *going = instance; going; going = going->stack->owner) {
-    const Stack *stack = going->stack;
-    g_autoptr(Graph) graph = stored_graph(stack, has_only_new_edges, &choice);
-    g_autofree bool *is_dependent =
-        stored_reach(stack, graph, is_affected, &choice, graph_needed_by);
-    for (guint i = 0; i < stack->instances->len; i++) {
-      Instance *dependent = stack_instance(stack, i);
-      if (is_dependent[i])
-        mark_if_going(dependent, &early);
-      if (is_dependent[i] && dependent->child)
-        stack_foreach(dependent->child, mark_if_going, &early);
-    }
-  }
-}
-
-/* How much it matters that `instance` goes before `needed`. Between equals the later row is
- * believed, since a targeted run may have reversed an edge and left the other row as it was. */
-static int64_t weight_of(const Choice *choice, const Instance *instance, const Instance *needed) {
-  const int64_t beyond_any_time = INT64_MAX / 4;
-  const ResourceRow *row = &instance->row;
-  if (!dependencies_hold(row->dependencies, needed->row.id))
-    return beyond_any_time;
-  return (goes(choice, instance) ? 2 * beyond_any_time : 0) + MAX(row->created_at, row->updated_at);
-}
-
-static void remove_weakest_edge(const Choice *choice, const Stack *stack, Graph *graph,
-                                const GArray *cycle) {
-  uint32_t weakest[2] = {0};
-  int64_t least = INT64_MAX;
-  for (guint i = 0; i < cycle->len; i++) {
-    uint32_t edge[2] = {g_array_index(cycle, uint32_t, i),
-                        g_array_index(cycle, uint32_t, (i + 1) % cycle->len)};
-    int64_t weight =
-        weight_of(choice, stack_instance(stack, edge[0]), stack_instance(stack, edge[1]));
-    if (weight < least)
-      memcpy(weakest, edge, sizeof edge);
-    least = MIN(least, weight);
-  }
-  graph_remove_edge(graph, weakest[0], weakest[1]);
-}
-
-/* Rows from different deployments can disagree on the order. */
-Graph *deletions_order(const Stack *stack, const Marks *deletions, const Marks *marks) {
+DeleteOrder *deletions_order(const Stack *root, const Marks *deletions, const Marks *marks) {
   Choice choice = {.deletions = (Marks *)deletions, .marks = marks};
-  Graph *graph = stored_graph(stack, has_only_new_edges, &choice);
-  for (GArray *cycle; (cycle = graph_find_cycle(graph)); g_array_unref(cycle))
-    remove_weakest_edge(&choice, stack, graph, cycle);
-  return graph;
+  return delete_order_new(root->instances, has_only_new_edges, &choice);
 }

@@ -1,10 +1,10 @@
-/* Choosing the instances to delete. Pure: each gives a table with MARK_DELETE on those, and
+/* Choosing the instances to delete. Pure: it gives a table with MARK_DELETE on those, and
  * MARK_HOLDS_DELETE on the nested stacks around them. */
 #pragma once
 
+#include "core/plan/delete_order.h"
 #include "core/plan/gate.h"
 #include "core/plan/options.h"
-#include "core/state/dependencies.h"
 
 G_BEGIN_DECLS
 
@@ -18,12 +18,7 @@ typedef struct {
  * stands in the way is reported with its path. */
 Marks *deletions_of_unwanted(const Stack *root, const Cleanup *cleanup, Diagnostics *problems);
 
-/* Adds an instance that must go before its replacement comes, and those of its dependents that
- * `preview` has going anyway. In `marks`, those that are replaced become MARK_SUPERSEDED. */
-void deletions_add_early(Marks *deletions, Instance *instance, const Gate *gate, Marks *marks,
-                         Plan *preview);
-
-/* Over a stack's instances, with no cycle: each must go before those that it needs. */
-Graph *deletions_order(const Stack *stack, const Marks *deletions, const Marks *marks);
+/* Of the whole tree. `marks` are those of the walk that has built it. */
+DeleteOrder *deletions_order(const Stack *root, const Marks *deletions, const Marks *marks);
 
 G_END_DECLS

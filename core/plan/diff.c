@@ -34,8 +34,10 @@ static Value *change_by_schema(Diff *diff, const Type *type, const Value *proper
   if (field && field->update == UPDATE_NEVER && is_known)
     diff->forbidden = property;
   bool can_update = !type_has_effects(type) || type->api.update;
-  bool is_in_place = can_update && (!field || field->update == UPDATE_IN_PLACE);
-  return value_integer(is_in_place ? HEARTH_CHANGE_UPDATE : HEARTH_CHANGE_REPLACE);
+  UpdateRule rule = !can_update ? UPDATE_REPLACE : field ? field->update : UPDATE_IN_PLACE;
+  return value_integer(rule == UPDATE_IN_PLACE      ? HEARTH_CHANGE_UPDATE
+                       : rule == UPDATE_DESTRUCTIVE ? HEARTH_CHANGE_DESTRUCTIVE
+                                                    : HEARTH_CHANGE_REPLACE);
 }
 
 static const Value *property_of(const Value *properties, const Value *name) {
@@ -72,7 +74,7 @@ void diff_properties(Diff *diff, const Goal *goal, const ResourceRow *old,
                      const ProviderPlan *plan) {
   bool is_whole = type_plans_whole(goal->type);
   const Value *decisions = plan ? plan->decisions : NULL;
-  g_autoptr(Value) properties = keep_ignored(goal->ignored, goal->row.properties, old->properties);
+  g_autoptr(Value) properties = goal_properties_over(goal, old->properties);
   g_autoptr(Value) edited = find_edited(diff, goal->type, old->properties, properties);
   const Value *changed = diff->step.changed = with_decisions(edited, decisions, is_whole);
   for (size_t i = 0; i < value_count(changed); i++) {
@@ -82,7 +84,10 @@ void diff_properties(Diff *diff, const Goal *goal, const ResourceRow *old,
     /* A whole plan decides on each edit separately, so an unknown elsewhere does not matter. */
     bool is_firm = !plan || !plan->is_guess ||
                    (is_whole && value_lookup(edited, name) && value_lookup(decisions, name));
-    diff->calls_update |= change == HEARTH_CHANGE_UPDATE;
+    bool wipes = change == HEARTH_CHANGE_DESTRUCTIVE;
+    diff->calls_update |= change == HEARTH_CHANGE_UPDATE || wipes;
+    diff->step.is_destructive |= wipes;
+    diff->surely_wipes |= wipes && is_known && is_firm;
     if (change == HEARTH_CHANGE_REPLACE)
       diff_raise(diff, ACTION_REPLACE, is_known && is_firm);
     else if (change != HEARTH_CHANGE_NONE || !is_known)

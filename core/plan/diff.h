@@ -20,6 +20,7 @@ const ProviderPlan *provider_plan_for(const GArray *plans, const Instance *insta
 typedef struct {
   Step step; /* the action, its certainty and reasons, and what has changed */
   bool calls_update;
+  bool surely_wipes;      /* a destructive change depends on no unknown value */
   const Value *forbidden; /* a changed property that may never change */
 } Diff;
 

@@ -9,6 +9,9 @@ enum {
   RULE_RESTRICTED = 32, /* restricted_actions */
   RULE_APPROVED = 64,   /* the saved or confirmed plan */
   RULE_POLICIES = 128,
+  RULE_PREVIEWED = 256, /* nothing is destroyed that the run's own preview did not show */
+  RULE_MOVE = 512,      /* a move keeps the type, and displaces nothing that is protected */
+  RULE_DISTINCT = 1024, /* an old instance is not deleted from under a new one */
 };
 
 typedef bool Situation(const Gate *gate, const Proposal *proposal);
@@ -23,6 +26,10 @@ static bool has_writer(const Gate *gate, G_GNUC_UNUSED const Proposal *proposal)
 
 static bool is_uncertain(G_GNUC_UNUSED const Gate *gate, const Proposal *proposal) {
   return !proposal->step->is_certain;
+}
+
+static bool is_uncertain_and_may_be_harmless(const Gate *gate, const Proposal *proposal) {
+  return is_uncertain(gate, proposal) && !proposal->surely_wipes;
 }
 
 static bool is_rollback(const Gate *gate, G_GNUC_UNUSED const Proposal *proposal) {
@@ -48,6 +55,14 @@ static bool finishes_own_work(const Gate *gate, const Proposal *proposal) {
           (instance->child && proposal->step->action == ACTION_UPDATE));
 }
 
+static bool remakes_lost_object(G_GNUC_UNUSED const Gate *gate, const Proposal *proposal) {
+  return proposal->is_instance_gone && proposal->step->action == ACTION_CREATE;
+}
+
+static bool undoes_update(const Gate *gate, const Proposal *proposal) {
+  return gate->undo && proposal->step->action == ACTION_UPDATE;
+}
+
 static bool is_duplicate(const Gate *gate, G_GNUC_UNUSED const Proposal *proposal) {
   return gate->deletes_duplicates;
 }
@@ -59,11 +74,15 @@ static const struct {
 } exemptions[] = {
     {is_preview, RULE_KNOWN},
     {has_writer, RULE_SETTLED},
-    {is_uncertain, RULE_EXTERNAL | RULE_PROTECT | RULE_RESTRICTED},
-    {is_rollback, RULE_EXTERNAL | RULE_RESTRICTED | RULE_APPROVED | RULE_POLICIES},
+    {is_uncertain, RULE_EXTERNAL | RULE_RESTRICTED},
+    {is_uncertain_and_may_be_harmless, RULE_PROTECT},
+    {is_rollback, RULE_EXTERNAL | RULE_RESTRICTED | RULE_APPROVED | RULE_PREVIEWED | RULE_POLICIES |
+                      RULE_MOVE | RULE_DISTINCT},
     {undoes_replacement, RULE_PROTECT},
-    {ends_replacement, RULE_PROTECT | RULE_APPROVED | RULE_POLICIES},
-    {finishes_own_work, RULE_APPROVED},
+    {undoes_update, RULE_PROTECT},
+    {ends_replacement, RULE_PROTECT | RULE_APPROVED | RULE_PREVIEWED | RULE_POLICIES},
+    {finishes_own_work, RULE_APPROVED | RULE_PREVIEWED},
+    {remakes_lost_object, RULE_APPROVED},
     {is_duplicate, RULE_SETTLED | RULE_PROTECT},
 };
 
@@ -148,6 +167,10 @@ static void check_protect(const Gate *gate, const Proposal *proposal, Diagnostic
   if (action == ACTION_DELETE && is_protected(gate->marks, instance))
     refuse(problems, proposal,
            "it would be deleted, but is protected; deploy without its lifecycle.protect first");
+  if (action == ACTION_UPDATE && proposal->surely_wipes && is_goal_protected(proposal))
+    refuse(problems, proposal,
+           "its update is destructive, but it is protected; remove lifecycle.protect from it, or "
+           "from what holds it, to allow that");
   if (action != ACTION_REPLACE || !instance || !instance_was_made(instance))
     return;
   const Instance *inside = find_protected(gate->marks, instance->child);
@@ -163,24 +186,106 @@ static void check_protect(const Gate *gate, const Proposal *proposal, Diagnostic
            path);
 }
 
-static bool is_restricted(const Proposal *proposal, Action action) {
-  return (action == ACTION_UPDATE || action == ACTION_REPLACE) &&
-         registry_restricts(proposal->registry, proposal->goal->row.name, action_names[action]);
+static void check_move(const Gate *gate, const Proposal *proposal, Diagnostics *problems) {
+  const Step *step = proposal->step;
+  if (!step->moved_from)
+    return;
+  const ResourceRow *moved = &proposal->instance->row;
+  const Instance *displaced = stack_current(proposal->stack, proposal->goal->row.name);
+  if (!goal_is_like(proposal->goal, moved))
+    refuse(problems, proposal,
+           "it is moved_from %s, which is a %s, and an object cannot change its type; remove "
+           "moved_from to delete that one and create this",
+           value_text(step->moved_from), value_text(moved->type));
+  else if (displaced && is_protected(gate->marks, displaced) &&
+           (says_protect(&displaced->row) || !displaced->child))
+    refuse(problems, proposal,
+           "it is moved_from %s, so what now has its name would be deleted, but that is protected",
+           value_text(step->moved_from));
+}
+
+static void check_distinct(G_GNUC_UNUSED const Gate *gate, const Proposal *proposal,
+                           Diagnostics *problems) {
+  if (!proposal->twin)
+    return;
+  const char *own = proposal->step->path;
+  g_autofree char *path = instance_path(proposal->twin);
+  if (g_str_equal(path, own))
+    refuse(problems, proposal,
+           "its replacement may be the same object, which would then be deleted; set "
+           "lifecycle.delete_before_replace to true");
+  else
+    refuse(problems, proposal,
+           "it would be deleted, but may be the same object as the new %s; if it was renamed, give "
+           "that \"lifecycle: {moved_from: /%s}\", and else remove it in a deployment of its own",
+           path, own);
 }
 
 static void check_restricted(G_GNUC_UNUSED const Gate *gate, const Proposal *proposal,
                              Diagnostics *problems) {
-  if (is_restricted(proposal, proposal->step->action))
+  Action action = proposal->step->action;
+  if ((action == ACTION_UPDATE || action == ACTION_REPLACE) &&
+      registry_restricts(proposal->registry, proposal->goal->row.name, action_names[action]))
     refuse(problems, proposal, "this needs a step (%s) that restricted_actions forbids",
-           action_names[proposal->step->action]);
+           action_names[action]);
+}
+
+/* Whether `now` departs from a known part of `planned`. A type's check may add keys once it knows
+ * all of a value. */
+static bool departs_from(const Value *planned, const Value *now) {
+  if (value_is(planned, VALUE_UNKNOWN) || value_is(now, VALUE_UNKNOWN))
+    return false;
+  if (!value_has_unknown(planned) && !value_has_unknown(now))
+    return !value_equal(planned, now, LIKENESS_TYPED) &&
+           !(value_is_absent(planned) && value_is_absent(now));
+  if (!planned || !value_is(now, planned->kind))
+    return true;
+  for (size_t i = 0; i < planned->length; i++) {
+    const Value *part = planned->kind == VALUE_MAP ? value_lookup(now, value_key(planned, i))
+                        : i < now->length          ? value_item(now, i)
+                                                   : NULL;
+    if (departs_from(value_item(planned, i), part))
+      return true;
+  }
+  return false;
+}
+
+/* What is ignored comes from the template or from the object, by how an uncertain step ends. */
+static void check_values(Plan *approved, const Proposal *proposal, Diagnostics *problems) {
+  const Goal *goal = proposal->goal;
+  const Value *now = goal->row.properties;
+  g_autoptr(Value) planned =
+      keep_ignored(goal->ignored, plan_properties(approved, proposal->step->path), now);
+  for (size_t i = 0;
+       value_is(planned, VALUE_MAP) && value_is(now, VALUE_MAP) && i < planned->length; i++)
+    if (departs_from(value_item(planned, i), value_lookup(now, value_key(planned, i))))
+      refuse(problems, proposal, "properties.%s is not what it was in the plan; preview again",
+             value_text(value_key(planned, i)));
+}
+
+static const char *name_of_action(const Step *step) {
+  return step->action == ACTION_UPDATE && step->is_destructive ? "destructive update"
+                                                               : action_names[step->action];
 }
 
 static void check_approved(const Gate *gate, const Proposal *proposal, Diagnostics *problems) {
   const Step *step = proposal->step;
-  if (gate->approved && step->action != ACTION_SAME &&
-      !plan_allows(gate->approved, step->path, step->action))
+  if (!gate->approved || step->action == ACTION_SAME)
+    return;
+  if (!plan_allows(gate->approved, step))
     refuse(problems, proposal, "this needs a step (%s) that was not in the plan; preview again",
-           action_names[step->action]);
+           name_of_action(step));
+  else if (proposal->goal && step->action != ACTION_IMPORT)
+    check_values(gate->approved, proposal, problems);
+}
+
+static void check_previewed(const Gate *gate, const Proposal *proposal, Diagnostics *problems) {
+  const Step *step = proposal->step;
+  if (gate->previewed && !problems->errors && step_destroys(step) &&
+      !plan_allows(gate->previewed, step))
+    refuse(problems, proposal,
+           "this needs a step (%s) that the preview could not foresee; preview and deploy again",
+           name_of_action(step));
 }
 
 /* Policies come last, and are spared a step that is refused anyway. */
@@ -198,7 +303,9 @@ static const struct {
     {RULE_KNOWN, check_known},         {RULE_SETTLED, check_settled},
     {RULE_IMMUTABLE, check_immutable}, {RULE_EXTERNAL, check_external},
     {RULE_PROTECT, check_protect},     {RULE_RESTRICTED, check_restricted},
-    {RULE_APPROVED, check_approved},   {RULE_POLICIES, check_policies},
+    {RULE_MOVE, check_move},           {RULE_DISTINCT, check_distinct},
+    {RULE_APPROVED, check_approved},   {RULE_PREVIEWED, check_previewed},
+    {RULE_POLICIES, check_policies},
 };
 
 /* A nested stack's Retain covers what it holds, unless the stack stays and only drops a resource.
@@ -208,6 +315,14 @@ static bool is_retained(const Gate *gate, const Instance *instance) {
     return true;
   const Instance *owner = instance->stack->owner;
   return owner && !marks_have(gate->marks, owner, MARK_WANTED) && is_retained(gate, owner);
+}
+
+/* An object that a create has merely found is ours to delete only once that create stands. */
+bool gate_would_forget(const Gate *gate, const Instance *instance) {
+  bool is_undone =
+      !instance_was_made(instance) || (gate->undo && undo_has_made(gate->undo, instance));
+  return instance->row.external || (instance->row.adopted && is_undone) ||
+         is_retained(gate, instance);
 }
 
 Ruling gate_check(const Gate *gate, const Proposal *proposal, Diagnostics *problems) {
@@ -221,13 +336,9 @@ Ruling gate_check(const Gate *gate, const Proposal *proposal, Diagnostics *probl
       rules[i].check(gate, proposal, problems);
   if (problems->errors > earlier_errors)
     return RULING_REFUSE;
-  bool keeps_object = proposal->step->action == ACTION_DELETE &&
-                      (proposal->instance->row.external || is_retained(gate, proposal->instance));
+  bool keeps_object =
+      proposal->step->action == ACTION_DELETE && gate_would_forget(gate, proposal->instance);
   return keeps_object ? RULING_FORGET : RULING_ALLOW;
-}
-
-bool gate_would_refuse_replacing(const Proposal *proposal) {
-  return is_goal_protected(proposal) || is_restricted(proposal, ACTION_REPLACE);
 }
 
 bool gate_would_refuse_deleting(const Gate *gate, const Instance *instance) {

@@ -17,6 +17,7 @@ G_BEGIN_DECLS
 /* What holds for a whole run. Every pointer is borrowed and nullable. */
 typedef struct {
   Plan *approved;
+  Plan *previewed; /* when applying */
   Policies *policies;
   const Undo *undo;   /* in a rollback */
   const Marks *marks; /* of the walk that builds */
@@ -29,11 +30,14 @@ typedef struct {
 typedef struct {
   const Step *step;
   const Instance *instance; /* that it changes, replaces or deletes; nullable */
+  const Instance *twin;     /* of a delete: a new instance that may be the same object; nullable */
   /* Unless it is a delete: */
   const Goal *goal;
   const Stack *stack;
   const Registry *registry;
   const Value *forbidden; /* as in a Diff */
+  bool surely_wipes;      /* likewise */
+  bool is_instance_gone;
   Place place;
 } Proposal;
 
@@ -46,7 +50,7 @@ typedef enum {
 Ruling gate_check(const Gate *gate, const Proposal *proposal, Diagnostics *problems);
 
 /* For choosing what to propose. These ask no policy. */
-bool gate_would_refuse_replacing(const Proposal *proposal);
+bool gate_would_forget(const Gate *gate, const Instance *instance);
 bool gate_would_refuse_deleting(const Gate *gate, const Instance *instance);
 
 G_END_DECLS

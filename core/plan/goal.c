@@ -36,3 +36,12 @@ Value *keep_ignored(const Value *paths, const Value *map, const Value *old) {
   }
   return result;
 }
+
+Value *goal_properties_over(const Goal *goal, const Value *old) {
+  const Value *wanted = goal->row.properties;
+  g_autoptr(Value) properties = keep_ignored(goal->ignored, wanted, old);
+  bool has_settings = goal->ignored && goal->type && goal->type->api.provider &&
+                      value_get(wanted, PROVIDER_PROPERTY);
+  return has_settings ? keep_old_at(properties, wanted, PROVIDER_PROPERTY)
+                      : g_steal_pointer(&properties);
+}

@@ -6,6 +6,8 @@
 
 G_BEGIN_DECLS
 
+#define PROVIDER_PROPERTY "provider"
+
 typedef struct {
   const Type *type; /* NULL for a template */
   Container container;
@@ -27,6 +29,9 @@ static inline bool type_has_effects(const Type *type) {
 static inline bool type_plans_whole(const Type *type) {
   return type_has(type, HEARTH_TYPE_WHOLE_PLAN) && type->api.plan;
 }
+static inline bool type_plans_replacement(const Type *type) {
+  return type_has(type, HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_PLANS_CREATE) && type->api.plan;
+}
 
 /* Whether `row` is of the goal's type, whatever the registry calls that. */
 static inline bool goal_is_like(const Goal *goal, const ResourceRow *row) {
@@ -37,5 +42,8 @@ static inline bool goal_is_like(const Goal *goal, const ResourceRow *row) {
 Value *keep_old_at(const Value *map, const Value *old, const char *path);
 /* The same for each of a list of paths, in which "*" stands for everything. All are nullable. */
 Value *keep_ignored(const Value *paths, const Value *map, const Value *old);
+/* The goal's properties, with what it ignores taken from `old` (nullable). "*" does not stand for
+ * its provider's settings, which are no part of the object. */
+Value *goal_properties_over(const Goal *goal, const Value *old);
 
 G_END_DECLS

@@ -23,6 +23,17 @@ enum {
 
   /* In a selection: */
   MARK_SELECTED = 512,
+
+  /* By the walk that builds, about objects that may be shared or in the way: */
+  MARK_CREATED = 1024,  /* by this run, and not as a replacement */
+  MARK_OBSTACLE = 2048, /* in a preview: it goes before its successor is made */
+  MARK_CLEARED = 4096,  /* that has been done, as far as it could be */
+  MARK_IN_STEP = 8192,  /* a step on it is queued or running */
+
+  /* By the walk that deletes, in the same table: */
+  MARK_LEAVING = 16384,  /* its turn is to come */
+  MARK_RELEASED = 32768, /* it has given up its claim to its object */
+  MARK_RETAINED = 65536, /* it never will */
 };
 
 typedef struct Marks Marks;

@@ -9,6 +9,7 @@ typedef struct {
   GArray *steps;
   GHashTable *by_path; /* built when first needed */
   size_t counts[ACTION_COUNT];
+  bool destroys; /* some step does, or may */
 } Plan;
 
 Plan *plan_new(void);
@@ -21,14 +22,21 @@ static inline const Step *plan_step(const Plan *plan, size_t index) {
   return &g_array_index(plan->steps, Step, index);
 }
 
+void plan_make_certain(Plan *plan, size_t index);
+
 bool plan_has(Plan *plan, const char *path, Action action);
-bool plan_guards(Plan *plan, const char *path);
 /* Whether the step at this path, or one above it, depends on an unknown value. */
 bool plan_doubts(Plan *plan, const char *path);
-bool plan_allows(Plan *plan, const char *path, Action action);
+/* A step that destroys must have been shown as one, or lie in what was shown as at risk. */
+bool plan_allows(Plan *plan, const Step *step);
+/* The properties of the step at this path, with unknowns where it had them; nullable. */
+const Value *plan_properties(Plan *plan, const char *path);
 
-/* The steps as a list, and back; NULL if it is no such list. */
+/* The steps as a list, for people and scripts. */
 Value *plan_to_value(const Plan *plan);
+/* The same with each step's properties, so that a deployment can be held to them. */
+Value *plan_pack(const Plan *plan);
+/* From either; NULL if it is no such list. */
 Plan *plan_from_value(const Value *steps);
 size_t counts_total(const size_t *counts);
 /* A map of each action's name to its count. */

@@ -1,7 +1,7 @@
 #include "core/plan/planner.h"
 
-static bool is_being_deleted(const Instance *instance) {
-  return instance->row.status.verb == VERB_DELETE && !instance->child;
+static bool has_object(const Prior *prior, const Instance *instance) { /* nullable */
+  return instance && instance->row.physical_id && instance != prior->gone;
 }
 
 static void add_candidate(GPtrArray **candidates, const Goal *goal, Instance *instance) {
@@ -15,7 +15,7 @@ static void add_candidate(GPtrArray **candidates, const Goal *goal, Instance *in
 
 GPtrArray *planner_candidates(const Goal *goal, const Prior *prior) {
   GPtrArray *candidates = NULL;
-  if (prior->current)
+  if (has_object(prior, prior->current))
     add_candidate(&candidates, goal, prior->current);
   for (Instance *old = prior->newest; old; old = old->previous)
     if (old != prior->current && old->row.retired && !old->row.external)
@@ -32,8 +32,12 @@ static void compare(Diff *diff, const Goal *goal, const Prior *prior, const Inst
                     value_text(goal->row.type));
     return;
   }
-  if (instance != prior->restored || !prior->is_restored_intact)
+  if (instance == prior->whole) {
+    diff_raise(diff, ACTION_UPDATE, true);
+    step_add_reason(&diff->step, "its delete did not finish, and it is still whole");
+  } else if (instance != prior->restored || !prior->is_restored_intact) {
     diff_status(diff, goal, old->status);
+  }
   /* Its successor may have written to the same object since. */
   diff->calls_update |= instance != prior->current && type_has(goal->type, HEARTH_TYPE_SHARED_IDS);
   if (!goal->row.external)
@@ -46,6 +50,8 @@ static void revive(Decision *decision, Instance *old, const Diff *revival) {
   decision->kept = old;
   decision->diff.calls_update = revival->calls_update;
   decision->diff.forbidden = NULL;
+  decision->diff.surely_wipes = revival->surely_wipes;
+  step->is_destructive = revival->step.is_destructive;
   step->action = decision->current ? ACTION_REPLACE : ACTION_CREATE;
   step->is_revival = true;
   step_add_reason(step, "an earlier instance that was never deleted is used again");
@@ -61,7 +67,7 @@ static void consider_revival(Decision *decision, const Goal *goal, const Prior *
   Step *step = &decision->diff.step;
   for (Instance *old = prior->newest; old && step->action != ACTION_SAME; old = old->previous) {
     if (old == prior->current || !old->row.retired || old->row.external ||
-        (old->row.status.phase != PHASE_COMPLETE && !old->child))
+        (old->row.status.phase != PHASE_COMPLETE && !old->child && old != prior->whole))
       continue;
     g_auto(Diff) revival = {0};
     compare(&revival, goal, prior, old);
@@ -97,34 +103,36 @@ static bool needs_reading(const Goal *goal, const Prior *prior) {
 static void decide_on_new(Step *step, const Prior *prior) {
   step->action = prior->inherited ? ACTION_REPLACE : ACTION_CREATE;
   step->is_certain = !prior->is_stack_uncertain;
+  if (prior->gone)
+    step_add_reason(step, "its object is no longer there");
   if (prior->inherited)
     step_add_reason(step, "the nested stack that holds it is replaced");
 }
 
 static Instance *find_former(const Prior *prior) {
-  if (prior->current && prior->current->row.physical_id)
+  if (has_object(prior, prior->current))
     return prior->current;
   for (Instance *old = prior->newest; old; old = old->previous)
-    if (old->row.physical_id)
+    if (has_object(prior, old))
       return old;
   return prior->inherited;
 }
 
-static Instance *find_obstacle(const Goal *goal, Instance *former) {
+static Instance *find_obstacle(const Goal *goal, const Prior *prior, Instance *former) {
   /* A delete that was begun is finished first, or it might take the new object with it. */
   for (Instance *old = stack_newest(former->stack, former->row.name); old; old = old->previous)
-    if (is_being_deleted(old))
+    if (instance_is_being_deleted(old))
       return old;
   const Value *chosen = value_get(goal->row.lifecycle, "delete_before_replace");
   bool deletes_first =
       chosen ? value_is_true(chosen) : type_has(goal->type, HEARTH_TYPE_DELETE_FIRST);
-  return deletes_first ? former : NULL;
+  return deletes_first && former != prior->cleared ? former : NULL;
 }
 
 static void choose_instance(Decision *decision, const Goal *goal, const Prior *prior) {
   Diff *diff = &decision->diff;
   if (prior->is_forced && prior->current && !goal->row.external) {
-    diff_raise(diff, prior->current->row.physical_id ? ACTION_REPLACE : ACTION_CREATE, true);
+    diff_raise(diff, has_object(prior, prior->current) ? ACTION_REPLACE : ACTION_CREATE, true);
     step_add_reason(&diff->step, "--replace names it");
   } else if (prior->restored && prior->restored != prior->current) {
     consider_restoring(decision, goal, prior);
@@ -137,11 +145,11 @@ static void choose_instance(Decision *decision, const Goal *goal, const Prior *p
                            prior->is_restored_intact && !goal->container &&
                            decision->kept->row.status.phase != PHASE_COMPLETE;
   decision->former = decision->kept ? NULL : find_former(prior);
-  decision->obstacle = decision->former ? find_obstacle(goal, decision->former) : NULL;
+  decision->obstacle = decision->former ? find_obstacle(goal, prior, decision->former) : NULL;
 }
 
 Decision planner_decide(const Goal *goal, const Prior *prior) {
-  Decision decision = {.current = prior->current};
+  Decision decision = {.current = prior->current, .is_current_gone = prior->gone};
   Step *step = &decision.diff.step;
   if (prior->is_moved) {
     step->moved_from = value_string_take(instance_path(prior->current));
@@ -152,7 +160,7 @@ Decision planner_decide(const Goal *goal, const Prior *prior) {
     step->is_certain = !value_has_unknown(goal->row.physical_id);
     return decision;
   }
-  if (prior->current && prior->current->row.physical_id)
+  if (has_object(prior, prior->current))
     compare(&decision.diff, goal, prior, prior->current);
   else
     decide_on_new(step, prior);
@@ -162,6 +170,7 @@ Decision planner_decide(const Goal *goal, const Prior *prior) {
   if (prior->are_members_unknown) {
     step->action = MAX(step->action, decision.kept ? ACTION_UPDATE : ACTION_SAME);
     step->is_certain = false;
+    step->is_destructive = decision.kept && decision.kept->child->instances->len;
     step_add_reason(step, "its members cannot be known yet");
   }
   return decision;
@@ -183,7 +192,7 @@ void planner_decide_external(Decision *decision, const Goal *goal) {
 
 ResourceRow planner_correct_delete(const Goal *goal, const Prior *prior, const Instance *instance) {
   ResourceRow next = instance_draft(instance);
-  if (!is_being_deleted(instance) || next.external)
+  if (!instance_is_being_deleted(instance) || next.external)
     return next;
   g_auto(Diff) diff = {0};
   diff_properties(&diff, goal, &instance->row, provider_plan_for(prior->plans, instance));

@@ -21,6 +21,11 @@ typedef struct {
   bool is_stack_uncertain; /* its stack is new only if an uncertain replacement comes about */
   bool are_members_unknown;
 
+  /* What reads have found: */
+  const Instance *gone;    /* `current`, if its object is not there */
+  const Instance *whole;   /* its delete did not finish, and its object is intact */
+  const Instance *cleared; /* a nested stack that was deleted first, but for what moves out of it */
+
   /* In a rollback: the instance that it had before the failed run, if that still exists. */
   Instance *restored;
   bool is_restored_intact; /* that run began no update or delete of it */
@@ -34,7 +39,8 @@ typedef struct {
   Instance *former;  /* the one that a new one takes over from; nullable */
   /* Must be gone before the new one is made; nullable. */
   Instance *obstacle;
-  bool keeps_status; /* `kept` is only put back, so an earlier failure of it still stands */
+  bool is_current_gone; /* it is forgotten, and not retired */
+  bool keeps_status;    /* `kept` is only put back, so an earlier failure of it still stands */
 } Decision;
 
 static inline void decision_clear(Decision *decision) { diff_clear(&decision->diff); }

@@ -71,11 +71,12 @@ void policies_ask_tree(Policies *policies, Diagnostics *problems) {
   ask_of_tree(policies, policies->all, problems);
 }
 
-static Value *describe(const char *path, Action action, const ResourceRow *row) {
+static Value *describe(const Step *step, const ResourceRow *row) {
   g_auto(Builder) fields = {0};
-  builder_set(&fields, "path", value_string(path));
+  builder_set(&fields, "path", value_string(step->path));
   builder_set(&fields, "type", value_ref(row->implementation));
-  builder_set(&fields, "action", value_string(action_names[action]));
+  builder_set(&fields, "action", value_string(action_names[step->action]));
+  builder_set(&fields, "destructive", value_boolean(step_destroys(step)));
   builder_set(&fields, "properties",
               row->properties ? value_ref(row->properties) : value_empty_map());
   return builder_map(&fields);
@@ -99,12 +100,13 @@ static Value *remember(Policies *policies, const char *path, Action action, Valu
 void policies_note_kept(Policies *policies, const Instance *instance) {
   g_autofree char *path = instance->row.physical_id ? instance_path(instance) : NULL;
   if (path)
-    value_unref(remember(policies, path, ACTION_SAME, describe(path, ACTION_SAME, &instance->row)));
+    value_unref(
+        remember(policies, path, ACTION_SAME, describe(&(Step){.path = path}, &instance->row)));
 }
 
 void policies_ask_resource(Policies *policies, const Step *step, const ResourceRow *row,
                            bool applies, Place place, Diagnostics *problems) {
-  Value *resource = describe(step->path, step->action, row);
+  Value *resource = describe(step, row);
   g_autoptr(Value) before = remember(policies, step->path, step->action, resource);
   for (guint i = 0; i < policies->all->len; i++)
     ask(policies, policies->all->pdata[i], resource, place, problems);

@@ -72,6 +72,15 @@ void undo_free(Undo *undo) {
 
 const GArray *undo_steps(const Undo *undo) { return undo->steps; }
 
+bool undo_has_cleaned_up(const Undo *undo) {
+  for (guint i = 0; i < undo->steps->len; i++) {
+    const Step *step = &g_array_index(undo->steps, Step, i);
+    if (step->action == ACTION_DELETE && !step->is_early)
+      return true;
+  }
+  return false;
+}
+
 bool undo_has_made(const Undo *undo, const Instance *instance) {
   return instance->row.id > undo->origin_id;
 }

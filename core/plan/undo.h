@@ -13,6 +13,8 @@ void undo_free(Undo *undo);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Undo, undo_free)
 
 const GArray *undo_steps(const Undo *undo);
+/* Whether the run had made everything, and had begun to delete what it no longer wanted. */
+bool undo_has_cleaned_up(const Undo *undo);
 bool undo_has_made(const Undo *undo, const Instance *instance);
 /* Whether it was waiting to be deleted before the run took it back. */
 bool undo_has_revived(const Undo *undo, const Instance *instance);

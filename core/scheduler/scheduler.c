@@ -210,7 +210,8 @@ static bool is_asked_to_cancel(Scheduler *scheduler, gint64 now) {
          count > root->cancellations;
 }
 
-static void check_cancellation(Scheduler *scheduler) {
+static void check_cancellation(void *data) {
+  Scheduler *scheduler = data;
   const SchedulerConfig *config = &scheduler->config;
   gint64 now = g_get_monotonic_time();
   if (scheduler->cancellation)
@@ -254,6 +255,8 @@ static void await_news(Scheduler *scheduler) {
 }
 
 void scheduler_drain(Scheduler *scheduler) {
+  /* A job may have to wait for a serial plugin, whose task may be waiting to be cancelled. */
+  WaitHook outer = call_set_wait_hook((WaitHook){check_cancellation, scheduler});
   for (;;) {
     run_jobs(scheduler);
     check_cancellation(scheduler);
@@ -265,7 +268,8 @@ void scheduler_drain(Scheduler *scheduler) {
     if (scheduler->jobs->len)
       continue;
     if (!awaits && !scheduler->running && g_sequence_is_empty(scheduler->pauses))
-      return;
+      break;
     await_news(scheduler);
   }
+  call_set_wait_hook(outer);
 }

@@ -28,10 +28,15 @@ Value *dependencies_union(const Value *a, const Value *b) {
 }
 
 bool dependencies_hold(const Value *ids, int64_t id) {
-  for (size_t i = 0; i < value_count(ids); i++)
-    if (value_item(ids, i)->as.integer == id)
-      return true;
-  return false;
+  size_t low = 0;
+  for (size_t high = value_count(ids); low < high;) {
+    size_t middle = low + (high - low) / 2;
+    if (value_item(ids, middle)->as.integer < id)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low < value_count(ids) && value_item(ids, low)->as.integer == id;
 }
 
 static GHashTable *index_by_id(const Stack *stack) {

@@ -11,6 +11,10 @@ Value *dependencies_from(Builder *ids);
 Value *dependencies_union(const Value *a, const Value *b);
 bool dependencies_hold(const Value *ids, int64_t id);
 
+/* Among former dependencies, the negated id of a nested stack that the instance has been moved out
+ * of. It still goes after that stack's dependents, and before its dependencies. */
+static inline bool is_former_owner(int64_t id) { return id < 0; }
+
 typedef bool InstanceTest(const Instance *instance, const void *data);
 
 /* Over `stack->instances`: each needs its dependencies, present and former. Where `only_former`

@@ -36,15 +36,17 @@ typedef struct {
   Value *type;
   Action action;
   bool is_certain; /* it does not depend on an unknown value */
-  bool is_guarded; /* the gate would refuse to replace this resource */
-  Value *reasons;  /* a list of sentences */
-  Value *changed;  /* a map of properties to HEARTH_CHANGE_* */
-  Value *changes;  /* for people; see list_changes() */
+  /* It is an update that wipes the object, or that may delete what a preview cannot see. */
+  bool is_destructive;
+  Value *reasons; /* a list of sentences */
+  Value *changed; /* a map of properties to HEARTH_CHANGE_* */
+  Value *changes; /* for people; see list_changes() */
 
   Value *moved_from;    /* the path that its instance had */
   int64_t displaced_id; /* the instance that the move retired, or 0 */
   bool is_revival;      /* it takes back a retired instance */
   bool is_replaced;     /* it deletes what a replacement has made needless */
+  bool is_early;        /* it deletes before the run has made everything */
   Snapshot *old;        /* the instance that it changes, replaces or deletes */
   Value *new_properties;
 
@@ -58,6 +60,10 @@ typedef struct {
 
 void step_clear(Step *step);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Step, step_clear)
+
+static inline bool step_destroys(const Step *step) {
+  return step->action == ACTION_DELETE || step->action == ACTION_REPLACE || step->is_destructive;
+}
 
 void step_add_reason(Step *step, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A list of maps of property, before, after and replaces. All three arguments are nullable. */

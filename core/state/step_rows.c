@@ -9,7 +9,10 @@
 static const struct {
   const char *key;
   size_t offset;
-} flags[] = {{"revived", offsetof(Step, is_revival)}, {"replaced", offsetof(Step, is_replaced)}};
+} flags[] = {{"revived", offsetof(Step, is_revival)},
+             {"replaced", offsetof(Step, is_replaced)},
+             {"early", offsetof(Step, is_early)},
+             {"destructive", offsetof(Step, is_destructive)}};
 
 static Value *pack_details(const Step *step) {
   g_auto(Builder) details = {0};

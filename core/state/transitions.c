@@ -1,5 +1,7 @@
 #include "core/state/transitions.h"
 
+#include "core/state/dependencies.h"
+
 static bool is_live(const Instance *instance) { return !instance->saving.is_removed; }
 
 static bool makes(Verb verb) { return verb == VERB_CREATE || verb == VERB_ADOPT; }
@@ -88,4 +90,45 @@ void transition_move(Journal *journal, Instance *instance, Stack *stack, const V
 void transition_forget(Journal *journal, Instance *instance) {
   g_assert(is_live(instance));
   journal_remove(journal, instance);
+}
+
+static void splice(Value **ids, const Instance *owner, const ResourceRow *gone) {
+  if (!dependencies_hold(*ids, gone->id))
+    return;
+  g_autoptr(Value) inherited = dependencies_union(gone->dependencies, gone->former_dependencies);
+  g_autoptr(Value) all = dependencies_union(*ids, inherited);
+  g_auto(Builder) kept = {0};
+  for (size_t i = 0; i < all->length; i++)
+    if (value_item(all, i)->as.integer != gone->id &&
+        value_item(all, i)->as.integer != owner->row.id)
+      builder_add(&kept, value_ref(value_item(all, i)));
+  value_replace(ids, dependencies_from(&kept));
+}
+
+/* Those that depended on it now depend on what it did, so that the order of deletion holds. */
+static void splice_out(Journal *journal, const Instance *gone) {
+  for (guint i = 0; i < gone->stack->instances->len; i++) {
+    Instance *other = stack_instance(gone->stack, i);
+    if (other->saving.is_removed ||
+        !(dependencies_hold(other->row.dependencies, gone->row.id) ||
+          dependencies_hold(other->row.former_dependencies, gone->row.id)))
+      continue;
+    g_auto(ResourceRow) next = instance_draft(other);
+    splice(&next.dependencies, other, &gone->row);
+    splice(&next.former_dependencies, other, &gone->row);
+    transition_amend(journal, other, &next);
+  }
+}
+
+void transition_vanish(Journal *journal, Instance *instance) {
+  splice_out(journal, instance);
+  transition_forget(journal, instance);
+}
+
+void transition_set_unverified(Journal *journal, Instance *instance, bool is_unverified) {
+  g_assert(is_live(instance));
+  if (instance->row.unverified == is_unverified)
+    return;
+  instance->row.unverified = is_unverified;
+  journal_save(journal, instance);
 }

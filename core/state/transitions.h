@@ -45,5 +45,8 @@ void transition_revive(Journal *journal, Instance *instance);
 void transition_move(Journal *journal, Instance *instance, Stack *stack, const Value *name);
 /* With all that it holds. */
 void transition_forget(Journal *journal, Instance *instance);
+/* The same for one whose object is gone, while others still depend on it. */
+void transition_vanish(Journal *journal, Instance *instance);
+void transition_set_unverified(Journal *journal, Instance *instance, bool is_unverified);
 
 G_END_DECLS

@@ -2,22 +2,25 @@
 #include "core/walk/visit.h"
 
 #include "base/text.h"
+#include "core/execute/identity.h"
 #include "core/execute/reading.h"
 
 typedef struct {
-  const Goal *goal;
+  const Work *work;
   const Instance *found;
 } Search;
 
 static void note_owner(Instance *instance, void *data) {
   Search *search = data;
-  if (row_holds_object(&instance->row, search->goal->type, &search->goal->row))
+  const Goal *goal = &search->work->goal;
+  if (!instance->row.external &&
+      executor_is_same_object(search->work->executor, goal->type, &goal->row, &instance->row))
     search->found = instance;
 }
 
 static void check_unowned(Work *work) {
   const Goal *goal = &work->goal;
-  Search search = {goal, NULL};
+  Search search = {work, NULL};
   stack_foreach(work->executor->journal->root, note_owner, &search);
   g_autofree char *id = text_describe(goal->row.physical_id);
   g_autofree char *owner = search.found ? instance_path(search.found) : NULL;
@@ -37,13 +40,36 @@ static void describe(Work *work, const Value *wanted) {
   if (!work->decision.kept)
     step_add_reason(step, read->external ? "it stands for the external object %s" : "it adopts %s",
                     id);
+  g_autoptr(Value) heeded = keep_ignored(work->goal.ignored, wanted, read->properties);
   step->changes =
-      read->external ? value_empty_list() : list_changes(read->properties, wanted, NULL);
+      read->external ? value_empty_list() : list_changes(read->properties, heeded, NULL);
+}
+
+#define EXISTS_ALREADY "it exists already; import adopts only what the stack does not have"
+
+/* An import that was interrupted can be run again. Some types make up a new id at each. */
+static void conclude_repeat(Visit *visit, const ResourceRow *imported) {
+  const ResourceRow *read = &visit->work.goal.row;
+  if (value_equal(read->physical_id, imported->physical_id, LIKENESS_TYPED) ||
+      (value_get(read->attributes, "id") &&
+       value_equal(read->attributes, imported->attributes, LIKENESS_TYPED))) {
+    visit->node->action = ACTION_SAME;
+    node_hold(visit->node, false);
+    visit_end(visit, RESULT_DONE);
+    return;
+  }
+  diagnostics_error(visit->work.problems, PROBLEM_REFUSED, visit->work.place, EXISTS_ALREADY);
+  visit_give_up(visit);
 }
 
 /* `wanted` are the template's properties, since the goal now has the object's. */
 static void conclude(Visit *visit, const Value *wanted) {
   Work *work = &visit->work;
+  const Instance *current = work->decision.current;
+  if (!visit_has_errors(visit) && !work->goal.row.external && current && current->row.physical_id) {
+    conclude_repeat(visit, &current->row);
+    return;
+  }
   if (!visit_has_errors(visit) && work->goal.row.external)
     planner_decide_external(&work->decision, &work->goal);
   else if (!visit_has_errors(visit))
@@ -80,8 +106,10 @@ static const char *objection_to_import(const Work *work) {
   const Instance *current = work->decision.current;
   if (work->goal.container || !type_has_effects(work->goal.type))
     return "its type makes no object outside hearth, so there is nothing to import";
-  if (current && current->row.physical_id)
-    return "it exists already; import adopts only what the stack does not have";
+  if (current && current->row.physical_id &&
+      (current->row.status.verb != VERB_ADOPT || work->decision.diff.step.moved_from ||
+       !goal_is_like(&work->goal, &current->row)))
+    return EXISTS_ALREADY;
   return work->goal.row.external ? "it has an external_id; deploy it instead" : NULL;
 }
 

@@ -2,11 +2,12 @@
 #include "core/walk/visit.h"
 
 #include "core/execute/questions.h"
-#include "core/plan/deletions.h"
 #include "core/plan/selection.h"
 #include "core/state/transitions.h"
 #include "core/walk/containers.h"
 #include "core/walk/definition.h"
+#include "core/walk/delete_first.h"
+#include "core/walk/moves.h"
 #include "core/walk/restore.h"
 #include "core/walk/stack_rows.h"
 
@@ -18,8 +19,7 @@ static bool must_give_up(const Visit *visit) {
 static void keep_ignored_of(Goal *goal, const Instance *kept) {
   if (!goal->ignored)
     return;
-  value_replace(&goal->row.properties,
-                keep_ignored(goal->ignored, goal->row.properties, kept->row.properties));
+  value_replace(&goal->row.properties, goal_properties_over(goal, kept->row.properties));
   if (goal->parameters)
     value_replace(&goal->parameters,
                   keep_ignored(goal->ignored, goal->parameters, kept->child->row.parameters));
@@ -33,22 +33,10 @@ static void correct_failed_delete(Visit *visit, Instance *instance) {
   transition_amend(visit->work.executor->journal, instance, &next);
 }
 
-static void park(Visit *visit) {
-  Node *node = visit->node;
-  Run *run = node->walk->run;
-  Instance *obstacle = visit->work.decision.obstacle;
-  if (!run->early)
-    run->early = marks_new();
-  deletions_add_early(run->early, obstacle, &run->gate, run->marks, run->config.preview);
-  node->awaited = obstacle;
-  g_ptr_array_add(run->parked, node);
-  visit_close(visit);
-}
-
 /* Whether the old instance was deleted first. */
 static bool completes_replacement(const Run *run, const Step *step) {
-  return run->has_parked && step->action == ACTION_CREATE &&
-         plan_has(run->config.preview, step->path, ACTION_REPLACE);
+  return run->has_deleted_first && step->action == ACTION_CREATE &&
+         plan_has(run->gate.previewed, step->path, ACTION_REPLACE);
 }
 
 static void take_step(Visit *visit) {
@@ -70,18 +58,69 @@ static void take_step(Visit *visit) {
   if (adopts) {
     visit_adopt(visit);
   } else if (visit->work.decision.obstacle && run_applies(run)) {
-    park(visit);
+    Instance *obstacle = visit->work.decision.obstacle;
+    visit_close(visit);
+    park_to_delete(node, obstacle);
   } else {
+    visit_mark_in_step(visit, true);
     visit_record(visit);
     node->container ? visit_enter(visit) : execute_step(&visit->work);
   }
 }
 
+static void ask_type(Visit *visit);
+static void decide(Work *work);
+
+static void ask_about(Visit *visit, GPtrArray *instances) {
+  const Node *node = visit->node;
+  execute_ask(&visit->work, &(Questions){instances, node->walk->run->config.trusts_state,
+                                         instances && type_plans_replacement(node->type) &&
+                                             node_has_pending_dependencies(node),
+                                         decide});
+}
+
+/* Its successor's plan tells a preview what stays known, and must pass before anything is deleted.
+ */
+static bool asks_for_create(Visit *visit) {
+  const Work *work = &visit->work;
+  const Run *run = visit->node->walk->run;
+  if (!work->decision.former || !type_plans_replacement(work->goal.type) ||
+      visit->has_planned_create || work->goal.row.external ||
+      provider_plan_for(work->plans, NULL) ||
+      !(run_previews(run) || (run_applies(run) && work->decision.obstacle)))
+    return false;
+  GPtrArray *nothing = g_ptr_array_new();
+  g_ptr_array_add(nothing, NULL);
+  visit->has_planned_create = true;
+  ask_about(visit, nothing);
+  return true;
+}
+
+/* An instance of this resource that is being deleted for the sake of another, or just has been. */
+static const Instance *find_leaving(const Visit *visit) {
+  const Marks *marks = visit->node->walk->run->marks;
+  const Prior *prior = &visit->prior;
+  const Instance *current = prior->current;
+  if (current && (current->saving.is_removed || marks_have(marks, current, MARK_LEAVING)))
+    return current;
+  for (const Instance *each = prior->newest; each; each = each->previous)
+    if (each->saving.is_removed || marks_have(marks, each, MARK_LEAVING))
+      return each;
+  return NULL;
+}
+
 static void decide(Work *work) {
   Visit *visit = (Visit *)work;
+  Node *node = visit->node;
   Prior *prior = &visit->prior;
   if (must_give_up(visit)) {
     visit_give_up(visit);
+    return;
+  }
+  const Instance *leaving = find_leaving(visit);
+  if (leaving) {
+    visit_close(visit);
+    park_until_gone(node, leaving);
     return;
   }
   prior->plans = work->plans;
@@ -89,7 +128,10 @@ static void decide(Work *work) {
     correct_failed_delete(visit, each);
   if (prior->is_moved)
     correct_failed_delete(visit, prior->current);
+  decision_clear(&work->decision);
   work->decision = planner_decide(&work->goal, prior);
+  if (visit_verify(visit, ask_type) || asks_for_create(visit))
+    return;
   visit_name_step(visit);
   if (work->decision.kept)
     keep_ignored_of(&work->goal, work->decision.kept);
@@ -120,9 +162,13 @@ static Prior gather_prior(const Node *node, const Goal *goal, Diagnostics *probl
                  .is_moved = source,
                  .is_imported = is_named(node, run->config.imports),
                  .is_forced = is_forced(node, current),
-                 .may_revive = !node->awaited,
+                 .may_revive = !node->has_deleted_first,
                  .is_stack_uncertain = walk->is_uncertain,
                  .are_members_unknown = node->container && !container_is_known(goal)};
+  const Instance *replaced = current ? current : prior.inherited;
+  prior.cleared = replaced && replaced->child && marks_have(run->marks, replaced, MARK_CLEARED)
+                      ? replaced
+                      : NULL;
   if (node->past)
     restore_prior(&prior, node);
   return prior;
@@ -152,14 +198,15 @@ static const Value *id_before_repair(const Node *node) {
   return value_is_absent(id) ? NULL : id;
 }
 
+/* Again after a read, which may have changed the row. */
 static void ask_type(Visit *visit) {
-  const Node *node = visit->node;
-  visit->prior = gather_prior(node, &visit->work.goal, visit->work.problems);
-  visit->work.replaced_id = id_before_repair(node);
-  execute_ask(&visit->work,
-              &(Questions){list_questions(visit), node->walk->run->config.trusts_state,
-                           type_plans_whole(node->type) && node_has_pending_dependencies(node),
-                           decide});
+  Work *work = &visit->work;
+  visit->prior = gather_prior(visit->node, &work->goal, work->problems);
+  visit->prior.gone = visit->gone;
+  visit->prior.whole = visit->whole;
+  work->replaced_id = id_before_repair(visit->node);
+  g_clear_pointer(&work->plans, g_array_unref);
+  ask_about(visit, list_questions(visit));
 }
 
 static void visit_unselected(Visit *visit) {
@@ -191,6 +238,7 @@ static void visit_under_unknown_condition(Visit *visit) {
   Node *node = visit->node;
   Step *step = visit_step(visit);
   step->action = node_current(node) ? ACTION_UPDATE : ACTION_CREATE;
+  step->is_destructive = step->action == ACTION_UPDATE;
   step_add_reason(step, "whether it exists hangs on a condition that is not known yet");
   visit_name_step(visit);
   if (node->is_selected)
@@ -229,8 +277,6 @@ static void visit_resource(Node *node) {
     visit_unselected(visit);
 }
 
-static void pass_barrier(void *barrier) { node_finish(barrier, RESULT_DONE); }
-
 /* Whether its step may act, wait, or be refused for what only a preview shows. */
 static bool needs_preview(const Node *node) {
   const Definition *definition = node->definition;
@@ -248,8 +294,7 @@ void walk_visit(void *data, size_t index, bool is_blocked) {
   if (is_blocked || scheduler_is_stopping(executor->scheduler)) {
     node_finish(node, RESULT_SKIPPED);
   } else if (!node->definition) {
-    bool pauses = executor->kind->applies && node_find_dependency(node, node_has_changed, false);
-    scheduler_pause(executor->scheduler, pauses ? walk->layout.pause : 0, pass_barrier, node);
+    barrier_visit(node);
   } else if (node->is_off || (node->past && restore_leaves_out(node))) {
     node_finish(node, RESULT_DONE);
   } else {

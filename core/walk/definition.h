@@ -22,7 +22,7 @@ Value *node_add_provider(const Node *node, const Value *properties, Diagnostics 
 /* evaluate.c */
 void goal_evaluate(Goal *goal, const Node *node, Diagnostics *problems);
 
-/* trace.c. Each gives a list of the names of the parameters and resources that are read. */
+/* trace.c. Each gives a map such as Scope.trace. */
 Value *node_trace(const Node *node, const Expr *expr);
 const Value *node_trace_property(Node *node, const Value *name); /* borrowed */
 /* What the property is written as; NULL if it is not. */
@@ -33,5 +33,7 @@ Node *walk_node_named(const Walk *walk, const Value *name);
 /* outputs.c */
 void walk_check_outputs(Walk *walk);
 void walk_settle_outputs(Walk *walk);
+/* After a failure: stores those that can be evaluated. The others stay as they were. */
+void walk_salvage_outputs(Walk *walk);
 
 G_END_DECLS

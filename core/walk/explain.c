@@ -47,15 +47,23 @@ static void find_causes(Node *node, const Value *property, GPtrArray *causes) {
   }
   const Value *names = node_trace_property(node, property);
   for (size_t i = 0; i < names->length; i++) {
-    const Node *read = walk_node_named(walk, value_item(names, i));
+    const Node *read = walk_node_named(walk, value_key(names, i));
     if (read)
       explain_resource(read, causes);
     else
-      explain_parameter(walk, value_item(names, i), causes);
+      explain_parameter(walk, value_key(names, i), causes);
   }
 }
 
-static Value *explain_property(const Visit *visit, const Value *name, bool replaces) {
+static const char *consequence_of(int64_t change, bool is_known) {
+  if (change == HEARTH_CHANGE_REPLACE)
+    return is_known ? ", which forces a replacement" : ", which would force a replacement";
+  if (change == HEARTH_CHANGE_DESTRUCTIVE)
+    return is_known ? ", which is destructive" : ", which would be destructive";
+  return "";
+}
+
+static Value *explain_property(const Visit *visit, const Value *name, int64_t change) {
   const Value *properties = visit->work.goal.row.properties;
   bool is_known =
       !value_is(properties, VALUE_UNKNOWN) && !value_has_unknown(value_lookup(properties, name));
@@ -63,9 +71,7 @@ static Value *explain_property(const Visit *visit, const Value *name, bool repla
   find_causes(visit->node, name, causes);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, "properties.%s %s", value_text(name), is_known ? "changes" : "may change");
-  if (replaces)
-    g_string_append(text, is_known ? ", which forces a replacement"
-                                   : ", which would force a replacement");
+  g_string_append(text, consequence_of(change, is_known));
   for (guint i = 0; i < causes->len; i++)
     g_string_append_printf(text, "%s%s", i ? " and " : "; it follows from ",
                            (char *)causes->pdata[i]);
@@ -80,9 +86,9 @@ static bool is_property(const Work *work, const Value *name) {
          value_lookup(properties, name) || (current && value_lookup(current->row.properties, name));
 }
 
-static Value *explain_attribute(const Value *name, bool replaces) {
+static Value *explain_attribute(const Value *name, int64_t change) {
   return value_string_take(g_strdup_printf("its attribute %s is to change%s", value_text(name),
-                                           replaces ? ", which forces a replacement" : ""));
+                                           consequence_of(change, true)));
 }
 
 Value *visit_explain(Visit *visit) {
@@ -92,11 +98,9 @@ Value *visit_explain(Visit *visit) {
   for (size_t i = 0; i < value_count(step->changed); i++) {
     const Value *name = value_key(step->changed, i);
     int64_t change = value_item(step->changed, i)->as.integer;
-    bool replaces = change == HEARTH_CHANGE_REPLACE;
     if (change != HEARTH_CHANGE_NONE)
-      builder_add(&reasons, is_property(&visit->work, name)
-                                ? explain_property(visit, name, replaces)
-                                : explain_attribute(name, replaces));
+      builder_add(&reasons, is_property(&visit->work, name) ? explain_property(visit, name, change)
+                                                            : explain_attribute(name, change));
   }
   if (!reasons.count && step->action == ACTION_CREATE)
     builder_add(&reasons,

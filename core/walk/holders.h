@@ -1,20 +1,25 @@
-/* Of several instances that hold one object, only the last to go deletes it. Private to core/walk.
- */
+/* Several instances can hold one object. Only the last to go deletes it. Private to core/walk. */
 #pragma once
 
-#include "core/execute/executor.h"
-#include "core/plan/marks.h"
+#include "core/walk/run.h"
 
 G_BEGIN_DECLS
 
-typedef struct Holders Holders;
-
-Holders *holders_count(Executor *executor, const Marks *deletions);
 void holders_free(Holders *holders);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Holders, holders_free)
+/* After an instance has been added to the run's tree, and again once it has its physical id. */
+void holders_note(Run *run, Instance *instance);
 
-/* For a row that is going. Tells whether its object is still held, in any stack. */
-bool holders_release(Holders *holders, const Type *type, const ResourceRow *row,
-                     Diagnostics *problems);
+typedef struct {
+  Run *run;
+  const Marks *deletions;
+  const Instance *instance; /* which is going */
+  const Type *type;
+} Release;
+
+/* Another instance of the tree that has its object, if that is sought with `settings` (nullable).
+ */
+const Instance *holders_find(const Release *release, const Value *settings);
+/* Another whose properties name the same object. Their physical ids do not count. */
+const Instance *holders_find_twin(const Release *release);
 
 G_END_DECLS

@@ -1,8 +1,6 @@
 /* What a resource needs without the template saying so: earlier types, and its provider. */
 #include "core/walk/definition.h"
 
-#include "core/execute/reading.h"
-
 static bool is_provider(const Node *node) { return type_has(node->type, HEARTH_TYPE_PROVIDER); }
 
 static bool comes_after(const HearthType *type, const Type *earlier) {

@@ -1,47 +1,102 @@
-/* lifecycle.moved_from: finding the instance that stood at another path. */
-#include "core/walk/visit.h"
+#include "core/walk/moves.h"
 
 #include <string.h>
 
 /* A resource that has become a nested stack of the same name has retired its instance by now. */
-static Instance *find_unclaimed(const Marks *marks, const Instance *found) {
-  for (Instance *each = found ? stack_newest(found->stack, found->row.name) : NULL; each;
-       each = each->previous)
-    if (each->saving.is_stored && (each == found ? !marks_have(marks, each, MARK_WANTED)
-                                                 : marks_have(marks, each, MARK_SUPERSEDED)))
+static Instance *find_unclaimed(const Marks *marks, const Stack *stack, const Value *name,
+                                bool *is_taken) {
+  for (Instance *each = stack_newest(stack, name); each; each = each->previous) {
+    if (!each->saving.is_stored)
+      continue;
+    if (each->row.retired ? marks_have(marks, each, MARK_SUPERSEDED)
+                          : !marks_have(marks, each, MARK_WANTED))
       return each;
+    *is_taken |= !each->row.retired;
+  }
   return NULL;
+}
+
+/* Through old instances of the stacks on the way too, after the current ones. */
+static Instance *find_along(const Marks *marks, const Stack *stack, const char *path,
+                            bool *is_taken) {
+  size_t length = strcspn(path, "/");
+  g_autoptr(Value) name = value_string_sized(path, length);
+  if (!path[length])
+    return find_unclaimed(marks, stack, name, is_taken);
+  Instance *found = NULL;
+  for (int is_retired = 0; is_retired < 2; is_retired++)
+    for (Instance *each = stack_newest(stack, name); each && !found; each = each->previous)
+      if (each->child && each->row.retired == is_retired && !*is_taken)
+        found = find_along(marks, each->child, path + length + 1, is_taken);
+  return found;
 }
 
 static char *path_from(const Walk *walk, const char *path) {
   return g_strconcat(walk->path ? walk->path : "", walk->path ? "/" : "", path, NULL);
 }
 
-/* The path is tried from the resource's own stack, then from each one further out. */
-Instance *find_move_source(const Node *node, const Goal *goal, Diagnostics *problems) {
-  const Walk *start = node->walk;
+/* The path is tried from the resource's own stack, then from each one further out. `taken` gets
+ * the first whose instance is another resource's. */
+static Instance *find_named(const Walk *start, const char *path, char **taken) {
   const Run *run = start->run;
-  const Instance *current = goal->moved_from ? node_current(node) : NULL;
-  if (!goal->moved_from || (current && goal_is_like(goal, &current->row)))
-    return NULL;
-  const char *path = value_text(goal->moved_from);
   for (; start->owner && (path[0] == '/' || g_str_has_prefix(path, "../"));
        start = start->owner->walk)
     path += path[0] == '/' ? 0 : strlen("../");
-  g_autofree char *taken = NULL; /* a path whose instance is another resource's */
   for (path += path[0] == '/'; start; start = start->owner ? start->owner->walk : NULL) {
-    const Instance *found = stack_descend(start->stack, path);
-    Instance *source = find_unclaimed(run->marks, found);
-    g_autofree char *whole = path_from(start, path);
+    bool is_taken = false;
+    Instance *source = find_along(run->marks, start->stack, path, &is_taken);
     if (source)
       return source;
-    if (!taken && !current &&
-        ((found && found->saving.is_stored) || g_hash_table_contains(run->vacated, whole)))
-      taken = g_steal_pointer(&whole);
+    g_autofree char *whole = path_from(start, path);
+    if (!*taken && (is_taken || g_hash_table_contains(run->vacated, whole)))
+      *taken = g_steal_pointer(&whole);
   }
-  if (taken && problems)
+  return NULL;
+}
+
+/* The key can stay in a template, so it displaces an object only to mend a rename that was tried
+ * without it, and that did not get as far as deleting the old one. */
+static bool mends_rename(const Run *run, const Instance *source, const Instance *current) {
+  return run->config.is_unsettled && source->row.id < current->row.id && instance_was_made(source);
+}
+
+Instance *find_move_source(const Node *node, const Goal *goal, Diagnostics *problems) {
+  if (!goal->moved_from)
+    return NULL;
+  Run *run = node->walk->run;
+  const Instance *current = node_current(node);
+  g_autofree char *taken = NULL;
+  Instance *source = find_named(node->walk, value_text(goal->moved_from), &taken);
+  if (!source && taken && !current && problems)
     diagnostics_error(problems, PROBLEM_REFUSED, node_place(node), "it is moved_from %s, %s", taken,
                       g_hash_table_contains(run->vacated, taken) ? "but so is another resource"
                                                                  : "which the template still has");
+  if (!source || !current || !goal_is_like(goal, &current->row))
+    return source;
+  if (!source->row.retired && instance_was_made(source) &&
+      (!instance_was_made(current) || mends_rename(run, source, current)))
+    return source;
+  if (!source->row.retired && instance_was_made(source) && run_previews(run))
+    g_hash_table_insert(run->unused_sources, source, node_path_in_tree(node));
   return NULL;
+}
+
+void moves_check_unused(const Run *run, const Marks *deletions, Diagnostics *problems) {
+  GHashTableIter each;
+  gpointer source;
+  gpointer path;
+  for (g_hash_table_iter_init(&each, run->unused_sources);
+       g_hash_table_iter_next(&each, &source, &path);) {
+    if (!marks_have(deletions, source, MARK_DELETE) ||
+        marks_have(run->marks, source, MARK_SUPERSEDED))
+      continue;
+    g_autofree char *origin = instance_path(source);
+    Diagnostic *refusal = diagnostic_new(
+        PROBLEM_REFUSED, NOWHERE,
+        "it is moved_from %s, but both exist; remove moved_from to delete %s, or destroy this one "
+        "first to move it",
+        origin, origin);
+    refusal->path = g_strdup(path);
+    diagnostics_add(problems, refusal);
+  }
 }

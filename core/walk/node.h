@@ -27,10 +27,11 @@ typedef struct Node {
   Instance *instance; /* what stands for it in the end */
   /* What was left out and has never been deployed, if its attributes may depend on such a thing. */
   const Instance *missing;
-  const Instance *awaited; /* whose deletion it has been parked for */
-  struct Visit *visit;     /* while its nested stack is walked */
-  struct Past *past;       /* in a rollback; see restore.h */
-  Value *traces;           /* see node_trace() */
+  bool has_deleted_first;
+  struct Visit *visit;             /* while its nested stack is walked */
+  struct Past *past;               /* in a rollback; see restore.h */
+  Value *traces;                   /* see node_trace() */
+  Value *causes, *property_causes; /* see causes.c */
 
   /* The first change in its nested stack; a replacement, if there is one. */
   char *inner_path;

@@ -51,16 +51,22 @@ static bool repeats_an_error(const Walk *walk) {
   return false;
 }
 
-/* Sets `*failure` if there is no value. */
-static Value *evaluate_output(Walk *walk, const Output *output, Value **failure) {
-  Run *run = walk->run;
+/* NULL if its condition is false. */
+static Value *value_of(Walk *walk, const Output *output) {
   g_autofree char *label = label_of(output);
   focus(walk, output, label);
   const Value *is_on = scope_test(&walk->scope, output->condition);
-  g_autoptr(Value) value = value_is_true(is_on) ? scope_evaluate(&walk->scope, output->value)
-                           : is_on->kind == VALUE_UNKNOWN ? value_unknown()
-                                                          : NULL;
+  Value *value = value_is_true(is_on)           ? scope_evaluate(&walk->scope, output->value)
+                 : is_on->kind == VALUE_UNKNOWN ? value_unknown()
+                                                : NULL;
   walk->scope.label = NULL;
+  return value;
+}
+
+/* Sets `*failure` if there is no value. */
+static Value *evaluate_output(Walk *walk, const Output *output, Value **failure) {
+  Run *run = walk->run;
+  g_autoptr(Value) value = value_of(walk, output);
   *failure = executor_first_error(&run->executor, walk->problems);
   soften(walk->problems);
   if (*failure && !run_applies(run) && !walk->problems->errors && repeats_an_error(walk)) {
@@ -87,14 +93,27 @@ static Value *evaluate_conditions(Walk *walk) {
   return results.count ? builder_map(&results) : NULL;
 }
 
-void walk_settle_outputs(Walk *walk) {
+static Value *salvage_output(Walk *walk, const Output *output, Value **failure) {
+  const StackRow *row = &walk->stack->row;
+  g_autoptr(Value) value = value_of(walk, output);
+  bool is_sound = !walk->problems->errors && !value_has_unknown(value);
+  diagnostics_clear(walk->problems);
+  if (is_sound)
+    return value ? g_steal_pointer(&value) : value_null();
+  const Value *earlier = row->never_complete ? NULL : value_lookup(row->outputs, output->name);
+  *failure = earlier ? value_ref(value_lookup(row->output_errors, output->name))
+                     : value_string("it needs a resource that has not been deployed");
+  return earlier ? value_ref(earlier) : value_null();
+}
+
+static void store_outputs(Walk *walk, Value *(*evaluate)(Walk *, const Output *, Value **failure),
+                          bool never_complete) {
   const Template *tmpl = walk->layout.tmpl;
   g_auto(Builder) outputs = {0};
   g_auto(Builder) failures = {0};
   for (size_t i = 0; i < tmpl->output_names->length; i++) {
     Value *failure = NULL;
-    builder_put(&outputs, tmpl->outputs[i].name,
-                evaluate_output(walk, &tmpl->outputs[i], &failure));
+    builder_put(&outputs, tmpl->outputs[i].name, evaluate(walk, &tmpl->outputs[i], &failure));
     if (failure)
       builder_put(&failures, tmpl->outputs[i].name, failure);
   }
@@ -103,5 +122,22 @@ void walk_settle_outputs(Walk *walk) {
   value_replace(&next.outputs, builder_map(&outputs));
   value_replace(&next.output_errors, failures.count ? builder_map(&failures) : NULL);
   value_replace(&next.conditions, evaluate_conditions(walk));
+  next.never_complete = never_complete;
   journal_put_stack(walk->run->executor.journal, walk->stack, &next);
+}
+
+void walk_settle_outputs(Walk *walk) { store_outputs(walk, evaluate_output, false); }
+
+static bool has_outputs_to_read(const Instance *instance) { /* nullable */
+  return instance && instance_was_made(instance) &&
+         (!instance->child || instance->child->row.outputs);
+}
+
+void walk_salvage_outputs(Walk *walk) {
+  const StackRow *row = &walk->stack->row;
+  walk_report(walk);
+  for (size_t i = 0; i < walk->layout.tmpl->resource_names->length; i++)
+    if (!walk->nodes[i].is_off && !has_outputs_to_read(node_current(&walk->nodes[i])))
+      node_hold(&walk->nodes[i], true);
+  store_outputs(walk, salvage_output, !row->outputs || row->never_complete);
 }

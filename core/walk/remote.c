@@ -2,6 +2,7 @@
 
 #include "core/state/load.h"
 #include "core/walk/child_runner.h"
+#include "core/walk/holders.h"
 #include "core/walk/remote_order.h"
 #include "core/walk/walk.h"
 
@@ -17,12 +18,18 @@ struct RemoteRunner {
   GPtrArray *away; /* Walk */
 };
 
+static bool is_in_batches(const Walk *walk) {
+  return walk->layout.batch || (walk->owner && is_in_batches(walk->owner->walk));
+}
+
 /* These reach into other stacks, or may do so where the preview cannot see. */
 static const char *find_tie(Visit *visit) {
   if (visit_step(visit)->moved_from)
     return "is moved";
   if (visit->work.decision.obstacle)
     return "is deleted before it is replaced";
+  if (visit->work.decision.former && is_in_batches(visit->node->walk))
+    return "is replaced in a batch";
   if (visit->node->is_condition_unknown || visit->prior.are_members_unknown)
     return "cannot be previewed";
   return NULL;
@@ -66,7 +73,10 @@ static void take_back(RemoteRunner *runner, Walk *walk, const Value *report) {
   Journal *journal = executor->journal;
   Instance *owner = walk->owner->instance;
   walk->traversal.result = RESULT_FAILED;
+  /* These point to instances that are about to be freed. */
   marks_forget_stack(runner->run->marks, owner->child);
+  g_clear_pointer(&runner->run->holders, holders_free);
+  g_clear_pointer(&runner->run->early->order, delete_order_free);
   if (!journal->error && instance_reload_child(executor->engine, owner, &journal->error)) {
     walk->stack = owner->child;
     remote_absorb(walk, report);

@@ -34,17 +34,21 @@ static Value *list_busy_stacks(const Walk *walk, GHashTable *busy_stacks) {
   return builder_list(&paths);
 }
 
-/* Those above count too, since an uncertain one there allows anything below. */
-static Value *list_allowed_steps(const Plan *approved, const char *path) {
+/* Those above count too, since an uncertain one there allows steps below. */
+static Value *list_steps_near(const Plan *plan, const char *path, bool only_destructive) {
   g_autoptr(Plan) part = plan_new();
-  for (guint i = 0; i < approved->steps->len; i++) {
-    const Step *step = plan_step(approved, i);
-    if (is_below(step->path, path) || is_below(path, step->path) || !strcmp(step->path, path))
-      plan_add(part, (Step){.path = g_strdup(step->path),
-                            .action = step->action,
-                            .is_certain = step->is_certain});
+  for (guint i = 0; i < plan->steps->len; i++) {
+    const Step *step = plan_step(plan, i);
+    if ((!only_destructive || step_destroys(step)) &&
+        (is_below(step->path, path) || is_below(path, step->path) || !strcmp(step->path, path)))
+      plan_add(part,
+               (Step){.path = g_strdup(step->path),
+                      .action = step->action,
+                      .is_certain = step->is_certain,
+                      .is_destructive = step->is_destructive,
+                      .new_properties = only_destructive ? NULL : value_ref(step->new_properties)});
   }
-  return plan_to_value(part);
+  return plan_pack(part);
 }
 
 /* All of them, or those whose id stands somewhere in `text`. */
@@ -83,7 +87,8 @@ Value *remote_order(const Walk *walk, GHashTable *busy_stacks) {
   builder_set(&fields, "findable", list_findable(run, given));
   builder_set(&fields, "busy_stacks", list_busy_stacks(walk, busy_stacks));
   builder_set(&fields, "limit",
-              run->gate.approved ? list_allowed_steps(run->gate.approved, walk->path) : NULL);
+              run->gate.approved ? list_steps_near(run->gate.approved, walk->path, false) : NULL);
+  builder_set(&fields, "previewed", list_steps_near(run->gate.previewed, walk->path, true));
   return builder_map(&fields);
 }
 

@@ -1,6 +1,5 @@
 #include "core/walk/restore.h"
 
-#include "core/execute/reading.h"
 #include "core/state/dependencies.h"
 #include "core/walk/definition.h"
 #include "templates/binding.h"
@@ -159,8 +158,8 @@ static bool reads_difference(const Node *node, const Value *names) {
   const Past *owner = past_of_owner(node->walk);
   bool does = owner && owner->renews_inside;
   for (size_t i = 0; !does && i < names->length; i++) {
-    const Node *read = walk_node_named(node->walk, value_item(names, i));
-    does = read ? differs(read) : owner && value_lookup(owner->renewed, value_item(names, i));
+    const Node *read = walk_node_named(node->walk, value_key(names, i));
+    does = read ? differs(read) : owner && value_lookup(owner->renewed, value_key(names, i));
   }
   return does;
 }
@@ -187,7 +186,7 @@ static void renew(Goal *goal, const Node *node, Diagnostics *problems) {
   const Value *old = past->row.properties;
   g_auto(Goal) fresh = {0};
   goal_evaluate(&fresh, node, problems);
-  g_autoptr(Value) properties = keep_ignored(fresh.ignored, fresh.row.properties, old);
+  g_autoptr(Value) properties = goal_properties_over(&fresh, old);
   if (value_is(properties, VALUE_MAP) && value_is(old, VALUE_MAP)) {
     g_auto(Builder) both = {0};
     builder_extend(&both, old);
@@ -237,7 +236,13 @@ void restore_goal(Goal *goal, const Node *node, Diagnostics *problems) {
                          .lifecycle = old->lifecycle}};
   row_retain(TABLE_RESOURCES, &goal->row);
   goal->row.dependencies = dependencies_union(dependencies, old->dependencies);
-  node->past->renews_inside = !find_restored(node);
+  const Instance *restored = find_restored(node);
+  const Value *ignored = value_get(old->lifecycle, "ignore_changes");
+  /* Unless the failed run stopped ignoring something, and so may have written it. */
+  if (restored &&
+      value_equal(ignored, value_get(restored->row.lifecycle, "ignore_changes"), LIKENESS_TYPED))
+    goal->ignored = ignored;
+  node->past->renews_inside = !restored;
   if (!node->type && node->container != CONTAINER_TEMPLATE)
     executor_type_of(&node->walk->run->executor, old, problems);
   else if (!node->past->lacks_template && !old->external && may_read_difference(node))

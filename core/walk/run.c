@@ -2,6 +2,7 @@
 
 #include "base/yaml.h"
 #include "core/plan/selection.h"
+#include "core/walk/holders.h"
 
 static const char lifecycle_schema[] = "protect: {type: boolean}\n"
                                        "delete_before_replace: {type: boolean}\n"
@@ -18,6 +19,8 @@ void run_init(Run *run, const RunConfig *config) {
                .template_implementation = value_string(TEMPLATE_IMPLEMENTATION),
                .unchecked = g_hash_table_new(NULL, NULL),
                .vacated = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+               .early = config->early ? config->early : early_plan_new(),
+               .unused_sources = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                .parked = g_ptr_array_new()};
   executor_init(&run->executor, &config->executor);
   run->lifecycle = schema_read(run->lifecycle_text, NULL);
@@ -37,7 +40,11 @@ void run_clear(Run *run) {
   g_hash_table_unref(run->unchecked);
   g_hash_table_unref(run->vacated);
   g_clear_pointer(&run->by_id, g_hash_table_unref);
+  g_hash_table_unref(run->unused_sources);
   g_ptr_array_unref(run->parked);
+  g_clear_pointer(&run->holders, holders_free);
+  if (!run->config.early)
+    g_clear_pointer(&run->early, early_plan_free);
 }
 
 bool run_is_partial(const Run *run) {

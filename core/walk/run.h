@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/execute/executor.h"
+#include "core/plan/early.h"
 #include "core/plan/gate.h"
 #include "core/plan/options.h"
 #include "templates/catalog.h"
@@ -15,14 +16,16 @@ typedef struct {
   const RunOptions *options;
   const Input *input;
   Catalog *catalog;
-  Plan *preview;        /* when applying */
+  EarlyPlan *early;     /* when applying: from the preview */
   const Value *imports; /* paths to physical ids; then nothing else with effects is selected */
   const Value *repairs; /* paths to the physical ids that they last had */
   bool explains;        /* give each previewed step its reasons and changes */
   bool trusts_state;    /* ask for no whole plan where the properties are as stored */
+  bool is_unsettled;    /* the stored input has never been deployed in full */
 } RunConfig;
 
 typedef struct ChildRunner ChildRunner;
+typedef struct Holders Holders;
 
 typedef struct {
   Executor executor;
@@ -31,18 +34,20 @@ typedef struct {
   Stack *root;
   Marks *marks;
   Plan *plan;            /* the steps, in a preview */
+  EarlyPlan *early;      /* the run's own, unless its config has one */
   ChildRunner *children; /* NULL: every nested stack is walked here */
 
   /* Private to core/walk: */
   Schema *lifecycle;
   Value *lifecycle_text, *template_implementation;
-  GHashTable *unchecked; /* CustomConstraint */
-  GHashTable *vacated;   /* the paths that resources are moved from */
-  GHashTable *by_id;     /* in a rollback: the instances that there were at its start */
-  GPtrArray *parked;     /* Node: waiting for its old instance to be deleted */
-  Marks *early;          /* what goes before the parked nodes do; NULL if none is parked */
+  GHashTable *unchecked;      /* CustomConstraint */
+  GHashTable *vacated;        /* the paths that resources are moved from */
+  GHashTable *by_id;          /* in a rollback: the instances that there were at its start */
+  GHashTable *unused_sources; /* what a moved_from names and has not taken, to the taker's path */
+  GPtrArray *parked;          /* see delete_first.h */
+  Holders *holders;           /* NULL until it is needed */
   size_t resource_count;
-  bool has_parked;
+  bool has_replacement, has_deleted_first, is_review_due;
 } Run;
 
 void run_init(Run *run, const RunConfig *config);
@@ -58,7 +63,10 @@ bool run_is_partial(const Run *run);
 
 /* walk.c: creates, updates and replaces whatever the input wants. */
 bool run_build(Run *run);
-/* teardown.c: deletes whatever is selected, and that run_build() has not wanted. */
+/* clean_up.c: deletes whatever is selected, and that run_build() has not wanted. */
 bool run_clean_up(Run *run, bool is_destroy);
+/* delete_first.c. After a preview of the tree `stored`: shows as certain what is sure to be deleted
+ * early, and reports whatever the gate has against that. */
+bool run_foresee_early_deletes(Run *run, const Stack *stored);
 
 G_END_DECLS

@@ -1,201 +1,258 @@
-/* Every instance of a stack takes part, so that the order holds through those that stay. */
 #include "core/walk/teardown.h"
 
 #include "core/execute/execute.h"
-#include "core/plan/deletions.h"
-#include "core/state/transitions.h"
+#include "core/execute/identity.h"
+#include "core/execute/reading.h"
+#include "core/execute/settings.h"
 #include "core/walk/holders.h"
 
 typedef struct {
+  Traversal traversal;
   Run *run;
-  const Marks *deletions;
-  Holders *holders;
-  bool is_destroy, is_complete;
+  TeardownConfig config;
+  GHashTable *deletions; /* Instance to Deletion */
 } Teardown;
 
-/* The teardown of one stack. */
-typedef struct Sweep {
-  Traversal traversal;
+typedef struct {
+  Work work; /* first, so that its callbacks can find the deletion */
   Teardown *teardown;
-  const Stack *stack;
-  struct Deletion *owner; /* NULL at the root */
-  bool is_replacing;      /* an owner is being replaced */
-} Sweep;
-
-/* The visit of an instance that goes, or that holds one. */
-typedef struct Deletion {
-  Work work; /* first, so that its callback can find the deletion */
-  Sweep *sweep;
-  size_t index;
+  size_t index; /* of its last point */
+  bool is_open; /* a nested stack, whose start has been passed */
 } Deletion;
 
-static void open_sweep(Teardown *teardown, const Stack *stack, Deletion *owner);
-
-static void end_deletion(Work *work, Result result) {
-  Deletion *deletion = (Deletion *)work;
-  executor_report(work->executor, work->problems, work_step(work)->path);
-  traversal_finish(&deletion->sweep->traversal, deletion->index, result);
-  work_clear(work);
+static void deletion_free(gpointer data) {
+  Deletion *deletion = data;
+  marks_change(deletion->teardown->run->marks, deletion->work.instance, 0, MARK_LEAVING);
+  work_clear(&deletion->work);
   g_free(deletion);
 }
 
+static void end_deletion(Work *work, Result result) {
+  Deletion *deletion = (Deletion *)work;
+  Teardown *teardown = deletion->teardown;
+  executor_report(work->executor, work->problems, work_step(work)->path);
+  traversal_finish(&teardown->traversal, deletion->index, result);
+  g_hash_table_remove(teardown->deletions, work->instance);
+}
+
 static const char *reason_to_delete(const Teardown *teardown, const Work *work, Ruling ruling) {
-  if (work->instance->row.external)
+  const ResourceRow *row = &work->instance->row;
+  if (row->external)
     return "it is external, so it is only forgotten";
   if (ruling == RULING_FORGET)
-    return "it is retained, so it is only forgotten";
+    return row->adopted ? "its object was there before, so it is only forgotten"
+                        : "it is retained, so it is only forgotten";
   if (work->decision.diff.step.is_replaced)
     return "it is replaced";
-  if (work->instance->row.retired)
+  if (row->retired)
     return "it is an old instance, left by an earlier replacement";
   if (teardown->run->gate.undo)
     return "the failed deployment made it";
-  return teardown->is_destroy ? "it is being destroyed" : "the template no longer has it";
+  return teardown->config.kind == TEARDOWN_DESTROY ? "it is being destroyed"
+                                                   : "the template no longer has it";
 }
 
-static Ruling propose(Deletion *deletion) {
-  const Teardown *teardown = deletion->sweep->teardown;
-  Run *run = teardown->run;
-  Work *work = &deletion->work;
-  Step *step = work_step(work);
-  step->action = ACTION_DELETE;
-  step->is_replaced = marks_have(run->marks, work->instance, MARK_SUPERSEDED);
-  step->is_certain =
-      run_applies(run) || !deletion->sweep->is_replacing || !plan_doubts(run->plan, step->path);
-  Ruling ruling =
-      gate_check(&run->gate, &(Proposal){.step = step, .instance = work->instance}, work->problems);
-  if (run_applies(run) || run->config.explains)
-    step_add_reason(step, "%s", reason_to_delete(teardown, work, ruling));
-  if (run_applies(run))
-    step->old = snapshot_new(work->instance);
-  else if (run_previews(run) && !step->is_replaced) /* the replacement has been shown */
+static Release release_of(const Deletion *deletion) {
+  return (Release){deletion->teardown->run, deletion->teardown->config.deletions,
+                   deletion->work.instance, deletion->work.goal.type};
+}
+
+/* In a preview: an instance that the run would create on top of this one's object. */
+static const Instance *find_new_twin(const Deletion *deletion) {
+  const Run *run = deletion->teardown->run;
+  const Instance *instance = deletion->work.instance;
+  if (!run_previews(run) || !deletion->work.goal.type ||
+      early_fate(run->early, instance)->is_doubtful)
+    return NULL;
+  Release release = release_of(deletion);
+  const Instance *twin = holders_find_twin(&release);
+  if (!twin || twin->saving.is_stored)
+    return NULL;
+  g_autofree char *path = instance_path(twin);
+  bool makes_way = marks_have(run->marks, instance, MARK_OBSTACLE) &&
+                   g_str_equal(path, deletion->work.decision.diff.step.path);
+  return makes_way ? NULL : twin;
+}
+
+static void add_to_preview(Run *run, const Instance *instance, const Step *step) {
+  if (instance->row.token) {
+    Fate *fate = early_note(run->early, instance);
+    fate->goes = true;
+    fate->is_retained = gate_would_forget(&run->gate, instance);
+    fate->is_doubtful |= !step->is_certain;
+  }
+  if (!step->is_replaced) /* the replacement has been shown */
     plan_add(run->plan, (Step){.path = g_strdup(step->path),
                                .type = value_ref(step->type),
                                .action = ACTION_DELETE,
                                .is_certain = step->is_certain,
                                .reasons = value_ref(step->reasons)});
-  return ruling;
 }
 
-/* NULL if there is no object of ours to delete. */
-static const Type *find_deleting_type(const Teardown *teardown, Work *work) {
-  const ResourceRow *row = &work->instance->row;
-  if (!row->token || !value_is(row->physical_id, VALUE_STRING))
-    return NULL;
-  const Type *type = executor_type_of(work->executor, row, work->problems);
-  bool is_shared = type_has(type, HEARTH_TYPE_SHARED_IDS) && run_applies(teardown->run);
-  return is_shared && holders_release(teardown->holders, type, row, work->problems) ? NULL : type;
+static bool is_in_replaced_stack(const Marks *marks, const Instance *instance) {
+  const Instance *owner = instance->stack->owner;
+  return owner && (marks_have(marks, owner, MARK_SUPERSEDED) || is_in_replaced_stack(marks, owner));
 }
 
-static void delete_instance(Deletion *deletion) {
-  Teardown *teardown = deletion->sweep->teardown;
+/* Tells whether it may go. Its goal gets a type only if there is an object of ours to delete. */
+static bool propose(Deletion *deletion) {
+  Run *run = deletion->teardown->run;
   Work *work = &deletion->work;
-  Instance *instance = work->instance;
-  if (propose(deletion) == RULING_ALLOW)
-    work->goal.type = find_deleting_type(teardown, work);
-  if (!executor_report(work->executor, work->problems, work_step(work)->path) &&
-      run_applies(teardown->run)) {
-    end_deletion(work, RESULT_FAILED);
-  } else if (instance->child) {
-    execute_mark_busy(work->executor, instance, VERB_DELETE, work_step(work));
-    open_sweep(teardown, instance->child, deletion);
-  } else {
-    execute_delete(work);
+  const Instance *instance = work->instance;
+  const ResourceRow *row = &instance->row;
+  Step *step = work_step(work);
+  step->is_replaced = marks_have(run->marks, instance, MARK_SUPERSEDED);
+  step->is_early = deletion->teardown->config.kind == TEARDOWN_EARLY;
+  step->is_certain = run_applies(run) || !is_in_replaced_stack(run->marks, instance) ||
+                     !plan_doubts(run->plan, step->path);
+  if (row->token && value_is(row->physical_id, VALUE_STRING) &&
+      !gate_would_forget(&run->gate, instance))
+    work->goal.type = executor_type_of(work->executor, row, work->problems);
+  Proposal proposal = {.step = step, .instance = instance, .twin = find_new_twin(deletion)};
+  Ruling ruling = gate_check(&run->gate, &proposal, work->problems);
+  if (run_applies(run) || run->config.explains)
+    step_add_reason(step, "%s", reason_to_delete(deletion->teardown, work, ruling));
+  if (run_previews(run))
+    add_to_preview(run, instance, step);
+  return executor_report(work->executor, work->problems, step->path);
+}
+
+static void delete_where_found(const Reading *reading) {
+  Work *work = reading->data;
+  if (reading->result == READ_SKIPPED || reading->result == READ_FAILED) {
+    end_deletion(work, reading->result == READ_FAILED ? RESULT_FAILED : RESULT_SKIPPED);
+    return;
   }
+  if (reading->result == READ_MISSING)
+    work->goal.type = NULL;
+  if (reading->result == READ_LEFT_BEHIND) {
+    diagnostics_warn(work->problems, PROBLEM_NOTICE, NOWHERE,
+                     "only its provider's earlier settings find it, so it is deleted with those");
+    value_replace(&work->settings, NULL);
+  }
+  execute_delete(work);
+}
+
+/* Whether another instance, of any stack, still needs the object. */
+static bool is_held(Deletion *deletion) {
+  Work *work = &deletion->work;
+  const Type *type = work->goal.type;
+  Release release = release_of(deletion);
+  bool shares_ids = type_has(type, HEARTH_TYPE_SHARED_IDS);
+  if (work->settings && holders_find(&release, work->settings))
+    value_replace(&work->settings, NULL); /* ours can only be where it was stored */
+  const Instance *holder = work->settings ? NULL : holders_find(&release, NULL);
+  holder = holder ? holder : holders_find_twin(&release);
+  marks_add(release.run->marks, work->instance, MARK_RELEASED);
+  g_autofree char *path = holder && !shares_ids ? instance_path(holder) : NULL;
+  if (path)
+    diagnostics_warn(work->problems, PROBLEM_NOTICE, NOWHERE,
+                     "its old instance is only forgotten, because %s has the same object", path);
+  return holder || (shares_ids && executor_is_held_elsewhere(work->executor, type,
+                                                             &work->instance->row, work->problems));
+}
+
+static void delete_object(Deletion *deletion) {
+  Work *work = &deletion->work;
+  const Type *type = work->goal.type;
+  if (type && run_applies(deletion->teardown->run)) {
+    work->settings = value_ref(executor_newer_settings(work->executor, type, &work->instance->row));
+    work->goal.type = is_held(deletion) ? NULL : type;
+  }
+  if (work->problems->errors)
+    end_deletion(work, RESULT_FAILED);
+  else if (work->goal.type && work->settings && type->api.read && type->api.destroy)
+    reading_start(&(Reading){work->executor, work->instance, type, work->settings, work->problems,
+                             .done = delete_where_found, .data = work});
+  else
+    execute_delete(work);
+}
+
+/* The end of a nested stack is blocked if anything in it was not deleted. */
+static void close_stack(Deletion *deletion, bool is_blocked) {
+  Work *work = &deletion->work;
+  if (!is_blocked) {
+    work_succeed(work);
+    return;
+  }
+  execute_leave(work->executor, work->instance, work_step(work), RESULT_SKIPPED);
+  end_deletion(work, RESULT_SKIPPED);
 }
 
 static void visit(void *data, size_t index, bool is_blocked) {
-  Sweep *sweep = data;
-  Teardown *teardown = sweep->teardown;
+  Teardown *teardown = data;
   Executor *executor = &teardown->run->executor;
-  Instance *instance = stack_instance(sweep->stack, index);
-  unsigned marks = instance->saving.is_removed ? 0 : marks_of(teardown->deletions, instance);
-  if (is_blocked || !marks || scheduler_is_stopping(executor->scheduler)) {
-    traversal_finish(&sweep->traversal, index, is_blocked || marks ? RESULT_SKIPPED : RESULT_DONE);
+  const DeletePoint *point = delete_order_point(teardown->config.order, index);
+  Instance *instance = point->instance;
+  Deletion *deletion = g_hash_table_lookup(teardown->deletions, instance);
+  if (deletion)
+    deletion->index = index;
+  if (deletion && deletion->is_open) {
+    close_stack(deletion, is_blocked);
     return;
   }
+  if (is_blocked || !deletion || scheduler_is_stopping(executor->scheduler)) {
+    traversal_finish(&teardown->traversal, index,
+                     is_blocked || deletion ? RESULT_SKIPPED : RESULT_DONE);
+    return;
+  }
+  Step *step = work_step(&deletion->work);
+  if (run_applies(teardown->run))
+    step->old = snapshot_new(instance);
+  if (!instance->child) {
+    delete_object(deletion);
+    return;
+  }
+  deletion->is_open = true;
+  execute_mark_busy(executor, instance, VERB_DELETE, step);
+  traversal_finish(&teardown->traversal, index, RESULT_DONE);
+}
+
+static void close_teardown(void *data) {
+  g_autofree Teardown *teardown = data;
+  g_hash_table_unref(teardown->deletions);
+  delete_order_free(teardown->config.order);
+  marks_free(teardown->config.deletions);
+  teardown->config.done(teardown->config.data, teardown->traversal.result);
+}
+
+static Deletion *deletion_new(Teardown *teardown, Instance *instance) {
+  Run *run = teardown->run;
   Deletion *deletion = g_new(Deletion, 1);
-  *deletion = (Deletion){.work = {.executor = executor,
+  *deletion = (Deletion){.work = {.executor = &run->executor,
                                   .instance = instance,
                                   .decision.diff.step = {.path = instance_path(instance),
-                                                         .type = value_ref(instance->row.type)},
+                                                         .type = value_ref(instance->row.type),
+                                                         .action = ACTION_DELETE},
                                   .problems = diagnostics_new(),
                                   .done = end_deletion},
-                         .sweep = sweep,
-                         .index = index};
-  if (marks & MARK_DELETE)
-    delete_instance(deletion);
-  else
-    open_sweep(teardown, instance->child, deletion);
+                         .teardown = teardown};
+  bool is_retained = instance->row.token && !instance->row.external && !instance->row.adopted &&
+                     gate_would_forget(&run->gate, instance);
+  marks_add(run->marks, instance, MARK_LEAVING | (is_retained ? MARK_RETAINED : 0));
+  g_hash_table_insert(teardown->deletions, instance, deletion);
+  return deletion;
 }
 
-static void leave_owner(Work *owner, Result result) {
-  bool goes = work_step(owner)->action == ACTION_DELETE;
-  if (goes && result == RESULT_DONE) {
-    work_succeed(owner);
-    return;
+void teardown_start(Run *run, const TeardownConfig *config) {
+  const DeleteOrder *order = config->order;
+  Teardown *teardown = g_new(Teardown, 1);
+  *teardown = (Teardown){.traversal = {.scheduler = run->executor.scheduler,
+                                       .graph = order->graph,
+                                       .count = order->points->len,
+                                       .is_reversed = true,
+                                       .visit = visit,
+                                       .close = close_teardown,
+                                       .data = teardown},
+                         .run = run,
+                         .config = *config,
+                         .deletions = g_hash_table_new_full(NULL, NULL, NULL, deletion_free)};
+  for (guint i = order->points->len; i--;) {
+    const DeletePoint *point = delete_order_point(order, i);
+    if (!point->is_end && !point->instance->saving.is_removed &&
+        marks_have(config->deletions, point->instance, MARK_DELETE) &&
+        !propose(deletion_new(teardown, point->instance)) && run_applies(run))
+      teardown->traversal.result = RESULT_FAILED;
   }
-  if (goes)
-    execute_leave(owner->executor, owner->instance, work_step(owner), result);
-  end_deletion(owner, result);
-}
-
-static void close_sweep(void *data) {
-  Sweep *sweep = data;
-  if (sweep->owner)
-    leave_owner(&sweep->owner->work, sweep->traversal.result);
-  else
-    sweep->teardown->is_complete = sweep->traversal.result == RESULT_DONE;
-  graph_free(sweep->traversal.graph);
-  g_free(sweep);
-}
-
-static void open_sweep(Teardown *teardown, const Stack *stack, Deletion *owner) {
-  Run *run = teardown->run;
-  Sweep *sweep = g_new(Sweep, 1);
-  *sweep = (Sweep){.traversal = {.scheduler = run->executor.scheduler,
-                                 .graph = deletions_order(stack, teardown->deletions, run->marks),
-                                 .count = stack->instances->len,
-                                 .is_reversed = true,
-                                 .visit = visit,
-                                 .close = close_sweep,
-                                 .data = sweep},
-                   .teardown = teardown,
-                   .stack = stack,
-                   .owner = owner,
-                   .is_replacing = owner && (work_step(&owner->work)->is_replaced ||
-                                             owner->sweep->is_replacing)};
-  traversal_start(&sweep->traversal);
-}
-
-bool teardown_run(Run *run, const Marks *deletions, bool is_destroy) {
-  bool has_work = false;
-  for (guint i = 0; !has_work && i < run->root->instances->len; i++)
-    has_work = marks_of(deletions, stack_instance(run->root, i));
-  if (!has_work)
-    return true;
-  g_autoptr(Holders) holders = holders_count(&run->executor, deletions);
-  Teardown teardown = {run, deletions, holders, is_destroy, false};
-  open_sweep(&teardown, run->root, NULL);
-  scheduler_drain(run->executor.scheduler);
-  return teardown.is_complete;
-}
-
-static void drop_former_dependencies(Instance *instance, void *journal) {
-  if (!instance->row.former_dependencies)
-    return;
-  g_auto(ResourceRow) next = instance_draft(instance);
-  value_replace(&next.former_dependencies, NULL);
-  transition_amend(journal, instance, &next);
-}
-
-bool run_clean_up(Run *run, bool is_destroy) {
-  g_autoptr(Diagnostics) problems = diagnostics_new();
-  Cleanup cleanup = {&run->gate, run->config.options, is_destroy};
-  g_autoptr(Marks) deletions = deletions_of_unwanted(run->root, &cleanup, problems);
-  if (!executor_report(&run->executor, problems, NULL) || !teardown_run(run, deletions, is_destroy))
-    return false;
-  if (!run_is_partial(run))
-    stack_foreach(run->root, drop_former_dependencies, run->executor.journal);
-  return !run->executor.failure;
+  traversal_start(&teardown->traversal);
 }

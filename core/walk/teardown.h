@@ -6,7 +6,23 @@
 
 G_BEGIN_DECLS
 
-/* Tells whether every instance that `deletions` marks is gone. */
-bool teardown_run(Run *run, const Marks *deletions, bool is_destroy);
+typedef enum {
+  TEARDOWN_EARLY, /* before a delete-first replacement, or between the batches of a group */
+  TEARDOWN_CLEAN_UP,
+  TEARDOWN_DESTROY,
+} TeardownKind;
+
+typedef struct {
+  TeardownKind kind;
+  DeleteOrder *order; /* taken. What stays takes part too, so that the order holds through it */
+  Marks *deletions;   /* taken */
+  /* Always called from a later job. RESULT_DONE says that all that was marked is gone. */
+  void (*done)(void *data, Result result);
+  void *data;
+} TeardownConfig;
+
+/* Takes every deletion through the gate, and begins none if one is refused. Until an instance's
+ * turn is over, it has MARK_LEAVING. */
+void teardown_start(Run *run, const TeardownConfig *config);
 
 G_END_DECLS

@@ -12,8 +12,8 @@ const Expr *node_property(const Node *node, const Value *name) {
 Value *node_trace(const Node *node, const Expr *expr) {
   Walk *walk = node->walk;
   if (!expr || expr->kind == EXPR_LITERAL)
-    return value_empty_list();
-  g_auto(Builder) read = {0};
+    return value_empty_map();
+  Value *read = value_empty_map();
   g_autoptr(Diagnostics) unheard = diagnostics_new();
   node_focus(node, unheard);
   walk->reader = NULL;
@@ -21,7 +21,7 @@ Value *node_trace(const Node *node, const Expr *expr) {
   value_unref(scope_evaluate(&walk->scope, expr));
   walk->scope.trace = NULL;
   walk->scope.problems = walk->problems;
-  return builder_list(&read);
+  return read;
 }
 
 /* Kept, since each resource in a nested stack may ask about the same property of its owner. */

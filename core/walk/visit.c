@@ -1,6 +1,7 @@
 #include "core/walk/visit.h"
 
-#include "core/walk/child_runner.h"
+#include "core/walk/delete_first.h"
+#include "core/walk/holders.h"
 #include "core/walk/restore.h"
 
 static void on_begun(Work *work, bool has_effects) {
@@ -8,8 +9,12 @@ static void on_begun(Work *work, bool has_effects) {
   Marks *marks = node->walk->run->marks;
   const Decision *decision = &work->decision;
   Instance *instance = node->instance = work->instance;
-  if (has_effects)
+  if (has_effects) {
     walk_mark_busy(node->walk);
+    holders_note(node->walk->run, instance);
+  }
+  if (work_step(work)->action == ACTION_CREATE && type_has_effects(work->goal.type))
+    marks_add(marks, instance, MARK_CREATED);
   if (decision->current && decision->current != instance)
     marks_change(marks, decision->current, MARK_SUPERSEDED, MARK_WANTED);
   if (decision->former && decision->former->stack != work->stack)
@@ -23,7 +28,9 @@ static void on_begun(Work *work, bool has_effects) {
 static void on_done(Work *work, Result result) {
   Visit *visit = (Visit *)work;
   Run *run = visit->node->walk->run;
-  if (result != RESULT_SKIPPED)
+  if (work->instance && work->instance->row.token)
+    holders_note(run, work->instance);
+  if (result != RESULT_SKIPPED && work->instance)
     marks_add(run->marks, work->instance,
               result == RESULT_DONE ? MARK_VISITED | MARK_CONVERGED : MARK_OUTPUTS_UNKNOWN);
   visit_end(visit, result == RESULT_FAILED && !run_applies(run) ? RESULT_DONE : result);
@@ -51,19 +58,8 @@ void visit_name_step(Visit *visit) {
   visit_step(visit)->type = value_ref(type ? type : visit->node->definition->type);
 }
 
-static Proposal proposal_of(Visit *visit) {
-  const Work *work = &visit->work;
-  return (Proposal){.step = visit_step(visit),
-                    .instance = work->decision.current,
-                    .goal = &work->goal,
-                    .stack = work->stack,
-                    .registry = &visit->node->walk->registry,
-                    .forbidden = work->decision.diff.forbidden,
-                    .place = work->place};
-}
-
 void visit_ask_gate(Visit *visit) {
-  Proposal proposal = proposal_of(visit);
+  Proposal proposal = visit_proposal(visit);
   gate_check(&visit->node->walk->run->gate, &proposal, visit->work.problems);
 }
 
@@ -88,30 +84,6 @@ static void claim_source(Visit *visit) {
   g_hash_table_add(run->vacated, g_strdup(value_text(visit_step(visit)->moved_from)));
 }
 
-static void add_to_preview(Visit *visit) {
-  Run *run = visit->node->walk->run;
-  const Decision *decision = &visit->work.decision;
-  const Step *step = visit_step(visit);
-  Proposal proposal = proposal_of(visit);
-  Step shown = {.path = g_strdup(step->path),
-                .type = value_ref(step->type),
-                .action = step->action,
-                .is_certain = step->is_certain,
-                .is_guarded = proposal.goal->row.name && gate_would_refuse_replacing(&proposal),
-                .changes = value_ref(step->changes)};
-  const Instance *old = step->action == ACTION_CREATE ? NULL
-                        : decision->current           ? decision->current
-                                                      : decision->former;
-  if (run->config.explains)
-    shown.reasons = visit_explain(visit);
-  if (run->config.explains && !shown.changes)
-    shown.changes = list_changes(old ? old->row.properties : NULL, proposal.goal->row.properties,
-                                 step->changed);
-  plan_add(run->plan, shown);
-  if (run->children)
-    run->children->consider(run->children, visit);
-}
-
 void visit_record(Visit *visit) {
   Run *run = visit->node->walk->run;
   Step *step = visit_step(visit);
@@ -121,12 +93,24 @@ void visit_record(Visit *visit) {
   if (step->moved_from)
     claim_source(visit);
   if (run_previews(run))
-    add_to_preview(visit);
+    visit_add_to_preview(visit);
   else if (run_applies(run) && step->changed)
     value_replace(&step->reasons, visit_explain(visit));
 }
 
+void visit_mark_in_step(const Visit *visit, bool is_in_step) {
+  const Decision *decision = &visit->work.decision;
+  const Instance *instances[] = {decision->current, decision->kept};
+  for (size_t i = 0; i < G_N_ELEMENTS(instances); i++)
+    if (instances[i] && instances[i]->row.token)
+      marks_change(visit->node->walk->run->marks, instances[i], is_in_step ? MARK_IN_STEP : 0,
+                   MARK_IN_STEP);
+}
+
 void visit_close(Visit *visit) {
+  visit_mark_in_step(visit, false);
+  parked_wake(visit->node->walk->run);
+  g_slist_free(visit->read);
   node_report(visit->node, visit->work.problems);
   visit->node->walk->scope.problems = visit->node->walk->problems;
   visit->node->visit = NULL;

@@ -3,7 +3,9 @@
  *   targets.c   decides whether it is selected
  *   evaluate.c  gives its goal; in a rollback, restore.c does
  *   decide.c    gathers the prior state, has the type asked, and calls the planner
+ *   verify.c    reads an instance that the state cannot vouch for
  *   visit.c     takes the step through the gate, and notes what the executor does with it
+ *   preview.c   or keeps it for the preview
  *   adopt.c     first reads an object that exists already
  *   nested.c    opens the walk of a nested stack */
 #pragma once
@@ -17,6 +19,11 @@ typedef struct Visit {
   Work work; /* first, so that its callbacks can find the visit */
   Node *node;
   Prior prior;
+  bool has_planned_create; /* of a replacement */
+  /* See verify.c: */
+  GSList *read;                 /* Instance */
+  const Instance *gone, *whole; /* as in a Prior */
+  void (*after_read)(struct Visit *visit);
 } Visit;
 
 /* visit.c */
@@ -25,10 +32,24 @@ static inline Step *visit_step(Visit *visit) { return work_step(&visit->work); }
 static inline bool visit_has_errors(const Visit *visit) { return visit->work.problems->errors; }
 /* Gives the step its path and type, once there is a decision. */
 void visit_name_step(Visit *visit);
+static inline Proposal visit_proposal(Visit *visit) {
+  const Work *work = &visit->work;
+  return (Proposal){.step = visit_step(visit),
+                    .instance = work->decision.current,
+                    .goal = &work->goal,
+                    .stack = work->stack,
+                    .registry = &visit->node->walk->registry,
+                    .forbidden = work->decision.diff.forbidden,
+                    .surely_wipes = work->decision.diff.surely_wipes,
+                    .is_instance_gone = work->decision.is_current_gone,
+                    .place = work->place};
+}
 /* Adds the gate's objections to the work's problems. */
 void visit_ask_gate(Visit *visit);
 /* For a step that is going to be taken: adds it to a preview, or makes it ready to be stored. */
 void visit_record(Visit *visit);
+/* Keeps early deletes off the instances that it works on. Closing the visit ends that. */
+void visit_mark_in_step(const Visit *visit, bool is_in_step);
 
 /* Each reports the problems, and frees the visit. All but the first also finish the node. */
 void visit_close(Visit *visit);
@@ -50,7 +71,18 @@ void node_select(Node *node, Diagnostics *problems);
 /* What this node, or a stack around it, needs and cannot have; NULL if nothing. */
 const Instance *node_missing_dependency(const Node *node);
 
-/* moves.c: the instance that the goal's moved_from gives it, or NULL. `problems` is nullable. */
-Instance *find_move_source(const Node *node, const Goal *goal, Diagnostics *problems);
+/* verify.c. Tells whether the decision must wait for a read, after which `then` is called. */
+bool visit_verify(Visit *visit, void (*then)(Visit *visit));
+/* preview.c */
+void visit_add_to_preview(Visit *visit);
+/* batches.c: a node without a definition. */
+void barrier_visit(Node *barrier);
+
+/* causes.c. Those of the unknowns that would force a replacement; NULL if there are none. */
+Value *visit_forcing_causes(Visit *visit);
+/* Sets those of the node's own unknown attributes. */
+void visit_note_causes(Visit *visit);
+/* Adds those of a nested stack's nodes to its owner's. */
+void walk_pass_causes(const Walk *walk);
 
 G_END_DECLS

@@ -6,9 +6,9 @@
 #include "core/walk/constraints.h"
 #include "core/walk/containers.h"
 #include "core/walk/definition.h"
+#include "core/walk/delete_first.h"
 #include "core/walk/restore.h"
 #include "core/walk/stack_rows.h"
-#include "core/walk/teardown.h"
 #include "templates/binding.h"
 
 #include <inttypes.h>
@@ -17,6 +17,8 @@ static void walk_free(Walk *walk) {
   for (size_t i = 0; i < walk->count; i++) {
     value_unref(walk->nodes[i].entry);
     value_unref(walk->nodes[i].traces);
+    value_unref(walk->nodes[i].causes);
+    value_unref(walk->nodes[i].property_causes);
     g_clear_pointer(&walk->nodes[i].past, past_free);
     g_free(walk->nodes[i].inner_path);
   }
@@ -63,6 +65,7 @@ void walk_leave(Walk *walk) {
   if (owner && owner->walk->is_stub) {
     owner->walk->traversal.result = walk->traversal.result;
   } else if (owner) {
+    walk_pass_causes(walk);
     settle_owner(walk);
     visit_end(owner->visit, walk->traversal.result);
   }
@@ -78,20 +81,24 @@ static void mark_spares(const Walk *walk) {
 
 static void close_walk(void *data) {
   Walk *walk = data;
-  /* A rollback gives no outputs to a root that has never had any. */
-  bool has_outputs =
-      !walk->layout.made && (!walk->run->gate.undo || walk->owner || walk->stack->row.outputs);
+  const Run *run = walk->run;
+  const StackRow *row = &walk->stack->row;
+  /* A rollback completes no root that has never been complete. */
+  bool is_complete = walk->traversal.result == RESULT_DONE &&
+                     (!run->gate.undo || walk->owner || (row->outputs && !row->never_complete));
   if (walk->layout.made && walk->nodes)
     mark_spares(walk);
-  if (has_outputs && walk->traversal.result == RESULT_DONE && walk->is_touched)
+  if (!walk->layout.made && walk->is_touched && is_complete)
     walk_settle_outputs(walk);
+  else if (!walk->layout.made && walk->is_touched && run->executor.kind == &applying)
+    walk_salvage_outputs(walk);
   walk_leave(walk);
 }
 
 /* A stack that never came to be complete has nothing to protect, and must take a correction. */
 static void check_immutable(const Walk *walk) {
   const Template *tmpl = walk->layout.tmpl;
-  if (!walk->stack->row.outputs || walk->run->gate.undo)
+  if (!walk->stack->row.outputs || walk->stack->row.never_complete || walk->run->gate.undo)
     return;
   for (size_t i = 0; i < tmpl->parameter_names->length; i++) {
     const Parameter *parameter = &tmpl->parameters[i];
@@ -199,28 +206,10 @@ void walk_open(Run *run, Node *owner, Stack *stack, Layout *layout) {
   traversal_start(&walk->traversal);
 }
 
-static void visit_again(void *node) { walk_visit(((Node *)node)->walk, node_index(node), false); }
-
-/* Deleting before replacing waits until all else is idle, so that no step is using what goes. */
-static void resume_parked(Run *run) {
-  g_autoptr(GPtrArray) parked = g_steal_pointer(&run->parked);
-  g_autoptr(Marks) early = g_steal_pointer(&run->early);
-  run->parked = g_ptr_array_new();
-  run->has_parked = true;
-  teardown_run(run, early, false);
-  for (guint i = 0; i < parked->len; i++) {
-    Node *node = parked->pdata[i];
-    if (!node->awaited->saving.is_removed)
-      node_finish(node, run->executor.failure ? RESULT_FAILED : RESULT_SKIPPED);
-    else
-      scheduler_defer(run->executor.scheduler, visit_again, node);
-  }
-}
-
 bool walk_finish(Run *run) {
   bool ok = executor_finish(&run->executor);
   for (; run->parked->len; ok = executor_finish(&run->executor))
-    resume_parked(run);
+    parked_release(run);
   return ok;
 }
 

@@ -66,6 +66,8 @@ static const HearthValue *common_part(HearthCall *call, const HearthValue *a,
 
 const HearthValue *hot_if(HearthCall *call, const HearthValue *arguments) {
   size_t branch = chosen_branch(call);
+  if (!branch && hearth->count(call, arguments) == 2)
+    hearth->omit(call); /* with an unknown result, this says that the item may be left out */
   if (!branch)
     return common_part(call, hearth->item(call, arguments, 1), hearth->item(call, arguments, 2));
   return branch < hearth->count(call, arguments) ? hearth->argument(call, branch)

@@ -69,13 +69,16 @@ enum {
   HEARTH_FIELD_ATTRIBUTES = 9,      /* set; a map */
   HEARTH_FIELD_STATE = 10,          /* set; private to the type */
   HEARTH_FIELD_TOKEN = 11,          /* a UUID stored before an effectful create, to mark its work */
-  HEARTH_FIELD_REPLACED_ID = 12,    /* in create, or a revival's update: the instance it replaces */
-  HEARTH_FIELD_FOLDER = 13,         /* the working folder of the stack's first deployment */
-  HEARTH_FIELD_WAITS = 14,          /* how often this step has called wait() so far */
-  HEARTH_FIELD_STACK_NAME = 15,     /* in create and update */
-  HEARTH_FIELD_PREMATURE = 16,      /* in a whole plan: what it depends on has yet to change */
-  HEARTH_FIELD_VERSION = 17,        /* set, by create, update and read; see HearthNotifier */
-  HEARTH_FIELD_PLAN_FOLLOWS = 18    /* in check: slow work can be left to the whole plan and step */
+  HEARTH_FIELD_REPLACED_ID = 12,  /* in create, its plan, or a revival: the instance it replaces */
+  HEARTH_FIELD_FOLDER = 13,       /* the working folder of the stack's first deployment */
+  HEARTH_FIELD_WAITS = 14,        /* how often this step has called wait() so far */
+  HEARTH_FIELD_STACK_NAME = 15,   /* in create and update */
+  HEARTH_FIELD_PREMATURE = 16,    /* in a plan on a thread: its dependencies have yet to change */
+  HEARTH_FIELD_VERSION = 17,      /* set, by create, update and read; see HearthNotifier */
+  HEARTH_FIELD_PLAN_FOLLOWS = 18, /* in check: slow work can be left to the whole plan and step */
+  HEARTH_FIELD_LOCATION = 19,     /* set, by identify: where its physical id is unique */
+  HEARTH_FIELD_OBJECT_NAME = 20,  /* set, by identify: a string that only this object has */
+  HEARTH_FIELD_DELETE_BEGUN = 21  /* in read: true after a delete that did not finish */
 };
 
 /* What a changed property needs. */
@@ -83,7 +86,10 @@ enum {
   HEARTH_CHANGE_NONE = 0, /* it means the same as before */
   HEARTH_CHANGE_UPDATE = 1,
   HEARTH_CHANGE_REPLACE = 2,
-  HEARTH_CHANGE_STORE = 3 /* a setting for later steps; a delete that has failed takes it too */
+  HEARTH_CHANGE_STORE = 3, /* a setting for later steps; a delete that has failed takes it too */
+  /* An update that wipes the object, or takes from it something that it runs on. Only for a host
+   * that has adopt(). */
+  HEARTH_CHANGE_DESTRUCTIVE = 4
 };
 
 /* The host's functions. Before using one that a later release added, check `size`. */
@@ -150,7 +156,8 @@ typedef struct HearthHost {
   const HearthValue *(*argument)(HearthCall *call, size_t index);
   /* In the check of a lazy function: checks one argument, and takes on its dependencies. */
   void (*check_argument)(HearthCall *call, size_t index);
-  /* A result that leaves its item out of the enclosing list or map. */
+  /* A result that leaves its item out of the enclosing list or map. A function that asks for it,
+   * and then gives an unknown, says that the item may yet be left out. */
   const HearthValue *(*omit)(HearthCall *call);
   /* NULL in a root stack. Costs nothing; parent_field() reads what it must, when it is asked. */
   const HearthParent *(*parent)(HearthCall *call);
@@ -181,6 +188,9 @@ typedef struct HearthHost {
   /* The value, secret throughout or not at all. If it is so already, this is the very same pointer.
    * Whoever takes the mark off answers for keeping the secret out of messages and results. */
   const HearthValue *(*mark)(HearthCall *call, const HearthValue *value, int32_t secret);
+
+  /* In create and recover: the object was there before, so a rollback must not delete it. */
+  void (*adopt)(HearthCall *call);
 } HearthHost;
 
 #define HEARTH_WHOLE SIZE_MAX
@@ -228,7 +238,8 @@ enum {
   HEARTH_TYPE_SHARED_IDS = 16,    /* equal physical ids are one object, as with paths */
   HEARTH_TYPE_TRACELESS = 32,     /* an interrupted create leaves nothing behind */
   HEARTH_TYPE_WHOLE_PLAN = 64,    /* see `plan` */
-  HEARTH_TYPE_PROVIDER = 128      /* see `provider` */
+  HEARTH_TYPE_PROVIDER = 128,     /* see `provider` */
+  HEARTH_TYPE_PLANS_CREATE = 256  /* see `plan` */
 };
 
 /* Tells `hearth watch` of changes. A version is any value that stands for one state of an object;
@@ -252,14 +263,17 @@ typedef struct HearthType {
   /* Looks at the properties, which fit the schema but may hold unknowns, and may rewrite them. */
   void (*check)(HearthCall *call);
   /* When properties have changed. With unknowns among them, it decides for the worst case.
-   * A whole plan runs on a worker thread, even if nothing has changed, and in a preview before a
-   * create. It may decide on any name, and set the attributes that the step will leave. The
-   * failures of such a type, and of a provider, stand even if it has met an unknown. */
+   * A whole plan runs on a worker thread, even if nothing has changed, and with no old properties
+   * before a create or a replacement. It may decide on any name, and set the attributes that the
+   * step will leave. The failures of such a type, and of a provider, stand even if it has met an
+   * unknown. With HEARTH_TYPE_PLANS_CREATE, only a replacement is planned in that way, so that the
+   * type can check what its create will need before anything is deleted. */
   void (*plan)(HearthCall *call);
   void (*create)(HearthCall *call);
   void (*update)(HearthCall *call);
   void (*destroy)(HearthCall *call); /* an object that is already gone is no failure */
-  /* Sets the attributes and properties of the object with the physical id. Changes nothing. */
+  /* Sets the attributes and properties of the object with the physical id. Changes nothing.
+   * After a delete that did not finish, an object for which it sets anything counts as whole. */
   void (*read)(HearthCall *call);
   /* After an interrupted create: sets what create would have set, or says missing(). */
   void (*recover)(HearthCall *call);
@@ -269,6 +283,9 @@ typedef struct HearthType {
    * reference of the nearest such resource up the tree. */
   const char *provider;
   const HearthNotifier *notifier; /* for a type that has `read` */
+  /* Sets the location and the object's name, as far as the properties tell them. Asks no service.
+   * Instances with one location, and one physical id or name, are taken for one object. */
+  void (*identify)(HearthCall *call);
 } HearthType;
 
 enum { HEARTH_CONSTRAINT_ONLINE = 1 /* it asks a service, so validate and render leave it out */ };
@@ -280,8 +297,9 @@ typedef struct HearthConstraint {
   void (*check)(HearthCall *call, const HearthValue *value);
 } HearthConstraint;
 
-/* For --policy. A resource is a map of path, type, action and properties. fail() is a mandatory
- * verdict and warn() an advisory one. A callback that met an unknown is asked again later. */
+/* For --policy. A resource is a map of path, type, action, destructive and properties. fail() is
+ * a mandatory verdict and warn() an advisory one. A callback that met an unknown is asked again
+ * later. */
 typedef struct HearthPolicy {
   uint32_t size, reserved;
   const char *name, *summary;

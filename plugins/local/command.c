@@ -159,6 +159,18 @@ static void plan_command(HearthCall *call) {
     host->decide(call, inputs[i], HEARTH_CHANGE_REPLACE);
 }
 
+/* A command learns nothing of its instance, so equal commands work on one object. */
+static void identify_command(HearthCall *call) {
+  const HearthValue *environment = property(call, "environment");
+  const HearthValue *const parts[] = {make_text(call, command_type.name), property(call, "create"),
+                                      property(call, "delete"),
+                                      environment ? environment : host->make_null(call)};
+  const HearthValue *all = host->make_list(call, parts, G_N_ELEMENTS(parts));
+  const char *name = host->text(call, all, HEARTH_TEXT_JSON, NULL);
+  if (all && name)
+    host->set(call, HEARTH_FIELD_OBJECT_NAME, make_text(call, name));
+}
+
 static void create_command(HearthCall *call) { run(call, "create"); }
 
 static void update_command(HearthCall *call) { run(call, "update"); }
@@ -203,4 +215,5 @@ const HearthType command_type = {
     .update = update_command,
     .destroy = destroy_command,
     .read = read_command,
+    .identify = identify_command,
 };

@@ -196,6 +196,7 @@ static void take_on(const Entry *entry) {
     return;
   }
   claim(entry);
+  host->adopt(entry->call);
   if (entry->format == S_IFDIR && !disk_is_empty_directory(entry->path))
     host->set(entry->call, HEARTH_FIELD_STATE, make_text(entry->call, "found in use"));
 }
@@ -323,6 +324,14 @@ static void plan_entry(HearthCall *call) {
     host->decide(call, "path", HEARTH_CHANGE_NONE);
 }
 
+/* In the form that other plugins give a file too. */
+static void identify_entry(HearthCall *call) {
+  g_autofree char *path = resolve(call, property(call, "path"));
+  g_autofree char *name = path ? g_strconcat("file:", path, NULL) : NULL;
+  if (name)
+    host->set(call, HEARTH_FIELD_OBJECT_NAME, make_text(call, name));
+}
+
 static void check_path(HearthCall *call, const char *name) {
   size_t length;
   const char *text = host->string(call, property(call, name), &length);
@@ -351,7 +360,7 @@ static void check_entry(HearthCall *call) {
               "    required: true\n" more_properties,                                              \
     .check = check_entry, .plan = plan_entry, .create = create_entry, .update = update_entry,      \
     .destroy = destroy_entry, .read = read_entry, .recover = recover_entry,                        \
-    .notifier = &path_notifier,                                                                    \
+    .notifier = &path_notifier, .identify = identify_entry,                                        \
   }
 
 #define MODE                                                                                       \

@@ -48,9 +48,12 @@ const Collection subnet_pools = NEUTRON("subnet pool", "subnetpools", "subnetpoo
 const Collection subnets = NEUTRON("subnet", "subnets", "subnet", 0);
 const Collection qos_policies = {&neutron, "QoS policy", "qos/policies", "policy", "policies"};
 
-/* A 404 from a proxy, or from a wrong endpoint, says nothing about the object. */
-static bool says_gone(const Service *service, const HttpReply *reply) {
-  return reply->status == 404 && (reply->body || service == &glance);
+/* A 404 from a gateway, or for a path that the service does not know, says nothing about the
+ * object. Glance answers in HTML, and owns nothing of ours. */
+static bool says_gone(Job *job, const Service *service, const HttpReply *reply) {
+  const char *type = text_at(job, get(job, reply->body, "NeutronError"), "type");
+  return reply->status == 404 && (service == &glance || has(job, reply->body, "itemNotFound") ||
+                                  (strstr(type, "NotFound") && !g_str_equal(type, "HTTPNotFound")));
 }
 
 static Value *send_to(Job *job, const Service *service, const char *path, const Request *request) {
@@ -78,7 +81,8 @@ static Value *send_to(Job *job, const Service *service, const char *path, const 
   if (reply.status == 409 && (request->tolerates & MAY_BE_BUSY) &&
       job_count(job, "conflicts") < CONFLICTS)
     job_wait(job, print(job, "%s, which answered %s", service->title, reply.trouble));
-  else if (!says_gone(service, &reply) || !(request->tolerates & MAY_BE_GONE))
+  else if (!(says_gone(job, service, &reply) && (request->tolerates & MAY_BE_GONE)) &&
+           !(reply.status == 404 && (request->tolerates & MAY_BE_UNFOUND)))
     fail(job, "%s /%s failed at %s: %s", request->method, path, service->title, reply.trouble);
   return NULL;
 }
@@ -154,9 +158,11 @@ void api_put(Job *job, const Collection *collection, const char *id, Value *chan
 }
 
 void api_delete(Job *job, const Collection *collection, const char *id) {
+  const char *deed = print(job, "delete %s", id);
   api_send(job, collection,
-           (Request){"DELETE", id, .tolerates = MAY_BE_GONE | MAY_BE_BUSY,
-                     .deed = print(job, "delete %s", id)});
+           (Request){"DELETE", id, .tolerates = MAY_BE_UNFOUND | MAY_BE_BUSY, .deed = deed});
+  if (is_going(job) && !is_done(job, deed) && api_get(job, collection, id))
+    fail(job, "the %s is still there, although its delete was answered with 404", collection->noun);
 }
 
 const char *id_of(Job *job, Value *object) { return text_at(job, object, "id"); }

@@ -28,9 +28,10 @@ extern const Collection flavors, keypairs, server_groups, servers, images, float
 #define MULTIATTACH "compute 2.60" /* the first that takes a volume that servers can share */
 
 enum {
-  MAY_BE_GONE = 1, /* a 404 gives NULL, and is no failure */
+  MAY_BE_GONE = 1, /* the service's own 404 gives NULL, and is no failure */
   MAY_BE_BUSY = 2, /* a 409 makes the job wait, for a while */
   MAY_BE_LOST = 4, /* it must not be repeated, and the caller will see whether it had its effect */
+  MAY_BE_UNFOUND = 8, /* any 404 gives NULL, and the caller will see whether the object is gone */
 };
 
 typedef struct {

@@ -15,10 +15,11 @@ enum {
   LOCAL = UNSENT | UNREAD,
   SETTING = 16 | IN_PLACE | LOCAL, /* it only steers later steps */
   SECRET = 32,
-  JOINT = 64,     /* an update sends all of these or none */
-  SPREAD = 128,   /* its entries go into the body itself */
-  AT_LEAST = 256, /* the cloud may add items, and chooses them if there are none */
-  ORDERED = 512,  /* the order of its items counts */
+  JOINT = 64,                    /* an update sends all of these or none */
+  SPREAD = 128,                  /* its entries go into the body itself */
+  AT_LEAST = 256,                /* the cloud may add items, and chooses them if there are none */
+  ORDERED = 512,                 /* the order of its items counts */
+  DESTRUCTIVE = 1024 | IN_PLACE, /* an update takes from a server something that it runs on */
 };
 
 typedef struct Field Field;
@@ -67,6 +68,8 @@ struct Kind {
   /* All optional. */
   void (*check)(Job *job);
   void (*plan)(Job *job);
+  /* Looks for what it names outside the fields' `names`, before its predecessor loses anything. */
+  void (*check_names)(Job *job);
   /* Gets ready for the create, and has the last word on its body and microversion. */
   Value *(*prepare)(Job *job, Value *body, const char **microversion);
   void (*created)(Job *job, Value *answer); /* for what only the create's answer tells */

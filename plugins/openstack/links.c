@@ -63,11 +63,13 @@ static void create(Job *job) {
   if (!has(job, job->state, "ends")) {
     Value *ends = encode(job, job->kind->fields, job->wanted);
     Value *id = new_id(job, ends);
-    if (!link->may_exist && !g_str_equal(text_of(job, id), replaced_id(job)) &&
-        link->holds(job, ends) && is_going(job))
+    bool is_found = !g_str_equal(text_of(job, id), replaced_id(job)) && link->holds(job, ends);
+    if (is_found && !link->may_exist && is_going(job))
       fail(job, "these two are joined already; \"hearth import\" can adopt that");
     if (!is_going(job))
       return;
+    if (is_found)
+      host->adopt(job->call);
     hold(job, ends);
     host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, id);
     job_record(job);

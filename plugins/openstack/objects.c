@@ -58,7 +58,19 @@ static Value *search(Job *job) {
   return sought ? item(job, find_matches(job, sought, get(job, job->state, "before")), 0) : NULL;
 }
 
+/* A key pair belongs to a user, and under its name another user sees none, or one of their own. */
+static void check_owner(Job *job) {
+  Value *shown = get(job, field_of(job, HEARTH_FIELD_ATTRIBUTES), "show");
+  const char *owner = text_at(job, shown, "user_id");
+  const char *user = *owner ? session_user(job) : "";
+  if (*user && !g_str_equal(owner, user))
+    fail(job, "the key pair belongs to the user %s, but the login is as %s, who cannot see it",
+         owner, user);
+}
+
 static Value *locate(Job *job) {
+  if (job->kind->collection == &keypairs)
+    check_owner(job);
   Value *found = object_id(job) ? NULL : search(job);
   if (found)
     take_id(job, found);
@@ -256,9 +268,15 @@ static void report_reading(Job *job, Value *object, bool is_unfinished) {
   }
 }
 
+/* A delete that the cloud has accepted may still be under way, or may have broken the object. */
 static void read_object(Job *job) {
   job->is_reading = true;
-  report_reading(job, locate(job), false);
+  bool is_doubted = host->truth(job->call, field_of(job, HEARTH_FIELD_DELETE_BEGUN));
+  Value *object = locate(job);
+  if (is_doubted)
+    await_calm(job, object);
+  if (is_going(job))
+    report_reading(job, object, is_doubted);
 }
 
 /* What the create had yet to do shows as a difference, which an update then makes good. */

@@ -74,7 +74,9 @@ static Value *bind_cloud(HearthCall *call, Value *remembered) {
  */
 static HearthType type_for(const Kind *kind) {
   return (HearthType){.size = sizeof(HearthType),
-                      .flags = kind->goes_first ? HEARTH_TYPE_DELETE_FIRST : HEARTH_TYPE_SHARED_IDS,
+                      .flags =
+                          HEARTH_TYPE_PLANS_CREATE |
+                          (kind->goes_first ? HEARTH_TYPE_DELETE_FIRST : HEARTH_TYPE_SHARED_IDS),
                       .name = kind->name,
                       .summary = kind->summary,
                       .schema = schema_text(kind),

@@ -15,7 +15,9 @@ static void declare(GString *out, const Field *field, const char *name) {
   g_string_append_printf(out, "\"%s\": {type: %s", name, types[field->shape]);
   if ((field->traits & REQUIRED) && !field->formerly)
     g_string_append(out, ", required: true");
-  if (field->traits & IN_PLACE)
+  if ((field->traits & DESTRUCTIVE) == DESTRUCTIVE)
+    g_string_append(out, ", update: destructive");
+  else if (field->traits & IN_PLACE)
     g_string_append(out, ", update: in_place");
   if (field->traits & SECRET)
     g_string_append(out, ", secret: true");
@@ -152,7 +154,31 @@ static bool gives_id_for_name(Job *job, const Field *field) {
   return id && is_same(job, id, get(job, job->wanted, field->name));
 }
 
+/* `value` may be a list, and may hold unknowns. */
+static void check_names_in(Job *job, const Field *field, Value *value) {
+  int32_t kind = kind_of(job, value);
+  if (kind == HEARTH_STRING && field->names && *text_of(job, value))
+    resolve(job, field->names, value, true);
+  for (size_t i = 0; kind == HEARTH_LIST && i < count(job, value); i++)
+    check_names_in(job, field, item(job, value, i));
+  for (const Field *inner = field->fields; kind == HEARTH_MAP && inner && inner->name; inner++)
+    check_names_in(job, inner, get(job, value, inner->name));
+}
+
+/* What it names may be made by a resource that it waits for. */
+static void plan_create(Job *job) {
+  if (host->truth(job->call, field_of(job, HEARTH_FIELD_PREMATURE)))
+    return;
+  check_names_in(job, &(Field){.fields = job->kind->fields}, job->wanted);
+  if (job->kind->check_names)
+    job->kind->check_names(job);
+}
+
 void plan_properties(Job *job) {
+  if (!field_of(job, HEARTH_FIELD_OLD_PROPERTIES)) {
+    plan_create(job);
+    return;
+  }
   host->decide(job->call, BAD_STATUS, HEARTH_CHANGE_REPLACE);
   if (job->kind->plan)
     job->kind->plan(job);

@@ -7,7 +7,7 @@ struct Session {
   GMutex lock; /* for the token, and for the rest until there first is one */
   char *token;
   gint64 renewal; /* when to get another, by the wall clock */
-  char *project, *project_name, *region;
+  char *project, *project_name, *user, *region;
   GHashTable *endpoints; /* a service's type to its URL */
 };
 
@@ -143,6 +143,7 @@ static void take_login(Job *job, const char *id, Value *token) {
     if (!session->project) {
       session->project = g_strdup(text_at(job, project, "id"));
       session->project_name = g_strdup(text_at(job, project, "name"));
+      session->user = g_strdup(text_at(job, get(job, token, "user"), "id"));
       read_catalog(job, get(job, token, "catalog"));
     }
     g_free(session->token);
@@ -197,6 +198,14 @@ bool session_open(Job *job, const char *cloud) {
   return job->session && valid_token(job, NULL);
 }
 
+static bool ensure_open(Job *job) {
+  return job->session || session_open(job, text_at(job, host->binding(job->call), "cloud"));
+}
+
+const char *session_user(Job *job) {
+  return ensure_open(job) && job->session->user ? job->session->user : "";
+}
+
 Value *session_place(Job *job) {
   const Session *session = job->session;
   return map_of(job, "project", string(job, session->project), "project_name",
@@ -218,7 +227,7 @@ static const char *endpoint_of(Job *job, const Service *service) {
 
 HttpReply session_send(Job *job, const Service *service, HttpRequest request) {
   HttpReply reply = {.trouble = ""};
-  if (!job->session && !session_open(job, text_at(job, host->binding(job->call), "cloud")))
+  if (!ensure_open(job))
     return reply;
   request.url = print(job, "%s/%s", endpoint_of(job, service), request.url);
   for (int attempt = 0; attempt < 2 && (request.token = valid_token(job, request.token));

@@ -12,6 +12,8 @@ typedef struct {
 
 /* Logs in to the cloud of that name, as config_load() takes it, unless that has been done. */
 bool session_open(Job *job, const char *cloud);
+/* The id of the user who logs in; "" after a failure. */
+const char *session_user(Job *job);
 /* Where the session acts: a map of project, project_name and region. */
 Value *session_place(Job *job);
 /* `request.url` is a path under the service's endpoint, and its token is filled in. */

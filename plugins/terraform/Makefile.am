@@ -18,6 +18,8 @@ plugins_terraform_so_SOURCES = \
 	%D%/diagnostic.h \
 	%D%/encode.c \
 	%D%/encode.h \
+	%D%/identity.c \
+	%D%/identity.h \
 	%D%/object.c \
 	%D%/object.h \
 	%D%/plan_cache.c \

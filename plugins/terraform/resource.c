@@ -3,6 +3,7 @@
 #include "plugins/terraform/decode.h"
 #include "plugins/terraform/diagnostic.h"
 #include "plugins/terraform/encode.h"
+#include "plugins/terraform/identity.h"
 #include "plugins/terraform/plan_cache.h"
 #include "plugins/terraform/prepare.h"
 #include "plugins/terraform/reading.h"
@@ -74,8 +75,10 @@ static void plan_create(Session *session) {
   Plan plan;
   if (!prepare_valid(session, &config))
     return;
-  /* What it waits for may be the very server that its provider would connect to. */
-  if (is_premature(session) && host->get(session->call, session->properties, SETTINGS_PROPERTY))
+  /* What it waits for may be the very server that its provider would connect to, unless that holds
+   * the object that it replaces. */
+  if (is_premature(session) && !host->field(session->call, HEARTH_FIELD_REPLACED_ID) &&
+      host->get(session->call, session->properties, SETTINGS_PROPERTY))
     return;
   if (!has_known_settings(session) || !prepare_provider(session) ||
       !call_plan(session, &no_state, config, &plan))
@@ -120,6 +123,9 @@ static void create_resource(HearthCall *call) {
   if (!prepare_config(&session, &config) || !(plan_cache_take(&session, config, &plan.state) ||
                                               call_plan(&session, &no_state, config, &plan)))
     return;
+  g_autofree char *file = managed_file(call);
+  if (file && g_file_test(file, G_FILE_TEST_EXISTS))
+    host->adopt(call);
   call_apply(&session, &no_state, &plan.state, config, &result);
   if (object_is_null(result.object)) {
     session_fail(&session, "the provider created nothing");
@@ -200,4 +206,5 @@ const HearthType resource_pattern = {.size = sizeof resource_pattern,
                                      .create = create_resource,
                                      .update = update_resource,
                                      .destroy = destroy_resource,
-                                     .read = read_resource};
+                                     .read = read_resource,
+                                     .identify = identify_resource};

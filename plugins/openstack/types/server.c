@@ -66,6 +66,32 @@ static void follow_policy(Job *job, const char *property) {
     host->decide(job->call, property, HEARTH_CHANGE_REPLACE);
   else if (g_str_equal(policy, "IGNORE"))
     host->decide(job->call, property, HEARTH_CHANGE_STORE);
+  else if (g_str_has_prefix(policy, "REBUILD"))
+    host->decide(job->call, property, HEARTH_CHANGE_DESTRUCTIVE);
+}
+
+/* A floating IP can come and go while the port stays. */
+static Value *port_part(Job *job, Value *nic) {
+  return kind_of(job, nic) == HEARTH_MAP ? with(job, nic, "floating_ip", NULL) : nic;
+}
+
+static size_t count_like(Job *job, Value *nics, Value *nic) {
+  size_t found = 0;
+  for (size_t i = 0; i < count(job, nics); i++)
+    found += is_same(job, port_part(job, item(job, nics, i)), port_part(job, nic));
+  return found;
+}
+
+/* Without any networks, it has a port that Nova chose. */
+static bool may_lose_port(Job *job) {
+  Value *before = get(job, job->old, "networks"), *after = get(job, job->wanted, "networks");
+  for (size_t i = 0; i < count(job, before); i++) {
+    Value *nic = item(job, before, i);
+    if (count_like(job, after, nic) < count_like(job, before, nic) &&
+        !says(job, nic, "allocate_network", "none"))
+      return true;
+  }
+  return !count(job, before);
 }
 
 static void plan_server(Job *job) {
@@ -74,6 +100,15 @@ static void plan_server(Job *job) {
   follow_policy(job, "user_data");
   if (!has(job, job->old, "image") || !has(job, job->wanted, "image"))
     host->decide(job->call, "image", HEARTH_CHANGE_REPLACE);
+  if (may_lose_port(job))
+    host->decide(job->call, "networks", HEARTH_CHANGE_DESTRUCTIVE);
+}
+
+static void check_key(Job *job) {
+  Value *name = get(job, job->wanted, "key_name");
+  if (kind_of(job, name) == HEARTH_STRING && *text_of(job, name) &&
+      !api_get(job, &keypairs, text_of(job, name)) && is_going(job))
+    fail(job, "there is no key pair with the name \"%s\"", text_of(job, name));
 }
 
 static bool any_has(Job *job, Value *list, const char *key) {
@@ -95,6 +130,8 @@ static const char *microversion_for(Job *job, Value *body) {
 
 static Value *prepare_server(Job *job, Value *body, const char **microversion) {
   Value *groups = get(job, body, "security_groups"), *named = NULL;
+  if (*replaced_id(job)) /* which is about to give up its ports */
+    check_key(job);
   for (size_t i = 0; i < count(job, groups); i++)
     named = appended(job, named, map_of(job, "name", item(job, groups, i), NULL));
   body = with(job, body, "security_groups", named);
@@ -156,6 +193,8 @@ static void converge_server(Job *job, Value *server) {
     job_wait(job, "the resize to be confirmed");
     return;
   }
+  new_id_of(job, server, "flavor"); /* a wrong name must fail before a port is taken away */
+  new_id_of(job, server, "image");
   Value *name = is_due(job, "name") ? encode_property(job, "name") : NULL;
   if (name && !is_same(job, name, get(job, server, "name")))
     put_changes(job, server, map_of(job, "name", name, NULL));
@@ -239,6 +278,7 @@ const Kind server_kind = {
     .after = NAMES("OS::Neutron::Subnet", "OS::Neutron::RouterInterface"),
     .check = check_server,
     .plan = plan_server,
+    .check_names = check_key,
     .prepare = prepare_server,
     .converge = converge_server,
     .enrich = enrich_server,

@@ -121,9 +121,9 @@ const Kind volume_attachment_kind = {
     .summary = "Attaches a volume to a server",
     .link =
         &(const Link){"server", "volumeId", .holds = is_attached, .join = attach, .part = detach},
-    .fields =
-        FIELDS({"instance_uuid", TEXT, REQUIRED | IN_PLACE, .sent_as = "server"},
-               {"volume_id", TEXT, REQUIRED | IN_PLACE, .sent_as = "volumeId", .names = &volumes},
-               {"mountpoint", TEXT, IN_PLACE, .sent_as = "device"}),
+    .fields = FIELDS(
+        {"instance_uuid", TEXT, REQUIRED | DESTRUCTIVE, .sent_as = "server"},
+        {"volume_id", TEXT, REQUIRED | DESTRUCTIVE, .sent_as = "volumeId", .names = &volumes},
+        {"mountpoint", TEXT, DESTRUCTIVE, .sent_as = "device"}),
     .goes_first = true,
 };

@@ -1,0 +1,56 @@
+/* The end of a run: what no node has wanted is deleted. */
+#include "core/walk/run.h"
+
+#include "core/execute/settings.h"
+#include "core/plan/deletions.h"
+#include "core/state/transitions.h"
+#include "core/walk/moves.h"
+#include "core/walk/teardown.h"
+#include "core/walk/unverified.h"
+
+static void note_result(void *is_done, Result result) { *(bool *)is_done = result == RESULT_DONE; }
+
+/* Takes `deletions`. */
+static bool tear_down(Run *run, Marks *deletions, bool is_destroy) {
+  bool has_work = false;
+  for (guint i = 0; !has_work && i < run->root->instances->len; i++)
+    has_work = marks_of(deletions, stack_instance(run->root, i));
+  if (!has_work) {
+    marks_free(deletions);
+    return true;
+  }
+  bool is_done = false;
+  if (run_applies(run) && !is_destroy)
+    doubt_successors(run, deletions);
+  teardown_start(run, &(TeardownConfig){is_destroy ? TEARDOWN_DESTROY : TEARDOWN_CLEAN_UP,
+                                        deletions_order(run->root, deletions, run->marks),
+                                        deletions, note_result, &is_done});
+  scheduler_drain(run->executor.scheduler);
+  return is_done;
+}
+
+/* They served only the old instances, which are gone now. */
+static void drop_former(Instance *instance, void *journal) {
+  if (!instance->row.former_dependencies && !instance->row.former_references)
+    return;
+  g_auto(ResourceRow) next = instance_draft(instance);
+  value_replace(&next.former_dependencies, NULL);
+  value_replace(&next.former_references, NULL);
+  transition_amend(journal, instance, &next);
+}
+
+bool run_clean_up(Run *run, bool is_destroy) {
+  g_autoptr(Diagnostics) problems = diagnostics_new();
+  Cleanup cleanup = {&run->gate, run->config.options, is_destroy};
+  g_autoptr(Marks) deletions = deletions_of_unwanted(run->root, &cleanup, problems);
+  moves_check_unused(run, deletions, problems);
+  executor_find_settings(&run->executor);
+  if (!executor_report(&run->executor, problems, NULL) ||
+      !tear_down(run, g_steal_pointer(&deletions), is_destroy))
+    return false;
+  if (run_applies(run))
+    verify_remaining(run);
+  if (!run_is_partial(run))
+    stack_foreach(run->root, drop_former, run->executor.journal);
+  return !run->executor.failure;
+}

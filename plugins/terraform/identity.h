@@ -1,0 +1,8 @@
+/* What tells a provider's objects apart. The protocol does not say, so this goes by convention. */
+#pragma once
+
+#include "plugins/terraform/common.h"
+
+/* The absolute path of the file that the resource writes; NULL if it is no such resource. */
+char *managed_file(HearthCall *call);
+void identify_resource(HearthCall *call);
