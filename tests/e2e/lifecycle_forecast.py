@@ -111,7 +111,7 @@ class Wanted:
     properties: dict = field(default_factory=dict)
     keepers: list = field(default_factory=list)  # ids of objects, of which one has to survive
     replaces_delete_first: bool = False
-    early_under: list = field(default_factory=list)  # replacements that may delete it early
+    early_under: list = field(default_factory=list)  # paths of what may delete it early
 
     def ignores(self, key):
         return not {key, "*"}.isdisjoint(self.lifecycle.get("ignore_changes", []))
@@ -127,10 +127,13 @@ class Forecast:
         self.any_dependencies = Dependencies(earlier.edges)
         self.wanted = {}
         self.walk("main.yaml", None, None)
+        if any(each.replaces_delete_first for each in self.wanted.values()):
+            # A stored dependent may now come before its dependency.
+            self.walk("main.yaml", None, None)
 
     def walk(self, file, owner, given):
         template = self.templates[file]
-        results = {"given": given or template["parameters"]["given"]["default"]}
+        results = {"given": given if owner else template["parameters"]["given"]["default"]}
         for name, definition in template["resources"].items():
             wanted = self.want(name, definition, owner)
             for other in names_read(definition["properties"]) | set(definition["depends_on"]):
@@ -146,14 +149,15 @@ class Forecast:
         path, source = (f"{owner.path}/{name}", f"{owner.source}/{name}") if owner else (name, name)
         lifecycle = definition.get("lifecycle", {})
         origin = lifecycle.get("moved_from", "").removeprefix("/")
-        if self.before.at(origin) and not self.was_made(source):
+        type = NESTED if definition["type"].endswith(".yaml") else definition["type"]
+        if self.before.at(origin) and not self.exists(source, type):
             source = origin
-        if self.was_made(path) and not self.before.at(source):
+        if self.before.at(path) and not self.before.at(source):
             source = path
         self.wanted[path] = Wanted(
             path,
             source,
-            NESTED if definition["type"].endswith(".yaml") else definition["type"],
+            type,
             lifecycle,
             protect=lifecycle.get("protect", False) or bool(owner and owner.protect),
             retain="deletion_policy" in definition or bool(owner and owner.retain),
@@ -162,9 +166,11 @@ class Forecast:
         )
         return self.wanted[path]
 
-    def was_made(self, path):
+    def exists(self, path, type):
         current = self.before.current(path)
-        return current and (current.status != "CREATE_FAILED" or current.type in (NESTED, GROUP))
+        if not current or current.type != type:
+            return False
+        return current.status != "CREATE_FAILED" or type in (NESTED, GROUP)
 
     def visit(self, wanted, definition, results):
         """Gives the resource's attributes, with its reference as "id"."""
@@ -202,6 +208,10 @@ class Forecast:
     def find_keepers(self, wanted, current):
         if self.selection.replaced in ancestors(wanted.path) or wanted.is_optional:
             return []
+        if current and self.is_contested(current):
+            # Either stack may win, and the loser's objects go with it.
+            rivals = self.before.at(wanted.source)
+            return rivals if all(self.fits(wanted, each, ignoring=True) for each in rivals) else []
         if current and self.fits(wanted, current, ignoring=True):
             return [current]
         if fixed_id := self.world.fixed_id(wanted.properties):
@@ -209,6 +219,14 @@ class Forecast:
         else:
             others = [each for each in self.before.at(wanted.source) if self.is_revivable(each)]
         return [each for each in others if self.fits(wanted, each, ignoring=False)]
+
+    def is_contested(self, instance):
+        """Whether it is in a stack that has yet to finish replacing another."""
+        owner = instance.owner
+        if not owner:
+            return False
+        has_rival = sum(each.type == owner.type for each in self.before.at(owner.path)) > 1
+        return (has_rival and not owner.is_complete) or self.is_contested(owner)
 
     def is_revivable(self, instance):
         """A replaced stack is revived as a whole, so not while its successor serves."""
@@ -259,7 +277,7 @@ class Forecast:
     def delete_first_above(self, *paths):
         """The delete-first replacements on which something at one of these paths depends."""
         return [
-            each
+            each.path
             for each in self.wanted.values()
             if each.replaces_delete_first
             and any(
@@ -269,10 +287,19 @@ class Forecast:
             )
         ]
 
+    def is_in_retained(self, path):
+        return any(self.wanted[each].retain for each in ancestors(path)[:-1] if each in self.wanted)
+
+    def destination(self, path):
+        """Where what is stored at the path ends up, once it or a stack above it has moved."""
+        moves = {
+            each.source: each.path for each in self.wanted.values() if each.source != each.path
+        }
+        above = [each for each in ancestors(path) if each in moves]
+        return moves[above[-1]] + path.removeprefix(above[-1]) if above else path
+
     def successor(self, path):
-        """The resource that takes over what is stored at the path."""
-        moved = [each for each in self.wanted.values() if each.source == path]
-        return moved[0] if moved else self.wanted.get(path)
+        return self.wanted.get(self.destination(path))
 
 
 def evaluate(expression, results):

@@ -54,6 +54,9 @@ class Editor:
     def __init__(self, rng, features):
         self.rng, self.features = rng, features
         self.names_given = 0
+        self.ignorable = ["label", "label", "shape", "stands_on"]
+        # A child that ignores its parent's change is lost with it, through no fault of hearth's.
+        self.ignorable += ["*"] * ("cascade" not in features)
 
     def chance(self, feature, probability):
         return feature in self.features and self.rng.random() < probability
@@ -63,7 +66,7 @@ class Editor:
         for _, stack, name in list(places_in(tree)):
             if self.features and not isinstance(stack[name], Resource):
                 stack[name] = Resource(**vars(stack[name]))
-                if self.chance("named", 0.4):
+                if self.chance("named", 0.5) or self.chance("renames", 0.3):
                     self.names_given += 1
                     stack[name].fixed_name = f"name-{self.names_given:03}"
                 self.link(stack, name)
@@ -82,13 +85,14 @@ class Editor:
 
     def choose_options(self, resource):
         is_thing = resource.kind == "thing"
-        resource.delete_first = is_thing and self.chance("delete-first", 0.5)
+        goes_first = self.chance("delete-first", 0.5) or self.chance("cascade", 0.3)
+        resource.delete_first = is_thing and goes_first
         resource.protect = self.chance("protect", 0.15)
         resource.retain = self.chance("retain", 0.25)
         resource.batch_size = self.rng.randint(1, 2) if self.chance("rolling", 0.8) else 0
         resource.ignored = ""
         if is_thing and self.chance("ignore", 0.5):
-            resource.ignored = self.rng.choice(["label", "label", "shape", "stands_on", "*"])
+            resource.ignored = self.rng.choice(self.ignorable)
 
     def rename(self, stack, name):
         unused = [each for each in random_trees.NAMES if each not in stack]
@@ -122,7 +126,9 @@ class Editor:
         moves = [each for each in ("renames", "moves") if each in self.features]
         change = self.rng.choice(["shape", "shape", "options", "link", *moves * 2])
         if change == "shape":
-            stack[name].shape, stack[name].shape_from = self.rng.randrange(4), ""
+            # Replacing the first thing of a stack reaches the most dependents.
+            resource = next((each for each in stack.values() if each.kind == "thing"), stack[name])
+            resource.shape, resource.shape_from = self.rng.randrange(4), ""
         elif change == "options":
             self.choose_options(stack[name])
         elif change == "link":

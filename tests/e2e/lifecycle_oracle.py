@@ -9,11 +9,12 @@ from dataclasses import dataclass, field
 from lifecycle_forecast import FORCING, Dependencies, Forecast, Selection, resolved
 from lifecycle_world import NAMED, Snapshot, ancestors
 
+MADE = ("CREATE_COMPLETE", "UPDATE_COMPLETE")
+
 
 @dataclass
 class Run:
-    command: str
-    selection: Selection
+    argv: tuple
     templates: dict
     steps: list | None  # of its preview; None if that was refused, or there is none
     status: int
@@ -22,7 +23,11 @@ class Run:
     after: Snapshot
     journal: list
     violations: list
+    events: list  # the path, status and reason of each, without those of a rollback
     forecast: Forecast = field(init=False)
+
+    def __post_init__(self):
+        self.command, self.selection = self.argv[0], Selection.of(self.argv)
 
     def ids(self, act):
         return [id for what, id in self.journal if what == act]
@@ -47,12 +52,26 @@ class Run:
         return "was rolled back" in self.errors
 
     @property
+    def wants_rollback(self):
+        return self.status != 0 and "--enable-rollback" in self.argv
+
+    @property
+    def is_refreshed(self):
+        return "--refresh" in self.argv and not self.selection.is_partial
+
+    @property
     def is_whole(self):
         return self.command == "deploy" and self.status == 0 and not self.selection.is_partial
 
     def name(self, id):
         holders = self.before.holders(id) or self.after.holders(id)
         return holders[0].path if holders else id
+
+    def paths(self, id):
+        """Where the object was stored, and where the run moves it."""
+        stored = {each.path for each in self.before.holders(id)}
+        moved = map(self.forecast.destination, stored) if self.command == "deploy" else ()
+        return stored.union(moved)
 
     def successors(self, id):
         found = (self.forecast.successor(each.path) for each in self.before.holders(id))
@@ -93,7 +112,7 @@ class Oracle:
             checks = [self.check_selection, self.check_options, self.check_order]
             if run.command == "deploy":
                 checks += [self.check_survival, self.check_preview, self.check_stop]
-                checks += [self.check_ignored]
+                checks += [self.check_ignored, self.check_rollback_starts]
             checks += [self.check_rollback] * run.is_rolled_back + [self.check_goal] * run.is_whole
             breaches = [breach for check in checks for breach in check(run)]
         self.remember(run)
@@ -117,16 +136,16 @@ class Oracle:
         if run.is_refused or run.command == "destroy":
             return found
         paths = [each.path for each in run.after.holders(id) + run.successors(id)]
-        if id not in run.before.objects and "roll" in run.errors:
+        if id not in run.before.objects and run.wants_rollback:
             # A rollback makes things again with the options of the instance that they stand for.
             for instance in (each for path in paths for each in run.before.at(path)):
                 found |= self.options.get(instance.id, set())
         found |= {options_at(run.forecast, path) for path in paths if path in run.forecast.wanted}
         for holder in run.before.holders(id):
             # One that is dropped keeps its own options, while those of its stack may change.
-            above = options_at(run.forecast, holder.path)
-            if any(path in run.forecast.wanted for path in ancestors(holder.path)):
-                found.add(above)
+            for path in {holder.path, run.forecast.destination(holder.path)}:
+                if any(each in run.forecast.wanted for each in ancestors(path)):
+                    found.add(options_at(run.forecast, path))
         return found
 
     def check_unchanged(self, run):
@@ -137,8 +156,7 @@ class Oracle:
 
     def check_selection(self, run):
         for id in run.deleted:
-            paths = [each.path for each in run.before.holders(id) + run.successors(id)]
-            if all(map(run.selection.leaves_alone, paths)):
+            if all(map(run.selection.leaves_alone, run.paths(id))):
                 yield f"outside-selection: {run.name(id)} was deleted"
 
     def check_options(self, run):
@@ -148,7 +166,8 @@ class Oracle:
             if not made or not options:
                 continue
             if all(each.retain for each in options):
-                yield f"retained-deleted: {run.name(id)}"
+                is_inherited = any(run.forecast.is_in_retained(each.path) for each in made)
+                yield f"retained-{'by-stack-' * is_inherited}deleted: {run.name(id)}"
             if all(each.protect for each in options) and any(each.is_current for each in made):
                 yield f"protected-deleted: {run.name(id)}"
         for id in run.after.objects:
@@ -196,6 +215,8 @@ class Oracle:
             return
         if old.status == "CREATE_FAILED" or run.selection.replaced in ancestors(wanted.path):
             return
+        if run.forecast.is_contested(old):
+            return
         was, now = run.before.objects[old.id], run.after.objects[new.id]
         is_same = all(was.properties[key] == now.properties[key] for key in FORCING[wanted.type])
         if is_same and was.marks != now.marks:
@@ -208,38 +229,39 @@ class Oracle:
         certain = {each["path"] for each in steps if each["certain"]}
         doubted = {each["path"] for each in run.steps if not each["certain"]}
         for id in self.deleted_going_forward(run):
-            paths = {each.path for each in run.before.holders(id) + run.successors(id)}
+            paths = run.paths(id)
             above = {each for path in paths for each in ancestors(path)[:-1]}
             if shown.isdisjoint(paths) and doubted.isdisjoint(above):
                 kind = "unpreviewed-after-cascade" if self.taken_along else "unpreviewed"
                 yield f"{kind}: {run.name(id)} was deleted"
             for wanted in run.successors(id):
-                is_foreseen = any(each.path in certain for each in wanted.early_under)
+                is_foreseen = not certain.isdisjoint(wanted.early_under)
                 if wanted.keepers == [id] and is_foreseen and certain.isdisjoint(paths):
                     yield f"early-delete-uncertain: {wanted.path} was deleted first"
 
     def deleted_going_forward(self, run):
         """Leaves out what a rollback may have deleted, since that has no preview."""
-        if not any(map(run.errors.count, ("rolled back", "rollback", "ROLLBACK"))):
+        if not run.wants_rollback:
             return run.deleted
         acts = [what for what, _ in run.journal]
-        forward = run.journal[: acts.index("fault")] if "fault" in acts else []
+        end = acts.index("fault") if "fault" in acts else 0
+        # A cancel lets the change that it interrupts finish.
+        forward = run.journal[: end + 2 * (run.ids("fault") == ["cancel"])]
         return [id for id in run.deleted if ["delete", id] in forward]
 
     def check_stop(self, run):
         """A run that stops at a protected resource has deleted nothing to make way for it."""
-        stops = set(re.findall(r"(?m)([\w/]+): it would be \w+, but .*protected", run.errors))
+        stops = set(re.findall(r"(?m)^\s*([\w/]+): .*\bprotected\b", run.errors))
         for id in self.deleted_going_forward(run) if stops else []:
-            paths = [each.path for each in run.before.holders(id) + run.successors(id)]
-            own = [each for each in run.successors(id) if each.replaces_delete_first]
-            causes = own + run.forecast.delete_first_above(*paths)
+            own = [each.path for each in run.successors(id) if each.replaces_delete_first]
+            causes = own + run.forecast.delete_first_above(*run.paths(id))
             if causes and all(self.is_stopped(run, each, stops) for each in causes):
                 yield f"deleted-before-refusal: {run.name(id)} went, and {min(stops)} was refused"
 
     def is_stopped(self, run, replacement, stops):
         """Whether the replacement, or one of its early deletes, is what the run stopped at."""
         refused = [run.forecast.wanted[path] for path in stops & run.forecast.wanted.keys()]
-        return any(each is replacement or replacement in each.early_under for each in refused)
+        return any(replacement in (each.path, *each.early_under) for each in refused)
 
     def check_ignored(self, run):
         for wanted in run.forecast.wanted.values():
@@ -274,16 +296,17 @@ class Oracle:
         """Whether a delete-first replacement or a batch deletes it before the end of the run."""
         if run.command != "deploy":
             return False
+        made = {path for path, status, _ in run.events if status in MADE}
         for wanted in run.successors(id):
             if wanted.replaces_delete_first or wanted.early_under:
                 return True
-            if wanted.is_rolling and id not in wanted.keepers:
+            if wanted.is_rolling and id not in wanted.keepers and wanted.path in made:
                 return True
         if any(id in each.keepers for each in run.forecast.wanted.values()):
             return False
-        paths = [each.path for each in run.before.holders(id)]
-        owners = [run.forecast.successor(path.rpartition("/")[0]) for path in paths]
-        is_surplus = any(each and each.is_rolling for each in owners)
+        paths = run.paths(id)
+        owners = [run.forecast.wanted.get(path.rpartition("/")[0]) for path in paths]
+        is_surplus = not run.successors(id) and any(each and each.is_rolling for each in owners)
         return is_surplus or bool(run.forecast.delete_first_above(*paths))
 
     def check_order(self, run):
@@ -302,17 +325,26 @@ class Oracle:
         if id in run.ids("cascade") or self.may_go_early(run, id) or user in self.imported:
             return True
         # A rollback may itself replace delete-first, or in batches.
-        return "ROLLBACK" in run.errors and any(
+        return run.wants_rollback and any(
             each.replaces_delete_first or each.is_rolling or each.type == NAMED
             for each in run.forecast.wanted.values()
         )
+
+    def check_rollback_starts(self, run):
+        """Only a run that has begun to delete may be too late to take back."""
+        has_begun = any(status.startswith("DELETE") for _, status, _ in run.events)
+        was_tried = run.is_rolled_back or "rollback failed" in run.errors
+        if run.wants_rollback and run.status == 1 and not was_tried and not has_begun:
+            yield "not-rolled-back: the run failed, and was left so"
 
     def check_rollback(self, run):
         """The world is as it was, but for what had to go early and what has to stay."""
         before, after = run.before, run.after
         lost = [id for id in before.objects if not run.kept(id)]
+        # Unless a refresh has dropped it, a vanished object is still part of what to go back to.
+        vanished = [] if run.is_refreshed else self.removed - before.objects.keys()
         remade = {}
-        for id in lost:
+        for id in [*lost, *vanished]:
             for holder in before.holders(id):
                 if holder.is_current and (new := after.current(holder.path)):
                     remade[id] = new.id
@@ -324,6 +356,8 @@ class Oracle:
         for id, now in after.objects.items():
             if id in before.objects and run.kept(id):
                 yield from self.check_restored(run, id, remade)
+            elif id in self.removed and id in run.ids("update"):
+                continue  # the world's update makes what is missing
             elif id not in remade.values() and not self.may_stay(run, id):
                 yield f"rollback-left: {run.name(id)} is new, with {now.properties}"
 
@@ -345,8 +379,9 @@ class Oracle:
             return remade.get(value, value)
 
         holders = run.before.holders(id)
-        # Where the object had drifted from what was stored, either is a way back.
-        versions = [each.properties for each in (run.before.objects[id], *holders)]
+        # Of drift that the run has not read, it knows only the stored value.
+        unread = [each for each in holders if not (run.is_refreshed and each.is_complete)]
+        versions = [each.properties for each in (run.before.objects[id], *unread)]
         for key, value in run.after.objects[id].properties.items():
             was = [each.get(key) for each in versions]
             if value not in was + with_new_ids(was):

@@ -27,7 +27,9 @@ def outline(templates, file="main.yaml", prefix=""):
     lines = {}
     for name, definition in templates[file]["resources"].items():
         rest = dict(definition)
-        type, properties, lifecycle = (rest.pop(key, {}) for key in ("type", "properties", "lifecycle"))
+        type, properties, lifecycle = (
+            rest.pop(key, {}) for key in ("type", "properties", "lifecycle")
+        )
         kind = "stack" if type in templates else type.rpartition(":")[2]
         lines[prefix + name] = f"{kind} {brief(properties | lifecycle | rest)}"
         if type in templates:
@@ -52,14 +54,14 @@ class Story:
                 self.tell(f"  {'~' if path in old else '+'} {path}: {line}")
         self.outline = new
 
-    def tell_run(self, argv, fault, run):
-        words = [str(each) for each in argv if each not in ("demo", "-t", "main.yaml")]
+    def tell_run(self, run, fault):
+        words = [str(each) for each in run.argv if each not in ("demo", "-t", "main.yaml")]
         self.tell(f"{' '.join(words)}{f' (fault: {fault})' * bool(fault)} -> {run.status}")
         acts = [f"{what} {run.name(id)}" for what, id in run.journal]
         if acts:
             self.tell(f"    world: {', '.join(acts)}")
         if run.status:
-            said = [line for line in run.errors.splitlines() if line.strip()]
+            said = [line for line in run.errors.splitlines() if ": " in line]
             self.lines += [f"    says: {line.strip()[:200]}" for line in said[-2:]]
 
     def __str__(self):

@@ -13,7 +13,7 @@ import signal
 import lifecycle_model
 import random_trees
 from harness import TEST_PLUGINS, HearthCase
-from lifecycle_forecast import Selection, has_unknown
+from lifecycle_forecast import has_unknown
 from lifecycle_oracle import Oracle, Run
 from lifecycle_story import Story
 from lifecycle_world import FILE, NAMED, ROWS, THING, Snapshot, World, ancestors
@@ -40,6 +40,7 @@ class Lifecycle(HearthCase):
         self.oracle = Oracle(self.world)
         self.now = Snapshot({}, [], set())
         self.templates = {}
+        self.last_deployment = 0
         self.was_tampered_with = False
 
     def hearth(self, *argv, status=0, cwd=None):
@@ -56,15 +57,21 @@ class Lifecycle(HearthCase):
     def exists(self):
         return self.db.exists() and bool(self.sql("SELECT 1 FROM stacks"))
 
-    def last_deployment(self):
-        query = "SELECT coalesce(max(id), 0) FROM deployments"
-        return self.sql(query)[0][0] if self.db.exists() else 0
+    def take_events(self):
+        """Those of deployments since the last call. No deployment's id is ever used again."""
+        query = (
+            "SELECT d.id, e.path, e.status, e.reason FROM events e"
+            " JOIN deployments d ON d.id = deployment_id"
+            " WHERE d.id > ? AND d.command = 'deploy' AND e.path <> ''"
+        )
+        events = self.sql(query, self.last_deployment) if self.db.exists() else []
+        self.last_deployment = max([self.last_deployment, *(id for id, *_ in events)])
+        return [event[1:] for event in events]
 
     def write_templates(self, tree):
         templates = lifecycle_model.templates_of(tree)
         for name, template in templates.items():
-            if template != self.templates.get(name) or name == "main.yaml":
-                (self.folder / name).write_text(json.dumps(template, indent=1))
+            (self.folder / name).write_text(json.dumps(template))
         self.templates = templates
         self.story.tell_edit(templates)
 
@@ -77,8 +84,7 @@ class Lifecycle(HearthCase):
         rows = self.sql(ROWS) if self.db.exists() else []
         after = Snapshot(self.world.objects(), self.world.instances(rows), set(rows))
         run = Run(
-            command=argv[0],
-            selection=Selection.of(argv),
+            argv=argv,
             templates=self.templates,
             steps=steps,
             status=done.returncode,
@@ -87,8 +93,9 @@ class Lifecycle(HearthCase):
             after=after,
             journal=self.world.take_journal(),
             violations=self.world.take_violations(),
+            events=self.take_events() if argv[0] == "deploy" else [],
         )
-        self.story.tell_run(argv, fault, run)
+        self.story.tell_run(run, fault)
         breaches = self.oracle.judge(run)
         self.check(not breaches, "\n       ".join(breaches))
         self.check_failure_has_cause(run)
@@ -118,22 +125,16 @@ class Lifecycle(HearthCase):
         self.check(run.status == 0 or is_explained or self.is_guarded(run), "failed")
         self.check("rollback failed" not in run.errors or self.is_guarded(run), "rollback-failed")
 
-    def check_within_preview(self, run, since):
+    def check_within_preview(self, run):
         """Each step of the deployment itself, as its events show it, was in the preview."""
-        events = self.sql(
-            "SELECT e.path, e.status, e.reason FROM events e"
-            " JOIN deployments d ON d.id = deployment_id"
-            " WHERE d.id > ? AND d.command = 'deploy' AND e.path <> ''",
-            since,
-        )
         doubted = {step["path"] for step in run.steps if not step["certain"]}
         above_steps = {above for step in run.steps for above in ancestors(step["path"])[:-1]}
-        for path, status, reason in events:
+        for path, status, reason in run.events:
             verb = status.split("_")[0]
             if verb == "CHECK" or "interrupt" in (reason or ""):
                 continue  # found by looking at the world, before any step
-            if verb != "DELETE" and run.ids("cascade"):
-                continue  # no preview can know what the service takes along, or what that updates
+            if verb != "DELETE" and self.follows_from_cascade(run, path):
+                continue
             planned = {step["action"] for step in run.steps if step["path"] == path}
             self.check(
                 planned & ALLOWED_BY[verb]
@@ -142,15 +143,26 @@ class Lifecycle(HearthCase):
                 f"beyond-preview: {status} {path}, where the preview had {planned or 'no step'}",
             )
 
+    def follows_from_cascade(self, run, path):
+        """No preview can know what the service will take along, or what must then be updated."""
+        children = {each for id in run.ids("cascade") for each in run.paths(id)}
+        return any(
+            path in ancestors(each) or run.forecast.dependencies.holds(path, each)
+            for each in children
+        )
+
     def check_untargeted(self, run):
         target = run.selection.target
-        moves = {each.source: each.path for each in run.forecast.wanted.values()}
         for path, *_ in run.before.rows - run.after.rows:
             path = path.removeprefix("demo/")
+            # Rules 2 and 5 have the dependents of what was deleted read again, or updated.
+            went_early = any(self.oracle.may_go_early(run, id) for id in run.deleted)
+            if went_early and run.forecast.any_dependencies.holds(path, target):
+                continue
             self.check(
                 any(
                     target in ancestors(each) or each in ancestors(target)
-                    for each in (path, moves.get(path, path))
+                    for each in (path, run.forecast.destination(path))
                 ),
                 f"untargeted: {path} was changed",
             )
@@ -235,13 +247,13 @@ class Lifecycle(HearthCase):
             options.append("--target-dependents")
         if rng.random() < 0.2:
             options.append("--refresh")
-        steps, since = self.preview_steps(*options), self.last_deployment()
+        steps = self.preview_steps(*options)
         extra = rng.choice([[], [], ["--enable-rollback"], ["--continue-on-error"]])
         run = self.with_fault(rng, "deploy", *INPUT, *options, *extra, steps=steps)
         if steps is None:
             self.check(run.status == 1, "beyond-refusal: only the preview was refused")
         elif not run.is_refused:
-            self.check_within_preview(run, since)
+            self.check_within_preview(run)
             if choice == "--target" and len(options) == 2:
                 self.check_untargeted(run)
         return run
@@ -254,10 +266,11 @@ class Lifecycle(HearthCase):
             options += ["--target-dependents"] * (options[0] == "--target" and rng.random() < 0.7)
         return self.with_fault(rng, "destroy", "demo", *options)
 
-    def settle(self):
-        """Deploys the whole tree with no fault, which only a guard may refuse."""
-        options = ["--refresh"] * self.was_tampered_with
-        run = self.run_judged("deploy", *INPUT, *options, steps=self.preview_steps(*options))
+    def settle(self, run=None):
+        """Unless the last run did, deploys the whole tree, which only a guard may refuse."""
+        if self.was_tampered_with or not run or not run.is_whole:
+            options = ["--refresh"] * self.was_tampered_with
+            run = self.run_judged("deploy", *INPUT, *options, steps=self.preview_steps(*options))
         if run.status == 0:
             self.was_tampered_with = False
             self.check_world_matches_state()
@@ -274,8 +287,10 @@ class Lifecycle(HearthCase):
             self.check(self.run_judged("destroy", "demo").status == 0, "failed: nothing protects")
         self.check_sound()
         self.check(not self.now.objects, f"left-behind: {list(self.now.objects)}")
-        for table in ["stacks", "resources", "events", "blobs"] * self.db.exists():
-            self.check(not self.sql(f"SELECT * FROM {table}"), f"left-behind: rows in {table}")
+        tables = ["stacks", "resources", "events", "blobs"]
+        query = " UNION ".join(f"SELECT '{table}' FROM {table}" for table in tables)
+        used = self.sql(query) if self.db.exists() else []
+        self.check(not used, f"left-behind: rows in {used}")
 
     def play(self, seed):
         # The features draw from a generator of their own, so that a new one keeps plain seeds.
@@ -302,7 +317,7 @@ class Lifecycle(HearthCase):
                 run = self.risky_deploy(rng, tree)
             self.check_sound()
             if rng.random() < 0.6:  # else the next step starts from whatever this one left
-                run = self.settle()
+                run = self.settle(run)
             if run.status and self.is_guarded(run):
                 versions.pop()  # its author takes the edit back
         self.finish(versions[-1])
