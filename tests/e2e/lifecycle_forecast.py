@@ -33,6 +33,12 @@ def has_unknown(value):
     return isinstance(value, Unknown) or (isinstance(value, list) and any(map(has_unknown, value)))
 
 
+def is_decided(value):
+    if isinstance(value, list):
+        return all(map(is_decided, value))
+    return value not in (NEW_ID.value, UNDECIDED.value)
+
+
 def pick(value, indexes):
     if not indexes or value is UNDECIDED:
         return value
@@ -186,7 +192,7 @@ class Forecast:
             given = evaluate(properties["given"], results)
             return {"ids": self.walk(definition["type"], wanted, given)}
         count = evaluate(properties["count"], results)
-        is_undecided = resolved(count) == UNDECIDED.value
+        is_undecided = not is_decided(resolved(count))
         member, refs = properties["resource_def"], []
         for index in range(LARGEST_GROUP if is_undecided else resolved(count)):
             each = self.want(str(index), member, wanted, is_undecided)

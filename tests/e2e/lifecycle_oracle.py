@@ -6,7 +6,7 @@ It believes the world, its journal and the templates. Stored rows only say who h
 import re
 from dataclasses import dataclass, field
 
-from lifecycle_forecast import FORCING, Dependencies, Forecast, Selection, resolved
+from lifecycle_forecast import FORCING, Dependencies, Forecast, Selection, is_decided, resolved
 from lifecycle_world import NAMED, Snapshot, ancestors
 
 MADE = ("CREATE_COMPLETE", "UPDATE_COMPLETE")
@@ -185,7 +185,7 @@ class Oracle:
         )
 
     def check_survival(self, run):
-        """An object keeps its birth mark and data unless a value that forces replacement changes."""
+        """An object keeps its birth mark and data until a value forces its replacement."""
         for wanted in run.forecast.wanted.values():
             if wanted.early_under:
                 continue
@@ -201,7 +201,7 @@ class Oracle:
         if wanted.source != wanted.path:
             return "lost-in-move"
         if all(each.path != wanted.path for each in holders):
-            return "lost-in-rename"
+            return "lost-in-rename" + "-left-out" * (not run.selection.names(wanted.path))
         if run.forecast.delete_first_above(wanted.path):
             return "lost-on-a-guess"
         return "lost" if any(each.is_current for each in holders) else "lost-pending-delete"
@@ -289,7 +289,7 @@ class Oracle:
                 return  # what reads it cannot be judged
             for key, value in wanted.properties.items():
                 stored, value = current.properties.get(key), resolved(value)
-                if stored != value and not wanted.ignores(key) and "(undecided)" not in str(value):
+                if stored != value and not wanted.ignores(key) and is_decided(value):
                     yield f"not-as-wanted: {key} of {wanted.path} is {stored}, not {value}"
 
     def may_go_early(self, run, id):

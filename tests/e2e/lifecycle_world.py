@@ -1,4 +1,4 @@
-"""What the lifecycle tests observe: the objects of tests/plugins/world.c, files, and stored rows."""
+"""What the lifecycle tests observe: the objects of tests/plugins/world.c, files and rows."""
 
 import json
 from dataclasses import dataclass
