@@ -11,7 +11,6 @@ OPENTOFU_KEEP        a new folder in which to leave both engines' files, as of t
 import os
 import sys
 import tempfile
-import textwrap
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
@@ -59,7 +58,7 @@ class Sequence:
         self.hearth, self.tofu = hearth, tofu
         self.deployed = Graph()
         self.ours, self.theirs = set(), set()  # the objects that each engine has
-        self.history = []  # of each step: the graph before it, and the step
+        self.last = None  # the graph before the latest step, and that step
         self.tally = Counter()
 
     def play(self, editor):
@@ -69,7 +68,7 @@ class Sequence:
 
     def compare(self, step):
         """Deploys in both engines. Returns whether their states can still be compared."""
-        self.history.append((self.deployed, step))
+        self.last = self.deployed, step
         self.tally["steps"] += 1
         graph = step.graph
         outcome = self.hearth.deploy(step, self.deployed)
@@ -79,13 +78,18 @@ class Sequence:
         reference = self.tofu.deploy(step, self.deployed)
         protected = reference.status == "refused"
         if protected:
-            self.check_protection(graph, outcome, lost)
+            self.check_protection(step, outcome, lost)
             if outcome.status == "refused" and ours == self.ours:
                 self.tally["steps that both refused"] += 1
-                self.history.pop()
                 return True
             # hearth went on, so it may destroy what OpenTofu would, but for the protected objects.
             reference = self.tofu.deploy(step, self.deployed, prevent_destroy=False)
+        if reference.status == "failed" and "Error: Cycle" in reference.log:
+            # OpenTofu cannot order some mixes of create-first and delete-first replacements.
+            if outcome.status == "done":
+                self.check_result(step, outcome, ours, lost)
+            self.tally["sequences ended by a cycle in OpenTofu"] += 1
+            return False
         if reference.status != "done":
             raise Fault("a mistake of the test: OpenTofu failed", log=reference.log)
         forbid(wrong_files(self.tofu, graph), "a mistake of the test: OpenTofu's files are wrong")
@@ -113,16 +117,18 @@ class Sequence:
         self.tally["sequences ended by ignore_changes"] += bool(diverged)
         return not diverged
 
-    def check_protection(self, graph, outcome, lost):
+    def check_protection(self, step, outcome, lost):
         """OpenTofu has refused the step, and changed nothing."""
+        graph, renamed = step.graph, step.renamed_without_move
         protected = {key for key, node in graph.nodes.items() if node.protect}
         destroyed = {each for each in lost if key_of(each) in protected}
         forbid(destroyed, "hearth destroyed a protected object", outcome.log)
         if outcome.status != "refused":
             return
-        # Behind a create-first replacement the step is uncertain, and is refused only when it is
-        # reached. Other steps may be done by then, but none that waits for a protected resource.
-        if graph.with_dependencies(protected) & graph.created_first():
+        # A step that waits for a new object, with nothing deleted first, is uncertain. hearth
+        # refuses it only on reaching it, and other steps may be done by then.
+        new = {key for key, n in graph.nodes.items() if {*n.instances()} - {*self.tofu.ids}}
+        if graph.with_dependencies(protected) & {*new, *graph.created_first(), renamed}:
             self.tally["late refusals that destroyed something"] += bool(lost)
         else:
             forbid(lost, "hearth destroyed something in a run that both refused", outcome.log)
@@ -153,21 +159,26 @@ class Sequence:
         forbid(forced - lost, "hearth did not make a forced replacement", log)
 
     def story(self, fault):
-        """The resources that matter, as they were before the last step, and its edits."""
-        before, step = self.history[-1]
+        """The first victim with what it reads, as they were before the step; then the edits."""
+        before, step = self.last
+        victims = {*map(key_of, fault.instances)}
+        first = sorted(victims, key=lambda key: (len(step.graph.with_dependencies([key])), key))[:1]
+        graph = before if before.nodes else step.graph
+        shown = before.with_dependencies(first) | step.graph.with_dependencies(first)
+        if "refused" in fault.summary:
+            shown |= graph.with_dependencies(key for key, n in graph.nodes.items() if n.protect)
+        nodes = [node for key, node in graph.nodes.items() if key in shown or not first]
+        log = fault.log.splitlines()
+        telling = [line for line in log if any(word in line for word in ("error", *first))]
+        sections = {
+            "given": nodes,
+            f"deployment {self.tally['steps']}": step.story,
+            "with create_before_destroy, own or inherited": sorted(shown & step.graph.created_first()),
+            "log": telling[:6] if first else log[-12:],
+        }
         lines = [f"{fault.summary}: {', '.join(fault.instances)}".removesuffix(": ")]
-        if len(self.history) > 1:
-            keys = [*map(key_of, fault.instances)] or [*before.nodes]
-            shown = before.with_dependencies(step.graph.with_dependencies(keys) | set(keys))
-            lines.append(f"  after {len(self.history) - 1} deployments there was, among others:")
-            lines += [f"    {node}" for key, node in before.nodes.items() if key in shown]
-            lines += ["  then:", *(f"    {edit}" for edit in step.story)]
-        else:
-            lines += ["  on creating:", *(f"    {node}" for node in step.graph.nodes.values())]
-        telling = ("error", "Error", *map(key_of, fault.instances))
-        said = [line for line in fault.log.splitlines() if any(word in line for word in telling)]
-        said = said[:8] if fault.instances else fault.log.splitlines()[-12:]
-        lines += ["  the log:", textwrap.indent("\n".join(said), "    ")] * bool(said)
+        for title, items in sections.items():
+            lines += [f"  {title}:", *(f"    {item}" for item in items)] if items else []
         return "\n".join(lines).replace(f"{UNIQUE}_", "")
 
 

@@ -24,6 +24,8 @@ SERVER = {
     "password": urlsplit(URL).password,
     "sslmode": "disable",
 }
+# OpenTofu and its providers are short-lived, and each core already has a sequence to play.
+LEAN_GO = {"GOGC": "off", "GOMAXPROCS": "1"}
 # Fixed by the plugin protocol. A provider does not start without it.
 HANDSHAKE = {
     "TF_PLUGIN_MAGIC_COOKIE": "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2",
@@ -155,8 +157,7 @@ def tofu_environment(shared):
         "TF_CLI_CONFIG_FILE": str(shared / "tofurc"),
         "TF_DATA_DIR": str(shared / "data"),
         "CHECKPOINT_DISABLE": "1",
-        "GOGC": "off",
-        "GOMAXPROCS": "1",
+        **LEAN_GO,
     }
 
 
@@ -183,7 +184,7 @@ class Tofu(Engine):
     def start_provider(self, source):
         """OpenTofu attaches to it. Left to start providers, it takes ten times as long."""
         program = next((MIRROR / source).glob("*/*/terraform-provider-*"))
-        environment = HANDSHAKE | {"TMPDIR": self.env["HOME"], "GOMAXPROCS": "1", "GOGC": "800"}
+        environment = HANDSHAKE | {"TMPDIR": self.env["HOME"], **LEAN_GO}
         process = subprocess.Popen(
             [program],
             cwd=self.folder,
@@ -211,7 +212,8 @@ class Tofu(Engine):
                 self.providers[source] = self.start_provider(source)
         self.env["TF_REATTACH_PROVIDERS"] = json.dumps(self.providers)
         options = [f"-replace={writer.instance_address(each)}" for each in step.replace]
-        done = self.run(PREFIX / "bin" / "tofu", "apply", "-auto-approve", "-no-color", *options)
+        options += "-auto-approve", "-no-color", "-concise", "-lock=false", "-backup=-"
+        done = self.run(PREFIX / "bin" / "tofu", "apply", *options)
         if done.returncode != 0:
             refused = "prevent_destroy" in done.stderr
             return Outcome("refused" if refused else "failed", done.stderr)
