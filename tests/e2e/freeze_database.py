@@ -98,6 +98,22 @@ class Freeze(EffectsCase):
             self.tell("fail", "update last")
         self.release("update last")
 
+    def add_early_delete(self):
+        """A delete-first replacement whose create failed, above a dependent that was spared."""
+        for name, status in [("low", 0), ("lower", 1)]:
+            self.stack(
+                "early.yaml",
+                base=thing(name, "Exclusive"),
+                above=thing("above", depends_on="base"),
+            )
+            self.run_on("early", status=status)
+            self.tell("fail", "create lower")
+        self.release("create lower")
+        self.stack("broken.yaml", outputs={"o": ref("a")}, a=thing("unmade"))
+        self.tell("fail", "create unmade")
+        self.run_on("broken", status=1)
+        self.release("create unmade")
+
     def add_crash(self):
         self.stack("crashed.yaml", parameters=["rev"], cut=thing("cut", value=param("rev")))
         self.steps()
@@ -114,15 +130,21 @@ class Freeze(EffectsCase):
         self.template(
             """
             plugins: [frozen, service]
-            parameters: {rev: {type: string, default: first}}
+            parameters:
+              rev: {type: string, default: first}
+              password: {type: string, default: pw}
             resources:
-              provider: {type: Service::Provider, properties: {host: one, password: pw}}
+              provider:
+                type: Service::Provider
+                properties: {host: one, password: {get_param: password}}
               object: {type: Service::Any::thing, properties: {label: {get_param: rev}}}
               entry: {type: Frozen::Entry, properties: {log: log, text: {get_param: rev}}}
             """,
             "bound.yaml",
         )
-        self.run_on("bound")
+        self.run_on("bound", "--parameter", "password=old")
+        # A partial run leaves the provider remembering its former settings.
+        self.run_on("bound", "--exclude", "entry")
 
     def add_site(self):
         """With a file that a watch has left to another writer."""
@@ -133,6 +155,7 @@ class Freeze(EffectsCase):
             link=resource("Local::Symlink", path=f"{FOLDER}/link", target="site"),
             command=resource("Local::Command", create="echo made"),
         )
+        (self.folder / "site").mkdir(0o755)  # to be adopted
         self.run_on("site")
         watch = self.start("watch", "site", "-f", "json")
         for awaited in ["ready", "repaired", "contended"]:
@@ -193,6 +216,7 @@ class Freeze(EffectsCase):
             self.env.update(settings, HEARTH_DB=name)
             self.add_values()
             self.add_things()
+            self.add_early_delete()
             self.add_crash()
             self.add_service()
             self.add_site()

@@ -1,6 +1,5 @@
 """Random trees of nested templates for the lifecycle tests, and random edits to them."""
 
-import json
 from dataclasses import dataclass, field
 
 NAMES = [f"r{number}" for number in range(7)]
@@ -113,20 +112,3 @@ def define(resource, earlier, path):
     }[resource.kind]
     after = [name for name in resource.after if name in earlier]
     return {"type": kind, "properties": properties, "depends_on": after}
-
-
-def write_tree(folder, stack, stem="main"):
-    earlier, definitions = {}, {}
-    for name, resource in stack.items():
-        definitions[name] = define(resource, earlier, f"{stem}-{name}")
-        earlier[name] = resource
-        if resource.kind == "nested":
-            write_tree(folder, resource.inside, f"{stem}-{name}")
-    template = {
-        "heat_template_version": "wallaby",
-        "plugins": ["world"],
-        "parameters": {"given": {"type": "json", "default": []}},
-        "resources": definitions,
-        "outputs": {"ids": {"value": [ids_of(*each) for each in list(stack.items())[-2:]]}},
-    }
-    (folder / f"{stem}.yaml").write_text(json.dumps(template, indent=1))

@@ -133,3 +133,15 @@ class Writers(Busy):
             self.assertIn("is being changed", self.hearth("preview", "demo").stderr)
         self.release("create slow")
         self.finish(deploy)
+
+
+class SerialPlugins(EffectsCase):
+    def test_a_timeout_reaches_a_serial_plugin_that_the_walk_is_waiting_for(self):
+        self.template("""
+            plugins: [serial]
+            resources:
+              slow: {type: Serial::Wait}
+              pause: {type: OS::Heat::Delay, properties: {min_wait: 0.1}}
+              v: {type: OS::Heat::Value, depends_on: pause, properties: {value: {same: 1}}}
+        """)
+        self.assertIn("heard the cancellation", self.deploy("--timeout", "1s", status=1).stderr)

@@ -86,7 +86,7 @@ class IgnoreChanges(EffectsCase):
         self.assertEqual(self.preview(), {})
         self.stack(a=self.ignoring("shape", shape="second", value=2))
         self.deploy()
-        self.assertEqual(self.steps(), ["update a"])
+        self.assertEqual(self.steps(), ["read a", "update a"])
         self.assertIn('"first"', self.object_of("a").read_text())
 
     def test_a_path_reaches_into_a_map(self):

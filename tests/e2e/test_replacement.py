@@ -30,7 +30,7 @@ class Replacement(EffectsCase):
         counts = self.json("deploy", "demo", "-t", "main.yaml")["counts"]
         steps = self.steps()
         self.assertEqual(steps[:3], ["delete inner", "delete old", "create new"])
-        self.assertCountEqual(steps[3:], ["create inner", "update b"])
+        self.assertCountEqual(steps[3:], ["create inner", "read b", "update b"])
         self.assertEqual((counts["replace"], counts["create"], counts["delete"]), (2, 0, 0))
 
     def test_deleting_first_respects_restricted_actions_of_dependents(self):
@@ -67,9 +67,9 @@ class Replacement(EffectsCase):
 
     def test_nothing_is_deleted_first_once_the_run_has_failed(self):
         self.given(a=thing("old", "Exclusive"))
-        self.stack(a=thing("new", "Exclusive"), bad=thing("bad"))
+        self.stack(bad=thing("bad"), a=thing("new", "Exclusive"))
         self.tell("fail", "create bad")
-        self.deploy(status=1)
+        self.deploy("--parallel", 1, status=1)
         self.assertEqual(self.world(), ["old"])
 
     def test_a_failed_first_delete_creates_nothing(self):
@@ -127,7 +127,7 @@ class PendingDeletes(EffectsCase):
         self.assertEqual(self.ids(), {"a": self.first})
         self.assertEqual(self.world(), ["first=1"])
 
-    def test_one_that_failed_to_go_is_kept_but_never_revived(self):
+    def test_one_that_failed_to_go_is_revived_if_it_is_whole(self):
         self.stack(a=thing("third"))
         self.tell("fail", "delete first")
         self.deploy(status=1)
@@ -135,7 +135,7 @@ class PendingDeletes(EffectsCase):
         self.release("delete first")
         self.stack(a=thing("first"))
         self.deploy()
-        self.assertNotEqual(self.ids()["a"], self.first)
+        self.assertEqual(self.ids()["a"], self.first)
         self.assertEqual(self.world(), ["first"])
 
     def test_destroy_takes_them_too(self):

@@ -52,6 +52,38 @@ class ServiceTypes(HearthCase):
         self.assertEqual(self.preview(), {})
         self.assertIn("deleted x at inner", self.hearth("destroy", "demo").stderr)
 
+    def move_provider(self, hosts, *resources):
+        """From the host "one" to "two", with objects at `hosts`."""
+        self.stack(self.thing(), self.thing("b", properties="label: y"), self.provider("p", "one"))
+        self.deploy()
+        self.env["SERVICE_HOSTS"] = hosts
+        self.stack(self.thing(), self.provider("p", "two"), *resources)
+
+    def test_a_delete_uses_the_newest_settings(self):
+        self.move_provider("one two")
+        self.assertIn("deleted y at two", self.deploy().stderr)
+
+    def test_so_does_a_later_destroy_of_what_was_left_alone(self):
+        self.move_provider("one two")
+        self.deploy("--target", "p")
+        self.assertIn("deleted x at two", self.hearth("destroy", "demo").stderr)
+
+    def test_a_provider_that_keeps_the_old_settings_keeps_its_objects(self):
+        self.move_provider("one two")
+        chooser = self.thing(properties="label: x, provider: {get_resource: p}")
+        self.stack(chooser, self.provider("p", "two"), self.provider("q", "one"))
+        self.assertIn("deleted y at one", self.deploy().stderr)
+
+    def test_what_only_the_stored_settings_find_is_named(self):
+        for options in [], ["--refresh"]:
+            self.setUp()
+            self.move_provider("one")
+            ids = {path: row["physical_id"] for path, row in self.resources().items()}
+            errors = self.deploy(*options).stderr
+            self.assertIn(f'The object "{ids["a"]}" is still where the earlier ones lead', errors)
+            self.assertNotEqual(self.resources()["a"]["physical_id"], ids["a"])
+            self.assertIn(ids["b"] if options else "deleted y at one", errors)
+
     def test_one_of_two_providers_has_to_be_named(self):
         providers = self.provider("p", "one"), self.provider("q", "two")
         self.stack(self.thing(), *providers)

@@ -5,6 +5,7 @@ check_DATA += %D%/effects.so
 check_DATA += %D%/faulty.so
 check_DATA += %D%/frozen/frozen.so
 check_DATA += %D%/pinned.so
+check_DATA += %D%/serial.so
 check_DATA += %D%/service.so
 check_DATA += %D%/versioned.so
 check_DATA += %D%/world.so

@@ -1,5 +1,6 @@
 /* Types as a remote service has them: a family, a provider, whole plans and a binding. The service
- * is $SERVICE, and $SERVICE_VERDICT is what its plans say of an unchanged object. */
+ * is $SERVICE, and $SERVICE_VERDICT is what its plans say of an unchanged object. If
+ * $SERVICE_HOSTS is set, objects are found only at the hosts that it lists. */
 #include <glib.h>
 #include <hearth/plugin.h>
 #include <string.h>
@@ -47,6 +48,23 @@ static void plan(HearthCall *call) {
 static void apply(HearthCall *call) {
   const HearthValue *stack = host->field(call, HEARTH_FIELD_STACK_NAME);
   set_attribute(call, describe(call), stack ? stack : text(call, "read again"));
+}
+
+static const HearthValue *host_of(HearthCall *call) {
+  return host->get(call, host->mark(call, property(call, "provider"), 0), "host");
+}
+
+static void read_object(HearthCall *call) {
+  const char *hosts = g_getenv("SERVICE_HOSTS");
+  if (hosts && !strstr(hosts, host->string(call, host_of(call), NULL)))
+    host->missing(call);
+  else
+    apply(call);
+}
+
+static void identify(HearthCall *call) {
+  if (g_getenv("SERVICE_HOSTS"))
+    host->set(call, HEARTH_FIELD_LOCATION, host_of(call));
 }
 
 static void destroy(HearthCall *call) {
@@ -101,7 +119,8 @@ static const HearthType *find_type(HearthCall *call, const char *name) {
       .plan = plan,
       .create = apply,
       .update = apply,
-      .read = apply,
+      .read = read_object,
+      .identify = identify,
       .destroy = destroy,
       .after = strcmp(name, FAMILY "second") ? NULL : earlier,
       .provider = provider.name,
