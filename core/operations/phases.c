@@ -75,8 +75,7 @@ bool phase_recover(Operation *operation, GError **error) {
   g_auto(Run) run;
   run_init(&run, &config);
   /* Without a template, the stored tree is all that a pattern can name. */
-  return ((operation->input || check_patterns(&run)) &&
-          recover_interrupted(&run.executor, request)) ||
+  return ((operation->input || check_patterns(&run)) && recover_interrupted(&run, request)) ||
          operation_refuse(operation, &run.executor, error);
 }
 

@@ -28,7 +28,7 @@ Verb operation_building_verb(const Operation *operation);
 bool check_patterns(Run *run);
 
 /* recover.c: the same as phase_recover(), in a run that has begun. */
-bool recover_interrupted(Executor *executor, const Request *request);
+bool recover_interrupted(Run *run, const Request *request);
 /* orphans.c. After a later attempt has taken over: deletes what this one made too late to be found.
  */
 void delete_orphans(const Executor *executor, int64_t first_id);

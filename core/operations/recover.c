@@ -8,6 +8,7 @@
 typedef struct {
   Executor *executor;
   const Request *request;
+  const Undo *undo; /* a rollback settles only what the failed run began */
   Marks *selection; /* made when it is first needed */
 } Recovery;
 
@@ -75,7 +76,7 @@ static void settle(const Recovery *recovery, Instance *instance, const char *pat
 
 static void settle_if_interrupted(Instance *instance, void *data) {
   Recovery *recovery = data;
-  if (!instance_may_exist(instance))
+  if (!instance_may_exist(instance) || (recovery->undo && !undo_has_made(recovery->undo, instance)))
     return;
   if (!recovery->selection)
     recovery->selection =
@@ -88,8 +89,9 @@ static void settle_if_interrupted(Instance *instance, void *data) {
   executor_report(recovery->executor, problems, path);
 }
 
-bool recover_interrupted(Executor *executor, const Request *request) {
-  Recovery recovery = {executor, request, NULL};
+bool recover_interrupted(Run *run, const Request *request) {
+  Executor *executor = &run->executor;
+  Recovery recovery = {executor, request, run->gate.undo, NULL};
   stack_foreach(executor->journal->root, settle_if_interrupted, &recovery);
   g_clear_pointer(&recovery.selection, marks_free);
   return executor_finish(executor);

@@ -29,7 +29,7 @@ Value *operation_run_remote(Engine *engine, const Request *request, const Value 
   operation.remote = remote_runner_new(request->dispatcher);
   remote_runner_expect(operation.remote, value_get(order, "busy_stacks"));
   remote_runner_attach(operation.remote, &run);
-  if (recover_interrupted(&run.executor, request)) /* an earlier attempt may have left some */
+  if (recover_interrupted(&run, request)) /* an earlier attempt may have left some */
     ancestors_walk(ancestors, order);
   if (journal_commit(journal))
     return ancestors_report(ancestors);

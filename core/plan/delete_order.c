@@ -54,20 +54,26 @@ static void put_inside(DeleteOrder *order, uint32_t start, int64_t owner_id) {
   graph_add_edge(order->graph, end_of(order, start), end_of(order, owner));
 }
 
-static void add_dependencies(DeleteOrder *order, uint32_t start, const Value *ids) {
+/* Tells whether all of them are still there. */
+static bool add_dependencies(DeleteOrder *order, uint32_t start, const Value *ids) {
+  bool has_all = true;
   for (size_t i = 0; i < value_count(ids); i++) {
     int64_t id = value_item(ids, i)->as.integer;
     uint32_t needed;
     if (is_former_owner(id))
       put_inside(order, start, -id);
-    else if (find_start(order, id, &needed) && needed != start)
+    else if (!find_start(order, id, &needed))
+      has_all = false;
+    else if (needed != start)
       graph_add_edge(order->graph, end_of(order, start), needed);
   }
+  return has_all;
 }
 
 /* Rows from different deployments can disagree on the order, and a nested stack can have old
- * resources that go after a neighbour and new ones that go before it. Then an edge has to go. What
- * it stood for is kept wherever one instance's properties hold the physical id of another. */
+ * resources that go after a neighbour and new ones that go before it. Then an edge has to go. And
+ * an instance that was left alone has no edge to the successor of what it stood on. In both cases
+ * the order is kept wherever one instance's properties hold the physical id of another. */
 typedef struct {
   DeleteOrder *order;
   GHashTable *by_physical_id; /* to 1 + the index of a point */
@@ -93,7 +99,7 @@ static void add_mentions(Untangling *untangling, uint32_t from, const Value *val
                     ? GPOINTER_TO_UINT(g_hash_table_lookup(untangling->by_physical_id, value))
                     : 0;
   Edge edge = {from, found - 1};
-  if (!found || !is_target[edge.to] || is_proven(untangling, edge) ||
+  if (!found || (is_target && !is_target[edge.to]) || is_proven(untangling, edge) ||
       value_equal(value, instance_at(untangling->order, from)->row.physical_id, LIKENESS_TYPED))
     return;
   g_hash_table_add(untangling->proven, g_memdup2(&(gint64){key_of(edge)}, sizeof(gint64)));
@@ -143,9 +149,10 @@ static void remove_weakest_edge(const Untangling *untangling, const GArray *cycl
   graph_remove_edge(untangling->order->graph, weakest.from, weakest.to);
 }
 
-static void untangle(DeleteOrder *order) {
-  GArray *cycle = graph_find_cycle(order->graph);
-  if (!cycle)
+/* `is_loose` marks the points that have lost a dependency. */
+static void untangle(DeleteOrder *order, const bool *is_loose, bool has_loose) {
+  GArray *cycle = has_loose ? NULL : graph_find_cycle(order->graph);
+  if (!cycle && !has_loose)
     return;
   g_autoptr(GHashTable) by_physical_id = g_hash_table_new(value_string_hash, value_string_equal);
   g_autoptr(GHashTable) proven = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
@@ -155,7 +162,11 @@ static void untangle(DeleteOrder *order) {
       g_hash_table_insert(by_physical_id, row->physical_id, GUINT_TO_POINTER(i + 1));
   }
   Untangling untangling = {order, by_physical_id, proven};
-  for (; cycle; cycle = graph_find_cycle(order->graph)) {
+  for (uint32_t i = 0; has_loose && i < order->points->len; i++)
+    if (is_loose[i] && instance_at(order, i)->row.token)
+      add_mentions(&untangling, i, instance_at(order, i)->row.properties, NULL);
+  for (cycle = cycle ? cycle : graph_find_cycle(order->graph); cycle;
+       cycle = graph_find_cycle(order->graph)) {
     add_proven_edges(&untangling, g_array_index(cycle, uint32_t, 0));
     remove_weakest_edge(&untangling, cycle);
     g_array_unref(cycle);
@@ -168,19 +179,26 @@ DeleteOrder *delete_order_new(const GPtrArray *instances, InstanceTest *only_for
   order->by_id = g_hash_table_new(g_int64_hash, g_int64_equal);
   add_points(order, instances);
   order->graph = graph_new(order->points->len);
+  g_autofree bool *is_loose = g_new0(bool, order->points->len);
+  bool has_loose = false;
   for (uint32_t i = 0; i < order->points->len; i++) {
     const Instance *instance = instance_at(order, i);
+    const Instance *owner = instance->stack->owner;
+    uint32_t outer;
     if (delete_order_point(order, i)->is_end) {
       graph_add_edge(order->graph, i - 1, i);
       continue;
     }
-    if (instance->stack->owner)
-      put_inside(order, i, instance->stack->owner->row.id);
-    add_dependencies(order, i, instance->row.former_dependencies);
+    if (owner && find_start(order, owner->row.id, &outer)) {
+      put_inside(order, i, owner->row.id);
+      is_loose[i] = is_loose[outer];
+    }
+    is_loose[i] |= !add_dependencies(order, i, instance->row.former_dependencies);
     if (!only_former || !only_former(instance, data))
-      add_dependencies(order, i, instance->row.dependencies);
+      is_loose[i] |= !add_dependencies(order, i, instance->row.dependencies);
+    has_loose |= is_loose[i];
   }
-  untangle(order);
+  untangle(order, is_loose, has_loose);
   return order;
 }
 

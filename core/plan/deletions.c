@@ -46,21 +46,50 @@ static void report(const Choice *choice, const Instance *instance, Diagnostic *d
   diagnostics_add(choice->problems, diagnostic);
 }
 
+static void spare(const Choice *choice, const Instance *instance) {
+  const char *what = !goes(choice, instance) ? "what it holds"
+                     : instance->row.retired ? "its old instance"
+                                             : "it";
+  Diagnostic *notice = diagnostic_new(
+      PROBLEM_NOTICE, NOWHERE,
+      "%s is not deleted, because a resource that is left alone depends on it", what);
+  notice->is_warning = true;
+  report(choice, instance, notice);
+  mark_whole(choice->deletions, instance, false);
+}
+
 static void spare_needed(const Choice *choice, const Stack *stack, Graph *graph) {
   g_autofree bool *is_needed = stored_reach(stack, graph, is_left_alone, choice, graph_needs);
-  for (guint i = 0; i < stack->instances->len; i++) {
-    const Instance *instance = stack_instance(stack, i);
-    if (!is_needed[i] || !is_affected(instance, choice))
+  for (guint i = 0; i < stack->instances->len; i++)
+    if (is_needed[i] && is_affected(stack_instance(stack, i), choice))
+      spare(choice, stack_instance(stack, i));
+}
+
+static void note_moved(Instance *instance, void *found) {
+  const Value *ids = instance->row.former_dependencies;
+  *(bool *)found |= value_count(ids) && is_former_owner(value_item(ids, 0)->as.integer);
+}
+
+/* Only a move makes dependencies between the resources of different stacks. */
+static void spare_across_stacks(const Choice *choice, const Stack *root) {
+  bool has_moved = false;
+  stack_foreach(root, note_moved, &has_moved);
+  if (!has_moved)
+    return;
+  g_autoptr(DeleteOrder) order = delete_order_new(root->instances, has_only_new_edges, choice);
+  g_autofree bool *starts = g_new0(bool, order->points->len);
+  for (guint i = 0; i < order->points->len; i++) {
+    const Instance *instance = delete_order_point(order, i)->instance;
+    starts[i] = instance->row.token && is_left_alone(instance, choice);
+  }
+  g_autofree bool *is_needed = graph_reach(order->graph, starts, graph_needs);
+  for (guint i = 0; i < order->points->len; i++) {
+    const Instance *instance = delete_order_point(order, i)->instance;
+    if (!is_needed[i] || !instance->row.token || !goes(choice, instance))
       continue;
-    const char *what = !goes(choice, instance) ? "what it holds"
-                       : instance->row.retired ? "its old instance"
-                                               : "it";
-    Diagnostic *notice = diagnostic_new(
-        PROBLEM_NOTICE, NOWHERE,
-        "%s is not deleted, because a resource that is left alone depends on it", what);
-    notice->is_warning = true;
-    report(choice, instance, notice);
-    mark_whole(choice->deletions, instance, false);
+    spare(choice, instance);
+    for (const Instance *owner = instance->stack->owner; owner; owner = owner->stack->owner)
+      marks_change(choice->deletions, owner, 0, MARK_DELETE);
   }
 }
 
@@ -147,7 +176,8 @@ static Tally mark_stack(const Choice *choice, const Stack *stack, bool in_supers
 
 Marks *deletions_of_unwanted(const Stack *root, const Cleanup *cleanup, Diagnostics *problems) {
   Choice choice = {marks_new(), cleanup->gate->marks, cleanup, problems};
-  mark_stack(&choice, root, false);
+  if (mark_stack(&choice, root, false).any && selection_is_partial(cleanup->options))
+    spare_across_stacks(&choice, root);
   return choice.deletions;
 }
 

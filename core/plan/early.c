@@ -46,13 +46,15 @@ static void choose(Choice *choice, Instance *instance) {
   g_hash_table_add(choice->ids, &instance->row.id);
 }
 
-/* What is to be moved out of a nested stack stays, and so does the stack around it. */
+/* What is retained, or is to be moved out of a nested stack, stays, and so does the stack around
+ * it. */
 static bool choose_whole(Choice *choice, Instance *instance) {
   bool is_empty = true;
   for (guint i = 0; instance->child && i < instance->child->instances->len; i++) {
     Instance *inner = stack_instance(instance->child, i);
+    const Fate *fate = early_fate(choice->early, inner);
     if (inner->row.id && !inner->saving.is_removed)
-      is_empty &= !early_fate(choice->early, inner)->is_moved && choose_whole(choice, inner);
+      is_empty &= !fate->is_moved && !fate->keeps_object && choose_whole(choice, inner);
   }
   if (is_empty)
     choose(choice, instance);
@@ -75,7 +77,7 @@ static bool must_go(const Choice *choice, const Instance *instance, const Marks 
   const Fate *fate = early_fate(choice->early, instance);
   unsigned marked = marks_of(marks, instance);
   bool is_kept = (marked & MARK_VISITED) && !instance->row.retired;
-  if (!instance->row.token || instance->saving.is_removed || !fate->goes || fate->is_retained ||
+  if (!instance->row.token || instance->saving.is_removed || !fate->goes || fate->keeps_object ||
       is_kept || g_hash_table_contains(choice->ids, &instance->row.id))
     return false;
   return !fate->is_doubtful || (marked & MARK_SUPERSEDED) || has_chosen_cause(choice, fate->causes);

@@ -15,9 +15,9 @@ typedef struct {
   bool has_step; /* as the current instance of a resource */
   bool is_moved;
   bool is_replaced;
-  bool is_retained; /* its object would stay */
-  bool goes;        /* in the worst case */
-  bool is_doubtful; /* it may yet be kept */
+  bool keeps_object; /* it is retained, or a new instance takes the object over */
+  bool goes;         /* in the worst case */
+  bool is_doubtful;  /* it may yet be kept */
   /* Of an uncertain replacement: */
   size_t step;             /* its index in the plan */
   Value *causes;           /* sorted ids: the replaced instances that its unknowns come from */

@@ -63,6 +63,11 @@ static bool undoes_update(const Gate *gate, const Proposal *proposal) {
   return gate->undo && proposal->step->action == ACTION_UPDATE;
 }
 
+/* An import stores a nested stack without what it has yet to be given. */
+static bool restores_stack(const Gate *gate, const Proposal *proposal) {
+  return gate->undo && proposal->goal && proposal->goal->container;
+}
+
 static bool is_duplicate(const Gate *gate, G_GNUC_UNUSED const Proposal *proposal) {
   return gate->deletes_duplicates;
 }
@@ -80,6 +85,7 @@ static const struct {
                       RULE_MOVE | RULE_DISTINCT},
     {undoes_replacement, RULE_PROTECT},
     {undoes_update, RULE_PROTECT},
+    {restores_stack, RULE_KNOWN},
     {ends_replacement, RULE_PROTECT | RULE_APPROVED | RULE_PREVIEWED | RULE_POLICIES},
     {finishes_own_work, RULE_APPROVED | RULE_PREVIEWED},
     {remakes_lost_object, RULE_APPROVED},

@@ -40,6 +40,11 @@ static void compare(Diff *diff, const Goal *goal, const Prior *prior, const Inst
   }
   /* Its successor may have written to the same object since. */
   diff->calls_update |= instance != prior->current && type_has(goal->type, HEARTH_TYPE_SHARED_IDS);
+  if (instance == prior->restored && prior->is_restored_overlaid && !old->external) {
+    diff->calls_update = true;
+    diff_raise(diff, ACTION_UPDATE, true);
+    step_add_reason(&diff->step, "another resource has written to its object");
+  }
   if (!goal->row.external)
     diff_properties(diff, goal, old, provider_plan_for(prior->plans, instance));
   diff_settings(diff, goal, old);

@@ -28,7 +28,8 @@ typedef struct {
 
   /* In a rollback: the instance that it had before the failed run, if that still exists. */
   Instance *restored;
-  bool is_restored_intact; /* that run began no update or delete of it */
+  bool is_restored_intact;   /* that run began no update or delete of it */
+  bool is_restored_overlaid; /* but it may have written to the same object */
 } Prior;
 
 /* A step, and the instances that it is about. */

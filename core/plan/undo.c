@@ -8,6 +8,7 @@ struct Undo {
   GHashTable *facts;    /* an instance's id to bits of the above */
   GHashTable *by_place; /* "OWNER_ID/NAME" to a ResourceRow */
   GHashTable *by_owner; /* an owner's id to an array of ResourceRow */
+  GHashTable *new_ids;  /* a set of the physical ids of what the run made */
 };
 
 static char *place_of(int64_t owner_id, const Value *name) {
@@ -42,6 +43,8 @@ static void note_old(Undo *undo, Snapshot *old) {
 static void note_step(Undo *undo, const Step *step) {
   if (step->old)
     note_old(undo, step->old);
+  if (step->resource_id > undo->origin_id && value_is(step->physical_id, VALUE_STRING))
+    g_hash_table_add(undo->new_ids, step->physical_id);
   if (step->displaced_id)
     add_fact(undo, &step->displaced_id, DISPLACED);
   if (step->is_revival && !(facts_of(undo, step->resource_id) & (SEEN | DISPLACED)))
@@ -54,9 +57,12 @@ static void note_step(Undo *undo, const Step *step) {
 Undo *undo_new(GArray *steps, int64_t origin_id) {
   Undo *undo = g_new(Undo, 1);
   *undo = (Undo){
-      steps, origin_id, g_hash_table_new(g_int64_hash, g_int64_equal),
+      steps,
+      origin_id,
+      g_hash_table_new(g_int64_hash, g_int64_equal),
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-      g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_ptr_array_unref)};
+      g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, (GDestroyNotify)g_ptr_array_unref),
+      g_hash_table_new(value_string_hash, value_string_equal)};
   for (guint i = 0; i < steps->len; i++)
     note_step(undo, &g_array_index(steps, Step, i));
   return undo;
@@ -66,6 +72,7 @@ void undo_free(Undo *undo) {
   g_hash_table_unref(undo->facts);
   g_hash_table_unref(undo->by_place);
   g_hash_table_unref(undo->by_owner);
+  g_hash_table_unref(undo->new_ids);
   g_array_unref(undo->steps);
   g_free(undo);
 }
@@ -91,6 +98,11 @@ bool undo_has_revived(const Undo *undo, const Instance *instance) {
 
 bool undo_has_altered(const Undo *undo, const Instance *instance) {
   return facts_of(undo, instance->row.id) & ALTERED;
+}
+
+bool undo_has_overlaid(const Undo *undo, const Instance *instance) {
+  return value_is(instance->row.physical_id, VALUE_STRING) &&
+         g_hash_table_contains(undo->new_ids, instance->row.physical_id);
 }
 
 const ResourceRow *undo_row_before(const Undo *undo, int64_t owner_id, const Stack *stack,

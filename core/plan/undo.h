@@ -20,6 +20,8 @@ bool undo_has_made(const Undo *undo, const Instance *instance);
 bool undo_has_revived(const Undo *undo, const Instance *instance);
 /* Whether the run began to update or delete it. */
 bool undo_has_altered(const Undo *undo, const Instance *instance);
+/* Whether an instance that the run made got the same physical id. */
+bool undo_has_overlaid(const Undo *undo, const Instance *instance);
 
 /* The row that was current under `name` before the run; NULL if there was none. `owner_id` is the
  * instance that held the stack then, or 0, and `stack` is what stands in that place now. */

@@ -62,7 +62,7 @@ static void take_step(Visit *visit) {
     visit_close(visit);
     park_to_delete(node, obstacle);
   } else {
-    visit_mark_in_step(visit, true);
+    visit_mark_in_step(visit, !node->container); /* that one only changes rows, and at once */
     visit_record(visit);
     node->container ? visit_enter(visit) : execute_step(&visit->work);
   }
@@ -109,6 +109,12 @@ static const Instance *find_leaving(const Visit *visit) {
   return NULL;
 }
 
+/* Dropping a mere row makes no room, and would leave nothing to go back to. */
+static bool is_in_the_way(const Node *node, const Instance *obstacle) {
+  return obstacle && (obstacle->row.token || obstacle->child) &&
+         !gate_would_forget(&node->walk->run->gate, obstacle);
+}
+
 static void decide(Work *work) {
   Visit *visit = (Visit *)work;
   Node *node = visit->node;
@@ -130,7 +136,11 @@ static void decide(Work *work) {
     correct_failed_delete(visit, prior->current);
   decision_clear(&work->decision);
   work->decision = planner_decide(&work->goal, prior);
-  if (visit_verify(visit, ask_type) || asks_for_create(visit))
+  if (visit_verify(visit, ask_type))
+    return;
+  if (!is_in_the_way(node, work->decision.obstacle))
+    work->decision.obstacle = NULL;
+  if (asks_for_create(visit))
     return;
   visit_name_step(visit);
   if (work->decision.kept)

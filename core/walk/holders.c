@@ -104,11 +104,12 @@ static bool are_in_one_group(const Instance *a, const Instance *b) {
 }
 
 /* If old and new can stand side by side, equal names count only when a resource seems renamed. */
-static bool may_be_one(const Release *release, const Instance *other, const Type *other_type) {
+static bool may_be_one(const Release *release, const Instance *other, const Type *other_type,
+                       bool counts_shared) {
   const Marks *marks = release->run->marks;
   const Instance *going = release->instance;
   if (other_type->plugin == release->type->plugin && type_has(other_type, HEARTH_TYPE_SHARED_IDS))
-    return false; /* their ids will tell */
+    return counts_shared;
   if (type_has(release->type, HEARTH_TYPE_DELETE_FIRST) ||
       type_has(other_type, HEARTH_TYPE_DELETE_FIRST))
     return true;
@@ -117,7 +118,7 @@ static bool may_be_one(const Release *release, const Instance *other, const Type
          !are_in_one_group(going, other);
 }
 
-const Instance *holders_find_twin(const Release *release) {
+const Instance *holders_find_twin(const Release *release, bool counts_shared) {
   const Executor *executor = &release->run->executor;
   g_auto(Identity) own = executor_identify(executor, release->type, &release->instance->row);
   const GPtrArray *others = value_is(own.name, VALUE_STRING)
@@ -129,7 +130,7 @@ const Instance *holders_find_twin(const Release *release) {
         (other->row.retired && !marks_have(release->run->marks, other, MARK_RETAINED)))
       continue;
     const Type *type = type_of(release->run, other);
-    if (!type || !may_be_one(release, other, type))
+    if (!type || !may_be_one(release, other, type, counts_shared))
       continue;
     g_auto(Identity) theirs = executor_identify(executor, type, &other->row);
     if (value_equal(own.name, theirs.name, LIKENESS_TYPED) &&

@@ -19,7 +19,8 @@ typedef struct {
 /* Another instance of the tree that has its object, if that is sought with `settings` (nullable).
  */
 const Instance *holders_find(const Release *release, const Value *settings);
-/* Another whose properties name the same object. Their physical ids do not count. */
-const Instance *holders_find_twin(const Release *release);
+/* Another whose properties name the same object. One that shares its physical ids counts only with
+ * `counts_shared`, since such a type can hand an object on. */
+const Instance *holders_find_twin(const Release *release, bool counts_shared);
 
 G_END_DECLS

@@ -130,7 +130,11 @@ static Instance *find_restored(const Node *node) {
 bool restore_leaves_out(Node *node) {
   Walk *walk = node->walk;
   Instance *current = node_current(node);
-  if (!node->past->row.id) { /* whatever stands there now is not wanted, and cannot be read */
+  Status was = node->past->row.status;
+  bool was_broken = !node->container && was.phase != PHASE_COMPLETE &&
+                    (was.verb == VERB_CREATE || was.verb == VERB_DELETE);
+  if (!node->past->row.id || (was_broken && !find_restored(node))) {
+    /* Whatever stands there now is not wanted, and cannot be read. */
     if (current)
       marks_change(walk->run->marks, current, MARK_OUTPUTS_UNKNOWN, MARK_WANTED);
     else
@@ -259,6 +263,8 @@ void restore_prior(Prior *prior, const Node *node) {
   /* A nested stack takes its status from what happens inside it, unless it is marked unhealthy. */
   prior->is_restored_intact = !undo_has_altered(undo_of(node->walk), restored) &&
                               (!restored->child || restored->row.status.verb == VERB_CHECK);
+  prior->is_restored_overlaid = type_has(node->type, HEARTH_TYPE_SHARED_IDS) &&
+                                undo_has_overlaid(undo_of(node->walk), restored);
   if (restored->stack != node->walk->stack ||
       !value_string_equal(restored->row.name, node->definition->name)) {
     prior->current = restored;

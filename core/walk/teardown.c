@@ -58,14 +58,13 @@ static Release release_of(const Deletion *deletion) {
 }
 
 /* In a preview: an instance that the run would create on top of this one's object. */
-static const Instance *find_new_twin(const Deletion *deletion) {
+static const Instance *find_new_twin(const Deletion *deletion, bool counts_shared) {
   const Run *run = deletion->teardown->run;
   const Instance *instance = deletion->work.instance;
-  if (!run_previews(run) || !deletion->work.goal.type ||
-      early_fate(run->early, instance)->is_doubtful)
+  if (!run_previews(run) || !deletion->work.goal.type)
     return NULL;
   Release release = release_of(deletion);
-  const Instance *twin = holders_find_twin(&release);
+  const Instance *twin = holders_find_twin(&release, counts_shared);
   if (!twin || twin->saving.is_stored)
     return NULL;
   g_autofree char *path = instance_path(twin);
@@ -74,11 +73,15 @@ static const Instance *find_new_twin(const Deletion *deletion) {
   return makes_way ? NULL : twin;
 }
 
-static void add_to_preview(Run *run, const Instance *instance, const Step *step) {
+static void add_to_preview(Deletion *deletion) {
+  Run *run = deletion->teardown->run;
+  const Instance *instance = deletion->work.instance;
+  const Step *step = work_step(&deletion->work);
   if (instance->row.token) {
     Fate *fate = early_note(run->early, instance);
     fate->goes = true;
-    fate->is_retained = gate_would_forget(&run->gate, instance);
+    fate->keeps_object = gate_would_forget(&run->gate, instance) ||
+                         (!step->is_replaced && find_new_twin(deletion, true));
     fate->is_doubtful |= !step->is_certain;
   }
   if (!step->is_replaced) /* the replacement has been shown */
@@ -108,12 +111,14 @@ static bool propose(Deletion *deletion) {
   if (row->token && value_is(row->physical_id, VALUE_STRING) &&
       !gate_would_forget(&run->gate, instance))
     work->goal.type = executor_type_of(work->executor, row, work->problems);
-  Proposal proposal = {.step = step, .instance = instance, .twin = find_new_twin(deletion)};
+  bool is_sure = !early_fate(run->early, instance)->is_doubtful;
+  Proposal proposal = {
+      .step = step, .instance = instance, .twin = is_sure ? find_new_twin(deletion, false) : NULL};
   Ruling ruling = gate_check(&run->gate, &proposal, work->problems);
   if (run_applies(run) || run->config.explains)
     step_add_reason(step, "%s", reason_to_delete(deletion->teardown, work, ruling));
   if (run_previews(run))
-    add_to_preview(run, instance, step);
+    add_to_preview(deletion);
   return executor_report(work->executor, work->problems, step->path);
 }
 
@@ -142,7 +147,7 @@ static bool is_held(Deletion *deletion) {
   if (work->settings && holders_find(&release, work->settings))
     value_replace(&work->settings, NULL); /* ours can only be where it was stored */
   const Instance *holder = work->settings ? NULL : holders_find(&release, NULL);
-  holder = holder ? holder : holders_find_twin(&release);
+  holder = holder ? holder : holders_find_twin(&release, false);
   marks_add(release.run->marks, work->instance, MARK_RELEASED);
   g_autofree char *path = holder && !shares_ids ? instance_path(holder) : NULL;
   if (path)

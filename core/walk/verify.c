@@ -27,6 +27,10 @@ static Instance *find_doubted(const Visit *visit) {
   const Type *type = work->goal.type;
   Instance *kept = work->decision.kept;
   Instance *obstacle = work->decision.obstacle;
+  Instance *current = work->decision.current;
+  if (current && current->row.unverified && !g_slist_find(visit->read, current) &&
+      !visit->prior.is_forced && goal_is_like(&work->goal, &current->row))
+    return current;
   if (!kept)
     return obstacle && instance_is_being_deleted(obstacle) && !visit->prior.is_forced &&
                    goal_is_like(&work->goal, &obstacle->row) && obstacle->row.physical_id

@@ -50,12 +50,13 @@ static void settle_owner(const Walk *walk) {
   executor->counts[owner->action] += result == RESULT_DONE && walk->is_touched;
   if ((owner->is_selected || owner->action) && (result != RESULT_DONE || walk->is_touched))
     execute_leave(executor, owner->instance, visit_step(owner->visit), result);
-  if (!walk->is_touched) /* then its outputs are the stored ones */
+  /* A template that is left alone has its stored outputs. */
+  if (!walk->is_touched && !walk->layout.made && !value_has_unknown(walk->stack->row.outputs))
     return;
   owner->missing = node_missing_dependency(owner);
   for (size_t i = 0; !owner->missing && i < walk->count; i++)
     owner->missing = walk->nodes[i].missing;
-  owner->is_selected = true; /* for --target-dependents */
+  owner->is_selected |= walk->is_touched; /* for --target-dependents */
 }
 
 void walk_leave(Walk *walk) {

@@ -132,17 +132,17 @@ class Freeze(EffectsCase):
             plugins: [frozen, service]
             parameters:
               rev: {type: string, default: first}
-              password: {type: string, default: pw}
+              host: {type: string, default: one}
             resources:
               provider:
                 type: Service::Provider
-                properties: {host: one, password: {get_param: password}}
+                properties: {host: {get_param: host}, password: pw}
               object: {type: Service::Any::thing, properties: {label: {get_param: rev}}}
               entry: {type: Frozen::Entry, properties: {log: log, text: {get_param: rev}}}
             """,
             "bound.yaml",
         )
-        self.run_on("bound", "--parameter", "password=old")
+        self.run_on("bound", "--parameter", "host=old")
         # A partial run leaves the provider remembering its former settings.
         self.run_on("bound", "--exclude", "entry")
 

@@ -112,6 +112,7 @@ class Wanted:
     lifecycle: dict
     protect: bool
     retain: bool
+    retain_own: bool
     is_rolling: bool
     is_optional: bool  # a member of a group whose count is undecided
     properties: dict = field(default_factory=dict)
@@ -155,6 +156,9 @@ class Forecast:
         path, source = (f"{owner.path}/{name}", f"{owner.source}/{name}") if owner else (name, name)
         lifecycle = definition.get("lifecycle", {})
         origin = lifecycle.get("moved_from", "").removeprefix("/")
+        for above in ancestors(origin)[:-1]:  # it may be named under its stack's new name
+            if above in self.wanted and not self.before.at(origin):
+                origin = self.wanted[above].source + origin.removeprefix(above)
         type = NESTED if definition["type"].endswith(".yaml") else definition["type"]
         if self.before.at(origin) and not self.exists(source, type):
             source = origin
@@ -167,6 +171,7 @@ class Forecast:
             lifecycle,
             protect=lifecycle.get("protect", False) or bool(owner and owner.protect),
             retain="deletion_policy" in definition or bool(owner and owner.retain),
+            retain_own="deletion_policy" in definition,
             is_rolling="update_policy" in definition or bool(owner and owner.is_rolling),
             is_optional=is_optional,
         )
@@ -217,7 +222,8 @@ class Forecast:
         if current and self.is_contested(current):
             # Either stack may win, and the loser's objects go with it.
             rivals = self.before.at(wanted.source)
-            return rivals if all(self.fits(wanted, each, ignoring=True) for each in rivals) else []
+            do_fit = all(self.fits(wanted, each, ignoring=True) for each in rivals)
+            return rivals if do_fit and len(rivals) > 1 else []
         if current and self.fits(wanted, current, ignoring=True):
             return [current]
         if fixed_id := self.world.fixed_id(wanted.properties):
@@ -293,8 +299,12 @@ class Forecast:
             )
         ]
 
-    def is_in_retained(self, path):
-        return any(self.wanted[each].retain for each in ancestors(path)[:-1] if each in self.wanted)
+    def keeps_a_stack_around(self, path):
+        stacks = [self.wanted.get(each) for each in ancestors(path)[:-1]]
+        return any(
+            each and each.type in (NESTED, GROUP) and self.selection.replaced not in ancestors(each.path)
+            for each in stacks
+        )
 
     def destination(self, path):
         """Where what is stored at the path ends up, once it or a stack above it has moved."""

@@ -6,7 +6,7 @@ It believes the world, its journal and the templates. Stored rows only say who h
 import re
 from dataclasses import dataclass, field
 
-from lifecycle_forecast import FORCING, Dependencies, Forecast, Selection, is_decided, resolved
+from lifecycle_forecast import FORCING, Dependencies, Forecast, Selection, has_unknown, is_decided, resolved
 from lifecycle_world import NAMED, Snapshot, ancestors
 
 MADE = ("CREATE_COMPLETE", "UPDATE_COMPLETE")
@@ -84,6 +84,7 @@ class Options:
 
     protect: bool
     retain: bool
+    retain_own: bool = False
     ignores_references: bool = False
 
 
@@ -165,9 +166,12 @@ class Oracle:
             made = [each for each in holders if each.status != "CREATE_FAILED"]
             if not made or not options:
                 continue
-            if all(each.retain for each in options):
-                is_inherited = any(run.forecast.is_in_retained(each.path) for each in made)
-                yield f"retained-{'by-stack-' * is_inherited}deleted: {run.name(id)}"
+            # As in Heat, a stack's Retain counts only when that stack itself goes.
+            stack_stays = run.command == "deploy" and any(
+                run.forecast.keeps_a_stack_around(path) for path in run.paths(id)
+            )
+            if all(each.retain_own if stack_stays else each.retain for each in options):
+                yield f"retained-deleted: {run.name(id)}"
             if all(each.protect for each in options) and any(each.is_current for each in made):
                 yield f"protected-deleted: {run.name(id)}"
         for id in run.after.objects:
@@ -187,12 +191,17 @@ class Oracle:
     def check_survival(self, run):
         """An object keeps its birth mark and data until a value forces its replacement."""
         for wanted in run.forecast.wanted.values():
-            if wanted.early_under:
+            if wanted.early_under or self.is_renamed_and_left_out(run, wanted):
                 continue
             if wanted.keepers and not any(map(run.kept, wanted.keepers)):
                 yield f"{self.kind_of_loss(run, wanted)}: {wanted.path} lost its object and data"
             elif run.status == 0 and not run.selection.leaves_alone(wanted.path):
                 yield from self.check_successor(run, wanted)
+
+    def is_renamed_and_left_out(self, run, wanted):
+        """Then the run was asked to delete the old resource, and not to make the new one."""
+        is_renamed = all(each.id not in wanted.keepers for each in run.before.at(wanted.source))
+        return is_renamed and not run.selection.names(wanted.path)
 
     def kind_of_loss(self, run, wanted):
         holders = [each for id in wanted.keepers for each in run.before.holders(id)]
@@ -201,7 +210,7 @@ class Oracle:
         if wanted.source != wanted.path:
             return "lost-in-move"
         if all(each.path != wanted.path for each in holders):
-            return "lost-in-rename" + "-left-out" * (not run.selection.names(wanted.path))
+            return "lost-in-rename"
         if run.forecast.delete_first_above(wanted.path):
             return "lost-on-a-guess"
         return "lost" if any(each.is_current for each in holders) else "lost-pending-delete"
@@ -235,7 +244,7 @@ class Oracle:
                 kind = "unpreviewed-after-cascade" if self.taken_along else "unpreviewed"
                 yield f"{kind}: {run.name(id)} was deleted"
             for wanted in run.successors(id):
-                is_foreseen = not certain.isdisjoint(wanted.early_under)
+                is_foreseen = wanted.early_under and certain.issuperset(wanted.early_under)
                 if wanted.keepers == [id] and is_foreseen and certain.isdisjoint(paths):
                     yield f"early-delete-uncertain: {wanted.path} was deleted first"
 
@@ -261,7 +270,21 @@ class Oracle:
     def is_stopped(self, run, replacement, stops):
         """Whether the replacement, or one of its early deletes, is what the run stopped at."""
         refused = [run.forecast.wanted[path] for path in stops & run.forecast.wanted.keys()]
-        return any(replacement in (each.path, *each.early_under) for each in refused)
+        return any(
+            replacement == each.path
+            or (replacement in each.early_under and self.stands_on(run, each, replacement))
+            for each in refused
+        )
+
+    def stands_on(self, run, wanted, path):
+        """Whether it must be replaced with that; another unknown may only turn out to differ."""
+        base, user = run.before.current(path), run.before.current(wanted.source)
+        is_forced = "stands_on" in wanted.properties and not wanted.ignores("stands_on")
+        return (
+            bool(base and base.id and user and is_forced)
+            and base.id in str(user.properties.get("stands_on"))
+            and has_unknown(wanted.properties["stands_on"])
+        )
 
     def check_ignored(self, run):
         for wanted in run.forecast.wanted.values():
@@ -411,4 +434,6 @@ def options_at(forecast, path):
     found = [forecast.wanted[each] for each in ancestors(path) if each in forecast.wanted]
     if not found:
         return Options(protect=False, retain=False)
-    return Options(found[-1].protect, found[-1].retain, found[-1].ignores("stands_on"))
+    nearest = found[-1]
+    retain_own = nearest.retain_own and nearest.path == path
+    return Options(nearest.protect, nearest.retain, retain_own, nearest.ignores("stands_on"))

@@ -16,7 +16,7 @@ from harness import TEST_PLUGINS, HearthCase
 from lifecycle_forecast import has_unknown
 from lifecycle_oracle import Oracle, Run
 from lifecycle_story import Story
-from lifecycle_world import FILE, NAMED, ROWS, THING, Snapshot, World, ancestors
+from lifecycle_world import FILE, GROUP, NAMED, NESTED, ROWS, THING, Snapshot, World, ancestors
 
 SEQUENCES = int(os.environ.get("LIFECYCLE_SEQUENCES", "200"))
 FIRST_SEED = int(os.environ.get("LIFECYCLE_FIRST_SEED", "0"))
@@ -135,7 +135,8 @@ class Lifecycle(HearthCase):
                 continue  # found by looking at the world, before any step
             if verb != "DELETE" and self.follows_from_cascade(run, path):
                 continue
-            planned = {step["action"] for step in run.steps if step["path"] == path}
+            shown_at = path, run.forecast.destination(path)  # it may be deleted before it moves
+            planned = {step["action"] for step in run.steps if step["path"] in shown_at}
             self.check(
                 planned & ALLOWED_BY[verb]
                 or doubted & set(ancestors(path))
@@ -145,7 +146,8 @@ class Lifecycle(HearthCase):
 
     def follows_from_cascade(self, run, path):
         """No preview can know what the service will take along, or what must then be updated."""
-        children = {each for id in run.ids("cascade") for each in run.paths(id)}
+        found_gone = [*run.ids("cascade"), *(self.oracle.removed if run.deleted else ())]
+        children = {each for id in found_gone for each in run.paths(id)}
         return any(
             path in ancestors(each) or run.forecast.dependencies.holds(path, each)
             for each in children
@@ -155,6 +157,8 @@ class Lifecycle(HearthCase):
         target = run.selection.target
         for path, *_ in run.before.rows - run.after.rows:
             path = path.removeprefix("demo/")
+            if run.wants_rollback and any(each.type in (NESTED, GROUP) for each in run.before.at(path)):
+                continue  # a stack takes its status from the rollback's walk through it
             # Rules 2 and 5 have the dependents of what was deleted read again, or updated.
             went_early = any(self.oracle.may_go_early(run, id) for id in run.deleted)
             if went_early and run.forecast.any_dependencies.holds(path, target):

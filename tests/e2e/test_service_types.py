@@ -54,7 +54,7 @@ class ServiceTypes(HearthCase):
 
     def move_provider(self, hosts, *resources):
         """From the host "one" to "two", with objects at `hosts`."""
-        self.stack(self.thing(), self.thing("b", properties="label: y"), self.provider("p", "one"))
+        self.stack(self.thing(), self.thing("b", "other", "label: y"), self.provider("p", "one"))
         self.deploy()
         self.env["SERVICE_HOSTS"] = hosts
         self.stack(self.thing(), self.provider("p", "two"), *resources)

@@ -192,6 +192,11 @@ static void read_object(HearthCall *call) {
 static void recover(HearthCall *call) { look(call, new_id(call)); }
 static void plan(HearthCall *call) { set_label(call, property(call, "label")); }
 
+static void identify(HearthCall *call) {
+  if (host->kind(call, property(call, "name")) == HEARTH_STRING)
+    host->set(call, HEARTH_FIELD_OBJECT_NAME, property(call, "name"));
+}
+
 #define SCHEMA(more)                                                                               \
   "properties:\n" more "  label: {required: true, update: in_place}\n"                             \
   "  shape: {}\n"                                                                                  \
@@ -219,6 +224,7 @@ const HearthPlugin *hearth_plugin_init(const HearthHost *table) {
       .name = "World::Named",
       .schema = SCHEMA("  name: {type: string, required: true}\n"),
       .plan = plan,
+      .identify = identify,
       .create = create,
       .update = update,
       .destroy = destroy,
