@@ -89,7 +89,7 @@ GPtrArray *early_select(const EarlyPlan *early, const DeleteOrder *part, Instanc
   Choice choice = {early, g_ptr_array_new(), ids};
   choose_whole(&choice, obstacle);
   g_hash_table_add(ids, &obstacle->row.id);
-  for (guint before = G_MAXUINT; before != choice.chosen->len;) {
+  for (guint before = G_MAXUINT; part && before != choice.chosen->len;) {
     before = choice.chosen->len;
     for (guint i = 0; i < part->points->len; i++) {
       Instance *dependent = delete_order_point(part, i)->instance;

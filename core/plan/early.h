@@ -40,7 +40,8 @@ const Fate *early_fate(const EarlyPlan *early, const Instance *instance);
 Fate *early_note(EarlyPlan *early, const Instance *instance);
 
 /* The instances that go for the sake of `obstacle`, which are among those of `part`, its
- * delete_order_part(). `marks` (nullable) says what the run has kept or replaced so far. */
+ * delete_order_part(); without that, no dependent goes. `marks` (nullable) says what the run has
+ * kept or replaced so far. */
 GPtrArray *early_select(const EarlyPlan *early, const DeleteOrder *part, Instance *obstacle,
                         const Marks *marks);
 

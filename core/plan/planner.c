@@ -123,15 +123,17 @@ static Instance *find_former(const Prior *prior) {
   return prior->inherited;
 }
 
-static Instance *find_obstacle(const Goal *goal, const Prior *prior, Instance *former) {
-  /* A delete that was begun is finished first, or it might take the new object with it. */
-  for (Instance *old = stack_newest(former->stack, former->row.name); old; old = old->previous)
-    if (instance_is_being_deleted(old))
-      return old;
+static void find_obstacle(Decision *decision, const Goal *goal, const Prior *prior) {
+  Instance *former = decision->former;
   const Value *chosen = value_get(goal->row.lifecycle, "delete_before_replace");
   bool deletes_first =
       chosen ? value_is_true(chosen) : type_has(goal->type, HEARTH_TYPE_DELETE_FIRST);
-  return deletes_first && former != prior->cleared ? former : NULL;
+  /* A delete that was begun is finished first, or it might take the new object with it. */
+  Instance *begun = stack_newest(former->stack, former->row.name);
+  while (begun && !instance_is_being_deleted(begun))
+    begun = begun->previous;
+  decision->obstacle = begun ? begun : deletes_first && former != prior->cleared ? former : NULL;
+  decision->takes_dependents = deletes_first && decision->obstacle == former;
 }
 
 static void choose_instance(Decision *decision, const Goal *goal, const Prior *prior) {
@@ -150,7 +152,8 @@ static void choose_instance(Decision *decision, const Goal *goal, const Prior *p
                            prior->is_restored_intact && !goal->container &&
                            decision->kept->row.status.phase != PHASE_COMPLETE;
   decision->former = decision->kept ? NULL : find_former(prior);
-  decision->obstacle = decision->former ? find_obstacle(goal, prior, decision->former) : NULL;
+  if (decision->former)
+    find_obstacle(decision, goal, prior);
 }
 
 Decision planner_decide(const Goal *goal, const Prior *prior) {
@@ -169,7 +172,7 @@ Decision planner_decide(const Goal *goal, const Prior *prior) {
     compare(&decision.diff, goal, prior, prior->current);
   else
     decide_on_new(step, prior);
-  if (prior->is_moved)
+  if (prior->is_moved && has_object(prior, prior->current))
     diff_raise(&decision.diff, ACTION_UPDATE, true);
   choose_instance(&decision, goal, prior);
   if (prior->are_members_unknown) {

@@ -40,8 +40,9 @@ typedef struct {
   Instance *former;  /* the one that a new one takes over from; nullable */
   /* Must be gone before the new one is made; nullable. */
   Instance *obstacle;
-  bool is_current_gone; /* it is forgotten, and not retired */
-  bool keeps_status;    /* `kept` is only put back, so an earlier failure of it still stands */
+  bool takes_dependents; /* some of its dependents may have to go before it; see early.h */
+  bool is_current_gone;  /* it is forgotten, and not retired */
+  bool keeps_status;     /* `kept` is only put back, so an earlier failure of it still stands */
 } Decision;
 
 static inline void decision_clear(Decision *decision) { diff_clear(&decision->diff); }

@@ -58,9 +58,9 @@ static void take_step(Visit *visit) {
   if (adopts) {
     visit_adopt(visit);
   } else if (visit->work.decision.obstacle && run_applies(run)) {
-    Instance *obstacle = visit->work.decision.obstacle;
+    Decision decision = visit->work.decision;
     visit_close(visit);
-    park_to_delete(node, obstacle);
+    park_to_delete(node, decision.obstacle, decision.takes_dependents);
   } else {
     visit_mark_in_step(visit, !node->container); /* that one only changes rows, and at once */
     visit_record(visit);

@@ -6,7 +6,8 @@
 
 typedef struct {
   Node *node;
-  Instance *obstacle;      /* NULL if it only waits */
+  Instance *obstacle; /* NULL if it only waits */
+  bool takes_dependents;
   const Instance *awaited; /* it is tried again when the marks of this change */
   unsigned awaited_marks;
 } Parked;
@@ -104,7 +105,8 @@ static Marks *mark_going(Run *run, const GPtrArray *going) {
 static void start_deleting(Parked *parked, DeleteOrder *part) {
   Run *run = run_of(parked);
   Instance *obstacle = parked->obstacle;
-  g_autoptr(GPtrArray) going = early_select(run->early, part, obstacle, run->marks);
+  g_autoptr(GPtrArray) going =
+      early_select(run->early, parked->takes_dependents ? part : NULL, obstacle, run->marks);
   g_autoptr(Diagnostics) problems = diagnostics_new();
   for (guint i = 0; i < going->len; i++)
     if (!marks_have(run->marks, going->pdata[i], MARK_SUPERSEDED) && going->pdata[i] != obstacle)
@@ -138,8 +140,11 @@ static void try_parked(Parked *parked, bool is_patient) {
     start_deleting(parked, g_steal_pointer(&part));
 }
 
-void park_to_delete(Node *node, Instance *obstacle) {
-  try_parked(g_memdup2(&(Parked){.node = node, .obstacle = obstacle}, sizeof(Parked)), true);
+void park_to_delete(Node *node, Instance *obstacle, bool takes_dependents) {
+  try_parked(
+      g_memdup2(&(Parked){.node = node, .obstacle = obstacle, .takes_dependents = takes_dependents},
+                sizeof(Parked)),
+      true);
 }
 
 void park_until_gone(Node *node, const Instance *leaving) {

@@ -9,7 +9,7 @@
 G_BEGIN_DECLS
 
 /* Both are for a node whose visit has been closed. */
-void park_to_delete(Node *node, Instance *obstacle);
+void park_to_delete(Node *node, Instance *obstacle, bool takes_dependents);
 void park_until_gone(Node *node, const Instance *leaving);
 
 /* After a step has ended, which a parked node may have been waiting for. */

@@ -48,7 +48,7 @@ static void note_fates(Visit *visit) {
     return;
   marks_add(run->marks, decision->obstacle, MARK_OBSTACLE);
   run->early->has_obstacles = true;
-  if (step->is_certain)
+  if (step->is_certain && decision->takes_dependents)
     g_array_append_val(run->early->obstacles, decision->obstacle->row.id);
 }
 

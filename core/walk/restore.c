@@ -242,8 +242,8 @@ void restore_goal(Goal *goal, const Node *node, Diagnostics *problems) {
   goal->row.dependencies = dependencies_union(dependencies, old->dependencies);
   const Instance *restored = find_restored(node);
   const Value *ignored = value_get(old->lifecycle, "ignore_changes");
-  /* Unless the failed run stopped ignoring something, and so may have written it. */
-  if (restored &&
+  /* Unless the failed run may have written what is ignored. */
+  if (restored && !undo_has_overlaid(undo_of(node->walk), restored) &&
       value_equal(ignored, value_get(restored->row.lifecycle, "ignore_changes"), LIKENESS_TYPED))
     goal->ignored = ignored;
   node->past->renews_inside = !restored;

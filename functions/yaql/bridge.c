@@ -71,6 +71,11 @@ size_t obj_count(Vm *vm, Obj *container) {
                               : container->table->count;
 }
 
+Obj *obj_item(Vm *vm, Obj *list, size_t index) {
+  return list->is_unread ? obj_wrap(vm, vm->host->item(vm->call, list->origin, index))
+                         : list->table->items[index];
+}
+
 Obj *obj_lookup(Vm *vm, Obj *dict, Obj *key) {
   if (!dict->is_unread || key->kind != KIND_STRING ||
       strlen(obj_read(vm, key)->text) != key->length)

@@ -92,7 +92,8 @@ static inline bool obj_is(const Obj *obj, unsigned kinds) { return obj && (obj->
 Obj *obj_wrap(Vm *vm, const HearthValue *value);
 Obj *obj_read(Vm *vm, Obj *obj); /* gives `obj` */
 size_t obj_count(Vm *vm, Obj *container);
-Obj *obj_lookup(Vm *vm, Obj *dict, Obj *key); /* NULL if it is absent */
+Obj *obj_item(Vm *vm, Obj *list, size_t index); /* reads no other item */
+Obj *obj_lookup(Vm *vm, Obj *dict, Obj *key);   /* NULL if it is absent */
 const HearthValue *obj_export(Vm *vm, Obj *obj);
 
 static inline Table *obj_table(Vm *vm, Obj *container) { return obj_read(vm, container)->table; }

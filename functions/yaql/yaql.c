@@ -77,6 +77,7 @@ static void run(Vm *vm, void *data) {
   vm_settle(vm, 0);
 }
 
+/* The evaluation ends at a failure, or as soon as it comes upon an unknown. */
 static const HearthValue *evaluate_yaql(HearthCall *call, const HearthValue *arguments) {
   g_autoptr(Syntax) uncached = NULL;
   Evaluation evaluation = {.root =
@@ -84,7 +85,8 @@ static const HearthValue *evaluate_yaql(HearthCall *call, const HearthValue *arg
                            .data = host->get(call, arguments, "data")};
   g_auto(Vm) vm;
   vm_init(&vm, host, call);
-  return evaluation.root && vm_protect(&vm, run, &evaluation) ? evaluation.result : NULL;
+  return evaluation.root && vm_protect(&vm, run, &evaluation) ? evaluation.result
+                                                              : host->make_unknown(call);
 }
 
 const HearthPlugin *yaql_init(const HearthHost *given_host) {
@@ -94,9 +96,11 @@ const HearthPlugin *yaql_init(const HearthHost *given_host) {
     .summary = "Evaluates a yaql expression on data", .evaluate = evaluate_yaql,                   \
     .check = check_yaql, .formats = HEARTH_FORMAT_HOT, __VA_ARGS__                                 \
   }
-  static const HearthFunction early = YAQL(.since = "2016-10-14", .until = "2017-09-01");
+  static const HearthFunction early =
+      YAQL(.since = "2016-10-14", .until = "2017-09-01", .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN);
   static const HearthFunction late =
-      YAQL(.since = "2017-09-01", .flags = HEARTH_FUNCTION_IN_CONDITIONS);
+      YAQL(.since = "2017-09-01",
+           .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_HANDLES_UNKNOWN);
   static const HearthFunction *const functions[] = {&early, &late, NULL};
   static const HearthPlugin plugin = {.size = sizeof plugin,
                                       .abi_major = HEARTH_ABI_MAJOR,

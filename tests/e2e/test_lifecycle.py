@@ -82,7 +82,9 @@ class Lifecycle(HearthCase):
         done = self.hearth(*argv, status=None)
         self.env.pop("WORLD_FAULT", None)
         rows = self.sql(ROWS) if self.db.exists() else []
-        after = Snapshot(self.world.objects(), self.world.instances(rows), set(rows))
+        # Any dependent of an early delete is marked as unverified, in the last column but one.
+        compared = {row[:-2] + row[-1:] for row in rows}
+        after = Snapshot(self.world.objects(), self.world.instances(rows), compared)
         run = Run(
             argv=argv,
             templates=self.templates,
@@ -121,7 +123,11 @@ class Lifecycle(HearthCase):
 
     def check_failure_has_cause(self, run):
         is_partial = run.selection.is_partial or run.selection.replaced or run.command == "import"
-        is_explained = run.ids("fault") or (run.is_refused and is_partial)
+        # A run stops rather than destroy, unpreviewed, what stood on a lost object.
+        is_overtaken = "could not foresee" in run.errors and (
+            self.oracle.taken_along or (self.oracle.removed and run.deleted)
+        )
+        is_explained = run.ids("fault") or (run.is_refused and is_partial) or is_overtaken
         self.check(run.status == 0 or is_explained or self.is_guarded(run), "failed")
         self.check("rollback failed" not in run.errors or self.is_guarded(run), "rollback-failed")
 

@@ -64,7 +64,7 @@ class UnknownCase(HearthCase):
 
         def from_resource(item):
             data = [item.value, {"get_attr": ["slow", "output"]}]
-            return {"yaql": {"expression": "$.data[0]", "data": data}}
+            return {"yaql": {"expression": "[$.data[1], $.data[0]][1]", "data": data}}
 
         def from_parameter(item):
             name = "hidden" if item.hidden else "late"
@@ -157,6 +157,14 @@ class KnownParts(UnknownCase):
                 ),
             ]
         )
+
+    def test_yaql(self):
+        def query(expression):
+            return {"yaql": {"expression": expression, "data": {"a": ["x", Late()], "b": Late()}}}
+
+        table = [("$.data.a[0].toUpper()", "X"), ("$.data.a", ["x", UNKNOWN])]
+        table += [("$.data.a[-1]", UNKNOWN), ("$.data.b", UNKNOWN), ("'late' in $.data.a", UNKNOWN)]
+        self.check_table([(query(expression), early) for expression, early in table])
 
     def test_repeat(self):
         self.check_table(

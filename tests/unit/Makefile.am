@@ -3,6 +3,7 @@ check_PROGRAMS += %D%/unit
 %C%_unit_LDADD = $(HEARTH_LIBS) $(GTEST_LIBS)
 %C%_unit_SOURCES = \
 	%D%/base_test.cc \
+	%D%/early_test.cc \
 	%D%/gate_test.cc \
 	%D%/parent_test.cc \
 	%D%/parse_test.cc \

@@ -3,6 +3,8 @@
 
 #include "core/plan/gate.h"
 
+#include <utility>
+
 namespace {
 
 // A proposal about "stack/it", for a row's `adjust` to change.
@@ -93,6 +95,13 @@ template <Action ACTION> void approving(Scene &scene) {
   scene.gate.approved = scene.approved;
 }
 
+template <Action ACTION> void previewing(Scene &scene) {
+  approving<ACTION>(scene);
+  std::swap(scene.gate.approved, scene.gate.previewed);
+}
+
+void wiping(Scene &scene) { scene.step.is_destructive = scene.proposal.surely_wipes = true; }
+
 template <void (*...CHANGES)(Scene &)> void all(Scene &scene) { (CHANGES(scene), ...); }
 
 const char *const PLAIN = "{}";
@@ -109,6 +118,7 @@ const Row protection[] = {
     {"replace_around", ACTION_REPLACE, PLAIN, PROTECTED, PLAIN, "but holds", about_the_owner},
     {"unprotect_and_replace", ACTION_REPLACE, PLAIN, PROTECTED, PLAIN, "allow"},
     {"update", ACTION_UPDATE, PLAIN, PROTECTED, PROTECTED, "allow"},
+    {"destructive_update", ACTION_UPDATE, PLAIN, PLAIN, PROTECTED, "is destructive", wiping},
     {"uncertain", ACTION_REPLACE, PLAIN, PLAIN, PROTECTED, "allow", all<uncertain, in_a_preview>},
     {"never_made", ACTION_DELETE, PLAIN, "{status: CREATE_FAILED, lifecycle: {protect: true}}",
      nullptr, "allow"},
@@ -125,6 +135,13 @@ const Row keeping[] = {
     {"retain_around", ACTION_DELETE, RETAINED, PLAIN, nullptr, "forget"},
     {"dropped_from_a_retained_stack", ACTION_DELETE, RETAINED, PLAIN, nullptr, "allow",
      owner_stays},
+    {"adopted", ACTION_DELETE, PLAIN, "{adopted: 1}", nullptr, "allow"},
+    {"adopted_by_a_failed_run", ACTION_DELETE, PLAIN, "{adopted: 1}", nullptr, "forget",
+     rolling_back<1>},
+    {"adopted_by_a_failed_create", ACTION_DELETE, PLAIN, "{adopted: 1, status: CREATE_FAILED}",
+     nullptr, "forget"},
+    {"twin", ACTION_DELETE, PLAIN, PLAIN, nullptr, "moved_from",
+     [](Scene &scene) { scene.proposal.twin = scene.owner; }},
     {"external", ACTION_DELETE, PLAIN, "{external: 1}", nullptr, "forget"},
     {"another_external_id", ACTION_IMPORT, PLAIN, "{external: 1}", "{external: 1}",
      "external_id cannot be changed"},
@@ -138,6 +155,12 @@ const Row limits[] = {
     {"approved", ACTION_UPDATE, PLAIN, PLAIN, PLAIN, "allow", approving<ACTION_UPDATE>},
     {"beyond_the_plan", ACTION_REPLACE, PLAIN, PLAIN, PLAIN, "not in the plan",
      approving<ACTION_UPDATE>},
+    {"destructive_beyond_the_plan", ACTION_UPDATE, PLAIN, PLAIN, PLAIN, "(destructive update)",
+     all<wiping, approving<ACTION_UPDATE>>},
+    {"unforeseen", ACTION_REPLACE, PLAIN, PLAIN, PLAIN, "could not foresee",
+     previewing<ACTION_UPDATE>},
+    {"unforeseen_but_harmless", ACTION_UPDATE, PLAIN, PLAIN, PLAIN, "allow",
+     previewing<ACTION_CREATE>},
     {"half_of_a_replacement", ACTION_DELETE, PLAIN, PLAIN, nullptr, "allow",
      approving<ACTION_REPLACE>},
     {"unknown", ACTION_UPDATE, PLAIN, PLAIN, "{properties: {size: '?'}}", "has not been deployed"},

@@ -26,7 +26,7 @@ std::string mention(const char *role, const Instance *instance) {
 std::string summary(const Decision &decision) {
   const Diff &diff = decision.diff;
   return std::string(action_names[diff.step.action]) + (diff.step.is_certain ? "" : "?") +
-         mention("keeps", decision.kept) +
+         (diff.step.is_destructive ? ", destructive" : "") + mention("keeps", decision.kept) +
          (decision.kept && diff.calls_update ? " with a call" : "") +
          mention("succeeds", decision.former) + mention("first deletes", decision.obstacle) +
          (diff.forbidden ? std::string(", forbids ") + value_text(diff.forbidden) : "");
@@ -111,6 +111,7 @@ const Row answers[] = {
     {"update_will_do", {EAST}, WEST, "update, keeps 1 with a call", 0, "{zone: 1}"},
     {"update_will_not_do", {EAST}, LARGER, "replace, succeeds 1", 0, "{size: 2}"},
     {"only_stored", {EAST}, WEST, "update, keeps 1", 0, "{zone: 3}"},
+    {"destructive", {EAST}, LARGER, "update, destructive, keeps 1 with a call", 0, "{size: 4}"},
     {"not_edited", {EAST}, EAST, "same, keeps 1", 0, "{zone: 2}"},
     {"whole_plan", {EAST}, EAST, "replace, succeeds 1", HEARTH_TYPE_WHOLE_PLAN, "{expiry: 2}"},
 };
@@ -125,6 +126,34 @@ const Row failures[] = {
      "replace, succeeds 1",
      HEARTH_TYPE_REPLACE_FAILED},
     {"delete", {"{status: DELETE_FAILED}"}, "{}", "replace, succeeds 1, first deletes 1"},
+    {"delete_of_what_is_whole",
+     {"{status: DELETE_FAILED}"},
+     "{}",
+     "update, keeps 1",
+     0,
+     nullptr,
+     [](Prior &prior) { prior.whole = prior.current; }},
+    {"delete_of_an_old_one_that_is_whole",
+     {"{retired: 1, status: DELETE_FAILED, properties: {size: 1, zone: east}}", WEST},
+     EAST,
+     "replace, keeps 1",
+     0,
+     nullptr,
+     [](Prior &prior) { prior.whole = prior.newest->previous; }},
+    {"object_taken_along",
+     {EAST},
+     EAST,
+     "create",
+     0,
+     nullptr,
+     [](Prior &prior) { prior.gone = prior.current; }},
+    {"move_of_a_create_without_an_object",
+     {"{status: CREATE_FAILED, physical_id: null}"},
+     "{}",
+     "create",
+     0,
+     nullptr,
+     [](Prior &prior) { prior.is_moved = true; }},
 };
 
 const Row orders[] = {

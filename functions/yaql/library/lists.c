@@ -16,13 +16,12 @@ static Obj *to_list(Vm *vm, const Args *args) {
 }
 
 static Obj *item_at(Vm *vm, const Args *args) {
-  const Table *list = obj_table(vm, args->at[0]);
+  size_t count = obj_count(vm, args->at[0]);
   int64_t index = obj_size(args->at[1], 0);
-  uint64_t place = index < 0 ? index + (int64_t)list->count : index;
-  if (place >= list->count)
-    vm_fail(vm, "the index %s is outside a list of length %zu", text_brief(vm, args->at[1]),
-            list->count);
-  return list->items[place];
+  uint64_t place = index < 0 ? index + (int64_t)count : index;
+  if (place >= count)
+    vm_fail(vm, "the index %s is outside a list of length %zu", text_brief(vm, args->at[1]), count);
+  return obj_item(vm, args->at[0], place);
 }
 
 static void append_range(Vm *vm, Table *list, const Table *from, size_t start, size_t end) {
