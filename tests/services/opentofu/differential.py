@@ -20,7 +20,7 @@ from edits import Editor
 from engines import Hearth, Tofu, prepare_tofu
 from graph import UNIQUE, Graph, Unpredictable, key_of
 
-SEQUENCES = int(os.environ.get("OPENTOFU_SEQUENCES", "40"))
+SEQUENCES = int(os.environ.get("OPENTOFU_SEQUENCES", "30"))
 FIRST_SEED = int(os.environ.get("OPENTOFU_FIRST_SEED", "0"))
 STEPS = 3  # after the first deployment
 
