@@ -174,6 +174,8 @@ static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
     return look_up_in_group(instance, kind, wanted, error);
 
   const Value *failure = value_lookup(instance->child->row.output_errors, wanted.name);
+  if (failure && instance->child->row.never_complete && wanted.viewer.see)
+    return value_unknown(); /* to a run, it has yet to be deployed */
   if (value_is(failure, VALUE_STRING))
     return fail_null(error, ERROR_FAILED, "the output \"%s\" of \"%s\" has no value: %s",
                      value_text(wanted.name), value_text(instance->row.name),

@@ -47,6 +47,8 @@ static void report(const Choice *choice, const Instance *instance, Diagnostic *d
 }
 
 static void spare(const Choice *choice, const Instance *instance) {
+  if (!instance->child && marks_have(choice->marks, instance, MARK_OBSTACLE))
+    return; /* its replacement was asked for, and cannot be made beside it */
   const char *what = !goes(choice, instance) ? "what it holds"
                      : instance->row.retired ? "its old instance"
                                              : "it";
@@ -120,7 +122,8 @@ static void settle_dependents(const Choice *choice, const Stack *stack, Graph *g
 }
 
 /* A rollback takes away what it has itself replaced, and what the failed run made and did not
- * protect. What that run revived goes back to waiting. */
+ * protect. What that run revived goes back to waiting. A partial run keeps what its preview kept.
+ */
 static bool may_go(const Choice *choice, const Instance *instance, bool is_superseded) {
   const Gate *gate = choice->cleanup->gate;
   const RunOptions *options = choice->cleanup->options;
@@ -129,7 +132,8 @@ static bool may_go(const Choice *choice, const Instance *instance, bool is_super
   if (gate->undo)
     return undo_has_made(gate->undo, instance) && !gate_would_refuse_deleting(gate, instance);
   g_autofree char *path = selection_is_partial(options) ? instance_path(instance) : NULL;
-  return !path || selection_includes(options, path, false);
+  return !path ||
+         (selection_includes(options, path, false) && gate_has_previewed_deleting(gate, path));
 }
 
 typedef struct {

@@ -46,15 +46,15 @@ static void choose(Choice *choice, Instance *instance) {
   g_hash_table_add(choice->ids, &instance->row.id);
 }
 
-/* What is retained, or is to be moved out of a nested stack, stays, and so does the stack around
- * it. */
+/* What is retained, left alone or to be moved out stays, and so does the stack around it. */
 static bool choose_whole(Choice *choice, Instance *instance) {
   bool is_empty = true;
   for (guint i = 0; instance->child && i < instance->child->instances->len; i++) {
     Instance *inner = stack_instance(instance->child, i);
     const Fate *fate = early_fate(choice->early, inner);
     if (inner->row.id && !inner->saving.is_removed)
-      is_empty &= !fate->is_moved && !fate->keeps_object && choose_whole(choice, inner);
+      is_empty &=
+          fate->goes && !fate->is_moved && !fate->keeps_object && choose_whole(choice, inner);
   }
   if (is_empty)
     choose(choice, instance);

@@ -350,3 +350,8 @@ Ruling gate_check(const Gate *gate, const Proposal *proposal, Diagnostics *probl
 bool gate_would_refuse_deleting(const Gate *gate, const Instance *instance) {
   return is_protected(gate->marks, instance) || find_protected(gate->marks, instance->child);
 }
+
+bool gate_has_previewed_deleting(const Gate *gate, const char *path) {
+  return !gate->previewed ||
+         plan_allows(gate->previewed, &(Step){.path = (char *)path, .action = ACTION_DELETE});
+}

@@ -50,6 +50,7 @@ typedef enum {
 Ruling gate_check(const Gate *gate, const Proposal *proposal, Diagnostics *problems);
 
 /* For choosing what to propose. These ask no policy. */
+bool gate_has_previewed_deleting(const Gate *gate, const char *path); /* true in a preview */
 bool gate_would_forget(const Gate *gate, const Instance *instance);
 bool gate_would_refuse_deleting(const Gate *gate, const Instance *instance);
 

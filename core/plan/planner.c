@@ -76,7 +76,11 @@ static void consider_revival(Decision *decision, const Goal *goal, const Prior *
       continue;
     g_auto(Diff) revival = {0};
     compare(&revival, goal, prior, old);
-    step->is_certain &= revival.step.is_certain || step->action != ACTION_UPDATE;
+    if (!revival.step.is_certain && step->action == ACTION_UPDATE && !step->is_destructive) {
+      step->is_certain = false;
+      step->is_destructive = true;
+      step_add_reason(step, "an earlier instance that was never deleted may take its place");
+    }
     if (can_serve(&revival) && revival.step.is_certain &&
         (revival.step.action == ACTION_SAME || step->action != ACTION_UPDATE)) {
       revive(decision, old, &revival);

@@ -111,8 +111,10 @@ static const Instance *find_leaving(const Visit *visit) {
 
 /* Dropping a mere row makes no room, and would leave nothing to go back to. */
 static bool is_in_the_way(const Node *node, const Instance *obstacle) {
+  const Run *run = node->walk->run;
   return obstacle && (obstacle->row.token || obstacle->child) &&
-         !gate_would_forget(&node->walk->run->gate, obstacle);
+         !gate_would_forget(&run->gate, obstacle) &&
+         !early_fate(run->early, obstacle)->keeps_object;
 }
 
 static void decide(Work *work) {
@@ -138,6 +140,15 @@ static void decide(Work *work) {
   work->decision = planner_decide(&work->goal, prior);
   if (visit_verify(visit, ask_type))
     return;
+  if (node->past && restore_reconsider(&work->goal, node, prior, work->decision.kept)) {
+    ask_type(visit);
+    return;
+  }
+  if (restore_has_withheld(node) && run_applies(node->walk->run))
+    diagnostics_warn(
+        work->problems, PROBLEM_NOTICE, work->place,
+        "what it stood on was made again; it is kept as it is, and the next deployment "
+        "will replace it");
   if (!is_in_the_way(node, work->decision.obstacle))
     work->decision.obstacle = NULL;
   if (asks_for_create(visit))

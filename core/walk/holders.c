@@ -127,6 +127,7 @@ const Instance *holders_find_twin(const Release *release, bool counts_shared) {
   for (guint i = 0; others && i < others->len; i++) {
     const Instance *other = others->pdata[i];
     if (other == release->instance || !stays(release, other) || !other->row.properties ||
+        (other->row.status.phase == PHASE_FAILED && !other->row.physical_id) ||
         (other->row.retired && !marks_have(release->run->marks, other, MARK_RETAINED)))
       continue;
     const Type *type = type_of(release->run, other);

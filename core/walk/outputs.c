@@ -128,16 +128,19 @@ static void store_outputs(Walk *walk, Value *(*evaluate)(Walk *, const Output *,
 
 void walk_settle_outputs(Walk *walk) { store_outputs(walk, evaluate_output, false); }
 
-static bool has_outputs_to_read(const Instance *instance) { /* nullable */
-  return instance && instance_was_made(instance) &&
-         (!instance->child || instance->child->row.outputs);
+static bool has_outputs_to_read(const Instance *instance) {
+  return instance_was_made(instance) && (!instance->child || instance->child->row.outputs);
 }
 
 void walk_salvage_outputs(Walk *walk) {
   const StackRow *row = &walk->stack->row;
   walk_report(walk);
-  for (size_t i = 0; i < walk->layout.tmpl->resource_names->length; i++)
-    if (!walk->nodes[i].is_off && !has_outputs_to_read(node_current(&walk->nodes[i])))
+  for (size_t i = 0; i < walk->layout.tmpl->resource_names->length; i++) {
+    const Instance *current = node_current(&walk->nodes[i]);
+    if (current && !has_outputs_to_read(current))
+      marks_add(walk->run->marks, current, MARK_OUTPUTS_UNKNOWN);
+    else if (!current && !walk->nodes[i].is_off)
       node_hold(&walk->nodes[i], true);
+  }
   store_outputs(walk, salvage_output, !row->outputs || row->never_complete);
 }

@@ -10,11 +10,14 @@ struct Past {
   bool differs;        /* it, or something inside it, is not as it was */
   Value *renewed;      /* a map of the properties that were evaluated again, and changed */
   bool renews_inside;  /* nothing inside it can be taken for granted */
+  Value *withheld;     /* the properties with those, if they would have cost it its object */
+  bool has_withheld;
 };
 
 void past_free(Past *past) {
   resource_row_clear(&past->row);
   value_unref(past->renewed);
+  value_unref(past->withheld);
   g_free(past);
 }
 
@@ -271,6 +274,32 @@ void restore_prior(Prior *prior, const Node *node) {
     prior->is_moved = true;
   }
 }
+
+static bool can_be_kept(const Goal *goal, const Prior *prior) {
+  const Instance *restored = prior->restored;
+  if (!restored || restored == prior->gone)
+    return false;
+  Status status = restored->row.status;
+  return status.phase == PHASE_COMPLETE || restored == prior->whole ||
+         (status.verb == VERB_UPDATE && !type_has(goal->type, HEARTH_TYPE_REPLACE_FAILED));
+}
+
+bool restore_reconsider(Goal *goal, const Node *node, const Prior *prior, const Instance *kept) {
+  Past *past = node->past;
+  if (past->withheld && !can_be_kept(goal, prior)) {
+    value_replace(&goal->row.properties, g_steal_pointer(&past->withheld));
+    return true;
+  }
+  if (past->has_withheld || !past->renewed || goal->container || !can_be_kept(goal, prior) ||
+      kept == prior->restored)
+    return false;
+  past->has_withheld = true;
+  past->withheld = g_steal_pointer(&goal->row.properties);
+  goal->row.properties = value_ref(past->row.properties);
+  return true;
+}
+
+bool restore_has_withheld(const Node *node) { return node->past && node->past->withheld; }
 
 void restore_note_result(const Node *node) {
   const ResourceRow *old = &node->past->row;

@@ -23,6 +23,10 @@ void restore_order_leftovers(Walk *walk);
 bool restore_leaves_out(Node *node);
 void restore_goal(Goal *goal, const Node *node, Diagnostics *problems);
 void restore_prior(Prior *prior, const Node *node);
+/* A rollback replaces no object that has survived. If new values would do that, this takes them out
+ * of the goal, and tells that the step must be decided again. `kept` is from the last decision. */
+bool restore_reconsider(Goal *goal, const Node *node, const Prior *prior, const Instance *kept);
+bool restore_has_withheld(const Node *node);
 /* After its step: notes whether those that read it may now get other values. */
 void restore_note_result(const Node *node);
 

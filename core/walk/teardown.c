@@ -77,11 +77,10 @@ static void add_to_preview(Deletion *deletion) {
   Run *run = deletion->teardown->run;
   const Instance *instance = deletion->work.instance;
   const Step *step = work_step(&deletion->work);
-  if (instance->row.token) {
+  if (instance->row.token || run->early->has_obstacles) {
     Fate *fate = early_note(run->early, instance);
     fate->goes = true;
-    fate->keeps_object = gate_would_forget(&run->gate, instance) ||
-                         (!step->is_replaced && find_new_twin(deletion, true));
+    fate->keeps_object = gate_would_forget(&run->gate, instance) || find_new_twin(deletion, true);
     fate->is_doubtful |= !step->is_certain;
   }
   if (!step->is_replaced) /* the replacement has been shown */

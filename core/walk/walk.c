@@ -51,7 +51,9 @@ static void settle_owner(const Walk *walk) {
   if ((owner->is_selected || owner->action) && (result != RESULT_DONE || walk->is_touched))
     execute_leave(executor, owner->instance, visit_step(owner->visit), result);
   /* A template that is left alone has its stored outputs. */
-  if (!walk->is_touched && !walk->layout.made && !value_has_unknown(walk->stack->row.outputs))
+  const StackRow *row = &walk->stack->row;
+  if (!walk->is_touched && !walk->layout.made && !row->never_complete &&
+      !value_has_unknown(row->outputs))
     return;
   owner->missing = node_missing_dependency(owner);
   for (size_t i = 0; !owner->missing && i < walk->count; i++)

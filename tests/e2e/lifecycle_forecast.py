@@ -115,6 +115,7 @@ class Wanted:
     retain_own: bool
     is_rolling: bool
     is_optional: bool  # a member of a group whose count is undecided
+    rival: str  # the source of a move, if this exists as well; either may then be kept
     properties: dict = field(default_factory=dict)
     keepers: list = field(default_factory=list)  # ids of objects, of which one has to survive
     replaces_delete_first: bool = False
@@ -162,6 +163,9 @@ class Forecast:
         type = NESTED if definition["type"].endswith(".yaml") else definition["type"]
         if self.before.at(origin) and not self.exists(source, type):
             source = origin
+        rival = origin if self.before.at(origin) and source != origin else ""
+        if owner and owner.rival:
+            rival = f"{owner.rival}/{name}"
         if self.before.at(path) and not self.before.at(source):
             source = path
         self.wanted[path] = Wanted(
@@ -174,6 +178,7 @@ class Forecast:
             retain_own="deletion_policy" in definition,
             is_rolling="update_policy" in definition or bool(owner and owner.is_rolling),
             is_optional=is_optional,
+            rival=rival,
         )
         return self.wanted[path]
 
@@ -190,7 +195,9 @@ class Forecast:
         if wanted.type in FORCING:
             wanted.properties = {key: evaluate(each, results) for key, each in properties.items()}
             return self.visit_object(wanted, current)
-        wanted.replaces_delete_first = bool(current) and current.type == NAMED
+        is_replaced = current and (current.type != wanted.type or self.selection.replaced == wanted.path)
+        by_option = wanted.lifecycle.get("delete_before_replace", False)
+        wanted.replaces_delete_first = bool(is_replaced and (by_option or current.type == NAMED))
         if wanted.type == VALUE:
             return {"value": evaluate(properties["value"], results)}
         if wanted.type == NESTED:
@@ -218,6 +225,8 @@ class Forecast:
 
     def find_keepers(self, wanted, current):
         if self.selection.replaced in ancestors(wanted.path) or wanted.is_optional:
+            return []
+        if wanted.rival:
             return []
         if current and self.is_contested(current):
             # Either stack may win, and the loser's objects go with it.
@@ -287,13 +296,13 @@ class Forecast:
         )
 
     def delete_first_above(self, *paths):
-        """The delete-first replacements on which something at one of these paths depends."""
+        """The delete-first replacements that hold something at these paths, or that it needs."""
         return [
             each.path
             for each in self.wanted.values()
             if each.replaces_delete_first
             and any(
-                self.any_dependencies.holds(path, other)
+                self.any_dependencies.holds(path, other) or other in ancestors(path)[:-1]
                 for path in paths
                 for other in (each.path, each.source)
             )

@@ -71,7 +71,8 @@ class Run:
         """Where the object was stored, and where the run moves it."""
         stored = {each.path for each in self.before.holders(id)}
         moved = map(self.forecast.destination, stored) if self.command == "deploy" else ()
-        return stored.union(moved)
+        wanted = self.forecast.wanted.values()
+        return stored.union(moved, (each.path for each in wanted if each.rival in stored))
 
     def successors(self, id):
         found = (self.forecast.successor(each.path) for each in self.before.holders(id))
@@ -199,9 +200,9 @@ class Oracle:
                 yield from self.check_successor(run, wanted)
 
     def is_renamed_and_left_out(self, run, wanted):
-        """Then the run was asked to delete the old resource, and not to make the new one."""
+        """A partial run may be asked to delete the old resource, and not to make the new one."""
         is_renamed = all(each.id not in wanted.keepers for each in run.before.at(wanted.source))
-        return is_renamed and not run.selection.names(wanted.path)
+        return is_renamed and run.selection.is_partial
 
     def kind_of_loss(self, run, wanted):
         holders = [each for id in wanted.keepers for each in run.before.holders(id)]
@@ -224,7 +225,7 @@ class Oracle:
             return
         if old.status == "CREATE_FAILED" or run.selection.replaced in ancestors(wanted.path):
             return
-        if run.forecast.is_contested(old):
+        if run.forecast.is_contested(old) or wanted.rival:
             return
         was, now = run.before.objects[old.id], run.after.objects[new.id]
         is_same = all(was.properties[key] == now.properties[key] for key in FORCING[wanted.type])
@@ -345,6 +346,8 @@ class Oracle:
             return True
         if user in run.after.objects and not run.after.holders(user):
             return True  # forgotten, which check_options judges
+        if id in run.before.objects and user in str(run.before.objects[id].properties):
+            return True  # partial runs have made each use the other
         if id in run.ids("cascade") or self.may_go_early(run, id) or user in self.imported:
             return True
         # A rollback may itself replace delete-first, or in batches.

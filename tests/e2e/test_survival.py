@@ -162,6 +162,16 @@ class Rollbacks(EffectsCase):
         self.hearth("deploy", "demo")
         self.assertEqual(data.read_text(), "precious")
 
+    def test_a_dependent_that_survived_is_updated_but_not_replaced(self):
+        others = {"user": thing("user", value=ref("a")), "top": thing("top", shape=ref("a"))}
+        self.given(a=thing("old", "Exclusive"), **others)
+        self.stack(a=thing("bad", "Exclusive"), **others)
+        self.tell("fail", "create bad")
+        errors = self.deploy(ROLLBACK, "--target", "a", status=1).stderr
+        self.assertIn("top: what it stood on was made again", errors)
+        changes = [step for step in self.steps() if not step.startswith("read")]
+        self.assertEqual(changes, ["delete old", "create bad", "create old", "update user"])
+
     def test_a_run_that_has_begun_to_clean_up_is_not_rolled_back(self):
         self.given(a=thing("old-a"), b=thing("old-b", depends_on="a"))
         self.stack(a=thing("new-a"), b=thing("new-b", depends_on="a"))
