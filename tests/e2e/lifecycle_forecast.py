@@ -195,7 +195,9 @@ class Forecast:
         if wanted.type in FORCING:
             wanted.properties = {key: evaluate(each, results) for key, each in properties.items()}
             return self.visit_object(wanted, current)
-        is_replaced = current and (current.type != wanted.type or self.selection.replaced == wanted.path)
+        is_replaced = current and (
+            current.type != wanted.type or self.selection.replaced == wanted.path
+        )
         by_option = wanted.lifecycle.get("delete_before_replace", False)
         wanted.replaces_delete_first = bool(is_replaced and (by_option or current.type == NAMED))
         if wanted.type == VALUE:
@@ -311,7 +313,9 @@ class Forecast:
     def keeps_a_stack_around(self, path):
         stacks = [self.wanted.get(each) for each in ancestors(path)[:-1]]
         return any(
-            each and each.type in (NESTED, GROUP) and self.selection.replaced not in ancestors(each.path)
+            each
+            and each.type in (NESTED, GROUP)
+            and self.selection.replaced not in ancestors(each.path)
             for each in stacks
         )
 

@@ -6,7 +6,15 @@ It believes the world, its journal and the templates. Stored rows only say who h
 import re
 from dataclasses import dataclass, field
 
-from lifecycle_forecast import FORCING, Dependencies, Forecast, Selection, has_unknown, is_decided, resolved
+from lifecycle_forecast import (
+    FORCING,
+    Dependencies,
+    Forecast,
+    Selection,
+    has_unknown,
+    is_decided,
+    resolved,
+)
 from lifecycle_world import NAMED, Snapshot, ancestors
 
 MADE = ("CREATE_COMPLETE", "UPDATE_COMPLETE")

@@ -73,7 +73,9 @@ class Approval(EffectsCase):
         self.stack(
             parameters={"zone": {"type": "string"}},
             source=thing("source"),
-            a=thing("a", value=[attr("source", "name"), {"list_join": ["-", ["z", param("zone")]]}]),
+            a=thing(
+                "a", value=[attr("source", "name"), {"list_join": ["-", ["z", param("zone")]]}]
+            ),
         )
         self.hearth("preview", "demo", "-t", "main.yaml", "--parameter=zone=north", "--out", "plan")
         self.edit_plan("z-north", "z-west")

@@ -107,7 +107,9 @@ class DeleteFirst(EffectsCase):
         self.converges(["child", "new=1"])
 
     def test_what_must_be_destroyed_because_of_that_needs_a_new_preview(self):
-        self.replace_base(child=thing("child", depends_on="a"), top=thing("top", shape=ref("child")))
+        self.replace_base(
+            child=thing("child", depends_on="a"), top=thing("top", shape=ref("child"))
+        )
         deploy = self.start_until(["delete old"])
         self.object_of("child").unlink()
         self.release("delete old")
@@ -123,7 +125,9 @@ class DeleteFirst(EffectsCase):
             data=thing("data", lifecycle={"moved_from": "a/data"}, depends_on="a"),
         )
         self.deploy()
-        self.assertEqual([s for s in self.steps() if "read" not in s], ["delete rest", "create plain"])
+        self.assertEqual(
+            [s for s in self.steps() if "read" not in s], ["delete rest", "create plain"]
+        )
 
 
 class RollingUpdates(EffectsCase):

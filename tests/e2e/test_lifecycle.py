@@ -163,7 +163,9 @@ class Lifecycle(HearthCase):
         target = run.selection.target
         for path, *_ in run.before.rows - run.after.rows:
             path = path.removeprefix("demo/")
-            if run.wants_rollback and any(each.type in (NESTED, GROUP) for each in run.before.at(path)):
+            if run.wants_rollback and any(
+                each.type in (NESTED, GROUP) for each in run.before.at(path)
+            ):
                 continue  # a stack takes its status from the rollback's walk through it
             # Rules 2 and 5 have the dependents of what was deleted read again, or updated.
             went_early = any(self.oracle.may_go_early(run, id) for id in run.deleted)

@@ -128,7 +128,9 @@ class IgnoredChanges(EffectsCase):
     def test_an_update_writes_back_what_the_object_has(self):
         ignoring = {"lifecycle": {"ignore_changes": ["value.owner"]}}
         self.given(a=thing("a", value={"owner": "x", "size": 1}, **ignoring))
-        self.object_of("a").write_text(json.dumps({"name": "a", "value": {"owner": "y", "size": 1}}))
+        self.object_of("a").write_text(
+            json.dumps({"name": "a", "value": {"owner": "y", "size": 1}})
+        )
         self.stack(a=thing("a", value={"owner": "x", "size": 2}, **ignoring))
         self.converges(["a={'owner': 'y', 'size': 2}"])
 

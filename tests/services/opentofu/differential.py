@@ -173,7 +173,9 @@ class Sequence:
         sections = {
             "given": nodes,
             f"deployment {self.tally['steps']}": step.story,
-            "with create_before_destroy, own or inherited": sorted(shown & step.graph.created_first()),
+            "with create_before_destroy, own or inherited": sorted(
+                shown & step.graph.created_first()
+            ),
             "log": telling[:6] if first else log[-12:],
         }
         lines = [f"{fault.summary}: {', '.join(fault.instances)}".removesuffix(": ")]
