@@ -152,13 +152,12 @@ Value *diagnostic_to_value(const Diagnostic *diagnostic) {
 Diagnostics *diagnostics_new(void) {
   Diagnostics *diagnostics = g_new0(Diagnostics, 1);
   diagnostics->items = g_ptr_array_new_with_free_func((GDestroyNotify)diagnostic_free);
-  diagnostics->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   return diagnostics;
 }
 
 void diagnostics_free(Diagnostics *diagnostics) {
   g_ptr_array_unref(diagnostics->items);
-  g_hash_table_unref(diagnostics->seen);
+  g_clear_pointer(&diagnostics->seen, g_hash_table_unref);
   g_free(diagnostics);
 }
 
@@ -172,6 +171,8 @@ void diagnostics_add(Diagnostics *diagnostics, Diagnostic *diagnostic) {
   char *identity = g_strconcat(diagnostic->is_warning ? "w" : "e", line, "\n",
                                concerns_one_resource(diagnostic) ? diagnostic->path : NULL, NULL);
   diagnostics->errors += !diagnostic->is_warning;
+  if (!diagnostics->seen)
+    diagnostics->seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   if (g_hash_table_add(diagnostics->seen, identity))
     g_ptr_array_add(diagnostics->items, diagnostic);
   else
@@ -199,7 +200,7 @@ void diagnostics_warn(Diagnostics *diagnostics, Problem problem, Place place, co
 
 void diagnostics_clear(Diagnostics *diagnostics) {
   g_ptr_array_set_size(diagnostics->items, 0);
-  g_hash_table_remove_all(diagnostics->seen);
+  g_clear_pointer(&diagnostics->seen, g_hash_table_unref);
   diagnostics->errors = 0;
 }
 

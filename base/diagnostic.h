@@ -68,8 +68,8 @@ Value *diagnostic_to_value(const Diagnostic *diagnostic);
 
 typedef struct {
   GPtrArray *items; /* Diagnostic */
-  GHashTable *seen;
-  size_t errors; /* reported, repeats included */
+  GHashTable *seen; /* NULL while there is none */
+  size_t errors;    /* reported, repeats included */
 } Diagnostics;
 
 Diagnostics *diagnostics_new(void);

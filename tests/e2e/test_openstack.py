@@ -235,6 +235,8 @@ class Faults(FakeCloudCase):
         for status, body, words in [
             (500, b"", "HTTP 500"),
             (404, b"<html>no such site</html>", "HTTP 404"),
+            (404, {"message": "no route matched"}, "HTTP 404"),
+            (404, {"NeutronError": {"type": "HTTPNotFound"}}, "HTTP 404"),
             (200, b"<html>please log in</html>", "is not JSON"),
             (200, {"other": 1}, "not what its API describes"),
         ]:
@@ -248,6 +250,12 @@ class Faults(FakeCloudCase):
         self.inject("DELETE", 404, has_effect=True)
         self.hearth("destroy", "demo")
         self.assertEqual((self.cloud.count("DELETE"), self.json("list")), (3, []))
+
+    def test_a_404_to_a_delete_is_not_believed_while_the_object_is_there(self):
+        self.deploy()
+        self.inject("DELETE", 404, body={"message": "no route matched"})
+        self.assert_refused("is still there", "destroy", "demo")
+        self.assertEqual(list(self.resources()), ["net"])
 
     def test_an_update_waits_out_a_conflict(self):
         self.deploy()
