@@ -4,6 +4,8 @@
 #include "db/codec.h"
 #include "db/driver.h"
 
+enum { MOST_COLUMNS = 48 };
+
 struct Store {
   Session *session;
   Session *original; /* if `session` is a migrated copy of it, in memory */
@@ -15,6 +17,7 @@ struct Store {
   /* SQL that was made from the tables' layouts. */
   const char *queries[QUERY_COUNT], *inserts[TABLE_EVENTS + 1], *updates[TABLE_EVENTS + 1];
   GString *scratch;
+  GString *row_texts[MOST_COLUMNS]; /* what was encoded for each column of the row being written */
   /* Short texts decoded lately, by their hash. Rows repeat themselves, and then share a value. */
   struct {
     Value *text, *value;

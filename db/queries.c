@@ -86,17 +86,28 @@ static Cell cell_of_field(Store *store, ColumnKind kind, const void *field) {
   return cell_of_scratch(store, CELL_TEXT);
 }
 
+/* Takes the scratch text out of use until the next row, so that the driver need not copy it. */
+static void keep_scratch(Store *store, int column, Cell *cell) {
+  GString *spare = store->row_texts[column];
+  store->row_texts[column] = store->scratch;
+  store->scratch = spare ? spare : g_string_new(NULL);
+  cell->is_fleeting = false;
+}
+
 static bool write_row(Store *store, Table table, const void *row, bool inserts, GError **error) {
   const TableLayout *layout = &table_layouts[table];
   const char **sql = inserts ? &store->inserts[table] : &store->updates[table];
   if (!*sql)
     *sql = compose_write(layout, inserts);
+  g_assert(layout->count <= MOST_COLUMNS);
   Cursor *cursor = sql_open(store, *sql, "");
   for (int i = 0; i < (int)layout->count; i++) {
     const Column *column = &layout->columns[i];
     if (column->is_apart)
       continue;
     Cell cell = cell_of_field(store, column->kind, column_in(row, column));
+    if (cell.is_fleeting)
+      keep_scratch(store, i, &cell);
     sql_bind(cursor, i, &cell);
   }
   return sql_finish(store, cursor, error) && blobs_settle(store, *(const int64_t *)row, error);

@@ -32,6 +32,9 @@ void store_close(Store *store) {
     value_unref(store->recent[i].text);
     value_unref(store->recent[i].value);
   }
+  for (size_t i = 0; i < G_N_ELEMENTS(store->row_texts); i++)
+    if (store->row_texts[i])
+      g_string_free(store->row_texts[i], true);
   g_string_free(store->scratch, true);
   g_free(store);
 }
