@@ -40,12 +40,14 @@ static void print_stats(const Stats *stats) {
 
 static ExitStatus run(const Options *options) {
   g_auto(GStrv) folders = plugin_path(options);
+  bool has_cloud = setting("OS_CLOUD") || setting("OS_AUTH_URL");
   g_autoptr(Engine) engine =
       engine_new(&(EngineConfig){.database = options->database,
                                  .key_file = setting("HEARTH_KEY_FILE"),
                                  .plugin_folders = (const char *const *)folders,
                                  .built_ins = built_in_plugins,
                                  .bundled = bundled_plugins,
+                                 .cloud_plugin = WITH_OPENSTACK && has_cloud ? "openstack" : NULL,
                                  .settings = {options->limits, options->show_secrets}});
   g_autoptr(GError) error = NULL;
   ExitStatus status = flush_results(options->command->run(engine, options, &error));

@@ -84,6 +84,7 @@ libhearth_a_SOURCES += \
 		%D%/operations/request.c \
 		%D%/operations/request.h \
 		%D%/operations/rollback.c \
+		%D%/operations/volatile.c \
 		%D%/plan/delete_order.c \
 		%D%/plan/delete_order.h \
 		%D%/plan/deletions.c \
@@ -96,6 +97,8 @@ libhearth_a_SOURCES += \
 		%D%/plan/gate.h \
 		%D%/plan/goal.c \
 		%D%/plan/goal.h \
+		%D%/plan/ignored.c \
+		%D%/plan/ignored.h \
 		%D%/plan/marks.c \
 		%D%/plan/marks.h \
 		%D%/plan/options.h \
@@ -139,6 +142,8 @@ libhearth_a_SOURCES += \
 		%D%/walk/constraints.h \
 		%D%/walk/containers.c \
 		%D%/walk/containers.h \
+		%D%/walk/contents.c \
+		%D%/walk/contents.h \
 		%D%/walk/decide.c \
 		%D%/walk/definition.h \
 		%D%/walk/delete_first.c \
@@ -159,6 +164,7 @@ libhearth_a_SOURCES += \
 		%D%/walk/order.c \
 		%D%/walk/outputs.c \
 		%D%/walk/preview.c \
+		%D%/walk/providers.c \
 		%D%/walk/remote.c \
 		%D%/walk/remote.h \
 		%D%/walk/remote_order.c \

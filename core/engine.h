@@ -12,6 +12,7 @@ typedef struct {
   const char *const *plugin_folders; /* the last holds the bundled plugins */
   PluginInit *const *built_ins;
   const PrefixOwner *bundled;
+  const char *cloud_plugin; /* if a cloud is chosen: the plugin that knows its project */
   CallSettings settings;
 } EngineConfig;
 

@@ -268,6 +268,11 @@ bool catalog_knows(const Catalog *catalog, const char *path) {
   return g_hash_table_contains(catalog->by_path, path);
 }
 
+const Value *catalog_document(const Catalog *catalog, const char *path) {
+  const File *file = g_hash_table_lookup(catalog->by_path, path);
+  return file ? file->document : NULL;
+}
+
 const Template *catalog_template(Catalog *catalog, const char *path) {
   File *file = g_hash_table_lookup(catalog->by_path, path);
   if (!file || !file->content)

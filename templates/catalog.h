@@ -22,6 +22,8 @@ const Environment *catalog_environment(const Catalog *catalog);
 bool catalog_hides(const Catalog *catalog, const Value *parameter);
 /* Whether the input names this file, whatever became of it. */
 bool catalog_knows(const Catalog *catalog, const char *path);
+/* A template as it was parsed, with nothing checked; nullable. */
+const Value *catalog_document(const Catalog *catalog, const char *path);
 /* Compiled when first asked for; only then are its problems reported. NULL if it is unusable. */
 const Template *catalog_template(Catalog *catalog, const char *path);
 /* A file's content for get_file; NULL if the input does not have it. */

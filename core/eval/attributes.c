@@ -22,6 +22,11 @@ static bool is_seen_as(Viewer viewer, const Instance *instance, Visibility visib
   return viewer.see && viewer.see(viewer.data, instance) == visibility;
 }
 
+static void note_read(Viewer viewer, const Instance *instance, const Value *attribute) {
+  if (viewer.note_read)
+    viewer.note_read(viewer.data, instance, attribute);
+}
+
 static Value *look_up(Instance *instance, Wanted wanted, GError **error);
 
 static const Value *step_into(const Value *value, const Value *key) {
@@ -62,6 +67,11 @@ static Wanted shifted(Wanted wanted) {
   bool has_more = wanted.next < wanted.path->length;
   return (Wanted){has_more ? value_item(wanted.path, wanted.next) : NULL, wanted.path,
                   wanted.next + has_more, wanted.viewer};
+}
+
+Value *stack_project_id(const StackRow *root) {
+  const Value *bound = value_get(root->bindings, PROJECT_ID_PARAMETER);
+  return bound ? value_ref(bound) : value_string(PROJECT_ID);
 }
 
 Value *stack_arn(const Stack *stack) {
@@ -165,8 +175,10 @@ static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
   if (wanted.name->kind != VALUE_STRING)
     return fail_null(error, ERROR_NOT_FOUND, "an attribute's name must be a string, not %s",
                      text_kind(wanted.name));
-  if (!instance->child)
+  if (!instance->child) {
+    note_read(wanted.viewer, instance, wanted.name);
     return look_up_entry(instance, instance->row.attributes, wanted, error);
+  }
   if (g_str_has_prefix(value_text(wanted.name), INSIDE))
     return look_inside(instance, wanted, error);
   Container kind = container_of(instance->row.implementation);
@@ -198,13 +210,26 @@ static Value *all_of_group(Instance *group, Viewer viewer, GError **error) {
   return builder_map(&entries);
 }
 
+/* As in Heat. */
+static Value *without_show(const Value *entries) {
+  if (entries && !value_get(entries, "show"))
+    return value_ref(entries);
+  g_auto(Builder) rest = {0};
+  for (size_t i = 0; i < value_count(entries); i++)
+    if (!value_is_text(value_key(entries, i), "show"))
+      builder_put(&rest, value_key(entries, i), value_ref(value_item(entries, i)));
+  return entries ? builder_like(&rest, entries) : value_empty_map();
+}
+
 static Value *all_attributes(Instance *instance, Viewer viewer, GError **error) {
   if (is_seen_as(viewer, instance, VISIBILITY_UNKNOWN))
     return value_unknown();
   if (!instance_open_child(instance, error))
     return NULL;
-  if (!instance->child)
-    return instance->row.attributes ? value_ref(instance->row.attributes) : value_empty_map();
+  if (!instance->child) {
+    note_read(viewer, instance, NULL);
+    return without_show(instance->row.attributes);
+  }
   if (container_of(instance->row.implementation) != CONTAINER_TEMPLATE)
     return all_of_group(instance, viewer, error);
   const StackRow *child = &instance->child->row;
@@ -212,11 +237,7 @@ static Value *all_attributes(Instance *instance, Viewer viewer, GError **error) 
     return look_up(instance,
                    (Wanted){value_key(child->output_errors, 0), value_empty_list(), 0, viewer},
                    error);
-  g_auto(Builder) outputs = {0};
-  for (size_t i = 0; i < value_count(child->outputs); i++)
-    if (!value_is_text(value_key(child->outputs, i), "show")) /* as in Heat */
-      builder_put(&outputs, value_key(child->outputs, i), value_ref(value_item(child->outputs, i)));
-  return builder_map(&outputs);
+  return without_show(child->outputs);
 }
 
 Value *instance_reference(Instance *instance, Viewer viewer, GError **error) {

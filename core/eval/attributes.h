@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 #define GROUP_MEMBERS "members"
 #define GROUP_REMOVED "removed"
 
-/* There are no projects here, but templates ask for one. */
+/* For a stack that was created without a cloud. */
 #define PROJECT_ID "admin"
 
 typedef enum {
@@ -21,16 +21,19 @@ typedef enum {
 /* How instances look while a tree is being changed. Without a viewer, all are as stored. */
 typedef struct {
   Visibility (*see)(void *data, const Instance *instance); /* nullable */
+  /* Nullable. `attribute` is NULL when all of them are read. */
+  void (*note_read)(void *data, const Instance *instance, const Value *attribute);
   void *data;
 } Viewer;
 
-#define AS_STORED ((Viewer){NULL, NULL})
+#define AS_STORED ((Viewer){0})
 
 Value *instance_reference(Instance *instance, Viewer viewer, GError **error);
 /* `path` is a list: an attribute, then keys and indexes. Empty, it gives a map of them all. A path
  * that leads nowhere gives null; an attribute that does not exist is ERROR_NOT_FOUND. */
 Value *instance_attribute(Instance *instance, const Value *path, Viewer viewer, GError **error);
 
+Value *stack_project_id(const StackRow *root);
 Value *stack_arn(const Stack *stack);
 
 G_END_DECLS

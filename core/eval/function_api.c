@@ -74,7 +74,7 @@ static const Value *ask_resource(HearthCall *call, const Value *name, const Valu
     return value_unknown();
 
   g_autoptr(GError) error = NULL;
-  Viewer viewer = {scope->hooks->see, scope->data};
+  Viewer viewer = {scope->hooks->see, scope->hooks->note_read, scope->data};
   Instance *instance = NULL;
   Value *value = NULL;
   if (stack_find(scope->stack, name, &instance, &error) && instance)

@@ -232,7 +232,7 @@ Value *scope_parameter(const Scope *scope, const Value *name) {
     return value_ref(row->name);
   if (value_is_text(name, is_hot ? "OS::stack_id" : "AWS::StackId"))
     return is_hot ? value_ref(row->uuid) : stack_arn(scope->stack);
-  if (value_is_text(name, is_hot ? "OS::project_id" : "AWS::Region"))
-    return value_string(is_hot ? PROJECT_ID : "ap-southeast-1");
+  if (value_is_text(name, is_hot ? PROJECT_ID_PARAMETER : "AWS::Region"))
+    return is_hot ? scope->hooks->project_id(scope->data) : value_string("ap-southeast-1");
   return NULL;
 }

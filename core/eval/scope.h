@@ -18,7 +18,10 @@ typedef struct {
    * makes the dependency. If not, it says why with call_refuse(). */
   bool (*admit)(void *data, HearthCall *call, const Value *resource, const Value *attribute);
   const Value *(*file)(void *data, const char *path);
-  Visibility (*see)(void *data, const Instance *instance); /* nullable */
+  Value *(*project_id)(void *data);
+  /* As in a Viewer: */
+  Visibility (*see)(void *data, const Instance *instance);
+  void (*note_read)(void *data, const Instance *instance, const Value *attribute);
 } ScopeHooks;
 
 typedef struct {

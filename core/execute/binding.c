@@ -2,6 +2,19 @@
  * remembers which service that was. */
 #include "core/execute/executor.h"
 
+#include "core/host/allow.h"
+
+/* A stored stack keeps the value that its resources were made with. */
+static void note_project(const Executor *executor, const Plugin *plugin, const Value *binding) {
+  Stack *root = executor->journal->root;
+  const Value *project = value_get(binding, "project");
+  if (root->saving.is_stored || !project ||
+      g_strcmp0(plugin->about.name, executor->engine->config.cloud_plugin))
+    return;
+  g_autoptr(Value) key = value_string(PROJECT_ID_PARAMETER);
+  value_replace(&root->row.bindings, value_map_with(root->row.bindings, key, value_ref(project)));
+}
+
 static char *ask(const Executor *executor, Plugin *plugin, Diagnostics *problems) {
   Stack *root = executor->journal->root;
   const Value *remembered = executor_binding(executor, plugin);
@@ -14,6 +27,7 @@ static char *ask(const Executor *executor, Plugin *plugin, Diagnostics *problems
   if (!call.failure && binding && !value_equal(binding, remembered, LIKENESS_TYPED)) {
     value_replace(&root->row.bindings,
                   value_map_with(root->row.bindings, plugin->name, value_ref(binding)));
+    note_project(executor, plugin, binding);
     journal_save_stack(executor->journal, root);
   }
   return g_steal_pointer(&call.failure);
@@ -25,6 +39,20 @@ const char *executor_bind(Executor *executor, Plugin *plugin, Diagnostics *probl
       !g_hash_table_lookup_extended(executor->bound, plugin, NULL, &refusal))
     g_hash_table_insert(executor->bound, plugin, refusal = ask(executor, plugin, problems));
   return refusal;
+}
+
+void executor_bind_new_stack(Executor *executor, Diagnostics *problems) {
+  Host *host = executor->engine->host;
+  const char *name = executor->engine->config.cloud_plugin;
+  if (!name || executor->journal->root->saving.is_stored || !executor->kind->is_online ||
+      !host_allows_plugin(host, name, NULL))
+    return;
+  g_autoptr(GError) error = NULL;
+  Plugin *plugin = host_load(host, name, &error);
+  const char *refusal = plugin ? executor_bind(executor, plugin, problems) : error->message;
+  if (refusal)
+    diagnostics_error(problems, PROBLEM_REFUSED, NOWHERE,
+                      PROJECT_ID_PARAMETER " is the cloud's project, but %s", refusal);
 }
 
 const Value *executor_binding(const Executor *executor, const Plugin *plugin) {

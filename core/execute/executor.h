@@ -77,6 +77,8 @@ void executor_announce(Executor *executor, const Instance *instance, Step *step)
 
 /* binding.c. Lets the plugin look at the stack, once, and gives why it refuses it, or NULL. */
 const char *executor_bind(Executor *executor, Plugin *plugin, Diagnostics *problems);
+/* Binds a stack that is not stored yet to the chosen cloud, if there is one. */
+void executor_bind_new_stack(Executor *executor, Diagnostics *problems);
 const Value *executor_binding(const Executor *executor, const Plugin *plugin);
 /* The type that made a stored instance, from its plugin; NULL after adding to `problems`. */
 const Type *executor_type_of(Executor *executor, const ResourceRow *row, Diagnostics *problems);

@@ -4,6 +4,7 @@
 typedef struct {
   Work *work;
   Questions questions;
+  Value *pending_types;
   guint next;
 } Interview;
 
@@ -41,6 +42,7 @@ static Task *new_question(const Interview *interview, const Instance *instance,
   if (type_plans_whole(type) || !instance)
     resource_call_give(call, HEARTH_FIELD_PREMATURE,
                        value_boolean(interview->questions.has_pending_dependencies));
+  resource_call_give(call, HEARTH_FIELD_PENDING_TYPES, interview->pending_types);
   task->instance = (Instance *)instance;
   return task;
 }
@@ -70,6 +72,7 @@ static void end_interview(Interview *interview, bool is_complete) {
   Work *work = interview->work;
   void (*then)(Work * work) = interview->questions.then;
   g_ptr_array_unref(interview->questions.instances);
+  value_unref(interview->pending_types);
   g_free(interview);
   if (is_complete)
     then(work);
@@ -114,7 +117,8 @@ static void end_question(Task *task) {
 
 void execute_ask(Work *work, const Questions *questions) {
   if (questions->instances)
-    ask_next(g_memdup2(&(Interview){work, *questions, 0}, sizeof(Interview)));
+    ask_next(g_memdup2(&(Interview){work, *questions, value_ref(questions->pending_types), 0},
+                       sizeof(Interview)));
   else
     questions->then(work);
 }

@@ -9,6 +9,7 @@ typedef struct {
   GPtrArray *instances; /* taken; NULL among them asks for a create. Nullable */
   bool trusts_state;    /* ask for no whole plan where the properties are as stored */
   bool has_pending_dependencies;
+  const Value *pending_types; /* nullable */
   void (*then)(Work *work);
 } Questions;
 

@@ -81,8 +81,10 @@ void reading_name_left_behind(const Reading *reading) {
                    id);
 }
 
-/* A provider's password is no part of the object. */
+/* A provider's password is no part of the object. A type that plans marks its own secrets. */
 static bool has_own_secret(const Type *type, const Value *properties) {
+  if (type->api.provider && type_plans_whole(type))
+    return false;
   for (size_t i = 0; i < value_count(properties); i++)
     if (value_has_secret(value_item(properties, i)) &&
         !(type->api.provider && value_is_text(value_key(properties, i), PROVIDER_PROPERTY)))

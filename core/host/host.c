@@ -154,6 +154,12 @@ const Type *host_type(Host *host, const char *name, const Value *listed, GError 
   return type_read_schema(type, error) ? type : NULL;
 }
 
+const Type *host_declared_type(Host *host, const char *name) {
+  if (host_allows_type(host, name, NULL) && !g_hash_table_contains(host->types, name))
+    load_owner(host, name, NULL);
+  return g_hash_table_lookup(host->types, name);
+}
+
 const Type *host_stored_type(Host *host, const Value *plugin, const Value *name, GError **error) {
   g_autoptr(Value) listed = value_list((Value *[]){value_ref(plugin)}, plugin ? 1 : 0);
   return !plugin || host_load(host, value_text(plugin), error)

@@ -78,7 +78,9 @@ GPtrArray *host_available(const Host *host);
 /* `listed` (nullable) is the template's list of plugins. ERROR_NOT_FOUND if there is no such type.
  */
 const Type *host_type(Host *host, const char *name, const Value *listed, GError **error);
-/* The same for a stored resource, whose `plugin` (nullable) is loaded first. */
+/* Only to look at its descriptor: no plugin is asked to find it. Nullable. */
+const Type *host_declared_type(Host *host, const char *name);
+/* As host_type() for a stored resource, whose `plugin` (nullable) is loaded first. */
 const Type *host_stored_type(Host *host, const Value *plugin, const Value *name, GError **error);
 const CustomConstraint *host_constraint(Host *host, const char *name, const Value *listed,
                                         GError **error);

@@ -40,6 +40,10 @@ static const Value *file(void *data, const char *path) {
   return text;
 }
 
+static Value *project_id(void *data) {
+  return stack_project_id(&((Stored *)data)->location->root->row);
+}
+
 static bool read_dialect(Engine *engine, const StackRow *row, Dialect *dialect, GError **error) {
   if (!dialect_from_version(dialect, row->version ? value_text(row->version) : "wallaby"))
     return fail(error, ERROR_DATABASE, "the stack's template version, %s, is not known",
@@ -54,7 +58,7 @@ static bool read_dialect(Engine *engine, const StackRow *row, Dialect *dialect, 
 
 static Value *evaluate_at(Engine *engine, const Location *location, Source *source,
                           const Value *node, GError **error) {
-  static const ScopeHooks hooks = {is_resource, admit, file, NULL};
+  static const ScopeHooks hooks = {is_resource, admit, file, project_id, NULL, NULL};
   const StackRow *row = &location->stack->row;
   Dialect dialect = {0};
   if (!read_dialect(engine, row, &dialect, error))

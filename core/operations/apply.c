@@ -104,6 +104,8 @@ bool phase_apply(Operation *operation, Verb verb, GError **error) {
 
   run.executor.failure = g_steal_pointer(&operation->failure);
   bool ok = !run.executor.failure && (operation->is_worked_out || operation->pass(&run));
+  if (ok && !operation->is_worked_out && !operation->request->imports)
+    phase_reread_volatile(operation);
   if (ok)
     conclude(operation, &run, verb);
   return end(operation, &run.executor, ok, error);

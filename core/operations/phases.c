@@ -135,9 +135,33 @@ bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **erro
   /* It has evaluated everything; if it touched no row, neither would the real walk. */
   operation->is_worked_out = !journal.changes && !run.plan->steps->len;
   take_preview(operation->outcome, &run);
+  if (!copy->saving.is_stored) /* the real walk will find it stored */
+    value_replace(&operation->root->row.bindings, value_ref(copy->row.bindings));
   operation->early = g_steal_pointer(&run.early);
   value_replace(&operation->newer_settings, value_ref(run.executor.newer_settings));
   return true;
+}
+
+Plan *preview_quietly(Operation *operation, Stack *copy, const RunOptions *options,
+                      OutputReads reads, Value **newer_settings) {
+  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  g_auto(Journal) journal;
+  journal_init(&journal, copy);
+  RunConfig config = operation_configure(operation, &previewing);
+  config.executor.journal = &journal;
+  config.executor.findings = unheard;
+  config.gate = (Gate){0};
+  config.options = options;
+  config.imports = NULL;
+  config.explains = false;
+  config.trusts_state = true;
+  config.output_reads = reads;
+  g_auto(Run) run;
+  run_init(&run, &config);
+  run_build(&run);
+  if (newer_settings)
+    value_replace(newer_settings, value_ref(run.executor.newer_settings));
+  return g_steal_pointer(&run.plan);
 }
 
 static void note_effectful(Instance *instance, void *found) {

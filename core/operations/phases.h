@@ -22,6 +22,13 @@ bool phase_confirm(Operation *operation, GError **error);
 /* Stores a deployment, and runs the pass for real. ERROR_FAILED if that fails or is cancelled. */
 bool phase_apply(Operation *operation, Verb verb, GError **error);
 
+/* volatile.c. After a pass: corrects the outputs whose attributes have changed behind a resource.
+ */
+void phase_reread_volatile(Operation *operation);
+
+/* Builds the input on `copy`, past the gate and reporting nothing. `newer_settings` is nullable. */
+Plan *preview_quietly(Operation *operation, Stack *copy, const RunOptions *options,
+                      OutputReads reads, Value **newer_settings);
 /* CREATE or UPDATE. */
 Verb operation_building_verb(const Operation *operation);
 /* Reports each pattern or import that names nothing in the run's tree. */

@@ -85,19 +85,8 @@ static void find_newer_settings(Operation *operation) {
   if (!has_settings || !operation->input)
     return;
   g_autoptr(Stack) copy = stack_copy(operation->root);
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
-  g_auto(Journal) journal;
-  journal_init(&journal, copy);
-  RunConfig config = operation_configure(operation, &previewing);
-  config.executor.journal = &journal;
-  config.executor.findings = unheard;
-  config.gate = (Gate){0};
-  config.explains = false;
-  config.trusts_state = true;
-  g_auto(Run) run;
-  run_init(&run, &config);
-  run_build(&run);
-  value_replace(&operation->newer_settings, value_ref(run.executor.newer_settings));
+  plan_free(preview_quietly(operation, copy, &operation->request->options, (OutputReads){0},
+                            &operation->newer_settings));
 }
 
 /* With `stores_part`, what could be read is stored even if the rest could not. */

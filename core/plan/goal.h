@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/host/containers.h"
+#include "core/plan/ignored.h"
 #include "db/rows.h"
 
 G_BEGIN_DECLS
@@ -29,7 +30,10 @@ static inline bool type_has_effects(const Type *type) {
 static inline bool type_plans_whole(const Type *type) {
   return type_has(type, HEARTH_TYPE_WHOLE_PLAN) && type->api.plan;
 }
-static inline bool type_plans_replacement(const Type *type) {
+static inline bool type_is_pure(const Type *type) {
+  return type && type->api.nature == HEARTH_PURE;
+}
+static inline bool type_plans_create(const Type *type) {
   return type_has(type, HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_PLANS_CREATE) && type->api.plan;
 }
 
@@ -38,10 +42,6 @@ static inline bool goal_is_like(const Goal *goal, const ResourceRow *row) {
   return value_equal(goal->row.implementation, row->implementation, LIKENESS_TYPED);
 }
 
-/* `map` with what `old` has at a path such as "tags.owner". A key may itself contain dots. */
-Value *keep_old_at(const Value *map, const Value *old, const char *path);
-/* The same for each of a list of paths, in which "*" stands for everything. All are nullable. */
-Value *keep_ignored(const Value *paths, const Value *map, const Value *old);
 /* The goal's properties, with what it ignores taken from `old` (nullable). "*" does not stand for
  * its provider's settings, which are no part of the object. */
 Value *goal_properties_over(const Goal *goal, const Value *old);

@@ -8,6 +8,9 @@ G_BEGIN_DECLS
 
 typedef struct Stack Stack;
 
+/* A root keeps this parameter's value among its bindings, under the same name. */
+#define PROJECT_ID_PARAMETER "OS::project_id"
+
 /* How a row in memory stands to the database. The journal keeps it. */
 typedef struct {
   bool is_stored, is_dirty, is_removed;

@@ -73,10 +73,11 @@ static void decide(Work *work);
 
 static void ask_about(Visit *visit, GPtrArray *instances) {
   const Node *node = visit->node;
-  execute_ask(&visit->work, &(Questions){instances, node->walk->run->config.trusts_state,
-                                         instances && type_plans_replacement(node->type) &&
-                                             node_has_pending_dependencies(node),
-                                         decide});
+  const Run *run = node->walk->run;
+  bool is_pending =
+      instances && type_plans_create(node->type) && node_has_pending_dependencies(node);
+  execute_ask(&visit->work, &(Questions){instances, run->config.trusts_state, is_pending,
+                                         is_pending ? run->pending_types : NULL, decide});
 }
 
 /* Its successor's plan tells a preview what stays known, and must pass before anything is deleted.
@@ -84,9 +85,8 @@ static void ask_about(Visit *visit, GPtrArray *instances) {
 static bool asks_for_create(Visit *visit) {
   const Work *work = &visit->work;
   const Run *run = visit->node->walk->run;
-  if (!work->decision.former || !type_plans_replacement(work->goal.type) ||
-      visit->has_planned_create || work->goal.row.external ||
-      provider_plan_for(work->plans, NULL) ||
+  if (!work->decision.former || !type_plans_create(work->goal.type) || visit->has_planned_create ||
+      work->goal.row.external || provider_plan_for(work->plans, NULL) ||
       !(run_previews(run) || (run_applies(run) && work->decision.obstacle)))
     return false;
   GPtrArray *nothing = g_ptr_array_new();
@@ -203,7 +203,7 @@ static GPtrArray *list_questions(const Visit *visit) {
     return NULL;
   GPtrArray *instances = planner_candidates(goal, &visit->prior);
   bool has_object = instances && instances->pdata[0] == current && !current->row.external;
-  if (has_object || !type_plans_whole(goal->type) || !run_previews(run))
+  if (has_object || !type_plans_create(goal->type) || !run_previews(run))
     return instances;
   instances = instances ? instances : g_ptr_array_new();
   g_ptr_array_add(instances, NULL);

@@ -15,7 +15,9 @@ void node_resolve_type(Node *node, Diagnostics *problems);
 
 /* implicit.c */
 void walk_add_implicit_dependencies(Walk *walk);
-/* A map of provider types to maps of the nearest such resources to their references; or NULL. */
+
+/* providers.c. A map of provider types to maps of the nearest such resources to their references;
+ * or NULL. */
 Value *node_providers(const Node *node);
 Value *node_add_provider(const Node *node, const Value *properties, Diagnostics *problems);
 

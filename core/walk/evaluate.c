@@ -130,7 +130,9 @@ static void check_ignored(const Node *node, const Value *paths) {
   for (size_t i = 0; !node_is_placeholder(node) && i < value_count(paths); i++) {
     const Value *path = value_item(paths, i);
     g_autofree char *first = g_strndup(value_text(path), strcspn(value_text(path), "."));
-    if (value_is_text(path, "*") || value_lookup(names, path) || value_get(names, first))
+    g_autofree char *unindexed = g_strndup(first, strcspn(first, "["));
+    if (value_is_text(path, "*") || value_lookup(names, path) || value_get(names, first) ||
+        value_get(names, unindexed))
       continue;
     g_autofree char *shown = text_describe(path);
     g_autofree char *guess = suggest_from(first, names);

@@ -88,6 +88,9 @@ static inline size_t node_index(const Node *node) { return node - node->walk->no
 static inline bool node_is_placeholder(const Node *node) { /* nullable */
   return node && type_has(node->type, HEARTH_TYPE_PLACEHOLDER);
 }
+static inline bool node_is_provider(const Node *node) {
+  return type_has(node->type, HEARTH_TYPE_PROVIDER);
+}
 char *node_path_in_tree(const Node *node);
 Place node_place(const Node *node);
 /* Of a part (nullable) of its definition. */

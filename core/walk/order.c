@@ -56,7 +56,22 @@ static const Value *file(void *data, const char *path) {
   return catalog_text(((Walk *)data)->run->config.catalog, path);
 }
 
-const ScopeHooks walk_hooks = {is_resource, admit, file, walk_see};
+static Value *project_id(void *data) {
+  Walk *walk = data;
+  executor_bind_new_stack(&walk->run->executor, walk->scope.problems);
+  return stack_project_id(&walk->run->root->row);
+}
+
+/* Outputs can also reach an attribute through a value. */
+static void note_read(void *data, const Instance *instance, const Value *attribute) {
+  const Walk *walk = data;
+  const Node *reader = walk->reader;
+  const OutputReads *reads = &walk->run->config.output_reads;
+  if (reads->note && (!reader || (!reader->container && type_is_pure(reader->type))))
+    reads->note(reads->data, instance, attribute);
+}
+
+const ScopeHooks walk_hooks = {is_resource, admit, file, project_id, walk_see, note_read};
 
 static void decide_existence(Node *node) {
   Walk *walk = node->walk;

@@ -71,6 +71,10 @@ void visit_add_to_preview(Visit *visit) {
     shown.reasons = visit_explain(visit);
   if (run->config.explains && !shown.changes)
     shown.changes = list_changes(old ? old->row.properties : NULL, properties, step->changed);
+  const Type *type = visit->work.goal.type;
+  if (type_has_effects(type) && !value_lookup(run->pending_types, type->name))
+    value_replace(&run->pending_types,
+                  value_map_with(run->pending_types, type->name, value_boolean(true)));
   note_fates(visit);
   visit_note_causes(visit);
   plan_add(run->plan, shown);

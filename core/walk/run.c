@@ -41,6 +41,8 @@ void run_clear(Run *run) {
   g_hash_table_unref(run->vacated);
   g_clear_pointer(&run->by_id, g_hash_table_unref);
   g_hash_table_unref(run->unused_sources);
+  g_clear_pointer(&run->contents, g_hash_table_unref);
+  value_unref(run->pending_types);
   g_ptr_array_unref(run->parked);
   g_clear_pointer(&run->holders, holders_free);
   if (!run->config.early)

@@ -9,6 +9,12 @@
 
 G_BEGIN_DECLS
 
+/* Hears of each attribute that an output reads, or with NULL of all of an instance's. */
+typedef struct {
+  void (*note)(void *data, const Instance *instance, const Value *attribute);
+  void *data;
+} OutputReads;
+
 /* Everything is borrowed, and from `input` on nullable or false. */
 typedef struct {
   ExecutorConfig executor;
@@ -22,6 +28,7 @@ typedef struct {
   bool explains;        /* give each previewed step its reasons and changes */
   bool trusts_state;    /* ask for no whole plan where the properties are as stored */
   bool is_unsettled;    /* the stored input has never been deployed in full */
+  OutputReads output_reads;
 } RunConfig;
 
 typedef struct ChildRunner ChildRunner;
@@ -44,10 +51,12 @@ typedef struct {
   GHashTable *vacated;        /* the paths that resources are moved from */
   GHashTable *by_id;          /* in a rollback: the instances that there were at its start */
   GHashTable *unused_sources; /* what a moved_from names and has not taken, to the taker's path */
-  GPtrArray *parked;          /* see delete_first.h */
-  Holders *holders;           /* NULL until it is needed */
+  GHashTable *contents;       /* see contents.h; NULL until it is needed */
+  Value *pending_types; /* in a preview: the set of types with effects that have a step so far */
+  GPtrArray *parked;    /* see delete_first.h */
+  Holders *holders;     /* NULL until it is needed */
   size_t resource_count;
-  bool has_replacement, has_deleted_first, is_review_due;
+  bool has_replacement, has_deleted_first, is_review_due, has_advised_move;
 } Run;
 
 void run_init(Run *run, const RunConfig *config);

@@ -25,9 +25,33 @@ static void on_begun(Work *work, bool has_effects) {
                MARK_SUPERSEDED | MARK_OUTPUTS_UNKNOWN);
 }
 
+/* What a run deletes goes last, so until then it may hold a name or an address that is wanted. */
+static void advise_move(Visit *visit) {
+  Run *run = visit->node->walk->run;
+  const Plan *previewed = run->gate.previewed;
+  const Step *failed = visit_step(visit);
+  if (!previewed || !previewed->counts[ACTION_DELETE] || failed->action != ACTION_CREATE ||
+      run->gate.undo || run->has_advised_move)
+    return;
+  for (size_t i = 0; !run->has_advised_move && i < previewed->steps->len; i++) {
+    const Step *other = plan_step(previewed, i);
+    if (other->action != ACTION_DELETE || !value_equal(other->type, failed->type, LIKENESS_TYPED))
+      continue;
+    diagnostics_warn(
+        visit->work.problems, PROBLEM_NOTICE, visit->work.place,
+        "%s, of the same type, is deleted only once everything has been made. If it is "
+        "in the way, keep its object with \"lifecycle: {moved_from: ...}\", or delete "
+        "it first with \"hearth destroy --target\"",
+        other->path);
+    run->has_advised_move = true;
+  }
+}
+
 static void on_done(Work *work, Result result) {
   Visit *visit = (Visit *)work;
   Run *run = visit->node->walk->run;
+  if (result == RESULT_FAILED && run_applies(run))
+    advise_move(visit);
   if (work->instance && work->instance->row.token)
     holders_note(run, work->instance);
   if (result != RESULT_SKIPPED && work->instance)

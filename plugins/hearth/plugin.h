@@ -78,7 +78,9 @@ enum {
   HEARTH_FIELD_PLAN_FOLLOWS = 18, /* in check: slow work can be left to the whole plan and step */
   HEARTH_FIELD_LOCATION = 19,     /* set, by identify: where its physical id is unique */
   HEARTH_FIELD_OBJECT_NAME = 20,  /* set, by identify: a string that only this object has */
-  HEARTH_FIELD_DELETE_BEGUN = 21  /* in read: true after a delete that did not finish */
+  HEARTH_FIELD_DELETE_BEGUN = 21, /* in read: true after a delete that did not finish */
+  HEARTH_FIELD_PENDING_TYPES =
+      22 /* in plan: a map whose keys are types that may yet change first */
 };
 
 /* What a changed property needs. */
@@ -266,8 +268,8 @@ typedef struct HearthType {
    * A whole plan runs on a worker thread, even if nothing has changed, and with no old properties
    * before a create or a replacement. It may decide on any name, and set the attributes that the
    * step will leave. The failures of such a type, and of a provider, stand even if it has met an
-   * unknown. With HEARTH_TYPE_PLANS_CREATE, only a replacement is planned in that way, so that the
-   * type can check what its create will need before anything is deleted. */
+   * unknown. With HEARTH_TYPE_PLANS_CREATE, only a create is planned in that way, so that the
+   * type can check what it will need before anything is changed. */
   void (*plan)(HearthCall *call);
   void (*create)(HearthCall *call);
   void (*update)(HearthCall *call);
