@@ -1,31 +1,7 @@
-/* The REST collections of Nova, Neutron, Cinder and Glance. */
+/* Requests to a REST collection. */
 #pragma once
 
 #include "plugins/openstack/session.h"
-
-enum {
-  FILTERS = 1,      /* a list takes `name` in its query */
-  DESCRIBED = 2,    /* its objects have a description, which can carry a mark */
-  ANY_ID = 4,       /* an id need not look like a UUID */
-  NAMED_BY_ID = 8,  /* the name is the id */
-  OWN_PROJECT = 16, /* a name means one of this project's, even for an administrator */
-  LINGERS = 32,     /* a deleted object is still there for a while */
-};
-
-typedef struct {
-  const Service *service;
-  const char *noun, *path;
-  const char *one, *many; /* the keys that wrap an object and a list; Glance has no `one` */
-  unsigned traits;
-  const char *listing; /* the path that lists whole objects, if it is another */
-  const char *hints;   /* the key for scheduler hints */
-} Collection;
-
-extern const Collection flavors, keypairs, server_groups, servers, images, floating_ips, networks,
-    ports, qos_policies, routers, security_groups, security_group_rules, segments, subnet_pools,
-    subnets, snapshots, volume_types, volumes;
-
-#define MULTIATTACH "compute 2.60" /* the first that takes a volume that servers can share */
 
 enum {
   MAY_BE_GONE = 1, /* the service's own 404 gives NULL, and is no failure */
@@ -48,10 +24,15 @@ Value *api_send(Job *job, const Collection *collection, Request request);
 Value *api_get(Job *job, const Collection *collection, const char *id); /* NULL if it is gone */
 /* Every page. `key` may be NULL; otherwise only objects with that text there are given. */
 Value *api_list(Job *job, const Collection *collection, const char *key, const char *text);
-void api_put(Job *job, const Collection *collection, const char *id, Value *changes);
+void api_update(Job *job, const Collection *collection, const char *id, Value *changes);
 void api_delete(Job *job, const Collection *collection, const char *id);
 
-const char *id_of(Job *job, Value *object);
+/* Like api_list(), for a collection that a cloud need not have. */
+Value *api_list_optional(Job *job, const Collection *collection, const char *key, const char *text);
+
+const char *id_key(const Collection *collection);
+const char *id_of(Job *job, Value *object); /* for the usual key */
+const char *status_of(Job *job, const Collection *collection, Value *object);
 /* Whether the cloud is still at work on the object. */
-bool is_busy(Job *job, Value *object);
-bool is_broken(Job *job, Value *object);
+bool is_busy(Job *job, const Collection *collection, Value *object);
+bool is_broken(Job *job, const Collection *collection, Value *object);

@@ -1,4 +1,4 @@
-/* Which cloud to use and how to log in, from where the `openstack` client reads it. */
+/* A cloud's settings. */
 #pragma once
 
 #include "plugins/openstack/job.h"
@@ -7,9 +7,8 @@
 typedef GHashTable Config;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, g_hash_table_unref)
 
-/* The cloud of that name in clouds.yaml, or with "" the one in the OS_* variables. NULL on failure.
- */
-Config *config_load(Job *job, const char *cloud);
+#define SECRET_SETTINGS NAMES("password", "token", "application_credential_secret")
+
 const char *config_get(Config *config, const char *name); /* NULL if it is absent or empty */
 bool config_is(Config *config, const char *name, bool truth);
 bool config_equal(Config *a, Config *b);

@@ -6,6 +6,7 @@
 
 enum {
   ATTEMPTS = 6,
+  MOST_REDIRECTS = 5,
   FIRST_BACK_OFF_MILLISECONDS = 250,
   LONGEST_RETRY_AFTER_SECONDS = 60,
   CONNECT_SECONDS = 30,
@@ -53,6 +54,15 @@ static void configure(CURL *curl, Config *config) {
     curl_easy_setopt(curl, CURLOPT_CAINFO, config_get(config, "cacert"));
     curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
   }
+}
+
+/* With the same method and body, and never from TLS to plain text. */
+static void follow_redirects(CURL *curl, const char *url) {
+  bool is_plain = !g_ascii_strncasecmp(url, "http:", strlen("http:"));
+  curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
+  curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MOST_REDIRECTS);
+  curl_easy_setopt(curl, CURLOPT_POSTREDIR, (long)CURL_REDIR_POST_ALL);
+  curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, is_plain ? "http,https" : "https");
 }
 
 static struct curl_slist *headers_of(Job *job, const HttpRequest *request) {
@@ -105,7 +115,8 @@ static HttpReply perform(Job *job, CURL *curl) {
   reply.body = host->parse_json(job->call, answer->str, answer->len);
   reply.token = header(job, curl, "X-Subject-Token");
   reply.trouble = is_success(&reply) ? NULL : describe_refusal(job, &reply);
-  reply.is_in_doubt = reply.status >= 500 && reply.status != 501 && reply.status != 503;
+  reply.is_in_doubt =
+      reply.status >= 500 && reply.status != 501; /* a proxy may have passed it on */
   return reply;
 }
 
@@ -114,18 +125,19 @@ static bool is_worth_repeating(CURL *curl, const HttpRequest *request, const Htt
   curl_easy_getinfo(curl, CURLINFO_OS_ERRNO, &system_error);
   if (reply->is_in_doubt)
     return request->is_repeatable;
-  return reply->status ? reply->status == 429 || reply->status == 503 : system_error != 0;
+  return reply->status ? reply->status == 429 : system_error != 0;
 }
 
 /* This holds the thread, since constraints and the login cannot wait in any other way. Gives false
  * if the run is cancelled meanwhile. */
 static bool back_off(Job *job, CURL *curl, int attempt) {
   const gint64 slice = 50 * G_TIME_SPAN_MILLISECOND;
-  const char *asked = header(job, curl, "Retry-After");
+  curl_off_t asked = 0; /* from seconds or from a date */
+  curl_easy_getinfo(curl, CURLINFO_RETRY_AFTER, &asked);
   double pause =
       (FIRST_BACK_OFF_MILLISECONDS << attempt) * g_random_double_range(0.75, 1.25) / 1000;
-  if (g_ascii_isdigit(*asked))
-    pause = MIN(g_ascii_strtod(asked, NULL), LONGEST_RETRY_AFTER_SECONDS);
+  if (asked > 0 || g_str_equal(header(job, curl, "Retry-After"), "0"))
+    pause = (double)MIN(asked, LONGEST_RETRY_AFTER_SECONDS);
   gint64 end = g_get_monotonic_time() + (gint64)(pause * G_USEC_PER_SEC);
   while (!is_cancelled(job) && g_get_monotonic_time() < end)
     g_usleep(slice);
@@ -147,6 +159,8 @@ HttpReply http_send(Job *job, Config *config, const HttpRequest *request) {
   /* When a connection that it has used before dies, libcurl sends the request again by itself. */
   curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, request->is_repeatable ? 0L : 1L);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, request->is_repeatable ? 0L : 1L);
+  if (request->follows_redirects)
+    follow_redirects(curl, request->url);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_abort);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, job);
 

@@ -7,7 +7,8 @@ typedef struct {
   const char *method, *url;
   const char *token, *version; /* each may be NULL */
   Value *body;
-  bool is_repeatable; /* no harm is done if the server carries it out twice */
+  bool is_repeatable;     /* no harm is done if the server carries it out twice */
+  bool follows_redirects; /* only for one without a token */
 } HttpRequest;
 
 typedef struct {

@@ -15,11 +15,12 @@ enum {
   LOCAL = UNSENT | UNREAD,
   SETTING = 16 | IN_PLACE | LOCAL, /* it only steers later steps */
   SECRET = 32,
-  JOINT = 64,                    /* an update sends all of these or none */
-  SPREAD = 128,                  /* its entries go into the body itself */
-  AT_LEAST = 256,                /* the cloud may add items, and chooses them if there are none */
-  ORDERED = 512,                 /* the order of its items counts */
-  DESTRUCTIVE = 1024 | IN_PLACE, /* an update takes from a server something that it runs on */
+  JOINT = 64,                       /* an update sends all of these or none */
+  SPREAD = 128,                     /* its entries go into the body itself */
+  AT_LEAST = 256,                   /* the cloud may add items or keys; it fills an empty list */
+  ORDERED = 512,                    /* the order of its items counts */
+  DESTRUCTIVE = 1024 | IN_PLACE,    /* an update takes from a server something that it runs on */
+  PARENT = 2048 | REQUIRED | LOCAL, /* its id is part of the collection's path */
 };
 
 typedef struct Field Field;
@@ -50,6 +51,8 @@ typedef struct {
 /* Something between two objects. Its `ends` are its properties in the API's form. */
 typedef struct {
   const char *first, *second;           /* the keys of the ends that an id names; see links.c */
+  const char *choices;                  /* without a `second`: how an id goes on, for a message */
+  const char *reference;                /* the key of the end that get_resource gives; nullable */
   bool may_exist;                       /* a create that finds it there takes it over */
   bool (*holds)(Job *job, Value *ends); /* makes the job wait while that is changing */
   void (*join)(Job *job, Value *ends);
@@ -63,13 +66,12 @@ struct Kind {
   const Field *fields;          /* each list ends in an empty entry */
   const Attribute *attributes;
   const char *const *after;
-  bool goes_first; /* it cannot stand beside its like, so it is deleted before it is replaced */
+  size_t longest_name; /* of one that we make up; 0 is the usual 255 */
+  bool goes_first;     /* it cannot stand beside its like, so it is deleted before it is replaced */
 
   /* All optional. */
   void (*check)(Job *job);
   void (*plan)(Job *job);
-  /* Looks for what it names outside the fields' `names`, before its predecessor loses anything. */
-  void (*check_names)(Job *job);
   /* Gets ready for the create, and has the last word on its body and microversion. */
   Value *(*prepare)(Job *job, Value *body, const char **microversion);
   void (*created)(Job *job, Value *answer); /* for what only the create's answer tells */
@@ -77,8 +79,13 @@ struct Kind {
   void (*converge)(Job *job, Value *object);
   /* The object with further keys, for attributes and for properties that are read. */
   Value *(*enrich)(Job *job, Value *object);
-  /* The ports that it has made besides its object. */
-  Value *(*own_ports)(Job *job);
+  /* The objects in `parts_in` that belong to it, and are deleted after it. */
+  Value *(*parts)(Job *job);
+  const Collection *parts_in;
+  /* Notes in the state what an import finds, before its properties are compared. */
+  void (*imported)(Job *job, Value *object);
+  /* Comes first in each round of its delete. */
+  void (*deleting)(Job *job, Value *object);
   /* Whether a refresh should have the object replaced. */
   bool (*is_spoilt)(Job *job, Value *object);
 };
@@ -88,29 +95,8 @@ struct Kind {
 #define ONE_OF(values) "allowed_values: [" values "]"
 #define VALID(constraint) "custom_constraint: " constraint
 
-/* What several types have. */
-#define NAME_FIELD                                                                                 \
-  { "name", TEXT, IN_PLACE }
-#define TAGS_FIELD                                                                                 \
-  { "tags", TEXTS, IN_PLACE | UNSENT, .cleared = "[]" }
-#define PROJECT_FIELD                                                                              \
-  { "tenant_id", TEXT, .encode = encode_project }
-#define ADMIN_STATE_FIELD                                                                          \
-  { "admin_state_up", BOOLEAN, IN_PLACE, .fallback = "true" }
-#define VALUE_SPECS_FIELD(traits)                                                                  \
-  { "value_specs", MAP, SPREAD | (traits), .fallback = "{}" }
-#define QOS_POLICY_FIELD                                                                           \
-  {                                                                                                \
-    "qos_policy", TEXT, IN_PLACE, .sent_as = "qos_policy_id", .cleared = "null",                   \
-                                  .names = &qos_policies                                           \
-  }
-#define METADATA_FIELD                                                                             \
-  {                                                                                                \
-    "metadata", MAP, IN_PLACE, .fallback = "{}", .encode = encode_metadata,                        \
-                               .observe = observe_metadata                                         \
-  }
-
-extern const Kind net_kind, provider_net_kind, subnet_kind, port_kind, router_kind,
-    router_interface_kind, floating_ip_kind, floating_ip_association_kind, security_group_kind,
-    security_group_rule_kind, server_kind, key_pair_kind, server_group_kind, volume_kind,
-    volume_attachment_kind;
+/* The callbacks for one sort of Kind. */
+typedef struct {
+  void (*create)(Job *job), (*update)(Job *job), (*destroy)(Job *job);
+  void (*read)(Job *job), (*recover)(Job *job);
+} Life;

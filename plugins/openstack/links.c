@@ -1,9 +1,8 @@
-/* The life of a resource that joins two objects, and is no object itself.
- *
- * The state has the ends that it joins now. They are stored before the joining, so an interrupted
+/* The state has the ends that it joins now. They are stored before the joining, so an interrupted
  * one needs no mark. An import names them in the id: FIRST:SECOND, or FIRST:KEY=SECOND. */
-#include "plugins/openstack/objects.h"
+#include "plugins/openstack/links.h"
 
+#include "plugins/openstack/objects.h"
 #include "plugins/openstack/schema.h"
 
 static Value *ends_in_id(Job *job) {
@@ -13,7 +12,7 @@ static Value *ends_in_id(Job *job) {
   guint length = g_strv_length(parts);
   if (length != (link->second ? 2 : 3))
     return fail(job, "its id must have the form %s:%s", link->first,
-                link->second ? link->second : "subnet_id=ID or router_id:port_id=ID");
+                link->second ? link->second : link->choices);
   return map_of(job, link->first, string(job, parts[0]), link->second ? link->second : parts[1],
                 string(job, parts[length - 1]), NULL);
 }
@@ -34,24 +33,25 @@ static Value *new_id(Job *job, Value *ends) {
 
 static void hold(Job *job, Value *ends) {
   job->state = with(job, job->state, "ends", ends);
-  host->set(job->call, HEARTH_FIELD_REFERENCE, get(job, ends, "volumeId")); /* as in Heat */
+  host->set(job->call, HEARTH_FIELD_REFERENCE,
+            job->kind->link->reference ? get(job, ends, job->kind->link->reference) : NULL);
 }
 
-static void ensure_joined(Job *job, Value *ends) {
-  if (job->kind->link->holds(job, ends) || !is_going(job))
+void ensure_joined(Job *job, const Link *link, Value *ends) {
+  if (link->holds(job, ends) || !is_going(job))
     return;
   if (!is_done(job, "join"))
-    job->kind->link->join(job, ends);
+    link->join(job, ends);
   else if (!awaits_lost_request(job))
     fail(job, "the cloud has not carried it out");
   job_repeat(job);
 }
 
-static void ensure_parted(Job *job, Value *ends) {
-  if (!is_going(job) || !job->kind->link->holds(job, ends))
+void ensure_parted(Job *job, const Link *link, Value *ends) {
+  if (!is_going(job) || !link->holds(job, ends))
     return;
   bool is_waiting = is_done(job, "part");
-  job->kind->link->part(job, ends);
+  link->part(job, ends);
   if (is_waiting)
     job_wait(job, "the cloud to undo it");
   else
@@ -74,20 +74,20 @@ static void create(Job *job) {
     host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, id);
     job_record(job);
   }
-  ensure_joined(job, held_ends(job));
+  ensure_joined(job, job->kind->link, held_ends(job));
 }
 
 static void update(Job *job) {
   Value *ends = encode(job, job->kind->fields, job->wanted);
   if (!is_same(job, ends, held_ends(job)))
-    ensure_parted(job, held_ends(job));
+    ensure_parted(job, job->kind->link, held_ends(job));
   if (!is_going(job))
     return;
   hold(job, ends);
-  ensure_joined(job, ends);
+  ensure_joined(job, job->kind->link, ends);
 }
 
-static void destroy(Job *job) { ensure_parted(job, held_ends(job)); }
+static void destroy(Job *job) { ensure_parted(job, job->kind->link, held_ends(job)); }
 
 static void adopt(Job *job, Value *ends) {
   Value *wanted = encode_as_before(job, job->kind->fields, job->wanted);

@@ -2,9 +2,9 @@
 
 #include "plugins/openstack/values.h"
 
-enum { TRUST_SECONDS = 60 }; /* each walk of one command checks the constraints again */
+enum { TRUST_SECONDS = 60 }; /* each walk of one command checks the names again */
 
-static Value *namesakes(Job *job, const Collection *collection, const char *name) {
+static Value *with_name(Job *job, const Collection *collection, const char *name) {
   Value *listed = api_list(job, collection, "name", name);
   Value *found = NULL;
   for (size_t i = 0; i < count(job, listed); i++) {
@@ -20,7 +20,7 @@ static Value *namesakes(Job *job, const Collection *collection, const char *name
 static Value *look_up(Job *job, const Collection *collection, const char *name) {
   bool may_be_id = g_uuid_string_is_valid(name) || (collection->traits & ANY_ID);
   Value *object = may_be_id && !strchr(name, '/') ? api_get(job, collection, name) : NULL;
-  Value *found = object || !*name ? NULL : namesakes(job, collection, name);
+  Value *found = object || !*name ? NULL : with_name(job, collection, name);
   if (object || count(job, found) == 1)
     return object ? object : item(job, found, 0);
   if (job->is_reading || !is_going(job))
@@ -28,8 +28,8 @@ static Value *look_up(Job *job, const Collection *collection, const char *name) 
   if (!found)
     return fail(job, "there is no %s with the name or id \"%s\"", collection->noun, name);
   return fail(job, "more than one %s has the name \"%s\"; give an id, such as %s or %s",
-              collection->noun, name, id_of(job, item(job, found, 0)),
-              id_of(job, item(job, found, 1)));
+              collection->noun, name, text_at(job, item(job, found, 0), id_key(collection)),
+              text_at(job, item(job, found, 1), id_key(collection)));
 }
 
 static const char *memory_key(Job *job, const Collection *collection, Value *name) {
@@ -41,7 +41,8 @@ Value *remembered_id(Job *job, const Collection *collection, Value *name) {
   return get(job, find_by(job, memories, "name", memory_key(job, collection, name)), "id");
 }
 
-static void remember(Job *job, const char *key, Value *id) {
+void remember_id(Job *job, const Collection *collection, Value *name, Value *id) {
+  const char *key = memory_key(job, collection, name);
   Value *memories = get(job, job->state, "names");
   Value *kept = appended(job, NULL, map_of(job, "name", string(job, key), "id", id, NULL));
   for (size_t i = 0; i < count(job, memories); i++)
@@ -57,9 +58,9 @@ Value *resolve(Job *job, const Collection *collection, Value *name, bool is_new)
   Value *id = remembered_id(job, collection, name);
   if (id && (!is_new || is_done(job, key)))
     return id;
-  if (!(id = get(job, look_up(job, collection, text_of(job, name)), "id")))
+  if (!(id = get(job, look_up(job, collection, text_of(job, name)), id_key(collection))))
     return name;
-  remember(job, key, id);
+  remember_id(job, collection, name, id);
   note_done(job, key);
   return id;
 }
@@ -80,39 +81,9 @@ static bool is_trusted(const char *key, bool is_found) {
   return g_hash_table_contains(found, key);
 }
 
-static void check_exists(HearthCall *call, Value *value, const Collection *collection) {
-  Job *job = &(Job){.call = call};
-  if (kind_of(job, value) == HEARTH_LIST) {
-    for (size_t i = 0; i < count(job, value); i++)
-      check_exists(call, item(job, value, i), collection);
-    return;
-  }
-  if (collection == &keypairs && !*text_of(job, value)) /* a server needs none */
-    return;
-  const char *key =
-      print(job, "%s %s", text_of(job, host->binding(call)), memory_key(job, collection, value));
-  if (!is_trusted(key, false) && look_up(job, collection, text_of(job, value)))
+void check_exists(Job *job, const Collection *collection, Value *name) {
+  const char *key = print(job, "%s %s", text_of(job, host->binding(job->call)),
+                          memory_key(job, collection, name));
+  if (!is_trusted(key, false) && look_up(job, collection, text_of(job, name)))
     is_trusted(key, true);
 }
-
-#define CONSTRAINT(collection, id, what)                                                           \
-  static void check_##collection(HearthCall *call, Value *value) {                                 \
-    check_exists(call, value, &(collection));                                                      \
-  }                                                                                                \
-  static const HearthConstraint in_##collection = {.size = sizeof(HearthConstraint),               \
-                                                   .flags = HEARTH_CONSTRAINT_ONLINE,              \
-                                                   .name = (id),                                   \
-                                                   .summary = "The name or id of " what,           \
-                                                   .check = check_##collection}
-
-CONSTRAINT(flavors, "nova.flavor", "a flavor");
-CONSTRAINT(keypairs, "nova.keypair", "a key pair");
-CONSTRAINT(images, "glance.image", "an image");
-CONSTRAINT(networks, "neutron.network", "a network");
-CONSTRAINT(subnets, "neutron.subnet", "a subnet");
-CONSTRAINT(security_groups, "neutron.security_group", "a security group");
-CONSTRAINT(volumes, "cinder.volume", "a volume");
-
-const HearthConstraint *const cloud_constraints[] = {
-    &in_flavors, &in_keypairs,        &in_images,  &in_networks,
-    &in_subnets, &in_security_groups, &in_volumes, NULL};

@@ -7,5 +7,7 @@
  * not taken for drift; `is_new` looks again. */
 Value *resolve(Job *job, const Collection *collection, Value *name, bool is_new);
 Value *remembered_id(Job *job, const Collection *collection, Value *name); /* or NULL */
+void remember_id(Job *job, const Collection *collection, Value *name, Value *id);
 
-extern const HearthConstraint *const cloud_constraints[];
+/* Fails unless exactly one object has this name or id. */
+void check_exists(Job *job, const Collection *collection, Value *name);

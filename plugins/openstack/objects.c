@@ -4,6 +4,8 @@
 
 #define MARK "hearth:"
 
+enum { MOST_RESENDS = 3 };
+
 const char *own_mark(Job *job) {
   return print(job, MARK "%s", text_of(job, field_of(job, HEARTH_FIELD_TOKEN)));
 }
@@ -26,9 +28,9 @@ const char *replaced_id(Job *job) { return text_of(job, field_of(job, HEARTH_FIE
 
 /* An id that the cloud chose tells nothing of a secret. */
 static void take_id(Job *job, Value *object) {
-  bool is_name = job->kind->collection->traits & NAMED_BY_ID;
-  host->set(job->call, HEARTH_FIELD_PHYSICAL_ID,
-            is_name ? get(job, object, "name") : unmarked(job, get(job, object, "id")));
+  const char *key = id_key(job->kind->collection);
+  Value *id = get(job, object, key);
+  host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, g_str_equal(key, "name") ? id : unmarked(job, id));
   job->state = with(job, with(job, job->state, "sought", NULL), "before", NULL);
 }
 
@@ -40,37 +42,72 @@ static bool can_be_marked(Job *job) {
 
 /* The objects that match `sought`, except those that existed before the create. */
 static Value *find_matches(Job *job, Value *sought, Value *before) {
-  const char *key = has(job, sought, "description") ? "description" : "name";
-  Value *listed = api_list(job, job->kind->collection, key, text_at(job, sought, key));
+  const Collection *collection = job->kind->collection;
+  const char *key = has(job, sought, "description") ? "description"
+                    : has(job, sought, "name")      ? "name"
+                                                    : NULL;
+  Value *listed = api_list(job, collection, key, key ? text_at(job, sought, key) : NULL);
   Value *found = appended(job, NULL, NULL);
   for (size_t i = 0; i < count(job, listed); i++) {
     Value *object = item(job, listed, i);
-    if (satisfies(job, object, sought) && !find_by(job, before, "id", id_of(job, object)))
+    if (satisfies(job, object, sought) &&
+        !find_by(job, before, "id", text_at(job, object, id_key(collection))))
       found = appended(job, found, object);
   }
   return found;
 }
 
-/* What this resource's create has made, when its id never reached us. */
-static Value *search(Job *job) {
-  Value *sought = can_be_marked(job) ? map_of(job, "description", string(job, own_mark(job)), NULL)
-                                     : get(job, job->state, "sought");
-  return sought ? item(job, find_matches(job, sought, get(job, job->state, "before")), 0) : NULL;
+static Value *find_marked(Job *job) {
+  return find_matches(job, map_of(job, "description", string(job, own_mark(job)), NULL), NULL);
 }
 
-/* A key pair belongs to a user, and under its name another user sees none, or one of their own. */
+/* What this resource's create has made, when its id never reached us. */
+static Value *search(Job *job) {
+  Value *sought = get(job, job->state, "sought");
+  return item(job,
+              can_be_marked(job) ? find_marked(job)
+              : sought           ? find_matches(job, sought, get(job, job->state, "before"))
+                                 : NULL,
+              0);
+}
+
+/* A create that was sent again may have been carried out twice. */
+static void delete_duplicates(Job *job) {
+  const Collection *collection = job->kind->collection;
+  Value *marked = has(job, job->state, "resent") && object_id(job) ? find_marked(job) : NULL;
+  for (size_t i = 0; i < count(job, marked); i++) {
+    const char *id = text_at(job, item(job, marked, i), id_key(collection));
+    if (!g_str_equal(id, object_id(job)) && !is_busy(job, collection, item(job, marked, i)))
+      api_delete(job, collection, id);
+  }
+}
+
+/* Under the same id another user sees nothing, or an object of their own. */
 static void check_owner(Job *job) {
   Value *shown = get(job, field_of(job, HEARTH_FIELD_ATTRIBUTES), "show");
   const char *owner = text_at(job, shown, "user_id");
   const char *user = *owner ? session_user(job) : "";
   if (*user && !g_str_equal(owner, user))
-    fail(job, "the key pair belongs to the user %s, but the login is as %s, who cannot see it",
-         owner, user);
+    fail(job, "the %s belongs to the user %s, but the login is as %s, who cannot see it",
+         job->kind->collection->noun, owner, user);
+}
+
+/* They are kept in the state, since a name may come to mean another object. */
+static void find_parents(Job *job) {
+  Value *parents = NULL;
+  if (has(job, job->state, "parents"))
+    return;
+  for (const Field *field = job->kind->fields; field->name; field++)
+    if ((field->traits & PARENT) == PARENT)
+      parents = with(job, parents, field->name, encode_property(job, field->name));
+  if (parents && is_going(job))
+    job->state = with(job, job->state, "parents", parents);
 }
 
 static Value *locate(Job *job) {
-  if (job->kind->collection == &keypairs)
+  if (job->kind->collection->traits & PER_USER)
     check_owner(job);
+  find_parents(job);
   Value *found = object_id(job) ? NULL : search(job);
   if (found)
     take_id(job, found);
@@ -80,12 +117,15 @@ static Value *locate(Job *job) {
 /* For an object that cannot be marked: record existing matches, so that recovery can spot the new
  * one. */
 static void record_matches(Job *job, Value *body) {
-  Value *sought =
-      has(job, body, "description") ? body : map_of(job, "name", get(job, body, "name"), NULL);
+  Value *sought = has(job, body, "description") || !has(job, body, "name")
+                      ? body
+                      : map_of(job, "name", get(job, body, "name"), NULL);
   Value *found = find_matches(job, sought, NULL);
   Value *before = appended(job, NULL, NULL);
   for (size_t i = 0; i < count(job, found); i++)
-    before = appended(job, before, map_of(job, "id", get(job, item(job, found, i), "id"), NULL));
+    before = appended(
+        job, before,
+        map_of(job, "id", get(job, item(job, found, i), id_key(job->kind->collection)), NULL));
   if (!is_going(job))
     return;
   job->state = with(job, with(job, job->state, "sought", sought), "before", before);
@@ -95,6 +135,7 @@ static void record_matches(Job *job, Value *body) {
 static Value *send_create(Job *job) {
   const Collection *collection = job->kind->collection;
   Request request = {"POST", .tolerates = MAY_BE_LOST, .deed = "create"};
+  find_parents(job);
   Value *body = encode(job, job->kind->fields, job->wanted);
   if (job->kind->prepare)
     body = job->kind->prepare(job, body, &request.microversion);
@@ -102,97 +143,82 @@ static Value *send_create(Job *job) {
     body = with(job, body, "description", string(job, own_mark(job)));
   else
     record_matches(job, body);
-  request.body = map_of(job, collection->one, with(job, body, "scheduler_hints", NULL),
-                        collection->hints, get(job, body, "scheduler_hints"), NULL);
-  return get(job, api_send(job, collection, request), collection->one);
+  request.body = !collection->one
+                     ? body
+                     : map_of(job, collection->one, with(job, body, "scheduler_hints", NULL),
+                              collection->hints, get(job, body, "scheduler_hints"), NULL);
+  Value *answer = api_send(job, collection, request);
+  return collection->one ? get(job, answer, collection->one) : answer;
 }
 
-/* The request may still be under way, so it is never sent again. If its object turns up after we
- * have given up, it goes when this failed instance is destroyed. */
+/* Only after a 503, which seldom has an effect, and only where a duplicate can be found again. */
+static bool resend_create(Job *job) {
+  if (!is_done(job, "unavailable") || !can_be_marked(job) || job->kind->parts ||
+      job_count(job, "resends") > MOST_RESENDS)
+    return false;
+  for (const char *const *key = NAMES("create", "unavailable", "searches"); *key; key++)
+    job->tally = with(job, job->tally, *key, NULL);
+  job->state = with(job, job->state, "resent", json(job, "true"));
+  job_record(job);
+  job_repeat(job);
+  return true;
+}
+
+/* The request may still be under way. If its object turns up after we have given up, it goes when
+ * this failed instance is destroyed. */
 static Value *await_lost_create(Job *job) {
   leave_trace(job);
   Value *object = search(job);
-  if (!object && !awaits_lost_request(job))
+  if (!object && !awaits_lost_request(job) && !resend_create(job))
     fail(job, "its create had no clear answer, and no %s has appeared",
          job->kind->collection->noun);
   return object;
 }
 
-void put_changes(Job *job, Value *object, Value *changes) {
-  if (!count(job, changes) || is_done(job, "put"))
-    return;
-  api_put(job, job->kind->collection, id_of(job, object), changes);
-  if (is_going(job))
-    note_done(job, "put");
-  job_repeat(job);
-}
-
-static void put_part(Job *job, Value *object, const char *part, Value *value) {
-  if (is_done(job, part))
-    return;
-  api_send(job, job->kind->collection,
-           (Request){"PUT", id_of(job, object), part, map_of(job, part, value, NULL),
-                     .tolerates = MAY_BE_BUSY, .deed = part});
-  job_repeat(job);
-}
-
-void put_metadata(Job *job, Value *object) {
-  Value *wanted = get(job, job->wanted, "metadata");
-  if (is_due(job, "metadata") && observe_metadata(job, wanted, object) != wanted)
-    put_part(job, object, "metadata", encode_metadata(job, wanted));
-}
-
-void put_tags(Job *job, Value *object) {
-  bool is_managed = field_named(job->kind->fields, "tags") && is_due(job, "tags");
-  Value *tags = is_managed ? encode_property(job, "tags") : NULL;
-  if (tags && !satisfies(job, get(job, object, "tags"), tags))
-    put_part(job, object, "tags", tags);
-}
-
-bool act(Job *job, Value *object, const char *action, Value *arguments, const char *microversion) {
-  if (is_done(job, action))
-    return true;
-  api_send(job, job->kind->collection,
-           (Request){"POST", id_of(job, object), "action", map_of(job, action, arguments, NULL),
-                     microversion, MAY_BE_BUSY, action});
-  job_repeat(job);
-  return false;
-}
-
 static void await_calm(Job *job, Value *object) {
-  const char *task = text_at(job, object, "OS-EXT-STS:task_state");
-  if (is_busy(job, object))
-    job_wait(job, print(job, "the %s, which is %s", job->kind->collection->noun,
-                        *task ? task : text_at(job, object, "status")));
+  const Collection *collection = job->kind->collection;
+  const char *task = collection->states.task ? text_at(job, object, collection->states.task) : "";
+  if (is_busy(job, collection, object))
+    job_wait(job, print(job, "the %s, which is %s", collection->noun,
+                        *task ? task : status_of(job, collection, object)));
 }
 
-static void fail_broken(Job *job, Value *object) {
+static void check_unbroken(Job *job, Value *object) {
+  const Collection *collection = job->kind->collection;
   const char *fault = text_at(job, get(job, object, "fault"), "message");
-  fail(job, "the %s is in the state %s%s%s", job->kind->collection->noun,
-       text_at(job, object, "status"), *fault ? ": " : "", fault);
+  if (is_broken(job, collection, object))
+    fail(job, "the %s is in the state %s%s%s", collection->noun, status_of(job, collection, object),
+         *fault ? ": " : "", fault);
+}
+
+static Value *shown(Job *job, Value *object) {
+  const Collection *collection = job->kind->collection;
+  Request request = {"GET", own_id(job, object), .microversion = collection->shown_in};
+  if (collection->shown_in)
+    object = get(job, api_send(job, collection, request), collection->one);
+  return collection->unshown ? with(job, object, collection->unshown, NULL) : object;
 }
 
 /* Sets the attributes, and gives the object with all that its type adds. */
 static Value *publish(Job *job, Value *object) {
   Value *whole = job->kind->enrich ? job->kind->enrich(job, object) : object;
-  Value *shown = with(job, object, "OS-EXT-SRV-ATTR:user_data", NULL);
+  Value *attributes = with(job, attributes_of(job, whole), "show", shown(job, object));
   if (is_going(job))
-    host->set(job->call, HEARTH_FIELD_ATTRIBUTES,
-              with(job, attributes_of(job, whole), "show", shown));
+    host->set(job->call, HEARTH_FIELD_ATTRIBUTES, attributes);
   return whole;
 }
 
 static void settle(Job *job, Value *object) {
   if (is_going(job) && !object)
     fail(job, "the %s has vanished; with --refresh, it is made again", job->kind->collection->noun);
-  if (is_broken(job, object))
-    fail_broken(job, object);
+  check_unbroken(job, object);
   await_calm(job, object);
   if (is_going(job) && job->kind->converge)
     job->kind->converge(job, object);
   else if (is_going(job))
     put_changes(job, object, changes_for(job, object));
   put_tags(job, object);
+  delete_duplicates(job);
   if (is_going(job))
     publish(job, object);
 }
@@ -222,17 +248,17 @@ static void update(Job *job) {
     job->state = with(job, job->state, "unfinished", is_going(job) ? NULL : json(job, "true"));
 }
 
-static Value *own_ports(Job *job) {
-  return job->kind->own_ports ? job->kind->own_ports(job) : NULL;
-}
+static Value *parts_of(Job *job) { return job->kind->parts ? job->kind->parts(job) : NULL; }
 
 /* Tells whether the object is gone. */
 static bool delete_object(Job *job, Value *object) {
   const Collection *collection = job->kind->collection;
   const char *id = object_id(job);
-  if (is_done(job, print(job, "delete %s", id)) && is_broken(job, object))
-    fail_broken(job, object);
-  if (collection == &volumes) /* Nova, unlike Cinder, breaks off what it is doing */
+  if (job->kind->deleting)
+    job->kind->deleting(job, object);
+  if (is_going(job) && is_done(job, print(job, "delete %s", id)))
+    check_unbroken(job, object);
+  if (collection->traits & DELETES_CALM)
     await_calm(job, object);
   api_delete(job, collection, id);
   if (collection->traits & LINGERS)
@@ -242,9 +268,10 @@ static bool delete_object(Job *job, Value *object) {
 
 static void destroy(Job *job) {
   Value *object = locate(job);
-  Value *left = !object || delete_object(job, object) ? own_ports(job) : NULL;
+  delete_duplicates(job);
+  Value *left = !object || delete_object(job, object) ? parts_of(job) : NULL;
   for (size_t i = 0; i < count(job, left); i++)
-    api_delete(job, &ports, id_of(job, item(job, left, i)));
+    api_delete(job, job->kind->parts_in, id_of(job, item(job, left, i)));
 }
 
 static void report(Job *job, Value *properties, const char *bad_status) {
@@ -255,13 +282,15 @@ static void report(Job *job, Value *properties, const char *bad_status) {
 
 static void report_reading(Job *job, Value *object, bool is_unfinished) {
   bool is_import = !field_of(job, HEARTH_FIELD_TOKEN);
-  if (!object && !is_import && count(job, own_ports(job))) {
+  if (!object && !is_import && count(job, parts_of(job))) {
     if (!object_id(job))
       leave_trace(job);
     report(job, job->wanted, "DELETED");
   } else if (object) {
-    bool is_spoilt = (is_unfinished && is_broken(job, object)) ||
+    bool is_spoilt = (is_unfinished && is_broken(job, job->kind->collection, object)) ||
                      (!is_import && job->kind->is_spoilt && job->kind->is_spoilt(job, object));
+    if (is_import && job->kind->imported)
+      job->kind->imported(job, object);
     report(job, observe(job, publish(job, object), is_import), is_spoilt ? "ERROR" : NULL);
   } else if (is_going(job)) {
     host->missing(job->call);

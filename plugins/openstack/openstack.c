@@ -1,6 +1,6 @@
 /* openstack.so: hands the host's callbacks to the types, and ties a stack to its project. */
-#include "plugins/openstack/objects.h"
-#include "plugins/openstack/schema.h"
+#include "plugins/openstack/plan.h"
+#include "plugins/openstack/types/types.h"
 
 const HearthHost *host;
 
@@ -18,8 +18,11 @@ static const Kind *const kinds[] = {
     &security_group_rule_kind,
     &floating_ip_kind,
     &floating_ip_association_kind,
+    &qos_policy_kind,
+    &qos_bandwidth_limit_kind,
     &volume_kind,
     &volume_attachment_kind,
+    NULL,
 };
 
 static const Kind *kind_called(HearthCall *call) {
@@ -32,6 +35,8 @@ static const Kind *kind_called(HearthCall *call) {
 
 static const Life *life_of(const Job *job) { return job->kind->link ? &link_life : &object_life; }
 
+static void plan(Job *job) { plan_properties(job, kinds); }
+
 #define CALLBACK(name, work)                                                                       \
   static void on_##name(HearthCall *call) {                                                        \
     g_auto(Job) job;                                                                               \
@@ -40,7 +45,7 @@ static const Life *life_of(const Job *job) { return job->kind->link ? &link_life
   }
 
 CALLBACK(check, check_properties)
-CALLBACK(plan, plan_properties)
+CALLBACK(plan, plan)
 CALLBACK(create, life_of(&job)->create)
 CALLBACK(update, life_of(&job)->update)
 CALLBACK(destroy, life_of(&job)->destroy)
@@ -92,7 +97,7 @@ static HearthType type_for(const Kind *kind) {
 
 const HearthPlugin *hearth_plugin_init(const HearthHost *given) {
   static HearthType types[G_N_ELEMENTS(kinds)];
-  static const HearthType *listed[G_N_ELEMENTS(kinds) + 1];
+  static const HearthType *listed[G_N_ELEMENTS(kinds)];
   static const HearthPlugin plugin = {.size = sizeof plugin,
                                       .abi_major = HEARTH_ABI_MAJOR,
                                       .threading = HEARTH_PARALLEL,
@@ -103,7 +108,7 @@ const HearthPlugin *hearth_plugin_init(const HearthHost *given) {
                                       .constraints = cloud_constraints,
                                       .bind = bind_cloud};
   host = given;
-  for (size_t i = 0; i < G_N_ELEMENTS(kinds) && !listed[i]; i++) {
+  for (size_t i = 0; kinds[i] && !listed[i]; i++) {
     types[i] = type_for(kinds[i]);
     listed[i] = &types[i];
   }

@@ -123,17 +123,6 @@ static Value *respell(Job *job, const Field *fields, Value *map) {
   return map;
 }
 
-static void check_value_specs(Job *job) {
-  Value *specs = get(job, job->wanted, "value_specs");
-  for (size_t i = 0; i < count(job, specs); i++) {
-    const char *key = key_at(job, specs, i);
-    if (!field_named(job->kind->fields, key) && !g_strv_contains(NAMES("shared", "tenant_id"), key))
-      continue;
-    host->blame(job->call, item(job, specs, i));
-    fail(job, "value_specs cannot have the key \"%s\"", key);
-  }
-}
-
 /* The host holds back a failure that follows the reading of an unknown, until that is known. So
  * the checks that read the least come first. */
 void check_properties(Job *job) {
@@ -142,47 +131,7 @@ void check_properties(Job *job) {
       reject(job, get(job, job->wanted, field->name),
              print(job, "%s is not supported: %s", field->name, field->refused));
   job->wanted = respell(job, job->kind->fields, job->wanted);
-  check_value_specs(job);
   if (job->kind->check)
     job->kind->check(job);
   host->set(job->call, HEARTH_FIELD_PROPERTIES, job->wanted);
-}
-
-static bool gives_id_for_name(Job *job, const Field *field) {
-  Value *before = field->names && field->shape == TEXT ? given(job, job->old, field->name) : NULL;
-  Value *id = before ? remembered_id(job, field->names, before) : NULL;
-  return id && is_same(job, id, get(job, job->wanted, field->name));
-}
-
-/* `value` may be a list, and may hold unknowns. */
-static void check_names_in(Job *job, const Field *field, Value *value) {
-  int32_t kind = kind_of(job, value);
-  if (kind == HEARTH_STRING && field->names && *text_of(job, value))
-    resolve(job, field->names, value, true);
-  for (size_t i = 0; kind == HEARTH_LIST && i < count(job, value); i++)
-    check_names_in(job, field, item(job, value, i));
-  for (const Field *inner = field->fields; kind == HEARTH_MAP && inner && inner->name; inner++)
-    check_names_in(job, inner, get(job, value, inner->name));
-}
-
-/* What it names may be made by a resource that it waits for. */
-static void plan_create(Job *job) {
-  if (host->truth(job->call, field_of(job, HEARTH_FIELD_PREMATURE)))
-    return;
-  check_names_in(job, &(Field){.fields = job->kind->fields}, job->wanted);
-  if (job->kind->check_names)
-    job->kind->check_names(job);
-}
-
-void plan_properties(Job *job) {
-  if (!field_of(job, HEARTH_FIELD_OLD_PROPERTIES)) {
-    plan_create(job);
-    return;
-  }
-  host->decide(job->call, BAD_STATUS, HEARTH_CHANGE_REPLACE);
-  if (job->kind->plan)
-    job->kind->plan(job);
-  for (const Field *field = job->kind->fields; field->name; field++)
-    if ((field->traits & SETTING) == SETTING || field->refused || gives_id_for_name(job, field))
-      host->decide(job->call, field->name, HEARTH_CHANGE_STORE);
 }

@@ -9,7 +9,6 @@
 char *schema_text(const Kind *kind);
 /* Also rewrites older spellings, so that nothing else has to know them. */
 void check_properties(Job *job);
-void plan_properties(Job *job);
 
 const Field *field_named(const Field *fields, const char *name); /* or NULL */
 

@@ -1,5 +1,7 @@
 #include "plugins/openstack/session.h"
 
+#include "plugins/openstack/clouds.h"
+#include "plugins/openstack/endpoints.h"
 #include "plugins/openstack/values.h"
 
 struct Session {
@@ -7,8 +9,8 @@ struct Session {
   GMutex lock; /* for the token, and for the rest until there first is one */
   char *token;
   gint64 renewal; /* when to get another, by the wall clock */
-  char *project, *project_name, *user, *region;
-  GHashTable *endpoints; /* a service's type to its URL */
+  char *project, *project_name, *user;
+  Endpoints *endpoints;
 };
 
 static Value *setting(Job *job, const char *name) {
@@ -80,36 +82,9 @@ static Value *login_request(Job *job) {
   Value *project = by_id_or_name(job, "project", "project_name");
   bool is_scoped = project && !g_str_equal(method, "application_credential"); /* it has its own */
   Value *scope = is_scoped ? map_of(job, "project", project, NULL) : NULL;
+  if (setting(job, "trust_id"))
+    scope = map_of(job, "OS-TRUST:trust", map_of(job, "id", setting(job, "trust_id"), NULL), NULL);
   return map_of(job, "auth", map_of(job, "identity", identity, "scope", scope, NULL), NULL);
-}
-
-static const char *under_root(Job *job, const char *url, const char *root) {
-  int length = (int)strlen(url);
-  while (length && url[length - 1] == '/')
-    length--;
-  const char *trimmed = print(job, "%.*s", length, url);
-  return !root || g_str_has_suffix(trimmed, root) ? trimmed : print(job, "%s%s", trimmed, root);
-}
-
-/* With no region in the settings, it is that of the first endpoint that is not Keystone's. */
-static void read_catalog(Job *job, Value *catalog) {
-  Session *session = job->session;
-  const char *interface = config_get(session->config, "interface");
-  interface = interface ? print(job, "%.*s", (int)strcspn(interface, "U"), interface) : "public";
-  session->region = g_strdup(config_get(session->config, "region_name"));
-  for (size_t i = 0; i < count(job, catalog); i++) {
-    const char *type = text_at(job, item(job, catalog, i), "type");
-    Value *endpoints = get(job, item(job, catalog, i), "endpoints");
-    for (size_t j = 0; !g_str_equal(type, "identity") && j < count(job, endpoints); j++) {
-      Value *endpoint = item(job, endpoints, j);
-      if (!session->region)
-        session->region = g_strdup(text_at(job, endpoint, "region"));
-      if (says(job, endpoint, "interface", interface) &&
-          says(job, endpoint, "region", session->region))
-        g_hash_table_insert(session->endpoints, g_strdup(type),
-                            g_strdup(text_at(job, endpoint, "url")));
-    }
-  }
 }
 
 /* Early, so that a token outlasts the work that it starts; and by our clock, not Keystone's. */
@@ -122,11 +97,10 @@ static gint64 renewal_time(Job *job, Value *token) {
 
 /* Keystone quotes a request that does not fit its schema. */
 static void refuse_login(Job *job, const HttpReply *reply) {
-  static const char *const secrets[] = {"password", "token", "application_credential_secret"};
   g_autoptr(GString) trouble = g_string_new(reply->trouble);
-  for (size_t i = 0; i < G_N_ELEMENTS(secrets); i++)
-    if (config_get(job->session->config, secrets[i]))
-      g_string_replace(trouble, config_get(job->session->config, secrets[i]), "******", 0);
+  for (const char *const *name = SECRET_SETTINGS; *name; name++)
+    if (config_get(job->session->config, *name))
+      g_string_replace(trouble, config_get(job->session->config, *name), "******", 0);
   fail(job, "the login to Keystone failed: %s", trouble->str);
 }
 
@@ -144,7 +118,7 @@ static void take_login(Job *job, const char *id, Value *token) {
       session->project = g_strdup(text_at(job, project, "id"));
       session->project_name = g_strdup(text_at(job, project, "name"));
       session->user = g_strdup(text_at(job, get(job, token, "user"), "id"));
-      read_catalog(job, get(job, token, "catalog"));
+      session->endpoints = endpoints_new(job, session->config, token);
     }
     g_free(session->token);
     session->token = g_strdup(id);
@@ -154,11 +128,12 @@ static void take_login(Job *job, const char *id, Value *token) {
 
 static void log_in(Job *job) {
   Config *config = job->session->config;
-  const char *keystone = under_root(job, config_get(config, "auth_url"), "/v3");
+  const char *keystone = url_with_version(job, config_get(config, "auth_url"), "v3");
   HttpRequest request = {.method = "POST",
                          .url = print(job, "%s/auth/tokens", keystone),
                          .body = login_request(job),
-                         .is_repeatable = true};
+                         .is_repeatable = true,
+                         .follows_redirects = true};
   if (!is_going(job))
     return;
   HttpReply reply = http_send(job, config, &request);
@@ -187,7 +162,6 @@ static Session *session_for(Config *config) {
       return each->data;
   Session *session = g_new0(Session, 1);
   session->config = g_hash_table_ref(config);
-  session->endpoints = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   sessions = g_slist_prepend(sessions, session);
   return session;
 }
@@ -210,26 +184,15 @@ Value *session_place(Job *job) {
   const Session *session = job->session;
   return map_of(job, "project", string(job, session->project), "project_name",
                 string(job, session->project_name), "region",
-                string(job, session->region ? session->region : ""), NULL);
-}
-
-static const char *endpoint_of(Job *job, const Service *service) {
-  const Session *session = job->session;
-  g_autofree char *name = g_strconcat(service->types[0], "_endpoint_override", NULL);
-  const char *url = config_get(session->config, g_strdelimit(name, "-", '_'));
-  for (const char *const *type = service->types; !url && *type; type++)
-    url = g_hash_table_lookup(session->endpoints, *type);
-  if (!url)
-    fail(job, "the catalog has no %s endpoint for this interface in the region \"%s\"",
-         service->types[0], session->region ? session->region : "");
-  return under_root(job, url ? url : "", service->root);
+                string(job, endpoints_region(session->endpoints)), NULL);
 }
 
 HttpReply session_send(Job *job, const Service *service, HttpRequest request) {
   HttpReply reply = {.trouble = ""};
   if (!ensure_open(job))
     return reply;
-  request.url = print(job, "%s/%s", endpoint_of(job, service), request.url);
+  request.url =
+      print(job, "%s/%s", endpoints_find(job, job->session->endpoints, service), request.url);
   for (int attempt = 0; attempt < 2 && (request.token = valid_token(job, request.token));
        attempt++) {
     reply = http_send(job, job->session->config, &request);

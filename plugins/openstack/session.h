@@ -2,13 +2,7 @@
 #pragma once
 
 #include "plugins/openstack/http.h"
-
-typedef struct {
-  const char *title;
-  const char *const *types; /* its names in a catalog, the best first */
-  const char *root;         /* the version's path, for a catalog that leaves it out */
-  const char *microversion; /* the usual one, or NULL if it has none */
-} Service;
+#include "plugins/openstack/service.h"
 
 /* Logs in to the cloud of that name, as config_load() takes it, unless that has been done. */
 bool session_open(Job *job, const char *cloud);

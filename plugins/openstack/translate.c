@@ -2,7 +2,7 @@
 
 #include "plugins/openstack/schema.h"
 
-enum { LONGEST_STEM = 40 }; /* a server's name must leave room for a domain in a host name */
+enum { LONGEST_NAME = 255, KEPT_START = 2 };
 
 static const char *sent_key(const Field *field) {
   return field->sent_as ? field->sent_as : field->name;
@@ -12,14 +12,20 @@ static const char *read_key(const Field *field) {
   return field->read_as ? field->read_as : sent_key(field);
 }
 
-/* As in Heat: the stack, the resource and something random. */
+/* As in Heat, a long one loses its start, which says the least. */
+const char *generated_name(Job *job, const char *suffix, size_t longest) {
+  const char *name = print(job, "%s-%s%s", text_of(job, field_of(job, HEARTH_FIELD_STACK_NAME)),
+                           text_of(job, field_of(job, HEARTH_FIELD_NAME)), suffix);
+  glong excess = g_utf8_strlen(name, -1) - (glong)(longest ? longest : LONGEST_NAME);
+  if (excess <= 0)
+    return name;
+  g_autofree char *start = g_utf8_substring(name, 0, KEPT_START);
+  return print(job, "%s-%s", start, g_utf8_offset_to_pointer(name, excess + KEPT_START + 1));
+}
+
 static Value *default_name(Job *job) {
-  const char *stem = print(job, "%s-%s", text_of(job, field_of(job, HEARTH_FIELD_STACK_NAME)),
-                           text_of(job, field_of(job, HEARTH_FIELD_NAME)));
-  g_autofree char *plain =
-      g_strcanon(g_strdup(stem), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_", '-');
   const char *random = strrchr(text_of(job, field_of(job, HEARTH_FIELD_TOKEN)), '-');
-  return string(job, print(job, "%.*s%s", LONGEST_STEM, plain, random ? random : ""));
+  return string(job, generated_name(job, random ? random : "", job->kind->longest_name));
 }
 
 static Value *encode_fields(Job *job, const Field *fields, Value *map, bool is_new);
@@ -48,16 +54,17 @@ static Value *encode_value(Job *job, const Field *field, Value *value, bool is_n
 }
 
 static Value *encode_fields(Job *job, const Field *fields, Value *map, bool is_new) {
-  Value *body = map_of(job, NULL);
+  Value *body = NULL, *spread = NULL;
   for (const Field *field = fields; field->name; field++) {
     if ((field->traits & UNSENT) || field->refused)
       continue;
     Value *value = encode_value(job, field, get(job, map, field->name), is_new);
-    if (value)
-      body = field->traits & SPREAD ? merged(job, body, value)
-                                    : with(job, body, sent_key(field), value);
+    if (field->traits & SPREAD)
+      spread = value;
+    else if (value)
+      body = with(job, body, sent_key(field), value);
   }
-  return body;
+  return merged(job, body, spread);
 }
 
 Value *encode(Job *job, const Field *fields, Value *map) {
@@ -99,12 +106,18 @@ static bool holds(Job *job, const Field *field, Value *object, Value *encoded) {
                                   : satisfies(job, real, encoded);
 }
 
+/* By an entry of value_specs. */
+static bool is_overridden(Job *job, const Field *field, Value *properties) {
+  return has(job, get(job, properties, "value_specs"), sent_key(field));
+}
+
 static bool needs_sending(Job *job, const Field *field, Value *object) {
   if (!(field->traits & IN_PLACE) || (field->traits & (UNSENT | SPREAD)) || field->refused ||
-      !is_due(job, field->name))
+      is_overridden(job, field, job->wanted))
     return false;
-  Value *value = encode_property(job, field->name);
-  return value && (has_changed(job, field->name) || !holds(job, field, object, value));
+  bool is_new = has_changed(job, field->name) || is_overridden(job, field, job->old);
+  Value *value = is_new || job->is_thorough ? encode_property(job, field->name) : NULL;
+  return value && (is_new || !holds(job, field, object, value));
 }
 
 static Value *changed_specs(Job *job, const Field *field, Value *object) {
@@ -169,7 +182,8 @@ Value *observe(Job *job, Value *object, bool is_whole) {
   Value *properties = job->wanted;
   for (const Field *field = job->kind->fields; field->name; field++) {
     Value *wanted = get(job, job->wanted, field->name);
-    if (!wanted || field->refused || !(is_whole || (field->traits & IN_PLACE)))
+    if (!wanted || field->refused || is_overridden(job, field, job->wanted) ||
+        !(is_whole || (field->traits & IN_PLACE)))
       continue;
     Value *seen = observe_field(job, field, wanted, object);
     if (seen != wanted)
@@ -188,7 +202,7 @@ Value *attributes_of(Job *job, Value *object) {
   return attributes;
 }
 
-/* OS::project_id is always "admin", and means the project that the stack is in. */
+/* For an older stack OS::project_id is "admin", and means the project that the stack is in. */
 Value *encode_project(Job *job, Value *project) {
   const char *id = text_of(job, unmarked(job, project));
   return !*id                       ? NULL
@@ -196,7 +210,7 @@ Value *encode_project(Job *job, Value *project) {
                                     : project;
 }
 
-/* Nova and Cinder take only strings. */
+/* Metadata holds only strings. */
 Value *encode_metadata(Job *job, Value *metadata) {
   Value *texts = metadata;
   for (size_t i = 0; i < count(job, metadata); i++) {
@@ -209,6 +223,10 @@ Value *encode_metadata(Job *job, Value *metadata) {
 }
 
 Value *observe_metadata(Job *job, Value *wanted, Value *object) {
-  Value *real = get(job, object, "metadata");
+  Value *all = get(job, object, "metadata"), *real = all;
+  bool ignores_others = field_named(job->kind->fields, "metadata")->traits & AT_LEAST;
+  for (size_t i = 0; ignores_others && i < count(job, all); i++)
+    if (!has(job, wanted, key_at(job, all, i)))
+      real = with(job, real, key_at(job, all, i), NULL);
   return !real || host->equal(job->call, real, encode_metadata(job, wanted)) ? wanted : real;
 }

@@ -16,6 +16,9 @@ Value *changes_for(Job *job, Value *object);
 Value *observe(Job *job, Value *object, bool is_whole);
 Value *attributes_of(Job *job, Value *object);
 
+/* STACK-RESOURCE and the suffix, cut to so many characters; 0 is the usual 255. */
+const char *generated_name(Job *job, const char *suffix, size_t longest);
+
 Value *encode_project(Job *job, Value *project);
 Value *encode_metadata(Job *job, Value *metadata);
 Value *observe_metadata(Job *job, Value *wanted, Value *object);

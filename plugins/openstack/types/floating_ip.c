@@ -1,5 +1,5 @@
 /* OS::Neutron::FloatingIP and FloatingIPAssociation. */
-#include "plugins/openstack/schema.h"
+#include "plugins/openstack/types/types.h"
 
 /* Neutron gives a port a floating address only if a router leads there. */
 #define ROUTES NAMES("OS::Neutron::Subnet", "OS::Neutron::Router", "OS::Neutron::RouterInterface")
@@ -13,16 +13,16 @@ const Kind floating_ip_kind = {
     .name = "OS::Neutron::FloatingIP",
     .summary = "An address on an external network, which can lead to a port",
     .collection = &floating_ips,
-    .fields = FIELDS(
-        {"floating_network", TEXT, REQUIRED, .formerly = "floating_network_id",
-         .sent_as = "floating_network_id", .names = &networks},
-        {"floating_subnet", TEXT, UNREAD, .sent_as = "subnet_id", .names = &subnets},
-        {"floating_ip_address", TEXT, .constraint = VALID("ip_addr")}, VALUE_SPECS_FIELD(0),
-        {"port_id", TEXT, IN_PLACE | JOINT, .cleared = "null", .names = &ports},
-        {"fixed_ip_address", TEXT, IN_PLACE | JOINT, .constraint = VALID("ip_addr"),
-         .cleared = "null"},
-        {"dns_name", TEXT, IN_PLACE, .constraint = VALID("rel_dns_name"), .cleared = "\"\""},
-        {"dns_domain", TEXT, IN_PLACE, .constraint = VALID("dns_domain"), .cleared = "\"\""}),
+    .fields =
+        FIELDS({"floating_network", TEXT, REQUIRED, .formerly = "floating_network_id",
+                .sent_as = "floating_network_id", .names = &networks},
+               {"floating_subnet", TEXT, UNREAD, .sent_as = "subnet_id", .names = &subnets},
+               {"floating_ip_address", TEXT, .constraint = VALID("ip_addr")}, VALUE_SPECS_FIELD(0),
+               {"port_id", TEXT, IN_PLACE | JOINT, .cleared = "null", .names = &ports},
+               {"fixed_ip_address", TEXT, IN_PLACE | JOINT, .constraint = VALID("ip_addr"),
+                .cleared = "null"},
+               {"dns_name", TEXT, .constraint = VALID("rel_dns_name")},
+               {"dns_domain", TEXT, .constraint = VALID("dns_domain")}),
     .attributes = ATTRIBUTES({"router_id"}, {"tenant_id", STABLE}, {"floating_network_id", STABLE},
                              {"fixed_ip_address"}, {"floating_ip_address", STABLE}, {"port_id"}),
     .after = ROUTES,

@@ -1,5 +1,5 @@
 /* OS::Nova::KeyPair. */
-#include "plugins/openstack/objects.h"
+#include "plugins/openstack/types/types.h"
 
 /* A name is an id, so a new key of the same name takes the old one's place. */
 static Value *prepare_key(Job *job, Value *body, G_GNUC_UNUSED const char **microversion) {

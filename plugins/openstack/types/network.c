@@ -1,12 +1,23 @@
 /* OS::Neutron::Net, ProviderNet and Subnet. */
-#include "plugins/openstack/schema.h"
-#include "plugins/openstack/translate.h"
+#include "plugins/openstack/types/types.h"
 
 #define NETWORK_FIELDS                                                                             \
   NAME_FIELD, ADMIN_STATE_FIELD, TAGS_FIELD, PROJECT_FIELD,                                        \
       {"port_security_enabled", BOOLEAN, IN_PLACE}, {"availability_zone_hints", TEXTS}, {          \
     "dns_domain", TEXT, IN_PLACE, .constraint = VALID("dns_domain"), .cleared = "\"\""             \
   }
+
+/* As in Heat, the value_specs of other types may override a property. */
+static void check_net(Job *job) {
+  Value *specs = get(job, job->wanted, "value_specs");
+  for (size_t i = 0; i < count(job, specs); i++) {
+    const char *key = key_at(job, specs, i);
+    if (!field_named(job->kind->fields, key) && !g_strv_contains(NAMES("shared", "tenant_id"), key))
+      continue;
+    host->blame(job->call, item(job, specs, i));
+    fail(job, "value_specs cannot have the key \"%s\"", key);
+  }
+}
 
 const Kind net_kind = {
     .name = "OS::Neutron::Net",
@@ -19,6 +30,7 @@ const Kind net_kind = {
     .attributes =
         ATTRIBUTES({"status"}, {"name"}, {"subnets"}, {"admin_state_up"}, {"tenant_id", STABLE},
                    {"port_security_enabled"}, {"mtu"}, {"qos_policy_id"}, {"l2_adjacency"}),
+    .check = check_net,
 };
 
 static void check_provider_net(Job *job) {

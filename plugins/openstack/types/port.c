@@ -1,9 +1,6 @@
 /* OS::Neutron::Port. */
 #include "plugins/openstack/types/port.h"
 
-#include "plugins/openstack/objects.h"
-#include "plugins/openstack/schema.h"
-
 const Field fixed_ip_fields[] = {
     {"subnet", TEXT, .formerly = "subnet_id", .sent_as = "subnet_id", .names = &subnets},
     {"ip_address", TEXT, .constraint = VALID("ip_addr")},
@@ -34,7 +31,7 @@ static void take_addresses(Job *job) {
     if (!find_by(job, wanted, "ip_address", text_at(job, item(job, held, i), "ip_address")))
       kept = appended(job, kept, item(job, held, i));
   if (count(job, kept) < count(job, held) && is_same(job, network, get(job, former, "network_id")))
-    api_put(job, &ports, id_of(job, former), map_of(job, "fixed_ips", kept, NULL));
+    api_update(job, &ports, id_of(job, former), map_of(job, "fixed_ips", kept, NULL));
 }
 
 static Value *prepare_port(Job *job, Value *body, G_GNUC_UNUSED const char **microversion) {

@@ -1,7 +1,7 @@
 /* What routers and servers share with OS::Neutron::Port. */
 #pragma once
 
-#include "plugins/openstack/kind.h"
+#include "plugins/openstack/types/types.h"
 
 Value *encode_no_fixed_ips(Job *job, Value *wants_none);
 /* The port with its `network` and `subnets` as whole objects. */
@@ -17,8 +17,7 @@ extern const Field fixed_ip_fields[], address_pair_fields[];
       {"binding:vnic_type", TEXT, IN_PLACE, .fallback = "normal",                                  \
        .constraint = ONE_OF("normal, direct, macvtap, direct-physical, baremetal, "                \
                             "virtio-forwarder, smart-nic")},                                       \
-      {"port_security_enabled", BOOLEAN, IN_PLACE},                                                \
-      {"propagate_uplink_status", BOOLEAN, IN_PLACE}, {                                            \
+      {"port_security_enabled", BOOLEAN, IN_PLACE}, {"propagate_uplink_status", BOOLEAN}, {        \
     "no_fixed_ips", BOOLEAN, IN_PLACE, .fallback = "false", .sent_as = "fixed_ips",                \
                                        .encode = encode_no_fixed_ips                               \
   }

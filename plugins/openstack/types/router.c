@@ -1,6 +1,4 @@
 /* OS::Neutron::Router and RouterInterface. */
-#include "plugins/openstack/schema.h"
-#include "plugins/openstack/translate.h"
 #include "plugins/openstack/types/port.h"
 
 const Kind router_kind = {
@@ -14,7 +12,7 @@ const Kind router_kind = {
                           {"enable_snat", BOOLEAN},
                           {"external_fixed_ips", LIST, AT_LEAST, .fields = fixed_ip_fields})},
         {"distributed", BOOLEAN}, {"ha", BOOLEAN}, PROJECT_FIELD,
-        {"availability_zone_hints", TEXTS, IN_PLACE},
+        {"availability_zone_hints", TEXTS},
         {"l3_agent_id", TEXT, .refused = "Neutron chooses the agents"},
         {"l3_agent_ids", LIST, .refused = "Neutron chooses the agents"}),
     .attributes = ATTRIBUTES({"status"}, {"external_gateway_info"}, {"name"}, {"admin_state_up"},
@@ -58,8 +56,8 @@ static void remove_interface(Job *job, Value *ends) {
 const Kind router_interface_kind = {
     .name = "OS::Neutron::RouterInterface",
     .summary = "Joins a subnet or a port to a router",
-    .link = &(const Link){"router_id", .holds = has_interface, .join = add_interface,
-                          .part = remove_interface},
+    .link = &(const Link){"router_id", .choices = "subnet_id=ID or router_id:port_id=ID",
+                          .holds = has_interface, .join = add_interface, .part = remove_interface},
     .fields =
         FIELDS({"router", TEXT, REQUIRED, .formerly = "router_id", .sent_as = "router_id",
                 .names = &routers},

@@ -1,9 +1,8 @@
 /* OS::Neutron::SecurityGroup and SecurityGroupRule. */
-#include "plugins/openstack/objects.h"
-#include "plugins/openstack/schema.h"
+#include "plugins/openstack/types/types.h"
 
 #define RULE_FIELDS                                                                                \
-  {"description", TEXT},                                                                           \
+  {"description", TEXT, .constraint = "length: {max: 255}"},                                       \
       {"direction", TEXT, .fallback = "ingress", .constraint = ONE_OF("ingress, egress")},         \
       {"ethertype", TEXT, .fallback = "IPv4", .constraint = ONE_OF("IPv4, IPv6")},                 \
       {"port_range_min", INTEGER, .constraint = "range: {min: 0, max: 65535}"},                    \
@@ -22,30 +21,50 @@ static bool is_icmp(Job *job, Value *rule) {
   return strstr(text_at(job, rule, "protocol"), "icmp");
 }
 
-/* Neutron has several ways to say "any", and respells some of them. */
-static char *rule_identity(Job *job, Value *rule) {
+/* As a number, or "" for any. */
+static char *protocol_of(Job *job, Value *rule) {
+  static const char *const numbers[][2] = {
+      {"any", ""},       {"hopopt", "0"},      {"icmp", "1"},        {"igmp", "2"},
+      {"ipip", "4"},     {"tcp", "6"},         {"egp", "8"},         {"udp", "17"},
+      {"dccp", "33"},    {"ipv6-encap", "41"}, {"ipv6-route", "43"}, {"ipv6-frag", "44"},
+      {"rsvp", "46"},    {"gre", "47"},        {"esp", "50"},        {"ah", "51"},
+      {"icmpv6", "58"},  {"ipv6-icmp", "58"},  {"ipv6-nonxt", "59"}, {"ipv6-opts", "60"},
+      {"ospf", "89"},    {"vrrp", "112"},      {"pgm", "113"},       {"sctp", "132"},
+      {"udplite", "136"}};
+  const char *protocol = text_at(job, rule, "protocol");
+  for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+    if (!g_ascii_strcasecmp(protocol, numbers[i][0]))
+      protocol = numbers[i][1];
+  return g_strdup(g_str_equal(protocol, "1") && says(job, rule, "ethertype", "IPv6") ? "58"
+                                                                                     : protocol);
+}
+
+/* Neutron takes two rules for one if they let the same traffic through, however they spell it. */
+static char *traffic_of(Job *job, Value *rule) {
   const char *prefix = text_at(job, rule, "remote_ip_prefix");
   bool is_any_port =
       says(job, rule, "port_range_min", "1") && says(job, rule, "port_range_max", "65535");
-  g_autofree char *protocol = g_ascii_strdown(text_at(job, rule, "protocol"), -1);
-  bool is_icmp6 = says(job, rule, "ethertype", "IPv6") &&
-                  g_strv_contains(NAMES("icmp", "icmpv6", "ipv6-icmp", "1", "58"), protocol);
+  g_autofree char *protocol = protocol_of(job, rule);
   g_autofree char *remote = respelt(g_str_has_suffix(prefix, "/0") ? "" : prefix);
-  return g_strjoin("|", text_at(job, rule, "direction"), text_at(job, rule, "ethertype"),
-                   is_icmp6 ? "58" : protocol,
+  return g_strjoin("|", text_at(job, rule, "direction"), text_at(job, rule, "ethertype"), protocol,
                    is_any_port ? "" : text_at(job, rule, "port_range_min"),
                    is_any_port ? "" : text_at(job, rule, "port_range_max"), remote,
-                   text_at(job, rule, "remote_group_id"), text_at(job, rule, "description"), NULL);
+                   text_at(job, rule, "remote_group_id"), NULL);
 }
 
-static bool has_rule(Job *job, Value *rules, Value *rule) {
-  g_autofree char *identity = rule_identity(job, rule);
+/* The one for the same traffic, or NULL. */
+static Value *find_rule(Job *job, Value *rules, Value *rule) {
+  g_autofree char *traffic = traffic_of(job, rule);
   for (size_t i = 0; i < count(job, rules); i++) {
-    g_autofree char *other = rule_identity(job, item(job, rules, i));
-    if (g_str_equal(identity, other))
-      return true;
+    g_autofree char *other = traffic_of(job, item(job, rules, i));
+    if (g_str_equal(traffic, other))
+      return item(job, rules, i);
   }
-  return false;
+  return NULL;
+}
+
+static bool is_described_alike(Job *job, Value *rule, Value *other) {
+  return other && says(job, rule, "description", text_at(job, other, "description"));
 }
 
 /* With remote_mode remote_group_id and no group, the group is the rule's own. */
@@ -69,7 +88,7 @@ static Value *encode_rules(Job *job, Value *rules, Value *group, bool is_new) {
   }
   for (size_t i = 0; i < count(job, rules); i++) {
     Value *body = encode_rule(job, item(job, rules, i), group, is_new);
-    if (!has_rule(job, bodies, body))
+    if (!find_rule(job, bodies, body))
       bodies = appended(job, bodies, body);
   }
   return bodies;
@@ -77,25 +96,35 @@ static Value *encode_rules(Job *job, Value *rules, Value *group, bool is_new) {
 
 /* A rule with a description that the group never had is somebody's: every SecurityGroupRule has
  * one, if only its mark. */
-static bool is_surplus(Job *job, Value *rule, Value *wanted, Value *former) {
-  return !has_rule(job, wanted, rule) &&
-         (!given(job, rule, "description") || has_rule(job, former, rule));
+static bool is_groups_own(Job *job, Value *rule, Value *former) {
+  return !given(job, rule, "description") ||
+         is_described_alike(job, rule, find_rule(job, former, rule));
 }
 
+static void add_rules(Job *job, Value *rules) {
+  if (rules)
+    api_send(job, &security_group_rules,
+             (Request){"POST", .body = map_of(job, security_group_rules.many, rules, NULL)});
+}
+
+/* The new rules come first, so that a refusal costs no traffic. Only a rule whose description
+ * changes has to go before its successor. */
 static void converge_rules(Job *job, Value *group) {
   Value *real = get(job, group, "security_group_rules");
   Value *former = encode_rules(job, get(job, job->old, "rules"), group, false);
   Value *wanted = encode_rules(job, get(job, job->wanted, "rules"), group, true);
   Value *lacking = NULL;
-  for (size_t i = 0; i < count(job, real); i++)
-    if (is_surplus(job, item(job, real, i), wanted, former))
-      api_delete(job, &security_group_rules, id_of(job, item(job, real, i)));
   for (size_t i = 0; i < count(job, wanted); i++)
-    if (!has_rule(job, real, item(job, wanted, i)))
+    if (!find_rule(job, real, item(job, wanted, i)))
       lacking = appended(job, lacking, item(job, wanted, i));
-  if (lacking)
-    api_send(job, &security_group_rules,
-             (Request){"POST", .body = map_of(job, security_group_rules.many, lacking, NULL)});
+  add_rules(job, lacking);
+  for (size_t i = 0; i < count(job, real); i++) {
+    Value *rule = item(job, real, i), *successor = find_rule(job, wanted, rule);
+    if (!is_groups_own(job, rule, former) || is_described_alike(job, rule, successor))
+      continue;
+    api_delete(job, &security_group_rules, id_of(job, rule));
+    add_rules(job, successor ? appended(job, NULL, successor) : NULL);
+  }
   if (is_going(job))
     note_done(job, "rules");
   job_repeat(job);
@@ -120,16 +149,16 @@ static Value *observe_rules(Job *job, Value *rules, Value *group) {
   Value *wanted = encode_rules(job, rules, group, false);
   Value *seen = json(job, "[]");
   for (size_t i = 0; i < count(job, rules); i++)
-    if (has_rule(job, real, encode_rule(job, item(job, rules, i), group, false)))
+    if (find_rule(job, real, encode_rule(job, item(job, rules, i), group, false)))
       seen = appended(job, seen, item(job, rules, i));
   for (size_t i = 0; i < count(job, real); i++)
-    if (is_surplus(job, item(job, real, i), wanted, NULL))
+    if (!find_rule(job, wanted, item(job, real, i)) && is_groups_own(job, item(job, real, i), NULL))
       seen = appended(job, seen, decode_rule(job, item(job, real, i)));
   if (!is_same(job, seen, rules))
     return seen;
   /* No list can say that an implied egress rule is gone, but any difference brings it back. */
   for (size_t i = 0; i < count(job, wanted); i++)
-    if (!has_rule(job, real, item(job, wanted, i)))
+    if (!find_rule(job, real, item(job, wanted, i)))
       return json(job, "null");
   return rules;
 }

@@ -1,7 +1,10 @@
 /* OS::Nova::Server. */
 #include "plugins/openstack/types/server.h"
 
-enum { LONGEST_USER_DATA = 65535 / 4 * 3 }; /* Nova's limit is on the base64 */
+enum {
+  LONGEST_USER_DATA = 65535 / 4 * 3, /* Nova's limit is on the base64 */
+  LONGEST_HOST_NAME = 53,            /* which leaves room for ".novalocal" */
+};
 
 static const char *bytes_of(Job *job, Value *text, size_t *length) {
   return host->text(job->call, unmarked(job, text), HEARTH_TEXT_PLAIN, length);
@@ -49,6 +52,8 @@ static void check_user_data(Job *job) {
 static void check_server(Job *job) {
   check_disks(job);
   check_networks(job);
+  if (has(job, job->wanted, "admin_user"))
+    host->warn(job->call, "admin_user has no effect, as in Heat; make the user in user_data");
   check_user_data(job);
   if (says(job, job->wanted, "user_data_format", "SOFTWARE_CONFIG"))
     host->warn(job->call, "user_data is passed on as it is, without the settings for Heat's agent; "
@@ -104,13 +109,6 @@ static void plan_server(Job *job) {
     host->decide(job->call, "networks", HEARTH_CHANGE_DESTRUCTIVE);
 }
 
-static void check_key(Job *job) {
-  Value *name = get(job, job->wanted, "key_name");
-  if (kind_of(job, name) == HEARTH_STRING && *text_of(job, name) &&
-      !api_get(job, &keypairs, text_of(job, name)) && is_going(job))
-    fail(job, "there is no key pair with the name \"%s\"", text_of(job, name));
-}
-
 static bool any_has(Job *job, Value *list, const char *key) {
   for (size_t i = 0; i < count(job, list); i++)
     if (has(job, item(job, list, i), key))
@@ -130,84 +128,15 @@ static const char *microversion_for(Job *job, Value *body) {
 
 static Value *prepare_server(Job *job, Value *body, const char **microversion) {
   Value *groups = get(job, body, "security_groups"), *named = NULL;
-  if (*replaced_id(job)) /* which is about to give up its ports */
-    check_key(job);
   for (size_t i = 0; i < count(job, groups); i++)
     named = appended(job, named, map_of(job, "name", item(job, groups, i), NULL));
   body = with(job, body, "security_groups", named);
-  body = with(job, body, "block_device_mapping_v2", encode_disks(job));
+  body = with(job, body, "block_device_mapping_v2", encode_disks(job, get(job, body, "imageRef")));
   body = with(job, body, "networks", prepare_networks(job));
   *microversion = microversion_for(job, body);
   if (*microversion && !has(job, body, "networks"))
     body = with(job, body, "networks", string(job, "auto"));
   return body;
-}
-
-static Value *id_in(Job *job, Value *server, const char *part) {
-  return get(job, get(job, server, part), "id");
-}
-
-/* The new id of its flavor or image, if that is not the one that it has. */
-static Value *new_id_of(Job *job, Value *server, const char *part) {
-  Value *id = is_due(job, part) && id_in(job, server, part) ? encode_property(job, part) : NULL;
-  return id && !is_same(job, id, id_in(job, server, part)) ? id : NULL;
-}
-
-static void resize(Job *job, Value *server) {
-  Value *flavor = new_id_of(job, server, "flavor");
-  if (flavor && act(job, server, "resize", map_of(job, "flavorRef", flavor, NULL), NULL))
-    fail(job, "Nova has not resized it; \"openstack server event list\" tells why");
-}
-
-static void rebuild(Job *job, Value *server) {
-  Value *image = new_id_of(job, server, "image");
-  bool has_new_data =
-      has_changed(job, "user_data") && says(job, job->wanted, "user_data_update_policy", "REBUILD");
-  if (!image && !has_new_data)
-    return;
-  bool preserves = says(job, job->wanted, "image_update_policy", "REBUILD_PRESERVE_EPHEMERAL");
-  Value *arguments = map_of(job, "imageRef", image ? image : id_in(job, server, "image"),
-                            "adminPass", encode_property(job, "admin_pass"), "preserve_ephemeral",
-                            host->make_boolean(job->call, preserves), NULL);
-  if (has_new_data) {
-    Value *data = encode_property(job, "user_data");
-    arguments = with(job, arguments, "user_data", data ? data : json(job, "null"));
-  } else {
-    arguments = with(job, arguments, "personality", encode_property(job, "personality"));
-  }
-  if (!has(job, arguments, "imageRef"))
-    fail(job, "a server that boots from a volume cannot be rebuilt with new user_data");
-  if (act(job, server, "rebuild", arguments, has_new_data ? "compute 2.57" : NULL) && image)
-    fail(job, "Nova has not rebuilt it; \"openstack server event list\" tells why");
-}
-
-static void change_password(Job *job, Value *server) {
-  Value *password = has_changed(job, "admin_pass") ? encode_property(job, "admin_pass") : NULL;
-  if (password && !is_done(job, "rebuild"))
-    act(job, server, "changePassword", map_of(job, "adminPass", password, NULL), NULL);
-}
-
-static void converge_server(Job *job, Value *server) {
-  if (says(job, server, "status", "VERIFY_RESIZE")) {
-    act(job, server, "confirmResize", json(job, "null"), NULL);
-    job_wait(job, "the resize to be confirmed");
-    return;
-  }
-  new_id_of(job, server, "flavor"); /* a wrong name must fail before a port is taken away */
-  new_id_of(job, server, "image");
-  Value *name = is_due(job, "name") ? encode_property(job, "name") : NULL;
-  if (name && !is_same(job, name, get(job, server, "name")))
-    put_changes(job, server, map_of(job, "name", name, NULL));
-  put_metadata(job, server);
-  if (is_going(job) && is_due(job, "networks") && !is_done(job, "networks"))
-    converge_networks(job, server);
-  if (!is_going(job))
-    return;
-  job_count(job, "networks");
-  resize(job, server);
-  if (is_going(job))
-    rebuild(job, server);
-  change_password(job, server);
 }
 
 /* Outputs are stored, but a console's URL lets anyone in and lapses within minutes. Where Heat has
@@ -232,12 +161,40 @@ static Value *enrich_server(Job *job, Value *server) {
   return merged(job, merged(job, server, more), address_attributes(job, server));
 }
 
+/* An image's name is often given to a newer one, which is no reason to wipe the server. */
+static void keep_image(Job *job, Value *server) {
+  Value *name = given(job, job->wanted, "image"), *running = id_in(job, server, "image");
+  if (kind_of(job, name) != HEARTH_STRING || !running || g_uuid_string_is_valid(text_of(job, name)))
+    return;
+  if (!is_same(job, encode_property(job, "image"), running))
+    host->warn(job->call,
+               "it runs on the image %s, which \"%s\" no longer means; to rebuild it, give "
+               "another image's id",
+               text_of(job, running), text_of(job, name));
+  remember_id(job, &images, name, running);
+}
+
+static void import_server(Job *job, Value *server) {
+  keep_image(job, server);
+  adopt_ports(job, server);
+}
+
+/* Where Nova keeps deleted servers for a while, they keep their ports and volumes too. */
+static void force_delete(Job *job, Value *server) {
+  if (!says(job, server, "status", "SOFT_DELETED"))
+    return;
+  act(job, server, "forceDelete", json(job, "null"), NULL);
+  job_wait(job, "the server to go");
+}
+
+static bool is_server_spoilt(Job *job, Value *server) { return is_broken(job, &servers, server); }
+
 #define NO_AGENT "it is for an agent that needs a Heat service"
 
 static const Field server_fields[] = {
     NAME_FIELD,
     TAGS_FIELD,
-    METADATA_FIELD,
+    METADATA_FIELD(0),
     {"flavor", TEXT, REQUIRED | IN_PLACE, .sent_as = "flavorRef", .names = &flavors},
     {"flavor_update_policy", TEXT, SETTING, .fallback = "RESIZE",
      .constraint = ONE_OF("RESIZE, REPLACE")},
@@ -253,7 +210,7 @@ static const Field server_fields[] = {
     {"security_groups", TEXTS, UNREAD, .fallback = "[]", .names = &security_groups},
     {"block_device_mapping", LIST, LOCAL, .fields = old_disk_fields},
     {"block_device_mapping_v2", LIST, LOCAL, .fields = disk_fields},
-    {"key_name", TEXT},
+    {"key_name", TEXT, .names = &keypairs},
     {"availability_zone", TEXT, UNREAD},
     {"scheduler_hints", MAP, UNREAD},
     {"config_drive", BOOLEAN, UNREAD},
@@ -261,7 +218,7 @@ static const Field server_fields[] = {
     {"personality", MAP, UNREAD, .fallback = "{}", .encode = encode_files},
     {"admin_pass", TEXT, IN_PLACE | UNREAD | SECRET, .sent_as = "adminPass",
      .encode = encode_password},
-    {"admin_user", TEXT, .refused = "make the user in user_data"},
+    {"admin_user", TEXT, SETTING},
     {"reservation_id", TEXT, .refused = "Nova does not take it; see scheduler_hints"},
     {"software_config_transport", TEXT, .refused = NO_AGENT},
     {"deployment_swift_data", MAP, .refused = NO_AGENT},
@@ -276,12 +233,15 @@ const Kind server_kind = {
                              {"instance_name", STABLE, "OS-EXT-SRV-ATTR:instance_name"},
                              {"accessIPv4"}, {"accessIPv6"}, {"tags"}, {"console_urls", STABLE}),
     .after = NAMES("OS::Neutron::Subnet", "OS::Neutron::RouterInterface"),
+    .longest_name = LONGEST_HOST_NAME,
     .check = check_server,
     .plan = plan_server,
-    .check_names = check_key,
     .prepare = prepare_server,
     .converge = converge_server,
     .enrich = enrich_server,
-    .own_ports = server_own_ports,
-    .is_spoilt = is_broken,
+    .parts = server_own_ports,
+    .parts_in = &ports,
+    .imported = import_server,
+    .deleting = force_delete,
+    .is_spoilt = is_server_spoilt,
 };

@@ -1,13 +1,16 @@
 /* The parts of OS::Nova::Server. */
 #pragma once
 
-#include "plugins/openstack/objects.h"
-#include "plugins/openstack/schema.h"
+#include "plugins/openstack/types/types.h"
+
+/* server_update.c */
+Value *id_in(Job *job, Value *server, const char *part); /* "flavor" or "image" */
+void converge_server(Job *job, Value *server);
 
 /* server_disks.c */
 extern const Field disk_fields[], old_disk_fields[];
 void check_disks(Job *job);
-Value *encode_disks(Job *job); /* for block_device_mapping_v2, or NULL */
+Value *encode_disks(Job *job, Value *image); /* for block_device_mapping_v2, or NULL */
 
 /* server_nics.c */
 extern const Field nic_fields[];
@@ -20,6 +23,8 @@ Value *server_ports(Job *job, Value *server); /* in the order of its networks */
 Value *prepare_networks(Job *job);
 void converge_networks(Job *job, Value *server);
 Value *server_own_ports(Job *job);
+/* In an import: the ports that a create would have made become its own. */
+void adopt_ports(Job *job, Value *server);
 
 /* server_addresses.c: the attributes addresses, networks and first_address. */
 Value *address_attributes(Job *job, Value *server);

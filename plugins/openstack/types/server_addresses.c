@@ -10,7 +10,7 @@ static Value *describe(Job *job, Value *port, Value *address, const char *type) 
 
 static Value *addresses_of(Job *job, Value *port) {
   Value *fixed = get(job, port, "fixed_ips");
-  Value *floating = api_list(job, &floating_ips, "port_id", id_of(job, port));
+  Value *floating = api_list_optional(job, &floating_ips, "port_id", id_of(job, port));
   Value *where = map_of(job, "port", get(job, port, "id"), "subnets", get(job, port, "subnets"),
                         "network", get(job, port, "network"), NULL);
   Value *found = NULL;
@@ -38,6 +38,7 @@ static Value *file_under(Job *job, Value *map, Value *port, Value *entry) {
 Value *address_attributes(Job *job, Value *server) {
   Value *attached = server_ports(job, server);
   Value *detailed = map_of(job, NULL), *plain = detailed, *first = NULL;
+  const char *last_name = "";
   for (size_t i = 0; i < count(job, attached); i++) {
     Value *port = enrich_port(job, item(job, attached, i));
     Value *addresses = addresses_of(job, port);
@@ -45,7 +46,11 @@ Value *address_attributes(Job *job, Value *server) {
       Value *address = get(job, item(job, addresses, j), "addr");
       detailed = file_under(job, detailed, port, item(job, addresses, j));
       plain = file_under(job, plain, port, address);
-      first = first ? first : address;
+      const char *name = text_at(job, get(job, port, "network"), "name");
+      if (!first || strcmp(name, last_name) > 0) { /* as in Heat */
+        first = address;
+        last_name = name;
+      }
     }
   }
   return map_of(job, "ports", attached, "addresses", detailed, "networks", plain, "first_address",

@@ -20,7 +20,7 @@ const Field disk_fields[] = {
     {"device_type", TEXT, .constraint = ONE_OF("cdrom, disk")},
     {"disk_bus", TEXT, .constraint = ONE_OF("ide, lame_bus, sata, scsi, usb, virtio")},
     {"boot_index", INTEGER},
-    {"volume_type", TEXT},
+    {"volume_type", TEXT, .names = &volume_types},
     {0}};
 
 static bool may_boot(Job *job, Value *disk) {
@@ -75,7 +75,7 @@ static Value *encode_disk(Job *job, Value *disk) {
 }
 
 /* In the older form, a server boots from the device vda. */
-Value *encode_disks(Job *job) {
+Value *encode_disks(Job *job, Value *image) {
   Value *old = get(job, job->wanted, "block_device_mapping");
   Value *disks = get(job, job->wanted, "block_device_mapping_v2");
   Value *encoded = NULL;
@@ -86,5 +86,10 @@ Value *encode_disks(Job *job) {
   }
   for (size_t i = 0; i < count(job, disks); i++)
     encoded = appended(job, encoded, encode_disk(job, item(job, disks, i)));
-  return encoded;
+  if (!encoded || !image || find_by(job, encoded, "boot_index", "0"))
+    return encoded;
+  /* Once there are mappings, Nova boots only from what is among them. */
+  Value *root = json(job, "{\"source_type\": \"image\", \"destination_type\": \"local\", "
+                          "\"boot_index\": 0, \"delete_on_termination\": true}");
+  return appended(job, encoded, with(job, root, "uuid", image));
 }

@@ -1,5 +1,5 @@
 /* OS::Nova::ServerGroup. */
-#include "plugins/openstack/schema.h"
+#include "plugins/openstack/types/types.h"
 
 static void check_group(Job *job) {
   Value *policies = get(job, job->wanted, "policies");

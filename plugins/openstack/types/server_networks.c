@@ -2,7 +2,33 @@
 #include "plugins/openstack/types/server.h"
 #include "plugins/openstack/types/server_nics.h"
 
-Value *server_own_ports(Job *job) { return api_list(job, &ports, "description", own_mark(job)); }
+static bool needs_own_port(Job *job, Value *nic) {
+  return !has(job, nic, "port") &&
+         (has(job, nic, "subnet") || has(job, nic, "port_extra_properties"));
+}
+
+/* An import changes nothing in the cloud, so these are noted instead of marked. */
+void adopt_ports(Job *job, Value *server) {
+  Value *nics = nics_of(job, get(job, job->wanted, "networks"), false);
+  Value *claims = claim(job, attached_to(job, id_of(job, server)), nics, NULL);
+  Value *adopted = NULL;
+  for (size_t i = 0; i < count(job, claims); i++)
+    if (needs_own_port(job, item(job, nics, i)) && has(job, item(job, claims, i), "id"))
+      adopted = appended(job, adopted, get(job, item(job, claims, i), "id"));
+  job->state = with(job, job->state, "ports", adopted);
+}
+
+Value *server_own_ports(Job *job) {
+  Value *own = api_list(job, &ports, "description", own_mark(job));
+  Value *adopted = get(job, job->state, "ports");
+  const char *server = text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID));
+  for (size_t i = 0; i < count(job, adopted); i++) {
+    Value *port = api_get(job, &ports, text_of(job, item(job, adopted, i)));
+    if (!given(job, port, "device_id") || says(job, port, "device_id", server))
+      own = appended(job, own, port);
+  }
+  return own;
+}
 
 static void detach(Job *job, Value *port) {
   const char *path = print(job, "os-interface/%s", escaped(job, id_of(job, port)));
@@ -11,9 +37,29 @@ static void detach(Job *job, Value *port) {
                      .tolerates = MAY_BE_GONE | MAY_BE_BUSY, .deed = path});
 }
 
-static const char *own_port_name(Job *job) {
-  return print(job, "%s-%s-port", text_of(job, field_of(job, HEARTH_FIELD_STACK_NAME)),
-               text_of(job, field_of(job, HEARTH_FIELD_NAME)));
+static Value *network_of(Job *job, Value *nic) {
+  Value *network = get(job, nic, "network");
+  if (!network)
+    network = get(job, api_get(job, &subnets, text_at(job, nic, "subnet")), "network_id");
+  if (!network && is_going(job))
+    fail(job, "there is no subnet with the id %s", text_at(job, nic, "subnet"));
+  return network;
+}
+
+static const char *own_port_name(Job *job) { return generated_name(job, "-port", 0); }
+
+/* Those that were made for an earlier server of this resource, by us or by Heat. */
+static Value *add_idle_ports(Job *job, Value *found, Value *nic) {
+  const char *heats = print(job, "%s-port-", text_of(job, field_of(job, HEARTH_FIELD_NAME)));
+  Value *holders = api_list(job, &ports, "network_id", text_of(job, network_of(job, nic)));
+  for (size_t i = 0; i < count(job, holders); i++) {
+    Value *port = item(job, holders, i);
+    bool was_made = (says(job, port, "name", own_port_name(job)) && is_marked(job, port)) ||
+                    g_str_has_prefix(text_at(job, port, "name"), heats);
+    if (was_made && !given(job, port, "device_id") && !find_by(job, found, "id", id_of(job, port)))
+      found = appended(job, found, port);
+  }
+  return found;
 }
 
 /* The server that this one replaces is still there, and gives up the ports and addresses that are
@@ -22,12 +68,10 @@ static void take_from_replaced(Job *job, Value *nics) {
   if (!*replaced_id(job))
     return;
   Value *held = attached_to(job, replaced_id(job));
-  Value *namesakes = api_list(job, &ports, "name", own_port_name(job));
   bool is_detaching = false;
-  for (size_t i = 0; i < count(job, namesakes); i++)
-    if (!given(job, item(job, namesakes, i), "device_id") &&
-        is_marked(job, item(job, namesakes, i)))
-      held = appended(job, held, item(job, namesakes, i));
+  for (size_t i = 0; i < count(job, nics); i++)
+    if (has(job, item(job, nics, i), "fixed_ip"))
+      held = add_idle_ports(job, held, item(job, nics, i));
   for (size_t i = 0; i < count(job, held); i++)
     for (size_t j = 0; j < count(job, nics); j++) {
       Value *port = item(job, held, i), *nic = item(job, nics, j);
@@ -44,12 +88,8 @@ static void take_from_replaced(Job *job, Value *nics) {
 }
 
 static Value *make_port(Job *job, Value *nic) {
-  Value *network = get(job, nic, "network");
+  Value *network = network_of(job, nic);
   Value *groups = encode_property(job, "security_groups");
-  if (!network)
-    network = get(job, api_get(job, &subnets, text_at(job, nic, "subnet")), "network_id");
-  if (!network && is_going(job))
-    fail(job, "there is no subnet with the id %s", text_at(job, nic, "subnet"));
   Value *body =
       map_of(job, "network_id", network, "name", string(job, own_port_name(job)), "fixed_ips",
              fixed_ips_of(job, nic), "security_groups", count(job, groups) ? groups : NULL, NULL);
@@ -70,7 +110,7 @@ Value *prepare_networks(Job *job) {
   take_from_replaced(job, nics);
   for (size_t i = 0; is_going(job) && i < count(job, nics); i++) {
     Value *nic = item(job, nics, i), *port = get(job, nic, "port");
-    if (!port && (has(job, nic, "subnet") || has(job, nic, "port_extra_properties"))) {
+    if (needs_own_port(job, nic)) {
       leave_trace(job);
       port = make_port(job, nic);
     }
@@ -110,16 +150,16 @@ static void release_floating_ips(Job *job, Value *former, Value *nics, Value *at
     if (*id && !find_by(job, nics, "floating_ip", id) &&
         find_by(job, attached, "id",
                 text_at(job, floating_ip_of(job, item(job, former, i)), "port_id")))
-      api_put(job, &floating_ips, id, json(job, "{\"port_id\": null}"));
+      api_update(job, &floating_ips, id, json(job, "{\"port_id\": null}"));
   }
 }
 
 static void lead_floating_ip(Job *job, Value *port, Value *nic) {
   if (has(job, nic, "floating_ip") &&
       !says(job, floating_ip_of(job, nic), "port_id", id_of(job, port)))
-    api_put(job, &floating_ips, text_at(job, nic, "floating_ip"),
-            map_of(job, "port_id", get(job, port, "id"), "fixed_ip_address",
-                   get(job, nic, "fixed_ip"), NULL));
+    api_update(job, &floating_ips, text_at(job, nic, "floating_ip"),
+               map_of(job, "port_id", get(job, port, "id"), "fixed_ip_address",
+                      get(job, nic, "fixed_ip"), NULL));
 }
 
 static bool is_dressed_alike(Job *job, Value *nic, Value *other) {

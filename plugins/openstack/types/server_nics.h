@@ -2,7 +2,7 @@
  * makes and deletes, or one that we make, mark and delete because Nova cannot make its like. */
 #pragma once
 
-#include "plugins/openstack/kind.h"
+#include "plugins/openstack/types/types.h"
 
 /* With ids for names. An empty nic leaves the choice of a network to Nova. */
 Value *nics_of(Job *job, Value *networks_property, bool is_new);

@@ -1,10 +1,23 @@
-/* OS::Cinder::Volume and VolumeAttachment. */
-#include "plugins/openstack/objects.h"
-#include "plugins/openstack/schema.h"
+/* OS::Cinder::Volume. */
+#include "plugins/openstack/types/types.h"
 
 static void check_volume(Job *job) {
   at_least_one(job, job->wanted, NAMES("size", "snapshot_id", "source_volid"));
   at_most_one(job, job->wanted, NAMES("image", "snapshot_id", "source_volid"));
+}
+
+/* Cinder changes the mode only of a volume that is not attached. */
+static void plan_mode(Job *job) {
+  Value *wanted = get(job, job->wanted, "read_only");
+  if (kind_of(job, wanted) != HEARTH_UNKNOWN &&
+      is_true_at(job, job->wanted, "read_only") == is_true_at(job, job->old, "read_only"))
+    return;
+  Value *volume = api_get(job, &volumes, text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)));
+  size_t attachments = count(job, get(job, volume, "attachments"));
+  if (attachments > 1)
+    fail(job, "read_only cannot change while several servers have the volume");
+  if (attachments)
+    host->decide(job->call, "read_only", HEARTH_CHANGE_DESTRUCTIVE);
 }
 
 static void plan_volume(Job *job) {
@@ -13,17 +26,18 @@ static void plan_volume(Job *job) {
       !has_changed(job, "source_volid"))
     fail(job, "a volume cannot shrink, here from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT " GB",
          before, after);
+  if (has_changed(job, "read_only"))
+    plan_mode(job);
 }
 
 /* Cinder keeps the volume's mode among the user's metadata. */
 static Value *enrich_volume(Job *job, Value *volume) {
   Value *all = get(job, volume, "metadata");
-  Value *own = with(job, with(job, all, "readonly", NULL), "attached_mode", NULL);
   Value *type = given(job, job->wanted, "volume_type") ? given(job, volume, "volume_type") : NULL;
   return merged(job,
                 with(job, volume, "description",
                      is_marked(job, volume) ? NULL : get(job, volume, "description")),
-                map_of(job, "metadata", own, "metadata_values", all, "metadata_text",
+                map_of(job, "metadata_text",
                        string(job, host->text(job->call, all, HEARTH_TEXT_JSON, NULL)), "read_only",
                        host->make_boolean(job->call, says(job, all, "readonly", "True")),
                        "volume_type_id", type ? resolve(job, &volume_types, type, false) : NULL,
@@ -34,6 +48,35 @@ static Value *enrich_volume(Job *job, Value *volume) {
 static void change(Job *job, Value *volume, const char *action, Value *arguments) {
   if (act(job, volume, action, arguments, "volume 3.42")) /* from which on it may be in use */
     fail(job, "Cinder took %s, but has not carried it out", action);
+}
+
+/* Where it was attached is stored first, so that even the next run can put it back. */
+static void converge_mode(Job *job, Value *volume) {
+  const Link *link = volume_attachment_kind.link;
+  Value *read_only = is_due(job, "read_only") ? encode_property(job, "read_only") : NULL;
+  bool differs = read_only && !is_same(job, read_only, get(job, volume, "read_only"));
+  Value *attachment = item(job, get(job, volume, "attachments"), 0);
+  if (differs && attachment && !has_changed(job, "read_only")) { /* the preview has not shown it */
+    host->warn(job->call,
+               "its mode is not the template's; with --refresh, it is detached to set that");
+    differs = false;
+  }
+  if (differs && attachment && !has(job, job->state, "detached")) {
+    job->state =
+        with(job, job->state, "detached",
+             map_of(job, "server", get(job, attachment, "server_id"), "volumeId",
+                    get(job, volume, "id"), "device", get(job, attachment, "device"), NULL));
+    job_record(job);
+  }
+  Value *ends = get(job, job->state, "detached");
+  if (differs && ends)
+    ensure_parted(job, link, ends);
+  if (differs && is_going(job))
+    change(job, volume, "os-update_readonly_flag", map_of(job, "readonly", read_only, NULL));
+  if (ends && is_going(job))
+    ensure_joined(job, link, ends);
+  if (ends && is_going(job))
+    job->state = with(job, job->state, "detached", NULL);
 }
 
 static void converge_volume(Job *job, Value *object) {
@@ -49,11 +92,8 @@ static void converge_volume(Job *job, Value *object) {
   if (is_going(job) && integer_at(job, changes, "size") > integer_at(job, volume, "size"))
     change(job, volume, "os-extend", map_of(job, "new_size", get(job, changes, "size"), NULL));
   put_metadata(job, volume);
-  /* New metadata takes the place of the mode too. */
-  bool is_mode_due = is_due(job, "read_only") || is_due(job, "metadata");
-  Value *read_only = is_mode_due ? encode_property(job, "read_only") : NULL;
-  if (is_going(job) && read_only && !is_same(job, read_only, get(job, volume, "read_only")))
-    change(job, volume, "os-update_readonly_flag", map_of(job, "readonly", read_only, NULL));
+  if (is_going(job))
+    converge_mode(job, volume);
 }
 
 const Kind volume_kind = {
@@ -61,7 +101,7 @@ const Kind volume_kind = {
     .summary = "A disk that outlasts servers",
     .collection = &volumes,
     .fields = FIELDS(
-        NAME_FIELD, METADATA_FIELD,
+        NAME_FIELD, METADATA_FIELD(AT_LEAST),
         {"description", TEXT, IN_PLACE, .read_as = "own_description", .cleared = "\"\""},
         {"size", INTEGER, IN_PLACE, .constraint = "range: {min: 1}"},
         {"volume_type", TEXT, IN_PLACE, .read_as = "volume_type_id", .names = &volume_types},
@@ -71,59 +111,15 @@ const Kind volume_kind = {
         {"scheduler_hints", MAP, UNREAD},
         {"backup_id", TEXT, .refused = "restore the backup, and import that volume"},
         {"multiattach", BOOLEAN, .refused = "Cinder takes this from the volume_type"}),
-    .attributes =
-        ATTRIBUTES({"availability_zone", STABLE}, {"size", AS_TEXT}, {"snapshot_id", STABLE},
-                   {"display_name", .key = "name"}, {"display_description", .key = "description"},
-                   {"volume_type"}, {"metadata", .key = "metadata_text"}, {"metadata_values"},
-                   {"source_volid", STABLE}, {"status"}, {"created_at", STABLE}, {"bootable"},
-                   {"encrypted", AS_TEXT}, {"attachments", AS_TEXT},
-                   {"attachments_list", .key = "attachments"}, {"multiattach", AS_TEXT}),
+    .attributes = ATTRIBUTES(
+        {"availability_zone", STABLE}, {"size", AS_TEXT}, {"snapshot_id", STABLE},
+        {"display_name", .key = "name"}, {"display_description", .key = "description"},
+        {"volume_type"}, {"metadata", .key = "metadata_text"},
+        {"metadata_values", .key = "metadata"}, {"source_volid", STABLE}, {"status"},
+        {"created_at", STABLE}, {"bootable"}, {"encrypted", AS_TEXT}, {"attachments", AS_TEXT},
+        {"attachments_list", .key = "attachments"}, {"multiattach", AS_TEXT}),
     .check = check_volume,
     .plan = plan_volume,
     .converge = converge_volume,
     .enrich = enrich_volume,
-};
-
-static const char *attachment_path(Job *job, Value *ends) {
-  return print(job, "os-volume_attachments/%s", escaped(job, text_at(job, ends, "volumeId")));
-}
-
-/* Nova knows of an attachment first, and forgets it last. */
-static bool is_attached(Job *job, Value *ends) {
-  const char *server = text_at(job, ends, "server");
-  bool is_known =
-      api_send(job, &servers,
-               (Request){"GET", server, attachment_path(job, ends), .tolerates = MAY_BE_GONE});
-  Value *volume = job->is_reading ? NULL : api_get(job, &volumes, text_at(job, ends, "volumeId"));
-  bool is_listed = find_by(job, get(job, volume, "attachments"), "server_id", server);
-  if (is_known && is_broken(job, volume) && is_done(job, "join"))
-    fail(job, "the volume is in the state %s", text_at(job, volume, "status"));
-  else if (is_busy(job, volume) || (volume && is_known && !is_listed && !is_broken(job, volume)))
-    job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
-  return is_known;
-}
-
-static void attach(Job *job, Value *ends) {
-  api_send(job, &servers,
-           (Request){"POST", text_at(job, ends, "server"), "os-volume_attachments",
-                     map_of(job, "volumeAttachment", with(job, ends, "server", NULL), NULL),
-                     MULTIATTACH, MAY_BE_BUSY | MAY_BE_LOST, "join"});
-}
-
-static void detach(Job *job, Value *ends) {
-  api_send(job, &servers,
-           (Request){"DELETE", text_at(job, ends, "server"), attachment_path(job, ends),
-                     .tolerates = MAY_BE_GONE | MAY_BE_BUSY, .deed = "part"});
-}
-
-const Kind volume_attachment_kind = {
-    .name = "OS::Cinder::VolumeAttachment",
-    .summary = "Attaches a volume to a server",
-    .link =
-        &(const Link){"server", "volumeId", .holds = is_attached, .join = attach, .part = detach},
-    .fields = FIELDS(
-        {"instance_uuid", TEXT, REQUIRED | DESTRUCTIVE, .sent_as = "server"},
-        {"volume_id", TEXT, REQUIRED | DESTRUCTIVE, .sent_as = "volumeId", .names = &volumes},
-        {"mountpoint", TEXT, DESTRUCTIVE, .sent_as = "device"}),
-    .goes_first = true,
 };

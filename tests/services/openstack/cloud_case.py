@@ -16,8 +16,8 @@ from harness import HearthCase
 CLOUD = Path(os.environ["REFERENCE_CLOUD"])
 BASE_PORT = int((CLOUD / "seeded").read_text())
 PASSWORD = (CLOUD / "password").read_text().strip()
-KEYSTONE, GLANCE, NOVA, NEUTRON, CINDER = (BASE_PORT + offset for offset in (0, 1, 3, 4, 5))
-ROOTS = {KEYSTONE: "/v3", GLANCE: "/v2", NOVA: "/v2.1", NEUTRON: "/v2.0", CINDER: "/v3/{project}"}
+KEYSTONE, GLANCE, NOVA, NEUTRON, CINDER, HEAT = (BASE_PORT + each for each in (0, 1, 3, 4, 5, 6))
+ROOTS = {KEYSTONE: "/v3", GLANCE: "/v2", NOVA: "/v2.1", NEUTRON: "/v2.0", CINDER: "/v3/{project}", HEAT: "/v1/{project}"}
 
 
 def exchange(port, method, path, body, headers):
@@ -39,7 +39,7 @@ class Login:
         named = {"name": name, "domain": {"id": "default"}}
         identity = {"methods": ["password"], "password": {"user": {**named, "password": PASSWORD}}}
         request = json.dumps({"auth": {"identity": identity, "scope": {"project": named}}})
-        self.headers = {"Content-Type": "application/json"}
+        self.headers = {"Content-Type": "application/json", "Accept": "application/json"}
         answer, body = exchange(KEYSTONE, "POST", "/v3/auth/tokens", request, self.headers)
         token = json.loads(body)["token"]
         self.project, self.user = token["project"]["id"], token["user"]["id"]
@@ -56,7 +56,7 @@ class Login:
         root = ROOTS[service].format(project=self.project)
         answer, text = exchange(service, method, f"{root}/{path}", body, headers)
         assert answer.status < 300, f"{method} {path}: {answer.status} {text}"
-        return json.loads(text) if text.strip() else None
+        return json.loads(text) if text.startswith(b"{") else None
 
     def get(self, service, path):
         """The object or list that the answer wraps."""
@@ -128,16 +128,25 @@ class CloudCase(HearthCase):
     def setUp(self):
         super().setUp()
         self.admin = Login("admin")
+        self.env = {name: text for name, text in self.env.items() if not name.startswith("OS_")}
+        self.env.update(OS_CLOUD="test", HOME=str(self.folder), XDG_CONFIG_HOME=str(self.folder))
+        self.enter_project(self.role)
+
+    def enter_project(self, role_name):
         self.name = f"test-{uuid.uuid4().hex[:8]}"
         project = self.admin.make(KEYSTONE, "projects", "project", name=self.name)
         user = self.admin.make(KEYSTONE, "users", "user", name=self.name, password=PASSWORD)
-        (role,) = self.admin.get(KEYSTONE, f"roles?name={self.role}")
+        (role,) = self.admin.get(KEYSTONE, f"roles?name={role_name}")
         grant = f"projects/{project['id']}/users/{user['id']}/roles/{role['id']}"
         self.admin.send(KEYSTONE, "PUT", grant)
         self.api = Login(self.name)
-        self.env = {name: text for name, text in self.env.items() if not name.startswith("OS_")}
-        self.env.update(OS_CLOUD="test", HOME=str(self.folder), XDG_CONFIG_HOME=str(self.folder))
         self.describe_cloud()
+
+    def add_image(self, name):
+        fields = {"name": name, "disk_format": "raw", "container_format": "bare"}
+        image = self.api.send(GLANCE, "POST", "images", fields)["id"]
+        self.api.send(GLANCE, "PUT", f"images/{image}/file", b"not a real disk")
+        return image
 
     def describe_cloud(self, **settings):
         auth = {

@@ -2,7 +2,7 @@
 
 import base64
 
-from cloud_case import CINDER, GLANCE, NEUTRON, NOVA, CloudCase, attr, present, ref
+from cloud_case import CINDER, NEUTRON, NOVA, CloudCase, attr, present, ref
 
 NETWORK = {
     "net": ("Neutron::Net", {"name": "inner"}),
@@ -20,12 +20,6 @@ class Servers(CloudCase):
     def user_data(self, server):
         shown = self.admin.get(NOVA, f"servers/{server}")
         return base64.b64decode(shown["OS-EXT-SRV-ATTR:user_data"]).decode()
-
-    def add_image(self, name):
-        fields = {"name": name, "disk_format": "raw", "container_format": "bare"}
-        image = self.api.send(GLANCE, "POST", "images", fields)["id"]
-        self.api.send(GLANCE, "PUT", f"images/{image}/file", b"not a real disk")
-        return image
 
     def test_a_server_is_changed_in_place_and_then_replaced(self):
         def deploy(action, **properties):

@@ -1,0 +1,32 @@
+#include "plugins/openstack/services/services.h"
+#include "plugins/openstack/values.h"
+
+static bool says_gone(Job *job, Value *body) { return has(job, body, "itemNotFound"); }
+
+static const Service cinder = {"Cinder",
+                               NAMES("block-storage", "volumev3", "block-store"),
+                               "v3",
+                               "volume 3.0",
+                               LISTS_VERSIONS | PROJECT_IN_URL,
+                               .says_gone = says_gone};
+
+const Collection snapshots = {&cinder, "snapshot", "snapshots", "snapshot", "snapshots", FILTERS};
+
+const Collection volume_types = {&cinder,       "volume type",  "types",
+                                 "volume_type", "volume_types", .links = "volume_type_links"};
+
+/* "reserved" is not busy: a volume rests in it while its server is shelved. */
+const Collection volumes = {
+    &cinder,
+    "volume",
+    "volumes",
+    "volume",
+    "volumes",
+    FILTERS | DESCRIBED | LINGERS | DELETES_CALM,
+    .states = {NAMES("creating", "downloading", "uploading", "extending", "retyping", "attaching",
+                     "detaching", "deleting", "backing-up", "restoring-backup"),
+               NAMES("error", "error_deleting", "error_extending", "error_restoring",
+                     "error_managing", "error_backing-up"),
+               NAMES("deleted")},
+    .listing = "volumes/detail",
+    .hints = "OS-SCH-HNT:scheduler_hints"};

@@ -1,0 +1,35 @@
+#include "plugins/openstack/services/services.h"
+#include "plugins/openstack/values.h"
+
+/* HTTPNotFound is its word for a path that it does not know. */
+static bool says_gone(Job *job, Value *body) {
+  const char *type = text_at(job, get(job, body, "NeutronError"), "type");
+  return (strstr(type, "NotFound") && !g_str_equal(type, "HTTPNotFound")) ||
+         has(job, body, "itemNotFound");
+}
+
+static const Service neutron = {"Neutron", NAMES("network"), "v2.0",
+                                NULL,      FILTERS_ALL,      .says_gone = says_gone};
+
+#define USUAL(noun, path, one, traits)                                                             \
+  {                                                                                                \
+    &neutron, noun, path, one, one "s", DESCRIBED | (traits), { NAMES("BUILD"), NAMES("ERROR") }   \
+  }
+
+const Collection floating_ips = USUAL("floating IP", "floatingips", "floatingip", 0);
+const Collection networks = USUAL("network", "networks", "network", 0);
+const Collection ports = USUAL("port", "ports", "port", 0);
+const Collection routers = USUAL("router", "routers", "router", 0);
+const Collection security_groups =
+    USUAL("security group", "security-groups", "security_group", OWN_PROJECT);
+const Collection security_group_rules =
+    USUAL("security group rule", "security-group-rules", "security_group_rule", 0);
+const Collection segments = USUAL("segment", "segments", "segment", MAY_BE_HIDDEN);
+const Collection subnet_pools = USUAL("subnet pool", "subnetpools", "subnetpool", MAY_BE_HIDDEN);
+const Collection subnets = USUAL("subnet", "subnets", "subnet", MAY_BE_HIDDEN);
+
+const Collection qos_policies = {&neutron, "QoS policy", "qos/policies",
+                                 "policy", "policies",   DESCRIBED | MAY_BE_HIDDEN};
+const Collection qos_bandwidth_limits = {&neutron, "bandwidth limit",
+                                         "qos/policies/{policy}/bandwidth_limit_rules",
+                                         "bandwidth_limit_rule", "bandwidth_limit_rules"};

@@ -1,0 +1,33 @@
+#include "plugins/openstack/services/services.h"
+#include "plugins/openstack/values.h"
+
+static bool says_gone(Job *job, Value *body) { return has(job, body, "itemNotFound"); }
+
+/* 2.26 has descriptions and tags, and still shows a flavor's id and makes keys. */
+static const Service nova = {"Nova",         NAMES("compute"), "v2.1",
+                             "compute 2.26", LISTS_VERSIONS,   .says_gone = says_gone};
+
+#define AS_HEAT_SHOWS "compute latest"
+
+const Collection flavors = {&nova, "flavor", "flavors", "flavor", "flavors", ANY_ID};
+
+const Collection keypairs = {&nova,           "key pair", "os-keypairs",
+                             "keypair",       "keypairs", ANY_ID | PER_USER | WRAPS_ITEMS,
+                             .id_key = "name"};
+
+const Collection server_groups = {
+    &nova,           "server group",  "os-server-groups",       "server_group",
+    "server_groups", PAGES_BY_OFFSET, .shown_in = AS_HEAT_SHOWS};
+
+const Collection servers = {&nova,
+                            "server",
+                            "servers",
+                            "server",
+                            "servers",
+                            DESCRIBED | LINGERS,
+                            .states = {NAMES("BUILD"), NAMES("ERROR", "SOFT_DELETED"),
+                                       NAMES("DELETED"), .task = "OS-EXT-STS:task_state"},
+                            .listing = "servers/detail",
+                            .hints = "os:scheduler_hints",
+                            .shown_in = AS_HEAT_SHOWS,
+                            .unshown = "OS-EXT-SRV-ATTR:user_data"};
