@@ -97,9 +97,7 @@ Value *api_get(Job *job, const Collection *collection, const char *id) {
 }
 
 /* Only the link's query is used: the token must not follow it to another host. */
-static const char *next_query(Job *job, const Collection *collection, Value *page, size_t so_far) {
-  if (collection->traits & PAGES_BY_OFFSET)
-    return print(job, "?offset=%zu", so_far);
+static const char *next_query(Job *job, const Collection *collection, Value *page) {
   Value *links = get(
       job, page, collection->links ? collection->links : print(job, "%s_links", collection->many));
   Value *link =
@@ -124,22 +122,23 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
   const char *path =
       with_parents(job, collection->listing ? collection->listing : collection->path);
   const char *query = first_query(job, collection, key, text);
-  Value *previous = NULL;
-  for (size_t so_far = 0; query && g_hash_table_add(asked, (gpointer)query);) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  while (query && g_hash_table_add(asked, (gpointer)query)) {
     Value *page = send_to(job, collection->service, print(job, "%s%s", path, query),
                           &(Request){.method = "GET", .tolerates = tolerates});
     Value *listed = page ? expected(job, collection, get(job, page, collection->many)) : NULL;
-    if ((collection->traits & PAGES_BY_OFFSET) && is_same(job, listed, previous))
-      listed = NULL; /* the offset was ignored */
+    guint before = g_hash_table_size(seen);
     for (size_t i = 0; i < count(job, listed); i++) {
       Value *object = item(job, listed, i);
       if (collection->traits & WRAPS_ITEMS)
         object = get(job, object, collection->one);
-      if (object && (!key || says(job, object, key, text)))
+      if (object && g_hash_table_add(seen, (gpointer)text_at(job, object, id_key(collection))) &&
+          (!key || says(job, object, key, text)))
         g_ptr_array_add(objects, (gpointer)object);
     }
-    so_far += count(job, previous = listed);
-    query = count(job, listed) ? next_query(job, collection, page, so_far) : NULL;
+    query = count(job, listed) ? next_query(job, collection, page) : NULL;
+    if (!query && (collection->traits & PAGES_BY_OFFSET) && g_hash_table_size(seen) > before)
+      query = print(job, "?offset=%u", g_hash_table_size(seen));
   }
   if (query)
     fail(job, "%s's pages of %s go round in a circle", collection->service->title, path);

@@ -2,7 +2,7 @@
 
 #include "plugins/openstack/values.h"
 
-enum { TRUST_SECONDS = 60 }; /* each walk of one command checks the names again */
+enum { CACHE_SECONDS = 60 };
 
 static Value *with_name(Job *job, const Collection *collection, const char *name) {
   Value *listed = api_list(job, collection, "name", name);
@@ -51,6 +51,41 @@ void remember_id(Job *job, const Collection *collection, Value *name, Value *id)
   job->state = with(job, job->state, "names", kept);
 }
 
+/* What has been found lately, for the later walks of the same command. */
+static GMutex cache_lock;
+static GHashTable *cache;
+static gint64 cache_expiry;
+
+static GHashTable *fresh_cache(void) {
+  if (g_get_monotonic_time() >= cache_expiry) {
+    g_clear_pointer(&cache, g_hash_table_unref);
+    cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    cache_expiry = g_get_monotonic_time() + CACHE_SECONDS * G_TIME_SPAN_SECOND;
+  }
+  return cache;
+}
+
+/* "" stands for nothing. */
+static void cache_put(const char *key, const char *id) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&cache_lock);
+  g_hash_table_insert(fresh_cache(), g_strdup(key), *id ? g_strdup(id) : NULL);
+}
+
+static Value *cache_get(Job *job, const char *key) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&cache_lock);
+  return string(job, g_hash_table_lookup(fresh_cache(), key));
+}
+
+static const char *cache_key(Job *job, const Collection *collection, Value *name,
+                             const char *resource) {
+  return print(job, "%s %s/%s", text_of(job, host->binding(job->call)), resource,
+               memory_key(job, collection, name));
+}
+
+static const char *own_cache_key(Job *job, const Collection *collection, Value *name) {
+  return cache_key(job, collection, name, text_of(job, field_of(job, HEARTH_FIELD_NAME)));
+}
+
 Value *resolve(Job *job, const Collection *collection, Value *name, bool is_new) {
   if (g_uuid_string_is_valid(text_of(job, name)))
     return name;
@@ -58,32 +93,25 @@ Value *resolve(Job *job, const Collection *collection, Value *name, bool is_new)
   Value *id = remembered_id(job, collection, name);
   if (id && (!is_new || is_done(job, key)))
     return id;
-  if (!(id = get(job, look_up(job, collection, text_of(job, name)), id_key(collection))))
+  id = is_new ? cache_get(job, own_cache_key(job, collection, name)) : NULL;
+  if (!id && !(id = get(job, look_up(job, collection, text_of(job, name)), id_key(collection))))
     return name;
   remember_id(job, collection, name, id);
   note_done(job, key);
   return id;
 }
 
-/* Whether `key` was found lately; with `is_found`, notes that it has just been. */
-static bool is_trusted(const char *key, bool is_found) {
-  static GMutex lock;
-  static GHashTable *found;
-  static gint64 expiry;
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  if (g_get_monotonic_time() >= expiry) {
-    g_clear_pointer(&found, g_hash_table_unref);
-    found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    expiry = g_get_monotonic_time() + TRUST_SECONDS * G_TIME_SPAN_SECOND;
-  }
-  if (is_found)
-    g_hash_table_add(found, g_strdup(key));
-  return g_hash_table_contains(found, key);
+void check_exists(Job *job, const Collection *collection, Value *name) {
+  const char *key = cache_key(job, collection, name, "");
+  if (!cache_get(job, key))
+    cache_put(key, text_at(job, look_up(job, collection, text_of(job, name)), id_key(collection)));
 }
 
-void check_exists(Job *job, const Collection *collection, Value *name) {
-  const char *key = print(job, "%s %s", text_of(job, host->binding(job->call)),
-                          memory_key(job, collection, name));
-  if (!is_trusted(key, false) && look_up(job, collection, text_of(job, name)))
-    is_trusted(key, true);
+void preview_name(Job *job, const Collection *collection, Value *name, bool may_change) {
+  if (!may_change && g_uuid_string_is_valid(text_of(job, name))) {
+    check_exists(job, collection, name);
+    return;
+  }
+  Value *object = may_change ? NULL : look_up(job, collection, text_of(job, name));
+  cache_put(own_cache_key(job, collection, name), text_at(job, object, id_key(collection)));
 }

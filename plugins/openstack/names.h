@@ -11,3 +11,6 @@ void remember_id(Job *job, const Collection *collection, Value *name, Value *id)
 
 /* Fails unless exactly one object has this name or id. */
 void check_exists(Job *job, const Collection *collection, Value *name);
+/* The same for a resource's plan, whose step then takes the id that was found. If the name's
+ * meaning `may_change` before that step, it is left to the step. */
+void preview_name(Job *job, const Collection *collection, Value *name, bool may_change);

@@ -40,6 +40,12 @@ static bool can_be_marked(Job *job) {
   return (job->kind->collection->traits & DESCRIBED) && !is_fixed;
 }
 
+/* Format 1 noted a key pair by its "id", which a list does not give. */
+static bool was_there(Job *job, Value *before, Value *object) {
+  return find_by(job, before, "id", own_id(job, object)) ||
+         find_by(job, before, "id", id_of(job, object));
+}
+
 /* The objects that match `sought`, except those that existed before the create. */
 static Value *find_matches(Job *job, Value *sought, Value *before) {
   const Collection *collection = job->kind->collection;
@@ -50,8 +56,7 @@ static Value *find_matches(Job *job, Value *sought, Value *before) {
   Value *found = appended(job, NULL, NULL);
   for (size_t i = 0; i < count(job, listed); i++) {
     Value *object = item(job, listed, i);
-    if (satisfies(job, object, sought) &&
-        !find_by(job, before, "id", text_at(job, object, id_key(collection))))
+    if (satisfies(job, object, sought) && !was_there(job, before, object))
       found = appended(job, found, object);
   }
   return found;

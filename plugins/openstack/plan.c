@@ -15,10 +15,9 @@ static bool may_yet_appear(Job *job, const Kind *const *kinds, const Collection 
 static void check_names(Job *job, const Kind *const *kinds, const Field *field, Value *value) {
   int32_t kind = kind_of(job, value);
   const char *name = kind == HEARTH_STRING && field->names ? text_of(job, value) : "";
-  if (*name && !may_yet_appear(job, kinds, field->names) &&
-      !((field->names->traits & MAY_BE_HIDDEN) && g_uuid_string_is_valid(name)) && is_going(job)) {
+  if (*name && !((field->names->traits & MAY_BE_HIDDEN) && g_uuid_string_is_valid(name))) {
     host->blame(job->call, value);
-    check_exists(job, field->names, value);
+    preview_name(job, field->names, value, may_yet_appear(job, kinds, field->names));
     host->blame(job->call, NULL);
   }
   for (size_t i = 0; kind == HEARTH_LIST && i < count(job, value); i++)

@@ -36,6 +36,7 @@ class FakeCloud(ThreadingHTTPServer):
         self.newborn = {}  # by collection, what a new object has unasked
         self.faults, self.requests, self.logins, self.tokens = [], [], [], set()
         self.lifetime = "01:00:00"
+        self.later_services = []  # for the catalog
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01]).start()
@@ -74,7 +75,7 @@ class FakeCloud(ThreadingHTTPServer):
         ]
         token = {
             "project": {"id": f"id-of-{project}", "name": project},
-            "catalog": catalog,
+            "catalog": catalog + self.later_services,
             "issued_at": "2020-01-01T00:00:00.000000Z",
             "expires_at": f"2020-01-01T{self.lifetime}.000000Z",
         }

@@ -11,6 +11,9 @@ NOT_FOUND = 404, {"itemNotFound": {"message": "it is not here"}}, {}
 class LinkedCloud(FakeCloud):
     """All of its state is in `objects`, which can be saved as JSON."""
 
+    reclaims_later = False  # a deleted server is only SOFT_DELETED
+    driver_metadata = None  # which a new volume gets
+
     def serve(self, method, target, token, body):
         if token not in self.tokens:
             return super().serve(method, target, token, body)
@@ -21,6 +24,9 @@ class LinkedCloud(FakeCloud):
             return self.serve_part(method, owner, part, rest[0], body) if owner else NOT_FOUND
         if method == "POST":
             return 201, self.create(collection, body), {}
+        if key and method == "DELETE" and collection == "servers" and self.reclaims_later:
+            self.objects["servers"][key]["status"] = "SOFT_DELETED"
+            return 204, b"", {}
         if key and method == "DELETE":
             return self.delete(collection, key)
         if collection == "images" and key in self.objects["images"]:  # Glance wraps no object
@@ -49,6 +55,7 @@ class LinkedCloud(FakeCloud):
             self.boot(made)
         elif collection == "volumes":
             made.update(status="available", attachments=[])
+            made["metadata"] = {**made.get("metadata", {}), **(self.driver_metadata or {})}
         elif collection == "floatingips":
             made["floating_ip_address"] = f"203.0.113.{len(self.all(collection))}"
         return {collection[:-1]: made}
@@ -79,6 +86,8 @@ class LinkedCloud(FakeCloud):
             del self.objects["ports"][port["id"]]
         elif part == "action" and "resize" in body:
             owner["flavor"] = {"id": body["resize"]["flavorRef"]}
+        elif part == "action" and "forceDelete" in body:
+            self.delete("servers", owner["id"])
         elif part == "action" and "os-extend" in body:
             owner["size"] = body["os-extend"]["new_size"]
         elif part == "os-volume_attachments":

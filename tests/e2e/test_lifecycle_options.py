@@ -94,6 +94,19 @@ class IgnoreChanges(EffectsCase):
         self.stack(a=self.ignoring("value.owner", value={"owner": "y", "size": 2}))
         self.converges(["a={'owner': 'x', 'size': 2}"])
 
+    def test_a_path_reaches_into_a_list(self):
+        old, new = ([{"a": n, "b": n}, {"a": n, "b": n}] for n in (1, 2))
+        for paths, kept in [
+            (["value.0.a", "value[0].a"], [1, 2, 2, 2]),
+            (["value.a", "value.*.a", "value[*].a"], [1, 2, 1, 2]),
+            (["value.1", "value[1].*"], [2, 2, 1, 1]),
+            (["value.2.a"], [2, 2, 2, 2]),
+        ]:
+            for path in paths:
+                self.given(a=self.ignoring(path, value=old))
+                self.stack(a=self.ignoring(path, value=new))
+                self.converges([f"a={[dict(a=kept[0], b=kept[1]), dict(a=kept[2], b=kept[3])]}"])
+
     def test_a_star_ignores_all_and_a_replacement_takes_the_new_values(self):
         self.given(a=self.ignoring("*", value=1))
         self.stack(a=self.ignoring("*", value=2, shape="round"))

@@ -3,6 +3,7 @@
 import json
 import time
 import unittest
+from email.utils import formatdate
 
 from fake_cloud import PASSWORD, FakeCloud, Fault
 from harness import BUILD, SOURCE, HearthCase
@@ -76,6 +77,13 @@ class WithoutCloud(OpenStackCase):
             ((severity, text),) = self.problems("Nova::Server", f"{server}: {form}")
             self.assertEqual(severity, "warning")
             self.assertIn("passed on as it is", text)
+
+    def test_what_heat_takes_is_not_refused(self):
+        specs = "value_specs: {port_security_enabled: false}"
+        self.assertEqual(self.problems("Neutron::Port", f"network: n, {specs}"), [])
+        ((severity, text),) = self.problems("Nova::Server", "flavor: f, image: i, admin_user: me")
+        self.assertEqual(severity, "warning")
+        self.assertIn("admin_user has no effect", text)
 
     def test_the_manual_lists_every_type_and_every_refused_property(self):
         page = (SOURCE / "docs" / "compatibility.md").read_text().splitlines()
@@ -191,6 +199,28 @@ class Faults(FakeCloudCase):
         self.deploy()
         self.assertGreaterEqual(time.monotonic() - began, 1)
         self.assertEqual(len(self.cloud.all("networks")), 1)
+
+    def test_a_create_that_got_503_and_was_carried_out_is_not_repeated(self):
+        self.template(VOLUME)
+        self.inject("POST .*/volumes", 503, times=2, has_effect=True)
+        self.deploy()
+        (volume,) = self.cloud.all("volumes")
+        self.assertEqual(self.resources()["disk"]["physical_id"], volume["id"])
+
+    def test_a_duplicate_that_turns_up_after_a_repeated_create_is_deleted(self):
+        self.inject("POST .*/networks", 503, has_effect=True)
+        self.inject(r"GET .*/networks\?", 200, times=8, body={"networks": []})
+        self.deploy()
+        (kept,) = self.cloud.all("networks")
+        self.assertEqual(self.cloud.count("POST .*/networks"), 2)
+        self.assertEqual(self.resources()["net"]["physical_id"], kept["id"])
+
+    def test_retry_after_may_be_a_date(self):
+        self.deploy()
+        later = time.time() + 3
+        self.inject("GET .*/networks", 429, headers={"Retry-After": formatdate(later, usegmt=True)})
+        self.hearth("refresh", "demo")
+        self.assertGreater(time.time(), later - 1)
 
     def test_a_create_without_a_clear_answer_is_adopted_and_not_repeated(self):
         self.cloud.add("networks", name="one", description="")

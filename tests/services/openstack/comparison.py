@@ -44,7 +44,7 @@ class Heat:
             if has_begun and not stack["stack_status"].endswith("IN_PROGRESS"):
                 self.last = stack["updated_time"], stack["stack_status"]
                 return stack["stack_status_reason"] if "FAILED" in stack["stack_status"] else None
-            time.sleep(1)
+            time.sleep(2)
 
     def deploy(self, template):
         """Gives the reason for a failure, or None."""
@@ -63,8 +63,8 @@ class Heat:
         }
 
     def outputs(self):
-        listed = self.api.get(HEAT, self.path)["outputs"]
-        return {each["output_key"]: each["output_value"] for each in listed}
+        names = [each["output_key"] for each in self.api.get(HEAT, f"{self.path}/outputs")]
+        return {name: self.api.get(HEAT, f"{self.path}/outputs/{name}")["output_value"] for name in names}
 
     def destroy(self):
         self.api.send(HEAT, "DELETE", self.path)
@@ -96,6 +96,8 @@ class Hearth:
 
 def read_object(api, kind, identifier):
     service, collection = COLLECTIONS[kind]
+    if collection == "os-keypairs" and identifier not in [each["keypair"]["name"] for each in api.get(service, collection)]:
+        return {}
     found = api.get(service, f"{collection}/{identifier}")
     if collection in ("servers", "routers"):
         found["ports"] = api.get(NEUTRON, f"ports?device_id={identifier}")
@@ -138,43 +140,70 @@ class Masker:
             if key in UNORDERED:
                 items.sort(key=lambda each: json.dumps(each, sort_keys=True))
             return items
+        if key == "description" and value is None:
+            return ""
         return self.mask_text(value) if isinstance(value, str) else value
 
 
-def play(engine, api, templates, subjects):
-    """A map of "RESOURCE/STAGE" to what became of that resource, and the engine's complaints."""
-    names, seen, before, complaints = {api.project: "project", api.user: "user"}, {}, {}, []
+def without(template, names):
+    return {
+        **template,
+        "resources": {key: each for key, each in template["resources"].items() if key not in names},
+        "outputs": {key: each for key, each in template["outputs"].items() if key.split(".")[0] not in names},
+    }
+
+
+class Play:
+    """`seen` maps "RESOURCE/STAGE" to what became of that resource."""
+
+    def __init__(self, engine, api):
+        self.engine, self.api = engine, api
+        self.names = {api.project: "project", api.user: "user"}
+        self.seen, self.identifiers, self.failed, self.complaints = {}, {}, set(), []
+
+    def deploy(self, stage, template):
+        """A failure stops a stack, so what fails is left out from then on."""
+        while complaint := self.engine.deploy(without(template, self.failed)):
+            self.complaints.append(complaint)
+            rows = self.engine.resources()
+            failed = {name for name in rows if rows[name][1].endswith("FAILED")} - self.failed
+            assert failed, complaint
+            self.failed |= failed
+            self.seen.update({f"{name}/{stage}": {"failed": True} for name in failed})
+
+    def observe(self, stage, template):
+        rows, outputs = self.engine.resources(), self.engine.outputs()
+        for name, definition in without(template, self.failed)["resources"].items():
+            kind, identifier = definition["type"], rows[name][0]
+            facts = self.seen[f"{name}/{stage}"] = {"failed": False}
+            if kind in COLLECTIONS:
+                self.names[identifier] = name
+                facts["object"] = read_object(self.api, kind, identifier)
+            if name in outputs:
+                facts.update(attributes=outputs[name], show=outputs[f"{name}.show"])
+            if kind == "OS::Nova::KeyPair":  # a replacement may have the same name
+                identifier = facts["object"].pop("id", None)
+                (facts.get("show") or {}).pop("id", None)
+            facts["replaced"] = self.identifiers.get(name, identifier) != identifier
+            self.identifiers[name] = identifier
+
+
+def play(engine, api, templates):
+    """What was seen at each stage, and the engine's complaints."""
+    run = Play(engine, api)
     for stage, template in zip(STAGES, templates, strict=True):
-        complaints.append(engine.deploy(template))
-        resources, outputs = engine.resources(), engine.outputs()
-        names.update({identifier: name for name, (identifier, _) in resources.items()
-                      if template["resources"][name]["type"] in COLLECTIONS or "Rule" in template["resources"][name]["type"]})
-        for name, definition in template["resources"].items():
-            identifier, status = resources.get(name, (None, "FAILED"))
-            facts = seen[f"{name}/{stage}"] = {"failed": not status.endswith("COMPLETE")}
-            if facts["failed"]:
-                continue
-            if definition["type"] in COLLECTIONS:
-                facts["object"] = read_object(api, definition["type"], identifier)
-                identifier = facts["object"]["id"]  # a key pair's is not its name
-            facts["replaced"] = before.get(name, identifier) != identifier
-            before[name] = identifier
-            if name in subjects:
-                facts["attributes"] = outputs.get(name)
-                facts["show"] = outputs.get(f"{name}.show")
-            if definition["type"] == "OS::Nova::KeyPair":
-                for shown in facts["object"], facts.get("show") or {}:
-                    shown.pop("id", None)
-    complaints.append(engine.destroy())
-    seen["stack/destroy"] = {"failed": bool(complaints[-1]), "left": sorted(api.belongings())}
-    return Masker(names, templates).mask(seen), list(filter(None, complaints))
+        run.deploy(stage, template)
+        run.observe(stage, template)
+    complaint = engine.destroy()
+    run.seen["stack/destroy"] = {"failed": bool(complaint), "left": sorted(api.belongings())}
+    return Masker(run.names, templates).mask(run.seen), [*run.complaints, complaint or ""]
 
 
 def differences(heat, hearth, path=""):
     """Yields (path, Heat's value, hearth's value)."""
     if isinstance(heat, dict) and isinstance(hearth, dict):
         keys = ["failed"] if heat.get("failed") != hearth.get("failed") else sorted({*heat, *hearth})
-        for key in keys:
+        for key in keys if path else sorted({*heat} & {*hearth}):  # nothing follows a failure
             yield from differences(heat.get(key, "absent"), hearth.get(key, "absent"), f"{path}/{key}")
     elif isinstance(heat, list) and isinstance(hearth, list) and len(heat) == len(hearth):
         for index, pair in enumerate(zip(heat, hearth, strict=True)):

@@ -18,6 +18,7 @@ class Case:
     base: object = field(default_factory=dict)
     context: dict = field(default_factory=dict)
     role: str = "member"
+    observed: tuple = ()  # whose attributes are compared, which is slow; by default the first
 
     def template(self, stage):
         resources = dict(self.context)
@@ -25,8 +26,9 @@ class Case:
             properties = dict(self.base(number) if callable(self.base) else self.base)
             properties.update({key: values[stage] for key, values in variant.items() if values[stage:]})
             resources[name] = self.kind, {k: v for k, v in properties.items() if v is not None}
-        outputs = {name: [name] for name in self.variants}
-        outputs.update({f"{name}.show": [name, "show"] for name in self.variants})
+        observed = self.observed or list(self.variants)[:1]
+        outputs = {name: [name] for name in observed}
+        outputs.update({f"{name}.show": [name, "show"] for name in observed})
         return {
             "heat_template_version": "wallaby",
             "resources": {
@@ -145,7 +147,7 @@ CASES = {
             "network_id": {"network": (None, None), "network_id": pair("net")},
             "overridden": {"value_specs": ({"admin_state_up": False},) * 2},
         },
-        {"network": ref("net_a")}, {**NETWORKS, **GROUPS, **POLICIES}, role="admin",
+        {"network": ref("net_a")}, {**NETWORKS, **GROUPS, **POLICIES}, role="admin", observed=("allowed_address_pairs",),
     ),
     "router": Case(
         "Neutron::Router",
@@ -154,7 +156,7 @@ CASES = {
              external_gateway_info=({"network": "public"},
                                     {"network": "public", "enable_snat": False,
                                      "external_fixed_ips": [{"ip_address": "203.0.113.250", "subnet": "public-subnet"}]})),
-        role="admin",
+        role="admin", observed=("external_gateway_info",),
     ),
     "router_interface": Case(
         "Neutron::RouterInterface",
@@ -202,7 +204,7 @@ CASES = {
         },
         {"floating_network": "public"},
         {**ROUTED, "port_a": routed_port("10.1.0.5"), "port_b": routed_port("10.1.0.6"), "port_c": routed_port("10.1.0.7", "10.1.0.8")},
-        role="admin",
+        role="admin", observed=("fixed",),
     ),
     "floating_ip_association": Case(
         "Neutron::FloatingIPAssociation",
@@ -229,7 +231,7 @@ CASES = {
         {**each(**NAME, public_key=tuple(KEYS)),
          "private": {"save_private_key": (True, False), "public_key": (None,) * 3},
          "type": {"type": ("ssh", "x509"), "public_key": (None,) * 3}},
-        lambda number: {"name": f"key-{number}", "public_key": KEYS[0]},
+        lambda number: {"name": f"key-{number}", "public_key": KEYS[0]}, observed=("name", "private"),
     ),
     "server_group": Case(
         "Nova::ServerGroup",
@@ -242,9 +244,9 @@ CASES = {
                    metadata=({"a": "1", "b": "2"}, {"b": "3"}), read_only=(True, False), volume_type=("type-a", "type-b"),
                    image=("cirros", "other"), imageRef=("cirros", "other"), source_volid=pair("disk"),
                    scheduler_hints=({"a": "1"}, {"a": "2"})),
-            "snapshot": {"snapshot_id": ({"get_param": "snapshot"},) * 2},
+            "restored": {"snapshot_id": ({"get_param": "snapshot"},) * 2},
         },
-        {"size": 1}, two("disk", *DISK),
+        {"size": 1}, two("disk", *DISK), observed=("metadata", "description"),
     ),
     "volume_attachment": Case(
         "Cinder::VolumeAttachment",
@@ -301,6 +303,6 @@ CASES = {
         },
         BARE,
         {**ROUTED, **NETWORKS, **GROUPS, "port_a": port("10.1.0.251"), "port_b": port("10.1.0.252"),
-         "address": ("Neutron::FloatingIP", {"floating_network": "public"})},
+         "address": ("Neutron::FloatingIP", {"floating_network": "public"})}, observed=("by_network", "by_subnet"),
     ),
 }

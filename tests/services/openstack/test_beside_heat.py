@@ -79,7 +79,7 @@ class Comparison(CloudCase):
         parameters = self.furnish(templates)
         templates = [{**each, "parameters": parameters} for each in templates]
         try:
-            return play(engine(self), self.api, templates, case.variants)
+            return play(engine(self), self.api, templates)
         finally:
             for service, path in self.leftovers:
                 self.api.send(service, "DELETE", path)
