@@ -67,7 +67,8 @@ Store *engine_store(Engine *engine, StoreMode mode, GError **error) {
   g_autoptr(GError) key_error = NULL;
   if (!engine_load_key(engine, &key_error)) /* not ERROR_NOT_FOUND, which means "no database yet" */
     return fail_null(error, ERROR_REFUSED, "%s", key_error->message);
-  StoreConfig config = {engine->config.database, engine->cipher, &engine->stats, NULL};
+  StoreConfig config = {
+      .location = engine->config.database, .cipher = engine->cipher, .stats = &engine->stats};
   return engine->store = store_open(&config, mode, error);
 }
 

@@ -50,7 +50,9 @@ postgresql_sources = \
 	%D%/postgresql/pipeline.c \
 	%D%/postgresql/postgresql.h \
 	%D%/postgresql/relock.c \
-	%D%/postgresql/transaction.c
+	%D%/postgresql/transaction.c \
+	%D%/postgresql/wait.c \
+	%D%/postgresql/wait.h
 
 if WITH_POSTGRESQL
 hearth_net_SOURCES += $(postgresql_sources)

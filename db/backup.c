@@ -10,7 +10,11 @@
 #include <unistd.h>
 
 static bool clone_to(Store *store, const char *location, GError **error) {
-  StoreConfig config = {.location = location, .stats = store->session->stats};
+  const Session *source = store->session;
+  StoreConfig config = {.location = location,
+                        .stats = source->stats,
+                        .should_give_up = source->waiter.should_give_up,
+                        .data = source->waiter.data};
   g_autoptr(Store) target = store_connect(&config, STORE_CREATE, error);
   return target && format_clone(target->session, store->session, store_formats, error);
 }

@@ -21,6 +21,12 @@ bool session_absent(const Session *session, GError **error) {
   return fail(error, ERROR_NOT_FOUND, "there is no database at %s", session->name);
 }
 
+bool session_gave_up(const Session *session, GError **error) {
+  return fail(error, ERROR_DATABASE, "gave up waiting for %s, which %s", session->name,
+              session->driver->dialect == DIALECT_SQLITE ? "another process keeps busy"
+                                                         : "is busy or does not answer");
+}
+
 bool session_check_format(const Session *session, int64_t version, int64_t newest, GError **error) {
   if (version < 0)
     return session_foreign(session, error);

@@ -26,11 +26,29 @@ typedef struct {
 
 typedef struct Driver Driver;
 
+/* Who decides when a wait has gone on for too long; see StoreConfig. */
+typedef struct {
+  bool (*should_give_up)(void *data); /* nullable */
+  void *data;
+} Waiter;
+
+/* No wait goes longer than this without asking. */
+enum { WAIT_SLICE_MICROSECONDS = 50000 };
+
+static inline Waiter waiter_of(const StoreConfig *config) {
+  return (Waiter){config->should_give_up, config->data};
+}
+
+static inline bool waiter_gives_up(const Waiter *waiter) {
+  return waiter->should_give_up && waiter->should_give_up(waiter->data);
+}
+
 /* A driver's own structs begin with these. */
 typedef struct {
   const Driver *driver;
   char *name; /* for messages */
   Stats *stats;
+  Waiter waiter;
 } Session;
 
 typedef struct {
@@ -81,6 +99,7 @@ struct Driver {
 bool session_corrupt(const Session *session, const char *what, GError **error);
 bool session_foreign(const Session *session, GError **error);
 bool session_absent(const Session *session, GError **error);
+bool session_gave_up(const Session *session, GError **error);
 
 bool session_check_format(const Session *session, int64_t version, int64_t newest, GError **error);
 

@@ -21,6 +21,12 @@ typedef struct {
   Stats *stats;
   /* The SQL that makes each format version from the one before, ending in NULL. NULL: ours. */
   const char *const *formats;
+  /* Nullable. Asked at least every 100 ms while the store waits for a busy database or for a
+   * server, on the thread that uses it, and never by an operation that is answered promptly. If it
+   * gives true, that operation fails with ERROR_DATABASE and so does its transaction. A commit
+   * that a server has been sent may still take effect. The store can be used again. */
+  bool (*should_give_up)(void *data);
+  void *data;
 } StoreConfig;
 
 extern const char *const store_formats[];

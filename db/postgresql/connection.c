@@ -5,15 +5,19 @@
 
 #include <string.h>
 
-enum { OLDEST_SERVER = 120000, RETRY_MICROSECONDS = 100000 };
+enum { OLDEST_SERVER = 120000, RETRY_MICROSECONDS = WAIT_SLICE_MICROSECONDS };
 
 /* Every query that matters has an index, and a plan made while a table was small must not outlast
  * that. The keepalives end the session, and so its locks, 30 s after its machine has vanished. The
- * rest is set only where nobody has made a usable choice. */
+ * connection check ends it if we leave while it waits; only some servers have that. The rest is set
+ * only where nobody has made a usable choice. */
 static const char session_settings[] =
     "SET search_path = hearth; SET enable_seqscan = off; SET jit = off; SET work_mem = '64MB';"
     "SET plan_cache_mode = force_generic_plan; SET tcp_keepalives_idle = 15;"
     "SET tcp_keepalives_interval = 5; SET tcp_user_timeout = 30000;"
+    "SELECT set_config('client_connection_check_interval', '1s', false)"
+    "  WHERE current_setting('client_connection_check_interval', true) = '0'"
+    "  AND version() LIKE '%linux%';"
     "SELECT set_config(name, wanted, false) FROM (VALUES"
     "  ('lock_timeout', '0', '120s'), ('synchronous_commit', 'off', 'on')"
     ") AS s (name, unfit, wanted) WHERE current_setting(name) = unfit";
@@ -30,14 +34,14 @@ static bool check_server(const Postgresql *server, GError **error) {
               server->base.name, encoding);
 }
 
-static PGconn *open_connection(const char *url) {
+static PGconn *open_connection(const Postgresql *server) {
   const char *timeout = g_getenv("PGCONNECT_TIMEOUT");
   const char *settings[][2] = {{"fallback_application_name", "hearth"},
                                {"connect_timeout", timeout ? timeout : "20"},
                                {"keepalives_idle", "15"},
                                {"keepalives_interval", "5"},
                                {"tcp_user_timeout", "30000"},
-                               {"dbname", url}, /* which overrides those above */
+                               {"dbname", server->url}, /* which overrides those above */
                                {"client_encoding", "UTF8"}};
   const char *keys[G_N_ELEMENTS(settings) + 1] = {0};
   const char *values[G_N_ELEMENTS(keys)] = {0};
@@ -45,7 +49,7 @@ static PGconn *open_connection(const char *url) {
     keys[i] = settings[i][0];
     values[i] = settings[i][1];
   }
-  return PQconnectdbParams(keys, values, true);
+  return wait_for_connection(keys, values, &server->base.waiter);
 }
 
 static bool configure(Postgresql *server, const char *sql, GError **error) {
@@ -56,7 +60,9 @@ static bool configure(Postgresql *server, const char *sql, GError **error) {
 static bool dial(Postgresql *server, GError **error) {
   PQfinish(server->connection);
   g_hash_table_remove_all(server->statements);
-  server->connection = open_connection(server->url);
+  server->connection = open_connection(server);
+  if (!server->connection && !postgresql_give_up(server))
+    return postgresql_report(server, error);
   if (postgresql_is_lost(server)) {
     g_autofree char *cause = postgresql_one_line(PQerrorMessage(server->connection));
     return fail(error, ERROR_DATABASE, "cannot connect to %s: %s", server->base.name, cause);
@@ -73,17 +79,21 @@ static bool dial(Postgresql *server, GError **error) {
 
 /* Once patience has run out, each call tries only once, until the server is back. */
 bool postgresql_recover(Postgresql *server) {
-  if (!postgresql_is_lost(server) || server->is_in_transaction)
+  if (!postgresql_is_lost(server) || server->is_in_transaction || server->has_given_up)
     return false;
   if (!server->lost_at)
     server->lost_at = g_get_monotonic_time();
-  for (;; g_usleep(RETRY_MICROSECONDS)) {
+  for (;;) {
     g_autoptr(GError) cause = NULL;
     g_clear_error(&server->failure);
     if (dial(server, &cause))
       break;
+    if (server->has_given_up)
+      return postgresql_give_up(server);
     if (g_get_monotonic_time() - server->lost_at >= server->patience)
       return fail(&server->failure, ERROR_DATABASE, "lost the connection, and %s", cause->message);
+    if (!postgresql_pause(server, RETRY_MICROSECONDS))
+      return false;
   }
   server->lost_at = 0;
   return true;
@@ -91,6 +101,7 @@ bool postgresql_recover(Postgresql *server) {
 
 PGresult *postgresql_ask(Postgresql *server, const char *sql, const char *const *arguments,
                          GError **error) {
+  server->has_given_up = false;
   PGresult *result = pipeline_execute(server, sql, arguments);
   if (!result && postgresql_recover(server))
     result = pipeline_execute(server, sql, arguments);

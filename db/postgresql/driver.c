@@ -76,6 +76,7 @@ static bool run_alone(ServerCursor *cursor, GError **error) {
     queue(cursor, &cursor->result);
     return postgresql_end(session, true, error);
   }
+  server->has_given_up = false;
   for (int tries = 0; tries == 0 || (tries == 1 && postgresql_recover(server)); tries++) {
     g_clear_pointer(&cursor->result, PQclear);
     queue(cursor, &cursor->result);
@@ -158,7 +159,8 @@ static void close_session(Session *session) {
 
 static Session *open_session(const StoreConfig *config, StoreMode mode, GError **error) {
   Postgresql *server = g_new0(Postgresql, 1);
-  server->base = (Session){&postgresql_driver, store_describe(config->location), config->stats};
+  server->base = (Session){&postgresql_driver, store_describe(config->location), config->stats,
+                           waiter_of(config)};
   server->url = g_strdup(config->location);
   server->is_read_only = mode == STORE_READ;
   server->locks = g_ptr_array_new();

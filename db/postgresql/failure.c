@@ -31,6 +31,19 @@ bool postgresql_note(Postgresql *server, const PGresult *result) {
               server->base.name, cause);
 }
 
+bool postgresql_give_up(Postgresql *server) {
+  g_clear_pointer(&server->connection, PQfinish);
+  server->has_given_up = true;
+  if (!server->failure)
+    session_gave_up(&server->base, &server->failure);
+  return false;
+}
+
+bool postgresql_pause(Postgresql *server, gulong microseconds) {
+  g_usleep(microseconds);
+  return !waiter_gives_up(&server->base.waiter) || postgresql_give_up(server);
+}
+
 bool postgresql_report(Postgresql *server, GError **error) {
   if (!server->failure)
     return true;

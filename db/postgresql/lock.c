@@ -27,7 +27,7 @@ static int try_to_take(const Lock *lock, GError **error) {
       "INSERT INTO hearth_locks SELECT $1, $2, $3 WHERE pg_try_advisory_lock(" KEY ") "
       "ON CONFLICT (name) DO UPDATE SET token = $2, holder = $3 RETURNING 1",
       (const char *[]){lock->name, value_text(lock->token), holder, NULL}, error);
-  if (!result) /* an advisory lock is not rolled back */
+  if (!result && !postgresql_is_lost(lock->server)) /* an advisory lock is not rolled back */
     PQclear(postgresql_ask(lock->server, UNLOCK, (const char *[]){lock->name, NULL}, NULL));
   return result ? PQntuples(result) > 0 : -1;
 }
@@ -40,7 +40,9 @@ void *postgresql_lock(Session *session, const char *name, GError **error) {
   Lock *lock = g_memdup2(&(Lock){server, g_strdup(name), uuid_new(), false}, sizeof *lock);
   int taken;
   for (int tries = 1; !(taken = try_to_take(lock, error)) && tries < TRIES; tries++)
-    g_usleep(RETRY_MICROSECONDS);
+    if (!postgresql_pause(server, RETRY_MICROSECONDS))
+      break;
+  postgresql_report(server, error);
   if (taken > 0)
     g_ptr_array_add(server->locks, lock);
   else

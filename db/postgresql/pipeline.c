@@ -41,7 +41,8 @@ static bool await(Postgresql *server, bool was_sent, Reply reply) {
 
 static bool synchronise(Postgresql *server) {
   server->unsent = 0;
-  return await(server, PQpipelineSync(server->connection), (Reply){.is_sync = true});
+  return await(server, PQpipelineSync(server->connection), (Reply){.is_sync = true}) &&
+         (wait_until_sent(server->connection, &server->base.waiter) || postgresql_give_up(server));
 }
 
 static const Statement *prepare(Postgresql *server, const char *sql, const Arguments *arguments) {
@@ -89,10 +90,16 @@ void pipeline_queue(Postgresql *server, const char *sql, const Arguments *argume
           (Reply){.out = out});
 }
 
+static bool next_result(Postgresql *server, PGresult **result) {
+  return wait_for_result(server->connection, &server->base.waiter, result) ||
+         postgresql_give_up(server);
+}
+
 static void receive(Postgresql *server, const Reply *reply) {
-  g_autoptr(PGresult) result = PQgetResult(server->connection);
-  if (result && !reply->is_sync)
-    PQclear(PQgetResult(server->connection)); /* the NULL that ends each statement's results */
+  g_autoptr(PGresult) result = NULL;
+  g_autoptr(PGresult) end = NULL; /* the NULL that ends each statement's results */
+  if (!next_result(server, &result) || (result && !reply->is_sync && !next_result(server, &end)))
+    return;
   bool ok = postgresql_note(server, result);
   if (!ok && reply->prepares)
     reply->prepares->is_prepared = false;
@@ -103,6 +110,8 @@ static void receive(Postgresql *server, const Reply *reply) {
 }
 
 void pipeline_drain(Postgresql *server) {
+  if (!server->connection) /* no reply will come */
+    g_array_set_size(server->awaited, 0);
   if (PQpipelineStatus(server->connection) == PQ_PIPELINE_OFF)
     return;
   bool is_sound = synchronise(server);
@@ -121,9 +130,8 @@ PGresult *pipeline_execute(Postgresql *server, const char *sql, const char *cons
   pipeline_drain(server);
   if (server->failure)
     return NULL;
-  g_autoptr(PGresult) result =
-      arguments ? PQexecParams(server->connection, sql, (int)g_strv_length((char **)arguments),
-                               NULL, arguments, NULL, NULL, 0)
-                : PQexec(server->connection, sql);
+  g_autoptr(PGresult) result = NULL;
+  if (!wait_for_query(server->connection, &server->base.waiter, sql, arguments, &result))
+    postgresql_give_up(server);
   return postgresql_note(server, result) ? g_steal_pointer(&result) : NULL;
 }

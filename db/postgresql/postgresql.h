@@ -4,12 +4,12 @@
  * 2. A connection that is lost between transactions is made again, and its locks are taken again
  *    unless another has had them. One that is lost in a transaction fails that transaction.
  * 3. In a transaction, statements are queued, and their results fetched when one is needed. The
- *    first failure is kept, and is the answer to everything until the transaction ends. */
+ *    first failure is kept, and is the answer to everything until the transaction ends.
+ * 4. Every wait for the server goes through wait.h. One that is given up drops the connection. */
 #pragma once
 
 #include "db/postgresql/driver.h"
-
-#include <libpq-fe.h>
+#include "db/postgresql/wait.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PGresult, PQclear)
 
@@ -21,6 +21,7 @@ typedef struct {
   gint64 patience;        /* how long a lost connection is tried for */
   gint64 lost_at;         /* 0 while there is one */
   GError *failure;        /* outside a transaction, only until it has been reported */
+  bool has_given_up;      /* in the latest call, which is then not tried again */
   GHashTable *statements; /* Statement, by the address of their SQL */
   GArray *awaited;        /* Reply */
   size_t unsent;          /* bytes, roughly */
@@ -36,6 +37,10 @@ char *postgresql_one_line(const char *message);
 bool postgresql_is_lost(const Postgresql *server);
 /* Keeps the failure that `result` shows, unless there is an earlier one. NULL is a failure. */
 bool postgresql_note(Postgresql *server, const PGresult *result);
+/* After a wait was given up: drops the connection, and keeps that as the failure. Gives false. */
+bool postgresql_give_up(Postgresql *server);
+/* Sleeps before another try. False if that was given up. */
+bool postgresql_pause(Postgresql *server, gulong microseconds);
 /* Tells whether all is well, and reports the failure if not. */
 bool postgresql_report(Postgresql *server, GError **error);
 

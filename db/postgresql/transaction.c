@@ -23,8 +23,10 @@ bool postgresql_end(Session *session, bool commits, GError **error) {
   if (commits)
     pipeline_queue(server, "COMMIT", &(Arguments){0}, NULL);
   pipeline_drain(server);
-  if (PQtransactionStatus(server->connection) != PQTRANS_IDLE)
-    PQclear(PQexec(server->connection, "ROLLBACK"));
+  g_autoptr(PGresult) rolled_back = NULL;
+  if (PQtransactionStatus(server->connection) != PQTRANS_IDLE &&
+      !wait_for_query(server->connection, &server->base.waiter, "ROLLBACK", NULL, &rolled_back))
+    postgresql_give_up(server);
   server->is_in_transaction = false;
   return postgresql_report(server, commits ? error : NULL) && commits;
 }

@@ -15,11 +15,11 @@ static gpointer configure_sqlite(G_GNUC_UNUSED gpointer unused) {
 }
 
 /* Takes the name. */
-static Sqlite *sqlite_new(char *name, Stats *stats) {
+static Sqlite *sqlite_new(char *name, Stats *stats, Waiter waiter) {
   static GOnce configured = G_ONCE_INIT;
   g_once(&configured, configure_sqlite, NULL);
   Sqlite *sqlite = g_new0(Sqlite, 1);
-  sqlite->base = (Session){&sqlite_driver, name, stats};
+  sqlite->base = (Session){&sqlite_driver, name, stats, waiter};
   sqlite->cursors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   return sqlite;
 }
@@ -36,7 +36,8 @@ static void close_session(Session *session) {
 
 static Session *open_session(const StoreConfig *config, StoreMode mode, GError **error) {
   /* An absolute name is never a URI, nor ":memory:". */
-  Sqlite *sqlite = sqlite_new(g_canonicalize_filename(config->location, NULL), config->stats);
+  Sqlite *sqlite =
+      sqlite_new(g_canonicalize_filename(config->location, NULL), config->stats, waiter_of(config));
   if (sqlite_open_file(&sqlite->base, mode, error))
     return &sqlite->base;
   close_session(&sqlite->base);
@@ -44,7 +45,7 @@ static Session *open_session(const StoreConfig *config, StoreMode mode, GError *
 }
 
 Session *sqlite_in_memory(const Session *other) {
-  Sqlite *sqlite = sqlite_new(g_strdup(other->name), other->stats);
+  Sqlite *sqlite = sqlite_new(g_strdup(other->name), other->stats, other->waiter);
   sqlite3_open(":memory:", &sqlite->db);
   sqlite->is_ours = true;
   return &sqlite->base;

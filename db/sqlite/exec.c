@@ -3,7 +3,28 @@
 
 #include "base/error.h"
 
+enum { LONGEST_WAIT_SECONDS = 120 };
+
+int sqlite_wait(void *session, int tries) {
+  Sqlite *sqlite = sqlite_of(session);
+  gint64 now = g_get_monotonic_time();
+  if (tries == 0)
+    sqlite->busy_since = now;
+  gint64 waited = now - sqlite->busy_since;
+  /* Another's ordinary commit is over by then. */
+  sqlite->has_given_up =
+      waited >= WAIT_SLICE_MICROSECONDS / 2 && waiter_gives_up(&sqlite->base.waiter);
+  if (sqlite->has_given_up || waited / G_USEC_PER_SEC >= LONGEST_WAIT_SECONDS)
+    return false;
+  g_usleep(CLAMP(waited, G_TIME_SPAN_MILLISECOND, WAIT_SLICE_MICROSECONDS));
+  return true;
+}
+
 bool sqlite_fail(Session *session, GError **error) {
+  if (sqlite_of(session)->has_given_up) {
+    sqlite_of(session)->has_given_up = false;
+    return session_gave_up(session, error);
+  }
   sqlite3 *db = sqlite_of(session)->db;
   int code = sqlite3_errcode(db);
   int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db) : 0;

@@ -12,8 +12,6 @@
 
 #define APPLICATION_ID 0x48525448 /* "HRTH" */
 
-enum { BUSY_MILLISECONDS = 120000 };
-
 /* SQLite would give a new file the umask's mode, and its journals copy that. */
 static bool prepare_file(const Session *session, StoreMode mode, GError **error) {
   const char *path = session->name;
@@ -51,7 +49,7 @@ bool sqlite_open_file(Session *session, StoreMode mode, GError **error) {
     return false;
   if (open_file(session->name, mode, &sqlite->db) != SQLITE_OK)
     return sqlite_fail(session, error);
-  sqlite3_busy_timeout(sqlite->db, BUSY_MILLISECONDS);
+  sqlite3_busy_handler(sqlite->db, sqlite_wait, session);
   sqlite3_db_config(sqlite->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, false, NULL);
   return true;
 }
@@ -109,13 +107,16 @@ bool sqlite_read_format(Session *session, int64_t newest, int64_t *version, GErr
 
 /* SQLite does not wait for the lock that this takes, so two first deployments could collide. */
 static bool use_wal(Session *session, GError **error) {
+  sqlite3 *db = sqlite_of(session)->db;
   int result;
-  for (int tries = 0; (result = sqlite3_exec(sqlite_of(session)->db, "PRAGMA journal_mode = WAL",
-                                             NULL, NULL, NULL)) == SQLITE_BUSY &&
-                      tries < 1000;
-       tries++)
-    g_usleep(5000);
-  return result == SQLITE_OK || sqlite_fail(session, error);
+  int tries = 0;
+  sqlite3_busy_handler(db, NULL, NULL);
+  do
+    result = sqlite3_exec(db, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
+  while (result == SQLITE_BUSY && sqlite_wait(session, tries++));
+  bool ok = result == SQLITE_OK || sqlite_fail(session, error);
+  sqlite3_busy_handler(db, sqlite_wait, session);
+  return ok;
 }
 
 bool sqlite_adopt(Session *session, StoreMode mode, int64_t version, GError **error) {
@@ -145,6 +146,8 @@ bool sqlite_backup(Session *session, const char *path, GError **error) {
   int result = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy);
   sqlite3_backup_finish(backup);
   sqlite3_close(copy);
+  if (sqlite_of(session)->has_given_up)
+    return sqlite_fail(session, error);
   return result == SQLITE_DONE || fail(error, ERROR_DATABASE, "cannot copy %s to %s: %s",
                                        session->name, path, sqlite3_errstr(result));
 }

@@ -19,10 +19,14 @@ typedef struct {
   sqlite3 *db;
   GHashTable *cursors; /* by the address of their SQL */
   bool is_ours;
+  gint64 busy_since;
+  bool has_given_up; /* until that has been reported */
 } Sqlite;
 
 static inline Sqlite *sqlite_of(Session *session) { return (Sqlite *)session; }
 
+/* SQLite's busy handler: sleeps a little, and tells whether to try again. `tries` is 0 at first. */
+int sqlite_wait(void *session, int tries);
 /* Gives false after setting the error from the connection's. */
 bool sqlite_fail(Session *session, GError **error);
 bool sqlite_script(Session *session, const char *sql, GError **error);

@@ -12,6 +12,8 @@ extern "C" {
 #if WITH_POSTGRESQL
 #include <libpq-fe.h>
 #endif
+#include <functional>
+#include <netinet/in.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <utility>
@@ -107,6 +109,11 @@ protected:
   void SetUp() override { start_anew(nullptr); }
   void TearDown() override { close(); }
 
+  static bool gives_up(void *data) {
+    auto *test = static_cast<Database *>(data);
+    return test->while_waiting && test->while_waiting();
+  }
+
   void close() { g_clear_pointer(&store, store_close); }
 
   // `next` is the SQL of one more format version.
@@ -116,8 +123,9 @@ protected:
     for (const char *const *format = store_formats; *format; format++)
       g_ptr_array_add(formats, const_cast<char *>(*format));
     g_ptr_array_add(formats, const_cast<char *>(next));
-    StoreConfig config = {path.c_str(), key.get(), &stats,
-                          reinterpret_cast<const char *const *>(formats->pdata)};
+    StoreConfig config = {path.c_str(), key.get(),
+                          &stats,       reinterpret_cast<const char *const *>(formats->pdata),
+                          gives_up,     this};
     return (store = store_open(&config, mode, failure));
   }
 
@@ -144,7 +152,7 @@ protected:
   }
 
   Store *another() {
-    StoreConfig config = {path.c_str(), key.get(), &stats, nullptr};
+    StoreConfig config = {path.c_str(), key.get(), &stats, nullptr, nullptr, nullptr};
     return store_open(&config, STORE_WRITE, failure);
   }
 
@@ -183,6 +191,7 @@ protected:
   Stats stats = {};
   Key key;
   Store *store = nullptr;
+  std::function<bool()> while_waiting;
 };
 
 std::vector<bool> kinds() {
@@ -400,6 +409,66 @@ TEST_P(Database, AFailedWriteFailsItsTransactionAndNotTheNext) {
   commit(store_insert, TABLE_RESOURCES, &row);
   commit(store_update, TABLE_RESOURCES, &row);
 }
+
+TEST_P(Database, AWaitForAnotherWriterCanBeGivenUp) {
+  g_autoptr(Store) rival = another();
+  ASSERT_TRUE(store_begin(rival, true, failure));
+  int asked = 0;
+  while_waiting = [&] { return ++asked >= 3; };
+  EXPECT_FALSE(store_begin(store, true, failure));
+  EXPECT_TRUE(failure.is(ERROR_DATABASE, "gave up waiting for"));
+  EXPECT_EQ(asked, 3);
+
+  while_waiting = [&] { return !store_end(rival, true, nullptr); };
+  ASSERT_TRUE(store_begin(store, true, failure)) << failure.message();
+  while_waiting = nullptr;
+  EXPECT_EQ(store_reserve_ids(store, 1, failure), 1);
+  EXPECT_TRUE(store_end(store, true, failure));
+}
+
+#if WITH_POSTGRESQL
+TEST(Server, AWaitForOneThatSaysNothingCanBeGivenUp) {
+  int mute = socket(AF_INET, SOCK_STREAM, 0);
+  sockaddr_in address = {AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+  socklen_t size = sizeof address;
+  auto *generic = reinterpret_cast<sockaddr *>(&address);
+  ASSERT_TRUE(!bind(mute, generic, size) && !listen(mute, 1) && !getsockname(mute, generic, &size));
+  std::string url = "postgresql://127.0.0.1:" + std::to_string(ntohs(address.sin_port)) + "/state";
+  Stats stats = {};
+  Failure failure;
+  int asked = 0;
+  auto third_time = [](void *count) { return ++*static_cast<int *>(count) == 3; };
+  StoreConfig config = {url.c_str(), nullptr, &stats, nullptr, third_time, &asked};
+  EXPECT_FALSE(store_open(&config, STORE_READ, failure));
+  EXPECT_TRUE(failure.is(ERROR_DATABASE, "gave up waiting for"));
+  close(mute);
+}
+
+class DatabaseServer : public Database {};
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(DatabaseServer);
+INSTANTIATE_TEST_SUITE_P(, DatabaseServer,
+                         testing::ValuesIn(kinds().back() ? std::vector{true}
+                                                          : std::vector<bool>{}),
+                         [](const auto &) { return "PostgreSQL"; });
+
+// The rows are more than the socket takes, so both sending and receiving have to wait.
+TEST_P(DatabaseServer, AWaitForAStuckBackendCanBeGivenUp) {
+  std::shared_ptr<PGconn> obstacle(PQconnectdb(path.c_str()), PQfinish);
+  for (size_t bytes : {10, 20000000}) {
+    PQclear(PQexec(obstacle.get(), "BEGIN; LOCK hearth.resources"));
+    ASSERT_TRUE(store_begin(store, true, failure)) << failure.message();
+    g_auto(ResourceRow) row = resource(2, nullptr);
+    row.status_reason = string(std::string(bytes, 'x')).ref();
+    while_waiting = [] { return true; };
+    bool ok = store_insert(store, TABLE_RESOURCES, &row, failure);
+    EXPECT_FALSE(store_end(store, ok, ok ? static_cast<GError **>(failure) : nullptr));
+    EXPECT_TRUE(failure.is(ERROR_DATABASE, "gave up waiting for"));
+    while_waiting = nullptr;
+    PQclear(PQexec(obstacle.get(), "ROLLBACK"));
+  }
+  add_resource(3, nullptr);
+}
+#endif
 
 TEST_P(Database, AReadingTransactionIsASnapshot) {
   add_resource(2, yaml("{a: 1}"));
