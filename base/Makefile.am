@@ -1,4 +1,6 @@
 libhearth_a_SOURCES += \
+	%D%/budget.c \
+	%D%/budget.h \
 	%D%/builder.c \
 	%D%/builder.h \
 	%D%/diagnostic.c \

@@ -4,13 +4,26 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Reads until the end or until `out` is longer than `most`; gives 0 or an errno. */
-static int read_into(GString *out, int fd, size_t expected, uint64_t most) {
-  while (out->len <= most) {
+/* A pipe may keep us waiting for ever. Gives false if the run is interrupted. */
+static bool await_input(int fd, const Budget *budget) {
+  const int milliseconds = 100;
+  while (poll(&(struct pollfd){fd, POLLIN, 0}, 1, milliseconds) <= 0)
+    if (budget_interruption(budget))
+      return false;
+  return true;
+}
+
+/* Reads until the end or until `out` is beyond the limit; gives 0 or an errno. */
+static int read_into(GString *out, int fd, const struct stat *status, const Limits *limits) {
+  size_t expected = status->st_size;
+  while (out->len <= limits->file_bytes) {
+    if (!S_ISREG(status->st_mode) && !await_input(fd, limits->budget))
+      return ECANCELED;
     size_t had = out->len;
     size_t room = had <= expected ? expected + 1 - had : MAX(had, 4096);
     g_string_set_size(out, had + room);
@@ -19,7 +32,7 @@ static int read_into(GString *out, int fd, size_t expected, uint64_t most) {
     g_string_truncate(out, had + MAX(got, 0));
     if (got == 0)
       break;
-    if (got < 0 && cause != EINTR)
+    if (got < 0 && cause != EINTR && cause != EAGAIN)
       return cause;
   }
   return 0;
@@ -28,16 +41,19 @@ static int read_into(GString *out, int fd, size_t expected, uint64_t most) {
 GBytes *file_read(const char *path, const Limits *limits, GError **error) {
   g_autoptr(GString) bytes = g_string_new(NULL);
   struct stat status = {0};
-  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   int cause = fd < 0 || fstat(fd, &status) < 0 ? errno : 0;
   if (!cause && (uint64_t)status.st_size <= limits->file_bytes)
-    cause = read_into(bytes, fd, status.st_size, limits->file_bytes);
+    cause = read_into(bytes, fd, &status, limits);
   if (fd >= 0)
     close(fd);
   if (!cause && MAX((uint64_t)status.st_size, bytes->len) <= limits->file_bytes)
     return g_string_free_to_bytes(g_steal_pointer(&bytes));
 
   g_autofree char *name = file_display_name(path);
+  if (cause == ECANCELED)
+    return fail_null(error, ERROR_FAILED, "%s while waiting for %s",
+                     budget_interruption(limits->budget), name);
   if (cause)
     return fail_null(error, ERROR_NOT_FOUND, "cannot read %s: %s", name, g_strerror(cause));
   g_autofree char *size = g_format_size_full(limits->file_bytes, G_FORMAT_SIZE_IEC_UNITS);

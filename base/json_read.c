@@ -19,12 +19,13 @@ typedef struct Frame {
 typedef struct {
   yajl_handle parser;
   const Limits *limits;
+  size_t nodes;
   Builder parts;
   Frame *frames;
   size_t depth, frame_room;
   char *refusal;
   size_t offset; /* just past what was refused */
-  bool is_too_deep;
+  bool is_beyond_limit;
   const char *text, *disguised; /* yajl reads the second, if there is one */
   /* Only for a source: */
   Source *source;
@@ -49,7 +50,8 @@ static Mark token_mark(Reader *reader) {
 
 static int add_scalar(Reader *reader, Value *value) {
   builder_add(&reader->parts, reader->source ? value_marked(value, token_mark(reader)) : value);
-  return true;
+  reader->refusal = reader->source ? limits_count_node(reader->limits, &reader->nodes) : NULL;
+  return !(reader->is_beyond_limit = reader->refusal != NULL);
 }
 
 static int on_null(void *reader) { return add_scalar(reader, value_null()); }
@@ -75,8 +77,8 @@ static int on_string(void *data, const unsigned char *text, size_t length) {
 static int on_open(void *data) {
   Reader *reader = data;
   reader->refusal = limits_check_depth(reader->limits, reader->depth + 1);
-  reader->is_too_deep = reader->refusal != NULL;
-  if (reader->is_too_deep)
+  reader->is_beyond_limit = reader->refusal != NULL;
+  if (reader->is_beyond_limit)
     return false;
   if (reader->depth == reader->frame_room) {
     reader->frame_room = 2 * reader->frame_room + 8;
@@ -210,7 +212,7 @@ static Value *read_text(Reader *reader, size_t length) {
 Value *json_parse(const char *text, size_t length, const Limits *limits, GError **error) {
   Reader reader = {.limits = limits, .text = text};
   Value *value = read_text(&reader, length);
-  if (reader.is_too_deep)
+  if (reader.is_beyond_limit)
     fail(error, ERROR_LIMIT, "%s", reader.refusal);
   else if (!value)
     fail(error, ERROR_INVALID, "not valid JSON at byte %zu: %s", reader.offset, reader.refusal);
@@ -230,7 +232,7 @@ Value *json_parse_source(Source *source, const Limits *limits, Diagnostics *diag
   if (!value) {
     Place place = {source, NULL};
     Diagnostic *diagnostic =
-        reader.is_too_deep
+        reader.is_beyond_limit
             ? diagnostic_new(PROBLEM_LIMIT, place, "%s", reader.refusal)
             : diagnostic_new(PROBLEM_SYNTAX, place, "not valid JSON: %s", reader.refusal);
     diagnostic->mark = (Mark){1, 1, 1};

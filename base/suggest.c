@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 200 };
+enum { LONGEST_NAME = 200, MANY_NAMES = 100, MOST_LONG_SEARCHES = 50 };
 
 /* Edits, counting a swap of neighbours as one and ignoring case. Gives up above `bound`. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length,
@@ -49,8 +49,10 @@ char *suggestion_text(const Suggestion *suggestion) {
 }
 
 char *suggest_from(const char *wanted, const Value *names) {
+  static _Thread_local size_t long_searches; /* n errors among n names must not take n * n */
   Suggestion suggestion = {.wanted = wanted};
-  for (size_t i = 0; i < value_count(names); i++) {
+  bool is_skipped = value_count(names) > MANY_NAMES && long_searches++ >= MOST_LONG_SEARCHES;
+  for (size_t i = 0; !is_skipped && i < value_count(names); i++) {
     const Value *name = names->kind == VALUE_MAP ? value_key(names, i) : value_item(names, i);
     if (name->kind == VALUE_STRING && !value_is_secret(name))
       suggestion_offer(&suggestion, value_text(name));

@@ -158,3 +158,8 @@ int text_index(const char *const *choices, const Value *text) {
       return i;
   return -1;
 }
+
+char *text_for_shell(const char *word) {
+  bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=:,./@")];
+  return is_plain ? g_strdup(word) : g_shell_quote(word);
+}

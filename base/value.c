@@ -6,6 +6,8 @@
 
 enum {
   NODE_WEIGHT = 16,
+  ALLOCATION_BYTES = sizeof(Value) + 16, /* with what malloc() adds */
+  COUNTED_AT = 64 << 10,
   UNINDEXED_ENTRIES = 8, /* up to here, a scan beats a hash index */
 };
 
@@ -38,20 +40,39 @@ static bool holds_text(const Value *value) {
   return value->kind == VALUE_STRING || (value->flags & VALUE_BIG);
 }
 
-static Value *allocate(ValueKind kind, size_t payload) {
-  Value *value = g_malloc(sizeof *value + payload);
+/* Each thread adds to the total only now and then, which keeps counting cheap. */
+static int64_t memory_total;
+static _Thread_local int64_t memory_uncounted;
+
+static void count_memory(int64_t bytes) {
+  memory_uncounted += bytes;
+  if (G_LIKELY(memory_uncounted < COUNTED_AT && memory_uncounted > -COUNTED_AT))
+    return;
+  __atomic_fetch_add(&memory_total, memory_uncounted, __ATOMIC_RELAXED);
+  memory_uncounted = 0;
+}
+
+int64_t value_memory(void) { return __atomic_load_n(&memory_total, __ATOMIC_RELAXED); }
+
+/* A map's index is left out of the count. */
+static Value *allocate(ValueKind kind, size_t payload, size_t index_bytes) {
+  count_memory((int64_t)(ALLOCATION_BYTES + payload));
+  Value *value = g_malloc(sizeof *value + payload + index_bytes);
   *value = (Value){.refs = 1, .kind = kind};
   return value;
 }
 
 void value_destroy(Value *value) {
-  for (size_t i = 0, count = slot_count(value); i < count; i++)
+  size_t count = slot_count(value);
+  for (size_t i = 0; i < count; i++)
     value_unref(slots_of(value)[i]);
+  count_memory(-(int64_t)(ALLOCATION_BYTES +
+                          (holds_text(value) ? value->length + 1 : count * sizeof(Value *))));
   g_free(value);
 }
 
 Value *value_integer(int64_t integer) {
-  Value *value = allocate(VALUE_INTEGER, 0);
+  Value *value = allocate(VALUE_INTEGER, 0, 0);
   value->as.integer = integer;
   return value;
 }
@@ -65,7 +86,7 @@ Value *value_big_integer(const char *decimal) {
 }
 
 Value *value_float(double real) {
-  Value *value = allocate(VALUE_FLOAT, 0);
+  Value *value = allocate(VALUE_FLOAT, 0, 0);
   value->as.real = real;
   return value;
 }
@@ -99,7 +120,7 @@ static uint32_t hash_text(const char *text, size_t length) {
 
 Value *value_string_sized(const char *text, size_t length) {
   g_assert(length <= UINT32_MAX);
-  Value *value = allocate(VALUE_STRING, length + 1);
+  Value *value = allocate(VALUE_STRING, length + 1, 0);
   char *copy = (char *)(value + 1);
   if (length)
     memcpy(copy, text, length);
@@ -139,7 +160,7 @@ static Value *summarised(Value *container) {
 }
 
 Value *value_list(Value *const *items, size_t count) {
-  Value *list = allocate(VALUE_LIST, count * sizeof(Value *));
+  Value *list = allocate(VALUE_LIST, count * sizeof(Value *), 0);
   for (size_t i = 0; i < count; i++)
     slots_of(list)[i] = items[i];
   list->length = count;
@@ -179,7 +200,7 @@ static ptrdiff_t find_key(const Value *map, size_t room, const char *text, size_
 
 static Value *collect_pairs(Value *const *pairs, size_t count) {
   size_t index_bytes = index_size(count) * sizeof(uint32_t);
-  Value *map = allocate(VALUE_MAP, 2 * count * sizeof(Value *) + index_bytes);
+  Value *map = allocate(VALUE_MAP, 2 * count * sizeof(Value *), index_bytes);
   Value **slots = slots_of(map);
   memset(slots + 2 * count, 0, index_bytes);
   for (size_t i = 0; i < count; i++) {
@@ -234,15 +255,14 @@ const Value *value_get(const Value *map, const char *key) {
 /* The copy shares the original's parts without holding them; the caller sees to that. */
 static Value *copy_node(const Value *value) {
   size_t payload = holds_text(value) ? value->length + 1 : slot_count(value) * sizeof(Value *);
-  if (value->kind == VALUE_MAP)
-    payload += index_size(value->length) * sizeof(uint32_t);
-  Value *copy = allocate(value->kind, payload);
+  size_t index_bytes = value->kind == VALUE_MAP ? index_size(value->length) * sizeof(uint32_t) : 0;
+  Value *copy = allocate(value->kind, payload, index_bytes);
   copy->flags = value->flags & ~VALUE_STATIC;
   copy->depth = value->depth;
   copy->length = value->length;
   copy->mark = value->mark;
   copy->as = value->as;
-  memcpy(copy + 1, value + 1, payload);
+  memcpy(copy + 1, value + 1, payload + index_bytes);
   return copy;
 }
 

@@ -145,6 +145,8 @@ ptrdiff_t value_find(const Value *map, const Value *key);
 const Value *value_lookup(const Value *map, const Value *key);
 const Value *value_get(const Value *map, const char *key);
 
+/* Roughly the bytes that all values in this process take. */
+int64_t value_memory(void);
 /* Roughly the bytes that the value would take if nothing in it were shared. */
 uint64_t value_weight(const Value *value);
 /* The nearest double to a number, or 0 or 1 for a boolean. */

@@ -17,6 +17,7 @@ typedef struct {
   yaml_event_t event; /* the current one */
   Source *source;
   const Limits *limits;
+  size_t nodes;
   Diagnostics *diagnostics;
   GHashTable *anchors;   /* name to Value */
   uint64_t reused_bytes; /* of the keys that aliases and merges have put in further maps */
@@ -248,6 +249,9 @@ static Value *read_node(Reader *reader, size_t depth) {
   const yaml_event_t *event = &reader->event;
   if (event->type == YAML_ALIAS_EVENT)
     return read_alias(reader);
+  g_autofree char *excess = limits_count_node(reader->limits, &reader->nodes);
+  if (excess)
+    return refuse(reader, PROBLEM_LIMIT, event_mark(reader), "%s", excess);
   bool is_scalar = event->type == YAML_SCALAR_EVENT;
   const yaml_char_t *name = is_scalar ? event->data.scalar.anchor
                             : event->type == YAML_MAPPING_START_EVENT

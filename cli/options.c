@@ -66,6 +66,8 @@ static bool set_duration(double *field, const OptionSpec *option, const char *te
 
 static bool add_to(Value **field, const OptionSpec *option, const char *text, GError **error) {
   const char *equals = strchr(text, '=');
+  while (equals && equals > text && equals[-1] == '\\')
+    equals = strchr(equals + 1, '=');
   g_auto(Builder) parts = {0};
   builder_extend(&parts, *field);
   if (option->kind == OPTION_LIST) {
@@ -75,7 +77,9 @@ static bool add_to(Value **field, const OptionSpec *option, const char *text, GE
   }
   if (!equals || equals == text) /* not quoted, since it may be a password */
     return fail(error, ERROR_INVALID, "--%s takes %s", option->name, option->operand);
-  builder_add(&parts, value_string_sized(text, equals - text));
+  g_autoptr(GString) key = g_string_new_len(text, equals - text);
+  g_string_replace(key, "\\=", "=", 0);
+  builder_add(&parts, value_string_from(key));
   builder_add(&parts, value_string(equals + 1));
   value_replace(field, builder_map(&parts));
   return true;

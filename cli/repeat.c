@@ -1,14 +1,13 @@
 /* Writing the given options out again, for a command line that is suggested to the user. */
 #include "cli/options.h"
 
+#include "base/text.h"
+
 #include <string.h>
 
 void append_word(GString *line, const char *word) {
-  bool is_plain = *word;
-  for (const char *at = word; is_plain && *at; at++)
-    is_plain = g_ascii_isalnum(*at) || strchr("_-./:=,@+", *at);
-  g_autofree char *quoted = is_plain ? NULL : g_shell_quote(word);
-  g_string_append_printf(line, " %s", is_plain ? word : quoted);
+  g_autofree char *quoted = text_for_shell(word);
+  g_string_append_printf(line, " %s", quoted);
 }
 
 static void append_option(GString *line, GivenOption given) {

@@ -160,6 +160,8 @@ const OptionSpec option_specs[] = {
            "limit on levels of nested stacks (default: 32)"),
     NUMBER("max-resources", COUNT, limits.resources, TAKES_LIMITS, INT32_MAX,
            "limit on resources in a tree (default: 1000000)"),
+    NUMBER("max-memory", SIZE, limits.memory, TAKES_LIMITS, INT64_MAX,
+           "limit on a run's memory (default: half of what is there, at most 8G)"),
     NUMBER("max-steps", COUNT, limits.steps, TAKES_LIMITS, INT64_MAX,
            "limit on one yaql call or pattern (default: 10000000)"),
     OPTION("format", 'f', TEXT, format_name, 0, "FORMAT",

@@ -42,6 +42,8 @@ libhearth_a_SOURCES += \
 		%D%/host/containers.h \
 		%D%/host/host.c \
 		%D%/host/host.h \
+		%D%/host/library.c \
+		%D%/host/library.h \
 		%D%/host/loader.c \
 		%D%/host/resource_call.c \
 		%D%/host/resource_call.h \

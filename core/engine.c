@@ -34,6 +34,8 @@ static Host *start_host(const EngineConfig *config, const char *const *folders) 
 Engine *engine_new(const EngineConfig *config) {
   Engine *engine = g_new0(Engine, 1);
   engine->config = *config;
+  engine->config.settings.limits.budget = &engine->budget;
+  engine_start_budget(engine, NULL, 0);
   engine->diagnostics = diagnostics_new();
   engine->host = start_host(config, config->plugin_folders);
   engine->hosts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)host_free);
@@ -56,6 +58,12 @@ void engine_free(Engine *engine) {
   g_free(engine);
 }
 
+Budget engine_start_budget(Engine *engine, const gint *cancel, gint64 deadline) {
+  Budget earlier = engine->budget;
+  engine->budget = budget_start(cancel, deadline, engine_limits(engine)->memory);
+  return earlier;
+}
+
 bool engine_load_key(Engine *engine, GError **error) {
   return engine->cipher || !engine->config.key_file ||
          (engine->cipher = cipher_from_file(engine->config.key_file, error));
@@ -67,8 +75,11 @@ Store *engine_store(Engine *engine, StoreMode mode, GError **error) {
   g_autoptr(GError) key_error = NULL;
   if (!engine_load_key(engine, &key_error)) /* not ERROR_NOT_FOUND, which means "no database yet" */
     return fail_null(error, ERROR_REFUSED, "%s", key_error->message);
-  StoreConfig config = {
-      .location = engine->config.database, .cipher = engine->cipher, .stats = &engine->stats};
+  StoreConfig config = {.location = engine->config.database,
+                        .cipher = engine->cipher,
+                        .stats = &engine->stats,
+                        .should_give_up = budget_should_give_up,
+                        .data = &engine->budget};
   return engine->store = store_open(&config, mode, error);
 }
 

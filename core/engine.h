@@ -22,6 +22,7 @@ typedef struct {
   GHashTable *hosts;   /* by their bundle's folder; "" is the plugin path */
   BuildStamp stamp;
   Diagnostics *diagnostics;
+  Budget budget; /* the limits point to it */
   Stats stats;
   Cipher *cipher;
   Store *store;
@@ -35,6 +36,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 static inline const Limits *engine_limits(const Engine *engine) {
   return &engine->config.settings.limits;
 }
+
+/* For the run that begins now. Gives the one that it replaces. */
+Budget engine_start_budget(Engine *engine, const gint *cancel, gint64 deadline);
 
 /* Fills `engine->cipher` if there is a key file. */
 bool engine_load_key(Engine *engine, GError **error);

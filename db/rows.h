@@ -1,7 +1,7 @@
 /* The store's rows. docs/database.md describes each column. A NULL value is an SQL NULL. */
 #pragma once
 
-#include "base/value.h"
+#include "base/budget.h"
 
 G_BEGIN_DECLS
 
@@ -16,8 +16,6 @@ typedef struct {
 
 /* The reason given for work in progress whose process is gone. */
 #define INTERRUPTED "interrupted"
-/* And for a deployment that was asked to stop. */
-#define CANCELLED "cancelled"
 
 const char *status_name(Status status);
 bool status_parse(const char *name, Status *status);

@@ -13,22 +13,35 @@ void unit_clear(Unit *unit) {
   *unit = (Unit){0};
 }
 
-char *store_identify(Store *store, GError **error) {
-  g_autoptr(Cursor) cursor =
-      sql_open(store,
-               "SELECT to_hex(system_identifier) || '-' || d.oid FROM pg_control_system(), "
-               "pg_database d WHERE datname = current_database()",
-               "");
+#define DATABASE_ID "to_hex(system_identifier) || '-' || d.oid"
+#define OF_THIS_DATABASE                                                                           \
+  " FROM pg_control_system(), pg_database d WHERE datname = current_database()"
+
+static char *select_text(Store *store, const char *sql, GError **error) {
+  g_autoptr(Cursor) cursor = sql_open(store, sql, "");
   return sql_step(store, cursor, error) > 0 ? g_strdup(sql_column_text(cursor, 0)) : NULL;
+}
+
+char *store_identify(Store *store, GError **error) {
+  return select_text(store, "SELECT " DATABASE_ID OF_THIS_DATABASE, error);
+}
+
+char *store_identify_server(Store *store, GError **error) {
+  return select_text(store,
+                     "SELECT " DATABASE_ID
+                     " || '-' || to_hex((extract(epoch FROM pg_postmaster_start_time()) * "
+                     "1000000)::bigint)" OF_THIS_DATABASE,
+                     error);
 }
 
 bool store_add_unit(Store *store, Unit *unit, GError **error) {
   g_autoptr(Value) uuid = uuid_new();
-  if (!(unit->id = store_reserve_ids(store, 1, error)))
+  g_autofree char *server = store_identify_server(store, error);
+  if (!server || !(unit->id = store_reserve_ids(store, 1, error)))
     return false;
   if (!unit->parent_id)
     unit->operation_id = unit->id;
-  unit->activity = g_strdup(value_text(uuid));
+  unit->activity = g_strconcat(value_text(uuid), ".", server, NULL);
   return sql_finish(store,
                     sql_open(store,
                              "INSERT INTO units (id, operation_id, parent_id, activity, stack, "
@@ -65,28 +78,42 @@ bool store_find_unit(Store *store, const char *activity, Unit *unit, GError **er
   return read_unit(store, cursor, unit, error);
 }
 
-bool store_find_unclaimed(Store *store, const char *build_set, int64_t time, Unit *unit,
-                          GError **error) {
+/* The unit's worker has renewed its row lately, as of ?1. */
+#define IS_ATTENDED                                                                                \
+  "EXISTS (SELECT 1 FROM workers w WHERE w.name = units.worker AND w.seen_at > ?1 - "              \
+  "greatest(units.patience / 1000, 2000))"
+
+bool store_find_unattended(Store *store, const char *build_set, int64_t now, int64_t age,
+                           Unit *unit, GError **error) {
   g_autoptr(Cursor) cursor =
       sql_open(store,
-               SELECT_OPEN("'null'") " AND worker IS NULL AND coalesce(build_set, '') = ? "
-                                     "AND created_at < ? ORDER BY id LIMIT 1",
-               "ti", build_set ? build_set : "", time);
+               SELECT_OPEN("'null'") " AND NOT " IS_ATTENDED " AND coalesce(build_set, '') = ?2 "
+                                     "AND created_at < ?3 ORDER BY random() LIMIT 1",
+               "iti", now, build_set ? build_set : "", now - age);
   return read_unit(store, cursor, unit, error);
 }
 
-/* Not an increment, with which a latecomer would take the unit back. */
-bool store_claim_unit(Store *store, Unit *unit, int64_t attempt, const char *worker,
-                      GError **error) {
-  unit->attempt = attempt;
-  return sql_integer(store,
-                     sql_open(store,
-                              "UPDATE units SET attempt = ?2, worker = ?3, claims = claims + 1, "
-                              "answer = 0 WHERE id = ?1 AND attempt < ?2 AND report IS NULL "
-                              "RETURNING claims",
-                              "iit", unit->id, attempt, worker),
-                     &unit->claims, error) &&
-         (unit->claims || fail(error, ERROR_BUSY, UNIT_TAKEN));
+bool store_claim_unit(Store *store, Unit *unit, const char *worker, int64_t now, GError **error) {
+  g_autoptr(Cursor) cursor = sql_open(
+      store,
+      "UPDATE units SET attempt = attempt + 1, worker = ?3, claims = claims + 1, answer = 0 "
+      "WHERE id = ?2 AND report IS NULL AND NOT " IS_ATTENDED " RETURNING attempt, claims",
+      "iit", now, unit->id, worker);
+  int found = sql_step(store, cursor, error);
+  if (found > 0) {
+    unit->attempt = sql_column_integer(cursor, 0);
+    unit->claims = sql_column_integer(cursor, 1);
+  }
+  return found >= 0;
+}
+
+bool store_release_units(Store *store, const char *worker, const Unit *only, GError **error) {
+  return sql_finish(store,
+                    sql_open(store,
+                             "UPDATE units SET worker = '' WHERE worker = ?1 AND report IS NULL "
+                             "AND (?2 = 0 OR id = ?2 AND attempt = ?3)",
+                             "tii", worker, only ? only->id : 0, only ? only->attempt : 0),
+                    error);
 }
 
 bool store_check_claim(Store *store, void *unit, GError **error) {
@@ -155,9 +182,11 @@ GArray *store_read_news(Store *store, const char *worker, GError **error) {
 
 bool store_halt_operation(Store *store, int64_t id, Halt halt, int64_t now, GError **error) {
   static const char close_unattended[] =
-      "UPDATE units SET report = '{}', request = NULL" MAY_CLOSE " AND operation_id = ? "
-      "AND (worker IS NULL OR ? = 1 AND worker NOT IN "
-      "(SELECT name FROM workers WHERE expires_at > ?)) RETURNING id";
+      "UPDATE units SET report = '{}', request = NULL" MAY_CLOSE " AND operation_id = ?1 "
+      "AND (worker IS NULL OR ?2 = 1 AND worker NOT IN "
+      "(SELECT name FROM workers WHERE expires_at > ?3) AND NOT (parent_id = 0 AND EXISTS "
+      "(SELECT 1 FROM workers w LEFT JOIN builds b ON b.id = w.build WHERE expires_at > ?3 AND "
+      "coalesce(b.set_id, '') = coalesce(units.build_set, '')))) RETURNING id";
   Cursor *raise = sql_open(store, "UPDATE units SET halt = ?2 WHERE id = ?1 AND halt < ?2", "ii",
                            id, (int64_t)halt);
   bool ok = sql_finish(store, raise, error);
@@ -173,6 +202,11 @@ bool store_answer(Store *store, int64_t id, int64_t attempt, Answer answer, GErr
                     sql_open(store, "UPDATE units SET answer = ? WHERE id = ? AND attempt = ?",
                              "iii", (int64_t)answer, id, attempt),
                     error);
+}
+
+bool store_find_activity(Store *store, const char *activity, int64_t *id, GError **error) {
+  return sql_integer(
+      store, sql_open(store, "SELECT id FROM units WHERE activity = ?", "t", activity), id, error);
 }
 
 bool store_find_operation(Store *store, const char *stack, int64_t *id, GError **error) {

@@ -26,27 +26,35 @@ typedef struct {
   char *build_set;           /* nullable */
   int64_t heartbeat_timeout; /* in microseconds; its column is `patience` */
   Value *request;
-  int64_t attempt; /* the latest that has claimed it, by Temporal's count */
+  int64_t attempt; /* rises with each claim */
   int64_t claims;
 } Unit;
 
 void unit_clear(Unit *unit);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unit, unit_clear)
 
-/* What tells this database from every other, a copy included. PostgreSQL only. */
+/* PostgreSQL only. What tells this database from others, but for a physical copy of its server. */
 char *store_identify(Store *store, GError **error);
+/* That, followed by what tells even such copies apart. It changes when the server restarts. */
+char *store_identify_server(Store *store, GError **error);
 
-/* Gives the unit its id and activity, and makes it an operation unless it has a parent. */
+/* Gives the unit its id, and an activity that ends in store_identify_server(). It
+ * is an operation unless it has a parent. */
 bool store_add_unit(Store *store, Unit *unit, GError **error);
+/* `*id` gets its unit, open or closed, or 0. */
+bool store_find_activity(Store *store, const char *activity, int64_t *id, GError **error);
 /* `unit` stays zero unless there is an open one. */
 bool store_find_unit(Store *store, const char *activity, Unit *unit, GError **error);
-/* Likewise the set's oldest unit that no worker has claimed, if it is older than `time`. Without
- * its request. */
-bool store_find_unclaimed(Store *store, const char *build_set, int64_t time, Unit *unit,
-                          GError **error);
-/* ERROR_BUSY if the unit is closed, or this or a later attempt has claimed it. */
-bool store_claim_unit(Store *store, Unit *unit, int64_t attempt, const char *worker,
-                      GError **error);
+
+/* A unit is attended while the worker that claimed it renews its own row. */
+
+/* Likewise one of the set's that is older than `age` and not attended. Without its request. */
+bool store_find_unattended(Store *store, const char *build_set, int64_t now, int64_t age,
+                           Unit *unit, GError **error);
+/* Sets its `attempt` and `claims`, unless it is closed or attended. */
+bool store_claim_unit(Store *store, Unit *unit, const char *worker, int64_t now, GError **error);
+/* Ends the worker's claim on this unit, or with NULL on all. */
+bool store_release_units(Store *store, const char *worker, const Unit *only, GError **error);
 /* A StoreFence for a claimed Unit: ERROR_BUSY once it is closed, or another attempt's. */
 bool store_check_claim(Store *store, void *unit, GError **error);
 /* Does nothing to one that is closed already, or has an open child. */
@@ -70,7 +78,7 @@ typedef struct {
 GArray *store_read_news(Store *store, const char *worker, GError **error);
 
 /* Also closes, with an empty report, the units that no worker has claimed; and on a cancellation
- * those whose worker is gone. */
+ * those whose worker is gone, but for an operation that another can take over and roll back. */
 bool store_halt_operation(Store *store, int64_t id, Halt halt, int64_t now, GError **error);
 /* Counts only if that attempt, which asked, is still the latest. */
 bool store_answer(Store *store, int64_t id, int64_t attempt, Answer answer, GError **error);

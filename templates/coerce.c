@@ -111,6 +111,11 @@ static Value *parameter_list(const Value *value, GError **error) {
     return text_split(value, ',');
   if (value->kind != VALUE_LIST)
     return mismatch(error, "a list, or text with commas", value);
+  size_t texts = 0;
+  while (texts < value->length && value_item(value, texts)->kind == VALUE_STRING)
+    texts++;
+  if (texts == value->length) /* so that the members of a group share it */
+    return value_ref(value);
   g_auto(Builder) items = {0};
   for (size_t i = 0; i < value->length; i++)
     builder_add(&items, parameter_text(value_item(value, i)));

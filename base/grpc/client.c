@@ -36,6 +36,24 @@ GrpcChannel *grpc_channel_new(const GrpcOptions *options, GError **error) {
   return endpoint_init(&channel->endpoint, options, error) ? g_steal_pointer(&channel) : NULL;
 }
 
+bool grpc_channel_set_header(GrpcChannel *channel, const char *name, const char *value,
+                             GError **error) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&channel->mutex);
+  if (!check_header(name, value, error))
+    return false;
+  for (char **pair = channel->headers; pair && *pair; pair += 2)
+    if (g_str_equal(pair[0], name)) {
+      g_free(pair[1]);
+      pair[1] = g_strdup(value);
+    }
+  return true;
+}
+
+static GStrv copy_headers(GrpcChannel *channel) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&channel->mutex);
+  return g_strdupv(channel->headers);
+}
+
 void grpc_channel_free(GrpcChannel *channel) {
   g_clear_pointer(&channel->connection, connection_unref);
   endpoint_clear(&channel->endpoint);
@@ -79,7 +97,8 @@ static void add_header(GArray *headers, const char *name, const char *value, uin
 }
 
 /* They borrow their texts. */
-static GArray *list_headers(const GrpcChannel *channel, const char *method, const char *timeout) {
+static GArray *list_headers(const GrpcChannel *channel, char **own, const char *method,
+                            const char *timeout) {
   GArray *headers = g_array_new(false, false, sizeof(nghttp2_nv));
   add_header(headers, ":method", "POST", 0);
   add_header(headers, ":scheme", channel->endpoint.tls ? "https" : "http", 0);
@@ -89,7 +108,7 @@ static GArray *list_headers(const GrpcChannel *channel, const char *method, cons
     add_header(headers, "grpc-timeout", timeout, NGHTTP2_NV_FLAG_NO_INDEX);
   add_header(headers, "te", "trailers", 0);
   add_header(headers, "content-type", "application/grpc", 0);
-  for (char **pair = channel->headers; pair && *pair; pair += 2)
+  for (char **pair = own; pair && *pair; pair += 2)
     add_header(headers, pair[0], pair[1], NGHTTP2_NV_FLAG_NO_INDEX);
   return headers;
 }
@@ -107,7 +126,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Exchange, exchange_clear)
 static void try_once(GrpcChannel *channel, const Call *call, Exchange *exchange) {
   g_autofree char *timeout =
       call->deadline == G_MAXINT64 || call->is_drained ? NULL : format_timeout(call->deadline);
-  g_autoptr(GArray) headers = list_headers(channel, call->method, timeout);
+  g_auto(GStrv) own = copy_headers(channel);
+  g_autoptr(GArray) headers = list_headers(channel, own, call->method, timeout);
   *exchange = (Exchange){.headers = &g_array_index(headers, nghttp2_nv, 0),
                          .header_count = headers->len,
                          .message = call->request ? call->request->data : NULL,

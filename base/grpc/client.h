@@ -14,12 +14,17 @@ typedef struct {
   bool tls;
   const char *ca_file;        /* nullable: PEM certificates to trust instead of the system's */
   const char *const *headers; /* nullable: name, value, name, value, NULL; sent with every call */
+  /* After so long a silence it sends a PING, and hangs up after half as long again. 0 is never. */
+  unsigned keepalive_ms;
 } GrpcOptions;
 
 typedef struct GrpcChannel GrpcChannel;
 
 /* Checks and copies the options. A call dials whenever there is no usable connection. */
 GrpcChannel *grpc_channel_new(const GrpcOptions *options, GError **error);
+/* Gives a header of the options another value, for the calls that begin from now on. */
+bool grpc_channel_set_header(GrpcChannel *channel, const char *name, const char *value,
+                             GError **error);
 /* No grpc_call() may be running. */
 void grpc_channel_free(GrpcChannel *channel);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(GrpcChannel, grpc_channel_free)

@@ -28,6 +28,8 @@ typedef struct {
   int fd;
   GByteArray *unsent;
   bool is_readable, is_writable; /* as far as we know */
+  gint64 last_heard;
+  bool has_pinged; /* since then */
 } Pump;
 
 /* Whether `cause`, which it takes, only means "not now". */
@@ -47,6 +49,8 @@ static bool receive(Pump *pump, GError **error) {
     return would_block(cause, error);
   if (size == 0)
     return grpc_fail(error, GRPC_UNAVAILABLE, "the server closed it");
+  pump->last_heard = g_get_monotonic_time();
+  pump->has_pinged = false;
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pump->connection->mutex);
   return session_consume(pump->connection->session, bytes, size, error);
 }
@@ -78,11 +82,27 @@ static bool transmit(Pump *pump, GError **error) {
   return true;
 }
 
+/* A peer that has gone without a word, as behind a NAT that forgot us, shows in no other way. */
+static bool keep_alive(Pump *pump, GError **error) {
+  gint64 interval = pump->connection->endpoint->keepalive_ms * G_TIME_SPAN_MILLISECOND;
+  gint64 now = g_get_monotonic_time();
+  if (!interval || now - pump->last_heard < (pump->has_pinged ? interval / 2 : interval))
+    return true;
+  if (pump->has_pinged)
+    return grpc_fail(error, GRPC_UNAVAILABLE, "the server does not answer a ping");
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pump->connection->mutex);
+  session_ping(pump->connection->session);
+  pump->last_heard = now; /* the wait for the answer starts here, even if we were asleep */
+  return pump->has_pinged = true;
+}
+
 /* It sleeps only after a read has blocked, so TLS holds back nothing that the socket won't show. */
 static bool await_events(Pump *pump, GError **error) {
   struct pollfd watched[] = {{pump->fd, POLLIN | (pump->is_writable ? 0 : POLLOUT), 0},
                              {pump->connection->bell, POLLIN, 0}};
-  if (poll(watched, G_N_ELEMENTS(watched), pump->is_readable ? 0 : -1) < 0 && errno != EINTR)
+  unsigned keepalive_ms = pump->connection->endpoint->keepalive_ms;
+  int longest = keepalive_ms ? (int)keepalive_ms / 8 + 1 : -1;
+  if (poll(watched, G_N_ELEMENTS(watched), pump->is_readable ? 0 : longest) < 0 && errno != EINTR)
     return grpc_fail(error, GRPC_UNAVAILABLE, "%s", g_strerror(errno));
   pump->is_readable |= watched[0].revents & ~POLLOUT;
   pump->is_writable |= watched[0].revents & POLLOUT;
@@ -107,9 +127,10 @@ static gpointer serve(gpointer data) {
   int fd = -1;
   g_autoptr(GIOStream) stream =
       endpoint_dial(connection->endpoint, &fd, connection->closing, &cause);
-  Pump pump = {connection, stream, fd, unsent, .is_writable = true};
+  Pump pump = {
+      connection, stream, fd, unsent, .is_writable = true, .last_heard = g_get_monotonic_time()};
   while (stream && transmit(&pump, &cause) && await_events(&pump, &cause) &&
-         (!pump.is_readable || receive(&pump, &cause)))
+         (!pump.is_readable || receive(&pump, &cause)) && keep_alive(&pump, &cause))
     ;
   retire(connection, stream, cause);
   if (stream)

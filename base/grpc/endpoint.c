@@ -52,7 +52,9 @@ static bool read_trust(Endpoint *endpoint, const char *ca_file, GError **error) 
 bool endpoint_init(Endpoint *endpoint, const GrpcOptions *options, GError **error) {
   static GOnce loaded = G_ONCE_INIT;
   g_once(&loaded, load_socket_class, NULL);
-  *endpoint = (Endpoint){.address = g_strdup(options->address), .tls = options->tls};
+  *endpoint = (Endpoint){.address = g_strdup(options->address),
+                         .tls = options->tls,
+                         .keepalive_ms = options->keepalive_ms};
   if (options->ca_file && !options->tls)
     return grpc_fail(error, GRPC_INVALID_ARGUMENT, "a CA file is of no use without TLS");
   if (options->tls && !g_tls_backend_supports_tls(g_tls_backend_get_default()))

@@ -8,6 +8,7 @@ typedef struct {
   const char *authority; /* borrowed */
   GSocketConnectable *place;
   bool tls;
+  unsigned keepalive_ms;
   GTlsDatabase *trusted; /* NULL: the system's */
 } Endpoint;
 

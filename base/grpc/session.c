@@ -133,6 +133,10 @@ bool session_takes_requests(Session *session) {
   return nghttp2_session_check_request_allowed(session->http2);
 }
 
+void session_ping(Session *session) {
+  nghttp2_submit_ping(session->http2, NGHTTP2_FLAG_NONE, NULL);
+}
+
 bool session_is_live(Session *session) {
   return nghttp2_session_want_read(session->http2) || nghttp2_session_want_write(session->http2);
 }

@@ -46,6 +46,8 @@ bool session_forget(Session *session, Exchange *exchange);
 /* Ends every open exchange. With `may_retry`, those that were never sent count as refused. */
 void session_abort(Session *session, const GError *failure, bool may_retry);
 
+void session_ping(Session *session);
+
 /* Appends some of what is waiting to be sent. */
 bool session_produce(Session *session, GByteArray *out, GError **error);
 bool session_consume(Session *session, const uint8_t *bytes, size_t size, GError **error);

@@ -4,9 +4,15 @@
 #include "base/error.h"
 #include "core/cluster/envelope.h"
 #include "core/host/builds.h"
+#include "core/state/state.h"
+
+#include <string.h>
 
 /* A unit that kills every worker must not go round for ever. */
 enum { MOST_CLAIMS = 10 };
+enum { STANDBY_MICROSECONDS = 200000 };
+/* About a day of retries. */
+enum { MOST_FOREIGN_ATTEMPTS = 20000 };
 
 void pool_log(const WorkerPool *pool, const char *format, ...) {
   va_list arguments;
@@ -53,18 +59,31 @@ static bool use_default_build(Attempt *attempt, GError **error) {
   return engine_use_build(attempt->engine, set->default_build, error);
 }
 
+/* Temporal retries whenever it has missed a heartbeat or lost its own state, so only the database
+ * can tell whether the unit's worker is gone. Until then this attempt stands by. `claims` stays 0
+ * if the unit is closed meanwhile. */
 static bool claim(Attempt *attempt, GError **error) {
   WorkerPool *pool = attempt->pool;
   Store *store = attempt->engine->store;
   Unit *unit = &attempt->unit;
-  if (!store_begin(store, true, error) ||
-      !store_end(store, store_claim_unit(store, unit, attempt->activity.attempt, pool->name, error),
-                 error))
-    return false;
+  for (;; g_usleep(STANDBY_MICROSECONDS)) {
+    if (!store_begin(store, true, error) ||
+        !store_end(store, store_claim_unit(store, unit, pool->name, now_milliseconds(), error),
+                   error))
+      return false;
+    if (unit->claims)
+      break;
+    g_autoptr(Value) report = store_read_report(store, unit->id, NULL);
+    if (!value_is(report, VALUE_NULL))
+      return report || fail(error, ERROR_BUSY, UNIT_TAKEN);
+    if (!relay_stand_by(attempt, error))
+      return false;
+  }
   store_set_fence(store, store_check_claim, unit);
   attempt->dispatcher.first_id = unit->operation_id;
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
   attempt->is_claimed = true;
+  attempt->is_idle = false;
   return true;
 }
 
@@ -172,16 +191,31 @@ static void log_problems(const Attempt *attempt) {
   }
 }
 
+/* A physical copy of the database has the same queue, and must not end the original's work. */
+static bool is_ours_to_end(const Attempt *attempt, const char *activity, GError **error) {
+  Store *store = attempt->engine->store;
+  g_autofree char *server = store_identify_server(store, error);
+  int64_t closed_unit;
+  if (!server || !store_find_activity(store, activity, &closed_unit, error))
+    return false;
+  return closed_unit || strstr(activity, server) ||
+         attempt->activity.attempt > MOST_FOREIGN_ATTEMPTS ||
+         fail(error, ERROR_NOT_FOUND, "%s: it may belong to a copy of this database", activity);
+}
+
 /* Tells whether the unit is closed, by us or before. */
 static bool settle_unit(Attempt *attempt, GError **error) {
   Unit *unit = &attempt->unit;
+  g_autofree char *activity = queue_stored_activity(attempt->activity.id);
   Store *store = engine_store(attempt->engine, STORE_WRITE, error);
-  if (!store || !store_find_unit(store, attempt->activity.id, unit, error))
+  if (!store || !store_find_unit(store, activity, unit, error))
     return false;
   if (!unit->id)
-    return true;
+    return is_ours_to_end(attempt, activity, error);
   g_autofree char *path = describe_unit(unit);
   bool ok = use_default_build(attempt, error) && claim(attempt, error);
+  if (ok && !unit->claims)
+    return true;
   if (ok)
     pool_log(attempt->pool, "Took %s (attempt %" G_GINT64_FORMAT ").", path, unit->attempt);
   if (ok && (ok = run_claimed(attempt, path, error)))
@@ -198,7 +232,13 @@ void attempt_run(Attempt *attempt) {
     temporal_complete(pool->queue.temporal, &attempt->activity);
     return;
   }
-  pool_log(pool, "Gave back %s", error->message);
+  if (error->code != ERROR_NOT_FOUND || attempt->activity.attempt == 1)
+    pool_log(pool, "Gave back %s", error->message);
   log_problems(attempt);
+  if (attempt->unit.claims) {
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
+    g_array_append_vals(pool->given_back,
+                        &(Unit){.id = attempt->unit.id, .attempt = attempt->unit.attempt}, 1);
+  }
   temporal_give_back(pool->queue.temporal, &attempt->activity, error->message);
 }

@@ -19,6 +19,7 @@ typedef struct {
   GCond changed;       /* broadcast after any change */
   GPtrArray *attempts; /* Attempt */
   GPtrArray *bundles;  /* the digests that it holds */
+  GArray *given_back; /* Unit, with only its id and attempt: claims that are still to be released */
   bool is_leaving;
 } WorkerPool;
 
@@ -64,6 +65,8 @@ void attempt_run(Attempt *attempt);
 void relay_init(Attempt *attempt);
 void relay_clear(Attempt *attempt);
 Observer relay_observer(Attempt *attempt, bool asks);
+/* Gives up its slot while it has no claim. Fails if the worker is leaving. */
+bool relay_stand_by(Attempt *attempt, GError **error);
 /* The children of earlier attempts go on; their rows are not to be touched until they end. */
 bool relay_await_orphans(Attempt *attempt, GError **error);
 /* In a writing transaction, on any thread. That keeps the messages in their order. */

@@ -24,7 +24,7 @@ typedef struct {
   Value *report;
   gint64 deadline, next_review, next_start;
   const char *cancellation;
-  bool is_stranded;
+  bool is_stranded, has_halted;
 } Caller;
 
 static void caller_clear(Caller *caller) {
@@ -49,7 +49,8 @@ static bool gather(Engine *engine, Input *input, GError **error) {
 static bool inspect_stack(Caller *caller, GError **error) {
   const Request *request = caller->request;
   g_autoptr(GError) cause = NULL;
-  g_autoptr(Stack) root = stack_open(caller->engine, request->stack, &cause);
+  g_autoptr(Stack) root =
+      (request->input ? stack_open_quietly : stack_open)(caller->engine, request->stack, &cause);
   if (!root && (cause->code != ERROR_NOT_FOUND || !request->input))
     return fail(error, cause->code, "%s%s", cause->message, request_advice(request, cause));
   g_autoptr(GPtrArray) sets = store_read_build_sets(caller->engine->store, error);
@@ -59,6 +60,25 @@ static bool inspect_stack(Caller *caller, GError **error) {
     return false;
   caller->unit.build_set = build ? g_strdup(build->set->id) : NULL;
   return !root || request_compare_files(caller->engine, request, &root->row, error);
+}
+
+/* The reply to a commit can be lost. Writers take turns, so a new one sees what became of it. */
+static bool was_stored_anyway(Caller *caller, const GError *cause, GError **error) {
+  Store *store = caller->engine->store;
+  gint64 end = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
+  if (!caller->unit.activity)
+    return fail(error, cause->code, "%s", cause->message);
+  for (; g_get_monotonic_time() < end && !budget_interruption(&caller->engine->budget);
+       g_usleep(G_USEC_PER_SEC / 4)) {
+    int64_t id = 0;
+    if (store_begin(store, true, NULL) &&
+        store_end(store, store_find_activity(store, caller->unit.activity, &id, NULL), NULL))
+      return id || fail(error, cause->code, "%s; nothing was changed", cause->message);
+  }
+  return fail(error, cause->code,
+              "%s. The workers may have got the operation all the same; once the database is back, "
+              "\"hearth cancel %s\" stops it",
+              cause->message, caller->request->stack);
 }
 
 /* The unit takes the lock over from us. */
@@ -74,8 +94,11 @@ static bool submit(Caller *caller, GError **error) {
     return false;
   caller->unit.stack = lock ? g_strdup(request.stack) : NULL;
   caller->unit.request = envelope_operation(&request, &engine->config.settings);
-  return store_begin(engine->store, true, error) &&
-         store_end(engine->store, store_add_unit(engine->store, &caller->unit, error), error);
+  g_autoptr(GError) cause = NULL;
+  if (!store_begin(engine->store, true, error))
+    return false;
+  return store_end(engine->store, store_add_unit(engine->store, &caller->unit, &cause), &cause) ||
+         was_stored_anyway(caller, cause, error);
 }
 
 static void show_step(Caller *caller, const Value *message) {
@@ -151,17 +174,19 @@ static bool review(Caller *caller, GError **error) {
   gint64 now = g_get_monotonic_time();
   bool is_late = caller->deadline && now > caller->deadline;
   if (!caller->cancellation && (is_late || (cancel && g_atomic_int_get(cancel))))
-    caller->cancellation = is_late ? "timed out" : "cancelled";
+    caller->cancellation = is_late ? TIMED_OUT : CANCELLED;
   else if (now < caller->next_review)
     return true;
   caller->next_review = now + G_TIME_SPAN_SECOND;
   if (!caller->cancellation)
-    return look_for_workers(caller, error);
-  return store_begin(store, true, error) &&
-         store_end(
-             store,
-             store_halt_operation(store, caller->unit.id, HALT_CANCEL, now_milliseconds(), error),
-             error);
+    return queue_follow_database(&caller->queue, store, error) && look_for_workers(caller, error);
+  bool ok = store_begin(store, true, error) &&
+            store_end(store,
+                      store_halt_operation(store, caller->unit.id, HALT_CANCEL, now_milliseconds(),
+                                           error),
+                      error);
+  caller->has_halted |= ok;
+  return ok;
 }
 
 /* The messages are read last, so that none is missed at the end. */
@@ -185,6 +210,12 @@ static bool await_end(Caller *caller, GError **error) {
       continue;
     if (cause->code != ERROR_DATABASE && cause->code != ERROR_FAILED)
       return fail(error, cause->code, "%s", cause->message);
+    const char *interruption = budget_interruption(&caller->engine->budget);
+    if (interruption && cause->code == ERROR_DATABASE && !caller->has_halted)
+      return fail(error, cause->code,
+                  "%s, but the workers could not be told: %s. Once the database is back, run "
+                  "\"hearth cancel %s\"",
+                  interruption, cause->message, caller->request->stack);
     if (!last_trouble || g_get_monotonic_time() - last_trouble > G_TIME_SPAN_MINUTE) {
       observer_notify(&caller->request->observer, "Still trying: %s", cause->message);
       last_trouble = g_get_monotonic_time();
@@ -220,6 +251,7 @@ bool cluster_run(Engine *engine, const TemporalConfig *config, double heartbeat_
   if (request->timeout > 0)
     caller.deadline =
         g_get_monotonic_time() + (gint64)(request->timeout * G_USEC_PER_SEC) + TIMEOUT_GRACE;
+  engine_start_budget(engine, request->cancel, caller.deadline);
   if ((request->input && !gather(engine, request->input, error)) ||
       !engine_store(engine, request->input ? STORE_CREATE : STORE_WRITE, error) ||
       !inspect_stack(&caller, error) ||

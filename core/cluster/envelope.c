@@ -42,11 +42,15 @@ static const Field request_fields[] = {FIELD(Request, command, INT),
                                        FIELD(Request, parallel, INT),
                                        {0}};
 
-static const Field settings_fields[] = {
-    FIELD(CallSettings, limits.file_bytes, INT64),  FIELD(CallSettings, limits.value_depth, INT64),
-    FIELD(CallSettings, limits.value_bytes, INT64), FIELD(CallSettings, limits.stack_depth, INT64),
-    FIELD(CallSettings, limits.resources, INT64),   FIELD(CallSettings, limits.steps, INT64),
-    FIELD(CallSettings, show_secrets, FLAG),        {0}};
+static const Field settings_fields[] = {FIELD(CallSettings, limits.file_bytes, INT64),
+                                        FIELD(CallSettings, limits.value_depth, INT64),
+                                        FIELD(CallSettings, limits.value_bytes, INT64),
+                                        FIELD(CallSettings, limits.stack_depth, INT64),
+                                        FIELD(CallSettings, limits.resources, INT64),
+                                        FIELD(CallSettings, limits.steps, INT64),
+                                        FIELD(CallSettings, limits.memory, INT64),
+                                        FIELD(CallSettings, show_secrets, FLAG),
+                                        {0}};
 
 static const Field revision_fields[] = {
     FIELD(StackRevision, uuid, VALUE), FIELD_AS("revision", StackRevision, number, INT64), {0}};

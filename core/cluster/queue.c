@@ -5,20 +5,44 @@
 #include "core/state/state.h"
 #include "db/lock.h"
 
+#include <string.h>
+
 bool queue_open(Queue *queue, const TemporalConfig *config, Store *store, const char *build_set,
                 GError **error) {
   g_autofree char *identity = describe_this_process();
-  g_autofree char *database = store_identify(store, error);
-  if (!database)
-    return false;
-  queue->name = g_strjoin("-", "hearth", database, build_set ? build_set : "unpinned", NULL);
   queue->build_set = g_strdup(build_set);
-  return (queue->temporal = temporal_connect(config, identity, error));
+  return queue_follow_database(queue, store, error) &&
+         (queue->temporal = temporal_connect(config, identity, error));
 }
+
+bool queue_follow_database(Queue *queue, Store *store, GError **error) {
+  g_autofree char *database = store_identify(store, error);
+  if (database)
+    g_atomic_pointer_set(&queue->database, (gpointer)g_intern_string(database));
+  return database;
+}
+
+static const char *database_of(const Queue *queue) {
+  return g_atomic_pointer_get((gpointer *)&queue->database);
+}
+
+const char *queue_name(const Queue *queue) {
+  g_autofree char *name = g_strjoin("-", "hearth", database_of(queue),
+                                    queue->build_set ? queue->build_set : "unpinned", NULL);
+  return g_intern_string(name);
+}
+
+/* A unit that was restored into another database needs another activity, in the new queue. */
+static char *activity_id(const Queue *queue, const Unit *unit) {
+  const char *database = database_of(queue);
+  return strstr(unit->activity, database) ? g_strdup(unit->activity)
+                                          : g_strconcat(unit->activity, "@", database, NULL);
+}
+
+char *queue_stored_activity(const char *id) { return g_strndup(id, strcspn(id, "@")); }
 
 void queue_clear(Queue *queue) {
   g_clear_pointer(&queue->temporal, temporal_free);
-  g_clear_pointer(&queue->name, g_free);
   g_clear_pointer(&queue->build_set, g_free);
 }
 
@@ -48,7 +72,8 @@ bool queue_present(const Queue *queue, Store *store, const Unit *unit, gint64 *n
   bool has_ended;
   if (g_get_monotonic_time() < *next_start)
     return true;
-  bool ok = temporal_start(queue->temporal, queue->name, unit->activity, unit->heartbeat_timeout,
+  g_autofree char *id = activity_id(queue, unit);
+  bool ok = temporal_start(queue->temporal, queue_name(queue), id, unit->heartbeat_timeout,
                            &has_ended, error) &&
             (!has_ended || (store_begin(store, true, error) &&
                             store_end(store, close_ended(store, unit, error), error)));

@@ -8,8 +8,8 @@ G_BEGIN_DECLS
 
 typedef struct {
   Temporal *temporal;
-  char *name;
-  char *build_set; /* NULL for the stacks that are not pinned */
+  gpointer database; /* an interned string, read and set atomically; see store_identify() */
+  char *build_set;   /* NULL for the stacks that are not pinned */
 } Queue;
 
 /* Connects to Temporal, as this process. */
@@ -17,6 +17,12 @@ bool queue_open(Queue *queue, const TemporalConfig *config, Store *store, const 
                 GError **error);
 void queue_clear(Queue *queue);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Queue, queue_clear)
+
+/* After a dump and restore, the same URL leads to another database, which has another queue. */
+bool queue_follow_database(Queue *queue, Store *store, GError **error);
+const char *queue_name(const Queue *queue); /* interned */
+/* A unit's `activity`, from its id in Temporal. */
+char *queue_stored_activity(const char *id);
 
 /* To be called again and again until the stored unit has a report; `*next_start` begins as 0. It
  * starts the activity, and repeats that from time to time: so a start is never lost, and an

@@ -142,6 +142,10 @@ static bool hear(Attempt *attempt, bool is_idle, UnitNews *news, GError **error)
   return !is_idle || !pool->is_leaving || fail(error, ERROR_DATABASE, "the worker is stopping");
 }
 
+bool relay_stand_by(Attempt *attempt, GError **error) {
+  return hear(attempt, true, &(UnitNews){0}, error);
+}
+
 static bool exchange(Dispatcher *self, Pulse *pulse, GError **error) {
   Attempt *attempt = (Attempt *)self;
   Halt halt = pulse->is_cancelled ? HALT_CANCEL : pulse->is_stopping ? HALT_STOP : HALT_NONE;

@@ -5,6 +5,7 @@
 #include "base/grpc/proto.h"
 
 enum { CALL_MILLISECONDS = 10000, POLL_MILLISECONDS = 70000, NANOSECONDS_PER_MICROSECOND = 1000 };
+enum { KEEPALIVE_MILLISECONDS = 20000 }; /* Temporal takes a ping every 10 seconds at most */
 enum { REUSE_REJECT_DUPLICATE = 3, CONFLICT_USE_EXISTING = 2 };
 
 /* Temporal demands a limit on one attempt, where we have none. */
@@ -15,12 +16,14 @@ enum { REUSE_REJECT_DUPLICATE = 3, CONFLICT_USE_EXISTING = 2 };
 struct Temporal {
   GrpcChannel *channel;
   char *space, *identity;
+  char *key_file; /* nullable */
 };
 
 void temporal_free(Temporal *temporal) {
   g_clear_pointer(&temporal->channel, grpc_channel_free);
   g_free(temporal->space);
   g_free(temporal->identity);
+  g_free(temporal->key_file);
   g_free(temporal);
 }
 
@@ -29,10 +32,31 @@ void activity_clear(Activity *activity) {
   g_clear_pointer(&activity->id, g_free);
 }
 
+static char *read_authorization(const char *path, GError **error) {
+  g_autofree char *key = NULL;
+  if (!g_file_get_contents(path, &key, NULL, error))
+    return NULL;
+  bool is_sound = *g_strstrip(key);
+  for (const char *at = key; *at; at++)
+    is_sound &= g_ascii_isgraph(*at);
+  return is_sound
+             ? g_strconcat("Bearer ", key, NULL)
+             : fail_null(error, ERROR_INVALID, "%s must hold an API key, and nothing else", path);
+}
+
+/* Keys rotate. While the file is being rewritten, the last one serves. */
+static void renew_key(Temporal *temporal) {
+  g_autofree char *authorization =
+      temporal->key_file ? read_authorization(temporal->key_file, NULL) : NULL;
+  if (authorization)
+    grpc_channel_set_header(temporal->channel, "authorization", authorization, NULL);
+}
+
 static GBytes *call(Temporal *temporal, const char *method, const GByteArray *request,
                     GCancellable *ends_poll, GError **error) {
   g_autofree char *path =
       g_strconcat("/temporal.api.workflowservice.v1.WorkflowService/", method, NULL);
+  renew_key(temporal);
   return grpc_call(temporal->channel, path, request,
                    ends_poll ? POLL_MILLISECONDS : CALL_MILLISECONDS, ends_poll, error);
 }
@@ -78,22 +102,11 @@ static bool check_server(Temporal *temporal, const char *address, GError **error
          fail(error, ERROR_FAILED, "cannot use Temporal at %s: %s", address, cause->message);
 }
 
-static char *read_authorization(const char *path, GError **error) {
-  g_autofree char *key = NULL;
-  if (!g_file_get_contents(path, &key, NULL, error))
-    return NULL;
-  bool is_sound = *g_strstrip(key);
-  for (const char *at = key; *at; at++)
-    is_sound &= g_ascii_isgraph(*at);
-  return is_sound
-             ? g_strconcat("Bearer ", key, NULL)
-             : fail_null(error, ERROR_INVALID, "%s must hold an API key, and nothing else", path);
-}
-
 Temporal *temporal_connect(const TemporalConfig *config, const char *identity, GError **error) {
   g_autoptr(Temporal) temporal = g_new0(Temporal, 1);
   temporal->space = g_strdup(config->space ? config->space : "default");
   temporal->identity = g_strdup(identity);
+  temporal->key_file = g_strdup(config->api_key_file);
   g_autofree char *authorization =
       config->api_key_file ? read_authorization(config->api_key_file, error) : NULL;
   if (config->api_key_file && !authorization)
@@ -103,11 +116,19 @@ Temporal *temporal_connect(const TemporalConfig *config, const char *identity, G
   GrpcOptions options = {.address = config->address,
                          .tls = config->tls || config->ca_file || authorization,
                          .ca_file = config->ca_file,
-                         .headers = headers};
+                         .headers = headers,
+                         .keepalive_ms = KEEPALIVE_MILLISECONDS};
   temporal->channel = grpc_channel_new(&options, error);
   return temporal->channel && check_server(temporal, config->address, error)
              ? g_steal_pointer(&temporal)
              : NULL;
+}
+
+bool temporal_probe(Temporal *temporal, GError **error) {
+  g_autoptr(GByteArray) request = start_request(temporal);
+  g_autoptr(GError) cause = NULL;
+  g_autoptr(GBytes) space = call(temporal, "DescribeNamespace", request, NULL, &cause);
+  return space || fail(error, ERROR_FAILED, "Temporal: %s", cause->message);
 }
 
 bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint64 heartbeat_timeout,

@@ -21,6 +21,9 @@ Temporal *temporal_connect(const TemporalConfig *config, const char *identity, G
 void temporal_free(Temporal *temporal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Temporal, temporal_free)
 
+/* Whether the server answers us now. */
+bool temporal_probe(Temporal *temporal, GError **error);
+
 /* May be repeated: an id is started once, and `*has_ended` tells whether that is over. The activity
  * is retried whenever its worker gives it back, or is silent for `heartbeat_timeout` microseconds.
  */

@@ -14,13 +14,14 @@ enum { TICK_MICROSECONDS = 25000, LIFETIME_MILLISECONDS = 10000, OVERDUE_MILLISE
 typedef struct {
   WorkerPool pool;
   Store *store;
-  GCancellable *leaving;
+  GCancellable *ends_poll;
   gint64 next_renewal;
   bool is_serving; /* it holds its set's default bundle; under the pool's mutex */
   gint is_polling, has_left;
+  gint is_cut_off; /* from Temporal */
 } Supervisor;
 
-static void foreman_clear(Supervisor *supervisor) {
+static void supervisor_clear(Supervisor *supervisor) {
   WorkerPool *pool = &supervisor->pool;
   queue_clear(&pool->queue);
   g_free(pool->name);
@@ -28,10 +29,11 @@ static void foreman_clear(Supervisor *supervisor) {
   g_ptr_array_unref(pool->bundles);
   g_mutex_clear(&pool->mutex);
   g_cond_clear(&pool->changed);
-  g_object_unref(supervisor->leaving);
+  g_array_unref(pool->given_back);
+  g_object_unref(supervisor->ends_poll);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Supervisor, foreman_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Supervisor, supervisor_clear)
 
 static void announce(WorkerPool *pool, bool *flag, bool value) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
@@ -82,21 +84,33 @@ static bool await_slot(Supervisor *supervisor) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
   while (!pool->is_leaving && !(supervisor->is_serving && has_free_slot(pool)))
     g_cond_wait(&pool->changed, &pool->mutex);
+  g_cancellable_reset(supervisor->ends_poll);
   return !pool->is_leaving;
 }
 
+static void end_poll(Supervisor *supervisor) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&supervisor->pool.mutex);
+  g_cancellable_cancel(supervisor->ends_poll);
+}
+
+/* A poll that goes well may take a minute, so after trouble a quick call comes first. */
 static gpointer take_work(gpointer data) {
   Supervisor *supervisor = data;
   WorkerPool *pool = &supervisor->pool;
   for (bool is_troubled = false; await_slot(supervisor);) {
     g_auto(Activity) activity = {0};
     GError *error = NULL;
-    g_atomic_int_set(&supervisor->is_polling, true);
-    temporal_poll(pool->queue.temporal, pool->queue.name, supervisor->leaving, &activity, &error);
-    g_atomic_int_set(&supervisor->is_polling, false);
-    if (g_cancellable_is_cancelled(supervisor->leaving))
+    if (!is_troubled || temporal_probe(pool->queue.temporal, &error)) {
+      g_atomic_int_set(&supervisor->is_cut_off, false);
+      g_atomic_int_set(&supervisor->is_polling, true);
+      temporal_poll(pool->queue.temporal, queue_name(&pool->queue), supervisor->ends_poll,
+                    &activity, &error);
+      g_atomic_int_set(&supervisor->is_polling, false);
+    }
+    if (g_cancellable_is_cancelled(supervisor->ends_poll))
       g_clear_error(&error);
     note_trouble(pool, &is_troubled, error);
+    g_atomic_int_set(&supervisor->is_cut_off, is_troubled);
     if (activity.token)
       start_attempt(pool, &activity);
     else if (is_troubled)
@@ -201,14 +215,53 @@ static bool follow_default_build(Supervisor *supervisor, GError **error) {
   return ok;
 }
 
-/* A caller may die between storing its unit and starting the activity. */
+/* A caller may die before it starts the activity, and Temporal may lose one that nobody awaits. */
 static bool start_overdue(Supervisor *supervisor, GError **error) {
   WorkerPool *pool = &supervisor->pool;
   g_auto(Unit) unit = {0};
   return !g_atomic_int_get(&supervisor->is_polling) ||
-         (store_find_unclaimed(supervisor->store, pool->queue.build_set,
-                               now_milliseconds() - OVERDUE_MILLISECONDS, &unit, error) &&
+         (store_find_unattended(supervisor->store, pool->queue.build_set, now_milliseconds(),
+                                OVERDUE_MILLISECONDS, &unit, error) &&
           (!unit.id || queue_present(&pool->queue, supervisor->store, &unit, &(gint64){0}, error)));
+}
+
+static bool follow_database(Supervisor *supervisor, GError **error) {
+  Queue *queue = &supervisor->pool.queue;
+  const char *before = queue_name(queue);
+  if (!queue_follow_database(queue, supervisor->store, error))
+    return false;
+  if (queue_name(queue) != before) {
+    pool_log(&supervisor->pool, "The database has been replaced; now on the queue %s.",
+             queue_name(queue));
+    end_poll(supervisor);
+  }
+  return true;
+}
+
+/* One that can take no work and has none does not show as live. */
+static bool show_presence(Supervisor *supervisor, const Worker *row, GError **error) {
+  g_autoptr(GPtrArray) attempts = list_attempts(&supervisor->pool, false);
+  return g_atomic_int_get(&supervisor->is_cut_off) && !attempts->len
+             ? store_remove_worker(supervisor->store, row->name, error)
+             : store_put_worker(supervisor->store, row, error);
+}
+
+/* Until then a successor stands by, since this worker lives. */
+static bool release_claims(Supervisor *supervisor, GError **error) {
+  WorkerPool *pool = &supervisor->pool;
+  Store *store = supervisor->store;
+  for (;;) {
+    g_mutex_lock(&pool->mutex);
+    Unit unit = pool->given_back->len ? g_array_index(pool->given_back, Unit, 0) : (Unit){0};
+    g_mutex_unlock(&pool->mutex);
+    if (!unit.id)
+      return true;
+    if (!store_begin(store, true, error) ||
+        !store_end(store, store_release_units(store, pool->name, &unit, error), error))
+      return false;
+    g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
+    g_array_remove_index(pool->given_back, 0);
+  }
 }
 
 static bool renew(Supervisor *supervisor, GError **error) {
@@ -217,7 +270,8 @@ static bool renew(Supervisor *supervisor, GError **error) {
   if (g_get_monotonic_time() < supervisor->next_renewal)
     return true;
   supervisor->next_renewal = g_get_monotonic_time() + RENEWAL;
-  if (pool->queue.build_set && !follow_default_build(supervisor, error))
+  if (!follow_database(supervisor, error) ||
+      (pool->queue.build_set && !follow_default_build(supervisor, error)))
     return false;
   g_autoptr(GStrvBuilder) digests = g_strv_builder_new();
   for (guint i = 0; i < pool->bundles->len; i++)
@@ -226,7 +280,7 @@ static bool renew(Supervisor *supervisor, GError **error) {
   Worker row = {pool->name, (char *)pool->config->build, bundles, now_milliseconds(),
                 now_milliseconds() + LIFETIME_MILLISECONDS};
   return store_begin(store, true, error) &&
-         store_end(store, store_put_worker(store, &row, error), error) &&
+         store_end(store, show_presence(supervisor, &row, error), error) &&
          start_overdue(supervisor, error);
 }
 
@@ -251,10 +305,10 @@ static void serve(Supervisor *supervisor) {
     GError *error = NULL;
     if (poller && g_atomic_int_get(pool->config->stop)) {
       announce(pool, &pool->is_leaving, true);
-      g_cancellable_cancel(supervisor->leaving);
+      end_poll(supervisor);
       g_thread_join(g_steal_pointer(&poller));
     }
-    if (pass_news(supervisor, &error))
+    if (pass_news(supervisor, &error) && release_claims(supervisor, &error))
       renew(supervisor, &error);
     note_trouble(pool, &is_troubled, error);
   }
@@ -273,22 +327,31 @@ static bool open_queue(Supervisor *supervisor, GError **error) {
                     build ? build->set->id : NULL, error);
 }
 
+/* After a reboot, a worker in a container has the name that its predecessor had. */
+static bool disown(Supervisor *supervisor, GError **error) {
+  Store *store = supervisor->store;
+  return store_begin(store, true, error) &&
+         store_end(store, store_release_units(store, supervisor->pool.name, NULL, error), error);
+}
+
 bool worker_run(Engine *engine, const WorkerConfig *config, GError **error) {
   g_auto(Supervisor) supervisor = {
       .pool = {.config = config,
                .engine_config = &engine->config,
                .name = describe_this_process(),
                .attempts = g_ptr_array_new_with_free_func(attempt_unref),
-               .bundles = g_ptr_array_new_with_free_func(g_free)},
+               .bundles = g_ptr_array_new_with_free_func(g_free),
+               .given_back = g_array_new(false, false, sizeof(Unit))},
       .store = engine_store(engine, STORE_CREATE, error),
-      .leaving = g_cancellable_new(),
+      .ends_poll = g_cancellable_new(),
       .is_serving = true};
   g_mutex_init(&supervisor.pool.mutex);
   g_cond_init(&supervisor.pool.changed);
-  if (!supervisor.store || !open_queue(&supervisor, error) || !renew(&supervisor, error))
+  if (!supervisor.store || !open_queue(&supervisor, error) || !disown(&supervisor, error) ||
+      !renew(&supervisor, error))
     return false;
   pool_log(&supervisor.pool, "Working as %s, on the queue %s.", supervisor.pool.name,
-           supervisor.pool.queue.name);
+           queue_name(&supervisor.pool.queue));
   serve(&supervisor);
   return true;
 }

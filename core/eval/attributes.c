@@ -135,6 +135,13 @@ static Value *gather(const Instance *group, Wanted wanted, bool by_name, GError 
 static Value *look_up_in_group(const Instance *group, Container kind, Wanted wanted,
                                GError **error) {
   Wanted reference = {NULL, wanted.path, wanted.path->length, wanted.viewer};
+  const Value *members = value_get(group->child->row.outputs, GROUP_MEMBERS);
+  const Value *index = shifted(wanted).name;
+  if (value_is_text(wanted.name, "refs") && index && value_is(members, VALUE_LIST)) {
+    const Value *member = step_into(members, index);
+    g_autoptr(Value) one = member ? look_up_member(group, member, reference, error) : value_null();
+    return one ? follow(one, shifted(wanted)) : NULL;
+  }
   if (value_is_text(wanted.name, "refs")) {
     g_autoptr(Value) references = gather(group, reference, false, error);
     return references ? follow(references, wanted) : NULL;

@@ -48,7 +48,10 @@ static Value *refuse_call(Scope *scope, const Expr *expr) {
 }
 
 static Value *within_limits(Scope *scope, Value *value, const Value *node) {
+  const uint64_t steps_in_a_call = 10;
   g_autofree char *excess = limits_check_value(engine_limits(scope->engine), value);
+  if (!excess)
+    excess = budget_spend(&scope->engine->budget, steps_in_a_call, 0);
   if (excess)
     value_replace(&value, complain(scope, PROBLEM_LIMIT, node, "%s", excess));
   return value;

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "core/host/library.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -84,7 +85,7 @@ static bool read_folder(Reading *reading, const char *below, GError **error) {
     return fail(error, ERROR_INVALID, "%s", cause->message);
   for (const char *name; (name = g_dir_read_name(folder));) {
     g_autofree char *entry = g_build_filename(below, name, NULL);
-    if (!read_entry(reading, entry, error))
+    if (!strstr(name, LIBRARY_COPY_SUFFIX) && !read_entry(reading, entry, error))
       return false;
   }
   return true;

@@ -154,6 +154,10 @@ static int32_t api_spend(HearthCall *call, uint64_t steps, uint64_t bytes) {
     g_autofree char *excess = bytes > limits->value_bytes ? limits_check_bytes(limits, bytes)
                                                           : limits_check_steps(limits, call->steps);
     call_refuse(call, PROBLEM_LIMIT, "%s", excess);
+  } else if (!call->is_on_thread && !call->failure) {
+    g_autofree char *excess = budget_spend(limits->budget, steps, bytes);
+    if (excess)
+      call_refuse(call, PROBLEM_LIMIT, "%s", excess);
   }
   return !call->failure;
 }

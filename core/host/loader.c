@@ -5,12 +5,10 @@
 #include "base/suggest.h"
 #include "core/host/allow.h"
 #include "core/host/call.h"
+#include "core/host/library.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
-#include <link.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define ENTRY_POINT "hearth_plugin_init"
@@ -315,20 +313,6 @@ static char *locate(const Host *host, const char *name, GError **error) {
                    name, tried->str, guess);
 }
 
-/* dlopen() would map such a file, and the process would die of SIGBUS. */
-static bool is_cut_short(const char *path) {
-  ElfW(Ehdr) header;
-  struct stat status;
-  int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  bool is_elf = fd >= 0 && fstat(fd, &status) == 0 &&
-                read(fd, &header, sizeof header) == sizeof header &&
-                !memcmp(header.e_ident, ELFMAG, SELFMAG) && header.e_ehsize == sizeof header;
-  if (fd >= 0)
-    close(fd);
-  return is_elf &&
-         header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize > (uint64_t)status.st_size;
-}
-
 Plugin *host_load(Host *host, const char *name, GError **error) {
   for (guint i = 0; i < host->plugins->len; i++) {
     Plugin *plugin = host->plugins->pdata[i];
@@ -341,15 +325,10 @@ Plugin *host_load(Host *host, const char *name, GError **error) {
   g_autofree char *path = host_allows_plugin(host, name, error) ? locate(host, name, error) : NULL;
   if (!path)
     return NULL;
-  if (is_cut_short(path))
-    return fail_null(error, ERROR_PLUGIN, "%s is not a plugin that can be loaded: it is cut short",
-                     path);
-  void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-  if (!library) {
-    const char *cause = dlerror();
-    return fail_null(error, ERROR_PLUGIN, "%s is not a plugin that can be loaded: %s", path,
-                     g_str_has_prefix(cause, path) ? cause + strlen(path) + strlen(": ") : cause);
-  }
+  void *library = library_open(
+      path, host->is_on_build && g_str_has_prefix(path, host->folders->pdata[0]), error);
+  if (!library)
+    return NULL;
   PluginInit *init;
   *(void **)&init = dlsym(library, ENTRY_POINT);
   if (!init)

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
+#include "base/text.h"
 #include "db/lock.h"
 
 #include <string.h>
@@ -57,10 +58,13 @@ bool location_need_resource(const Location *location, GError **error) {
 }
 
 bool location_need_stack(const Location *location, GError **error) {
-  return location->stack ||
-         fail(error, ERROR_INVALID, "%s is a resource (%s), not a stack; try: hearth show %s/%s",
-              location->path, value_text(location->instance->row.type),
-              value_text(location->root->row.name), location->path);
+  if (location->stack)
+    return true;
+  g_autofree char *path =
+      g_strconcat(value_text(location->root->row.name), "/", location->path, NULL);
+  g_autofree char *word = text_for_shell(path);
+  return fail(error, ERROR_INVALID, "%s is a resource (%s), not a stack; try: hearth show %s",
+              location->path, value_text(location->instance->row.type), word);
 }
 
 void location_clear(Location *location) { g_clear_pointer(&location->root, stack_unref); }

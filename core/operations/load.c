@@ -133,7 +133,8 @@ static bool load_stored(Operation *operation, GError **error) {
       !store_begin(engine->store, false, error))
     return false;
   operation->has_writer = !traits->writes && stack_lock_is_held(engine->store, request->stack);
-  operation->root = stack_open(engine, request->stack, error);
+  operation->root =
+      (request->input ? stack_open_quietly : stack_open)(engine, request->stack, error);
   return store_end(
       engine->store,
       operation->root && use_build(operation, error) && load_rows_and_files(operation, error) &&

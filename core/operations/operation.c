@@ -15,5 +15,8 @@ bool operation_run(Engine *engine, const Request *request, Outcome *outcome, GEr
       .engine = engine, .request = request, .outcome = outcome, .input = request->input};
   if (request->timeout > 0)
     operation.deadline = g_get_monotonic_time() + (gint64)(request->timeout * G_USEC_PER_SEC);
-  return operation_load(&operation, error) && commands[request->command](&operation, error);
+  Budget outer = engine_start_budget(engine, request->cancel, operation.deadline);
+  bool ok = operation_load(&operation, error) && commands[request->command](&operation, error);
+  engine->budget = outer;
+  return ok;
 }

@@ -1,6 +1,7 @@
 /* Settling the creates that a crash interrupted. */
 #include "core/operations/phases.h"
 
+#include "base/text.h"
 #include "core/execute/reading.h"
 #include "core/plan/selection.h"
 #include "core/state/transitions.h"
@@ -42,14 +43,23 @@ static void submit_recover(Executor *executor, Instance *instance, const Type *t
 }
 
 static void report_doubt(const Request *request, const char *path, Diagnostics *problems) {
+  g_autoptr(GString) pair = g_string_new(path);
+  g_string_replace(pair, "=", "\\=", 0);
+  g_autofree char *word = text_for_shell(pair->str);
   Diagnostic *doubt =
       diagnostic_new(PROBLEM_INTERRUPTED, NOWHERE,
                      "its creation was interrupted, so it may exist. If it does, adopt it with "
                      "\"hearth import %s --resource %s=ID\"; "
                      "if it does not, or can safely be made again, add --retry-interrupted",
-                     request->stack, path);
-  doubt->is_warning = request->command == COMMAND_REFRESH;
+                     request->stack, word);
+  doubt->is_warning = request->command == COMMAND_REFRESH || request->passes_over_doubts;
   diagnostics_add(problems, doubt);
+}
+
+/* The user's leave covers what was interrupted before the run, and no later attempt's doubts. */
+static bool may_retry(const Request *request, const ResourceRow *row) {
+  return request->options.retry_interrupted &&
+         !(request->dispatcher && row->id > request->dispatcher->first_id);
 }
 
 static void settle(const Recovery *recovery, Instance *instance, const char *path,
@@ -61,7 +71,7 @@ static void settle(const Recovery *recovery, Instance *instance, const char *pat
   if (!type)
     return;
   if (value_get(request->imports, path) || type_has(type, HEARTH_TYPE_TRACELESS) ||
-      (!type->api.recover && !row->physical_id && request->options.retry_interrupted)) {
+      (!type->api.recover && !row->physical_id && may_retry(request, row))) {
     transition_forget(executor->journal, instance);
   } else if (type->api.recover) {
     submit_recover(executor, instance, type);

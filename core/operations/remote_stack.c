@@ -10,6 +10,7 @@ Value *operation_run_remote(Engine *engine, const Request *request, const Value 
   g_autoptr(Input) input = NULL;
   g_auto(Operation) operation = {.engine = engine, .request = request};
   Journal *journal = &operation.journal;
+  engine_start_budget(engine, request->cancel, 0);
   if (!(operation.root = stack_open(engine, request->stack, error)) ||
       !(input = operation_use_input(&operation, operation.root->row.input_id, error)))
     return NULL;

@@ -52,6 +52,7 @@ typedef struct {
   const char *folder;            /* for a new stack; NULL is the current one */
   bool explains;                 /* give each step its reasons and changes */
   bool trusts_state;             /* ask for no whole plan where the properties are as stored */
+  bool passes_over_doubts;       /* in a preview: an interrupted create is only warned of */
   bool continue_on_error, rollback;
   unsigned parallel;
   double timeout;     /* in seconds */

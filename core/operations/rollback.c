@@ -94,6 +94,7 @@ static bool roll_back(const Operation *held, GError **error) {
                                  .outcome = held->outcome,
                                  .pass = rollback_pass,
                                  .earlier_errors = held->engine->diagnostics->errors};
+  engine_start_budget(held->engine, request.cancel, 0);
   if (!operation_reload(&operation, error) || !operation_load_last(&operation, error) ||
       !load_undo(&operation, error))
     return false;

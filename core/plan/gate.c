@@ -1,5 +1,6 @@
 #include "core/plan/gate.h"
 
+#include "base/text.h"
 enum {
   RULE_KNOWN = 1,       /* what is applied holds no unknown value */
   RULE_SETTLED = 2,     /* an interrupted create is settled before anything else is done to it */
@@ -149,9 +150,10 @@ static void check_settled(G_GNUC_UNUSED const Gate *gate, const Proposal *propos
   if (!proposal->instance || !instance_may_exist(proposal->instance))
     return;
   g_autofree char *path = instance_path(proposal->instance);
+  g_autofree char *word = text_for_shell(path);
   diagnostics_error(problems, PROBLEM_INTERRUPTED, NOWHERE,
                     "its creation was interrupted, and that must be settled first; add --target %s",
-                    path);
+                    word);
 }
 
 static void check_immutable(G_GNUC_UNUSED const Gate *gate, const Proposal *proposal,

@@ -31,10 +31,17 @@ static Segment first_segment(const char *path, const Value *now, const Value *ol
   return cut(path, length, path + length);
 }
 
+/* What has become secret is masked from now on, although its value is kept. */
+static Value *keep_whole(const Value *now, const Value *old) {
+  if (!old || !value_has_secret(now) || value_has_secret(old))
+    return value_ref(old);
+  return value_equal(now, old, LIKENESS_TYPED) ? value_ref(now) : value_with_secrecy(old, true);
+}
+
 /* NULL for nothing. */
 static Value *keep_below(const Value *now, const Value *old, const char *rest) {
   if (!rest)
-    return value_ref(old);
+    return keep_whole(now, old);
   return now ? keep_old_at(now, old, rest) : NULL;
 }
 
@@ -54,11 +61,20 @@ static Value *keep_in_list(const Value *list, const Value *old, const char *path
   return builder_like(&items, list);
 }
 
+static Value *keep_all(const Value *map, const Value *old) {
+  g_auto(Builder) entries = {0};
+  for (size_t i = 0; i < value_count(old); i++)
+    builder_put(&entries, value_key(old, i),
+                keep_whole(value_lookup(map, value_key(old, i)), value_item(old, i)));
+  return value_has_secret(map) && old->kind == VALUE_MAP ? builder_like(&entries, old)
+                                                         : value_ref(old);
+}
+
 static Value *keep_in_map(const Value *map, const Value *old, const char *path) {
   g_auto(Segment) first = first_segment(path, map, old);
   bool is_any = value_is_text(first.name, "*") && !value_lookup(map, first.name);
   if (is_any && !first.rest && value_is(old, VALUE_MAP))
-    return value_ref(old);
+    return keep_all(map, old);
   g_auto(Builder) entries = {0};
   for (size_t i = 0; i < map->length; i++) {
     const Value *key = value_key(map, i);
@@ -83,7 +99,7 @@ Value *keep_ignored(const Value *paths, const Value *map, const Value *old) {
   Value *result = value_ref(map);
   for (size_t i = 0; map && old && i < value_count(paths); i++) {
     const Value *path = value_item(paths, i);
-    value_replace(&result, value_is_text(path, "*") ? value_ref(old)
+    value_replace(&result, value_is_text(path, "*") ? keep_all(result, old)
                                                     : keep_old_at(result, old, value_text(path)));
   }
   return result;

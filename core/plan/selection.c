@@ -101,10 +101,12 @@ static void check_pattern(Diagnostics *problems, const char *option, const Value
   const char *exact = NULL;
   const char *near = NULL;
   Suggestion by_name = guess;
+  bool is_cut = false;
   for (guint i = 0; i < paths->len; i++) {
     const char *path = paths->pdata[i];
     if (is_glob ? pattern_names(pattern, path) : value_is_text(pattern, path))
       return;
+    is_cut |= !is_glob && g_str_has_prefix(path, guess.wanted) && path[pattern->length] == '=';
     suggestion_offer(&guess, path);
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     suggestion_offer(&by_name, name);
@@ -113,7 +115,8 @@ static void check_pattern(Diagnostics *problems, const char *option, const Value
       exact = exact ? exact : path;
   }
   guess.best = exact ? exact : guess.best ? guess.best : near;
-  g_autofree char *advice = suggestion_text(&guess);
+  g_autofree char *advice =
+      is_cut ? g_strdup("; write \\= for an = in a name") : suggestion_text(&guess);
   diagnostics_error(problems, PROBLEM_UNKNOWN_RESOURCE, NOWHERE, "%s %s matches no resource%s",
                     option, value_text(pattern), advice);
 }
@@ -132,9 +135,11 @@ void selection_check(const RunOptions *options, const Value *imports, const Stac
     const Value *patterns = lists[i].patterns;
     if (value_count(patterns) && !paths->len)
       collect_paths(root, NULL, paths);
-    for (size_t j = 0; j < value_count(patterns); j++)
-      check_pattern(problems, lists[i].option,
-                    patterns->kind == VALUE_MAP ? value_key(patterns, j) : value_item(patterns, j),
-                    patterns->kind == VALUE_LIST, paths);
+    for (size_t j = 0; j < value_count(patterns); j++) {
+      const Value *pattern =
+          patterns->kind == VALUE_MAP ? value_key(patterns, j) : value_item(patterns, j);
+      if (!stack_descend(root, value_text(pattern)))
+        check_pattern(problems, lists[i].option, pattern, patterns->kind == VALUE_LIST, paths);
+    }
   }
 }

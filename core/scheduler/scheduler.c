@@ -5,7 +5,6 @@
 enum {
   WAKE_MICROSECONDS = 50000,  /* to notice a signal */
   POLL_MICROSECONDS = 200000, /* to notice `hearth cancel` */
-  JOBS_BETWEEN_CHECKS = 1024,
 };
 
 typedef struct {
@@ -145,6 +144,7 @@ static void record(Scheduler *scheduler, Task *task) {
 
 void scheduler_submit(Scheduler *scheduler, Task *task) {
   task->scheduler = scheduler;
+  task->call.call.is_on_thread = true;
   task->call.cancelled = &scheduler->is_cancelled;
   task->call.record = task->begin ? await_record : NULL;
   g_queue_push_tail(&scheduler->queued, task);
@@ -217,7 +217,7 @@ static void check_cancellation(void *data) {
   if (scheduler->cancellation)
     return;
   if (config->deadline && now >= config->deadline)
-    scheduler->cancellation = "timed out";
+    scheduler->cancellation = TIMED_OUT;
   else if ((config->cancel && g_atomic_int_get(config->cancel)) ||
            is_asked_to_cancel(scheduler, now))
     scheduler->cancellation = CANCELLED;
@@ -230,8 +230,7 @@ static void check_cancellation(void *data) {
 
 static void run_jobs(Scheduler *scheduler) {
   for (; scheduler->next_job < scheduler->jobs->len; scheduler->next_job++) {
-    if (scheduler->next_job % JOBS_BETWEEN_CHECKS == 0)
-      check_cancellation(scheduler);
+    check_cancellation(scheduler);
     PendingJob pending = g_array_index(scheduler->jobs, PendingJob, scheduler->next_job);
     pending.job(pending.data);
   }

@@ -17,20 +17,27 @@ static void add_name(void *row, void *names) {
   builder_add(names, value_ref(((StackRow *)row)->name));
 }
 
-Stack *stack_open(Engine *engine, const char *name, GError **error) {
+Stack *stack_open_quietly(Engine *engine, const char *name, GError **error) {
   g_autoptr(Value) key = value_string(name);
   g_auto(StackRow) row = {0};
-  g_auto(Builder) others = {0};
   if (!store_one(engine->store, QUERY_ROOT_NAMED, 0, key, &row, error))
     return NULL;
-  if (row.id)
-    return stored_stack(&row, engine->store);
+  return row.id ? stored_stack(&row, engine->store)
+                : fail_null(error, ERROR_NOT_FOUND, "there is no stack \"%s\" in %s", name,
+                            store_path(engine->store));
+}
+
+Stack *stack_open(Engine *engine, const char *name, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  g_auto(Builder) others = {0};
+  Stack *root = stack_open_quietly(engine, name, &cause);
+  if (root || cause->code != ERROR_NOT_FOUND)
+    return root ? root : fail_null(error, cause->code, "%s", cause->message);
   if (!store_each(engine->store, QUERY_ROOTS, 0, NULL, add_name, &others, error))
     return NULL;
   g_autoptr(Value) names = builder_list(&others);
   g_autofree char *guess = suggest_from(name, names);
-  return fail_null(error, ERROR_NOT_FOUND, "there is no stack \"%s\" in %s%s", name,
-                   store_path(engine->store), guess);
+  return fail_null(error, ERROR_NOT_FOUND, "%s%s", cause->message, guess);
 }
 
 bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error) {
@@ -164,7 +171,7 @@ bool instance_reload_child(Engine *engine, Instance *instance, GError **error) {
 /* It has no deployment's row yet while it is reading and planning. */
 char *describe_writer(Engine *engine, const char *name) {
   g_autofree char *holder = stack_lock_holder(engine->store, name);
-  g_autoptr(Stack) root = holder ? stack_open(engine, name, NULL) : NULL;
+  g_autoptr(Stack) root = holder ? stack_open_quietly(engine, name, NULL) : NULL;
   g_auto(DeploymentRow) last = {0};
   if (root && store_one(engine->store, QUERY_LAST_DEPLOYMENT, root->row.id, NULL, &last, NULL) &&
       last.id && last.status.phase == PHASE_IN_PROGRESS && describes(last.holder, holder))

@@ -10,6 +10,8 @@ G_BEGIN_DECLS
 
 /* The root's own row; what it holds is read when asked for. ERROR_NOT_FOUND if there is none. */
 Stack *stack_open(Engine *engine, const char *name, GError **error);
+/* The same where that is no mistake: it reads no other stack to suggest a name. */
+Stack *stack_open_quietly(Engine *engine, const char *name, GError **error);
 /* `*out` is NULL if there is no such resource. Reads at most one row. */
 bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error);
 /* Fills `instance->child` if it has one. Reads at most one row. */

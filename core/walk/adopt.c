@@ -4,26 +4,14 @@
 #include "base/text.h"
 #include "core/execute/identity.h"
 #include "core/execute/reading.h"
+#include "core/walk/holders.h"
 
-typedef struct {
-  const Work *work;
-  const Instance *found;
-} Search;
-
-static void note_owner(Instance *instance, void *data) {
-  Search *search = data;
-  const Goal *goal = &search->work->goal;
-  if (!instance->row.external &&
-      executor_is_same_object(search->work->executor, goal->type, &goal->row, &instance->row))
-    search->found = instance;
-}
-
-static void check_unowned(Work *work) {
+static void check_unowned(Visit *visit) {
+  Work *work = &visit->work;
   const Goal *goal = &work->goal;
-  Search search = {work, NULL};
-  stack_foreach(work->executor->journal->root, note_owner, &search);
+  const Instance *found = holders_find_owner(visit->node->walk->run, goal->type, &goal->row);
   g_autofree char *id = text_describe(goal->row.physical_id);
-  g_autofree char *owner = search.found ? instance_path(search.found) : NULL;
+  g_autofree char *owner = found ? instance_path(found) : NULL;
   if (owner)
     diagnostics_error(work->problems, PROBLEM_REFUSED, work->place, "%s belongs to %s already", id,
                       owner);
@@ -73,7 +61,7 @@ static void conclude(Visit *visit, const Value *wanted) {
   if (!visit_has_errors(visit) && work->goal.row.external)
     planner_decide_external(&work->decision, &work->goal);
   else if (!visit_has_errors(visit))
-    check_unowned(work);
+    check_unowned(visit);
   visit_ask_gate(visit);
   if (visit_has_errors(visit)) {
     visit_give_up(visit);

@@ -306,12 +306,26 @@ static bool needs_preview(const Node *node) {
                                            type_has(node->type, HEARTH_TYPE_DELETE_FIRST)));
 }
 
+/* Even a preview stops here, since going on would only take more. */
+static void stop_beyond_budget(Walk *walk) {
+  Executor *executor = &walk->run->executor;
+  g_autofree char *excess = budget_spend(&executor->engine->budget, 0, 0);
+  if (!excess)
+    return;
+  if (!executor->failure)
+    diagnostics_error(walk->problems, PROBLEM_LIMIT, NOWHERE, "%s", excess);
+  walk_report(walk);
+  scheduler_stop(executor->scheduler);
+}
+
 void walk_visit(void *data, size_t index, bool is_blocked) {
   Walk *walk = data;
   Node *node = &walk->nodes[index];
   Executor *executor = &walk->run->executor;
   if (executor->kind->is_tentative && needs_preview(node))
     scheduler_stop(executor->scheduler);
+  if (!scheduler_is_stopping(executor->scheduler))
+    stop_beyond_budget(walk);
   if (is_blocked || scheduler_is_stopping(executor->scheduler)) {
     node_finish(node, RESULT_SKIPPED);
   } else if (!node->definition) {

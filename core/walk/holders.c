@@ -57,6 +57,20 @@ static const Holders *holders_of(Run *run) {
   return run->holders;
 }
 
+const Instance *holders_find_owner(Run *run, const Type *type, const ResourceRow *row) {
+  const GPtrArray *others =
+      value_is(row->physical_id, VALUE_STRING)
+          ? g_hash_table_lookup(holders_of(run)->by_physical_id, row->physical_id)
+          : NULL;
+  for (guint i = 0; others && i < others->len; i++) {
+    const Instance *other = others->pdata[i];
+    if (!other->saving.is_removed && !other->row.external &&
+        executor_is_same_object(&run->executor, type, row, &other->row))
+      return other;
+  }
+  return NULL;
+}
+
 static bool is_going(const Release *release, const Instance *other) {
   return marks_have(release->deletions, other, MARK_DELETE) ||
          marks_have(release->run->marks, other, MARK_LEAVING);

@@ -1,6 +1,7 @@
 /* Whether a node is selected, by --target, --exclude or an import. */
 #include "core/walk/visit.h"
 
+#include "base/text.h"
 #include "core/plan/selection.h"
 
 static bool is_selected(const Node *node) { return node->is_selected; }
@@ -29,13 +30,14 @@ static bool is_targeted(const Node *node, const char *path, Diagnostics *problem
   if (!missing)
     return true;
   g_autofree char *needed = instance_path(missing);
+  g_autofree char *word = text_for_shell(needed);
   if (!patterns_cover(options->targets, path) || value_count(options->excludes))
     diagnostics_warn(problems, PROBLEM_NOTICE, node_place(node),
                      "it is left out too, because it needs %s, which has not been deployed",
                      needed);
   else
     diagnostics_error(problems, PROBLEM_REFUSED, node_place(node),
-                      "it needs %s, which has not been deployed; add --target %s", needed, needed);
+                      "it needs %s, which has not been deployed; add --target %s", needed, word);
   return false;
 }
 

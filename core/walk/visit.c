@@ -52,7 +52,7 @@ static void on_done(Work *work, Result result) {
   Run *run = visit->node->walk->run;
   if (result == RESULT_FAILED && run_applies(run))
     advise_move(visit);
-  if (work->instance && work->instance->row.token)
+  if (work->instance && type_has_effects(work->goal.type))
     holders_note(run, work->instance);
   if (result != RESULT_SKIPPED && work->instance)
     marks_add(run->marks, work->instance,

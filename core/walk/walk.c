@@ -13,6 +13,8 @@
 
 #include <inttypes.h>
 
+enum { RESOURCE_BYTES = 1024 }; /* of its rows, node and steps, apart from their values */
+
 static void walk_free(Walk *walk) {
   for (size_t i = 0; i < walk->count; i++) {
     value_unref(walk->nodes[i].entry);
@@ -121,9 +123,12 @@ static bool within_limits(const Walk *walk) {
   const Limits *limits = engine_limits(run->executor.engine);
   Place place = walk->owner ? node_place(walk->owner) : (Place){walk->scope.source, NULL};
   run->resource_count += walk->layout.tmpl->resource_names->length;
-  if (walk->depth <= limits->stack_depth && run->resource_count <= limits->resources)
+  g_autofree char *excess = budget_spend(limits->budget, 0, run->resource_count * RESOURCE_BYTES);
+  if (walk->depth <= limits->stack_depth && run->resource_count <= limits->resources && !excess)
     return true;
   scheduler_stop(run->executor.scheduler); /* a tree that is too large could take for ever */
+  if (excess && walk->depth <= limits->stack_depth && run->resource_count <= limits->resources)
+    return diagnostics_error(walk->problems, PROBLEM_LIMIT, place, "%s", excess);
   if (walk->depth > limits->stack_depth)
     return diagnostics_error(walk->problems, PROBLEM_LIMIT, place,
                              "stacks are nested deeper than the limit of %" PRIu64

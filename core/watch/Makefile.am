@@ -8,6 +8,8 @@ libhearth_a_SOURCES += \
 	%D%/events.c \
 	%D%/examine.c \
 	%D%/follow.c \
+	%D%/intent.c \
+	%D%/intent.h \
 	%D%/listeners.c \
 	%D%/listeners.h \
 	%D%/repair.c \

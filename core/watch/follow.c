@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "core/state/load.h"
+#include "core/watch/intent.h"
 
 bool is_at_revision(const StackRow *root, const StackRevision *revision) {
   return root->revision == revision->number &&
@@ -115,25 +116,6 @@ bool watch_enrol(Watch *watch, GError **error) {
   return true;
 }
 
-static void note_deployment(void *row, void *is_complete) {
-  const DeploymentRow *deployment = row;
-  if (!value_is_text(deployment->command, "repair") &&
-      !value_is_text(deployment->command, "refresh"))
-    *(bool *)is_complete =
-        value_is_text(deployment->command, "deploy") && deployment->status.phase == PHASE_COMPLETE;
-}
-
-/* Whether the user last asked for all of the stored input, and got it. */
-static bool read_intent(Watch *watch, bool *is_whole, GError **error) {
-  g_autoptr(Stack) root = stack_open(watch->engine, watch->request.stack, error);
-  if (!root || !store_each(watch->engine->store, QUERY_DEPLOYMENTS, root->row.id, NULL,
-                           note_deployment, is_whole, error))
-    return false;
-  watch->root_id = root->row.id;
-  *is_whole &= root->row.input_id == root->row.settled_input_id;
-  return true;
-}
-
 /* What was known stays so only until it is looked at again, and is not reported twice. */
 static void start_afresh(gpointer path, gpointer data, gpointer watch) {
   Subject *subject = data;
@@ -142,16 +124,27 @@ static void start_afresh(gpointer path, gpointer data, gpointer watch) {
     subject_set_health(watch, subject, HEALTH_DRIFTED);
 }
 
-/* After a whole deployment, a step can only be drift that a refresh or a failed repair has stored.
+/* Else its cause lies in the template, as with now() or random(). */
+static bool is_stored_drift(const Step *step, const Intent *intent) {
+  return step->action == ACTION_CREATE || intent->is_cut_short ||
+         g_hash_table_contains(intent->unsettled, step->path);
+}
+
+/* After a whole deployment, a step may be drift that a refresh or a failed repair has stored.
  * Otherwise it may be what the user has left out, which is not a watch's to carry out. */
-static void take_steps(Watch *watch, const Plan *plan, bool is_whole) {
+static void take_steps(Watch *watch, const Plan *plan, const Intent *intent) {
   g_auto(Builder) withheld = {0};
-  for (guint i = 0; !is_whole && i < plan->steps->len; i++)
-    builder_set(&withheld, plan_step(plan, i)->path, NULL);
+  g_auto(Builder) unstable = {0};
+  for (guint i = 0; i < plan->steps->len; i++)
+    if (!intent->is_whole)
+      builder_set(&withheld, plan_step(plan, i)->path, NULL);
+    else if (plan_step(plan, i)->is_certain && !is_stored_drift(plan_step(plan, i), intent))
+      builder_set(&unstable, plan_step(plan, i)->path, NULL);
   value_replace(&watch->withheld, builder_map(&withheld));
-  for (guint i = 0; is_whole && i < plan->steps->len; i++) {
+  value_replace(&watch->unstable, builder_map(&unstable));
+  for (guint i = 0; intent->is_whole && i < plan->steps->len; i++) {
     const Step *step = plan_step(plan, i);
-    if (step->is_certain && step->action != ACTION_DELETE)
+    if (step->is_certain && step->action != ACTION_DELETE && is_stored_drift(step, intent))
       watch_note_drift(watch, subject_at(watch, step->path), HEALTH_OWED,
                        step->action == ACTION_CREATE ? "it has vanished"
                                                      : "it was found changed by an earlier run",
@@ -159,17 +152,25 @@ static void take_steps(Watch *watch, const Plan *plan, bool is_whole) {
   }
 }
 
+static bool read_intent(Watch *watch, Intent *intent, GError **error) {
+  g_autoptr(Stack) root = stack_open(watch->engine, watch->request.stack, error);
+  if (root)
+    watch->root_id = root->row.id;
+  return root && intent_read(watch->engine->store, &root->row, intent, error);
+}
+
 bool watch_follow(Watch *watch, const StackRevision *revision, GError **error) {
   Request request = {.command = COMMAND_PREVIEW,
                      .trusts_state = true,
+                     .passes_over_doubts = true,
                      .stack = watch->request.stack,
                      .cancel = watch->request.stop};
   g_auto(Outcome) outcome = {0};
   g_autoptr(GError) cause = NULL;
-  bool is_whole = false;
+  g_auto(Intent) intent = {0};
   diagnostics_clear(watch->engine->diagnostics);
   bool ok = operation_run(watch->engine, &request, &outcome, &cause) &&
-            read_intent(watch, &is_whole, &cause);
+            read_intent(watch, &intent, &cause);
   if (!watch_check_revision(watch, revision, error))
     return false;
   if (!ok)
@@ -177,7 +178,7 @@ bool watch_follow(Watch *watch, const StackRevision *revision, GError **error) {
   value_replace(&watch->revision.uuid, value_ref(revision->uuid));
   watch->revision.number = revision->number;
   g_hash_table_foreach(watch->subjects, start_afresh, watch);
-  take_steps(watch, outcome.plan, is_whole);
+  take_steps(watch, outcome.plan, &intent);
   if (!watch_enrol(watch, error))
     return false;
   watch_suspect_all(watch);

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "core/plan/selection.h"
 
+#include <string.h>
+
 typedef struct {
   Watch *watch;
   Value *targets, *excludes; /* maps whose keys are paths */
@@ -131,16 +133,36 @@ static void settle(const Repair *repair, const GError *failure) {
   }
 }
 
+/* What changes at every deployment would do so as a dependent too, without having drifted. */
+static Value *with_unstable(const Repair *repair) {
+  const Value *unstable = repair->watch->unstable;
+  g_autoptr(GHashTable) needed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (size_t i = 0; value_count(unstable) && i < repair->targets->length; i++) {
+    const char *path = value_text(value_key(repair->targets, i));
+    for (const char *end = path; *end;) {
+      end = strchrnul(end + 1, '/');
+      g_hash_table_add(needed, g_strndup(path, end - path));
+    }
+  }
+  g_auto(Builder) excludes = {0};
+  builder_extend(&excludes, repair->excludes);
+  for (size_t i = 0; i < value_count(unstable); i++)
+    if (!g_hash_table_contains(needed, value_text(value_key(unstable, i))))
+      builder_put(&excludes, value_key(unstable, i), value_null());
+  return builder_map(&excludes);
+}
+
 bool watch_repair(Watch *watch, GError **error) {
   g_auto(Repair) repair = {watch, .completed =
                                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   choose(&repair, watch);
   if (!value_count(repair.targets))
     return true;
+  g_autoptr(Value) excludes = with_unstable(&repair);
   Request request = {
       .command = COMMAND_REPAIR,
       .stack = watch->request.stack,
-      .options = {repair.targets, repair.excludes, .target_dependents = true, .refresh = true},
+      .options = {repair.targets, excludes, .target_dependents = true, .refresh = true},
       .revision = &watch->revision,
       .continue_on_error = true,
       .cancel = watch->request.stop,

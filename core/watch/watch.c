@@ -61,6 +61,7 @@ static void watch_clear(Watch *watch) {
   g_hash_table_unref(watch->suspects);
   g_hash_table_unref(watch->subjects);
   value_unref(watch->withheld);
+  value_unref(watch->unstable);
   value_unref(watch->revision.uuid);
 }
 
@@ -198,6 +199,7 @@ static bool keep_watch(Watch *watch, GError **error) {
 }
 
 bool watch_run(Engine *engine, const WatchRequest *request, GError **error) {
+  engine_start_budget(engine, request->stop, 0);
   if (!engine_store(engine, request->detects_only ? STORE_READ : STORE_WRITE, error))
     return false;
   g_auto(Watch) watch;

@@ -45,6 +45,7 @@ typedef struct {
   StackRevision revision; /* of the state that is followed */
   int64_t root_id;
   Value *withheld;      /* the paths, as a map's keys, that the last deployment left undone */
+  Value *unstable;      /* likewise those that would change at every deployment */
   GHashTable *subjects; /* by path */
   GHashTable *suspects; /* the set of those to read */
   GHashTable *troubled; /* the set of those that are not sound */

@@ -2,10 +2,14 @@
  *
  * An inotify watch stays with an inode, and a path does not. So the watches are on folders, which
  * tell of their entries by name, and on every folder up to the root, since any of them may be moved
- * or removed. When one has been, or the queue has overflowed, all are looked up again. */
+ * or removed. When one has been, or the queue has overflowed, or anything has been mounted, all are
+ * looked up again. */
 #include "plugins/local/version.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/epoll.h>
 #include <sys/inotify.h>
 
 enum {
@@ -25,6 +29,9 @@ typedef struct Folder {
 
 typedef struct {
   int inotify;
+  /* Polling takes a change of mounts away, so one of these wakes the watch and one tells us. */
+  int mounts_to_wake, mounts_to_ask;
+  int news;           /* an epoll of `inotify` and `mounts_to_wake` */
   GPtrArray *folders; /* each after its parent */
   GHashTable *by_path, *by_watch;
   /* During one drain: */
@@ -118,6 +125,9 @@ static void watch_folders(HearthCall *call, Listener *listener) {
 static void release(void *data) {
   Listener *listener = data;
   close(listener->inotify);
+  close(listener->mounts_to_wake);
+  close(listener->mounts_to_ask);
+  close(listener->news);
   g_hash_table_unref(listener->touched);
   g_hash_table_unref(listener->by_watch);
   g_hash_table_unref(listener->by_path);
@@ -125,18 +135,34 @@ static void release(void *data) {
   g_free(listener);
 }
 
+/* Without /proc, mounts go unheard. */
+static bool join_news(Listener *listener) {
+  listener->mounts_to_wake = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
+  listener->mounts_to_ask = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
+  if ((listener->news = epoll_create1(EPOLL_CLOEXEC)) < 0)
+    return false;
+  epoll_ctl(listener->news, EPOLL_CTL_ADD, listener->mounts_to_wake,
+            &(struct epoll_event){.events = EPOLLPRI});
+  return !epoll_ctl(listener->news, EPOLL_CTL_ADD, listener->inotify,
+                    &(struct epoll_event){.events = EPOLLIN});
+}
+
 static void *listen_to(HearthCall *call, const HearthValue *ids, int32_t *descriptor) {
-  *descriptor = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-  if (*descriptor < 0) {
-    host->fail(call, "cannot use inotify: %s", g_strerror(errno));
-    return NULL;
-  }
   Listener *listener = g_new(Listener, 1);
-  *listener = (Listener){.inotify = *descriptor,
+  *listener = (Listener){.inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC),
                          .folders = g_ptr_array_new_with_free_func(folder_free),
                          .by_path = g_hash_table_new(g_str_hash, g_str_equal),
                          .by_watch = g_hash_table_new(NULL, NULL),
-                         .touched = g_hash_table_new(NULL, NULL)};
+                         .touched = g_hash_table_new(NULL, NULL),
+                         .mounts_to_wake = -1,
+                         .mounts_to_ask = -1,
+                         .news = -1};
+  if (listener->inotify < 0 || !join_news(listener)) {
+    host->fail(call, "cannot use inotify: %s", g_strerror(errno));
+    release(listener);
+    return NULL;
+  }
+  *descriptor = listener->news;
   for (size_t i = 0; i < host->count(call, ids); i++) {
     const char *id = host->string(call, host->item(call, ids, i), NULL);
     char *path = *id == '/' ? g_strdup(id) : NULL;
@@ -196,7 +222,7 @@ static const HearthValue *drain(HearthCall *call, void *data) {
   Listener *listener = data;
   if (!read_events(listener))
     return host->fail(call, "cannot read from inotify: %s", g_strerror(errno));
-  if (listener->has_moved)
+  if (poll(&(struct pollfd){listener->mounts_to_ask, POLLPRI, 0}, 1, 0) > 0 || listener->has_moved)
     watch_folders(call, listener);
   listener->has_moved = false;
   return take_versions(call, listener);

@@ -294,7 +294,7 @@ CASES = {
     "server_networks": Case(
         "Nova::Server",
         {
-            "by_network": {"networks": ([{"network": ref("net_a")}, {"uuid": ref("net_b"), "fixed_ip": "10.2.0.250"}],
+            "by_network": {"networks": ([{"network": ref("net_a")}, {"network": ref("net_b"), "fixed_ip": "10.2.0.250"}],
                                         [{"network": ref("net_b"), "fixed_ip": "10.2.0.250"}])},
             "by_port": {"networks": ([{"port": ref("port_a"), "tag": "first"}], [{"port": ref("port_b")}])},
             "by_subnet": {"networks": ([{"subnet": ref("net_a_subnet"), "floating_ip": ref("address"), "fixed_ip": "10.1.0.250"}],

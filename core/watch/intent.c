@@ -1,0 +1,50 @@
+#include "core/watch/intent.h"
+
+typedef struct {
+  Intent *intent;
+  int64_t last_whole_id;
+  bool has_read_since; /* a refresh or a repair may have stored drift */
+} Reading;
+
+void intent_clear(Intent *intent) { g_clear_pointer(&intent->unsettled, g_hash_table_unref); }
+
+static void note_deployment(void *row, void *data) {
+  const DeploymentRow *deployment = row;
+  Reading *reading = data;
+  bool is_complete = deployment->status.phase == PHASE_COMPLETE;
+  bool is_partial =
+      value_get(deployment->details, "targets") || value_get(deployment->details, "excludes");
+  bool is_repair = value_is_text(deployment->command, "repair");
+  if (is_repair || value_is_text(deployment->command, "refresh")) {
+    reading->has_read_since = true;
+    reading->intent->is_cut_short = is_repair ? !is_complete : reading->intent->is_cut_short;
+  } else if (!is_complete || !value_is_text(deployment->command, "deploy")) {
+    reading->intent->is_whole = false;
+  } else if (is_partial) {
+    reading->has_read_since = true;
+  } else {
+    *reading->intent = (Intent){.is_whole = true, .unsettled = reading->intent->unsettled};
+    *reading = (Reading){reading->intent, deployment->id, false};
+  }
+}
+
+static void note_event(void *row, void *data) {
+  const EventRow *event = row;
+  const Reading *reading = data;
+  if (event->deployment_id < reading->last_whole_id)
+    return;
+  if (event->status.phase != PHASE_COMPLETE)
+    g_hash_table_add(reading->intent->unsettled, g_strdup(value_text(event->path)));
+  else if (event->status.verb != VERB_CHECK)
+    g_hash_table_remove(reading->intent->unsettled, value_text(event->path));
+}
+
+bool intent_read(Store *store, const StackRow *root, Intent *intent, GError **error) {
+  Reading reading = {.intent = intent};
+  *intent = (Intent){.unsettled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+  if (!store_each(store, QUERY_DEPLOYMENTS, root->id, NULL, note_deployment, &reading, error))
+    return false;
+  intent->is_whole &= root->input_id == root->settled_input_id;
+  return !intent->is_whole || !reading.has_read_since ||
+         store_each(store, QUERY_EVENTS, root->id, NULL, note_event, &reading, error);
+}

@@ -1,0 +1,20 @@
+/* What a stack's history says of the steps that its stored input still has. */
+#pragma once
+
+#include "db/store.h"
+
+G_BEGIN_DECLS
+
+typedef struct {
+  bool is_whole;     /* the user last asked for all of the stored input, and got it */
+  bool is_cut_short; /* a repair since then has not completed */
+  GHashTable
+      *unsettled; /* the set of paths that have drifted or failed since, and not been put right */
+} Intent;
+
+void intent_clear(Intent *intent);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Intent, intent_clear)
+
+bool intent_read(Store *store, const StackRow *root, Intent *intent, GError **error);
+
+G_END_DECLS
