@@ -1,6 +1,7 @@
 #include "core/plan/gate.h"
 
 #include "base/text.h"
+
 enum {
   RULE_KNOWN = 1,       /* what is applied holds no unknown value */
   RULE_SETTLED = 2,     /* an interrupted create is settled before anything else is done to it */
