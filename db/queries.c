@@ -6,7 +6,15 @@
 
 #include <string.h>
 
-/* ?1 is the id and ?2 the text. The table is called `t`. */
+/* PostgreSQL stores some texts that start with "$" in an encoding, which no pattern would match.
+ * It also needs the bound on the deployment for each table, to start both scans there. */
+#define MATCHING_EVENTS                                                                            \
+  "deployments d CROSS JOIN events t WHERE d.stack_id = ?1 AND t.deployment_id = d.id "            \
+  "AND (t.path LIKE ?6 ESCAPE '!' AND t.path NOT LIKE ?7 ESCAPE '!' OR t.path LIKE '$%') "         \
+  "AND t.status LIKE ?8 ESCAPE '!' "
+
+/* ?1 is the id and ?2 the text; the rest are numbered as in QueryArguments. The table is called
+ * `t`. */
 static const struct {
   Table table;
   const char *from;
@@ -36,6 +44,31 @@ static const struct {
                      "deployments o JOIN deployments d ON d.stack_id = o.stack_id AND d.id >= o.id "
                      "JOIN events t ON t.deployment_id = d.id "
                      "WHERE o.id = ?1 AND t.action IS NOT NULL ORDER BY d.id, t.number"},
+    [QUERY_FIRST_DEPLOYMENT] = {TABLE_DEPLOYMENTS,
+                                "deployments t WHERE stack_id = ?1 ORDER BY id LIMIT 1"},
+    [QUERY_DEPENDENTS] = {TABLE_RESOURCES, "resources t WHERE stack_id = ?1 AND retired = 0 AND "
+                                           "replace(replace(dependencies, '[', ','), ']', ',') "
+                                           "LIKE '%,' || ?3 || ',%' ORDER BY name"},
+    [QUERY_STACKS_AFTER] = {TABLE_STACKS, "stacks t WHERE id > ?3 ORDER BY id LIMIT ?5"},
+    [QUERY_STACKS_BEFORE] = {TABLE_STACKS, "stacks t WHERE id < ?3 ORDER BY id DESC LIMIT ?5"},
+    [QUERY_ROOTS_AFTER] = {TABLE_STACKS,
+                           "stacks t WHERE owner_id IS NULL AND id > ?3 ORDER BY id LIMIT ?5"},
+    [QUERY_ROOTS_BEFORE] =
+        {TABLE_STACKS, "stacks t WHERE owner_id IS NULL AND id < ?3 ORDER BY id DESC LIMIT ?5"},
+    [QUERY_ROOTS_AFTER_NAME] = {TABLE_STACKS,
+                                "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL "
+                                "AND name > ?2 ORDER BY name LIMIT ?5"},
+    [QUERY_ROOTS_BEFORE_NAME] = {TABLE_STACKS,
+                                 "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL "
+                                 "AND name < ?2 ORDER BY name DESC LIMIT ?5"},
+    [QUERY_EVENTS_AFTER] = {TABLE_EVENTS,
+                            MATCHING_EVENTS "AND d.id >= ?3 AND t.deployment_id >= ?3 "
+                                            "AND t.number > CASE WHEN d.id = ?3 THEN ?4 ELSE 0 END "
+                                            "ORDER BY d.id, t.number LIMIT ?5"},
+    [QUERY_EVENTS_BEFORE] = {TABLE_EVENTS, MATCHING_EVENTS
+                             "AND d.id <= ?3 AND t.deployment_id <= ?3 AND t.number < "
+                             "CASE WHEN d.id = ?3 THEN ?4 ELSE 9223372036854775807 END "
+                             "ORDER BY d.id DESC, t.number DESC LIMIT ?5"},
 };
 
 typedef union {
@@ -212,11 +245,30 @@ static bool visit_rows(Store *store, Cursor *cursor, void *data, GError **error)
   return result == 0;
 }
 
-static Cursor *open_query(Store *store, Query query, int64_t id, const Value *text) {
+static const char *sql_of_query(Store *store, Query query) {
   const char **sql = &store->queries[query];
   if (!*sql)
     *sql = compose_select(&table_layouts[queries[query].table], queries[query].from);
-  return sql_open(store, *sql, "is", id, text);
+  return *sql;
+}
+
+static Cursor *open_query(Store *store, Query query, int64_t id, const Value *text) {
+  return sql_open(store, sql_of_query(store, query), "is", id, text);
+}
+
+bool store_select(Store *store, Query query, const QueryArguments *arguments, RowVisitor *visit,
+                  void *data, GError **error) {
+  g_autoptr(Cursor) cursor =
+      sql_open(store, sql_of_query(store, query), "isiiittt", arguments->owner_id, arguments->name,
+               arguments->id, arguments->number, arguments->limit, arguments->path,
+               arguments->excluded_path, arguments->status);
+  return visit_rows(store, cursor, &(Visit){queries[query].table, visit, data}, error);
+}
+
+bool store_count_roots(Store *store, int64_t *count, GError **error) {
+  return sql_integer(store,
+                     sql_open(store, "SELECT count(*) FROM stacks WHERE owner_id IS NULL", ""),
+                     count, error);
 }
 
 bool store_each(Store *store, Query query, int64_t id, const Value *text, RowVisitor *visit,

@@ -72,6 +72,17 @@ typedef enum {
   QUERY_LAST_DEPLOYMENT,    /* deployments: a root's id */
   QUERY_EVENTS,             /* events: a root's id; oldest first */
   QUERY_STEPS, /* events of steps: a deployment's id; its own and its stack's later ones */
+  QUERY_FIRST_DEPLOYMENT, /* deployments: a root's id */
+  /* These need store_select(). All but the first give a page of at most `limit` rows: */
+  QUERY_DEPENDENTS,        /* resources: current, in the stack `owner_id`, that depend on `id` */
+  QUERY_STACKS_AFTER,      /* stacks: from `id` */
+  QUERY_STACKS_BEFORE,     /* the same, newest first */
+  QUERY_ROOTS_AFTER,       /* stacks: from `id` */
+  QUERY_ROOTS_BEFORE,      /* the same, newest first */
+  QUERY_ROOTS_AFTER_NAME,  /* stacks: from `name` */
+  QUERY_ROOTS_BEFORE_NAME, /* the same, backwards */
+  QUERY_EVENTS_AFTER,      /* events: of the root `owner_id`, from deployment `id` and `number` */
+  QUERY_EVENTS_BEFORE,     /* the same, newest first */
   QUERY_COUNT,
 } Query;
 
@@ -91,6 +102,20 @@ bool store_catch_up(Store *store, GError **error);
 void store_expect_tree(Store *store, int64_t stack_id);
 /* Fills `row`, which stays zero if there is none. */
 bool store_one(Store *store, Query query, int64_t id, const Value *text, void *row, GError **error);
+
+typedef struct {
+  int64_t owner_id;
+  const Value *name; /* a page starts beyond this, or beyond the next two */
+  int64_t id, number;
+  int64_t limit;
+  /* LIKE patterns, escaped with "!". They spare the reading of events that do not match, but may
+   * let some of those through. */
+  const char *path, *excluded_path, *status;
+} QueryArguments;
+
+bool store_select(Store *store, Query query, const QueryArguments *arguments, RowVisitor *visit,
+                  void *data, GError **error);
+bool store_count_roots(Store *store, int64_t *count, GError **error);
 
 /* An instance's current metadata, from its one row; ERROR_NOT_FOUND if there is no such row. */
 Value *store_read_metadata(Store *store, int64_t resource_id, GError **error);
