@@ -65,6 +65,8 @@ int main(int argc, char **argv) {
   struct sigaction action = {.sa_handler = carry_on, .sa_flags = SA_RESTART};
   sigaction(SIGPIPE, &action, NULL);
   sigaction(SIGXFSZ, &action, NULL);
+  /* If it was inherited as ignored, no child's exit status could be collected. */
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 
   g_auto(Options) options;
   g_autoptr(GError) error = NULL;
