@@ -171,6 +171,7 @@ static bool report_problems(Diagnostics *diagnostics, const GError *summary, GEr
   g_autoptr(GString) text = g_string_new(NULL);
   Fault fault = FAULT_INVALID_STACK;
   size_t count = 0;
+  bool has_interrupted = false;
   diagnostics_sort(diagnostics);
   for (guint i = 0; i < diagnostics->items->len; i++) {
     const Diagnostic *problem = diagnostics->items->pdata[i];
@@ -178,10 +179,14 @@ static bool report_problems(Diagnostics *diagnostics, const GError *summary, GEr
       continue;
     if (count == 1)
       fault = fault_of_problem(problem->problem);
+    has_interrupted |= problem->problem == PROBLEM_INTERRUPTED;
     g_autofree char *line = diagnostic_line(problem);
     g_string_append_printf(text, "%s%s%s\n", problem->path ? problem->path : "",
                            problem->path ? ": " : "", line);
   }
+  if (has_interrupted)
+    g_string_append(text, "Through the API, marking the resource unhealthy (mark_unhealthy) takes "
+                          "the place of --retry-interrupted.\n");
   return refuse(error, fault, "%s%s", text->str, summary->message);
 }
 

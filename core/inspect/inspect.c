@@ -27,7 +27,7 @@ static void set_status(Builder *fields, Status status, const Value *reason, bool
       fields, "status",
       value_string(status_name(is_interrupted ? (Status){status.verb, PHASE_FAILED} : status)));
   builder_set(fields, "status_reason",
-              is_interrupted ? value_string(INTERRUPTED) : value_ref(reason));
+              is_interrupted && !reason ? value_string(INTERRUPTED) : value_ref(reason));
 }
 
 static bool set_root_fields(Builder *fields, Store *store, const StackRow *root, bool had_writer,

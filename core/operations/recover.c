@@ -61,7 +61,8 @@ static void settle(const Recovery *recovery, Instance *instance, const char *pat
   if (!type)
     return;
   if (value_get(request->imports, path) || type_has(type, HEARTH_TYPE_TRACELESS) ||
-      (!type->api.recover && !row->physical_id && request->options.retry_interrupted)) {
+      (!type->api.recover && !row->physical_id &&
+       (request->options.retry_interrupted || instance_may_be_retried(instance)))) {
     transition_forget(executor->journal, instance);
   } else if (type->api.recover) {
     submit_recover(executor, instance, type);

@@ -148,6 +148,10 @@ bool instance_may_exist(const Instance *instance) {
   return instance->row.token && status_is(instance->row.status, VERB_CREATE, PHASE_IN_PROGRESS);
 }
 
+bool instance_may_be_retried(const Instance *instance) {
+  return instance_may_exist(instance) && instance->row.status_reason;
+}
+
 ResourceRow instance_draft(const Instance *instance) {
   ResourceRow row = instance->row;
   row_retain(TABLE_RESOURCES, &row);

@@ -66,6 +66,8 @@ bool instance_holds(const Instance *instance, const Stack *stack);
 bool instance_was_made(const Instance *instance);
 /* Whether a create with effects was begun, and nothing is known of its end. */
 bool instance_may_exist(const Instance *instance);
+/* Whether it has been marked unhealthy since then, which says that it can safely be made again. */
+bool instance_may_be_retried(const Instance *instance);
 /* Whether its delete was begun, and has not completed. A nested stack never is, as a whole. */
 static inline bool instance_is_being_deleted(const Instance *instance) {
   return instance->row.status.verb == VERB_DELETE && !instance->child;

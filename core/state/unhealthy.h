@@ -6,6 +6,7 @@
 G_BEGIN_DECLS
 
 /* CHECK_FAILED makes the next deployment replace the resource; `is_unhealthy` false undoes that.
+ * On an interrupted create, the mark does what --retry-interrupted would, for that one instance.
  * Takes the stack's lock for the time of the write. */
 bool instance_mark_unhealthy(Store *store, const Instance *instance, bool is_unhealthy,
                              const Value *reason, GError **error);
