@@ -185,7 +185,7 @@ bool show_environment(Exchange *exchange, GError **error) {
   g_autoptr(Input) input = input_of(exchange, error);
   if (!input)
     return false;
-  g_autoptr(Value) sections = merged_environment(input, engine_limits(exchange->engine));
+  g_autoptr(Value) sections = merged_environment(input, engine_limits(exchange->engine), true);
   g_auto(Builder) fields = {0};
   builder_extend(&fields, sections);
   if (stack->owner) /* the root's are not its own */

@@ -122,7 +122,7 @@ bool validate_template(Exchange *exchange, GError **error) {
       !submission_run(&submission, exchange, COMMAND_VALIDATE, error))
     return false;
   Input *input = submission.input;
-  g_autoptr(Value) environment = merged_environment(input, engine_limits(engine));
+  g_autoptr(Value) environment = merged_environment(input, engine_limits(engine), false);
   g_autoptr(Catalog) catalog = catalog_new(input, &engine->host->vocabulary, engine_limits(engine),
                                            &engine->stats, engine->diagnostics);
   const Template *tmpl = catalog_template(catalog, value_text(input->template_path));

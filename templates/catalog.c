@@ -264,6 +264,17 @@ bool catalog_hides(const Catalog *catalog, const Value *parameter) {
   return g_hash_table_contains(catalog->hidden, parameter);
 }
 
+bool catalog_declares(const Catalog *catalog, const Value *parameter) {
+  for (guint i = 0; i < catalog->files->len; i++) {
+    const Value *document = ((File *)catalog->files->pdata[i])->document;
+    if ((value_lookup(value_get(document, "parameters"), parameter) ||
+         value_lookup(value_get(document, "Parameters"), parameter)) &&
+        dialect_is_declared(document))
+      return true;
+  }
+  return false;
+}
+
 bool catalog_knows(const Catalog *catalog, const char *path) {
   return g_hash_table_contains(catalog->by_path, path);
 }

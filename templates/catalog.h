@@ -20,6 +20,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 const Environment *catalog_environment(const Catalog *catalog);
 /* Whether any template or environment marks a parameter of this name as hidden. */
 bool catalog_hides(const Catalog *catalog, const Value *parameter);
+/* Whether any template declares one. */
+bool catalog_declares(const Catalog *catalog, const Value *parameter);
 /* Whether the input names this file, whatever became of it. */
 bool catalog_knows(const Catalog *catalog, const char *path);
 /* Compiled when first asked for; only then are its problems reported. NULL if it is unusable. */

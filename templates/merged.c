@@ -14,22 +14,28 @@ static GList *sorted_names(GHashTable *table) {
   return g_list_sort(g_hash_table_get_keys(table), compare_names);
 }
 
-static void put_setting(Builder *section, const Catalog *catalog, const Value *name,
+typedef struct {
+  const Catalog *catalog;
+  bool hides_undeclared;
+} Secrecy;
+
+static void put_setting(Builder *section, const Secrecy *secrecy, const Value *name,
                         const Value *value) {
-  builder_put(section, name,
-              value_with_secrecy(value ? value : value_null(), catalog_hides(catalog, name)));
+  bool is_secret = catalog_hides(secrecy->catalog, name) ||
+                   (secrecy->hides_undeclared && !catalog_declares(secrecy->catalog, name));
+  builder_put(section, name, value_with_secrecy(value ? value : value_null(), is_secret));
 }
 
 /* `given` is a map that has the last word; nullable. */
-static Value *settings_of(const Catalog *catalog, GHashTable *settings, const Value *given) {
+static Value *settings_of(const Secrecy *secrecy, GHashTable *settings, const Value *given) {
   g_autoptr(GList) names = sorted_names(settings);
   g_auto(Builder) section = {0};
   for (const GList *name = names; name; name = name->next) {
     const Setting *setting = g_hash_table_lookup(settings, name->data);
-    put_setting(&section, catalog, name->data, setting->value);
+    put_setting(&section, secrecy, name->data, setting->value);
   }
   for (size_t i = 0; i < value_count(given); i++)
-    put_setting(&section, catalog, value_key(given, i), value_item(given, i));
+    put_setting(&section, secrecy, value_key(given, i), value_item(given, i));
   return builder_map(&section);
 }
 
@@ -64,7 +70,7 @@ static bool load_nothing(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *nam
   return true;
 }
 
-Value *merged_environment(Input *input, const Limits *limits) {
+Value *merged_environment(Input *input, const Limits *limits, bool hides_undeclared) {
   static const Vocabulary unused = {.load_plugin = load_nothing};
   Stats stats = {0};
   g_autoptr(Diagnostics) unheard = diagnostics_new();
@@ -72,10 +78,11 @@ Value *merged_environment(Input *input, const Limits *limits) {
   const Environment *environment = catalog_environment(catalog);
   if (!environment)
     return value_empty_map();
+  Secrecy secrecy = {catalog, hides_undeclared};
   g_auto(Builder) sections = {0};
   builder_set(&sections, "parameters",
-              settings_of(catalog, environment->parameters, input->parameters));
-  builder_set(&sections, "parameter_defaults", settings_of(catalog, environment->defaults, NULL));
+              settings_of(&secrecy, environment->parameters, input->parameters));
+  builder_set(&sections, "parameter_defaults", settings_of(&secrecy, environment->defaults, NULL));
   builder_set(&sections, "resource_registry", registry_of(environment));
   builder_set(&sections, "encrypted_param_names", encrypted_names(environment));
   builder_set(&sections, "event_sinks", value_empty_list());

@@ -5,7 +5,9 @@
 
 G_BEGIN_DECLS
 
-/* Hidden values are secret, and templates go by their keys. Runs no plugin. */
-Value *merged_environment(Input *input, const Limits *limits);
+/* Hidden values are secret, and templates go by their keys. Runs no plugin. In a stored input, a
+ * value that no template declares may have been hidden by a template that has since been removed.
+ */
+Value *merged_environment(Input *input, const Limits *limits, bool hides_undeclared);
 
 G_END_DECLS
