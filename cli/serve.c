@@ -16,6 +16,7 @@ ExitStatus run_serve(Engine *engine, const Options *options, GError **error) {
                          .tls_cert = options->tls_cert,
                          .tls_key = options->tls_key,
                          .is_insecure = options->insecure,
+                         .logs_stats = options->stats,
                          .client_timeout =
                              options->client_timeout ? options->client_timeout : CLIENT_SECONDS,
                          .log = print_message};
