@@ -7,6 +7,8 @@
 
 #include "api/config.h"
 
+#include <sys/types.h>
+
 typedef struct {
   const char *method;
   const char *origin; /* as in http://host:port */
@@ -30,13 +32,28 @@ typedef struct {
 
 typedef void ChildMain(Child *child, const HttpRequest *request);
 
-/* Gives the pipe's end to read, which does not block; or -1. */
-int child_start(ChildMain *run, Engine *engine, const ServerConfig *config,
-                const HttpRequest *request, GError **error);
+/* A child exits at once if its client leaves, until it calls this or replies. */
+void child_outlive_client(void);
 /* Only the first reply counts. */
 void child_reply(Child *child, const HttpReply *reply);
 
-/* Adds what has come to `received`, and tells whether that is all. */
-bool child_receive(int pipe, GString *received);
-/* The reply borrows from `received`. False if the child ended without a whole one. */
-bool child_parse_reply(const GString *received, HttpReply *reply);
+/* The server's side of a child. */
+typedef struct {
+  pid_t process; /* 0 before it is started, and once it is reaped */
+  int pipe;      /* does not block; -1 if it is not open */
+  size_t length; /* of the reply; 0 until the child has announced it */
+  size_t received;
+  char *reply;
+} ChildLink;
+
+bool child_start(ChildLink *link, ChildMain *run, Engine *engine, const ServerConfig *config,
+                 const HttpRequest *request, GError **error);
+/* Tells the child that its client has left. */
+void child_hang_up(const ChildLink *link);
+
+/* Each reads what has come, and is false while there is more to wait for. The length comes first,
+ * so that the server can decide whether it has room. */
+bool child_receive_length(ChildLink *link);
+bool child_receive_reply(ChildLink *link);
+/* The reply borrows from `link`. False if the child ended without a whole one. */
+bool child_parse_reply(const ChildLink *link, HttpReply *reply);

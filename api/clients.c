@@ -13,17 +13,22 @@ enum {
   MOST_CLIENTS = 256,
   BUFFERED_BODIES = 4, /* of the largest size, over all clients */
   TICK_MILLISECONDS = 250,
+  SECONDS_AFTER_HANGUP = 1, /* some clients close only their sending side, and wait for the reply */
+  SECONDS_TO_SHOW_TOKEN = 2, /* when there is no connection to spare */
 };
 
 /* One connection, and the request that it is at. */
 typedef struct {
   struct MHD_Connection *connection;
+  gint64 connected_at;
   gint64 deadline; /* 0 while the client is waiting for us */
+  bool is_trusted; /* it has shown the token, or needs none */
   char *target;
   char *origin;
-  GString *body;   /* set once the headers are read */
-  GError *refusal; /* a refused body is read to its end before we reply */
-  RequestJob *job; /* set once the body is read; the connection is suspended while it runs */
+  GString *body;     /* from when the headers are read, until it is refused or answered */
+  GError *refusal;   /* a refused body is read to its end before we reply */
+  RequestJob *job;   /* set once the body is read */
+  bool is_suspended; /* until the job is done */
 } Client;
 
 static Client *client_of(struct MHD_Connection *connection) {
@@ -36,11 +41,15 @@ static void start_clock(const Clients *clients, Client *client) {
       g_get_monotonic_time() + (gint64)(clients->config->client_timeout * G_USEC_PER_SEC);
 }
 
+static void drop_body(Clients *clients, Client *client) {
+  if (!client->body)
+    return;
+  clients->buffered -= client->body->len;
+  g_string_free(g_steal_pointer(&client->body), true);
+}
+
 static void forget_request(Clients *clients, Client *client) {
-  if (client->body) {
-    clients->buffered -= client->body->len;
-    g_string_free(g_steal_pointer(&client->body), true);
-  }
+  drop_body(clients, client);
   g_clear_pointer(&client->target, g_free);
   g_clear_pointer(&client->origin, g_free);
   g_clear_pointer(&client->job, request_job_free);
@@ -51,7 +60,8 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
                           enum MHD_ConnectionNotificationCode code) {
   Clients *clients = data;
   if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-    *context = g_memdup2(&(Client){.connection = connection}, sizeof(Client));
+    Client client = {connection, g_get_monotonic_time(), .is_trusted = !clients->guard.has_token};
+    *context = g_memdup2(&client, sizeof client);
     g_ptr_array_add(clients->all, *context);
     start_clock(clients, *context);
     return;
@@ -75,9 +85,9 @@ static void on_completed(void *clients, struct MHD_Connection *connection,
 }
 
 static enum MHD_Result send_reply(const Clients *clients, Client *client, const char *method,
-                                  const HttpReply *reply) {
-  struct MHD_Response *response = MHD_create_response_from_buffer(
-      strlen(reply->body), (void *)reply->body, MHD_RESPMEM_MUST_COPY);
+                                  const HttpReply *reply, enum MHD_ResponseMemoryMode mode) {
+  struct MHD_Response *response =
+      MHD_create_response_from_buffer(strlen(reply->body), (void *)reply->body, mode);
   if (!response)
     return MHD_NO;
   if (*reply->body)
@@ -98,7 +108,8 @@ static enum MHD_Result send_refusal(const Clients *clients, Client *client, cons
   g_autoptr(GString) text = g_string_new(NULL);
   json_append(text, body, JSON_SPACED);
   return send_reply(clients, client, method,
-                    &(HttpReply){fault_status(client->refusal), "", "", text->str});
+                    &(HttpReply){fault_status(client->refusal), "", "", text->str},
+                    MHD_RESPMEM_MUST_COPY);
 }
 
 static const char *header(const Client *client, const char *name) {
@@ -114,23 +125,34 @@ static bool check_size(const Clients *clients, uint64_t size, GError **error) {
 }
 
 static bool admit(const Clients *clients, Client *client, const char *method, const char *path) {
-  const char *length = header(client, MHD_HTTP_HEADER_CONTENT_LENGTH);
+  const char *announced = header(client, MHD_HTTP_HEADER_CONTENT_LENGTH);
+  uint64_t length = announced ? g_ascii_strtoull(announced, NULL, 10) : 0;
   RequestHeaders headers = {.method = method,
                             .path = path,
                             .host = header(client, MHD_HTTP_HEADER_HOST),
                             .origin = header(client, MHD_HTTP_HEADER_ORIGIN),
                             .fetch_site = header(client, "Sec-Fetch-Site"),
                             .content_type = header(client, MHD_HTTP_HEADER_CONTENT_TYPE),
-                            .token = header(client, "X-Auth-Token")};
+                            .token = header(client, "X-Auth-Token"),
+                            .has_body =
+                                length || header(client, MHD_HTTP_HEADER_TRANSFER_ENCODING)};
+  client->is_trusted |= guard_trusts(&clients->guard, headers.token);
   return guard_admits(&clients->guard, &headers, &client->refusal) &&
-         check_size(clients, length ? g_ascii_strtoull(length, NULL, 10) : 0, &client->refusal);
+         check_size(clients, length, &client->refusal);
+}
+
+static bool check_room(const Clients *clients, Client *client, size_t more) {
+  uint64_t budget = BUFFERED_BODIES * engine_limits(clients->engine)->file_bytes;
+  return clients->buffered + more <= budget || client->body->len + more <= SHORT_BODY_BYTES ||
+         refuse(&client->refusal, FAULT_UNAVAILABLE, "too many large requests at once; try again");
 }
 
 static void take_body(Clients *clients, Client *client, const char *bytes, size_t length) {
-  if (client->refusal || !check_size(clients, client->body->len + length, &client->refusal))
+  if (client->refusal)
     return;
-  if (clients->buffered + length > BUFFERED_BODIES * engine_limits(clients->engine)->file_bytes) {
-    refuse(&client->refusal, FAULT_UNAVAILABLE, "too many large requests at once; try again");
+  if (!check_size(clients, client->body->len + length, &client->refusal) ||
+      !check_room(clients, client, length)) {
+    drop_body(clients, client);
     return;
   }
   g_string_append_len(client->body, bytes, (gssize)length);
@@ -144,20 +166,27 @@ static bool queue_job(Clients *clients, Client *client, const char *method) {
   bool is_https = clients->key || !g_strcmp0(header(client, "X-Forwarded-Proto"), "https");
   client->origin =
       g_strconcat(is_https ? "https://" : "http://", header(client, MHD_HTTP_HEADER_HOST), NULL);
-  client->job =
-      request_job_new(&(HttpRequest){method, client->origin, client->target, client->body}, client);
-  g_queue_push_tail(&clients->jobs.open, client->job);
+  client->job = request_job_new(
+      &clients->jobs, &(HttpRequest){method, client->origin, client->target, client->body}, client);
   client->deadline = 0;
+  client->is_suspended = true;
   MHD_suspend_connection(client->connection);
   return true;
 }
 
-static void resume(void *client) { MHD_resume_connection(((Client *)client)->connection); }
+static void resume(void *data) {
+  Client *client = data;
+  client->is_suspended = false;
+  client->deadline = 0;
+  MHD_resume_connection(client->connection);
+}
 
-static enum MHD_Result pass_reply(const Clients *clients, Client *client, const char *method) {
+/* The job holds the reply until the request is complete. */
+static enum MHD_Result pass_reply(Clients *clients, Client *client, const char *method) {
   HttpReply reply;
+  drop_body(clients, client);
   return request_job_reply(client->job, &reply, &client->refusal)
-             ? send_reply(clients, client, method, &reply)
+             ? send_reply(clients, client, method, &reply, MHD_RESPMEM_PERSISTENT)
              : send_refusal(clients, client, method);
 }
 
@@ -169,7 +198,7 @@ static enum MHD_Result on_request(void *clients, struct MHD_Connection *connecti
   Client *client = client_of(connection);
   if (client->job)
     return pass_reply(clients, client, method);
-  if (!client->body) {
+  if (!client->body && !client->refusal) {
     client->body = g_string_new(NULL);
     return admit(clients, client, method, path) ? MHD_YES : send_refusal(clients, client, method);
   }
@@ -243,18 +272,36 @@ int clients_prepare(const Clients *clients, GArray *watched) {
   return (int)MIN(wanted, TICK_MILLISECONDS);
 }
 
-static void hang_up(const Client *client) {
-  shutdown(
-      MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd,
-      SHUT_RDWR);
+static int socket_of(const Client *client) {
+  return MHD_get_connection_info(client->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+/* libmicrohttpd does not watch a suspended connection. */
+static bool has_hung_up(const Client *client) {
+  return poll(&(struct pollfd){.fd = socket_of(client), .events = POLLRDHUP}, 1, 0) > 0;
+}
+
+static bool is_in_the_way(const Clients *clients, const Client *client, gint64 now) {
+  return clients->all->len >= MOST_CLIENTS && !client->is_trusted &&
+         now - client->connected_at > SECONDS_TO_SHOW_TOKEN * G_TIME_SPAN_SECOND;
+}
+
+static void check_on(const Clients *clients, Client *client, gint64 now) {
+  if (client->is_suspended && !client->deadline && has_hung_up(client))
+    client->deadline = now + SECONDS_AFTER_HANGUP * G_TIME_SPAN_SECOND;
+  bool is_late = client->deadline && client->deadline < now;
+  if (is_late && client->is_suspended)
+    request_job_abort(client->job);
+  else if (is_late || is_in_the_way(clients, client, now))
+    shutdown(socket_of(client), SHUT_RDWR);
 }
 
 void clients_serve(Clients *clients) {
   gint64 now = g_get_monotonic_time();
-  for (guint i = 0; i < clients->all->len; i++) {
-    const Client *client = clients->all->pdata[i];
-    if (client->deadline && client->deadline < now)
-      hang_up(client);
+  if (now - clients->last_tick >= TICK_MILLISECONDS * G_TIME_SPAN_MILLISECOND) {
+    clients->last_tick = now;
+    for (guint i = 0; i < clients->all->len; i++)
+      check_on(clients, clients->all->pdata[i], now);
   }
   request_jobs_collect(&clients->jobs);
   MHD_run(clients->daemon);

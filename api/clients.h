@@ -15,6 +15,7 @@ typedef struct {
   struct MHD_Daemon *daemon;
   GPtrArray *all;    /* Client */
   uint64_t buffered; /* bytes of bodies */
+  gint64 last_tick;  /* when the clients' deadlines were last checked */
   bool is_closing;   /* new requests are refused */
 } Clients;
 

@@ -53,14 +53,17 @@ static bool check_host(const Guard *guard, const char *header, GError **error) {
                 name);
 }
 
+bool guard_trusts(const Guard *guard, const char *token) {
+  uint8_t digest[SHA256_DIGEST_SIZE];
+  digest_token(token ? token : "", digest);
+  return !guard->has_token || memeql_sec(digest, guard->token_digest, sizeof digest);
+}
+
 static bool check_token(const Guard *guard, const RequestHeaders *headers, GError **error) {
   static const char *const versions[] = {"/", "/v1", "/v1/", NULL};
-  uint8_t digest[SHA256_DIGEST_SIZE];
-  bool is_discovery = !strcmp(headers->method, "GET") && g_strv_contains(versions, headers->path);
-  if (!guard->has_token || is_discovery)
-    return true;
-  digest_token(headers->token ? headers->token : "", digest);
-  return memeql_sec(digest, guard->token_digest, sizeof digest) ||
+  bool is_discovery = !strcmp(headers->method, "GET") && !headers->has_body &&
+                      g_strv_contains(versions, headers->path);
+  return is_discovery || guard_trusts(guard, headers->token) ||
          refuse(error, FAULT_UNAUTHORIZED, "the X-Auth-Token header is missing or wrong");
 }
 

@@ -15,8 +15,11 @@ typedef struct {
 typedef struct {
   const char *method, *path;
   const char *host, *origin, *fetch_site, *content_type, *token;
+  bool has_body;
 } RequestHeaders;
 
 bool guard_init(Guard *guard, const ServerConfig *config, GError **error);
 void guard_clear(Guard *guard);
+/* Whether this is the server's token, or the server has none. `token` is nullable. */
+bool guard_trusts(const Guard *guard, const char *token);
 bool guard_admits(const Guard *guard, const RequestHeaders *headers, GError **error);
