@@ -9,6 +9,8 @@ hearth_net_SOURCES += \
 	%D%/clients.c \
 	%D%/clients.h \
 	%D%/config.h \
+	%D%/event_patterns.c \
+	%D%/event_patterns.h \
 	%D%/events.c \
 	%D%/exchange.c \
 	%D%/exchange.h \
@@ -31,6 +33,7 @@ hearth_net_SOURCES += \
 	%D%/server.h \
 	%D%/shapes.c \
 	%D%/shapes.h \
+	%D%/stack_list.c \
 	%D%/stacks.c \
 	%D%/submission.c \
 	%D%/submission.h \

@@ -45,8 +45,10 @@ bool list_types(Exchange *exchange, GError **error) {
                                               engine_limits(exchange->engine)->steps, &cause);
   if (!pattern)
     return refuse(error, FAULT_BAD_REQUEST, "name is no regular expression: %s", cause->message);
-  g_autoptr(Value) types =
-      !support || value_is_text(support, "SUPPORTED") ? capabilities_types(exchange->engine) : NULL;
+  /* Every type is supported, and none has a version since which it is. */
+  bool may_match =
+      (!support || value_is_text(support, "SUPPORTED")) && !query_get(exchange, "version");
+  g_autoptr(Value) types = may_match ? capabilities_types(exchange->engine) : NULL;
   g_auto(Builder) list = {0};
   for (size_t i = 0; i < value_count(types); i++) {
     const Value *type = value_get(value_item(types, i), "name");

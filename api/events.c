@@ -2,6 +2,7 @@
  * those of the resource that owns it, so one row may give two. */
 #include "api/handlers.h"
 
+#include "api/event_patterns.h"
 #include "api/listing.h"
 #include "api/shapes.h"
 
@@ -10,17 +11,19 @@
 
 /* An event's id is its place in time, so that a marker still serves when its event has gone. */
 typedef struct {
-  uint64_t deployment, number;
+  int64_t deployment, number;
 } Moment;
 
 typedef struct {
   const Exchange *exchange;
   uint64_t depth;
   Moment after, before;
-  char *path;     /* of the stack that was asked about */
-  char *root_url; /* with a depth, that stack's */
+  bool is_descending;
+  uint64_t wanted; /* how many events are enough */
+  bool has_tree;   /* the resources were read beforehand, not as events name them */
+  char *path;      /* of the stack that was asked about */
+  char *root_url;  /* with a depth, that stack's */
   Builder events;
-  bool ends_in_cancel; /* the last of them is the root's, for a cancelled update */
 } Gathering;
 
 static void gathering_clear(Gathering *gathering) {
@@ -37,9 +40,13 @@ static bool precedes(Moment a, Moment b) {
 
 static bool parse_moment(const char *id, Moment *moment) {
   g_auto(GStrv) parts = g_strsplit(id, "-", 2);
-  return g_strv_length(parts) == 2 &&
-         g_ascii_string_to_unsigned(parts[0], 10, 0, INT64_MAX, &moment->deployment, NULL) &&
-         g_ascii_string_to_unsigned(parts[1], 10, 0, INT64_MAX, &moment->number, NULL);
+  guint64 numbers[2];
+  if (g_strv_length(parts) != 2 ||
+      !g_ascii_string_to_unsigned(parts[0], 10, 0, INT64_MAX, &numbers[0], NULL) ||
+      !g_ascii_string_to_unsigned(parts[1], 10, 0, INT64_MAX - 1, &numbers[1], NULL))
+    return false;
+  *moment = (Moment){(int64_t)numbers[0], (int64_t)numbers[1]};
+  return true;
 }
 
 /* What an event is about. The last two are nullable. */
@@ -79,7 +86,7 @@ static void add_event(Gathering *gathering, const EventRow *row, const Subject *
       (only && !value_is_text(subject->name, only)))
     return;
   g_autoptr(Value) id =
-      value_string_take(g_strdup_printf("%" PRIu64 "-%" PRIu64, moment.deployment, moment.number));
+      value_string_take(g_strdup_printf("%" PRId64 "-%" PRId64, moment.deployment, moment.number));
   g_auto(Builder) fields = {0};
   builder_set(&fields, "id", value_ref(id));
   builder_set(&fields, "links", links_of(gathering, subject, id));
@@ -96,7 +103,6 @@ static void add_event(Gathering *gathering, const EventRow *row, const Subject *
   g_autoptr(Value) event = builder_map(&fields);
   if (listing_admits(gathering->exchange, filters, event))
     builder_add(&gathering->events, g_steal_pointer(&event));
-  gathering->ends_in_cancel = false;
 }
 
 static void add_event_of_stack(Gathering *gathering, const EventRow *row, const Stack *stack) {
@@ -131,64 +137,145 @@ static void add_events_below(Gathering *gathering, const EventRow *row, const St
     add_event_of_stack(gathering, row, child);
 }
 
+static void note_rollback(void *row, void *is_rollback) {
+  *(bool *)is_rollback = status_is(((EventRow *)row)->status, VERB_ROLLBACK, PHASE_IN_PROGRESS);
+}
+
 /* In Heat an update that is cancelled turns into its rollback, and never fails. A client that waits
  * for the outcome stops at the first event of the stack that looks like one. */
-static void add_event_of_root(Gathering *gathering, const EventRow *row, const Stack *root) {
-  Builder *events = &gathering->events;
-  if (gathering->ends_in_cancel && status_is(row->status, VERB_ROLLBACK, PHASE_IN_PROGRESS))
-    value_unref(builder_parts(events)[--events->count]);
-  size_t earlier = events->count;
-  add_event_of_stack(gathering, row, root);
-  gathering->ends_in_cancel = events->count > earlier && row->status.verb == VERB_UPDATE &&
-                              value_is_text(row->reason, CANCELLED);
+static bool add_event_of_root(Gathering *gathering, const EventRow *row, GError **error) {
+  const StackView *view = &gathering->exchange->view;
+  QueryArguments next_deployment = {.owner_id = view->root->row.id,
+                                    .id = row->deployment_id,
+                                    .number = INT64_MAX,
+                                    .limit = 1,
+                                    .path = "",
+                                    .excluded_path = "/",
+                                    .status = "%"};
+  bool is_rolled_back = false;
+  if (row->status.verb == VERB_UPDATE && value_is_text(row->reason, CANCELLED) &&
+      !store_select(view->engine->store, QUERY_EVENTS_AFTER, &next_deployment, note_rollback,
+                    &is_rolled_back, error))
+    return false;
+  if (!is_rolled_back)
+    add_event_of_stack(gathering, row, view->root);
+  return true;
 }
 
-static void visit_row(void *data, void *context) {
-  const EventRow *row = data;
-  Gathering *gathering = context;
-  const Stack *stack = gathering->exchange->view.stack;
+/* Adds none, one or two, oldest first. */
+static bool add_events_of_row(Gathering *gathering, const EventRow *row, GError **error) {
+  const StackView *view = &gathering->exchange->view;
+  const Instance *owner = view->stack->owner;
   const char *path = value_text(row->path);
-  if (!g_str_has_prefix(path, gathering->path) ||
-      (stack->owner && row->time < stack->owner->row.created_at))
-    return;
+  if (!g_str_has_prefix(path, gathering->path) || (owner && row->time < owner->row.created_at))
+    return true;
   path += strlen(gathering->path);
-  const Instance *owner = stack->owner;
-  if (*path && (!owner || *path == '/'))
-    add_events_below(gathering, row, stack, path + (owner != NULL), gathering->depth);
-  else if (!owner)
-    add_event_of_root(gathering, row, stack);
-  else if (!*path && is_about(row, owner))
-    add_event_of_stack(gathering, row, stack);
+  if (!*path && !owner)
+    return add_event_of_root(gathering, row, error);
+  if (!*path && is_about(row, owner))
+    add_event_of_stack(gathering, row, view->stack);
+  if (owner && *path++ != '/')
+    return true;
+  if (!gathering->has_tree && !stack_view_read_path(view, path, error))
+    return false;
+  add_events_below(gathering, row, view->stack, path, gathering->depth);
+  return true;
 }
 
-/* Oldest first. */
+static bool add_in_order(Gathering *gathering, const EventRow *row, GError **error) {
+  size_t earlier = gathering->events.count;
+  if (!add_events_of_row(gathering, row, error))
+    return false;
+  Value **added = builder_parts(&gathering->events) + earlier;
+  if (gathering->is_descending && gathering->events.count == earlier + 2) {
+    Value *older = added[0];
+    added[0] = added[1];
+    added[1] = older;
+  }
+  return true;
+}
+
+static void take_row(void *row, void *rows) {
+  g_array_append_vals(rows, row, 1);
+  *(EventRow *)row = (EventRow){0};
+}
+
+static void event_row_clear(gpointer row) { row_clear(TABLE_EVENTS, row); }
+
+/* Reads on from `from` until it has enough, or has passed `before`. */
+static bool scan(Gathering *gathering, QueryArguments from, GError **error) {
+  Query query = gathering->is_descending ? QUERY_EVENTS_BEFORE : QUERY_EVENTS_AFTER;
+  for (bool has_more = true; has_more && gathering->events.count < gathering->wanted;) {
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(EventRow));
+    g_array_set_clear_func(rows, event_row_clear);
+    from.limit = paging_next_batch(gathering->wanted, from.limit);
+    if (!store_select(gathering->exchange->engine->store, query, &from, take_row, rows, error))
+      return false;
+    for (guint i = 0; i < rows->len && gathering->events.count < gathering->wanted; i++) {
+      const EventRow *row = &g_array_index(rows, EventRow, i);
+      if (!add_in_order(gathering, row, error))
+        return false;
+      from.id = row->deployment_id;
+      from.number = row->number;
+    }
+    has_more = rows->len == from.limit &&
+               (gathering->is_descending ||
+                precedes((Moment){from.id, 2 * from.number}, gathering->before));
+  }
+  return true;
+}
+
 static Value *gather(Gathering *gathering, GError **error) {
   const Exchange *exchange = gathering->exchange;
   const Stack *stack = exchange->view.stack;
   gathering->path = stack->owner ? instance_path(stack->owner) : g_strdup("");
   if (gathering->depth)
     gathering->root_url = url_of_stack(exchange, stack->row.name, stack->row.uuid);
-  return stack_view_read(&exchange->view, gathering->depth, error) &&
-                 store_each(exchange->engine->store, QUERY_EVENTS, exchange->view.root->row.id,
-                            NULL, visit_row, gathering, error)
+  g_auto(EventPatterns) patterns = event_patterns(exchange, gathering->path, gathering->depth);
+  /* The row that the bound belongs to is read too, since it may give a second event. */
+  Moment bound = gathering->is_descending ? gathering->before : gathering->after;
+  QueryArguments from = {.owner_id = exchange->view.root->row.id,
+                         .id = bound.deployment,
+                         .number = bound.number / 2 + (gathering->is_descending ? 1 : -1),
+                         .path = patterns.path,
+                         .excluded_path = patterns.excluded_path,
+                         .status = patterns.status};
+  return (!gathering->has_tree || stack_view_read(&exchange->view, gathering->depth, error)) &&
+                 scan(gathering, from, error)
              ? builder_list(&gathering->events)
              : NULL;
 }
 
 static bool take_marker(Gathering *gathering, Paging *paging, GError **error) {
-  bool is_by_time = !paging->keys || value_is_text(value_item(paging->keys, 0), "event_time");
-  if (!paging->marker || !is_by_time)
-    return true;
   const char *marker = value_text(g_steal_pointer(&paging->marker));
   return parse_moment(marker, paging->is_descending ? &gathering->before : &gathering->after) ||
          refuse(error, FAULT_BAD_REQUEST, "the marker %s is no event's id", marker);
 }
 
+/* Takes from `paging` as much as the store can do, and leaves the rest. */
+static bool take_paging(Gathering *gathering, Paging *paging, GError **error) {
+  bool is_in_stored_order = !paging->keys->length || paging_is_by(paging, "event_time");
+  bool has_marker = paging->marker && (is_in_stored_order ||
+                                       value_is_text(value_item(paging->keys, 0), "event_time"));
+  if (has_marker && !take_marker(gathering, paging, error))
+    return false;
+  gathering->wanted = is_in_stored_order ? paging->limit : UINT64_MAX;
+  gathering->has_tree =
+      gathering->wanted == UINT64_MAX && !has_marker && !gathering->exchange->names[0];
+  if (is_in_stored_order) {
+    gathering->is_descending = paging->is_descending;
+    paging->is_descending = false;
+    value_replace(&paging->keys, value_empty_list());
+  }
+  return true;
+}
+
 bool list_events(Exchange *exchange, GError **error) {
-  g_auto(Gathering) gathering = {.exchange = exchange, .before = {UINT64_MAX, 0}};
-  Paging paging;
+  static const SortAlias aliases[] = {{"created_at", "event_time"}, {0}};
+  g_auto(Gathering) gathering = {.exchange = exchange, .before = {INT64_MAX, 0}};
+  g_auto(Paging) paging = {0};
   if (!query_count(exchange, "nested_depth", &gathering.depth, error) ||
-      !paging_read(&paging, exchange, error) || !take_marker(&gathering, &paging, error))
+      !paging_read(&paging, exchange, aliases, error) || !take_paging(&gathering, &paging, error))
     return false;
   g_autoptr(Value) events = gather(&gathering, error);
   if (events && !events->length && exchange->names[0] && !exchange_find_resource(exchange, error))
@@ -201,7 +288,8 @@ bool show_event(Exchange *exchange, GError **error) {
   parse_moment(exchange->names[1], &moment);
   g_auto(Gathering) gathering = {.exchange = exchange,
                                  .after = {moment.deployment, moment.number - 1},
-                                 .before = {moment.deployment, moment.number + 1}};
+                                 .before = {moment.deployment, moment.number + 1},
+                                 .wanted = 1};
   g_autoptr(Value) events = gather(&gathering, error);
   if (events && !events->length)
     return refuse(error, FAULT_NO_ROUTE, "%s has no event %s", exchange->names[0],

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static bool parse_path(Exchange *exchange, const char *target, const char *end, GError **error) {
@@ -25,9 +26,12 @@ static bool parse_query(Exchange *exchange, const char *text, GError **error) {
   while (g_uri_params_iter_next(&each, &name, &given, &cause)) {
     /* openstacksdk writes tags-any for tags_any. */
     g_autoptr(Value) key = value_string_take(g_strdelimit(name, "-", '_'));
+    g_autoptr(Value) value = value_string_take(given);
+    if (!value->length) /* as in Heat, it counts as not given */
+      continue;
     g_auto(Builder) all = {0};
     builder_extend(&all, value_lookup(exchange->query, key));
-    builder_add(&all, value_string_take(given));
+    builder_add(&all, value_ref(value));
     value_replace(&exchange->query, value_map_with(exchange->query, key, builder_list(&all)));
   }
   return !cause || refuse(error, FAULT_BAD_REQUEST, "the query is malformed: %s", cause->message);
@@ -92,6 +96,9 @@ bool reply_headed(Exchange *exchange, unsigned status, Value *body, const char *
   if (body)
     json_append(text, body, JSON_SPACED | JSON_ASCII | (reveals ? 0 : JSON_MASKED));
   value_unref(body);
+  if (exchange->child->config->logs_stats && exchange->child->pipe >= 0)
+    exchange->child->config->log("%s %s read %" PRId64 " rows", exchange->request->method,
+                                 exchange->request->target, exchange->engine->stats.rows_read);
   child_reply(exchange->child, &(HttpReply){status, header, header_value, text->str});
   return true;
 }

@@ -2,9 +2,10 @@
 
 #include "api/exchange.h"
 
+/* stack_list.c */
+Handler list_stacks, list_stacks_in_detail;
 /* stacks.c */
-Handler list_stacks, list_stacks_in_detail, show_stack, show_template, show_environment, show_files,
-    list_outputs, show_output;
+Handler show_stack, show_template, show_environment, show_files, list_outputs, show_output;
 /* changes.c */
 Handler create_stack, update_stack, delete_stack, take_action, mark_resource;
 /* previews.c */

@@ -1,11 +1,20 @@
 #include "api/listing.h"
 
+#include "api/shapes.h"
+#include "base/text.h"
+
 #include <string.h>
 
 static bool fits(const Value *field, const Value *wanted, Match match) {
-  if (!value_is(field, VALUE_STRING) || value_is_secret(field))
+  bool flag = false;
+  if (value_is_absent(field) || value_is_secret(field))
     return false;
-  const char *text = value_text(field);
+  if (match == MATCH_FLAG)
+    return read_flag(wanted, "", &flag, NULL) && flag == value_is_true(field);
+  g_autoptr(Value) plain = text_plain(field);
+  const char *text = value_text(plain);
+  if (match == MATCH_PART)
+    return strstr(text, value_text(wanted));
   size_t action = strcspn(text, "_");
   if (match == MATCH_ACTION)
     return action == wanted->length && g_str_has_prefix(text, value_text(wanted));
@@ -25,12 +34,36 @@ bool listing_admits(const Exchange *exchange, const Filter *filters, const Value
   return true;
 }
 
-bool paging_read(Paging *paging, const Exchange *exchange, GError **error) {
+static Value *sort_keys_of(const Exchange *exchange, const SortAlias *aliases) {
+  const Value *given = either_key(exchange->query, "sort_keys", "sort_key");
+  g_auto(Builder) keys = {0};
+  for (size_t i = 0; i < value_count(given); i++) {
+    const SortAlias *alias = aliases;
+    while (alias->name && !value_is_text(value_item(given, i), alias->name))
+      alias++;
+    builder_add(&keys, alias->name ? value_string(alias->field) : value_ref(value_item(given, i)));
+  }
+  return builder_list(&keys);
+}
+
+void paging_clear(Paging *paging) { g_clear_pointer(&paging->keys, value_unref); }
+
+bool paging_is_by(const Paging *paging, const char *field) {
+  return paging->keys->length == 1 && value_is_text(value_item(paging->keys, 0), field);
+}
+
+int64_t paging_next_batch(uint64_t limit, int64_t previous) {
+  const uint64_t most_rows = 4096;
+  return (int64_t)CLAMP(previous ? 2 * (uint64_t)previous : limit, 1, most_rows);
+}
+
+bool paging_read(Paging *paging, const Exchange *exchange, const SortAlias *aliases,
+                 GError **error) {
   const Value *direction = query_get(exchange, "sort_dir");
-  *paging = (Paging){.keys = value_get(exchange->query, "sort_keys"),
+  *paging = (Paging){.keys = sort_keys_of(exchange, aliases),
                      .marker = query_get(exchange, "marker"),
                      .limit = UINT64_MAX};
-  paging->is_descending = direction ? value_is_text(direction, "desc") : !paging->keys;
+  paging->is_descending = direction ? value_is_text(direction, "desc") : !paging->keys->length;
   if (direction && !paging->is_descending && !value_is_text(direction, "asc"))
     return refuse(error, FAULT_BAD_REQUEST, "sort_dir must be asc or desc");
   return query_count(exchange, "limit", &paging->limit, error);

@@ -20,11 +20,18 @@ static void add_details(Builder *fields, Instance *instance, const Value *furthe
   builder_set(fields, "attributes", without_unknowns(attributes));
 }
 
+/* As in Heat, this is the row's id, which no reply shows. */
+static bool has_wanted_id(const Exchange *exchange, const Instance *instance) {
+  static const Filter filters[] = {{"id", "id", MATCH_WHOLE}, {0}};
+  g_autoptr(Value) item = map_of("id", value_integer(instance->row.id));
+  return listing_admits(exchange, filters, item);
+}
+
 static void add_resources(Builder *list, const Exchange *exchange, const Stack *stack,
                           uint64_t depth, bool in_detail) {
   static const Filter filters[] = {
       {"name", "resource_name", MATCH_WHOLE},
-      {"type", "resource_type", MATCH_WHOLE},
+      {"type", "resource_type", MATCH_PART},
       {"status", "resource_status", MATCH_STATUS},
       {"action", "resource_status", MATCH_ACTION},
       {"physical_resource_id", "physical_resource_id", MATCH_WHOLE},
@@ -33,7 +40,7 @@ static void add_resources(Builder *list, const Exchange *exchange, const Stack *
   g_autoptr(Value) dependents = dependents_in(stack);
   for (guint i = 0; i < dependents->length; i++) {
     Instance *instance = stack_instance(stack, i);
-    if (instance->row.retired)
+    if (instance->row.retired || !has_wanted_id(exchange, instance))
       continue;
     g_auto(Builder) fields = {0};
     shape_resource(&fields, exchange, instance, value_item(dependents, i));
@@ -61,16 +68,14 @@ bool list_resources(Exchange *exchange, GError **error) {
 }
 
 bool show_resource(Exchange *exchange, GError **error) {
-  const Stack *stack = exchange->view.stack;
-  Instance *instance =
-      stack_view_read(&exchange->view, 0, error) ? exchange_find_resource(exchange, error) : NULL;
-  guint index = 0;
-  if (!instance)
+  Instance *instance = exchange_find_resource(exchange, error);
+  g_autoptr(Value) dependents = instance && instance_open_child(instance, error)
+                                    ? stack_view_dependents(&exchange->view, instance, error)
+                                    : NULL;
+  if (!dependents)
     return false;
-  g_ptr_array_find(stack->instances, instance, &index);
-  g_autoptr(Value) dependents = dependents_in(stack);
   g_auto(Builder) fields = {0};
-  shape_resource(&fields, exchange, instance, value_item(dependents, index));
+  shape_resource(&fields, exchange, instance, dependents);
   add_details(&fields, instance, value_get(exchange->query, "with_attr"));
   return reply_with(exchange, "resource", builder_map(&fields));
 }

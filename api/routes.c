@@ -1,16 +1,17 @@
 #include "api/routes.h"
 
 #include "api/handlers.h"
+#include "api/listing.h"
 
 #include <string.h>
 
-#define PAGING "limit marker sort_keys sort_dir "
 #define STACK_QUERY                                                                                \
-  PAGING "id name stack_name status stack_status action stack_action owner_id parent tenant tags " \
-         "tags_any not_tags not_tags_any show_nested show_deleted show_hidden global_tenant "      \
-         "with_count"
+  UNFILTERED_STACK_WORDS                                                                           \
+  " show_nested id name stack_name status stack_status action "                                    \
+  "stack_action stack_status_reason owner_id parent tenant tenant_id username stack_owner "        \
+  "stack_user_project_id disable_rollback timeout_mins tags tags_any not_tags not_tags_any"
 #define EVENT_QUERY                                                                                \
-  PAGING "nested_depth resource_name resource_type resource_status resource_action"
+  PAGING_WORDS "nested_depth resource_name resource_type resource_status resource_action"
 
 /* A table ends with an empty one, and the first that matches counts. */
 typedef struct {
@@ -23,11 +24,11 @@ typedef struct {
 /* Below /v1/PROJECT. */
 static const Route project_routes[] = {
     {"GET", "stacks", list_stacks, STACK_QUERY},
-    {"GET", "stacks/detail", list_stacks_in_detail, ""},
+    {"GET", "stacks/detail", list_stacks_in_detail, STACK_QUERY},
     {"POST", "stacks", create_stack, ""},
     {"POST", "stacks/preview", preview_stack, ""},
     {"POST", "validate", validate_template, "show_nested ignore_errors"},
-    {"GET", "resource_types", list_types, "name support_status with_description"},
+    {"GET", "resource_types", list_types, "name support_status version with_description"},
     {"GET", "resource_types/*", show_type, "with_description"},
     {"GET", "template_versions", list_template_versions, ""},
     {"GET", "template_versions/*/functions", list_functions, "with_condition_func"},
@@ -55,7 +56,7 @@ static const Route stack_routes[] = {
     {"GET", "outputs/*", show_output, ""},
     {"GET", "events", list_events, EVENT_QUERY},
     {"GET", "resources", list_resources,
-     "nested_depth with_detail name type status action physical_resource_id"},
+     "nested_depth with_detail id name type status action physical_resource_id"},
     {"GET", "resources/*", show_resource, "with_attr"},
     {"PATCH", "resources/*", mark_resource, ""},
     {"GET", "resources/*/metadata", show_metadata, ""},
@@ -145,11 +146,21 @@ static bool names_a_stack(const Exchange *exchange, char **segments) {
   return segments[0] && (segments[1] || strcmp(segments[0], word) != 0);
 }
 
+/* No effect comes before the first write, so until then a request can be dropped without harm. */
+static bool on_write(G_GNUC_UNUSED Store *store, G_GNUC_UNUSED void *data,
+                     G_GNUC_UNUSED GError **error) {
+  child_outlive_client();
+  return true;
+}
+
 static bool open_store(Exchange *exchange, GError **error) {
   g_autoptr(GError) cause = NULL;
   bool reads = !strcmp(exchange->request->method, "GET");
-  return engine_store(exchange->engine, reads ? STORE_READ : STORE_WRITE, &cause) ||
-         refuse(error, FAULT_UNAVAILABLE, "%s", cause->message);
+  Store *store = engine_store(exchange->engine, reads ? STORE_READ : STORE_WRITE, &cause);
+  if (!store)
+    return refuse(error, FAULT_UNAVAILABLE, "%s", cause->message);
+  store_set_fence(store, on_write, NULL);
+  return true;
 }
 
 static bool route_request(Exchange *exchange, GError **error) {
@@ -174,6 +185,7 @@ static bool route_request(Exchange *exchange, GError **error) {
 void routes_answer(Child *child, const HttpRequest *request) {
   g_auto(Exchange) exchange = {.child = child, .engine = child->engine, .request = request};
   g_autoptr(GError) error = NULL;
+  child->engine->stats = (Stats){0};
   if (!exchange_parse(&exchange, &error) || !route_request(&exchange, &error)) {
     if (child->pipe < 0 || fault_is_ours(error))
       child->config->log("%s %s failed: %s", request->method, request->target, error->message);

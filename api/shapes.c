@@ -90,13 +90,17 @@ static Value *parameter_texts(const StackFacts *facts) {
   return builder_map(&texts);
 }
 
+void shape_stack_options(Builder *fields, const Value *options) {
+  builder_set(fields, "disable_rollback",
+              value_boolean(!value_is_true(value_get(options, "rollback"))));
+  builder_set(fields, "timeout_mins", value_ref(value_get(options, "timeout_mins")));
+}
+
 void shape_stack_details(Builder *fields, const StackFacts *facts) {
   builder_set(fields, "description", description_of(facts->document, "No description"));
   builder_set(fields, "template_description", description_of(facts->document, "No description"));
   builder_set(fields, "parameters", parameter_texts(facts));
-  builder_set(fields, "disable_rollback",
-              value_boolean(!value_is_true(value_get(facts->options, "rollback"))));
-  builder_set(fields, "timeout_mins", value_ref(value_get(facts->options, "timeout_mins")));
+  shape_stack_options(fields, facts->options);
   builder_set(fields, "capabilities", value_empty_list());
   builder_set(fields, "notification_topics", value_empty_list());
 }
@@ -127,6 +131,34 @@ Value *shape_outputs(const StackRow *row, const Value *document, bool has_values
   for (size_t i = 0; i < count_outputs(row); i++)
     builder_add(&outputs, shape_output(row, document, i, has_values));
   return builder_list(&outputs);
+}
+
+Value *describe_stack(const Exchange *exchange, Extent extent, GError **error) {
+  const StackView *view = &exchange->view;
+  const Stack *stack = view->stack;
+  g_autoptr(Value) options = stack_view_options(view, error);
+  g_autoptr(Value) document =
+      options && extent > IN_BRIEF ? stack_view_template(view, stack, error) : value_null();
+  if (!options || !document)
+    return NULL;
+  Health health = stack_health(view, stack);
+  StackFacts facts = {.name = stack->row.name,
+                      .uuid = stack->row.uuid,
+                      .options = options,
+                      .parameters = stack->row.parameters,
+                      .document = document,
+                      .parent = stack->owner ? stack->owner->stack : NULL,
+                      .created_at = health.created_at,
+                      .updated_at = health.updated_at};
+  g_auto(Builder) fields = {0};
+  shape_stack(&fields, exchange, &facts);
+  builder_set(&fields, "stack_status", value_string(status_name(health.status)));
+  builder_set(&fields, "stack_status_reason", stack_reason(health.status, health.reason));
+  if (extent >= IN_DETAIL)
+    shape_stack_details(&fields, &facts);
+  if (extent == WITH_OUTPUTS)
+    builder_set(&fields, "outputs", shape_outputs(&stack->row, document, true));
+  return builder_map(&fields);
 }
 
 Value *dependents_in(const Stack *stack) {

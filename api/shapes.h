@@ -15,6 +15,12 @@ typedef struct {
 
 void shape_stack(Builder *fields, const Exchange *exchange, const StackFacts *facts);
 void shape_stack_details(Builder *fields, const StackFacts *facts);
+void shape_stack_options(Builder *fields, const Value *options); /* a part of the details */
+
+typedef enum { IN_BRIEF, IN_DETAIL, WITH_OUTPUTS } Extent;
+
+/* The stack of the exchange's view. */
+Value *describe_stack(const Exchange *exchange, Extent extent, GError **error);
 
 size_t count_outputs(const StackRow *row);
 Value *shape_output(const StackRow *row, const Value *document, size_t index, bool has_value);

@@ -34,47 +34,57 @@ static bool descend(StackView *view, const Value *names, GError **error) {
   return true;
 }
 
-static void note_deployment(void *row, void *data) {
-  const DeploymentRow *deployment = row;
-  Health *health = data;
-  health->status = deployment->status;
-  value_replace(&health->reason, value_ref(deployment->status_reason));
-  if (health->created_at)
-    health->updated_at = deployment->started_at;
-  else
-    health->created_at = deployment->started_at;
+static bool read_root_health(StackView *view, GError **error) {
+  Store *store = view->engine->store;
+  g_auto(DeploymentRow) first = {0};
+  g_auto(DeploymentRow) last = {0};
+  if (!store_one(store, QUERY_FIRST_DEPLOYMENT, view->root->row.id, NULL, &first, error) ||
+      !store_one(store, QUERY_LAST_DEPLOYMENT, view->root->row.id, NULL, &last, error))
+    return false;
+  view->root_health = (Health){last.status, value_ref(last.status_reason), first.started_at,
+                               last.id == first.id ? 0 : last.started_at};
+  return true;
 }
 
 static bool open_root(StackView *view, const char *name, GError **error) {
-  Store *store = view->engine->store;
   g_auto(Location) location = {0};
-  if (!(view->is_reading = store_begin(store, false, error)) ||
+  if (!(view->is_reading = store_begin(view->engine->store, false, error)) ||
       !location_find(&location, view->engine, name, error))
     return false;
   view->root = g_steal_pointer(&location.root);
   view->has_writer = location.has_writer;
-  return store_each(store, QUERY_DEPLOYMENTS, view->root->row.id, NULL, note_deployment,
-                    &view->root_health, error);
+  return read_root_health(view, error);
 }
 
 /* The root is looked for outside the transaction, whose first read must follow the question of who
  * holds the root's lock. So the stack that was found is looked for again inside it. */
-bool stack_view_open(StackView *view, Engine *engine, const char *name_or_uuid, GError **error) {
-  *view = (StackView){.engine = engine, .interrupted = value_string(INTERRUPTED)};
-  g_autoptr(Value) key = value_string(name_or_uuid);
-  g_auto(StackRow) row = {0};
+bool stack_view_move(StackView *view, Engine *engine, const StackRow *stack, GError **error) {
+  if (!view->is_reading || !view->root || view->root->row.id != stack->root_id) {
+    stack_view_clear(view);
+    *view = (StackView){.engine = engine, .interrupted = value_string(INTERRUPTED)};
+  }
+  g_auto(StackRow) row = *stack;
+  row_retain(TABLE_STACKS, &row);
   g_auto(Builder) owners = {0};
-  if (!store_one(engine->store, QUERY_ROOT_NAMED, 0, key, &row, error) ||
-      (!row.id && !store_one(engine->store, QUERY_STACK_CALLED, 0, key, &row, error)))
-    return false;
-  int64_t id = row.id;
   if (!climb(engine->store, &row, &owners, error))
     return false;
   if (!row.id || row.owner_id)
-    return report_absent(name_or_uuid, error);
+    return report_absent(value_text(stack->name), error);
   g_autoptr(Value) names = builder_list(&owners);
-  return open_root(view, value_text(row.name), error) && descend(view, names, error) &&
-         ((view->stack && view->stack->row.id == id) || report_absent(name_or_uuid, error));
+  return (view->root || open_root(view, value_text(row.name), error)) &&
+         descend(view, names, error) &&
+         ((view->stack && view->stack->row.id == stack->id) ||
+          report_absent(value_text(stack->name), error));
+}
+
+bool stack_view_open(StackView *view, Engine *engine, const char *name_or_uuid, GError **error) {
+  g_autoptr(Value) key = value_string(name_or_uuid);
+  g_auto(StackRow) row = {0};
+  *view = (StackView){0};
+  if (!store_one(engine->store, QUERY_ROOT_NAMED, 0, key, &row, error) ||
+      (!row.id && !store_one(engine->store, QUERY_STACK_CALLED, 0, key, &row, error)))
+    return false;
+  return row.id ? stack_view_move(view, engine, &row, error) : report_absent(name_or_uuid, error);
 }
 
 void stack_view_detach(StackView *view) {
@@ -111,11 +121,37 @@ bool stack_view_read(const StackView *view, uint64_t depth, GError **error) {
   return read_levels(view->stack, MIN(depth, LIMIT_DEEPEST_STACK), error);
 }
 
+bool stack_view_read_path(const StackView *view, const char *path, GError **error) {
+  g_auto(GStrv) names = g_strsplit(path, "/", -1);
+  Stack *stack = view->stack;
+  for (char **name = names; stack && *name; name++) {
+    g_autoptr(Value) key = value_string(*name);
+    Instance *instance = NULL;
+    if (!stack_find(stack, key, &instance, error) ||
+        (instance && !instance_open_child(instance, error)))
+      return false;
+    stack = instance ? instance->child : NULL;
+  }
+  return true;
+}
+
+static void add_name(void *row, void *names) {
+  builder_add(names, value_ref(((ResourceRow *)row)->name));
+}
+
+Value *stack_view_dependents(const StackView *view, const Instance *instance, GError **error) {
+  QueryArguments arguments = {.owner_id = instance->row.stack_id, .id = instance->row.id};
+  g_auto(Builder) names = {0};
+  return store_select(view->engine->store, QUERY_DEPENDENTS, &arguments, add_name, &names, error)
+             ? builder_list(&names)
+             : NULL;
+}
+
 static Health as_it_stands(const StackView *view, Health stored) {
   if (stored.status.phase != PHASE_IN_PROGRESS || view->has_writer)
     return stored;
   stored.status.phase = PHASE_FAILED;
-  stored.reason = view->interrupted;
+  stored.reason = stored.reason ? stored.reason : view->interrupted;
   return stored;
 }
 
@@ -149,15 +185,4 @@ Value *stack_view_template(const StackView *view, const Stack *stack, GError **e
     return NULL;
   Value *document = input_document(input, path, engine_limits(view->engine));
   return document ? document : value_null();
-}
-
-static void add_name(void *row, void *names) {
-  builder_add(names, value_ref(((StackRow *)row)->name));
-}
-
-Value *root_names(Engine *engine, GError **error) {
-  g_auto(Builder) names = {0};
-  return store_each(engine->store, QUERY_ROOTS, 0, NULL, add_name, &names, error)
-             ? builder_list(&names)
-             : NULL;
 }

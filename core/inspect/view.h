@@ -23,6 +23,9 @@ typedef struct {
 
 /* The store must be open. ERROR_NOT_FOUND if there is no such stack. */
 bool stack_view_open(StackView *view, Engine *engine, const char *name_or_uuid, GError **error);
+/* The same for a row that was read earlier, and a view that is zeroed or open. Within one tree, it
+ * keeps its transaction and what it has read. */
+bool stack_view_move(StackView *view, Engine *engine, const StackRow *stack, GError **error);
 /* Ends the transaction, so that the store can be written. What has been read stays. */
 void stack_view_detach(StackView *view);
 void stack_view_clear(StackView *view);
@@ -30,6 +33,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StackView, stack_view_clear)
 
 /* Once: reads the stack's resources, and those of `depth` more levels. */
 bool stack_view_read(const StackView *view, uint64_t depth, GError **error);
+/* In place of that: reads the resources along a path such as "a/b", as far as they exist. */
+bool stack_view_read_path(const StackView *view, const char *path, GError **error);
+/* The names of the resources that depend on it. */
+Value *stack_view_dependents(const StackView *view, const Instance *instance, GError **error);
 
 Health stack_health(const StackView *view, const Stack *stack);
 Health instance_health(const StackView *view, const Instance *instance);
@@ -37,8 +44,5 @@ Health instance_health(const StackView *view, const Instance *instance);
 Value *stack_view_options(const StackView *view, GError **error);
 /* The stack's template; null for a group or a chain, which has none. */
 Value *stack_view_template(const StackView *view, const Stack *stack, GError **error);
-
-/* A list, sorted. */
-Value *root_names(Engine *engine, GError **error);
 
 G_END_DECLS
