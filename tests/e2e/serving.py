@@ -3,6 +3,7 @@
 import http.client
 import json
 import re
+import socket
 import subprocess
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -89,6 +90,13 @@ class ServingCase(EffectsCase):
 
     def connect(self):
         return http.client.HTTPConnection("127.0.0.1", self.port, timeout=120)
+
+    def open(self, text):
+        """A bare connection, on which `text` has been sent."""
+        connection = socket.create_connection(("127.0.0.1", self.port), timeout=120)
+        self.addCleanup(connection.close)
+        connection.sendall(text.encode())
+        return connection
 
     def ask(self, method, url, body=None, headers=None):
         """`url` is whole, starts with a slash, or lies below the project. Bytes go as they are."""

@@ -86,7 +86,7 @@ class Stacks(ServingCase):
     def test_lists_are_filtered_sorted_and_paged(self):
         for name, tags in ("b", ["x"]), ("c", ["x", "y"]), ("a", []):
             self.create(hot(child=resource("child.yaml")), name, files=FILES, tags=tags)
-        self.update(self.url_of("c"))
+        self.update(self.url_of("c"), timeout_mins=5, disable_rollback=False)
         for query, expected in {
             "": "acb",
             "sort_keys=stack_name": "abc",
@@ -95,14 +95,25 @@ class Stacks(ServingCase):
             "status=COMPLETE&action=UPDATE": "c",
             "status=FAILED": "",
             "tenant=other": "",
+            "tenant_id=other": "",
+            "tenant_id=admin": "acb",
+            "username=somebody": "",
+            "name=&limit=": "acb",
+            "sort_key=created_at&sort_dir=asc": "bca",
+            "sort_key=name": "abc",
+            "timeout_mins=5": "c",
+            "disable_rollback=False": "c",
+            "stack_status_reason=Stack+CREATE+completed+successfully": "ab",
             "tags=x,y": "c",
             "tags_any=x,y": "cb",
             "tags-any=y": "c",
             "not_tags=x,y": "ab",
             "not_tags_any=x,y": "a",
         }.items():
-            stacks = self.get(f"stacks?{query}")["stacks"]
-            self.assertEqual(names(stacks, "stack_name"), list(expected), query)
+            for route in "stacks", "stacks/detail":
+                stacks = self.get(f"{route}?{query}")["stacks"]
+                self.assertEqual(names(stacks, "stack_name"), list(expected), query)
+        self.assertEqual(len(self.get("/v1/any/stacks?tenant_id=any")["stacks"]), 3)
         page = self.get("stacks?limit=2&with_count=true")
         self.assertEqual((names(page["stacks"], "stack_name"), page["count"]), (["a", "c"], 3))
         self.assertEqual(names(self.get(link(page, "next"))["stacks"], "stack_name"), ["b"])
@@ -120,6 +131,9 @@ class Stacks(ServingCase):
             [(each["resource_name"], each.get("parent_resource")) for each in deep],
             [("first", None), ("inner", "child")],
         )
+        self.assertEqual(names(self.get(f"{url}/resources?type=Group")["resources"]), ["many"])
+        ((row,),) = self.sql("SELECT id FROM resources WHERE name = 'first'")
+        self.assertEqual(self.get(f"{url}/resources?id={row}")["resources"], deep[:1])
         first = self.get(link(deep[0], "self"))["resource"]
         self.assertEqual((first["attributes"], first["required_by"]), ({"value": "a"}, ["child"]))
         self.assertEqual(
@@ -218,6 +232,16 @@ class Stacks(ServingCase):
             self.assertNotIn("swordfish", text)
         self.assertEqual(self.outputs(url), {"key": "swordfish"})
 
+    def test_a_hidden_default_stays_masked_when_its_template_goes(self):
+        files = {"db.yaml": json.dumps(hot({"password": {"type": "string", "hidden": True}}))}
+        defaults = {"password": "swordfish", "size": "small"}
+        body = {"files": files, "environment": {"parameter_defaults": defaults}}
+        url = self.create(hot(["size"], db=resource("db.yaml")), **body)
+        for method, more in ("PATCH", {}), ("PUT", body):
+            self.update(url, method, template=hot(["size"]), **more)
+            shown = self.get(f"{url}/environment")["parameter_defaults"]
+            self.assertEqual(shown, {"password": "******", "size": "small"})
+
     def test_validate_describes_the_parameters(self):
         size = {"type": "number", "label": "Size", "constraints": [{"range": {"min": 1}}]}
         body = {"template": hot({"size": size}, child=resource("child.yaml")), "files": FILES}
@@ -244,6 +268,7 @@ class Stacks(ServingCase):
         self.assertEqual(
             self.get("resource_types?name=.*Val"), {"resource_types": ["OS::Heat::Value"]}
         )
+        self.assertEqual(self.get("resource_types?version=5.0.0"), {"resource_types": []})
         schema = self.get("resource_types/OS::Heat::RandomString")
         self.assertEqual(schema["properties"]["length"]["default"], 32)
         self.assertIn("value", schema["attributes"])
@@ -338,17 +363,45 @@ class Operations(ServingCase):
         self.release("create a")
         self.settles(path, "CREATE_COMPLETE")
 
-    def test_one_that_is_killed_has_failed_and_the_next_carries_on(self):
-        url = self.held_create()
-        process = re.search(r"\b(?:pid|process) (\d+)", self.json("history", "demo")[0]["by"])[1]
+    def kill_operation(self):
+        holder = max(self.json("history", "demo"), key=lambda each: each["id"])["by"]
+        process = re.search(r"\b(?:pid|process) (\d+)", holder)[1]
         os.kill(int(process), signal.SIGKILL)
-        self.settles(url, "CREATE_FAILED")
-        self.assertEqual(self.get(url)["stack"]["stack_status_reason"], "interrupted")
         self.wait_until(lambda: f"process {process} died" in self.server_log.read_text())
         self.server_log.write_text("")
+
+    def test_one_that_is_killed_has_failed_and_the_next_carries_on(self):
+        url = self.held_create()
+        self.kill_operation()
+        self.settles(url, "CREATE_FAILED")
+        self.assertEqual(self.get(url)["stack"]["stack_status_reason"], "interrupted")
         self.release("create a")
         self.update(url)
         self.assertEqual(self.world(), ["a=1"])
+
+    def test_an_interrupted_create_runs_again_only_once_it_is_marked_unhealthy(self):
+        self.serve("--allow", "Local::Command")
+        command = resource("Local::Command", create="echo ran >>log; exec sleep 600")
+        url = self.begin(hot(many=group(1, command)))
+        self.reach("ran")
+        member = link(self.get(f"{url}/resources/many")["resource"], "nested") + "/resources/0"
+        for runs in 1, 2:
+            self.wait_until(lambda runs=runs: len(self.lines()) == runs)
+            self.kill_operation()
+            self.assertIn("mark_unhealthy", self.fault(400, "PATCH", url, {}))
+            for mark in True, False:
+                self.expect(200, "PATCH", member, {"mark_unhealthy": mark})
+            self.assertIn("may exist", self.fault(400, "DELETE", url))
+            self.expect(200, "PATCH", member, {"mark_unhealthy": True})
+            shown = self.get(member)["resource"]
+            self.assertEqual(
+                (shown["resource_status"], shown["resource_status_reason"]),
+                ("CREATE_FAILED", "marked unhealthy"),
+            )
+            if runs == 1:
+                self.expect(202, "PATCH", url, {})
+        self.delete(url)
+        self.assertEqual(self.lines(), ["ran", "ran"])
 
     def test_a_delete_takes_the_place_of_a_create(self):
         self.delete(self.held_create())

@@ -160,12 +160,6 @@ class Templates(ServingCase):
 
 
 class Bounds(ServingCase):
-    def open(self, text):
-        connection = socket.create_connection(("127.0.0.1", self.port), timeout=120)
-        self.addCleanup(connection.close)
-        connection.sendall(text.encode())
-        return connection
-
     def test_a_large_body_is_refused(self):
         self.serve("--max-file-size", "1K")
         announced = {"Content-Length": str(2**40)}

@@ -7,6 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import test_api
+import test_api_reads
 from clients import ClientsCase
 from effects import file, group, param
 from heatclient import exc
@@ -18,6 +19,10 @@ TEMPLATE = hot(["name"], mark=file(param("name")), many=group(5, value("%index%"
 
 class OnPostgresql:
     """The tests share one database, so each leaves it empty."""
+
+    def hearth(self, *argv, **parts):
+        self.env["HEARTH_DB"] = os.environ["DATABASE_URL"]
+        return super().hearth(*argv, **parts)
 
     def serve(self, *argv, **parts):
         self.env["HEARTH_DB"] = os.environ["DATABASE_URL"]
@@ -70,4 +75,8 @@ class CrowdOnPostgresql(OnPostgresql, Crowd):
 
 
 class OperationsOnPostgresql(OnPostgresql, test_api.Operations):
+    pass
+
+
+class ReadsOnPostgresql(OnPostgresql, test_api_reads.Reads):
     pass
