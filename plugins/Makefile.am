@@ -24,6 +24,8 @@ plugin_PROGRAMS += %D%/local.so
 	%D%/local/paths.c \
 	%D%/local/process.c \
 	%D%/local/process.h \
+	%D%/local/sessions.c \
+	%D%/local/sessions.h \
 	%D%/local/version.c \
 	%D%/local/version.h
 %C%_local_so_CFLAGS = $(PLUGIN_COMPILING)

@@ -2,8 +2,12 @@
 #include "plugins/local/process.h"
 
 #include <math.h>
+#include <signal.h>
 
-enum { STATUS_GONE = 1 }; /* from `read`, as from test, grep and cat */
+enum {
+  STATUS_GONE = 1, /* from `read`, as from test, grep and cat */
+  STATUS_SIGNALLED = 128,
+};
 
 /* An argument or a variable: a string as it is, anything else as JSON. NULL if it has a NUL. */
 static const char *word_of(HearthCall *call, const HearthValue *value) {
@@ -85,10 +89,18 @@ static GStrv environment_of(HearthCall *call) {
   return environment;
 }
 
+static char *describe_status(int status) {
+  int signal = status - STATUS_SIGNALLED;
+  return signal > 0 && signal <= SIGSYS
+             ? g_strdup_printf("exited with status %d, as after signal %d (%s)", status, signal,
+                               g_strsignal(signal))
+             : g_strdup_printf("exited with status %d", status);
+}
+
 static char *describe(const Outcome *outcome) {
   switch (outcome->ending) {
   case ENDED_BY_EXIT:
-    return g_strdup_printf("exited with status %d", outcome->code);
+    return describe_status(outcome->code);
   case ENDED_BY_SIGNAL:
     return g_strdup_printf("was ended by signal %d (%s)", outcome->code,
                            g_strsignal(outcome->code));
@@ -97,11 +109,9 @@ static char *describe(const Outcome *outcome) {
   case ENDED_BY_TIMEOUT:
     return g_strdup("timed out");
   case ENDED_BY_CANCEL:
-    return g_strdup("was cancelled");
-  case ENDED_BY_TERMINAL:
     break;
   }
-  return g_strdup("tried to use the terminal, which a command cannot");
+  return g_strdup("was cancelled");
 }
 
 static void explain(HearthCall *call, const char *name, const Outcome *outcome) {

@@ -1,4 +1,4 @@
-/* Runs a program in a process group that cannot outlive the call, or the engine. */
+/* Runs a program in a session, without a terminal, that cannot outlive the call, or the engine. */
 #pragma once
 
 #include "plugins/local/local.h"
@@ -8,12 +8,11 @@
 enum { OUTPUT_MEBIBYTES = 16 };
 
 typedef enum {
-  ENDED_BY_EXIT,   /* `code` is its status */
+  ENDED_BY_EXIT,   /* `code` is its status, or as in a shell 128 plus a signal */
   ENDED_BY_SIGNAL, /* `code` is the signal */
   ENDED_BY_ERROR,  /* it could not be started or watched; `code` is an errno */
   ENDED_BY_TIMEOUT,
   ENDED_BY_CANCEL,
-  ENDED_BY_TERMINAL, /* it tried to use the terminal, which would have stopped it for good */
 } Ending;
 
 typedef struct {

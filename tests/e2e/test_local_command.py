@@ -1,10 +1,12 @@
 """Local::Command, with real processes."""
 
 import json
+import os
 import signal
+import subprocess
 from pathlib import Path
 
-from harness import HearthCase
+from harness import PROGRAM, HearthCase
 
 # Leaves a grandchild that ignores TERM, and says which processes there are.
 LINGERING = "(trap '' TERM; exec sleep 600) >/dev/null 2>&1 & echo $$ $! >new; mv new pids; wait"
@@ -67,7 +69,19 @@ class Running(CommandCase):
         self.assertIn("199999", message)
         self.assertNotIn("150000", message)
         self.assertIn("signal 15", self.failure(create="kill 0"))
+        self.assertIn("signal 9", self.failure(create="kill -9 0"))
         self.assertIn("status 127", self.failure(create=["./absent"]))
+
+    def test_its_status_is_seen_though_sigchld_came_ignored(self):
+        self.command(create="echo ran >>log")
+        ignoring = ["bash", "-c", 'trap "" CHLD; exec "$@"', "bash"]
+        argv = [*ignoring, PROGRAM, "deploy", "demo", "-t", "main.yaml"]
+        subprocess.run(argv, cwd=self.folder, env=self.env, capture_output=True, check=True)
+        self.assertEqual(self.log(), ["ran"])
+
+    def test_it_is_outside_the_session_that_may_have_a_terminal(self):
+        session = int(self.stdout(create="cut -d' ' -f6 /proc/self/stat"))
+        self.assertNotEqual(session, os.getsid(0))
 
     def test_a_secret_is_in_neither_its_output_nor_its_failure(self):
         variables = {"KEY": {"get_param": "key"}}
@@ -190,3 +204,28 @@ class Ending(CommandCase):
     def test_what_it_leaves_behind_neither_holds_up_nor_outlives_the_step(self):
         self.assertEqual(self.stdout(create="sleep 600 & echo $! >pids; echo done"), "done\n")
         self.assert_all_ended()
+
+    def test_other_groups_end_too_however_the_command_does(self):
+        for end in signal.SIGTERM, signal.SIGKILL:
+            process = self.start_command(["timeout", 600, "sh", "-c", LINGERING])
+            process.send_signal(end)
+            process.wait()
+            self.assert_all_ended()
+            (self.folder / "pids").unlink()
+            self.hearth("destroy", "demo", "--retry-interrupted")
+        self.stdout(
+            create='timeout 600 sh -c "$LINGERING" & until [ -e pids ]; do sleep 0.01; done',
+            environment={"LINGERING": LINGERING},
+        )
+        self.assert_all_ended()
+
+    def test_a_session_that_it_waits_for_is_cancelled_with_it(self):
+        process = self.start_command(["setsid", "sh", "-c", LINGERING])
+        process.terminate()
+        process.wait()
+        self.assert_all_ended()
+
+    def test_a_server_in_a_session_of_its_own_stays(self):
+        pid = int(self.stdout(create="setsid sh -c 'sleep 600 >/dev/null 2>&1 & echo $!'"))
+        self.assertTrue(is_running(pid))
+        os.kill(pid, signal.SIGKILL)
