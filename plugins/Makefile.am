@@ -22,6 +22,8 @@ plugin_PROGRAMS += %D%/local.so
 	%D%/local/local.h \
 	%D%/local/notifier.c \
 	%D%/local/paths.c \
+	%D%/local/permissions.c \
+	%D%/local/permissions.h \
 	%D%/local/process.c \
 	%D%/local/process.h \
 	%D%/local/sessions.c \

@@ -1,11 +1,15 @@
 #include "plugins/local/disk.h"
 
 #include "plugins/local/local.h"
+#include "plugins/local/permissions.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+/* Whatever may have taken the object's place, opening it neither waits nor follows it. */
+enum { TO_LOOK = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC };
 
 static int outcome(int result) { return result < 0 ? errno : 0; }
 
@@ -33,7 +37,7 @@ static char *temporary_of(const char *path) {
 
 /* What we may not read, or the file system cannot sync, is as durable as we can make it. */
 static int sync_object(const char *path) {
-  g_auto(Descriptor) fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+  g_auto(Descriptor) fd = open(path, TO_LOOK);
   int error = outcome(fd < 0 ? fd : fsync(fd));
   return error == EACCES || error == EINVAL ? 0 : error;
 }
@@ -65,17 +69,23 @@ static int publish(int error, const char *temporary, const char *path, const str
   return error ? error : sync_folder_of(path);
 }
 
-static int fill(int fd, const struct stat *old, const char *bytes, size_t size, int mode) {
+static int fill(int fd, const char *bytes, size_t size) {
   for (size_t done = 0; done < size;) {
     ssize_t written = write(fd, bytes + done, size - done);
     if (written < 0 && errno != EINTR)
       return errno;
     done += MAX(written, 0);
   }
-  if (old && S_ISREG(old->st_mode) && fchown(fd, old->st_uid, old->st_gid) < 0 && errno != EPERM &&
-      errno != EINVAL) /* only root can keep another's ownership */
-    return errno;
-  return mode != ANY_MODE && fchmod(fd, mode) < 0 ? errno : outcome(fsync(fd));
+  return 0;
+}
+
+/* `old` is the regular file that it replaces; nullable. */
+static int set_permissions(int fd, const char *path, const struct stat *old, int mode,
+                           char **lost) {
+  int error = old ? permissions_copy(fd, path, old, lost) : 0;
+  if (old && mode == ANY_MODE)
+    mode = permissions_inherited_mode(fd, old);
+  return error || mode == ANY_MODE ? error : outcome(fchmod(fd, mode));
 }
 
 static int give_name(int fd, const char *name) {
@@ -84,10 +94,9 @@ static int give_name(int fd, const char *name) {
 }
 
 int disk_put_file(const char *path, const struct stat *old, const char *bytes, size_t size,
-                  int mode) {
-  if (mode == ANY_MODE && old && S_ISREG(old->st_mode))
-    mode = old->st_mode & ALLPERMS;
-  mode_t first_mode = mode == ANY_MODE ? DEFFILEMODE : S_IRUSR | S_IWUSR;
+                  int mode, char **lost) {
+  const struct stat *old_file = old && S_ISREG(old->st_mode) ? old : NULL;
+  mode_t first_mode = mode == ANY_MODE && !old_file ? DEFFILEMODE : S_IRUSR | S_IWUSR;
   g_autofree char *folder = g_path_get_dirname(path);
   g_auto(Descriptor) fd = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, first_mode);
   bool is_nameless = fd >= 0;
@@ -96,7 +105,11 @@ int disk_put_file(const char *path, const struct stat *old, const char *bytes, s
     fd = open(temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, first_mode);
   if (fd < 0)
     return errno;
-  int error = fill(fd, old, bytes, size, mode);
+  int error = fill(fd, bytes, size);
+  if (!error)
+    error = set_permissions(fd, path, old_file, mode, lost);
+  if (!error)
+    error = outcome(fsync(fd));
   if (!error && is_nameless)
     error = give_name(fd, temporary ? temporary : path);
   return publish(error, temporary, path, old);
@@ -104,7 +117,12 @@ int disk_put_file(const char *path, const struct stat *old, const char *bytes, s
 
 int disk_put_symlink(const char *path, const struct stat *old, const char *target) {
   g_autofree char *temporary = old ? temporary_of(path) : NULL;
-  return publish(outcome(symlink(target, temporary ? temporary : path)), temporary, path, old);
+  int error = outcome(symlink(target, temporary ? temporary : path));
+  if (!error && temporary && S_ISLNK(old->st_mode) &&
+      lchown(temporary, old->st_uid, old->st_gid) < 0 && errno != EPERM &&
+      errno != EINVAL) /* only root can keep another's ownership */
+    error = errno;
+  return publish(error, temporary, path, old);
 }
 
 int disk_put_directory(const char *path, const struct stat *old, int mode) {
@@ -126,9 +144,12 @@ int disk_remove(const char *path, const struct stat *old) {
 }
 
 int disk_read_file(const char *path, size_t most, GString *out) {
-  g_auto(Descriptor) fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
-  if (fd < 0)
+  g_auto(Descriptor) fd = open(path, TO_LOOK);
+  struct stat opened;
+  if (fd < 0 || fstat(fd, &opened) < 0)
     return errno;
+  if (!S_ISREG(opened.st_mode)) /* it has changed since the caller looked */
+    return EAGAIN;
   char block[65536];
   for (ssize_t size; (size = read(fd, block, sizeof block));) {
     if (size < 0 && errno != EINTR)

@@ -14,9 +14,10 @@ enum { ANY_MODE = -1 }; /* whatever the umask gives, or the replaced file had */
 /* The absolute path with no symlink before its last name, so that an object has only one. */
 char *disk_resolve(const char *path, const char *folder);
 
-/* `old` is the object to replace; with NULL, finding one is EEXIST. */
+/* `old` is the object to replace; with NULL, finding one is EEXIST. `lost` is as for
+ * permissions_copy(). */
 int disk_put_file(const char *path, const struct stat *old, const char *bytes, size_t size,
-                  int mode);
+                  int mode, char **lost);
 int disk_put_symlink(const char *path, const struct stat *old, const char *target);
 int disk_put_directory(const char *path, const struct stat *old, int mode);
 

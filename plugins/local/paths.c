@@ -18,16 +18,24 @@ typedef struct {
   bool is_diverted; /* a folder on the way has become a symlink, so the path is not ours */
   bool exists;
   struct stat found;
+  char *lost; /* what a write could not keep, and so was refused */
 } Entry;
 
-static void entry_clear(Entry *entry) { g_free(entry->path); }
+static void entry_clear(Entry *entry) {
+  g_free(entry->path);
+  g_free(entry->lost);
+}
+
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Entry, entry_clear)
 
 static bool succeeds(const Entry *entry, const char *action, int error) {
   if (!error)
     return true;
   const char *cause = error == ENOENT ? "its folder does not exist" : g_strerror(error);
-  g_autofree char *words = g_strdup_printf("cannot %s it (%s):", action, cause);
+  g_autofree char *words =
+      entry->lost
+          ? g_strdup_printf("cannot %s it without losing its %s (%s):", action, entry->lost, cause)
+          : g_strdup_printf("cannot %s it (%s):", action, cause);
   fail_with(entry->call, words, entry->path);
   return false;
 }
@@ -108,9 +116,22 @@ static void set_version(const Entry *entry, mode_t mode, const HearthValue *body
     host->set(entry->call, HEARTH_FIELD_VERSION, version_of(entry->call, mode, text, length));
 }
 
+static void warn_of_new_owner(const Entry *entry) {
+  struct stat now;
+  if (entry->format != S_IFREG || !is_there(entry) || lstat(entry->path, &now) < 0)
+    return;
+  if (now.st_uid != entry->found.st_uid)
+    host->warn(entry->call, "only root could keep the owner of %s, so it is now this user's",
+               entry->path);
+  if (now.st_gid != entry->found.st_gid)
+    host->warn(entry->call, "this user is not in the group of %s, so it now has another",
+               entry->path);
+}
+
 static void claim_as_written(const Entry *entry) {
   int mode = wanted_mode(entry);
   struct stat written = {.st_mode = mode};
+  warn_of_new_owner(entry);
   claim(entry);
   if (mode != ANY_MODE || lstat(entry->path, &written) == 0)
     set_version(entry, entry->format | (written.st_mode & ALLPERMS),
@@ -162,7 +183,7 @@ static bool has_wanted_body(const Entry *entry) {
 }
 
 /* Makes the object as the template says, in place of whatever is there. */
-static int put(const Entry *entry) {
+static int put(Entry *entry) {
   const struct stat *old = entry->exists ? &entry->found : NULL;
   int mode = wanted_mode(entry);
   disk_sweep(entry->path);
@@ -174,8 +195,9 @@ static int put(const Entry *entry) {
   const char *body = host->string(entry->call, property(entry->call, entry->body), &length);
   if (!body)
     return EILSEQ; /* ignore_changes has kept what read_body() could not spell */
-  return entry->format == S_IFREG ? disk_put_file(entry->path, old, body, length, mode)
-                                  : disk_put_symlink(entry->path, old, body);
+  return entry->format == S_IFREG
+             ? disk_put_file(entry->path, old, body, length, mode, &entry->lost)
+             : disk_put_symlink(entry->path, old, body);
 }
 
 static const char *difference(const Entry *entry) {
@@ -201,9 +223,12 @@ static void take_on(const Entry *entry) {
     host->set(entry->call, HEARTH_FIELD_STATE, make_text(entry->call, "found in use"));
 }
 
-/* Whether the path was last written by the instance that this one takes over from. */
+/* Whether the path was last written by the instance that this one takes over from. That never
+ * made a FIFO, a socket or a device. */
 static bool is_inherited(const Entry *entry) {
-  return host->equal(entry->call, entry->id, host->field(entry->call, HEARTH_FIELD_REPLACED_ID));
+  mode_t mode = entry->found.st_mode;
+  return (S_ISREG(mode) || S_ISDIR(mode) || S_ISLNK(mode)) &&
+         host->equal(entry->call, entry->id, host->field(entry->call, HEARTH_FIELD_REPLACED_ID));
 }
 
 static void create_entry(HearthCall *call) {

@@ -1,6 +1,7 @@
 """Local::File, Local::Directory and Local::Symlink, on the real file system."""
 
 import hashlib
+import itertools
 import os
 import shutil
 import stat
@@ -239,12 +240,27 @@ class Drift(PathCase):
         self.hearth("destroy", "demo")
         self.assertTrue((self.folder / "main.yaml").exists())
 
-    def test_a_pipe_in_the_place_of_a_file_is_not_opened(self):
-        self.one("File")
-        self.deploy()
-        self.it.unlink()
-        os.mkfifo(self.it)
-        self.assertIn("1 vanished", self.hearth("refresh", "demo").stdout)
+    def test_a_pipe_or_a_device_at_the_path_is_neither_opened_nor_removed(self):
+        formats = [stat.S_IFIFO] + ([] if os.geteuid() else [stat.S_IFCHR])
+        changes = {
+            "File": ("", "content: new"),
+            "Directory": ("", "mode: '0700'"),
+            "Symlink": ("target: a", "target: b"),
+        }
+        for found, (kind, (before, after)) in itertools.product(formats, changes.items()):
+            self.one(kind, before)
+            self.deploy()
+            (self.it.rmdir if kind == "Directory" else self.it.unlink)()
+            os.mknod(self.it, found | 0o600, os.stat("/dev/zero").st_rdev)
+            self.one(kind, after)
+            self.assertIn("another kind of thing", self.deploy(status=1).stderr)
+            self.assertIn("another kind of thing", self.deploy("--replace", "it", status=1).stderr)
+            self.assertIn("1 vanished", self.hearth("refresh", "demo").stdout)
+            self.assertIn("another kind of thing", self.deploy(status=1).stderr)
+            self.hearth("destroy", "demo")
+            self.adopt(status=1)
+            self.assertEqual(stat.S_IFMT(self.it.lstat().st_mode), found)
+            self.it.unlink()
 
     def test_what_has_vanished_can_be_updated_and_destroyed(self):
         self.one("Directory", "mode: '0700'")
