@@ -22,8 +22,12 @@ plugin_PROGRAMS += %D%/local.so
 	%D%/local/local.h \
 	%D%/local/notifier.c \
 	%D%/local/paths.c \
+	%D%/local/permissions.c \
+	%D%/local/permissions.h \
 	%D%/local/process.c \
 	%D%/local/process.h \
+	%D%/local/sessions.c \
+	%D%/local/sessions.h \
 	%D%/local/version.c \
 	%D%/local/version.h
 %C%_local_so_CFLAGS = $(PLUGIN_COMPILING)

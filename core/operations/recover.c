@@ -71,7 +71,8 @@ static void settle(const Recovery *recovery, Instance *instance, const char *pat
   if (!type)
     return;
   if (value_get(request->imports, path) || type_has(type, HEARTH_TYPE_TRACELESS) ||
-      (!type->api.recover && !row->physical_id && may_retry(request, row))) {
+      (!type->api.recover && !row->physical_id &&
+       (may_retry(request, row) || instance_may_be_retried(instance)))) {
     transition_forget(executor->journal, instance);
   } else if (type->api.recover) {
     submit_recover(executor, instance, type);
