@@ -102,6 +102,16 @@ static bool gains_secret(const Value *before, const Value *after) {
   return false;
 }
 
+static void take_upgrade(const Work *work, ResourceRow *next) {
+  const ProviderPlan *plan = provider_plan_for(work->plans, work->instance);
+  if (!plan || !plan->upgraded)
+    return;
+  value_replace(&next->state, value_ref(plan->upgraded->state));
+  value_replace(&next->attributes, value_ref(plan->upgraded->attributes));
+  value_replace(&next->reference, value_ref(plan->upgraded->reference));
+  value_replace(&next->physical_id, value_ref(plan->upgraded->physical_id));
+}
+
 static bool update_attributes(const Work *work, ResourceRow *next) {
   const HearthType *api = &work->goal.type->api;
   const Value *old_properties = work->instance->row.properties;
@@ -122,6 +132,7 @@ void update_in_memory(Work *work) {
   Journal *journal = work->executor->journal;
   work_begin(work, false);
   g_auto(ResourceRow) next = work_redefined_row(work);
+  take_upgrade(work, &next);
   bool ok = update_attributes(work, &next);
   if (ok)
     work_amend(work, &next);

@@ -11,6 +11,9 @@ static void provider_plan_clear(gpointer data) {
   ProviderPlan *plan = data;
   value_unref(plan->decisions);
   value_unref(plan->attributes);
+  if (plan->upgraded)
+    resource_row_clear(plan->upgraded);
+  g_free(plan->upgraded);
 }
 
 /* The properties to ask about; NULL if the answer would not matter. */
@@ -58,6 +61,11 @@ static void take_answer(Work *work, const Task *task) {
     g_auto(ResourceRow) foreseen = {0};
     resource_call_collect(call, &foreseen);
     plan.attributes = g_steal_pointer(&foreseen.attributes);
+  }
+  if (instance && type_plans_whole(call->type) && !call->call.failure &&
+      call->fields[HEARTH_FIELD_STATE] != instance->row.state) {
+    plan.upgraded = g_new0(ResourceRow, 1);
+    resource_call_collect(call, plan.upgraded);
   }
   if (!work->plans) {
     work->plans = g_array_new(false, false, sizeof(ProviderPlan));

@@ -29,8 +29,9 @@ static void record_drift(Refresh *refresh, const Instance *instance, Action acti
 static bool attributes_have_drifted(const Type *type, const Value *before, const Value *after) {
   for (size_t i = 0; i < value_count(after); i++) {
     const Value *name = value_key(after, i);
+    const Value *old = value_lookup(before, name); /* absent if the type has declared it since */
     if (!value_is_true(value_get(value_lookup(type->attributes, name), "volatile")) &&
-        !value_equal(value_lookup(before, name), value_item(after, i), LIKENESS_TYPED))
+        !value_equal(old ? old : value_null(), value_item(after, i), LIKENESS_TYPED))
       return true;
   }
   return false;

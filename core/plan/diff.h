@@ -12,6 +12,7 @@ typedef struct {
   Value *decisions;         /* a map of names to HEARTH_CHANGE_*; nullable */
   Value *attributes;        /* as the step will leave them; nullable */
   bool is_guess;            /* it depends on an unknown value */
+  ResourceRow *upgraded;    /* to be stored if there is no step; only if it set the state */
 } ProviderPlan;
 
 /* In an array of them, which is nullable. NULL if the type was not asked. */

@@ -265,9 +265,10 @@ typedef struct HearthType {
   /* When properties have changed. With unknowns among them, it decides for the worst case.
    * A whole plan runs on a worker thread, even if nothing has changed, and with no old properties
    * before a create or a replacement. It may decide on any name, and set the attributes that the
-   * step will leave. The failures of such a type, and of a provider, stand even if it has met an
-   * unknown. With HEARTH_TYPE_PLANS_CREATE, only a replacement is planned in that way, so that the
-   * type can check what its create will need before anything is deleted. */
+   * step will leave. If it sets the state too, as after an upgrade, a deployment that calls no
+   * update stores what it has set. The failures of such a type, and of a provider, stand even if it
+   * has met an unknown. With HEARTH_TYPE_PLANS_CREATE, only a replacement is planned in that way,
+   * so that the type can check what its create will need before anything is deleted. */
   void (*plan)(HearthCall *call);
   void (*create)(HearthCall *call);
   void (*update)(HearthCall *call);
