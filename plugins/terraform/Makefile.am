@@ -9,6 +9,8 @@ plugins_terraform_so_SOURCES = \
 	%D%/client.h \
 	%D%/common.c \
 	%D%/common.h \
+	%D%/compare.c \
+	%D%/compare.h \
 	%D%/data_source.c \
 	%D%/declare.c \
 	%D%/declare.h \
@@ -20,6 +22,12 @@ plugins_terraform_so_SOURCES = \
 	%D%/encode.h \
 	%D%/identity.c \
 	%D%/identity.h \
+	%D%/json.c \
+	%D%/json.h \
+	%D%/normalize.c \
+	%D%/normalize.h \
+	%D%/number.c \
+	%D%/number.h \
 	%D%/object.c \
 	%D%/object.h \
 	%D%/plan_cache.c \
@@ -30,12 +38,16 @@ plugins_terraform_so_SOURCES = \
 	%D%/prepare.h \
 	%D%/process.c \
 	%D%/process.h \
+	%D%/propose.c \
+	%D%/propose.h \
 	%D%/protocol.c \
 	%D%/protocol.h \
 	%D%/provider.c \
 	%D%/provider.h \
 	%D%/reading.c \
 	%D%/reading.h \
+	%D%/replacement.c \
+	%D%/replacement.h \
 	%D%/resource.c \
 	%D%/secrets.c \
 	%D%/secrets.h \
@@ -47,7 +59,9 @@ plugins_terraform_so_SOURCES = \
 	%D%/stored.c \
 	%D%/stored.h \
 	%D%/terraform.c \
-	%D%/types.h
+	%D%/types.h \
+	%D%/upgrade.c \
+	%D%/upgrade.h
 plugins_terraform_so_CFLAGS = $(PLUGIN_COMPILING)
 plugins_terraform_so_LDFLAGS = $(PLUGIN_LINKING)
 plugins_terraform_so_LDADD = libgrpc.a $(TERRAFORM_LIBS) $(YAJL_LIBS)

@@ -23,11 +23,13 @@ static char *method_path(const Client *client, Rpc rpc) {
     const char *in_5, *in_6; /* NULL if it is the same */
   } names[] = {
       [RPC_GET_SCHEMA] = {"GetSchema", "GetProviderSchema"},
+      [RPC_GET_IDENTITY_SCHEMAS] = {"GetResourceIdentitySchemas", NULL},
       [RPC_VALIDATE_SETTINGS] = {"PrepareProviderConfig", "ValidateProviderConfig"},
       [RPC_VALIDATE_RESOURCE] = {"ValidateResourceTypeConfig", "ValidateResourceConfig"},
       [RPC_VALIDATE_DATA] = {"ValidateDataSourceConfig", "ValidateDataResourceConfig"},
       [RPC_CONFIGURE] = {"Configure", "ConfigureProvider"},
       [RPC_UPGRADE] = {"UpgradeResourceState", NULL},
+      [RPC_UPGRADE_IDENTITY] = {"UpgradeResourceIdentity", NULL},
       [RPC_READ] = {"ReadResource", NULL},
       [RPC_PLAN] = {"PlanResourceChange", NULL},
       [RPC_APPLY] = {"ApplyResourceChange", NULL},

@@ -6,11 +6,13 @@
 /* The two protocols differ in these calls' names, and hardly in their messages. */
 typedef enum {
   RPC_GET_SCHEMA,
+  RPC_GET_IDENTITY_SCHEMAS,
   RPC_VALIDATE_SETTINGS,
   RPC_VALIDATE_RESOURCE,
   RPC_VALIDATE_DATA,
   RPC_CONFIGURE,
   RPC_UPGRADE,
+  RPC_UPGRADE_IDENTITY,
   RPC_READ,
   RPC_PLAN,
   RPC_APPLY,

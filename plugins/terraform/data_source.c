@@ -1,4 +1,5 @@
 /* TF::Data::NAME. It is read in every plan, and is updated if the answer is new. */
+#include "plugins/terraform/decode.h"
 #include "plugins/terraform/prepare.h"
 #include "plugins/terraform/types.h"
 
@@ -15,6 +16,26 @@ static Object foresee(Session *session, Object config) {
                                                     : object_count(object_item(config, i)) > 0)
       *object_slot(unknowns, i) = OBJECT_UNKNOWN;
   return unknowns;
+}
+
+/* An update, if the stored attributes are not those of `state`. Of those that are merely unknown,
+ * one is reason enough. */
+static void decide_on_attributes(Session *session, Object state) {
+  HearthCall *call = session->call;
+  const HearthValue *attributes = decode_attributes(session, state);
+  const HearthValue *before = host->mark(call, host->field(call, HEARTH_FIELD_ATTRIBUTES), false);
+  const HearthValue *after = host->mark(call, attributes, false);
+  bool has_unknown = false;
+  for (size_t i = 0; before && i < host->count(call, after); i++) {
+    const char *name = host->string(call, host->key(call, after, i), NULL);
+    const HearthValue *old = host->get(call, before, name), *now = host->item(call, after, i);
+    int kind = host->kind(call, now);
+    bool is_same = old ? host->equal(call, old, now) : kind == HEARTH_NULL;
+    if (kind == HEARTH_UNKNOWN ? !has_unknown : !is_same)
+      host->decide(call, name, HEARTH_CHANGE_UPDATE);
+    has_unknown |= kind == HEARTH_UNKNOWN;
+  }
+  host->set(call, HEARTH_FIELD_ATTRIBUTES, attributes);
 }
 
 static void plan_data_source(HearthCall *call) {

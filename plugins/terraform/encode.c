@@ -1,6 +1,8 @@
 #include "plugins/terraform/encode.h"
 
+#include "plugins/terraform/compare.h"
 #include "plugins/terraform/declare.h"
+#include "plugins/terraform/number.h"
 
 #include <math.h>
 
@@ -48,6 +50,14 @@ static bool encode_string(Encoder *encoder, const HearthValue *value, Object *ou
   return true;
 }
 
+/* A string (nullable) may spell more digits than the double that was read from it has. */
+static Object encode_decimal(Encoder *encoder, const char *text, double real) {
+  Object number = {MSGPACK_OBJECT_FLOAT64, .via.f64 = real};
+  bool is_plain = text && !text[strspn(text, G_CSET_DIGITS "+-.eE")];
+  Object spelt = is_plain ? object_string(text, strlen(text)) : number;
+  return numbers_equal(spelt, number) ? number_to_wire(encoder->zone, number) : spelt;
+}
+
 static bool encode_number(Encoder *encoder, const HearthValue *value, Object *out) {
   HearthCall *call = encoder->call;
   size_t size;
@@ -61,7 +71,7 @@ static bool encode_number(Encoder *encoder, const HearthValue *value, Object *ou
   else if (kind == HEARTH_INTEGER)
     *out = text_of(call, number);
   else if (kind == HEARTH_FLOAT && isfinite(host->number(call, number)))
-    *out = (Object){MSGPACK_OBJECT_FLOAT64, .via.f64 = host->number(call, number)};
+    *out = encode_decimal(encoder, text, host->number(call, number));
   else
     return complain(encoder, value, "must be a number");
   return true;

@@ -7,9 +7,9 @@
 
 /* The settings that choose a server or an account, as common providers name them. */
 static const char *const server_settings[] = {
-    "address",  "auth_url", "config_context", "config_path", "endpoint",        "host",
-    "hostname", "port",     "profile",        "project",     "project_id",      "region",
-    "server",   "url",      "account_id",     "tenant_name", "subscription_id", NULL};
+    "address", "auth_url",   "config_context", "config_path",     "endpoint", "host",   "hostname",
+    "port",    "profile",    "project",        "project_id",      "region",   "server", "uri",
+    "url",     "account_id", "tenant_name",    "subscription_id", NULL};
 /* The properties within which an id may be unique. */
 static const char *const scope_properties[] = {"namespace", "project", "region", NULL};
 

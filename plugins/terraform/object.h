@@ -14,10 +14,13 @@ typedef msgpack_zone Zone;
 
 static inline bool object_is_null(Object object) { return object.type == MSGPACK_OBJECT_NIL; }
 static inline bool object_is_unknown(Object object) { return object.type == MSGPACK_OBJECT_EXT; }
+static inline bool object_is_map(Object object) { return object.type == MSGPACK_OBJECT_MAP; }
+static inline bool object_is_array(Object object) { return object.type == MSGPACK_OBJECT_ARRAY; }
 bool object_has_unknown(Object object);
 
 /* It borrows the text. */
 Object object_string(const char *text, size_t size);
+Object object_copy_string(Zone *zone, const char *text);
 /* With `count` null entries, to be filled in. */
 Object object_array(Zone *zone, size_t count);
 Object object_map(Zone *zone, size_t count);
@@ -29,6 +32,8 @@ size_t object_count(Object container);
 Object *object_slot(Object container, size_t index);
 Object object_item(Object container, size_t index);
 Object object_key(Object map, size_t index);
+/* The index of a key, or the count if it is not there. */
+size_t object_find(Object map, Object key);
 Object object_lookup(Object map, Object key);
 Object object_get(Object map, const char *key);
 /* The shape of an entry; NULL if `shape` has no place for it. */
@@ -36,22 +41,20 @@ const Shape *object_entry_shape(const Shape *shape, Object container, size_t ind
 /* A dynamic value is a pair of its type and itself. NULL if this is none. */
 Shape *object_dynamic_shape(Object pair);
 
-typedef enum {
-  EXACTLY,
-  ROUGHLY, /* null is as good as empty, zero or false, which older providers cannot tell apart */
-} Likeness;
+typedef struct {
+  const Shape *shape;
+  Object object;
+} Typed;
 
-/* The order of a set does not count, and an unknown equals nothing. */
-bool object_equal(const Shape *shape, Object a, Object b, Likeness likeness);
-/* Of two objects that have this member. */
-bool object_differs_in(const Shape *member, Object a, Object b, Likeness likeness);
-/* What a plan starts from: the configuration, and the prior values that the provider computed. */
-Object object_propose(Zone *zone, const Shape *shape, Object prior, Object config);
+/* What a dynamic value holds, or any other value itself. The caller frees `actual` (nullable). */
+Typed typed_unwrap(Typed value, Shape **actual);
+
+typedef Object Rewrite(Zone *zone, const Shape *shape, Object object);
+/* A copy in which `rewrite` has replaced each value, a container before its entries. */
+Object object_rewrite(Zone *zone, const Shape *shape, Object object, Rewrite *rewrite);
 /* With null for each unknown. */
 Object object_settle(Zone *zone, Object object);
 
 /* The result borrows from the bytes. */
 bool object_unpack(Zone *zone, Proto bytes, Object *object);
 GBytes *object_pack(Object object);
-/* As a state file has it, which is how a provider takes a state to upgrade. */
-GBytes *object_to_json(Object object);

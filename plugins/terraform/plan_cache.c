@@ -65,5 +65,5 @@ bool plan_cache_take(Session *session, Object config, State *planned) {
   *planned = (State){.packed = proto_get(cached, CACHED_OBJECT),
                      .private_data = proto_get(cached, CACHED_PRIVATE),
                      .identity = proto_get(cached, CACHED_IDENTITY)};
-  return true;
+  return state_unpack(session, planned);
 }

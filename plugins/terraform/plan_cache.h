@@ -5,5 +5,5 @@
 #include "plugins/terraform/protocol.h"
 
 void plan_cache_put(Session *session, Object config, const State *planned);
-/* Gives false on a miss, which is no error. Sets the state's encoded fields, but not `object`. */
+/* Gives false on a miss, which is no error. */
 bool plan_cache_take(Session *session, Object config, State *planned);

@@ -97,25 +97,6 @@ void decide_on_nothing(Session *session) {
                  host->equal(call, before, after) ? HEARTH_CHANGE_NONE : HEARTH_CHANGE_STORE);
 }
 
-/* Of those that are merely unknown, one is reason enough. */
-void decide_on_attributes(Session *session, Object state) {
-  HearthCall *call = session->call;
-  const HearthValue *attributes = decode_attributes(session, state);
-  const HearthValue *before = host->mark(call, host->field(call, HEARTH_FIELD_ATTRIBUTES), false);
-  const HearthValue *after = host->mark(call, attributes, false);
-  bool has_unknown = false;
-  for (size_t i = 0; before && i < host->count(call, after); i++) {
-    const char *name = host->string(call, host->key(call, after, i), NULL);
-    const HearthValue *old = host->get(call, before, name), *now = host->item(call, after, i);
-    int kind = host->kind(call, now);
-    bool is_same = old ? host->equal(call, old, now) : kind == HEARTH_NULL;
-    if (kind == HEARTH_UNKNOWN ? !has_unknown : !is_same)
-      host->decide(call, name, HEARTH_CHANGE_UPDATE);
-    has_unknown |= kind == HEARTH_UNKNOWN;
-  }
-  host->set(call, HEARTH_FIELD_ATTRIBUTES, attributes);
-}
-
 const HearthValue *publish_attributes(Session *session, Object state) {
   HearthCall *call = session->call;
   const HearthValue *attributes = decode_attributes(session, state);

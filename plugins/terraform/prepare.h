@@ -18,8 +18,6 @@ bool has_known_settings(Session *session);
 bool is_premature(Session *session);
 /* In a plan: no property needs a step unless that is decided later, and new settings are stored. */
 void decide_on_nothing(Session *session);
-/* In a plan: an update, if the stored attributes are not those of `state`. */
-void decide_on_attributes(Session *session, Object state);
 
 /* Sets the attributes, and makes `id` the reference. Gives that, if it can be shown. */
 const HearthValue *publish_attributes(Session *session, Object state);

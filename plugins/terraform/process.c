@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -46,6 +47,28 @@ static bool is_passed_on(const char *name) {
     if (g_pattern_match_simple(*pattern, name))
       return true;
   return g_strv_contains(always, name);
+}
+
+static int compare_texts(gconstpointer a, gconstpointer b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool is_switch(const char *value) {
+  static const char *const words[] = {"",      "0",   "1",  "t",  "f",   "true",
+                                      "false", "yes", "no", "on", "off", NULL};
+  g_autofree char *word = g_ascii_strdown(value, -1);
+  return g_strv_contains(words, word);
+}
+
+char *process_outline_environment(void) {
+  g_auto(GStrv) names = g_listenv();
+  qsort(names, g_strv_length(names), sizeof *names, compare_texts);
+  GString *outline = g_string_new(NULL);
+  for (char **name = names; *name; name++)
+    if (is_passed_on(*name))
+      g_string_append_printf(outline, "%s=%s\n", *name,
+                             is_switch(g_getenv(*name)) ? g_getenv(*name) : "*");
+  return g_string_free(outline, false);
 }
 
 /* A small provider has a heap of a few megabytes, and spends a third of its time collecting that.

@@ -20,3 +20,7 @@ bool process_await_end(Process *process, double seconds);
 void process_kill(Process *process);
 /* Of one that has ended: how, and its last words. */
 char *process_describe_end(Process *process);
+
+/* What a schema may depend on: which variables are passed on, and the values of those that are
+ * switches. Any other value may be a secret, and is left out. */
+char *process_outline_environment(void);

@@ -1,10 +1,16 @@
 /* The enums in the functions are the field numbers of each request and of its answer. */
 #include "plugins/terraform/protocol.h"
 
+#include "plugins/terraform/json.h"
+#include "plugins/terraform/normalize.h"
+#include "plugins/terraform/propose.h"
+
 /* Providers ask what they run under, to leave out what an older Terraform could not do. */
 #define TERRAFORM_VERSION "1.11.0"
 
 enum { DYNAMIC_MSGPACK = 1, DYNAMIC_JSON = 2 };
+enum { RAW_JSON = 1 };
+enum { IDENTITY_DATA = 1 };
 enum { CLIENT_WRITE_ONLY = 2 };
 enum { TYPE_NAME = 1 }; /* in every request that names one */
 
@@ -59,6 +65,22 @@ bool state_unpack(Session *session, State *state) {
 
 void state_repack(Session *session, State *state) {
   state->packed = session_keep(session, object_pack(state->object));
+}
+
+void state_normalize(Session *session, State *state) {
+  state->object = normalize_for_provider(session->zone, session->type->shape, state->object);
+  state_repack(session, state);
+}
+
+/* hearth allows no deferral. The answer that comes with one is a placeholder. */
+static bool check_not_deferred(Session *session, Proto answer, unsigned field) {
+  return !proto_has(answer, field) ||
+         session_fail(session, "the provider deferred its answer, which hearth does not allow");
+}
+
+static bool check_known(Session *session, Object object) {
+  return !object_has_unknown(object) ||
+         session_fail(session, "the provider left some of its attributes unknown");
 }
 
 /* The field numbers of a state's parts; 0, which no field has, for those that it lacks. */
@@ -123,7 +145,7 @@ bool call_configure(Session *session, Object settings) {
 }
 
 bool call_upgrade(Session *session, int64_t version, State *state) {
-  enum { STORED_VERSION = 2, RAW_STATE = 3, RAW_JSON = 1, UPGRADED = 1, DIAGNOSTICS = 2 };
+  enum { STORED_VERSION = 2, RAW_STATE = 3, UPGRADED = 1, DIAGNOSTICS = 2 };
   g_autoptr(GByteArray) request = request_on_type(session);
   proto_put_int(request, STORED_VERSION, version);
   put_wrapped(request, RAW_STATE, RAW_JSON, session_keep(session, object_to_json(state->object)));
@@ -134,27 +156,50 @@ bool call_upgrade(Session *session, int64_t version, State *state) {
     return false;
   state->object = upgraded.object;
   state->packed = upgraded.packed;
-  state->is_upgraded = true;
   return !object_is_null(state->object) ||
          session_fail(session, "the provider upgraded the stored state to nothing");
 }
 
+bool call_upgrade_identity(Session *session, int64_t version, State *state) {
+  enum { STORED_VERSION = 2, RAW_IDENTITY = 3, UPGRADED = 1, DIAGNOSTICS = 2 };
+  Proto packed = proto_get(proto_get(state->identity, IDENTITY_DATA), DYNAMIC_MSGPACK), answer;
+  Object identity;
+  if (!packed.size || !object_unpack(session->zone, packed, &identity) ||
+      object_is_null(identity)) {
+    state->identity.size = 0;
+    return true;
+  }
+  g_autoptr(GByteArray) request = request_on_type(session);
+  proto_put_int(request, STORED_VERSION, version);
+  put_wrapped(request, RAW_IDENTITY, RAW_JSON, session_keep(session, object_to_json(identity)));
+  if (!session_ask(session, RPC_UPGRADE_IDENTITY, request, DIAGNOSTICS, &answer))
+    return false;
+  state->identity = proto_get(answer, UPGRADED);
+  return true;
+}
+
 bool call_read(Session *session, const State *current, State *now) {
   enum { CURRENT = 2, PRIVATE = 3, CAPABILITIES = 5, IDENTITY = 6 };
-  enum { NEW_STATE = 1, DIAGNOSTICS = 2, NEW_PRIVATE = 3, NEW_IDENTITY = 5 };
+  enum { NEW_STATE = 1, DIAGNOSTICS = 2, NEW_PRIVATE = 3, DEFERRED = 4, NEW_IDENTITY = 5 };
   g_autoptr(GByteArray) request = request_on_type(session);
   put_state(request, CURRENT, current);
   put_opaque(request, PRIVATE, current->private_data);
   put_capabilities(request, CAPABILITIES);
   put_opaque(request, IDENTITY, current->identity);
   Proto answer;
-  return session_ask(session, RPC_READ, request, DIAGNOSTICS, &answer) &&
-         take_state(session, answer, (StateFields){NEW_STATE, NEW_PRIVATE, NEW_IDENTITY}, now);
+  if (!session_ask(session, RPC_READ, request, DIAGNOSTICS, &answer) ||
+      !check_not_deferred(session, answer, DEFERRED) ||
+      !take_state(session, answer, (StateFields){NEW_STATE, NEW_PRIVATE, NEW_IDENTITY}, now) ||
+      !check_known(session, now->object))
+    return false;
+  state_normalize(session, now);
+  return true;
 }
 
 bool call_plan(Session *session, const State *prior, Object config, Plan *plan) {
   enum { PRIOR = 2, PROPOSED = 3, CONFIG = 4, PRIVATE = 5, CAPABILITIES = 7, IDENTITY = 8 };
   enum { PLANNED = 1, PLANNED_PRIVATE = 3, DIAGNOSTICS = 4, PLANNED_IDENTITY = 7 };
+  enum { LEGACY_TYPE_SYSTEM = 5, DEFERRED = 6 };
   g_autoptr(GByteArray) request = request_on_type(session);
   put_state(request, PRIOR, prior);
   put_object(request, PROPOSED,
@@ -164,9 +209,11 @@ bool call_plan(Session *session, const State *prior, Object config, Plan *plan) 
   put_capabilities(request, CAPABILITIES);
   put_opaque(request, IDENTITY, prior->identity);
   if (!session_ask(session, RPC_PLAN, request, DIAGNOSTICS, &plan->answer) ||
+      !check_not_deferred(session, plan->answer, DEFERRED) ||
       !take_state(session, plan->answer, (StateFields){PLANNED, PLANNED_PRIVATE, PLANNED_IDENTITY},
                   &plan->state))
     return false;
+  plan->state.is_legacy = proto_int(plan->answer, LEGACY_TYPE_SYSTEM);
   /* Applying a plan for nothing would delete the object. */
   return object_is_null(plan->state.object) == object_is_null(config) ||
          session_fail(session, "the provider's plan is not for what it was asked");
@@ -180,7 +227,13 @@ bool plan_next_replacing(Proto *answer, Proto *path) {
 bool call_apply(Session *session, const State *prior, const State *planned, Object config,
                 State *result) {
   enum { PRIOR = 2, PLANNED = 3, CONFIG = 4, PRIVATE = 5, IDENTITY = 7 };
-  enum { NEW_STATE = 1, NEW_PRIVATE = 2, DIAGNOSTICS = 3, NEW_IDENTITY = 5 };
+  enum {
+    NEW_STATE = 1,
+    NEW_PRIVATE = 2,
+    DIAGNOSTICS = 3,
+    LEGACY_TYPE_SYSTEM = 4,
+    NEW_IDENTITY = 5
+  };
   g_autoptr(GByteArray) request = request_on_type(session);
   put_state(request, PRIOR, prior);
   put_state(request, PLANNED, planned);
@@ -189,19 +242,24 @@ bool call_apply(Session *session, const State *prior, const State *planned, Obje
   put_opaque(request, IDENTITY, planned->identity);
   Proto answer;
   bool ok = session_ask(session, RPC_APPLY, request, DIAGNOSTICS, &answer);
-  return take_state(session, answer, (StateFields){NEW_STATE, NEW_PRIVATE, NEW_IDENTITY}, result) &&
-         ok;
+  ok &= take_state(session, answer, (StateFields){NEW_STATE, NEW_PRIVATE, NEW_IDENTITY}, result);
+  ok &= check_known(session, result->object);
+  result->is_legacy = proto_int(answer, LEGACY_TYPE_SYSTEM);
+  result->object = object_settle(session->zone, result->object);
+  state_repack(session, result);
+  return ok;
 }
 
 bool call_import(Session *session, const char *id, State *stub) {
-  enum { ID = 2, CAPABILITIES = 3, IMPORTED = 1, DIAGNOSTICS = 2 };
+  enum { ID = 2, CAPABILITIES = 3, IMPORTED = 1, DIAGNOSTICS = 2, DEFERRED = 3 };
   enum { IMPORTED_STATE = 2, IMPORTED_PRIVATE = 3, IMPORTED_IDENTITY = 4 };
   g_autoptr(GByteArray) request = request_on_type(session);
   proto_put_string(request, ID, id);
   put_capabilities(request, CAPABILITIES);
   Proto answer;
   *stub = (State){0};
-  if (!session_ask(session, RPC_IMPORT, request, DIAGNOSTICS, &answer))
+  if (!session_ask(session, RPC_IMPORT, request, DIAGNOSTICS, &answer) ||
+      !check_not_deferred(session, answer, DEFERRED))
     return false;
   for (Proto imported; proto_next(&answer, IMPORTED, &imported);) {
     g_autofree char *type = proto_dup_string(imported, TYPE_NAME);
@@ -213,11 +271,13 @@ bool call_import(Session *session, const char *id, State *stub) {
 }
 
 bool call_read_data(Session *session, Object config, State *result) {
-  enum { CONFIG = 2, RESULT = 1, DIAGNOSTICS = 2 };
+  enum { CONFIG = 2, RESULT = 1, DIAGNOSTICS = 2, DEFERRED = 3 };
   g_autoptr(GByteArray) request = request_on_type(session);
   put_object(request, CONFIG, config);
   Proto answer;
   return session_ask(session, RPC_READ_DATA, request, DIAGNOSTICS, &answer) &&
+         check_not_deferred(session, answer, DEFERRED) &&
          take_state(session, answer, (StateFields){.object = RESULT}, result) &&
+         check_known(session, result->object) &&
          (!object_is_null(result->object) || session_fail(session, "the provider read nothing"));
 }

@@ -3,12 +3,14 @@
 
 #include "plugins/terraform/session.h"
 
-/* An object as its provider gave it. The bytes are what goes back, so nothing is lost on the way.
+/* An object as its provider gave it. The bytes are what goes back.
  * All zero stands for no object. */
 typedef struct {
   Object object;
   Proto packed, private_data, identity;
-  bool is_upgraded; /* so the stored attributes are those of another schema */
+  bool is_legacy;   /* a plan or result of the old SDK, which is exact about neither */
+  bool is_upgraded; /* it was stored under another schema, */
+  Object stored;    /* as this */
 } State;
 
 typedef struct {
@@ -19,6 +21,8 @@ typedef struct {
 bool state_unpack(Session *session, State *state);
 /* After a change to its object. */
 void state_repack(Session *session, State *state);
+/* See normalize_for_provider(). */
+void state_normalize(Session *session, State *state);
 
 /* These two need no settings. */
 bool call_validate(Session *session, Object config);
@@ -28,10 +32,11 @@ bool call_validate_settings(Session *session, Object settings);
 bool call_configure(Session *session, Object settings);
 
 bool call_upgrade(Session *session, int64_t version, State *state);
+bool call_upgrade_identity(Session *session, int64_t version, State *state);
 bool call_read(Session *session, const State *current, State *now);
 /* A null configuration plans, or applies, a delete. */
 bool call_plan(Session *session, const State *prior, Object config, Plan *plan);
-/* Sets the result even if it fails. */
+/* Sets the result even if it fails, with null for what the provider has left unknown. */
 bool call_apply(Session *session, const State *prior, const State *planned, Object config,
                 State *result);
 bool call_import(Session *session, const char *id, State *stub);

@@ -2,6 +2,7 @@
 
 #include "plugins/terraform/binary.h"
 #include "plugins/terraform/diagnostic.h"
+#include "plugins/terraform/process.h"
 
 /* Field numbers. */
 enum {
@@ -12,16 +13,19 @@ enum {
   SCHEMAS_CAPABILITIES = 6,
 };
 enum { CAPABILITY_PLAN_DESTROY = 1, CAPABILITY_SCHEMA_OPTIONAL = 2 };
+enum { IDENTITY_SCHEMAS = 1 };
 enum { ENTRY_NAME = 1, ENTRY_SCHEMA = 2 };
 enum { SCHEMA_VERSION = 1, SCHEMA_BLOCK = 2 };
 /* A cache file is a message of our own. */
-enum { CACHED_FINGERPRINT = 1, CACHED_PROTOCOL = 2, CACHED_SCHEMAS = 3 };
+enum { CACHED_KEY = 1, CACHED_PROTOCOL = 2, CACHED_SCHEMAS = 3, CACHED_IDENTITIES = 4 };
 
 static void provider_free(Provider *provider) {
   g_free(provider->name);
   g_free(provider->program);
   g_free(provider->fingerprint);
+  g_free(provider->cache_key);
   g_bytes_unref(provider->schemas);
+  g_bytes_unref(provider->identities);
   g_clear_pointer(&provider->settings, shape_free);
   g_free(provider);
 }
@@ -34,20 +38,24 @@ static bool read_cache(Provider *provider, const char *path) {
   g_autoptr(GBytes) bytes = g_mapped_file_get_bytes(file);
   bool malformed = false;
   Proto cached = proto_open(bytes, &malformed);
-  g_autofree char *fingerprint = proto_dup_string(cached, CACHED_FINGERPRINT);
+  g_autofree char *key = proto_dup_string(cached, CACHED_KEY);
   Proto schemas = proto_get(cached, CACHED_SCHEMAS);
+  Proto identities = proto_get(cached, CACHED_IDENTITIES);
   provider->protocol = (int)proto_int(cached, CACHED_PROTOCOL);
-  if (malformed || !schemas.size || !g_str_equal(fingerprint, provider->fingerprint))
+  if (malformed || !schemas.size || !g_str_equal(key, provider->cache_key))
     return false;
   provider->schemas = g_bytes_new_from_bytes(bytes, schemas.data - cached.data, schemas.size);
+  provider->identities = g_bytes_new(identities.data, identities.size);
   return true;
 }
 
 /* Where there can be no cache, the provider is asked every time. */
 static void write_cache(const Provider *provider, const char *path) {
   g_autoptr(GByteArray) cached = g_byte_array_new();
-  proto_put_string(cached, CACHED_FINGERPRINT, provider->fingerprint);
+  proto_put_string(cached, CACHED_KEY, provider->cache_key);
   proto_put_int(cached, CACHED_PROTOCOL, provider->protocol);
+  proto_put_bytes(cached, CACHED_IDENTITIES, g_bytes_get_data(provider->identities, NULL),
+                  g_bytes_get_size(provider->identities));
   proto_put_bytes(cached, CACHED_SCHEMAS, g_bytes_get_data(provider->schemas, NULL),
                   g_bytes_get_size(provider->schemas));
   g_file_set_contents(path, (const char *)cached->data, cached->len, NULL);
@@ -64,6 +72,15 @@ static bool check_answer(const Provider *provider, GError **error) {
   return !malformed || refuse(error, "the provider %s gave malformed schemas", provider->name);
 }
 
+/* A provider that lacks this call, or fails in it, has no identities, and works without them. */
+static bool ask_identities(HearthCall *call, Client *client, Provider *provider, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  GBytes *answer = client_call(client, call, RPC_GET_IDENTITY_SCHEMAS, NULL, &cause);
+  provider->identities = answer ? answer : g_bytes_new(NULL, 0);
+  return answer || (client_is_usable(client) && !host->cancelled(call)) ||
+         refuse(error, "%s", cause->message);
+}
+
 static Client *ask_program(HearthCall *call, Provider *provider, GError **error) {
   g_autofree char *here = g_get_current_dir();
   g_autoptr(Client) client = client_open(provider->name, provider->program, here, error);
@@ -71,7 +88,9 @@ static Client *ask_program(HearthCall *call, Provider *provider, GError **error)
     return NULL;
   provider->protocol = client_protocol(client);
   provider->schemas = client_call(client, call, RPC_GET_SCHEMA, NULL, error);
-  return provider->schemas && check_answer(provider, error) ? g_steal_pointer(&client) : NULL;
+  bool ok = provider->schemas && check_answer(provider, error) &&
+            ask_identities(call, client, provider, error);
+  return ok ? g_steal_pointer(&client) : NULL;
 }
 
 static bool read_schema(Type *type, Proto schema, GError **error) {
@@ -90,6 +109,8 @@ Provider *provider_load(HearthCall *call, const char *name, GError **error) {
   if (!(provider->program = binary_find(name, error)))
     return NULL;
   provider->fingerprint = binary_fingerprint(provider->program);
+  g_autofree char *environment = process_outline_environment();
+  provider->cache_key = g_strconcat(provider->fingerprint, "\n", environment, NULL);
   g_autofree char *path = cache_path("schemas", provider->program);
   g_autoptr(Client) spare = NULL;
   if (!read_cache(provider, path)) {
@@ -156,6 +177,17 @@ static bool refuse_name(const Type *type, Proto schemas, const char *guess, GErr
                 is_resource ? "resource" : "data source", type->name, advice);
 }
 
+static void describe_identity(Type *type) {
+  bool malformed = false;
+  Proto identities = proto_open(type->provider->identities, &malformed);
+  Proto schema;
+  size_t distance = 0;
+  g_autofree char *nearest =
+      find_nearest(identities, IDENTITY_SCHEMAS, type->name, &schema, &distance);
+  type->has_identity = nearest && !distance;
+  type->identity_version = type->has_identity ? proto_int(schema, SCHEMA_VERSION) : 0;
+}
+
 bool provider_describe(Type *type, GError **error) {
   const size_t slip = 3; /* letters */
   if (type->role == ROLE_SETTINGS) {
@@ -174,5 +206,7 @@ bool provider_describe(Type *type, GError **error) {
   if (!read_schema(type, schema, error))
     return false;
   type->digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, schema.data, schema.size);
+  if (type->role == ROLE_RESOURCE)
+    describe_identity(type);
   return true;
 }

@@ -6,8 +6,10 @@
 
 typedef struct {
   char *name, *program, *fingerprint;
+  char *cache_key; /* for its answers, which depend on the program and on its environment */
   int protocol;
   GBytes *schemas;    /* its answer to RPC_GET_SCHEMA; aws's is 7 MB, so it is read type by type */
+  GBytes *identities; /* its answer to RPC_GET_IDENTITY_SCHEMAS, which may be empty */
   bool plans_destroy; /* it expects a plan before a delete too */
   Shape *settings;
   Pool *pool;
@@ -23,9 +25,11 @@ typedef struct {
   Shape *shape;
   int64_t version; /* of the schema */
   char *digest;    /* of the schema, which may change without its version */
+  bool has_identity;
+  int64_t identity_version;
 } Type;
 
 /* Runs the program only if its schemas are not in the cache. */
 Provider *provider_load(HearthCall *call, const char *name, GError **error);
-/* Sets the shape, version and digest of a type that has the rest. */
+/* Sets the shape, and all that follows it, of a type that has the rest. */
 bool provider_describe(Type *type, GError **error);

@@ -1,9 +1,12 @@
 #include "plugins/terraform/reading.h"
 
+#include "plugins/terraform/compare.h"
 #include "plugins/terraform/decode.h"
 #include "plugins/terraform/encode.h"
 #include "plugins/terraform/prepare.h"
+#include "plugins/terraform/propose.h"
 #include "plugins/terraform/stored.h"
+#include "plugins/terraform/upgrade.h"
 
 static void put_pair(GPtrArray *pairs, const HearthValue *key, const HearthValue *value) {
   g_ptr_array_add(pairs, (gpointer)key);
@@ -39,12 +42,18 @@ static void refresh(Session *session) {
     return;
   if (object_is_null(now.object)) {
     host->missing(session->call);
-  } else if (!prior.is_upgraded &&
-             object_equal(session->type->shape, prior.object, now.object, ROUGHLY)) {
-    state_store(session, &now);
-  } else {
+    return;
+  }
+  Object expected = upgrade_fill_in(session, &prior, now.object);
+  if (!object_equal(session->type->shape, expected, now.object, ROUGHLY)) {
     state_adopt(session, &now);
-    report_properties(session, prior.object, now.object, true);
+    report_properties(session, expected, now.object, true);
+  } else if (prior.is_upgraded) {
+    /* New attributes would pass for drift, so a deployment stores them. Setting the state as it is
+     * still says that the object is whole. */
+    host->set(session->call, HEARTH_FIELD_STATE, host->field(session->call, HEARTH_FIELD_STATE));
+  } else {
+    state_store(session, &now);
   }
 }
 
@@ -64,10 +73,10 @@ static void import(Session *session) {
     host->missing(call);
     return;
   }
-  const HearthValue *own_id = state_adopt(session, &now);
   g_autofree char *uuid = g_uuid_string_random();
-  if (own_id || secrets_are_in(&session->secrets, id, size)) /* a password is its own import id */
-    host->set(call, HEARTH_FIELD_PHYSICAL_ID, own_id ? own_id : make_text(call, uuid));
+  /* A password is its own import id. */
+  if (!state_adopt(session, &now) && secrets_are_in(&session->secrets, id, size))
+    host->set(call, HEARTH_FIELD_PHYSICAL_ID, make_text(call, uuid));
   if (!encode_given(session, &config))
     return;
   report_properties(session,

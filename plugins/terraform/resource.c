@@ -1,44 +1,23 @@
 /* TF::NAME: the life of a managed resource. */
+#include "plugins/terraform/compare.h"
 #include "plugins/terraform/declare.h"
 #include "plugins/terraform/decode.h"
-#include "plugins/terraform/diagnostic.h"
 #include "plugins/terraform/encode.h"
 #include "plugins/terraform/identity.h"
 #include "plugins/terraform/plan_cache.h"
 #include "plugins/terraform/prepare.h"
 #include "plugins/terraform/reading.h"
+#include "plugins/terraform/replacement.h"
 #include "plugins/terraform/stored.h"
 #include "plugins/terraform/types.h"
+#include "plugins/terraform/upgrade.h"
 
 static const State no_state;
 
-/* Follows the path for as long as it has keys to go by. */
-static bool differs_along(const Shape *shape, Proto path, Object a, Object b) {
-  Object step;
-  if (shape->kind == SHAPE_SET || !path_next(&path, &step) || object_is_unknown(b))
-    return !object_equal(shape, a, b, EXACTLY);
-  bool is_key = step.type == MSGPACK_OBJECT_STR;
-  const Shape *inner = is_key && shape->kind == SHAPE_OBJECT
-                           ? shape_member(shape, step.via.str.ptr, step.via.str.size)
-                           : shape_item(shape, is_key ? 0 : step.via.u64);
-  if (!inner)
-    return !object_equal(shape, a, b, EXACTLY);
-  return is_key ? differs_along(inner, path, object_lookup(a, step), object_lookup(b, step))
-                : differs_along(inner, path, object_item(a, step.via.u64),
-                                object_item(b, step.via.u64));
-}
-
-/* A plan may list paths that do not change, and those do not count. A write-only value is never in
- * a state to be compared, so there the provider's word stands. */
-static bool forces_replacement(const Shape *member, const State *prior, const Plan *plan) {
-  Object first;
-  for (Proto rest = plan->answer, path; plan_next_replacing(&rest, &path);)
-    if (path_next(&path, &first) &&
-        msgpack_object_equal(first, object_string(member->name, strlen(member->name))) &&
-        (member->write_only || differs_along(member, path, object_lookup(prior->object, first),
-                                             object_lookup(plan->state.object, first))))
-      return true;
-  return false;
+static bool was_set(const Session *session, const Shape *member) {
+  HearthCall *call = session->call;
+  const HearthValue *old = host->mark(call, host->field(call, HEARTH_FIELD_OLD_PROPERTIES), false);
+  return host->kind(call, host->get(call, old, member->name)) > HEARTH_NULL;
 }
 
 /* What the provider will merely work out anew is named only if nothing else changes. */
@@ -47,14 +26,17 @@ static void decide(Session *session, const State *prior, Object config, const Pl
   Object planned = plan->state.object;
   const char *recomputed = NULL;
   bool has_cause = false;
+  g_autoptr(GPtrArray) replacing = find_replacing_members(session, prior, plan);
+  if (!replacing)
+    return;
   decide_on_nothing(session);
   for (size_t i = 0; i < shape_count(shape); i++) {
     const Shape *member = shape_at(shape, i);
-    bool replaces = forces_replacement(member, prior, plan);
+    bool replaces = g_ptr_array_find(replacing, member, NULL);
     if (!replaces && !object_differs_in(member, prior->object, planned, EXACTLY))
       continue;
     if (!replaces && object_is_null(object_get(config, member->name)) &&
-        object_is_unknown(object_get(planned, member->name))) {
+        !was_set(session, member) && object_is_unknown(object_get(planned, member->name))) {
       recomputed = member->name;
       continue;
     }
@@ -67,7 +49,7 @@ static void decide(Session *session, const State *prior, Object config, const Pl
   if (recomputed || has_cause)
     host->set(session->call, HEARTH_FIELD_ATTRIBUTES, decode_attributes(session, planned));
   else if (prior->is_upgraded)
-    decide_on_attributes(session, planned);
+    state_adopt(session, prior); /* which takes no step */
 }
 
 static void plan_create(Session *session) {
@@ -99,7 +81,7 @@ static void plan_change(Session *session, const HearthValue *old_properties) {
   if ((is_edited ? prepare_valid : encode_config)(session, &config) &&
       has_known_settings(session) && prepare_provider(session) && state_load(session, &prior) &&
       (!prior.is_upgraded || prepare_valid(session, &config)) &&
-      call_plan(session, &prior, config, &plan))
+      upgrade_complete(session, &prior) && call_plan(session, &prior, config, &plan))
     decide(session, &prior, config, &plan);
 }
 
@@ -111,6 +93,15 @@ static void plan_resource(HearthCall *call) {
     plan_change(&session, old_properties);
   else
     plan_create(&session);
+}
+
+/* The object is there, so this is no reason to fail the step, and have it replaced. */
+static void warn_of_departures(Session *session, const State *planned, const State *result) {
+  const Shape *shape = session->type->shape;
+  for (size_t i = 0; !result->is_legacy && i < shape_count(shape); i++)
+    if (object_differs_in(shape_at(shape, i), planned->object, result->object, AS_PLANNED))
+      host->warn(session->call, "%s did not turn out as the provider had planned it",
+                 shape_at(shape, i)->name);
 }
 
 /* Even after a failure: whatever the provider says that it has made must be deleted one day. */
@@ -126,59 +117,68 @@ static void create_resource(HearthCall *call) {
   g_autofree char *file = managed_file(call);
   if (file && g_file_test(file, G_FILE_TEST_EXISTS))
     host->adopt(call);
-  call_apply(&session, &no_state, &plan.state, config, &result);
+  bool ok = call_apply(&session, &no_state, &plan.state, config, &result);
   if (object_is_null(result.object)) {
     session_fail(&session, "the provider created nothing");
     return;
   }
-  const HearthValue *id = state_adopt(&session, &result);
-  host->set(call, HEARTH_FIELD_PHYSICAL_ID, id ? id : host->field(call, HEARTH_FIELD_TOKEN));
+  if (ok)
+    warn_of_departures(&session, &plan.state, &result);
+  if (!state_adopt(&session, &result))
+    host->set(call, HEARTH_FIELD_PHYSICAL_ID, host->field(call, HEARTH_FIELD_TOKEN));
 }
 
-/* After a failed update, a provider may report the new values though it has not applied them, and
- * then nobody would try again. So those that the template chose go back to what they were, and a
- * reading corrects what it can see. */
-static void take_doubtful_result(Session *session, const State *prior, Object config,
-                                 State *result) {
-  result->object = object_settle(session->zone, result->object);
-  for (size_t i = 0; i < object_count(result->object); i++) {
-    const Shape *member = object_entry_shape(session->type->shape, result->object, i);
+/* After a failed update, the old SDK reports the new values whether it has applied them or not, and
+ * then nobody would try again. This is its result with the template's values as they were. */
+static State revert_configured(Session *session, const State *prior, Object config,
+                               const State *result) {
+  State reverted = *result;
+  reverted.object = object_copy(session->zone, result->object);
+  for (size_t i = 0; i < object_count(reverted.object); i++) {
+    const Shape *member = object_entry_shape(session->type->shape, reverted.object, i);
     if (member && (!member->computed || !object_is_null(object_get(config, member->name))))
-      *object_slot(result->object, i) = object_get(prior->object, member->name);
+      *object_slot(reverted.object, i) = object_get(prior->object, member->name);
   }
-  state_repack(session, result);
-  State now;
-  bool is_read = call_read(session, result, &now) && !object_is_null(now.object);
-  state_adopt(session, is_read ? &now : result);
+  state_repack(session, &reverted);
+  return reverted;
+}
+
+static void apply_update(Session *session, const State *prior, const State *planned,
+                         Object config) {
+  State result;
+  bool ok = call_apply(session, prior, planned, config, &result);
+  if (object_is_null(result.object)) {
+    session_fail(session, "the provider gave no state after the update");
+  } else if (ok) {
+    warn_of_departures(session, planned, &result);
+    state_adopt(session, &result);
+  } else if (planned->is_legacy) {
+    State reverted = revert_configured(session, prior, config, &result);
+    state_adopt_failed(session, &result, &reverted);
+  } else {
+    state_adopt_failed(session, &result, NULL);
+  }
 }
 
 static void update_resource(HearthCall *call) {
   g_auto(Session) session;
   session_init(&session, call);
-  const Shape *shape = session.type->shape;
   Object config;
-  State prior, result;
+  State prior;
   Plan plan;
   if (!prepare_config(&session, &config) || !state_load(&session, &prior) ||
-      !call_plan(&session, &prior, config, &plan))
+      !upgrade_complete(&session, &prior) || !call_plan(&session, &prior, config, &plan))
     return;
-  for (size_t i = 0; i < shape_count(shape); i++)
-    if (forces_replacement(shape_at(shape, i), &prior, &plan)) {
-      session_fail(&session, "the provider now wants it replaced, because of %s; deploy again",
-                   shape_at(shape, i)->name);
-      return;
-    }
-  if (object_equal(shape, prior.object, plan.state.object, EXACTLY)) {
+  g_autoptr(GPtrArray) replacing = find_replacing_members(&session, &prior, &plan);
+  if (!replacing)
+    return;
+  if (replacing->len)
+    session_fail(&session, "the provider now wants it replaced, because of %s; deploy again",
+                 ((const Shape *)replacing->pdata[0])->name);
+  else if (object_equal(session.type->shape, prior.object, plan.state.object, EXACTLY))
     state_adopt(&session, &prior);
-    return;
-  }
-  bool ok = call_apply(&session, &prior, &plan.state, config, &result);
-  if (object_is_null(result.object))
-    session_fail(&session, "the provider gave no state after the update");
-  else if (ok)
-    state_adopt(&session, &result);
   else
-    take_doubtful_result(&session, &prior, config, &result);
+    apply_update(&session, &prior, &plan.state, config);
 }
 
 /* It is read first, since deleting what is gone may fail. After a failure the stored state stays:

@@ -133,8 +133,12 @@ static Shape *read_attributes(Proto message, unsigned field, int protocol) {
   return g_steal_pointer(&shape);
 }
 
+static bool is_nested(Proto attribute, int protocol) {
+  return protocol == 6 && proto_has(attribute, ATTRIBUTE_NESTED_6);
+}
+
 static Shape *read_attribute_type(Proto attribute, int protocol) {
-  if (protocol == 6 && proto_has(attribute, ATTRIBUTE_NESTED_6)) {
+  if (is_nested(attribute, protocol)) {
     Proto object = proto_get(attribute, ATTRIBUTE_NESTED_6);
     return nest(read_attributes(object, OBJECT_ATTRIBUTES, protocol),
                 proto_int(object, OBJECT_NESTING));
@@ -148,6 +152,7 @@ static Shape *read_attribute(Proto attribute, int protocol) {
   if (!shape)
     return NULL;
   shape->name = proto_dup_string(attribute, ATTRIBUTE_NAME);
+  shape->is_nested = is_nested(attribute, protocol);
   shape->description = proto_dup_string(attribute, ATTRIBUTE_DESCRIPTION);
   shape->required = proto_int(attribute, ATTRIBUTE_REQUIRED);
   shape->optional = proto_int(attribute, ATTRIBUTE_OPTIONAL);

@@ -23,6 +23,7 @@ typedef struct Shape {
   /* As a member of an object: */
   char *name, *description; /* the second is nullable */
   bool required, optional, computed, sensitive, write_only;
+  bool is_nested;               /* an attribute that has attributes of its own, with such flags */
   bool is_never_null;           /* a block that, if it is left out, is there but empty */
   int64_t min_items, max_items; /* 0 for no limit */
 } Shape;

@@ -1,9 +1,11 @@
-/* It is a secret map. "object", "private" and "identity" are the provider's own bytes in Base64,
- * since even the strings among them need not be UTF-8; "version" and "schema" say how to read them.
- */
+/* It is a secret map. "object", "private" and "identity" are the provider's bytes in Base64, since
+ * even the strings among them need not be UTF-8; "version", "schema" and "identity_version" say how
+ * to read them. After a failed update there may be a second object, "reverted". */
 #include "plugins/terraform/stored.h"
 
+#include "plugins/terraform/normalize.h"
 #include "plugins/terraform/prepare.h"
+#include "plugins/terraform/upgrade.h"
 
 static Proto load_bytes(Session *session, const HearthValue *stored, const char *key) {
   const char *text = host->string(session->call, host->get(session->call, stored, key), NULL);
@@ -12,26 +14,47 @@ static Proto load_bytes(Session *session, const HearthValue *stored, const char 
   return session_keep(session, g_bytes_new_take(bytes, size));
 }
 
-bool state_load(Session *session, State *state) {
+static bool load_state(Session *session, const HearthValue *stored, const char *key, State *state) {
   HearthCall *call = session->call;
-  const Type *type = session->type;
-  const HearthValue *stored = host->mark(call, host->field(call, HEARTH_FIELD_STATE), false);
-  int64_t version;
-  *state = (State){.packed = load_bytes(session, stored, "object"),
+  int64_t version, identity_version;
+  *state = (State){.packed = load_bytes(session, stored, key),
                    .private_data = load_bytes(session, stored, "private"),
                    .identity = load_bytes(session, stored, "identity")};
   if (!state->packed.size || !host->integer(call, host->get(call, stored, "version"), &version))
     return session_fail(session, "no state of its provider is stored with it");
-  if (version > type->version) /* a provider may take it without a word, and misread it */
-    return session_fail(
-        session,
-        "its state has version %jd, and %s knows only up to %jd; use a newer release "
-        "of the provider",
-        (intmax_t)version, type->provider->program, (intmax_t)type->version);
   if (!state_unpack(session, state))
     return false;
-  return !g_strcmp0(host->string(call, host->get(call, stored, "schema"), NULL), type->digest) ||
-         call_upgrade(session, version, state);
+  state->stored = state->object;
+  const char *digest = host->string(call, host->get(call, stored, "schema"), NULL);
+  bool has_identity_version =
+      host->integer(call, host->get(call, stored, "identity_version"), &identity_version);
+  if ((g_strcmp0(digest, session->type->digest) && !upgrade_object(session, version, state)) ||
+      !upgrade_identity(session, has_identity_version ? &identity_version : NULL, state))
+    return false;
+  state_normalize(session, state);
+  return true;
+}
+
+/* Replaces `reported` with the first that a read finds. The old name goes first, since the new one
+ * may be another object's, which is why the update failed. */
+static bool read_either(Session *session, const State *reverted, State *reported) {
+  State now = {0};
+  if ((reverted && !call_read(session, reverted, &now)) ||
+      (object_is_null(now.object) && !call_read(session, reported, &now)))
+    return false;
+  if (!object_is_null(now.object))
+    *reported = now;
+  return true;
+}
+
+bool state_load(Session *session, State *state) {
+  HearthCall *call = session->call;
+  const HearthValue *stored = host->mark(call, host->field(call, HEARTH_FIELD_STATE), false);
+  State reverted;
+  return load_state(session, stored, "object", state) &&
+         (!host->get(call, stored, "reverted") ||
+          (load_state(session, stored, "reverted", &reverted) &&
+           read_either(session, &reverted, state)));
 }
 
 static const HearthValue *make_base64(HearthCall *call, Proto bytes) {
@@ -39,17 +62,36 @@ static const HearthValue *make_base64(HearthCall *call, Proto bytes) {
   return make_text(call, text);
 }
 
-void state_store(Session *session, const State *state) {
-  HearthCall *call = session->call;
-  const HearthValue *const pairs[] = {
-      make_text(call, "version"),  host->make_integer(call, session->type->version),
-      make_text(call, "schema"),   make_text(call, session->type->digest),
-      make_text(call, "object"),   make_base64(call, state->packed),
-      make_text(call, "private"),  make_base64(call, state->private_data),
-      make_text(call, "identity"), make_base64(call, state->identity)};
-  host->set(call, HEARTH_FIELD_STATE,
-            host->mark(call, host->make_map(call, pairs, G_N_ELEMENTS(pairs) / 2), true));
+static const HearthValue *make_object(Session *session, const State *state) {
+  Object object = normalize_for_storage(session->zone, session->type->shape, state->object);
+  return make_base64(session->call, session_keep(session, object_pack(object)));
 }
+
+static void put_entry(HearthCall *call, GPtrArray *pairs, const char *key,
+                      const HearthValue *value) {
+  g_ptr_array_add(pairs, (gpointer)make_text(call, key));
+  g_ptr_array_add(pairs, (gpointer)value);
+}
+
+static void store(Session *session, const State *state, const State *reverted) {
+  HearthCall *call = session->call;
+  const Type *type = session->type;
+  g_autoptr(GPtrArray) pairs = g_ptr_array_new();
+  put_entry(call, pairs, "version", host->make_integer(call, type->version));
+  put_entry(call, pairs, "schema", make_text(call, type->digest));
+  put_entry(call, pairs, "object", make_object(session, state));
+  put_entry(call, pairs, "private", make_base64(call, state->private_data));
+  put_entry(call, pairs, "identity", make_base64(call, state->identity));
+  if (type->has_identity)
+    put_entry(call, pairs, "identity_version", host->make_integer(call, type->identity_version));
+  if (reverted)
+    put_entry(call, pairs, "reverted", make_object(session, reverted));
+  const HearthValue *map =
+      host->make_map(call, (const HearthValue *const *)pairs->pdata, pairs->len / 2);
+  host->set(call, HEARTH_FIELD_STATE, host->mark(call, map, true));
+}
+
+void state_store(Session *session, const State *state) { store(session, state, NULL); }
 
 /* Some resources have no id, and some all have the same, "none". */
 static bool is_telling(HearthCall *call, const HearthValue *id) {
@@ -57,15 +99,19 @@ static bool is_telling(HearthCall *call, const HearthValue *id) {
   return text && *text && !g_str_equal(text, "none");
 }
 
-const HearthValue *state_adopt(Session *session, State *result) {
-  bool is_unfinished = object_has_unknown(result->object);
-  if (is_unfinished) {
-    result->object = object_settle(session->zone, result->object);
-    state_repack(session, result);
-  }
-  state_store(session, result);
-  const HearthValue *id = publish_attributes(session, result->object);
-  if (is_unfinished)
-    session_fail(session, "the provider left some of its attributes unknown");
-  return is_telling(session->call, id) ? id : NULL;
+/* An id may change, with a rename or an upgrade. The old one may then go to another object. */
+bool state_adopt(Session *session, const State *state) {
+  state_store(session, state);
+  const HearthValue *id = publish_attributes(session, state->object);
+  if (!is_telling(session->call, id))
+    return false;
+  host->set(session->call, HEARTH_FIELD_PHYSICAL_ID, id);
+  return true;
+}
+
+void state_adopt_failed(Session *session, State *reported, const State *reverted) {
+  bool is_read = read_either(session, reverted, reported);
+  state_adopt(session, reported);
+  if (!is_read && reverted)
+    store(session, reported, reverted);
 }

@@ -71,6 +71,58 @@ class Destroying(ProviderCase):
             self.assertIn(advice, self.deploy(status=1).stderr)
             self.assertEqual((self.folder / "app.conf").read_text(), "hello")
 
+    def test_nothing_is_deleted_before_its_successor_has_been_planned(self):
+        self.stack(f=local_file("hello"))
+        self.settle()
+        self.stack(
+            f=local_file("other", file_permission=attr("mode", "hex")),
+            mode=resource("TF::random_id", byte_length=4),
+        )
+        self.assertIn("file_permission", self.deploy(status=1).stderr)
+        self.assertEqual((self.folder / "app.conf").read_text(), "hello")
+
+    def test_a_name_that_a_rename_has_freed_can_go_to_another_resource(self):
+        self.stack(server=server(), first=role("freed"))
+        self.settle()
+        self.stack(server=server(), first=role("renamed"), second=role("freed", depends_on="first"))
+        self.settle()
+        self.assertEqual((self.ids()["first"], self.ids()["second"]), ("renamed", "freed"))
+        self.stack(server=server(), first=role("renamed"))
+        self.settle()
+        self.assertEqual((has_role("renamed"), has_role("freed")), (True, False))
+        self.destroy()
+
+    def test_a_rename_is_rolled_back(self):
+        self.stack(server=server(), user=role("before"))
+        self.settle()
+        bad = resource("OS::Heat::TestResource", fail=True, depends_on="user")
+        self.stack(server=server(), user=role("after"), bad=bad)
+        self.deploy("--enable-rollback", status=1)
+        self.assertEqual((has_role("before"), has_role("after")), (True, False))
+        self.assertEqual(self.ids()["user"], "before")
+        self.destroy()
+
+    def test_a_rename_to_a_name_that_is_taken_leaves_its_holder_alone(self):
+        psql("CREATE ROLE taken")
+        self.addCleanup(psql, "DROP ROLE taken")
+        self.stack(server=server(), user=role("ours"))
+        self.settle()
+        self.stack(server=server(), user=role("taken"))
+        self.assertIn("already exists", self.deploy(status=1).stderr)
+        self.destroy()
+        self.assertEqual((has_role("ours"), has_role("taken")), (False, True))
+
+    def test_a_database_that_a_failed_update_renamed_is_destroyed(self):
+        self.stack(server=server(), db=resource("TF::postgresql_database", name="early"))
+        self.settle()
+        late = resource("TF::postgresql_database", name="late", tablespace_name="nowhere")
+        self.stack(server=server(), db=late)
+        self.assertIn("nowhere", self.deploy(status=1).stderr)
+        listing = "SELECT datname FROM pg_database WHERE datname IN ('early', 'late')"
+        self.assertEqual(psql(listing), ["late"])
+        self.destroy()
+        self.assertEqual(psql(listing), [])
+
     def test_a_rollback_leaves_a_file_that_was_there(self):
         found = self.write("app.conf", "hello")
         bad = resource("OS::Heat::TestResource", fail=True, depends_on="f")

@@ -118,7 +118,8 @@ class Values(FakeCase):
         def asked():
             names = [call["name"] for call in self.calls()]
             self.order()
-            return [name for name in names if name not in ("schema", "configure", "shutdown")]
+            routine = "schema", "identity_schemas", "configure", "shutdown"
+            return [name for name in names if name not in routine]
 
         self.thing()
         self.deploy()
@@ -300,17 +301,68 @@ class Failures(FakeCase):
         self.destroy()
         self.assertIsNone(unpack(self.calls("apply")[0]["fields"][2])["id"])
 
-    def test_a_failed_update_is_not_believed(self):
+    def test_a_failed_update_of_the_old_sdk_is_not_believed(self):
         self.thing("name: a, size: 1, note: old")
         self.deploy()
         self.thing("name: a, size: 2, note: new")
-        self.order(apply="fail", read={"size": 2})
+        self.order(apply="fail", read={"size": 2}, legacy=True)
         self.deploy(status=1)
         self.assertEqual(self.status(), "UPDATE_FAILED")
         self.order()
         self.deploy()
         prior = unpack(self.calls("apply")[0]["fields"][2])
         self.assertEqual((prior["id"], prior["size"], prior["note"]), ("thing-a", 2, "old"))
+
+    def deleted_after_a_failed_rename(self, existing, **orders):
+        self.order()
+        self.thing("name: a")
+        self.deploy()
+        self.thing("name: b")
+        self.order(apply="fail", replace=[], existing=existing, **orders)
+        self.deploy(status=1)
+        self.order(existing=existing)
+        self.destroy()
+        return [unpack(call["fields"][2])["name"] for call in self.calls("apply")]
+
+    def test_an_object_that_a_failed_update_renamed_is_not_lost(self):
+        for legacy in False, True:
+            for read in None, "fail":
+                with self.subTest(legacy=legacy, read=read):
+                    deleted = self.deleted_after_a_failed_rename(["b"], legacy=legacy, read=read)
+                    self.assertEqual(deleted, ["b"])
+
+    def test_a_rename_that_failed_does_not_take_over_the_holder_of_the_name(self):
+        for read in None, "fail":
+            with self.subTest(read=read):
+                deleted = self.deleted_after_a_failed_rename(["a", "b"], legacy=True, read=read)
+                self.assertEqual(deleted, ["a"])
+
+    def test_a_deferred_or_unfinished_answer_is_not_taken_for_the_truth(self):
+        self.thing(more="  echo: {type: TF::Data::fake_echo, properties: {text: hi}}")
+        self.deploy()
+        before = self.attributes("thing"), self.attributes("echo")
+        for command, orders, message in [
+            ("deploy", {"deferred": "plan"}, "deferred its answer"),
+            ("deploy", {"deferred": "read_data"}, "deferred its answer"),
+            ("refresh", {"deferred": "read", "read": "gone"}, "deferred its answer"),
+            ("deploy", {"read_data": "unfinished"}, "attributes unknown"),
+            ("refresh", {"read": "unfinished"}, "attributes unknown"),
+        ]:
+            self.order(**orders)
+            self.assertIn(message, self.hearth(command, "demo", status=1).stderr)
+            self.assertEqual((self.attributes("thing"), self.attributes("echo")), before)
+
+    def test_a_result_that_departs_from_the_plan_is_pointed_out(self):
+        warning = "did not turn out as the provider had planned"
+        rest = "zones: [x, z], rule: [{port: 80}, {port: 443}]"
+        self.thing(f"name: a, size: 1, {rest}")
+        self.assertNotIn(warning, self.deploy().stderr)
+        self.thing(f"name: a, size: 2, {rest}")
+        self.order(apply={"size": 3}, legacy=True)
+        self.assertNotIn(warning, self.deploy().stderr)
+        self.order(apply={"size": 4})
+        self.assertIn(f"size {warning}", self.deploy().stderr)
+        self.assertIn(f"size {warning}", self.deploy("--replace", "thing").stderr)
 
     def test_a_failed_delete_keeps_the_state_and_one_of_nothing_is_not_tried(self):
         self.thing()
@@ -409,7 +461,31 @@ class Processes(FakeCase):
         for _ in range(2):
             self.order(schema="needed")
             self.hearth("validate", "-t", "main.yaml")
-            self.assertEqual([c["name"] for c in self.calls()], ["schema", "validate", "shutdown"])
+        self.assertEqual([c["name"] for c in self.calls()], ["schema", "validate", "shutdown"])
+
+    def test_a_schema_that_depends_on_the_environment_is_not_taken_from_the_cache(self):
+        def is_required(**variables):
+            self.env.update(variables)
+            self.order(schema="demanding")
+            region = self.json("types", "TF::Provider::fake")["properties"]["region"]
+            return region.get("required", False)
+
+        self.assertTrue(is_required())
+        self.assertFalse(is_required(FAKE_REGION="swordfish", FAKE_STRICT="false"))
+        (cached,) = (self.folder / "cache" / "hearth" / "schemas").iterdir()
+        self.assertNotIn(b"swordfish", cached.read_bytes())
+        self.assertFalse(is_required(FAKE_REGION="rotated"))
+        self.assertEqual(self.calls(), [])
+        self.assertTrue(is_required(FAKE_STRICT="true"))
+        self.assertTrue(is_required(FAKE_REGION="", FAKE_STRICT="false"))
+
+    def test_settings_are_validated_again_in_another_environment(self):
+        self.thing(more="  s: {type: TF::Provider::fake}")
+        self.env["FAKE_REGION"] = "east"
+        self.hearth("validate", "-t", "main.yaml")
+        del self.env["FAKE_REGION"]
+        self.order(validate_settings="fail")
+        self.assertIn("no such region", self.hearth("validate", "-t", "main.yaml", status=1).stderr)
 
     def test_it_gets_a_clean_environment_and_leaves_nothing_behind(self):
         self.thing()

@@ -73,7 +73,7 @@ class Random(NestedCase):
         password = self.output("password")
         self.assertNotIn("bcrypt_hash", self.attributes("app/password"))
         self.env["HEARTH_PROVIDER_PATH"] = os.environ["PROVIDERS"]
-        self.assertEqual(self.preview(), {"app/password": "update"})  # for the new attribute
+        self.assertEqual((self.preview(), self.drift()), ({}, {}))
         self.settle()
         upgraded = self.attributes("app/password", "--show-secrets")
         self.assertEqual((upgraded["result"], upgraded["bcrypt_hash"][:2]), (password, "$2"))
@@ -190,9 +190,9 @@ class Tls(ProviderCase):
         steps = {
             s["path"]: s for s in self.json("preview", "demo", "-t", "main.yaml", *moved)["steps"]
         }
-        self.assertEqual(
-            [steps[path]["certain"] for path in ("www/request", "authority_file")], [True, False]
-        )
+        # The file is deleted before the authority, whatever its new content turns out to be.
+        for path in "www/request", "authority_file":
+            self.assertEqual((steps[path]["action"], steps[path]["certain"]), ("replace", True))
         self.settle(*moved)
         self.verify("mail.other.test")
         self.assertEqual(self.ids()["www/key"], first["www/key"])

@@ -1,0 +1,15 @@
+/* Whether two objects mean the same. The order of a set never counts. */
+#pragma once
+
+#include "plugins/terraform/object.h"
+
+typedef enum {
+  EXACTLY,    /* an unknown equals nothing */
+  ROUGHLY,    /* and null is as good as empty, zero or false, which older providers confuse */
+  AS_PLANNED, /* an unknown in the first stands for anything in the second */
+} Likeness;
+
+bool typed_equal(Typed a, Typed b, Likeness likeness);
+bool object_equal(const Shape *shape, Object a, Object b, Likeness likeness);
+/* Of two objects that have this member. */
+bool object_differs_in(const Shape *member, Object a, Object b, Likeness likeness);
