@@ -14,17 +14,27 @@
 
 static const State no_state;
 
-static bool was_set(const Session *session, const Shape *member) {
+static bool is_edited_in(const Session *session, const char *name) {
   HearthCall *call = session->call;
   const HearthValue *old = host->mark(call, host->field(call, HEARTH_FIELD_OLD_PROPERTIES), false);
-  return host->kind(call, host->get(call, old, member->name)) > HEARTH_NULL;
+  const HearthValue *before = host->get(call, old, name);
+  const HearthValue *after = host->get(call, session->properties, name);
+  return before && after ? !host->equal(call, before, after) : before != after;
 }
 
-/* What the provider will merely work out anew is named only if nothing else changes. */
-static void decide(Session *session, const State *prior, Object config, const Plan *plan) {
+/* Whether the provider will merely compute it anew, or spell an empty value in another way. */
+static bool is_side_effect(const Session *session, const Shape *member, Object prior,
+                           Object planned) {
+  return (!object_differs_in(member, planned, prior, AS_PLANNED) ||
+          !object_differs_in(member, planned, prior, ROUGHLY)) &&
+         !is_edited_in(session, member->name);
+}
+
+/* A side effect is named only if nothing else changes. */
+static void decide(Session *session, const State *prior, const Plan *plan) {
   const Shape *shape = session->type->shape;
   Object planned = plan->state.object;
-  const char *recomputed = NULL;
+  const char *side_effect = NULL;
   bool has_cause = false;
   g_autoptr(GPtrArray) replacing = find_replacing_members(session, prior, plan);
   if (!replacing)
@@ -35,18 +45,17 @@ static void decide(Session *session, const State *prior, Object config, const Pl
     bool replaces = g_ptr_array_find(replacing, member, NULL);
     if (!replaces && !object_differs_in(member, prior->object, planned, EXACTLY))
       continue;
-    if (!replaces && object_is_null(object_get(config, member->name)) &&
-        !was_set(session, member) && object_is_unknown(object_get(planned, member->name))) {
-      recomputed = member->name;
+    if (!replaces && is_side_effect(session, member, prior->object, planned)) {
+      side_effect = member->name;
       continue;
     }
     has_cause = true;
     host->decide(session->call, member->name,
                  replaces ? HEARTH_CHANGE_REPLACE : HEARTH_CHANGE_UPDATE);
   }
-  if (recomputed && !has_cause)
-    host->decide(session->call, recomputed, HEARTH_CHANGE_UPDATE);
-  if (recomputed || has_cause)
+  if (side_effect && !has_cause)
+    host->decide(session->call, side_effect, HEARTH_CHANGE_UPDATE);
+  if (side_effect || has_cause)
     host->set(session->call, HEARTH_FIELD_ATTRIBUTES, decode_attributes(session, planned));
   else if (prior->is_upgraded)
     state_adopt(session, prior); /* which takes no step */
@@ -82,7 +91,7 @@ static void plan_change(Session *session, const HearthValue *old_properties) {
       has_known_settings(session) && prepare_provider(session) && state_load(session, &prior) &&
       (!prior.is_upgraded || prepare_valid(session, &config)) &&
       upgrade_complete(session, &prior) && call_plan(session, &prior, config, &plan))
-    decide(session, &prior, config, &plan);
+    decide(session, &prior, &plan);
 }
 
 static void plan_resource(HearthCall *call) {

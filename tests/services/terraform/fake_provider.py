@@ -257,7 +257,7 @@ class Provider(grpc.GenericRpcHandler):
         if planned and not prior:
             planned |= dict.fromkeys(("id", "token", "url", "blob"), UNKNOWN)
         for rule in planned["rule"] if planned else []:
-            rule["serial"] = rule["serial"] or UNKNOWN
+            rule["serial"] = UNKNOWN if order == "recompute" else rule["serial"] or UNKNOWN
         paths = orders().get("replace", [["id"], ["name"]])
         return (
             field(1, pack(planned))

@@ -98,6 +98,15 @@ class Proposing(FakeCase):
         self.settle()  # what it has computed is proposed again
         self.assertEqual(self.attributes("thing")["backup"], {"days": None, "slot": 3})
 
+    def test_a_block_is_not_said_to_change_because_a_field_is_computed_anew(self):
+        self.thing("name: a, note: old, rule: [{port: 80}]")
+        self.deploy()
+        self.order(plan="recompute")
+        for port, named in (80, ["note"]), (81, ["note", "rule"]):
+            self.thing(f"name: a, note: new, rule: [{{port: {port}}}]")
+            (step,) = self.json("preview", "demo", "-t", "main.yaml")["steps"]
+            self.assertEqual(step["reasons"], [f"properties.{name} changes" for name in named])
+
     def test_decimals_are_exact(self):
         for written, sent in {
             "0.1": "0.1",
