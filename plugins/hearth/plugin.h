@@ -78,7 +78,9 @@ enum {
   HEARTH_FIELD_PLAN_FOLLOWS = 18, /* in check: slow work can be left to the whole plan and step */
   HEARTH_FIELD_LOCATION = 19,     /* set, by identify: where its physical id is unique */
   HEARTH_FIELD_OBJECT_NAME = 20,  /* set, by identify: a string that only this object has */
-  HEARTH_FIELD_DELETE_BEGUN = 21  /* in read: true after a delete that did not finish */
+  HEARTH_FIELD_DELETE_BEGUN = 21, /* in read: true after a delete that did not finish */
+  HEARTH_FIELD_PENDING_TYPES =
+      22 /* in plan: a map whose keys are types that may yet change first */
 };
 
 /* What a changed property needs. */
@@ -267,8 +269,8 @@ typedef struct HearthType {
    * before a create or a replacement. It may decide on any name, and set the attributes that the
    * step will leave. If it sets the state too, as after an upgrade, a deployment that calls no
    * update stores what it has set. The failures of such a type, and of a provider, stand even if it
-   * has met an unknown. With HEARTH_TYPE_PLANS_CREATE, only a replacement is planned in that way,
-   * so that the type can check what its create will need before anything is deleted. */
+   * has met an unknown. With HEARTH_TYPE_PLANS_CREATE, only a create is planned in that way, so
+   * that the type can check what it will need before anything is changed. */
   void (*plan)(HearthCall *call);
   void (*create)(HearthCall *call);
   void (*update)(HearthCall *call);

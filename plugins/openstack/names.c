@@ -2,9 +2,9 @@
 
 #include "plugins/openstack/values.h"
 
-enum { TRUST_SECONDS = 60 }; /* each walk of one command checks the constraints again */
+enum { CACHE_SECONDS = 60 };
 
-static Value *namesakes(Job *job, const Collection *collection, const char *name) {
+static Value *with_name(Job *job, const Collection *collection, const char *name) {
   Value *listed = api_list(job, collection, "name", name);
   Value *found = NULL;
   for (size_t i = 0; i < count(job, listed); i++) {
@@ -20,7 +20,7 @@ static Value *namesakes(Job *job, const Collection *collection, const char *name
 static Value *look_up(Job *job, const Collection *collection, const char *name) {
   bool may_be_id = g_uuid_string_is_valid(name) || (collection->traits & ANY_ID);
   Value *object = may_be_id && !strchr(name, '/') ? api_get(job, collection, name) : NULL;
-  Value *found = object || !*name ? NULL : namesakes(job, collection, name);
+  Value *found = object || !*name ? NULL : with_name(job, collection, name);
   if (object || count(job, found) == 1)
     return object ? object : item(job, found, 0);
   if (job->is_reading || !is_going(job))
@@ -28,8 +28,8 @@ static Value *look_up(Job *job, const Collection *collection, const char *name) 
   if (!found)
     return fail(job, "there is no %s with the name or id \"%s\"", collection->noun, name);
   return fail(job, "more than one %s has the name \"%s\"; give an id, such as %s or %s",
-              collection->noun, name, id_of(job, item(job, found, 0)),
-              id_of(job, item(job, found, 1)));
+              collection->noun, name, text_at(job, item(job, found, 0), id_key(collection)),
+              text_at(job, item(job, found, 1), id_key(collection)));
 }
 
 static const char *memory_key(Job *job, const Collection *collection, Value *name) {
@@ -41,13 +41,49 @@ Value *remembered_id(Job *job, const Collection *collection, Value *name) {
   return get(job, find_by(job, memories, "name", memory_key(job, collection, name)), "id");
 }
 
-static void remember(Job *job, const char *key, Value *id) {
+void remember_id(Job *job, const Collection *collection, Value *name, Value *id) {
+  const char *key = memory_key(job, collection, name);
   Value *memories = get(job, job->state, "names");
   Value *kept = appended(job, NULL, map_of(job, "name", string(job, key), "id", id, NULL));
   for (size_t i = 0; i < count(job, memories); i++)
     if (!says(job, item(job, memories, i), "name", key))
       kept = appended(job, kept, item(job, memories, i));
   job->state = with(job, job->state, "names", kept);
+}
+
+/* What has been found lately, for the later walks of the same command. */
+static GMutex cache_lock;
+static GHashTable *cache;
+static gint64 cache_expiry;
+
+static GHashTable *fresh_cache(void) {
+  if (g_get_monotonic_time() >= cache_expiry) {
+    g_clear_pointer(&cache, g_hash_table_unref);
+    cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    cache_expiry = g_get_monotonic_time() + CACHE_SECONDS * G_TIME_SPAN_SECOND;
+  }
+  return cache;
+}
+
+/* "" stands for nothing. */
+static void cache_put(const char *key, const char *id) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&cache_lock);
+  g_hash_table_insert(fresh_cache(), g_strdup(key), *id ? g_strdup(id) : NULL);
+}
+
+static Value *cache_get(Job *job, const char *key) {
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&cache_lock);
+  return string(job, g_hash_table_lookup(fresh_cache(), key));
+}
+
+static const char *cache_key(Job *job, const Collection *collection, Value *name,
+                             const char *resource) {
+  return print(job, "%s %s/%s", text_of(job, host->binding(job->call)), resource,
+               memory_key(job, collection, name));
+}
+
+static const char *own_cache_key(Job *job, const Collection *collection, Value *name) {
+  return cache_key(job, collection, name, text_of(job, field_of(job, HEARTH_FIELD_NAME)));
 }
 
 Value *resolve(Job *job, const Collection *collection, Value *name, bool is_new) {
@@ -57,62 +93,25 @@ Value *resolve(Job *job, const Collection *collection, Value *name, bool is_new)
   Value *id = remembered_id(job, collection, name);
   if (id && (!is_new || is_done(job, key)))
     return id;
-  if (!(id = get(job, look_up(job, collection, text_of(job, name)), "id")))
+  id = is_new ? cache_get(job, own_cache_key(job, collection, name)) : NULL;
+  if (!id && !(id = get(job, look_up(job, collection, text_of(job, name)), id_key(collection))))
     return name;
-  remember(job, key, id);
+  remember_id(job, collection, name, id);
   note_done(job, key);
   return id;
 }
 
-/* Whether `key` was found lately; with `is_found`, notes that it has just been. */
-static bool is_trusted(const char *key, bool is_found) {
-  static GMutex lock;
-  static GHashTable *found;
-  static gint64 expiry;
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  if (g_get_monotonic_time() >= expiry) {
-    g_clear_pointer(&found, g_hash_table_unref);
-    found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    expiry = g_get_monotonic_time() + TRUST_SECONDS * G_TIME_SPAN_SECOND;
-  }
-  if (is_found)
-    g_hash_table_add(found, g_strdup(key));
-  return g_hash_table_contains(found, key);
+void check_exists(Job *job, const Collection *collection, Value *name) {
+  const char *key = cache_key(job, collection, name, "");
+  if (!cache_get(job, key))
+    cache_put(key, text_at(job, look_up(job, collection, text_of(job, name)), id_key(collection)));
 }
 
-static void check_exists(HearthCall *call, Value *value, const Collection *collection) {
-  Job *job = &(Job){.call = call};
-  if (kind_of(job, value) == HEARTH_LIST) {
-    for (size_t i = 0; i < count(job, value); i++)
-      check_exists(call, item(job, value, i), collection);
+void preview_name(Job *job, const Collection *collection, Value *name, bool may_change) {
+  if (!may_change && g_uuid_string_is_valid(text_of(job, name))) {
+    check_exists(job, collection, name);
     return;
   }
-  if (collection == &keypairs && !*text_of(job, value)) /* a server needs none */
-    return;
-  const char *key =
-      print(job, "%s %s", text_of(job, host->binding(call)), memory_key(job, collection, value));
-  if (!is_trusted(key, false) && look_up(job, collection, text_of(job, value)))
-    is_trusted(key, true);
+  Value *object = may_change ? NULL : look_up(job, collection, text_of(job, name));
+  cache_put(own_cache_key(job, collection, name), text_at(job, object, id_key(collection)));
 }
-
-#define CONSTRAINT(collection, id, what)                                                           \
-  static void check_##collection(HearthCall *call, Value *value) {                                 \
-    check_exists(call, value, &(collection));                                                      \
-  }                                                                                                \
-  static const HearthConstraint in_##collection = {.size = sizeof(HearthConstraint),               \
-                                                   .flags = HEARTH_CONSTRAINT_ONLINE,              \
-                                                   .name = (id),                                   \
-                                                   .summary = "The name or id of " what,           \
-                                                   .check = check_##collection}
-
-CONSTRAINT(flavors, "nova.flavor", "a flavor");
-CONSTRAINT(keypairs, "nova.keypair", "a key pair");
-CONSTRAINT(images, "glance.image", "an image");
-CONSTRAINT(networks, "neutron.network", "a network");
-CONSTRAINT(subnets, "neutron.subnet", "a subnet");
-CONSTRAINT(security_groups, "neutron.security_group", "a security group");
-CONSTRAINT(volumes, "cinder.volume", "a volume");
-
-const HearthConstraint *const cloud_constraints[] = {
-    &in_flavors, &in_keypairs,        &in_images,  &in_networks,
-    &in_subnets, &in_security_groups, &in_volumes, NULL};
