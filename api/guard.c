@@ -4,6 +4,7 @@
 #include "api/listener.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/nettle.h"
 
 #include <nettle/memops.h>
 #include <string.h>
@@ -13,7 +14,7 @@ static void digest_token(const char *token, uint8_t *digest) {
   struct sha256_ctx hash;
   sha256_init(&hash);
   sha256_update(&hash, strlen(token), (const uint8_t *)token);
-  sha256_digest(&hash, SHA256_DIGEST_SIZE, digest);
+  FINISH_DIGEST(sha256_digest, &hash, SHA256_DIGEST_SIZE, digest);
 }
 
 static bool read_token(Guard *guard, const char *path, GError **error) {

@@ -14,6 +14,7 @@ libhearth_a_SOURCES += \
 	%D%/json_write.c \
 	%D%/limits.c \
 	%D%/limits.h \
+	%D%/nettle.h \
 	%D%/number.c \
 	%D%/number.h \
 	%D%/parts.h \

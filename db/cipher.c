@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/nettle.h"
 
 #include <nettle/base16.h>
 #include <nettle/hmac.h>
@@ -22,7 +23,7 @@ static void derive(const char *secret, size_t length, const char *purpose,
   struct hmac_sha512_ctx hmac;
   hmac_sha512_set_key(&hmac, length, (const uint8_t *)secret);
   hmac_sha512_update(&hmac, strlen(purpose), (const uint8_t *)purpose);
-  hmac_sha512_digest(&hmac, SHA512_DIGEST_SIZE, key);
+  FINISH_DIGEST(hmac_sha512_digest, &hmac, SHA512_DIGEST_SIZE, key);
 }
 
 Cipher *cipher_from_file(const char *key_file, GError **error) {
@@ -78,12 +79,12 @@ Digest cipher_digest(const Cipher *cipher, const void *bytes, size_t length) {
   if (cipher) {
     struct hmac_sha256_ctx hmac = cipher->hmac;
     hmac_sha256_update(&hmac, length, bytes);
-    hmac_sha256_digest(&hmac, sizeof sum, sum);
+    FINISH_DIGEST(hmac_sha256_digest, &hmac, sizeof sum, sum);
   } else {
     struct sha256_ctx sha;
     sha256_init(&sha);
     sha256_update(&sha, length, bytes);
-    sha256_digest(&sha, sizeof sum, sum);
+    FINISH_DIGEST(sha256_digest, &sha, sizeof sum, sum);
   }
   Digest digest = {{0}};
   base16_encode_update(digest.hex, sizeof sum, sum);
