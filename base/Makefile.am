@@ -3,6 +3,8 @@ libhearth_a_SOURCES += \
 	%D%/builder.h \
 	%D%/diagnostic.c \
 	%D%/diagnostic.h \
+	%D%/draft.c \
+	%D%/draft.h \
 	%D%/error.c \
 	%D%/error.h \
 	%D%/file.c \

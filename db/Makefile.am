@@ -19,19 +19,25 @@ libhearth_a_SOURCES += \
 	%D%/location.c \
 	%D%/lock.c \
 	%D%/lock.h \
+	%D%/output.c \
 	%D%/postgresql/driver.h \
 	%D%/queries.c \
+	%D%/renew.c \
 	%D%/rows.c \
 	%D%/rows.h \
 	%D%/schema.c \
+	%D%/sqlite/backup.c \
 	%D%/sqlite/driver.c \
 	%D%/sqlite/exec.c \
-	%D%/sqlite/file.c \
+	%D%/sqlite/files.c \
+	%D%/sqlite/format.c \
 	%D%/sqlite/lock.c \
+	%D%/sqlite/open.c \
 	%D%/sqlite/sqlite.h \
 	%D%/store.c \
 	%D%/store.h \
 	%D%/tables.h \
+	%D%/transaction.c \
 	%D%/units.c \
 	%D%/units.h \
 	%D%/views.c \

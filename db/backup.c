@@ -3,20 +3,48 @@
 #include "db/lock.h"
 #include "db/sqlite/sqlite.h"
 
+#include "base/draft.h"
 #include "base/error.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
 
+static Store *connect_target(const Store *source, const char *location, GError **error) {
+  StoreConfig config = source->config;
+  config.location = location;
+  return store_connect(&config, STORE_CREATE, error);
+}
+
+/* In one transaction, so that a target that was empty stays so if this is interrupted. */
 static bool clone_to(Store *store, const char *location, GError **error) {
-  const Session *source = store->session;
-  StoreConfig config = {.location = location,
-                        .stats = source->stats,
-                        .should_give_up = source->waiter.should_give_up,
-                        .data = source->waiter.data};
-  g_autoptr(Store) target = store_connect(&config, STORE_CREATE, error);
+  g_autoptr(Store) target = connect_target(store, location, error);
   return target && format_clone(target->session, store->session, store_formats, error);
+}
+
+static bool clone_to_draft(Store *store, const char *path, GError **error) {
+  g_autoptr(Store) target = connect_target(store, path, error);
+  if (!target)
+    return false;
+  sqlite_begin_draft(target->session);
+  return format_clone(target->session, store->session, store_formats, error) &&
+         sqlite_end_draft(target->session, error);
+}
+
+static bool write_new_file(Store *store, const char *path, bool by_pages, GError **error) {
+  g_autofree char *destination = file_destination(path);
+  if (!store_check_output(store->config.location, NULL, path, error))
+    return false;
+  if (sqlite_has_log(destination)) /* SQLite would replay it into the copy */
+    return fail(error, ERROR_REFUSED,
+                "cannot write %s: the -wal or -journal file of an earlier database lies beside it",
+                path);
+  g_autoptr(Draft) draft = draft_new(path, error);
+  if (!draft)
+    return false;
+  if (by_pages ? sqlite_backup(store->session, draft_path(draft), error)
+               : clone_to_draft(store, draft_path(draft), error))
+    return draft_publish(draft, false, error);
+  g_prefix_error(error, "cannot copy %s to %s: ", store_path(store), path);
+  return false;
 }
 
 bool store_backup(Store *store, const char *path, GError **error) {
@@ -24,15 +52,10 @@ bool store_backup(Store *store, const char *path, GError **error) {
     return fail(error, ERROR_INVALID, "a backup is a file; to fill a server, use: hearth db copy");
   if (!location_check(path, error))
     return false;
-  int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  if (fd < 0)
-    return fail(error, ERROR_FAILED, "cannot create %s: %s", path, g_strerror(errno));
-  close(fd);
-  bool ok = sql_dialect(store) == DIALECT_SQLITE ? sqlite_backup(store->session, path, error)
-                                                 : clone_to(store, path, error);
-  if (!ok)
-    unlink(path);
-  return ok;
+  struct stat status;
+  if (lstat(path, &status) == 0)
+    return fail(error, ERROR_FAILED, "cannot create %s: %s", path, g_strerror(EEXIST));
+  return write_new_file(store, path, sql_dialect(store) == DIALECT_SQLITE, error);
 }
 
 static void add_name(void *row, void *names) {
@@ -54,5 +77,14 @@ static bool check_at_rest(Store *store, GError **error) {
 }
 
 bool store_copy(Store *store, const char *location, GError **error) {
-  return check_at_rest(store, error) && clone_to(store, location, error);
+  if (!location_check(location, error) || !check_at_rest(store, error))
+    return false;
+  if (store_is_url(location))
+    return clone_to(store, location, error);
+  struct stat status = sqlite_stat(location, "");
+  if (!status.st_ino)
+    return write_new_file(store, location, false, error);
+  /* A side file may be empty. What has content is judged as it is opened. */
+  return (status.st_size || store_check_output(store->config.location, NULL, location, error)) &&
+         clone_to(store, location, error);
 }

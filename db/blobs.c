@@ -72,7 +72,7 @@ static bool read_expected(Store *store, GError **error) {
   store->blobs->expected_tree = 0;
   int result;
   while ((result = sql_step(store, cursor, error)) > 0) {
-    const char *digest = sql_column_text(cursor, 0);
+    const char *digest = sql_column_required_text(cursor, 0);
     if (!g_hash_table_contains(store->blobs->decoded, digest) &&
         !decode_blob(store, digest, blobs_column(store, cursor, 1, digest, error), error))
       return false;
@@ -151,7 +151,7 @@ GBytes *blobs_read(Store *store, const char *digest, GError **error) {
 static bool note_released(Store *store, Cursor *uses, G_GNUC_UNUSED void *data, GError **error) {
   int result;
   for (; (result = sql_step(store, uses, error)) > 0; store->blobs->releases++)
-    g_hash_table_add(store->blobs->released, g_strdup(sql_column_text(uses, 0)));
+    g_hash_table_add(store->blobs->released, g_strdup(sql_column_required_text(uses, 0)));
   return result == 0;
 }
 

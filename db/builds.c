@@ -27,6 +27,10 @@ static char *dup_text(Cursor *cursor, int column) {
   return text ? g_utf8_make_valid(text, -1) : NULL;
 }
 
+static char *dup_required_text(Cursor *cursor, int column) {
+  return g_utf8_make_valid(sql_column_required_text(cursor, column), -1);
+}
+
 static Signature read_signature(Cursor *cursor, int column) {
   return (Signature){dup_text(cursor, column), sql_column_integer(cursor, column + 1)};
 }
@@ -38,17 +42,17 @@ static const char select_builds[] =
 
 static void take_build(GPtrArray *sets, Cursor *row) {
   BuildSet *set = sets->len ? sets->pdata[sets->len - 1] : NULL;
-  if (!set || strcmp(set->id, sql_column_text(row, 0)) != 0) {
+  if (!set || strcmp(set->id, sql_column_required_text(row, 0)) != 0) {
     g_ptr_array_add(sets, set = g_new(BuildSet, 1));
-    *set = (BuildSet){.id = dup_text(row, 0),
+    *set = (BuildSet){.id = dup_required_text(row, 0),
                       .builds = g_ptr_array_new_with_free_func(build_free),
                       .is_default = sql_column_integer(row, 1),
                       .promoted = read_signature(row, 2)};
   }
   Build *build = g_new(Build, 1);
-  *build = (Build){.id = dup_text(row, 4),
+  *build = (Build){.id = dup_required_text(row, 4),
                    .set = set,
-                   .digest = dup_text(row, 6),
+                   .digest = dup_required_text(row, 6),
                    .number = sql_column_integer(row, 7),
                    .added = read_signature(row, 8),
                    .promoted = read_signature(row, 10)};
@@ -199,9 +203,9 @@ GPtrArray *store_read_workers(Store *store, int64_t now, GError **error) {
                                    "i", now);
   int result;
   while ((result = sql_step(store, row, error)) > 0) {
-    Worker worker = {dup_text(row, 0), dup_text(row, 1),
-                     g_strsplit(sql_column_text(row, 2), " ", -1), sql_column_integer(row, 3),
-                     sql_column_integer(row, 4)};
+    Worker worker = {dup_required_text(row, 0), dup_text(row, 1),
+                     g_strsplit(sql_column_required_text(row, 2), " ", -1),
+                     sql_column_integer(row, 3), sql_column_integer(row, 4)};
     g_ptr_array_add(workers, g_memdup2(&worker, sizeof worker));
   }
   return result == 0 ? g_steal_pointer(&workers) : NULL;

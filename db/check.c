@@ -83,7 +83,7 @@ static bool add_findings(Store *store, const char *sql, GPtrArray *findings, GEr
   g_autoptr(Cursor) cursor = sql_open(store, sql, "");
   int result;
   while ((result = sql_step(store, cursor, error)) > 0)
-    g_ptr_array_add(findings, g_utf8_make_valid(sql_column_text(cursor, 0), -1));
+    g_ptr_array_add(findings, g_utf8_make_valid(sql_column_required_text(cursor, 0), -1));
   return result == 0;
 }
 
@@ -92,7 +92,8 @@ static bool read_everything(Store *store, GError **error) {
       sql_open(store, "SELECT digest, content FROM blobs WHERE digest IS NOT NULL", "");
   int result;
   while ((result = sql_step(store, blobs, error)) > 0) {
-    g_autoptr(GBytes) content = blobs_column(store, blobs, 1, sql_column_text(blobs, 0), error);
+    g_autoptr(GBytes) content =
+        blobs_column(store, blobs, 1, sql_column_required_text(blobs, 0), error);
     if (!content)
       return false;
   }
@@ -104,7 +105,9 @@ static bool read_everything(Store *store, GError **error) {
 
 GPtrArray *store_check(Store *store, GError **error) {
   g_autoptr(GPtrArray) findings = g_ptr_array_new_with_free_func(g_free);
-  bool ok = store_begin(store, false, error);
+  if (!store_begin(store, false, error))
+    return NULL;
+  bool ok = true;
   for (size_t i = 0; ok && i < G_N_ELEMENTS(dialect_invariants); i++) {
     const char *sql = dialect_invariants[i][sql_dialect(store)];
     ok = !sql || add_findings(store, sql, findings, error);

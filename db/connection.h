@@ -9,6 +9,9 @@ enum { MOST_COLUMNS = 48 };
 struct Store {
   Session *session;
   Session *original; /* if `session` is a migrated copy of it, in memory */
+  int64_t original_format;
+  StoreConfig config; /* owns its location and formats */
+  int readings;       /* transactions and queries under way, which keep the sessions as they are */
   Codec codec;
   bool is_new, is_writing;
   StoreFence *fence;
@@ -74,6 +77,11 @@ static inline int64_t sql_column_integer(Cursor *cursor, int column) {
 static inline const char *sql_column_text(Cursor *cursor, int column) {
   return sql_column(cursor, column, CELL_TEXT).bytes;
 }
+/* Of a column that is NOT NULL, which damage can still make so. It is then empty. */
+static inline const char *sql_column_required_text(Cursor *cursor, int column) {
+  const char *text = sql_column_text(cursor, column);
+  return text ? text : "";
+}
 /* What `s` and `j` stored. */
 Value *sql_column_value(Store *store, Cursor *cursor, int column, GError **error);
 Value *cell_to_string(Store *store, const Cell *cell, GError **error);
@@ -81,6 +89,8 @@ Value *cell_to_value(Store *store, const Cell *cell, GError **error);
 
 /* Connects, and looks at nothing. */
 Store *store_connect(const StoreConfig *config, StoreMode mode, GError **error);
+/* A reader that works on a copy or a snapshot opens the database again if that has changed. */
+bool store_renew(Store *store, GError **error);
 bool location_check(const char *location, GError **error);
 /* Gives an empty database the format and the rows of `source`. */
 bool format_clone(Session *target, Session *source, const char *const *formats, GError **error);

@@ -49,6 +49,7 @@ typedef struct {
   char *name; /* for messages */
   Stats *stats;
   Waiter waiter;
+  bool is_snapshot; /* it does not see later commits, so the store must be opened again for them */
 } Session;
 
 typedef struct {
@@ -63,6 +64,9 @@ struct Driver {
   Session *(*connect)(const StoreConfig *config, StoreMode mode, GError **error);
   void (*disconnect)(Session *session);
   void (*rest)(Session *session); /* nullable */
+  /* Of a snapshot, or a database in an older format: whether it has been written since it was
+   * read. NULL if it cannot tell. */
+  bool (*has_changed)(Session *session);
   /* 0 for an empty database. Refuses one that is not ours or is newer, and leaves it as it is. */
   bool (*read_format)(Session *session, int64_t newest, int64_t *version, GError **error);
   /* Once the database has proved to be ours, or empty. NULL if there is nothing to do. */
@@ -70,6 +74,8 @@ struct Driver {
   bool (*write_format)(Session *session, int64_t version, GError **error);
   /* Runs statements of the schema. */
   bool (*define)(Session *session, const char *sql, GError **error);
+  /* After them, whichever format they made. NULL if there is nothing to do. */
+  bool (*adapt_indexes)(Session *session, GError **error);
 
   /* One writing transaction runs at a time, across all processes. A reading one is a snapshot. */
   bool (*begin)(Session *session, bool writes, GError **error);

@@ -21,6 +21,7 @@ static bool apply_formats(Session *session, const char *const *formats, int64_t 
   bool ok = session->driver->write_format(session, to, error) && views_drop(session, error);
   for (int64_t version = from; ok && version < to; version++)
     ok = session->driver->define(session, formats[version], error);
+  ok = ok && (!session->driver->adapt_indexes || session->driver->adapt_indexes(session, error));
   return ok && (to < newest_of(formats) || views_create(session, error));
 }
 
@@ -36,6 +37,14 @@ static bool migrate(Store *store, const char *const *formats, GError **error) {
          (!store->is_new || !store->codec.cipher ||
           sql_finish(store, sql_open(store, "UPDATE settings SET key_check = ?", "t", check.hex),
                      error));
+}
+
+static bool migrate_at_once(Store *store, const char *const *formats, GError **error) {
+  Session *session = store->session;
+  bool ok = session->driver->begin(session, true, error) &&
+            session->driver->end(session, migrate(store, formats, error), error);
+  session->stats->commits += ok;
+  return ok;
 }
 
 static bool check_empty(Session *session, GError **error) {
@@ -63,7 +72,9 @@ bool format_clone(Session *target, Session *source, const char *const *formats, 
   return ok;
 }
 
-static bool move_to_memory(Store *store, const char *const *formats, GError **error) {
+static bool move_to_memory(Store *store, const char *const *formats, int64_t version,
+                           GError **error) {
+  store->original_format = version;
   store->original = store->session;
   store->session = sqlite_in_memory(store->original);
   return format_clone(store->session, store->original, formats, error);
@@ -104,9 +115,8 @@ static bool format_open(Store *store, const char *const *formats, StoreMode mode
     return false;
   if (version == newest_of(formats))
     return true;
-  return (mode != STORE_READ || move_to_memory(store, formats, error)) &&
-         store_begin(store, true, error) &&
-         store_end(store, migrate(store, formats, error), error) &&
+  return (mode != STORE_READ || move_to_memory(store, formats, version, error)) &&
+         migrate_at_once(store, formats, error) &&
          (store->is_new || check_key(store, mode, error)) &&
          (mode != STORE_READ || adopt(store->session, mode, version, error));
 }

@@ -58,10 +58,10 @@ bool store_read_files(Store *store, int64_t input_id, const char *path, GHashTab
                                   : sql_open(store, FILES, "i", input_id);
   int result;
   while ((result = sql_step(store, cursor, error)) > 0) {
-    GBytes *content = blobs_column(store, cursor, 2, sql_column_text(cursor, 1), error);
+    GBytes *content = blobs_column(store, cursor, 2, sql_column_required_text(cursor, 1), error);
     if (!content)
       return false;
-    g_hash_table_insert(files, g_strdup(sql_column_text(cursor, 0)), content);
+    g_hash_table_insert(files, g_strdup(sql_column_required_text(cursor, 0)), content);
   }
   return result == 0;
 }

@@ -174,7 +174,10 @@ static bool read_row(Store *store, Cursor *cursor, const TableLayout *layout, An
     } else if (column->kind == COLUMN_STATUS) {
       if (!status_parse(cell.bytes, field))
         return sql_corrupt(store, "a row has no valid status", error);
-    } else if (!cell.is_null) {
+    } else if (cell.is_null) {
+      if (column->is_required)
+        return sql_corrupt(store, "a row lacks a column that every row has", error);
+    } else {
       Value **latest = column_in(above, column);
       Value *value = *(Value **)field = read_value(store, &cell, column->kind, *latest, error);
       if (!value)
@@ -221,8 +224,13 @@ static Cursor *open_query(Store *store, Query query, int64_t id, const Value *te
 
 bool store_each(Store *store, Query query, int64_t id, const Value *text, RowVisitor *visit,
                 void *data, GError **error) {
+  if (!store_renew(store, error))
+    return false;
   g_autoptr(Cursor) cursor = open_query(store, query, id, text);
-  return visit_rows(store, cursor, &(Visit){queries[query].table, visit, data}, error);
+  store->readings++;
+  bool ok = visit_rows(store, cursor, &(Visit){queries[query].table, visit, data}, error);
+  store->readings--;
+  return ok;
 }
 
 bool store_each_later(Store *store, Query query, int64_t id, RowVisitor *visit, void *data,

@@ -22,20 +22,23 @@ bool status_parse(const char *name, Status *status) {
   return false;
 }
 
-#define DEFINE(Row, field, kind, holds, is_apart)                                                  \
-  { #field, offsetof(Row, field), COLUMN_##kind, VALUE_##holds, is_apart }
-#define COLUMN(Row, field, kind) DEFINE(Row, field, kind, NULL, false)
-#define TEXT(Row, field) DEFINE(Row, field, TEXT, STRING, false)
-#define MAP(Row, field, kind) DEFINE(Row, field, kind, MAP, false)
-#define LIST(Row, field) DEFINE(Row, field, JSON, LIST, false)
-#define COUNTER(Row, field) DEFINE(Row, field, INTEGER, NULL, true)
+#define DEFINE(Row, field, its_kind, ...)                                                          \
+  { .name = #field, .offset = offsetof(Row, field), .kind = COLUMN_##its_kind, __VA_ARGS__ }
+#define COLUMN(Row, field, kind) DEFINE(Row, field, kind, .holds = VALUE_NULL)
+#define TEXT(Row, field) DEFINE(Row, field, TEXT, .holds = VALUE_STRING)
+#define REQUIRED_TEXT(Row, field)                                                                  \
+  DEFINE(Row, field, TEXT, .holds = VALUE_STRING, .is_required = true)
+#define MAP(Row, field, kind) DEFINE(Row, field, kind, .holds = VALUE_MAP)
+#define LIST(Row, field) DEFINE(Row, field, JSON, .holds = VALUE_LIST)
+#define IDS(Row, field) DEFINE(Row, field, JSON, .holds = VALUE_LIST, .holds_ids = true)
+#define COUNTER(Row, field) DEFINE(Row, field, INTEGER, .is_apart = true)
 
 static const Column stacks[] = {
     COLUMN(StackRow, id, INTEGER),
     COLUMN(StackRow, root_id, INTEGER),
     COLUMN(StackRow, owner_id, OPTIONAL),
-    TEXT(StackRow, name),
-    TEXT(StackRow, uuid),
+    REQUIRED_TEXT(StackRow, name),
+    REQUIRED_TEXT(StackRow, uuid),
     TEXT(StackRow, template_path),
     TEXT(StackRow, version),
     LIST(StackRow, plugins),
@@ -57,9 +60,9 @@ static const Column stacks[] = {
 static const Column resources[] = {
     COLUMN(ResourceRow, id, INTEGER),
     COLUMN(ResourceRow, stack_id, INTEGER),
-    TEXT(ResourceRow, name),
-    TEXT(ResourceRow, type),
-    TEXT(ResourceRow, implementation),
+    REQUIRED_TEXT(ResourceRow, name),
+    REQUIRED_TEXT(ResourceRow, type),
+    REQUIRED_TEXT(ResourceRow, implementation),
     TEXT(ResourceRow, plugin),
     COLUMN(ResourceRow, status, STATUS),
     TEXT(ResourceRow, status_reason),
@@ -72,12 +75,12 @@ static const Column resources[] = {
     MAP(ResourceRow, attributes, DATA),
     COLUMN(ResourceRow, state, PRIVATE),
     MAP(ResourceRow, metadata, JSON),
-    DEFINE(ResourceRow, metadata_override, JSON, MAP, true),
+    DEFINE(ResourceRow, metadata_override, JSON, .holds = VALUE_MAP, .is_apart = true),
     TEXT(ResourceRow, deletion_policy),
     MAP(ResourceRow, update_policy, JSON),
     MAP(ResourceRow, lifecycle, JSON),
-    LIST(ResourceRow, dependencies),
-    LIST(ResourceRow, former_dependencies),
+    IDS(ResourceRow, dependencies),
+    IDS(ResourceRow, former_dependencies),
     COLUMN(ResourceRow, created_at, INTEGER),
     COLUMN(ResourceRow, updated_at, OPTIONAL),
     COUNTER(ResourceRow, contended_until),
@@ -89,11 +92,11 @@ static const Column resources[] = {
 static const Column deployments[] = {
     COLUMN(DeploymentRow, id, INTEGER),
     COLUMN(DeploymentRow, stack_id, INTEGER),
-    TEXT(DeploymentRow, command),
+    REQUIRED_TEXT(DeploymentRow, command),
     COLUMN(DeploymentRow, status, STATUS),
     TEXT(DeploymentRow, status_reason),
     MAP(DeploymentRow, counts, JSON),
-    TEXT(DeploymentRow, holder),
+    REQUIRED_TEXT(DeploymentRow, holder),
     COLUMN(DeploymentRow, started_at, INTEGER),
     COLUMN(DeploymentRow, finished_at, OPTIONAL),
     COLUMN(DeploymentRow, origin_id, OPTIONAL),
@@ -106,7 +109,7 @@ static const Column events[] = {
     COLUMN(EventRow, deployment_id, INTEGER),
     COLUMN(EventRow, number, INTEGER),
     COLUMN(EventRow, time, INTEGER),
-    TEXT(EventRow, path),
+    REQUIRED_TEXT(EventRow, path),
     COLUMN(EventRow, status, STATUS),
     TEXT(EventRow, reason),
     TEXT(EventRow, build),

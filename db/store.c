@@ -1,4 +1,4 @@
-/* A store's connection, and its transactions. */
+/* A store's connection. */
 #include "db/connection.h"
 #include "db/postgresql/driver.h"
 #include "db/sqlite/sqlite.h"
@@ -16,6 +16,10 @@ Store *store_connect(const StoreConfig *config, StoreMode mode, GError **error) 
     return NULL;
   Store *store = g_new0(Store, 1);
   store->session = session;
+  store->config = *config;
+  store->config.location =
+      g_strdup(store_is_url(config->location) ? config->location : session->name);
+  store->config.formats = (const char *const *)g_strdupv((char **)config->formats);
   store->codec.cipher = config->cipher;
   store->scratch = g_string_new(NULL);
   blobs_attach(store);
@@ -36,6 +40,8 @@ void store_close(Store *store) {
     if (store->row_texts[i])
       g_string_free(store->row_texts[i], true);
   g_string_free(store->scratch, true);
+  g_free((char *)store->config.location);
+  g_strfreev((char **)store->config.formats);
   g_free(store);
 }
 
@@ -45,34 +51,4 @@ bool store_is_new(const Store *store) { return store->is_new; }
 void store_rest(Store *store) {
   if (store->session->driver->rest)
     store->session->driver->rest(store->session);
-}
-
-void store_set_fence(Store *store, StoreFence *fence, void *data) {
-  store->fence = fence;
-  store->fence_data = data;
-}
-
-bool store_begin(Store *store, bool writes, GError **error) {
-  store->is_writing = writes;
-  if (!store->session->driver->begin(store->session, writes, error))
-    return false;
-  return !writes || !store->fence || store->fence(store, store->fence_data, error) ||
-         store_end(store, false, error);
-}
-
-bool store_end(Store *store, bool ok, GError **error) {
-  ok = blobs_sweep(store, ok && store_catch_up(store, error), error);
-  sql_drop_deferred(store);
-  ok = store->session->driver->end(store->session, ok, error);
-  store->session->stats->commits += ok && store->is_writing;
-  return ok;
-}
-
-int64_t store_reserve_ids(Store *store, int64_t count, GError **error) {
-  int64_t next = 0;
-  Cursor *advance =
-      sql_open(store, "UPDATE settings SET next_id = next_id + ? RETURNING next_id", "i", count);
-  if (!sql_integer(store, advance, &next, error))
-    return 0;
-  return next > count ? next - count : sql_corrupt(store, "its settings are missing", error);
 }

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 typedef struct Store Store;
 
 typedef enum {
-  STORE_READ,   /* never writes; an older format is migrated in memory */
+  STORE_READ,   /* never writes; an older format is migrated in memory, anew when it changes */
   STORE_WRITE,  /* migrates */
   STORE_CREATE, /* also makes the tables, and the file with mode 0600 */
 } StoreMode;
@@ -121,7 +121,11 @@ bool store_prune_inputs(Store *store, int64_t root_id, GError **error);
 
 /* Sentences (char *), one for each thing that is wrong with the database. */
 GPtrArray *store_check(Store *store, GError **error);
-/* To a new SQLite file, even while stacks are being changed. */
+/* Before writing any file that the user names. Refuses a `path` that leads to the database at
+ * `location` or to another SQLite file, to a side file of either, or to `key_file` (nullable). */
+bool store_check_output(const char *location, const char *key_file, const char *path,
+                        GError **error);
+/* To a new SQLite file, which appears whole or not at all, even while stacks are being changed. */
 bool store_backup(Store *store, const char *path, GError **error);
 /* To a location of either kind that has no hearth database yet. Refuses while a stack is being
  * changed. */

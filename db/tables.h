@@ -18,8 +18,10 @@ typedef struct {
   const char *name;
   size_t offset;
   ColumnKind kind;
-  ValueKind holds; /* of a value; VALUE_NULL for any */
-  bool is_apart;   /* has a statement of its own, so that writing the row cannot undo it */
+  ValueKind holds;  /* of a value; VALUE_NULL for any */
+  bool is_apart;    /* has a statement of its own, so that writing the row cannot undo it */
+  bool is_required; /* NOT NULL in the schema, which only damage gets around */
+  bool holds_ids;   /* a list of integers */
 } Column;
 
 typedef struct {
@@ -36,6 +38,9 @@ static inline void *column_in(const void *row, const Column *column) {
 
 /* With --target, a map that depends on a resource that was left out is stored as unknown. */
 static inline bool column_may_hold(const Column *column, const Value *value) {
+  for (size_t i = 0; column->holds_ids && i < value_count(value); i++)
+    if (value_item(value, i)->kind != VALUE_INTEGER)
+      return false;
   return !column->holds || value->kind == column->holds ||
          (value->kind == VALUE_UNKNOWN && column->holds == VALUE_MAP);
 }

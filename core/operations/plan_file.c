@@ -1,5 +1,6 @@
 #include "core/operations/plan_file.h"
 
+#include "base/draft.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "db/codec.h"
@@ -46,7 +47,8 @@ bool plan_file_write(Engine *engine, const char *path, const Request *request,
   codec_encode(&(Codec){0}, text, document);
   codec_seal(&(Codec){.cipher = engine->cipher}, text, 0);
   g_string_append_c(text, '\n');
-  return file_write_private(path, text->str, text->len, error);
+  return store_check_output(engine->config.database, engine->config.key_file, path, error) &&
+         file_replace_private(path, text->str, text->len, error);
 }
 
 static bool are_strings(const Value *container) {

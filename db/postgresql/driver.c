@@ -159,8 +159,10 @@ static void close_session(Session *session) {
 
 static Session *open_session(const StoreConfig *config, StoreMode mode, GError **error) {
   Postgresql *server = g_new0(Postgresql, 1);
-  server->base = (Session){&postgresql_driver, store_describe(config->location), config->stats,
-                           waiter_of(config)};
+  server->base = (Session){.driver = &postgresql_driver,
+                           .name = store_describe(config->location),
+                           .stats = config->stats,
+                           .waiter = waiter_of(config)};
   server->url = g_strdup(config->location);
   server->is_read_only = mode == STORE_READ;
   server->locks = g_ptr_array_new();

@@ -19,7 +19,9 @@ static Sqlite *sqlite_new(char *name, Stats *stats, Waiter waiter) {
   static GOnce configured = G_ONCE_INIT;
   g_once(&configured, configure_sqlite, NULL);
   Sqlite *sqlite = g_new0(Sqlite, 1);
-  sqlite->base = (Session){&sqlite_driver, name, stats, waiter};
+  sqlite->base =
+      (Session){.driver = &sqlite_driver, .name = name, .stats = stats, .waiter = waiter};
+  sqlite_locks_init(&sqlite->base);
   sqlite->cursors = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   return sqlite;
 }
@@ -28,7 +30,10 @@ static void close_session(Session *session) {
   Sqlite *sqlite = sqlite_of(session);
   for (sqlite3_stmt *left; sqlite->db && (left = sqlite3_next_stmt(sqlite->db, NULL));)
     sqlite3_finalize(left);
+  sqlite_check_files(session, NULL); /* for the log's sake */
   sqlite3_close(sqlite->db);
+  sqlite_locks_clear(session);
+  g_free(sqlite->path);
   g_hash_table_unref(sqlite->cursors);
   g_free(session->name);
   g_free(sqlite);
@@ -38,7 +43,8 @@ static Session *open_session(const StoreConfig *config, StoreMode mode, GError *
   /* An absolute name is never a URI, nor ":memory:". */
   Sqlite *sqlite =
       sqlite_new(g_canonicalize_filename(config->location, NULL), config->stats, waiter_of(config));
-  if (sqlite_open_file(&sqlite->base, mode, error))
+  sqlite->mode = mode;
+  if (sqlite_open_file(&sqlite->base, error))
     return &sqlite->base;
   close_session(&sqlite->base);
   return NULL;
@@ -52,14 +58,22 @@ Session *sqlite_in_memory(const Session *other) {
 }
 
 static bool begin(Session *session, bool writes, GError **error) {
-  return sqlite_script(session, writes ? "BEGIN IMMEDIATE" : "BEGIN", error);
+  if (!writes)
+    return sqlite_check_before_reading(session, error) && sqlite_script(session, "BEGIN", error);
+  if (!sqlite_check_before_writing(session, error) || !sqlite_renew_locks(session, error) ||
+      !sqlite_script(session, "BEGIN IMMEDIATE", error))
+    return false;
+  sqlite_note_log(session);
+  return true;
 }
 
 static bool end(Session *session, bool commits, GError **error) {
+  sqlite3 *db = sqlite_of(session)->db;
+  bool writes = sqlite3_txn_state(db, NULL) == SQLITE_TXN_WRITE;
   bool ok = commits && sqlite_script(session, "COMMIT", error);
-  if (!sqlite3_get_autocommit(sqlite_of(session)->db))
+  if (!sqlite3_get_autocommit(db))
     sqlite_script(session, "ROLLBACK", NULL);
-  return ok;
+  return ok && (!writes || sqlite_check_files(session, error));
 }
 
 static Cursor *open_cursor(Session *session, const char *sql) {
@@ -91,15 +105,25 @@ static void bind(Cursor *cursor, int index, const Cell *cell) {
 }
 
 static int step(Cursor *cursor, GError **error) {
+  Session *session = cursor->session;
+  sqlite3 *db = sqlite_of(session)->db;
   sqlite3_stmt *statement = statement_of(cursor);
-  int result = statement ? sqlite3_step(statement) : SQLITE_ERROR;
-  if (result == SQLITE_ROW)
-    return 1;
-  if (result != SQLITE_DONE)
-    return sqlite_fail(cursor->session, error) - 1;
-  if (!sqlite3_stmt_readonly(statement))
-    cursor->session->stats->rows_written += sqlite3_changes(sqlite_of(cursor->session)->db);
-  return 0;
+  if (!statement)
+    return sqlite_fail(session, error) - 1;
+  bool is_alone = sqlite3_get_autocommit(db); /* and so a transaction of its own */
+  if (is_alone && !sqlite3_stmt_busy(statement) &&
+      !(sqlite3_stmt_readonly(statement) ? sqlite_check_before_reading
+                                         : sqlite_check_before_writing)(session, error))
+    return -1;
+  int result = sqlite3_step(statement);
+  if (result != SQLITE_ROW && result != SQLITE_DONE)
+    return sqlite_fail(session, error) - 1;
+  if (!sqlite_check_snapshot(session, error))
+    return -1;
+  if (result == SQLITE_ROW || sqlite3_stmt_readonly(statement))
+    return result == SQLITE_ROW;
+  session->stats->rows_written += sqlite3_changes(db);
+  return !is_alone || sqlite_check_files(session, error) ? 0 : -1;
 }
 
 static bool run(Cursor *cursor, GError **error) {
@@ -134,6 +158,7 @@ const Driver sqlite_driver = {
                "WHERE t.type = 'table' ORDER BY t.name, c.cid",
     .connect = open_session,
     .disconnect = close_session,
+    .has_changed = sqlite_has_changed,
     .read_format = sqlite_read_format,
     .adopt = sqlite_adopt,
     .write_format = sqlite_write_format,

@@ -21,12 +21,14 @@ int sqlite_wait(void *session, int tries) {
 }
 
 bool sqlite_fail(Session *session, GError **error) {
+  sqlite3 *db = sqlite_of(session)->db;
+  int code = sqlite_of(session)->failure_code = sqlite3_errcode(db);
   if (sqlite_of(session)->has_given_up) {
     sqlite_of(session)->has_given_up = false;
     return session_gave_up(session, error);
   }
-  sqlite3 *db = sqlite_of(session)->db;
-  int code = sqlite3_errcode(db);
+  if (!sqlite_check_snapshot(session, error))
+    return false;
   int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(db) : 0;
   if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB)
     return session_corrupt(session, sqlite3_errmsg(db), error);

@@ -229,6 +229,8 @@ void generate_row(const TableLayout &layout, AnyRow *row, int64_t id, Generator 
                                        static_cast<Phase>(random.below(PHASE_FAILED + 1))};
     else if (column->kind < COLUMN_TEXT)
       *static_cast<int64_t *>(field) = id;
+    else if (column->holds_ids)
+      value_replace(static_cast<Value **>(field), yaml("[" + std::to_string(id) + ", -1]").ref());
     else if (column->kind == COLUMN_TEXT)
       value_replace(static_cast<Value **>(field), random.text());
     else

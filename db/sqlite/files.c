@@ -1,0 +1,94 @@
+/* Noticing that the database's files were deleted, renamed or replaced while it is open. SQLite
+ * would go on committing to its descriptors, where no later run would find the work. */
+#include "db/sqlite/sqlite.h"
+
+#include "base/error.h"
+
+enum { READERS_CHECK_MICROSECONDS = 100000 };
+
+struct stat sqlite_stat(const char *path, const char *suffix) {
+  g_autofree char *name = g_strconcat(path, suffix, NULL);
+  struct stat status;
+  return stat(name, &status) == 0 ? status : (struct stat){0};
+}
+
+bool sqlite_has_log(const char *path) {
+  return sqlite_stat(path, "-wal").st_size || sqlite_stat(path, "-journal").st_size;
+}
+
+void sqlite_note_log(Session *session) {
+  Sqlite *sqlite = sqlite_of(session);
+  sqlite3_file *log = NULL;
+  if (!sqlite->path || sqlite->wal.st_ino)
+    return;
+  sqlite3_file_control(sqlite->db, "main", SQLITE_FCNTL_JOURNAL_POINTER, &log);
+  if (!log || !log->pMethods)
+    return;
+  sqlite->wal = sqlite_stat(sqlite->path, "-wal");
+  sqlite->shm = sqlite_stat(sqlite->path, "-shm");
+}
+
+static bool is_in_place(const struct stat *opened, const char *path, const char *suffix) {
+  struct stat now = sqlite_stat(path, suffix);
+  return !opened->st_ino || is_same_file(opened, &now);
+}
+
+/* Another process has made the log or its index anew, and may have written. Our idea of the log
+ * is then wrong, and writing by it could corrupt the database. */
+static bool is_overtaken(const Sqlite *sqlite) {
+  if (!sqlite->wal.st_ino)
+    return false;
+  struct stat wal = sqlite_stat(sqlite->path, "-wal");
+  struct stat shm = sqlite_stat(sqlite->path, "-shm");
+  return wal.st_size &&
+         (!is_same_file(&wal, &sqlite->wal) || (shm.st_ino && !is_same_file(&shm, &sqlite->shm)));
+}
+
+/* Moves the log's commits into the file that we have open, and empties the log. A renamed database
+ * is then whole, a deleted log has cost nothing, and no file that took the database's place has
+ * our log replayed into it. */
+static void rescue_log(const Sqlite *sqlite) {
+  if (is_overtaken(sqlite))
+    sqlite3_db_config(sqlite->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, NULL);
+  else
+    sqlite3_wal_checkpoint_v2(sqlite->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
+}
+
+bool sqlite_check_files(Session *session, GError **error) {
+  Sqlite *sqlite = sqlite_of(session);
+  if (!sqlite->path || !sqlite->is_ours || session->is_snapshot)
+    return true;
+  const char *lost = !is_in_place(&sqlite->file, session->name, "")     ? "the file"
+                     : !is_in_place(&sqlite->wal, sqlite->path, "-wal") ? "its -wal file"
+                     : !is_in_place(&sqlite->shm, sqlite->path, "-shm") ? "its -shm file"
+                                                                        : NULL;
+  sqlite->files_checked_at = lost ? 0 : g_get_monotonic_time();
+  if (!lost)
+    return true;
+  rescue_log(sqlite);
+  sqlite->has_given_up = false;
+  return fail(error, ERROR_DATABASE, "%s: %s was deleted, renamed or replaced while in use",
+              session->name, lost);
+}
+
+bool sqlite_check_before_reading(Session *session, GError **error) {
+  return g_get_monotonic_time() - sqlite_of(session)->files_checked_at <
+             READERS_CHECK_MICROSECONDS ||
+         sqlite_check_files(session, error);
+}
+
+/* Otherwise the check comes after the commit, so that a renamed file gets the latest results. */
+bool sqlite_check_before_writing(Session *session, GError **error) {
+  return !is_overtaken(sqlite_of(session)) || sqlite_check_files(session, error);
+}
+
+bool sqlite_check_snapshot(Session *session, GError **error) {
+  if (!session->is_snapshot)
+    return true;
+  const struct stat *then = &sqlite_of(session)->file;
+  struct stat now = sqlite_stat(session->name, "");
+  return (is_same_file(&now, then) && now.st_size == then->st_size &&
+          now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
+          now.st_mtim.tv_nsec == then->st_mtim.tv_nsec) ||
+         fail(error, ERROR_BUSY, "%s changed while it was being read; try again", session->name);
+}
