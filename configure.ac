@@ -40,7 +40,7 @@ AC_DEFUN([HEARTH_PART], [
 m4_define([grpc_modules], [libnghttp2 gio-2.0 gio-unix-2.0])
 HEARTH_PART([api], [API], [the HTTP API], [libmicrohttpd])
 HEARTH_PART([openstack], [OPENSTACK], [the OpenStack types], [libcurl])
-HEARTH_PART([postgresql], [POSTGRESQL], [the PostgreSQL store], [libpq])
+HEARTH_PART([postgresql], [POSTGRESQL], [the PostgreSQL store], [libpq >= 14])
 HEARTH_PART([temporal], [TEMPORAL], [workers on Temporal], [grpc_modules])
 HEARTH_PART([terraform], [TERRAFORM], [Terraform providers], [grpc_modules msgpack])
 AC_SUBST([PART_CPPFLAGS])

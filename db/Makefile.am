@@ -54,6 +54,7 @@ postgresql_sources = \
 	%D%/postgresql/lock.c \
 	%D%/postgresql/lock.h \
 	%D%/postgresql/pipeline.c \
+	%D%/postgresql/pooler.c \
 	%D%/postgresql/postgresql.h \
 	%D%/postgresql/relock.c \
 	%D%/postgresql/transaction.c \

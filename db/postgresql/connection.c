@@ -34,22 +34,36 @@ static bool check_server(const Postgresql *server, GError **error) {
               server->base.name, encoding);
 }
 
-static PGconn *open_connection(const Postgresql *server) {
-  const char *timeout = g_getenv("PGCONNECT_TIMEOUT");
-  const char *settings[][2] = {{"fallback_application_name", "hearth"},
-                               {"connect_timeout", timeout ? timeout : "20"},
-                               {"keepalives_idle", "15"},
-                               {"keepalives_interval", "5"},
-                               {"tcp_user_timeout", "30000"},
-                               {"dbname", server->url}, /* which overrides those above */
-                               {"client_encoding", "UTF8"}};
-  const char *keys[G_N_ELEMENTS(settings) + 1] = {0};
-  const char *values[G_N_ELEMENTS(keys)] = {0};
-  for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
-    keys[i] = settings[i][0];
-    values[i] = settings[i][1];
+enum { MOST_SETTINGS = 10 };
+
+typedef struct {
+  const char *keys[MOST_SETTINGS + 1], *values[MOST_SETTINGS + 1];
+} Settings;
+
+static const char *variable_or(const char *name, const char *otherwise) {
+  const char *value = g_getenv(name);
+  return value ? value : otherwise;
+}
+
+/* A URL may name several hosts, of which libpq by itself takes the first that answers. */
+static Settings settings_for(const Postgresql *server, bool wants_primary) {
+  const char *pairs[][2] = {
+      {"fallback_application_name", "hearth"},
+      {"connect_timeout", variable_or("PGCONNECT_TIMEOUT", "20")},
+      {"keepalives_idle", "15"},
+      {"keepalives_interval", "5"},
+      {"tcp_user_timeout", "30000"},
+      {"target_session_attrs", variable_or("PGTARGETSESSIONATTRS", wants_primary ? "primary" : "")},
+      {"dbname", server->url}, /* which overrides those above; an empty value overrides nothing */
+      {"client_encoding", "UTF8"},
+      {"target_session_attrs", server->is_read_only ? "" : "read-write"}};
+  G_STATIC_ASSERT(G_N_ELEMENTS(pairs) <= MOST_SETTINGS);
+  Settings settings = {0};
+  for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+    settings.keys[i] = pairs[i][0];
+    settings.values[i] = pairs[i][1];
   }
-  return wait_for_connection(keys, values, &server->base.waiter);
+  return settings;
 }
 
 static bool configure(Postgresql *server, const char *sql, GError **error) {
@@ -57,10 +71,11 @@ static bool configure(Postgresql *server, const char *sql, GError **error) {
   return postgresql_report(server, error);
 }
 
-static bool dial(Postgresql *server, GError **error) {
+/* Makes a connection, and learns what is at its other end. */
+static bool reach(Postgresql *server, bool wants_primary, GError **error) {
+  Settings settings = settings_for(server, wants_primary);
   PQfinish(server->connection);
-  g_hash_table_remove_all(server->statements);
-  server->connection = open_connection(server);
+  server->connection = wait_for_connection(settings.keys, settings.values, &server->base.waiter);
   if (!server->connection && !postgresql_give_up(server))
     return postgresql_report(server, error);
   if (postgresql_is_lost(server)) {
@@ -68,10 +83,30 @@ static bool dial(Postgresql *server, GError **error) {
     return fail(error, ERROR_DATABASE, "cannot connect to %s: %s", server->base.name, cause);
   }
   PQsetNoticeProcessor(server->connection, ignore_notice, NULL);
-  bool ok = check_server(server, error) && configure(server, session_settings, error) &&
-            (!server->is_read_only ||
-             configure(server, "SET default_transaction_read_only = on", error)) &&
-            locks_regain(server, error);
+  g_autoptr(PGresult) facts =
+      pipeline_execute(server, "SELECT pg_backend_pid(), pg_is_in_recovery()", NULL);
+  if (!postgresql_report(server, error))
+    return false;
+  server->backend_pid = (int)g_ascii_strtoll(PQgetvalue(facts, 0, 0), NULL, 10);
+  server->has_had_primary |= *PQgetvalue(facts, 0, 1) == 'f';
+  /* A pooler greets its clients with a process id of its own making. */
+  return server->backend_pid == PQbackendPID(server->connection) ||
+         pooler_check(server, settings.keys, settings.values, error);
+}
+
+/* A standby lags and knows no locks, so a reader takes one only if it has never seen a primary. */
+static bool reach_best(Postgresql *server, GError **error) {
+  if (!reach(server, server->has_had_primary, error))
+    return false;
+  if (server->has_had_primary || reach(server, true, NULL))
+    return true;
+  return server->has_given_up ? session_gave_up(&server->base, error) : reach(server, false, error);
+}
+
+static bool dial(Postgresql *server, GError **error) {
+  g_hash_table_remove_all(server->statements);
+  bool ok = reach_best(server, error) && check_server(server, error) &&
+            configure(server, session_settings, error) && locks_regain(server, error);
   if (!ok) /* nothing may run on a connection that lacks its locks */
     g_clear_pointer(&server->connection, PQfinish);
   return ok;

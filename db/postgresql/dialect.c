@@ -19,9 +19,17 @@ char *dialect_of_schema(const char *sql) {
   return g_string_free(out, false);
 }
 
+/* Lets a search by a name or a path use its index; see postgresql_adapt_indexes(). */
+static char *compare_hashes_too(const char *sql) {
+  g_autoptr(GRegex) search =
+      g_regex_new("\\b(?:stack|owner)_id = \\$\\d+ AND (name|path) = (\\$\\d+)", 0, 0, NULL);
+  return g_regex_replace(search, sql, -1, 0,
+                         "\\0 AND hashtextextended(\\1, 0) = hashtextextended(\\2, 0)", 0, NULL);
+}
+
 char *dialect_of_statement(const char *sql) {
   static const char hint[] = " INDEXED BY ";
-  GString *out = g_string_new(NULL);
+  g_autoptr(GString) out = g_string_new(NULL);
   bool is_quoted = false;
   int highest = 0;
   while (*sql) {
@@ -38,7 +46,7 @@ char *dialect_of_statement(const char *sql) {
       g_string_append_c(out, *sql++);
     }
   }
-  return g_string_free(out, false);
+  return compare_hashes_too(out->str);
 }
 
 static bool has_mark(const char *text, size_t length, const char *mark) {

@@ -198,6 +198,7 @@ const Driver postgresql_driver = {
     .read_format = postgresql_read_format,
     .write_format = postgresql_write_format,
     .define = define,
+    .adapt_indexes = postgresql_adapt_indexes,
     .begin = postgresql_begin,
     .end = postgresql_end,
     .open = open_cursor,

@@ -30,6 +30,19 @@ bool postgresql_read_format(Session *session, int64_t newest, int64_t *version, 
                   : session_corrupt(session, "its format is not recorded", error);
 }
 
+/* An entry of a B-tree holds at most 2,704 bytes, and names and paths may be longer. So these
+ * indexes hold a hash of the text, which dialect.c makes queries compare too. */
+bool postgresql_adapt_indexes(Session *session, GError **error) {
+  return postgresql_script(
+      postgresql_of(session),
+      "DROP INDEX resources_by_name;"
+      "CREATE INDEX resources_by_name ON resources (stack_id, hashtextextended(name, 0));"
+      "ALTER TABLE blob_uses DROP CONSTRAINT IF EXISTS blob_uses_pkey, REPLICA IDENTITY FULL;"
+      "CREATE UNIQUE INDEX IF NOT EXISTS uses_by_owner"
+      "  ON blob_uses (owner_id, hashtextextended(path, 0), digest)",
+      error);
+}
+
 /* CREATE SCHEMA IF NOT EXISTS would need the right to create one, even where it does exist. */
 bool postgresql_write_format(Session *session, int64_t version, GError **error) {
   Postgresql *server = postgresql_of(session);

@@ -18,6 +18,8 @@ typedef struct {
   PGconn *connection;
   char *url;
   bool is_read_only, is_in_transaction;
+  bool has_had_primary; /* so a reader no longer settles for a standby */
+  int backend_pid;
   gint64 patience;        /* how long a lost connection is tried for */
   gint64 lost_at;         /* 0 while there is one */
   GError *failure;        /* outside a transaction, only until it has been reported */
@@ -55,6 +57,15 @@ bool postgresql_recover(Postgresql *server);
 PGresult *postgresql_ask(Postgresql *server, const char *sql, const char *const *arguments,
                          GError **error);
 bool postgresql_script(Postgresql *server, const char *sql, GError **error);
+
+/* pooler.c */
+
+/* For a connection that goes through a pooler: refuses one that shares sessions between clients.
+ * `keys` and `values` make another connection like it. Changes nothing in any session. */
+bool pooler_check(Postgresql *server, const char *const *keys, const char *const *values,
+                  GError **error);
+/* Gives false. */
+bool pooler_refuse(const Postgresql *server, GError **error);
 
 /* pipeline.c */
 
@@ -95,6 +106,7 @@ Cell dialect_read_text(const char *text, size_t length, GPtrArray *keep);
 /* format.c */
 
 bool postgresql_read_format(Session *session, int64_t newest, int64_t *version, GError **error);
+bool postgresql_adapt_indexes(Session *session, GError **error);
 bool postgresql_write_format(Session *session, int64_t version, GError **error);
 
 /* lock.c */

@@ -7,13 +7,22 @@ static const char begin_writing[] =
     "BEGIN ISOLATION LEVEL READ COMMITTED;"
     "SELECT set_config('idle_in_transaction_session_timeout', '10s', true)"
     "  WHERE current_setting('idle_in_transaction_session_timeout') = '0';"
-    "SELECT pg_advisory_xact_lock(1213355080)";
+    "SELECT pg_backend_pid(), pg_advisory_xact_lock(1213355080)";
 static const char begin_reading[] = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY";
 
+/* A busy pooler can pass the check that is made on connecting. */
+static bool begin_to_write(Postgresql *server, GError **error) {
+  g_autoptr(PGresult) result = postgresql_ask(server, begin_writing, NULL, error);
+  if (result && g_ascii_strtoll(PQgetvalue(result, 0, 0), NULL, 10) != server->backend_pid)
+    return pooler_refuse(server, error);
+  return result && locks_check(server, error);
+}
+
+/* A reader's transactions are all read-only, so the server refuses any write in them. */
 bool postgresql_begin(Session *session, bool writes, GError **error) {
   Postgresql *server = postgresql_of(session);
-  bool ok = postgresql_script(server, writes ? begin_writing : begin_reading, error) &&
-            (!writes || locks_check(server, error));
+  bool ok = writes && !server->is_read_only ? begin_to_write(server, error)
+                                            : postgresql_script(server, begin_reading, error);
   server->is_in_transaction = true;
   return ok || postgresql_end(session, false, NULL);
 }
