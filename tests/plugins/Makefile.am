@@ -8,8 +8,11 @@ check_DATA += %D%/pinned.so
 check_DATA += %D%/serial.so
 check_DATA += %D%/service.so
 check_DATA += %D%/versioned.so
+check_DATA += %D%/vfs/faults.so
 check_DATA += %D%/world.so
 
 %D%/frozen/frozen.so: $(srcdir)/%D%/frozen/plugin.h
+%D%/vfs/faults.so: GLIB_LIBS += $(SQLITE_LIBS)
 
 EXTRA_DIST += $(srcdir)/%D%/*.[ch] $(srcdir)/%D%/frozen/*.[ch]
+EXTRA_DIST += $(srcdir)/%D%/vfs/*.c
