@@ -84,7 +84,9 @@ bool store_copy(Store *store, const char *location, GError **error) {
   struct stat status = sqlite_stat(location, "");
   if (!status.st_ino)
     return write_new_file(store, location, false, error);
-  /* A side file may be empty. What has content is judged as it is opened. */
-  return (status.st_size || store_check_output(store->config.location, NULL, location, error)) &&
+  /* Another file with content is judged as it is opened. A side file may be empty. */
+  struct stat source = sqlite_stat(store->config.location, "");
+  bool is_other = status.st_size && !is_same_file(&status, &source);
+  return (is_other || store_check_output(store->config.location, NULL, location, error)) &&
          clone_to(store, location, error);
 }

@@ -1,8 +1,11 @@
-/* Noticing that the database's files were deleted, renamed or replaced while it is open. SQLite
- * would go on committing to its descriptors, where no later run would find the work. */
+/* Noticing that the database's files were deleted, renamed, replaced or overwritten while it is
+ * open. SQLite would go on committing to its descriptors, where no later run would find the work.
+ */
 #include "db/sqlite/sqlite.h"
 
 #include "base/error.h"
+
+#include <string.h>
 
 enum { READERS_CHECK_MICROSECONDS = 100000 };
 
@@ -16,6 +19,59 @@ bool sqlite_has_log(const char *path) {
   return sqlite_stat(path, "-wal").st_size || sqlite_stat(path, "-journal").st_size;
 }
 
+sqlite3_file *sqlite_main_file(Session *session) {
+  sqlite3_file *file = NULL;
+  sqlite3_file_control(sqlite_of(session)->db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
+  return file;
+}
+
+static bool is_unwritten(const struct stat *then, const struct stat *now) {
+  return now->st_size == then->st_size && now->st_mtim.tv_sec == then->st_mtim.tv_sec &&
+         now->st_mtim.tv_nsec == then->st_mtim.tv_nsec;
+}
+
+/* The layout is that of "WAL-mode File Format" in SQLite's documentation. */
+static bool read_checkpoints(Session *session, Checkpoints *out) {
+  enum { REGION_BYTES = 32768, SALTS = 32 / 4, BACKFILLED = 96 / 4, ATTEMPTED = 128 / 4 };
+  sqlite3_file *file = sqlite_main_file(session);
+  volatile void *region = NULL;
+  if (file->pMethods->xShmMap(file, 0, REGION_BYTES, false, &region) != SQLITE_OK || !region)
+    return false;
+  const volatile uint32_t *words = region;
+  *out = (Checkpoints){{words[SALTS], words[SALTS + 1]}, words[ATTEMPTED], words[BACKFILLED]};
+  return true;
+}
+
+/* In WAL mode only a checkpoint writes the main file. So if that has changed between two looks,
+ * and no checkpoint has run, something like `cp` has written it. */
+static bool is_overwritten(Session *session) {
+  Sqlite *sqlite = sqlite_of(session);
+  Checkpoints before;
+  Checkpoints after;
+  if (sqlite->mode == STORE_READ || !sqlite->wal.st_ino || !read_checkpoints(session, &before))
+    return false;
+  struct stat now = sqlite_stat(session->name, "");
+  if (!read_checkpoints(session, &after) || !is_same_file(&now, &sqlite->file))
+    return false;
+  if (sqlite->content.st_ino && !is_unwritten(&sqlite->content, &now) &&
+      after.begun == after.finished && !memcmp(&after, &sqlite->checkpoints, sizeof after))
+    return true;
+  sqlite->checkpoints = before;
+  sqlite->content = now;
+  return false;
+}
+
+/* The log is left alone, since nobody knows whether it still fits the file. */
+static bool check_content(Session *session, GError **error) {
+  if (!is_overwritten(session))
+    return true;
+  sqlite3_db_config(sqlite_of(session)->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, NULL);
+  return fail(error, ERROR_DATABASE,
+              "%s was written by another program while in use; if that put another database in "
+              "its place, remove its -wal and -shm files before anything opens it",
+              session->name);
+}
+
 void sqlite_note_log(Session *session) {
   Sqlite *sqlite = sqlite_of(session);
   sqlite3_file *log = NULL;
@@ -26,6 +82,7 @@ void sqlite_note_log(Session *session) {
     return;
   sqlite->wal = sqlite_stat(sqlite->path, "-wal");
   sqlite->shm = sqlite_stat(sqlite->path, "-shm");
+  is_overwritten(session); /* the first look */
 }
 
 static bool is_in_place(const struct stat *opened, const char *path, const char *suffix) {
@@ -64,7 +121,7 @@ bool sqlite_check_files(Session *session, GError **error) {
                                                                         : NULL;
   sqlite->files_checked_at = lost ? 0 : g_get_monotonic_time();
   if (!lost)
-    return true;
+    return check_content(session, error);
   rescue_log(sqlite);
   sqlite->has_given_up = false;
   return fail(error, ERROR_DATABASE, "%s: %s was deleted, renamed or replaced while in use",
@@ -79,7 +136,8 @@ bool sqlite_check_before_reading(Session *session, GError **error) {
 
 /* Otherwise the check comes after the commit, so that a renamed file gets the latest results. */
 bool sqlite_check_before_writing(Session *session, GError **error) {
-  return !is_overtaken(sqlite_of(session)) || sqlite_check_files(session, error);
+  return is_overtaken(sqlite_of(session)) ? sqlite_check_files(session, error)
+                                          : check_content(session, error);
 }
 
 bool sqlite_check_snapshot(Session *session, GError **error) {
@@ -87,8 +145,6 @@ bool sqlite_check_snapshot(Session *session, GError **error) {
     return true;
   const struct stat *then = &sqlite_of(session)->file;
   struct stat now = sqlite_stat(session->name, "");
-  return (is_same_file(&now, then) && now.st_size == then->st_size &&
-          now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
-          now.st_mtim.tv_nsec == then->st_mtim.tv_nsec) ||
+  return (is_same_file(&now, then) && is_unwritten(then, &now)) ||
          fail(error, ERROR_BUSY, "%s changed while it was being read; try again", session->name);
 }

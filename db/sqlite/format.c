@@ -103,10 +103,7 @@ bool sqlite_adopt(Session *session, StoreMode mode, int64_t version, GError **er
 }
 
 void sqlite_begin_draft(Session *session) { sqlite_of(session)->is_draft = true; }
-
-bool sqlite_end_draft(Session *session, GError **error) {
-  return sqlite_script(session, "PRAGMA journal_mode = DELETE", error) && use_wal(session, error);
-}
+bool sqlite_end_draft(Session *session, GError **error) { return use_wal(session, error); }
 
 bool sqlite_write_format(Session *session, int64_t version, GError **error) {
   g_autofree char *stamp = g_strdup_printf(

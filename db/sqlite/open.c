@@ -41,14 +41,8 @@ static bool connect_read_only(Sqlite *sqlite, const char *parameter, GError **er
   return connect_to(sqlite, uri, SQLITE_OPEN_READONLY | SQLITE_OPEN_URI, error);
 }
 
-static sqlite3_file *main_file(Session *session) {
-  sqlite3_file *file = NULL;
-  sqlite3_file_control(sqlite_of(session)->db, "main", SQLITE_FCNTL_FILE_POINTER, &file);
-  return file;
-}
-
 bool sqlite_read_header(Session *session, uint8_t *header, int size) {
-  sqlite3_file *file = main_file(session);
+  sqlite3_file *file = sqlite_main_file(session);
   return file->pMethods->xRead(file, header, size, 0) == SQLITE_OK;
 }
 
@@ -60,7 +54,7 @@ static bool hold_file(Session *session, GError **error) {
   uint8_t header[WRITE_VERSION + 1];
   if (!sqlite_read_header(session, header, sizeof header) || header[WRITE_VERSION] != WAL_MODE)
     return true;
-  sqlite3_file *file = main_file(session);
+  sqlite3_file *file = sqlite_main_file(session);
   int result;
   int tries = 0;
   do

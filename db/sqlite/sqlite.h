@@ -20,6 +20,12 @@ bool sqlite_has_log(const char *path);
 
 /* The rest is for the driver's own files. */
 
+/* From the log's index: which log it is, and how many of its frames checkpoints have begun and
+ * finished copying into the main file. */
+typedef struct {
+  uint32_t salts[2], begun, finished;
+} Checkpoints;
+
 typedef struct {
   Session base;
   char *path; /* with links resolved; the side files are named after it. NULL in memory */
@@ -35,6 +41,8 @@ typedef struct {
 
   struct stat file, wal, shm; /* as they were when opened; zero until then */
   gint64 files_checked_at;
+  Checkpoints checkpoints; /* at the latest check, and the main file just after that */
+  struct stat content;
 
   int locking_fd, probing_fd; /* on the database's file; -1 until needed */
   GPtrArray *locks;
@@ -75,9 +83,10 @@ struct stat sqlite_stat(const char *path, const char *suffix);
 static inline bool is_same_file(const struct stat *a, const struct stat *b) {
   return a->st_ino == b->st_ino && a->st_dev == b->st_dev;
 }
+sqlite3_file *sqlite_main_file(Session *session);
 /* Remembers the log's files, once SQLite has opened them. */
 void sqlite_note_log(Session *session);
-/* Fails if the database or its log is no longer at its name. */
+/* Fails if the database or its log is no longer at its name, or was overwritten. */
 bool sqlite_check_files(Session *session, GError **error);
 bool sqlite_check_before_reading(Session *session, GError **error);
 bool sqlite_check_before_writing(Session *session, GError **error);
