@@ -36,7 +36,7 @@ COMMANDS = [
 ]
 # As SQL. Any of them can be in any column after damage to a row's header, or to its text.
 NONSENSE = ["NULL", "0", "1", "-1", "9223372036854775807", "''", "'x'", "x'ff'", "'[]'", "'{}'"]
-NONSENSE += ["'[[], \"x\", null]'", "'{\"x\": [1], \"changed\": 1}'", "id"]
+NONSENSE += ["'[[], \"x\", null]'", '\'{"x": [1], "changed": 1}\'', "id"]
 
 
 class Damage(SweepCase):

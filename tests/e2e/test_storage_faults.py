@@ -101,11 +101,11 @@ class StorageFaults(SweepCase):
         for verb in "backup", "copy":
             for fault, done in self.faults(("db", verb, "copy.db")):
                 with self.subTest(f"{verb}, {fault}", errors=done.stderr):
-                    if done.returncode == 0:
+                    partials = list(self.folder.glob("hearth-partial-*"))
+                    for partial in partials:
+                        partial.unlink()
+                    self.assertTrue(done.returncode == -signal.SIGKILL or not partials, partials)
+                    if done.returncode == 0 or list(self.folder.glob("copy.db*")):
+                        self.assertNotEqual(done.returncode, 1)
                         self.hearth("db", "check", "--db", "copy.db")
                         self.assertEqual(self.resources("--db", "copy.db"), resources)
-                    else:
-                        self.assertEqual(list(self.folder.glob("copy.db*")), [])
-                    for partial in self.folder.glob("hearth-partial-*"):
-                        self.assertEqual(done.returncode, -signal.SIGKILL, partial)
-                        partial.unlink()

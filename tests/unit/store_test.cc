@@ -360,6 +360,19 @@ TEST_P(Database, AReaderMigratesInMemory) {
   EXPECT_TRUE(contents() == before);
 }
 
+TEST_P(Database, AReaderThatMigratedInMemoryFollowsLaterWrites) {
+  const char *next = "CREATE TABLE later (a INTEGER)";
+  ASSERT_TRUE(open(STORE_READ, next)) << failure.message();
+  g_autoptr(Store) reader = std::exchange(store, nullptr);
+  ASSERT_TRUE(open(STORE_WRITE, next)) << failure.message();
+  for (int64_t id : {2, 3}) {
+    add_resource(id, nullptr);
+    g_auto(ResourceRow) row = {};
+    EXPECT_TRUE(store_one(reader, QUERY_RESOURCE, id, nullptr, &row, failure)) << failure.message();
+    EXPECT_EQ(row.id, id);
+  }
+}
+
 TEST_P(Database, AFailedMigrationLeavesItAsItWas) {
   add_resource(2, yaml("{a: 1}"));
   std::string before = contents();
@@ -469,6 +482,23 @@ TEST_P(DatabaseServer, AWaitForAStuckBackendCanBeGivenUp) {
     PQclear(PQexec(obstacle.get(), "ROLLBACK"));
   }
   add_resource(3, nullptr);
+}
+
+// Another session keeps its lock, as a frozen backend would, so it reconnects again and again.
+TEST_P(DatabaseServer, ReconnectingCanBeGivenUp) {
+  g_autoptr(StackLock) lock = stack_lock_acquire(store, "a", failure);
+  std::shared_ptr<PGconn> obstacle(PQconnectdb(path.c_str()), PQfinish);
+  PQclear(PQexec(obstacle.get(),
+                 "SELECT pg_terminate_backend(pid), pg_advisory_lock(classid::bigint << 32 | "
+                 "objid::bigint) FROM pg_locks JOIN pg_database d ON d.oid = database "
+                 "WHERE locktype = 'advisory' AND datname = current_database()"));
+  int asked = 0;
+  while_waiting = [&] { return ++asked >= 5; };
+  EXPECT_FALSE(store_begin(store, true, failure));
+  EXPECT_TRUE(failure.is(ERROR_DATABASE, "gave up waiting for"));
+  while_waiting = nullptr;
+  obstacle.reset();
+  add_resource(2, nullptr);
 }
 #endif
 
