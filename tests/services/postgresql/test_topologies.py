@@ -62,7 +62,10 @@ class Pooler(Case):
 
     def test_one_that_shares_sessions_is_refused_and_left_as_it_was(self):
         self.deploy()
-        settings = "SELECT name, setting FROM pg_settings WHERE source = 'session' AND name <> 'application_name'"
+        settings = (
+            "SELECT name, setting FROM pg_settings "
+            "WHERE source = 'session' AND name <> 'application_name'"
+        )
         for mode, size, in_turn in [
             ("transaction", 1, 0),
             ("transaction", 5, 0),
