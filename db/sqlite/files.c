@@ -115,7 +115,8 @@ bool sqlite_check_files(Session *session, GError **error) {
   Sqlite *sqlite = sqlite_of(session);
   if (!sqlite->path || !sqlite->is_ours || session->is_snapshot)
     return true;
-  const char *lost = !is_in_place(&sqlite->file, session->name, "")     ? "the file"
+  bool is_moved = !is_in_place(&sqlite->file, session->name, "");
+  const char *lost = is_moved                                           ? "the file"
                      : !is_in_place(&sqlite->wal, sqlite->path, "-wal") ? "its -wal file"
                      : !is_in_place(&sqlite->shm, sqlite->path, "-shm") ? "its -shm file"
                                                                         : NULL;
@@ -124,8 +125,9 @@ bool sqlite_check_files(Session *session, GError **error) {
     return check_content(session, error);
   rescue_log(sqlite);
   sqlite->has_given_up = false;
-  return fail(error, ERROR_DATABASE, "%s: %s was deleted, renamed or replaced while in use",
-              session->name, lost);
+  return fail(error, ERROR_DATABASE, "%s: %s was deleted, renamed or replaced while in use%s",
+              session->name, lost,
+              is_moved ? " (put it back first, or the next run will not know the objects)" : "");
 }
 
 bool sqlite_check_before_reading(Session *session, GError **error) {

@@ -94,19 +94,19 @@ static bool take_side_lock(Lock *lock, GError **error) {
   return ok;
 }
 
-static void release(Lock *lock) {
+static void release(Sqlite *owner, Lock *lock) {
   struct flock range = range_of(lock->stack, F_UNLCK);
   if (lock->side_fd >= 0)
     close(lock->side_fd);
-  fcntl(lock->owner->locking_fd, F_OFD_SETLK, &range);
-  g_ptr_array_remove(lock->owner->locks, lock);
+  fcntl(owner->locking_fd, F_OFD_SETLK, &range);
+  g_ptr_array_remove(owner->locks, lock);
   lock->owner = NULL;
 }
 
 void sqlite_unlock(void *held) {
   Lock *lock = held;
   if (lock->owner)
-    release(lock);
+    release(lock->owner, lock);
   g_free(lock->stack);
   g_free(lock);
 }
@@ -176,7 +176,7 @@ static void close_descriptor(gpointer fd) { close(GPOINTER_TO_INT(fd)); }
 void sqlite_locks_clear(Session *session) {
   Sqlite *sqlite = sqlite_of(session);
   while (sqlite->locks->len)
-    release(sqlite->locks->pdata[0]);
+    release(sqlite, sqlite->locks->pdata[0]);
   g_ptr_array_unref(sqlite->locks);
   const int fds[] = {sqlite->locking_fd, sqlite->probing_fd};
   g_mutex_lock(&process.mutex);

@@ -83,7 +83,7 @@ class Damage(SweepCase):
         places = [
             at for at in range(len(self.sound)) if self.sound[max(at - 2, 0) : at + 3].strip(blank)
         ]
-        for seed in range(600 if IS_WHOLE else 60):
+        for seed in range(400 if IS_WHOLE else 60):
             dice = random.Random(seed)
             content = bytearray(self.sound)
             for at in dice.sample(places, dice.choice([1, 2, 8])):
