@@ -48,7 +48,10 @@ static Value *refuse_call(Scope *scope, const Expr *expr) {
 }
 
 static Value *within_limits(Scope *scope, Value *value, const Value *node) {
+  const uint64_t steps_in_a_call = 10;
   g_autofree char *excess = limits_check_value(engine_limits(scope->engine), value);
+  if (!excess)
+    excess = budget_spend(&scope->engine->budget, steps_in_a_call, 0);
   if (excess)
     value_replace(&value, complain(scope, PROBLEM_LIMIT, node, "%s", excess));
   return value;
@@ -232,7 +235,7 @@ Value *scope_parameter(const Scope *scope, const Value *name) {
     return value_ref(row->name);
   if (value_is_text(name, is_hot ? "OS::stack_id" : "AWS::StackId"))
     return is_hot ? value_ref(row->uuid) : stack_arn(scope->stack);
-  if (value_is_text(name, is_hot ? "OS::project_id" : "AWS::Region"))
-    return value_string(is_hot ? PROJECT_ID : "ap-southeast-1");
+  if (value_is_text(name, is_hot ? PROJECT_ID_PARAMETER : "AWS::Region"))
+    return is_hot ? scope->hooks->project_id(scope->data) : value_string("ap-southeast-1");
   return NULL;
 }

@@ -73,10 +73,11 @@ static void decide(Work *work);
 
 static void ask_about(Visit *visit, GPtrArray *instances) {
   const Node *node = visit->node;
-  execute_ask(&visit->work, &(Questions){instances, node->walk->run->config.trusts_state,
-                                         instances && type_plans_replacement(node->type) &&
-                                             node_has_pending_dependencies(node),
-                                         decide});
+  const Run *run = node->walk->run;
+  bool is_pending =
+      instances && type_plans_create(node->type) && node_has_pending_dependencies(node);
+  execute_ask(&visit->work, &(Questions){instances, run->config.trusts_state, is_pending,
+                                         is_pending ? run->pending_types : NULL, decide});
 }
 
 /* Its successor's plan tells a preview what stays known, and must pass before anything is deleted.
@@ -84,9 +85,8 @@ static void ask_about(Visit *visit, GPtrArray *instances) {
 static bool asks_for_create(Visit *visit) {
   const Work *work = &visit->work;
   const Run *run = visit->node->walk->run;
-  if (!work->decision.former || !type_plans_replacement(work->goal.type) ||
-      visit->has_planned_create || work->goal.row.external ||
-      provider_plan_for(work->plans, NULL) ||
+  if (!work->decision.former || !type_plans_create(work->goal.type) || visit->has_planned_create ||
+      work->goal.row.external || provider_plan_for(work->plans, NULL) ||
       !(run_previews(run) || (run_applies(run) && work->decision.obstacle)))
     return false;
   GPtrArray *nothing = g_ptr_array_new();
@@ -203,7 +203,7 @@ static GPtrArray *list_questions(const Visit *visit) {
     return NULL;
   GPtrArray *instances = planner_candidates(goal, &visit->prior);
   bool has_object = instances && instances->pdata[0] == current && !current->row.external;
-  if (has_object || !type_plans_whole(goal->type) || !run_previews(run))
+  if (has_object || !type_plans_create(goal->type) || !run_previews(run))
     return instances;
   instances = instances ? instances : g_ptr_array_new();
   g_ptr_array_add(instances, NULL);
@@ -306,12 +306,26 @@ static bool needs_preview(const Node *node) {
                                            type_has(node->type, HEARTH_TYPE_DELETE_FIRST)));
 }
 
+/* Even a preview stops here, since going on would only take more. */
+static void stop_beyond_budget(Walk *walk) {
+  Executor *executor = &walk->run->executor;
+  g_autofree char *excess = budget_spend(&executor->engine->budget, 0, 0);
+  if (!excess)
+    return;
+  if (!executor->failure)
+    diagnostics_error(walk->problems, PROBLEM_LIMIT, NOWHERE, "%s", excess);
+  walk_report(walk);
+  scheduler_stop(executor->scheduler);
+}
+
 void walk_visit(void *data, size_t index, bool is_blocked) {
   Walk *walk = data;
   Node *node = &walk->nodes[index];
   Executor *executor = &walk->run->executor;
   if (executor->kind->is_tentative && needs_preview(node))
     scheduler_stop(executor->scheduler);
+  if (!scheduler_is_stopping(executor->scheduler))
+    stop_beyond_budget(walk);
   if (is_blocked || scheduler_is_stopping(executor->scheduler)) {
     node_finish(node, RESULT_SKIPPED);
   } else if (!node->definition) {
