@@ -90,11 +90,23 @@ static bool load_instances(Engine *engine, Store *store, const GPtrArray *stacks
   return store_catch_up(store, error);
 }
 
+static bool check_names(const Stack *stack, const Store *store, GError **error) {
+  for (guint i = 0; i < stack->instances->len; i++) {
+    const Instance *instance = stack_instance(stack, i);
+    if (!instance->row.retired && stack_current(stack, instance->row.name) != instance)
+      return fail(error, ERROR_DATABASE, "%s is corrupt: %s has two current instances",
+                  store_path(store), value_text(instance->row.name));
+  }
+  return true;
+}
+
 /* Replaces the stacks with those nested in them. */
 static bool descend(Store *store, GPtrArray *stacks, GError **error) {
   g_autoptr(GPtrArray) owners = g_ptr_array_new();
   for (guint i = 0; i < stacks->len; i++) {
     Stack *stack = stacks->pdata[i];
+    if (!check_names(stack, store, error))
+      return false;
     g_ptr_array_sort(stack->instances, compare_ages);
     for (guint j = 0; j < stack->instances->len; j++)
       if (stack_instance(stack, j)->child || lacks_child(stack_instance(stack, j)))
