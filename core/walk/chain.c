@@ -4,6 +4,8 @@
 static bool lay_out(Layout *layout, Visit *visit) {
   const Value *properties = visit->work.goal.row.properties;
   const Value *types = value_get(properties, "resources");
+  if (!value_is(types, VALUE_LIST)) /* a rollback's goal is a stored row */
+    return diagnostics_error(visit->work.problems, PROBLEM_FAILED, visit->work.place, DAMAGED_ROW);
   const Value *shared = value_get(properties, "resource_properties");
   bool is_concurrent = value_is_true(value_get(properties, "concurrent"));
   g_auto(Builder) names = {0};

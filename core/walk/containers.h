@@ -9,6 +9,8 @@ G_BEGIN_DECLS
 #define TOO_MANY_RESOURCES                                                                         \
   "the tree has more than the limit of %" PRIu64 " resources; --max-resources raises it"
 
+#define DAMAGED_ROW "the database is corrupt: its stored definition is incomplete"
+
 typedef struct {
   /* The properties that decide which members there are, ending in NULL. Nullable. */
   const char *const *shaping;

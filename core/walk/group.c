@@ -168,8 +168,31 @@ static void list_members(Layout *layout, const Visit *visit, Builder *members, B
   builder_set(outputs, GROUP_REMOVED, sorted_names(removed));
 }
 
+static bool has_number(const Value *map, const char *key) {
+  return value_is_number(value_get(map, key));
+}
+
+static bool is_sound_policy(const Value *policy) {
+  return !value_count(policy) ||
+         (has_number(policy, "max_batch_size") && has_number(policy, "pause_time"));
+}
+
+/* The schema sees to all this, but a rollback's goal is a stored row, which may be damaged. */
+static bool is_sound(const ResourceRow *row) {
+  const Value *variable = value_get(row->properties, "index_var");
+  const Value *rolling = value_get(row->update_policy, "rolling_update");
+  return has_number(row->properties, "count") && value_is(variable, VALUE_STRING) &&
+         variable->length &&
+         value_is(value_get(value_get(row->properties, "resource_def"), "type"), VALUE_STRING) &&
+         is_sound_policy(value_get(row->update_policy, "batch_create")) &&
+         is_sound_policy(rolling) &&
+         (!value_count(rolling) || has_number(rolling, "min_in_service"));
+}
+
 static bool lay_out(Layout *layout, Visit *visit) {
   Run *run = visit->node->walk->run;
+  if (!is_sound(&visit->work.goal.row))
+    return diagnostics_error(visit->work.problems, PROBLEM_FAILED, visit->work.place, DAMAGED_ROW);
   uint64_t most = engine_limits(run->executor.engine)->resources;
   if (size_in(visit->work.goal.row.properties, "count") > most - MIN(most, run->resource_count)) {
     scheduler_stop(run->executor.scheduler);

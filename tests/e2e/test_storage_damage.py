@@ -9,6 +9,7 @@ from contextlib import closing
 from harness import PROGRAM
 from sweeps import DEPLOY, IS_WHOLE, UPDATE, SweepCase, report
 
+ROLLBACK = (*DEPLOY, "--parameter", "v=3", "--enable-rollback")
 COMMANDS = [
     ("list",),
     ("show", "demo"),
@@ -28,7 +29,7 @@ COMMANDS = [
     ("cancel", "demo"),
     ("refresh", "demo"),
     ("import", "demo", "--resource", "base=other"),
-    (*DEPLOY, "--parameter", "v=3", "--enable-rollback"),
+    ROLLBACK,
     ("build", "list"),
     ("deploy", "demo"),
     DEPLOY,
@@ -106,6 +107,20 @@ class Damage(SweepCase):
         except sqlite3.DatabaseError:
             return None
         return self.db.read_bytes()
+
+    def test_rows_that_are_valid_alone_but_not_for_the_engine(self):
+        group = "UPDATE resources SET {} WHERE name = 'members'"
+        for statement in [
+            "UPDATE resources SET retired = 0",
+            *(
+                group.format(f"properties = replace(properties, '\"{key}\"', '\"other\"')")
+                for key in ("count", "index_var", "resource_def", "type")
+            ),
+        ]:
+            with self.subTest(statement):
+                self.assertTrue(self.changed_by(statement))
+                self.assertIn("is corrupt", self.hearth(*ROLLBACK, status=1).stderr)
+                self.counts["refused"] += 1
 
     def test_nonsense_in_each_column(self):
         columns = self.sql(
