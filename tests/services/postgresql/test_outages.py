@@ -1,6 +1,7 @@
 """Restarts, broken connections and paused processes; and how often the server is waited for."""
 
 import itertools
+import os
 import signal
 
 from effects import EffectsCase, group, param, resource, thing
@@ -42,6 +43,22 @@ class Restarts(Case):
         self.assertIn("the next one carries on", errors)
         self.assertEqual(self.steps(), ["create slow"])
         self.assertEqual(self.status(), ("CREATE_FAILED", "interrupted"))
+        self.converges(["after", "slow"])
+
+
+class Frozen(Case):
+    def test_a_signal_ends_the_wait_for_a_frozen_backend(self):
+        deploy = self.start_until(["create slow"])
+        [(backend,)] = self.sql(f"SELECT pid {OURS}")
+        os.kill(backend, signal.SIGSTOP)
+        try:
+            self.release("create slow")
+            self.reach("create slow done")
+            deploy.terminate()
+            self.assertIn("gave up waiting for", self.finish(deploy, status=1))
+        finally:
+            os.kill(backend, signal.SIGCONT)
+        self.wait_until(lambda: not self.sql(f"SELECT {OURS}"))
         self.converges(["after", "slow"])
 
 
