@@ -5,6 +5,8 @@ libhearth_a_SOURCES += \
 	%D%/builder.h \
 	%D%/diagnostic.c \
 	%D%/diagnostic.h \
+	%D%/draft.c \
+	%D%/draft.h \
 	%D%/error.c \
 	%D%/error.h \
 	%D%/file.c \
@@ -16,6 +18,7 @@ libhearth_a_SOURCES += \
 	%D%/json_write.c \
 	%D%/limits.c \
 	%D%/limits.h \
+	%D%/nettle.h \
 	%D%/number.c \
 	%D%/number.h \
 	%D%/parts.h \
