@@ -18,8 +18,7 @@ struct HearthCall {
   const Value *binding; /* nullable */
   uint64_t steps, bytes;
   bool read_secret, met_unknown;
-  bool
-      is_on_thread; /* a task, which hears of a cancellation by itself and must be able to finish */
+  bool is_on_thread; /* a task: it hears of a cancellation itself, and must be able to finish */
   char *failure;
   Problem problem;      /* of the failure */
   bool failed_on_known; /* before it met an unknown, so the failure stands whatever that becomes */

@@ -79,8 +79,7 @@ enum {
   HEARTH_FIELD_LOCATION = 19,     /* set, by identify: where its physical id is unique */
   HEARTH_FIELD_OBJECT_NAME = 20,  /* set, by identify: a string that only this object has */
   HEARTH_FIELD_DELETE_BEGUN = 21, /* in read: true after a delete that did not finish */
-  HEARTH_FIELD_PENDING_TYPES =
-      22 /* in plan: a map whose keys are types that may yet change first */
+  HEARTH_FIELD_PENDING_TYPES = 22 /* in plan: a map whose keys are types that may change first */
 };
 
 /* What a changed property needs. */

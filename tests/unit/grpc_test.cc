@@ -27,7 +27,7 @@ public:
   explicit Client(const string &address, const string &ca_file = "",
                   const char *const *headers = nullptr) {
     GrpcOptions options = {address.c_str(), !ca_file.empty(),
-                           ca_file.empty() ? nullptr : ca_file.c_str(), headers};
+                           ca_file.empty() ? nullptr : ca_file.c_str(), headers, 0};
     GError *error = nullptr;
     channel.reset(grpc_channel_new(&options, &error));
     refusal = error ? describe(error) : "";

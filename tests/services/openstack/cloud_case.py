@@ -75,7 +75,9 @@ class Login:
         groups = self.get(NEUTRON, f"security-groups?project_id={self.project}")
         found["security-groups"] = [group for group in groups if group["name"] != "default"]
         found["volumes"] = self.get(CINDER, "volumes")
-        for path in "servers", "os-keypairs", "os-server-groups":
+        servers = self.get(NOVA, "servers/detail")  # one is listed for a moment after its deletion
+        found["servers"] = [server for server in servers if server["status"] != "DELETED"]
+        for path in "os-keypairs", "os-server-groups":
             found[path] = self.get(NOVA, path)
         return {path: objects for path, objects in found.items() if objects}
 

@@ -27,7 +27,7 @@ COLLECTIONS = {
 # They differ between any two objects.
 INCIDENTAL = re.compile(
     r"revision_number|standard_attr_id|hostId|links|fingerprint|.*(_at|^created|^updated)"
-    r"|OS-EXT-SRV-ATTR:(instance_name|reservation_id)"
+    r"|OS-EXT-SRV-ATTR:(instance_name|reservation_id)|provider:segmentation_id"
 )
 UNORDERED = {"security_group_rules", "security_groups", "tags", "subnets", "ports", "members"}
 UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"

@@ -260,7 +260,7 @@ CASES = {
         "Nova::Server",
         {
             "plain": {**NAME, **TAGS, "metadata": ({"a": 1, "b": "x"}, {"b": "y"})},
-            **each(flavor=("m1.small", "m1.tiny"), image=("other", "cirros"), admin_pass=("one", "two")),
+            **each(flavor=("m1.tiny", "m1.small", "m1.small"), image=("other", "cirros"), admin_pass=("one", "two")),
             "ignored": {"user_data": ("one", "two"), "user_data_update_policy": ("IGNORE",) * 3},
             "rebuilt": {"user_data": ("one", "two"), "user_data_update_policy": ("REBUILD",) * 3},
             "preserved": {"image": ("other", "other"), "image_update_policy": ("REBUILD_PRESERVE_EPHEMERAL",) * 2},
