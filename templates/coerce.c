@@ -197,11 +197,21 @@ static Value *join_for_child(const Value *list, GError **error) {
   return value_derived(value_string_from(text), list);
 }
 
+/* Such a list need not be copied, so the members of a group can share it. */
+static bool survives_joining(const Value *list) {
+  for (size_t i = 0; i < list->length; i++) {
+    const Value *item = value_item(list, i);
+    if (item->kind != VALUE_STRING || !item->length || memchr(value_text(item), ',', item->length))
+      return false;
+  }
+  return !value_has_secret(list); /* joining makes every item secret */
+}
+
 Value *coerce_nested(DataType type, const Value *value, const Limits *limits, GError **error) {
   bool converts = (type == TYPE_LIST || type == TYPE_MAP) &&
                   (value->kind == VALUE_STRING || value->kind == VALUE_LIST);
   g_autoptr(Value) property = converts ? value_ref(value) : coerce_property(type, value, error);
-  if (type == TYPE_LIST && value_is(property, VALUE_LIST))
+  if (type == TYPE_LIST && value_is(property, VALUE_LIST) && !survives_joining(property))
     value_replace(&property, join_for_child(property, error));
   return property ? coerce_parameter(type, property, limits, error) : NULL;
 }

@@ -20,6 +20,7 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                      .gate = {.approved = request->approved,
                               .policies = operation->policies,
                               .undo = operation->undo,
+                              .passes_over_doubts = request->passes_over_doubts,
                               .first_id = request->dispatcher ? request->dispatcher->first_id : 0,
                               .has_writer = operation->has_writer},
                      .options = &request->options,

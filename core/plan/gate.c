@@ -146,9 +146,8 @@ static void check_known(G_GNUC_UNUSED const Gate *gate, const Proposal *proposal
     refuse(problems, proposal, "it needs a value from a resource that has not been deployed");
 }
 
-static void check_settled(G_GNUC_UNUSED const Gate *gate, const Proposal *proposal,
-                          Diagnostics *problems) {
-  if (!proposal->instance || !instance_may_exist(proposal->instance))
+static void check_settled(const Gate *gate, const Proposal *proposal, Diagnostics *problems) {
+  if (!proposal->instance || !instance_may_exist(proposal->instance) || gate->passes_over_doubts)
     return;
   g_autofree char *path = instance_path(proposal->instance);
   g_autofree char *word = text_for_shell(path);

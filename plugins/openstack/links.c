@@ -79,7 +79,7 @@ static void create(Job *job) {
 
 static void update(Job *job) {
   Value *ends = encode(job, job->kind->fields, job->wanted);
-  if (!is_same(job, ends, held_ends(job)))
+  if (!satisfies(job, held_ends(job), ends))
     ensure_parted(job, job->kind->link, held_ends(job));
   if (!is_going(job))
     return;

@@ -1,8 +1,10 @@
 """Cancelling, timeouts, and several processes on one database."""
 
+import os
 import signal
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
+from pathlib import Path
 
 from effects import EffectsCase, resource, thing
 
@@ -145,3 +147,47 @@ class SerialPlugins(EffectsCase):
               v: {type: OS::Heat::Value, depends_on: pause, properties: {value: {same: 1}}}
         """)
         self.assertIn("heard the cancellation", self.deploy("--timeout", "1s", status=1).stderr)
+
+
+class Unending(EffectsCase):
+    """Each of these runs would go on for many minutes, or for ever."""
+
+    def assert_heard(self, has_begun):
+        self.assertIn("timed out", self.finish(self.start(*DEPLOY, "--timeout", "1s"), 1))
+        run = self.start(*DEPLOY)
+        self.wait_until(lambda: has_begun(run))
+        run.terminate()
+        self.assertIn("cancelled", self.finish(run, 1))
+
+    def test_evaluating(self):
+        def total(number):
+            return {"yaql": {"expression": f"range({500000 + number}).sum()", "data": 1}}
+
+        def has_worked(run):
+            return int(Path(f"/proc/{run.pid}/stat").read_text().split()[13]) > 50
+
+        self.stack(**{f"v{i}": resource("OS::Heat::Value", value=total(i)) for i in range(5000)})
+        self.assert_heard(has_worked)
+        self.stack(outputs={f"o{i}": total(i) for i in range(5000)})
+        self.assert_heard(has_worked)
+
+    def test_reading_a_pipe_that_nobody_writes_to(self):
+        def has_opened_it(run):
+            with suppress(FileNotFoundError):
+                return pipe in [fd.readlink() for fd in Path(f"/proc/{run.pid}/fd").iterdir()]
+
+        os.mkfifo(pipe := self.folder / "pipe")
+        self.stack(outputs={"o": {"get_file": "pipe"}})
+        self.assert_heard(has_opened_it)
+
+    def test_waiting_for_the_database_while_a_step_runs(self):
+        self.stack(quick=thing("quick"), slow=thing("slow"))
+        run = self.start_until(["create quick", "create slow"])
+        with closing(sqlite3.connect(self.db, timeout=60)) as rival:
+            rival.execute("BEGIN IMMEDIATE")
+            self.release("create quick")
+            self.reach("create quick done")
+            run.terminate()
+            self.finish(run, 1)
+        self.release("create slow")
+        self.converges(["quick", "slow"])

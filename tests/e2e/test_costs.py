@@ -122,3 +122,8 @@ class Costs(HearthCase):
         self.assertIn("100000 created", with_small_stack(*DEPLOY))
         self.assertEqual(with_small_stack("outputs", "demo", "end"), "0\n")
         self.assertIn("100000 deleted", with_small_stack("destroy", "demo"))
+
+    def test_a_new_stack_reads_the_same_beside_any_number_of_others(self):
+        self.template(values(1))
+        read = [self.stats("deploy", f"s{i}", "-t", "main.yaml")["rows_read"] for i in range(12)]
+        self.assertEqual(read[2], read[-1])

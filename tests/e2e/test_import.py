@@ -1,6 +1,8 @@
 """import, external_id and deletion_policy: Retain."""
 
 import json
+import re
+import shlex
 
 from effects import EffectsCase, attr, file, group, ref, resource, thing
 
@@ -30,6 +32,16 @@ class Import(Found):
         self.assertEqual(page.read_text(), "ours")
         self.hearth("destroy", "demo")
         self.assertFalse(page.exists())
+
+    def test_the_advice_after_a_crash_can_be_pasted_whatever_the_name(self):
+        for name in "a=b", "it's $(touch ran)":
+            self.stack(**{name: thing("it", "Blind")})
+            self.kill_in("create it")
+            advice = re.search("hearth import .*=ID'?", self.deploy(status=1).stderr)[0]
+            (found,) = self.objects.iterdir()
+            self.hearth(*shlex.split(advice.replace("=ID", f"={found.name}"))[1:])
+            self.assertEqual(self.ids(), {name: found.name})
+            self.converges(["it"])
 
     def test_an_object_that_matches_needs_no_step(self):
         self.write("page", "same")

@@ -86,3 +86,41 @@ class Limits(HearthCase):
         short = ["--parameter", "p=" + "a" * 18 + "c"]
         self.assert_refused("--max-steps", *short, "--max-steps", 100)
         self.hearth("render", "-t", "main.yaml", *short)
+
+    def test_memory(self):
+        """No one value is large."""
+        megabyte = "{yaql: {expression: \"'x' * 1000000\", data: 1}}"
+        values = (
+            f"  v{i}: {{type: OS::Heat::Value, properties: {{value: {megabyte}}}}}"
+            for i in range(30)
+        )
+        self.template("\n".join(["resources:", *values]))
+        self.assert_raised("--max-memory", "200M", low="20M")
+        self.assertIn("--max-memory raises it", self.deploy("--max-memory", "20M", status=1).stderr)
+        self.assertFalse(self.db.exists())
+
+    def test_memory_of_many_small_resources(self):
+        self.template("""
+            resources:
+              g:
+                type: OS::Heat::ResourceGroup
+                properties: {count: 20000, resource_def: {type: OS::Heat::None}}
+        """)
+        self.assert_raised("--max-memory", "500M", low="2M")
+
+    def test_a_list_that_many_stacks_get_is_held_once(self):
+        self.template("parameters:\n  names: {type: comma_delimited_list}", "member.yaml")
+        self.template("""
+            resources:
+              a:
+                type: OS::Heat::ResourceGroup
+                properties:
+                  count: 1500
+                  resource_def: {type: OS::Heat::Value, properties: {value: x}}
+              b:
+                type: OS::Heat::ResourceGroup
+                properties:
+                  count: 1500
+                  resource_def: {type: member.yaml, properties: {names: {get_attr: [a, refs]}}}
+        """)
+        self.deploy("--max-memory", "20M")

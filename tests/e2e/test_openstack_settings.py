@@ -11,14 +11,22 @@ from test_openstack import VOLUME, FakeCloudCase
 class Settings(FakeCloudCase):
     def describe(self, auth=None, **settings):
         self.env = {name: text for name, text in self.env.items() if not name.startswith("OS_")}
-        login = {"auth_url": self.cloud.url, "username": "me", "password": PASSWORD, "project_name": "a", **(auth or {})}
+        login = {
+            "auth_url": self.cloud.url,
+            "username": "me",
+            "password": PASSWORD,
+            "project_name": "a",
+            **(auth or {}),
+        }
         login = {name: text for name, text in login.items() if text}
         self.write("clouds.yaml", json.dumps({"clouds": {"c": {"auth": login, **settings}}}))
         self.env["OS_CLOUD"] = "c"
 
     def assert_made_at(self, start):
         self.deploy()
-        (request,) = [each for each in self.cloud.requests if each.startswith("POST") and "/auth/" not in each]
+        (request,) = [
+            each for each in self.cloud.requests if each.startswith("POST") and "/auth/" not in each
+        ]
         self.assertEqual(request[: len(f"POST {start}")], f"POST {start}")
 
     def test_a_region_has_values_of_its_own(self):
@@ -28,7 +36,11 @@ class Settings(FakeCloudCase):
 
     def test_a_value_may_name_another_but_a_password_is_as_it_stands(self):
         override = f"{self.cloud.url}/{{region_name}}/own/network"
-        self.describe({"password": PASSWORD + "{username}"}, region_name="south", network_endpoint_override=override)
+        self.describe(
+            {"password": PASSWORD + "{username}"},
+            region_name="south",
+            network_endpoint_override=override,
+        )
         self.assert_made_at("/south/own/network/v2.0/")
         self.assertIn("{username}", json.dumps(self.cloud.logins))
 
@@ -67,7 +79,8 @@ class Settings(FakeCloudCase):
         subprocess.run(
             ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=cloud"]
             + ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem],
-            check=True, capture_output=True,
+            check=True,
+            capture_output=True,
         )
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         tls.load_cert_chain(pem)
@@ -76,13 +89,27 @@ class Settings(FakeCloudCase):
         self.assert_made_at("/north/public/network/")
 
     def test_of_two_services_of_one_type_the_first_is_taken(self):
-        self.cloud.later_services = [{"type": "network", "endpoints": [{"region": "north", "interface": "public", "url": f"{self.cloud.url}/north/other/network"}]}]
+        self.cloud.later_services = [
+            {
+                "type": "network",
+                "endpoints": [
+                    {
+                        "region": "north",
+                        "interface": "public",
+                        "url": f"{self.cloud.url}/north/other/network",
+                    }
+                ],
+            }
+        ]
         self.assert_made_at("/north/public/network/")
 
     def test_an_endpoint_without_our_version_is_asked_for_its_versions(self):
         self.template(VOLUME)
         self.describe(block_storage_endpoint_override=f"{self.cloud.url}/r/i/v2/id-of-a")
-        versions = [{"id": f"v{n}.0", "links": [{"rel": "self", "href": f"http://inner/v{n}/"}]} for n in (2, 3)]
+        versions = [
+            {"id": f"v{n}.0", "links": [{"rel": "self", "href": f"http://inner/v{n}/"}]}
+            for n in (2, 3)
+        ]
         self.inject("^GET /r/i/$", 300, body={"versions": versions[:1]})
         self.assertIn("does not offer the version v3", self.deploy(status=1).stderr)
         self.inject("^GET /r/i/$", 300, times=99, body={"versions": versions})
@@ -97,7 +124,10 @@ class Project(FakeCloudCase):
         return self.json("outputs", "demo")["project"]
 
     def test_a_new_stack_has_its_clouds(self):
-        self.template("resources: {child: {type: child.yaml}}\noutputs: {project: {value: {get_attr: [child, project]}}}")
+        self.template(
+            "resources: {child: {type: child.yaml}}\n"
+            "outputs: {project: {value: {get_attr: [child, project]}}}"
+        )
         self.template(self.OUTPUT, "child.yaml")
         self.assertEqual([self.project(), self.project()], ["id-of-a", "id-of-a"])
         shown = self.hearth("eval", "demo/child", "{get_param: OS::project_id}").stdout

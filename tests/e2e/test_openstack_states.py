@@ -7,19 +7,30 @@ from linked_cloud import LinkedCloud
 from test_openstack import OpenStackCase
 
 PORT = {"type": "OS::Neutron::Port", "properties": {"network": "net"}}
-SERVER = {"type": "OS::Nova::Server", "properties": {"image": "debian", "flavor": "small", "networks": [{"port": {"get_resource": "port"}}]}}
+SERVER = {
+    "type": "OS::Nova::Server",
+    "properties": {
+        "image": "debian",
+        "flavor": "small",
+        "networks": [{"port": {"get_resource": "port"}}],
+    },
+}
 
 
 class States(OpenStackCase):
     def setUp(self):
         super().setUp()
         self.cloud = self.enterContext(LinkedCloud())
-        self.env.update(OS_AUTH_URL=self.cloud.url, OS_USERNAME="me", OS_PASSWORD=PASSWORD, OS_PROJECT_NAME="a")
+        self.env.update(
+            OS_AUTH_URL=self.cloud.url, OS_USERNAME="me", OS_PASSWORD=PASSWORD, OS_PROJECT_NAME="a"
+        )
         for collection, name in ("networks", "net"), ("images", "debian"), ("flavors", "small"):
             self.cloud.add(collection, name=name)
 
     def stack(self, **resources):
-        self.write("main.yaml", json.dumps({"heat_template_version": "wallaby", "resources": resources}))
+        self.write(
+            "main.yaml", json.dumps({"heat_template_version": "wallaby", "resources": resources})
+        )
 
     def volume(self, **properties):
         self.stack(disk={"type": "OS::Cinder::Volume", "properties": {"size": 1, **properties}})
@@ -94,7 +105,9 @@ class States(OpenStackCase):
             ("Port", {"network": "net"}, "propagate_uplink_status", (True, False)),
         ]:
             for value, action in zip(values, ("create", "replace"), strict=True):
-                self.stack(it={"type": f"OS::Neutron::{kind}", "properties": {**fixed, name: value}})
+                self.stack(
+                    it={"type": f"OS::Neutron::{kind}", "properties": {**fixed, name: value}}
+                )
                 self.assertEqual(self.preview(), {"it": action})
                 self.deploy()
             self.hearth("destroy", "demo")

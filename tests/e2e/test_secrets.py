@@ -152,6 +152,14 @@ class Masking(Hidden):
         self.look_everywhere()
         self.check_unseen()
 
+    def test_also_where_changes_to_it_are_ignored(self):
+        it = thing("it", value=param("p"), lifecycle={"ignore_changes": ["value"]})
+        for hidden in False, True:
+            self.given(
+                parameters={"p": {"type": "string", "default": "Quartz7", "hidden": hidden}}, it=it
+            )
+            self.assertEqual("Quartz7" in self.hearth("show", "demo/it").stdout, not hidden)
+
     def test_what_is_read_back_from_an_object_is_still_secret(self):
         things = {name: thing(name, value=param("password")) for name in ("imported", "found")}
         self.stack(parameters=HIDDEN, **things)

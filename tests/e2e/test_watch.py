@@ -5,11 +5,12 @@ import os
 import shutil
 import signal
 import stat
+import subprocess
 import threading
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import TEST_PLUGINS, HearthCase
+from harness import PROGRAM, TEST_PLUGINS, HearthCase
 
 
 class Watcher:
@@ -274,6 +275,45 @@ class Repairs(WatchCase):
         watch.finish()
         self.assertEqual(self.text("a"), "good")
 
+    def test_what_changes_at_every_deployment_is_not_drift(self):
+        chance = {"yaql": {"expression": "str(random())", "data": 1}}
+        self.deploy_files("a", dice=file("dice", chance, depends_on="a"))
+        thrown = self.text("dice")
+        self.assertEqual(self.once(), [])
+        self.put("a")
+        self.assertEqual(self.once(), ["drifted a", "repaired a"])
+        self.assertEqual((self.once(), self.text("dice")), ([], thrown))
+
+    def test_a_create_in_doubt_holds_up_nothing_else(self):
+        script = "touch object; while test -e hold; do sleep 0.05; done"
+        job = {"type": "Local::Command", "properties": {"create": script, "read": "test -e object"}}
+        self.deploy_files("a", job=job)
+        hold = self.write("hold", "")
+        (self.folder / "object").unlink()
+        killed = self.start("watch", "demo")
+        self.wait_until((self.folder / "object").exists)
+        killed.kill()
+        killed.wait()
+        hold.unlink()
+        self.put("a")
+        self.assertLessEqual({"failed job", "repaired a"}, set(self.once(status=1)))
+        self.assertEqual(self.text("a"), "good")
+
+    def test_a_folder_that_is_mounted_over_is_heard_again(self):
+        (self.folder / "etc").mkdir()
+        self.deploy_files(a=file("etc/a"))
+        script = """
+            mended() { until grep -qs good etc/a; do sleep 0.02; done; }
+            "$1" watch demo >events & trap 'kill $!' EXIT
+            until grep -qs ready events; do sleep 0.02; done
+            mount -t tmpfs none etc && mended && rm etc/a && mended
+        """
+        apart = ["unshare", "--map-root-user", "--mount"]
+        if subprocess.run([*apart, "true"], capture_output=True, check=False).returncode:
+            self.skipTest("this kernel gives us no mount namespace")
+        command = [*apart, "timeout", "60", "bash", "-c", script, "-", PROGRAM]
+        self.assertEqual(subprocess.call(command, cwd=self.folder, env=self.env), 0)
+
     def test_an_idle_watch_writes_nothing(self):
         self.deploy_files("a")
         stats = json.loads(Watcher(self, "--stats", "--resync", "1ms").stop())
@@ -325,6 +365,13 @@ class OtherWriters(WatchCase):
         self.hearth("destroy", "demo", "--target", "a")
         self.assertEqual(self.once(), [])
         self.assertFalse((self.folder / "a").exists())
+
+    def test_even_after_something_else_was_deployed(self):
+        self.deploy_files("a", "b")
+        self.hearth("destroy", "demo", "--target", "b")
+        self.hearth("deploy", "demo", "--target", "a")
+        self.assertEqual(self.once(), [])
+        self.assertFalse((self.folder / "b").exists())
 
     def test_drift_that_a_refresh_has_stored_is_repaired(self):
         self.deploy_files("a", "b")

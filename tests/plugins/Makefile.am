@@ -15,4 +15,4 @@ check_DATA += %D%/world.so
 %D%/vfs/faults.so: GLIB_LIBS += $(SQLITE_LIBS)
 
 EXTRA_DIST += $(srcdir)/%D%/*.[ch] $(srcdir)/%D%/frozen/*.[ch]
-EXTRA_DIST += $(srcdir)/%D%/vfs/*.c
+EXTRA_DIST += $(srcdir)/%D%/vfs/*.c $(srcdir)/%D%/*.cc

@@ -25,9 +25,9 @@ string describe(GError *error) {
 class Client {
 public:
   explicit Client(const string &address, const string &ca_file = "",
-                  const char *const *headers = nullptr) {
+                  const char *const *headers = nullptr, unsigned keepalive_ms = 0) {
     GrpcOptions options = {address.c_str(), !ca_file.empty(),
-                           ca_file.empty() ? nullptr : ca_file.c_str(), headers, 0};
+                           ca_file.empty() ? nullptr : ca_file.c_str(), headers, keepalive_ms};
     GError *error = nullptr;
     channel.reset(grpc_channel_new(&options, &error));
     refusal = error ? describe(error) : "";
@@ -154,6 +154,17 @@ TEST(Grpc, RepeatsOnlyWhatTheServerNeverBegan) {
   EXPECT_THAT(client.call("dropped_once"),
               StartsWith(failed(GRPC_UNAVAILABLE) + "lost the connection to " + place("FAULTY")));
   EXPECT_EQ(client.call("dropped_once"), "2") << "it dials again";
+}
+
+TEST(Grpc, DialsAgainOnceAPingGoesUnanswered) {
+  Client client(place("FAULTY"), "", nullptr, 2000);
+  EXPECT_THAT(client.call("frozen_once"), HasSubstr("does not answer a ping"));
+  EXPECT_EQ(client.call("frozen_once"), "2");
+}
+
+TEST(Grpc, KeepsAConnectionWhosePingsAreAnswered) {
+  Client client(place("FAULTY"), "", nullptr, 2000);
+  EXPECT_THAT(client.call("silent", "", 4000), StartsWith(failed(GRPC_DEADLINE_EXCEEDED)));
 }
 
 TEST(Grpc, RefusesBrokenAnswers) {

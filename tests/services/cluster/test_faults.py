@@ -57,6 +57,15 @@ class Faults(ClusterCase):
         self.assertIn("--resource child/grandchild/g=ID", shown)
         self.assertEqual(self.world(), list("acg"))
 
+    def test_leave_to_retry_does_not_cover_a_later_interruption(self):
+        self.family("Blind")
+        worker = self.worker()
+        deploy = self.held_in("create g", *DEPLOY, "--retry-interrupted")
+        self.replace(worker, "create g")
+        self.assertIn("so it may exist", self.finish(deploy, 1))
+        self.assertEqual(self.world(), list("acg"))
+        self.deploy("--retry-interrupted")
+
     def pause_and_overtake(self, step, order):
         """The worker is paused in a create until another has finished the deployment."""
         worker = self.worker()
@@ -116,6 +125,16 @@ class Faults(ClusterCase):
         self.tell("fail", "create c")
         deploy = self.held_in("create b", *DEPLOY, "--enable-rollback")
         self.replace(worker, "create b")
+        self.assertIn("the stack was rolled back", self.finish(deploy, 1))
+        self.assertEqual(self.world(), ["a=1"])
+
+    def test_a_cancel_still_rolls_back_if_the_worker_has_died(self):
+        worker = self.worker()
+        self.given(a=thing("a", value=1))
+        self.stack(a=thing("a", value=2), b=thing("b", depends_on="a"))
+        deploy = self.held_in("create b", *DEPLOY, "--enable-rollback")
+        self.replace(worker, "create b")
+        self.hearth("cancel", "demo")
         self.assertIn("the stack was rolled back", self.finish(deploy, 1))
         self.assertEqual(self.world(), ["a=1"])
 

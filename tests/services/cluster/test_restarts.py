@@ -1,7 +1,10 @@
 """Either server is restarted in the middle of a deployment."""
 
+from effects import thing
 from server import control
 from workers import DEPLOY, IMPATIENT, ClusterCase, temporal_script
+
+FORGET = 'temporal_kill; rm "$TEMPORAL_FOLDER"/state.db*'
 
 
 class Restarts(ClusterCase):
@@ -28,8 +31,33 @@ class Restarts(ClusterCase):
         self.outlast(lambda: temporal_script("temporal_kill"), self.launch)
 
     def test_temporal_with_all_its_state_lost(self):
-        forget = 'temporal_kill; rm "$TEMPORAL_FOLDER"/state.db*'
-        self.outlast(lambda: temporal_script(forget), self.launch)
+        self.outlast(lambda: temporal_script(FORGET), self.launch)
 
     def launch(self):
         temporal_script("temporal_launch")
+
+    def test_everything_but_the_database(self):
+        self.family()
+        worker = self.worker()
+        deploy = self.start_until(["create g"], *DEPLOY, *IMPATIENT)
+        deploy.kill()
+        worker.kill()
+        temporal_script(FORGET)
+        self.release("create g")
+        self.launch()
+        self.worker().says("Finished demo.")
+        self.assert_whole("abcdgh")
+
+    def test_a_healthy_worker_keeps_its_create_while_temporal_starts_afresh(self):
+        self.stack(a=thing("a", "Blind"))
+        workers = [self.worker(), self.worker()]
+        deploy = self.start_until(["create a"], *DEPLOY, *IMPATIENT)
+        ((activity,),) = self.sql("SELECT activity FROM units")
+        temporal_script(FORGET)
+        self.launch()
+        described = 'temporal_cli activity describe -a "$1" -o json 2>&1 || true'
+        self.wait_until(lambda: "STATE_STARTED" in temporal_script(described, activity))
+        self.release("create a")
+        self.finish(deploy)
+        self.assertEqual([path for worker in workers for path in worker.taken()], ["demo"])
+        self.assert_whole("a")

@@ -1,9 +1,10 @@
 """Workers and compatible sets of builds."""
 
 import shutil
+import subprocess
 
 from effects import attr, resource, thing
-from harness import TEST_PLUGINS
+from harness import SOURCE, TEST_PLUGINS
 from workers import DEPLOY, ClusterCase
 
 
@@ -23,10 +24,13 @@ class Sets(ClusterCase):
         )
         self.stack(outputs={"version": attr("child", "version")}, child=resource("child.yaml"))
 
-    def add(self, version, *argv):
+    def add_files(self, version):
         self.write(f"{version}/about/version", version)
         for plugin in "effects.so", "versioned.so":
             shutil.copy(TEST_PLUGINS / plugin, self.folder / version)
+
+    def add(self, version, *argv):
+        self.add_files(version)
         return self.json("build", "add", version, "--plugin-dir", version, *argv)
 
     def version(self, stack="demo"):
@@ -96,3 +100,17 @@ class Sets(ClusterCase):
         stranded = self.hearth("deploy", "new", "-t", "main.yaml", "--timeout", "1s", status=1)
         self.assertRegex(stranded.stderr, "(?s)No live worker.*timed out while no worker")
         self.assertEqual(worker.taken(), ["demo", "demo"])
+
+    def test_a_build_shares_no_statics_with_the_one_before(self):
+        source = SOURCE / "tests" / "plugins" / "statics.cc"
+        for version, *argv in ("1.0",), ("1.1", "--compatible-with", "1.0"):
+            self.add_files(version)
+            compiler = "g++", "-shared", "-fPIC", f"-I{SOURCE}/plugins", f'-DVERSION="{version}"'
+            subprocess.run(
+                [*compiler, source, "-o", self.folder / version / "versioned.so"], check=True
+            )
+            self.hearth("build", "add", version, "--plugin-dir", version, *argv)
+            if not self.workers:
+                self.worker("--build", "1.0", "--fetch-bundles")
+            self.deploy()
+            self.assertEqual(self.version(), version)

@@ -14,13 +14,19 @@ class Gateway(grpc.GenericRpcHandler):
     """Stands before Temporal and asks for a key, as a hosted service does."""
 
     def __init__(self, channel):
-        self.channel = channel
+        self.channel, self.key = channel, "sesame"
+        self.calls = []
+
+    def end_calls(self):
+        for call in self.calls:
+            call.cancel()
 
     def service(self, details):
         def forward(request, context):
-            if dict(details.invocation_metadata).get("authorization") != "Bearer sesame":
+            if dict(details.invocation_metadata).get("authorization") != f"Bearer {self.key}":
                 context.abort(grpc.StatusCode.UNAUTHENTICATED, "wrong key")
             call = self.channel.unary_unary(details.method).future(request, timeout=70)
+            self.calls.append(call)
             context.add_callback(call.cancel)
             if call.code() != grpc.StatusCode.OK:
                 context.abort(call.code(), call.details())
@@ -87,7 +93,7 @@ class Setup(ClusterCase):
     def test_tls_and_an_api_key(self):
         channel = grpc.insecure_channel(ADDRESS, [("grpc.enable_http_proxy", 0)])
         self.addCleanup(channel.close)
-        gateway = grpc.server(ThreadPoolExecutor(8), [Gateway(channel)])
+        gateway = grpc.server(ThreadPoolExecutor(8), [guard := Gateway(channel)])
         credentials = grpc.ssl_server_credentials([certify(self.folder, "gateway")])
         address = f"127.0.0.1:{gateway.add_secure_port('127.0.0.1:0', credentials)}"
         gateway.start()
@@ -103,3 +109,11 @@ class Setup(ClusterCase):
         self.worker()
         self.deploy()
         self.assert_whole("a")
+
+        guard.key = "barley"
+        guard.end_calls()
+        self.workers[0].says("wrong key")
+        self.wait_until(lambda: not self.json("build", "list")["workers"])
+        self.write("key", "barley\n")
+        self.hearth("destroy", "demo")
+        self.assertEqual(self.world(), [])

@@ -120,6 +120,9 @@ class Faulty:
             self.peer.sendall(self.http.data_to_send())
             while self.peer.recv(65536):
                 pass
+        elif name == "frozen_once" and count == 1:
+            while self.peer.recv(65536):
+                pass
         elif name == "dropped_once" and count == 1:
             self.peer.shutdown(socket.SHUT_RDWR)
         elif name != "silent":

@@ -17,7 +17,14 @@ CLOUD = Path(os.environ["REFERENCE_CLOUD"])
 BASE_PORT = int((CLOUD / "seeded").read_text())
 PASSWORD = (CLOUD / "password").read_text().strip()
 KEYSTONE, GLANCE, NOVA, NEUTRON, CINDER, HEAT = (BASE_PORT + each for each in (0, 1, 3, 4, 5, 6))
-ROOTS = {KEYSTONE: "/v3", GLANCE: "/v2", NOVA: "/v2.1", NEUTRON: "/v2.0", CINDER: "/v3/{project}", HEAT: "/v1/{project}"}
+ROOTS = {
+    KEYSTONE: "/v3",
+    GLANCE: "/v2",
+    NOVA: "/v2.1",
+    NEUTRON: "/v2.0",
+    CINDER: "/v3/{project}",
+    HEAT: "/v1/{project}",
+}
 
 
 def exchange(port, method, path, body, headers):

@@ -64,7 +64,10 @@ class Heat:
 
     def outputs(self):
         names = [each["output_key"] for each in self.api.get(HEAT, f"{self.path}/outputs")]
-        return {name: self.api.get(HEAT, f"{self.path}/outputs/{name}")["output_value"] for name in names}
+        return {
+            name: self.api.get(HEAT, f"{self.path}/outputs/{name}")["output_value"]
+            for name in names
+        }
 
     def destroy(self):
         self.api.send(HEAT, "DELETE", self.path)
@@ -96,7 +99,9 @@ class Hearth:
 
 def read_object(api, kind, identifier):
     service, collection = COLLECTIONS[kind]
-    if collection == "os-keypairs" and identifier not in [each["keypair"]["name"] for each in api.get(service, collection)]:
+    if collection == "os-keypairs" and identifier not in [
+        each["keypair"]["name"] for each in api.get(service, collection)
+    ]:
         return {}
     found = api.get(service, f"{collection}/{identifier}")
     if collection in ("servers", "routers"):
@@ -117,9 +122,13 @@ class Masker:
 
     def mask_text(self, text):
         text = re.sub(f"^hearth:{UUID}$", "", text)
-        text = re.sub(f"{UUID}|\\b[0-9a-f]{{32}}\\b", lambda m: f"<{self.names.get(m[0], 'id')}>", text)
+        text = re.sub(
+            f"{UUID}|\\b[0-9a-f]{{32}}\\b", lambda m: f"<{self.names.get(m[0], 'id')}>", text
+        )
         text = re.sub(r"-[0-9a-z]{12}\b", "-<random>", text)
-        text = re.sub(r"^instance-\w+$|^(ssh-rsa AAAAB|-----BEGIN )(?s:.*)", self.unless_given("<made>"), text)
+        text = re.sub(
+            r"^instance-\w+$|^(ssh-rsa AAAAB|-----BEGIN )(?s:.*)", self.unless_given("<made>"), text
+        )
         text = re.sub(r"fa:16:3e(:\w\w){3}", self.unless_given("<mac>"), text)
         text = re.sub(r"\d{4}-\d\d-\d\dT[\d:.]+Z?", "<time>", text)
         text = re.sub(r"^host-[\w-]+", "host-<address>", text)
@@ -149,7 +158,9 @@ def without(template, names):
     return {
         **template,
         "resources": {key: each for key, each in template["resources"].items() if key not in names},
-        "outputs": {key: each for key, each in template["outputs"].items() if key.split(".")[0] not in names},
+        "outputs": {
+            key: each for key, each in template["outputs"].items() if key.split(".")[0] not in names
+        },
     }
 
 
@@ -202,9 +213,13 @@ def play(engine, api, templates):
 def differences(heat, hearth, path=""):
     """Yields (path, Heat's value, hearth's value)."""
     if isinstance(heat, dict) and isinstance(hearth, dict):
-        keys = ["failed"] if heat.get("failed") != hearth.get("failed") else sorted({*heat, *hearth})
+        keys = (
+            ["failed"] if heat.get("failed") != hearth.get("failed") else sorted({*heat, *hearth})
+        )
         for key in keys if path else sorted({*heat} & {*hearth}):  # nothing follows a failure
-            yield from differences(heat.get(key, "absent"), hearth.get(key, "absent"), f"{path}/{key}")
+            yield from differences(
+                heat.get(key, "absent"), hearth.get(key, "absent"), f"{path}/{key}"
+            )
     elif isinstance(heat, list) and isinstance(hearth, list) and len(heat) == len(hearth):
         for index, pair in enumerate(zip(heat, hearth, strict=True)):
             yield from differences(*pair, f"{path}/{index}")

@@ -6,6 +6,7 @@ that gives the reason. A pattern that starts with a case's name must match somet
 
 NULL_SENT = "Sends null, which the service refuses"
 READ_ONLY = "Sends an update, which Neutron refuses"
+SECOND_RULE = "Makes a second rule first"
 LEFT_BEHIND = "Leaves the old value in the cloud"
 
 DIFFERENCES = {
@@ -15,8 +16,11 @@ DIFFERENCES = {
     r"qos_policy/description/remove/failed": NULL_SENT,
     r"volume/volume_type/remove/failed": NULL_SENT,
     r"server_in_place/admin_pass/remove/failed": NULL_SENT,
-    r"qos_bandwidth_limit_rule/moved/remove/failed": "Makes a second rule first",
-    r"router/availability_zone_hints/remove/failed": READ_ONLY,
+    r"qos_bandwidth_limit_rule/(moved/remove/failed|policy_b/remove/object/rules)": SECOND_RULE,
+    r"security_group_rule/description/update/failed": SECOND_RULE,
+    r"security_group_rule/group_a/(update|remove)/object/security_group_rules": SECOND_RULE,
+    r"volume_attachment/moved/remove/replaced": "Its physical id is not the volume's",
+    r"(router|provider_net)/availability_zone_hints/remove/failed": READ_ONLY,
     r"port/propagate_uplink_status/update/failed": READ_ONLY,
     r"floating_ip/dns/\w+/replaced": "Reports an update and changes nothing",
     r"port/overridden/remove/object/admin_state_up": LEFT_BEHIND,

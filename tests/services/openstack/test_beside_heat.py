@@ -59,17 +59,30 @@ class Comparison(CloudCase):
             for name in {"type-a", "type-b"} - set(known):
                 self.admin.make(CINDER, "types", "volume_type", name=name)
         if '"pool"' in text:
-            self.api.make(NEUTRON, "subnetpools", "subnetpool", name="pool", prefixes=["10.200.0.0/16"], default_prefixlen=24)
+            self.api.make(
+                NEUTRON,
+                "subnetpools",
+                "subnetpool",
+                name="pool",
+                prefixes=["10.200.0.0/16"],
+                default_prefixlen=24,
+            )
         if '"segmented"' in text:
             net = self.api.make(NEUTRON, "networks", "network", name="segmented")["id"]
             (segment,) = self.api.get(NEUTRON, f"segments?network_id={net}")
-            self.api.send(NEUTRON, "PUT", f"segments/{segment['id']}", {"segment": {"name": "segment"}})
+            self.api.send(
+                NEUTRON, "PUT", f"segments/{segment['id']}", {"segment": {"name": "segment"}}
+            )
             self.leftovers.append((NEUTRON, f"networks/{net}"))
         if '"snapshot_id"' in text:
             volume = self.api.make(CINDER, "volumes", "volume", size=1)["id"]
-            self.wait_until(lambda: self.api.get(CINDER, f"volumes/{volume}")["status"] == "available")
+            self.wait_until(
+                lambda: self.api.get(CINDER, f"volumes/{volume}")["status"] == "available"
+            )
             made = self.api.make(CINDER, "snapshots", "snapshot", volume_id=volume)["id"]
-            self.wait_until(lambda: self.api.get(CINDER, f"snapshots/{made}")["status"] == "available")
+            self.wait_until(
+                lambda: self.api.get(CINDER, f"snapshots/{made}")["status"] == "available"
+            )
             parameters["snapshot"] = {"type": "string", "default": made}
         return parameters
 
@@ -87,7 +100,9 @@ class Comparison(CloudCase):
     def play_on_heat(self, case, templates):
         if "COMPARE_KEEP" not in os.environ:
             return self.play(Heat, case, templates)
-        kept = Path(os.environ["COMPARE_KEEP"], hashlib.sha256(json.dumps(templates).encode()).hexdigest())
+        kept = Path(
+            os.environ["COMPARE_KEEP"], hashlib.sha256(json.dumps(templates).encode()).hexdigest()
+        )
         if not kept.exists():
             kept.write_text(json.dumps(self.play(Heat, case, templates)))
         return json.loads(kept.read_text())
@@ -106,7 +121,8 @@ class Comparison(CloudCase):
         outdated = [
             f"no longer differs: {pattern}"
             for pattern in DIFFERENCES
-            if pattern.startswith(f"{name}/") and not any(re.fullmatch(pattern, each[0]) for each in found)
+            if pattern.startswith(f"{name}/")
+            and not any(re.fullmatch(pattern, each[0]) for each in found)
         ]
         if unexplained or outdated:
             self.fail("\n".join(["", *unexplained, *outdated, *heat_said, *we_said]))

@@ -9,17 +9,24 @@ BARE = {**BASIC, "networks": NO_NETWORK}
 ATTACHED = {
     "server": ("Nova::Server", BARE),
     "disk": ("Cinder::Volume", {"size": 1}),
-    "mount": ("Cinder::VolumeAttachment", {"instance_uuid": ref("server"), "volume_id": ref("disk")}),
+    "mount": (
+        "Cinder::VolumeAttachment",
+        {"instance_uuid": ref("server"), "volume_id": ref("disk")},
+    ),
 }
 
 
 class Attributes(CloudCase):
     def test_outputs_have_what_the_run_has_changed_behind_a_resource(self):
-        self.stack(NETWORK | {"value": ("Heat::Value", {"value": attr("net", "subnets")})},
-                   {"subnets": attr("value", "value"), "whole": attr("net")})
+        self.stack(
+            NETWORK | {"value": ("Heat::Value", {"value": attr("net", "subnets")})},
+            {"subnets": attr("value", "value"), "whole": attr("net")},
+        )
         self.deploy()
         outputs = self.json("outputs", "demo")
-        self.assertEqual([outputs["subnets"], outputs["whole"]["subnets"]], [[self.ids()["subnet"]]] * 2)
+        self.assertEqual(
+            [outputs["subnets"], outputs["whole"]["subnets"]], [[self.ids()["subnet"]]] * 2
+        )
         self.assertNotIn("show", outputs["whole"])
         self.assertEqual(self.preview(), {})
         self.stack({"net": NETWORK["net"]}, {"subnets": attr("net", "subnets")})
@@ -40,9 +47,18 @@ class Attributes(CloudCase):
                 "port": ("Neutron::Port", {"network": {"get_param": "net"}}),
                 "server": ("Nova::Server", {**BASIC, "networks": [{"port": ref("port")}]}),
                 "address": ("Neutron::FloatingIP", {"floating_network": "public"}),
-                "link": ("Neutron::FloatingIPAssociation", {"floatingip_id": ref("address"), "port_id": attr("server", "addresses", "inner", 0, "port")}),
+                "link": (
+                    "Neutron::FloatingIPAssociation",
+                    {
+                        "floatingip_id": ref("address"),
+                        "port_id": attr("server", "addresses", "inner", 0, "port"),
+                    },
+                ),
             },
-            {"all": attr("server", "networks", "inner"), "floating": attr("address", "floating_ip_address")},
+            {
+                "all": attr("server", "networks", "inner"),
+                "floating": attr("address", "floating_ip_address"),
+            },
         )
         child = json.loads((self.folder / "main.yaml").read_text())
         self.write("child.yaml", json.dumps({**child, "parameters": {"net": {"type": "string"}}}))
@@ -62,7 +78,9 @@ class Attributes(CloudCase):
             outputs: {child: {value: {get_attr: [child]}}}
         """)
         self.deploy()
-        self.assertCountEqual(self.resources()["child"]["depends_on"], ["net", "subnet", "router", "link"])
+        self.assertCountEqual(
+            self.resources()["child"]["depends_on"], ["net", "subnet", "router", "link"]
+        )
         outputs = self.json("outputs", "demo")["child"]
         self.assertEqual(outputs["all"][1:], [outputs["floating"]])
         self.assertEqual(self.preview(), {})
@@ -75,14 +93,18 @@ class Others(CloudCase):
         return shown["OS-EXT-STS:task_state"] or shown["status"]
 
     def steps(self):
-        return {step["path"]: step for step in self.json("preview", "demo", "-t", "main.yaml")["steps"]}
+        return {
+            step["path"]: step for step in self.json("preview", "demo", "-t", "main.yaml")["steps"]
+        }
 
     def test_a_colleague_cannot_lose_a_key_pair(self):
         self.stack({"key": ("Nova::KeyPair", {"name": "key", "save_private_key": True})})
         self.deploy()
         user = self.admin.make(KEYSTONE, "users", "user", name=f"{self.name}-2", password=PASSWORD)
         (role,) = self.admin.get(KEYSTONE, "roles?name=member")
-        self.admin.send(KEYSTONE, "PUT", f"projects/{self.api.project}/users/{user['id']}/roles/{role['id']}")
+        self.admin.send(
+            KEYSTONE, "PUT", f"projects/{self.api.project}/users/{user['id']}/roles/{role['id']}"
+        )
         settings = json.loads((self.folder / "clouds.yaml").read_text())
         settings["clouds"]["test"]["auth"]["username"] = user["name"]
         self.write("clouds.yaml", json.dumps(settings))
@@ -108,13 +130,24 @@ class Others(CloudCase):
         self.deploy()
         ids = self.ids()
         port = self.api.make(NEUTRON, "ports", "port", network_id=ids["net"], name="server-port-0")
-        server = self.api.make(NOVA, "servers", "server", name="s", imageRef=image, flavorRef="1", networks=[{"port": port["id"]}])["id"]
+        server = self.api.make(
+            NOVA,
+            "servers",
+            "server",
+            name="s",
+            imageRef=image,
+            flavorRef="1",
+            networks=[{"port": port["id"]}],
+        )["id"]
         self.wait_until(lambda: self.status(server) == "ACTIVE")
         self.api.send(GLANCE, "DELETE", f"images/{image}")
         self.add_image("daily")
         properties = {**BASIC, "image": "daily", "networks": [{"subnet": ref("subnet")}]}
         self.stack(NETWORK | {"server": ("Nova::Server", properties)})
-        self.assertIn("no longer means", self.hearth("import", "demo", "-t", "main.yaml", f"--resource=server={server}").stderr)
+        self.assertIn(
+            "no longer means",
+            self.hearth("import", "demo", "-t", "main.yaml", f"--resource=server={server}").stderr,
+        )
         self.assert_settled()
         self.destroy()
 
@@ -133,7 +166,9 @@ class Others(CloudCase):
         self.api.send(NOVA, "POST", f"servers/{ids['server']}/action", {"shelve": None})
         self.wait_until(lambda: self.status(ids["server"]) == "SHELVED_OFFLOADED")
         self.assert_has(CINDER, f"volumes/{ids['disk']}", status="reserved")
-        self.stack(ATTACHED | {"disk": ("Cinder::Volume", {"size": 1, "read_only": True, "name": "new"})})
+        self.stack(
+            ATTACHED | {"disk": ("Cinder::Volume", {"size": 1, "read_only": True, "name": "new"})}
+        )
         self.deploy("--timeout=2m")
         self.destroy()
 
@@ -141,8 +176,14 @@ class Others(CloudCase):
         def deploy(*rules, status=0):
             self.stack({"group": ("Neutron::SecurityGroup", {"rules": rules})})
             self.deploy(status=status)
-            held = self.api.get(NEUTRON, f"security-groups/{self.ids()['group']}")["security_group_rules"]
-            return [(rule["port_range_min"], rule["description"] or "") for rule in held if rule["direction"] == "ingress"]
+            held = self.api.get(NEUTRON, f"security-groups/{self.ids()['group']}")[
+                "security_group_rules"
+            ]
+            return [
+                (rule["port_range_min"], rule["description"] or "")
+                for rule in held
+                if rule["direction"] == "ingress"
+            ]
 
         ssh = {"protocol": "tcp", "port_range_min": 22, "port_range_max": 22}
         self.assertEqual(deploy(ssh), [(22, "")])
@@ -159,7 +200,10 @@ class Others(CloudCase):
         self.assertRegex(self.deploy(status=1).stderr, "old, of the same type, .*moved_from")
 
     def test_an_endpoint_may_lack_its_version(self):
-        self.describe_cloud(compute_endpoint_override=f"http://127.0.0.1:{NOVA}", block_storage_endpoint_override=f"http://127.0.0.1:{CINDER}/")
+        self.describe_cloud(
+            compute_endpoint_override=f"http://127.0.0.1:{NOVA}",
+            block_storage_endpoint_override=f"http://127.0.0.1:{CINDER}/",
+        )
         self.stack({"disk": ATTACHED["disk"], "group": ("Nova::ServerGroup", {})})
         self.deploy()
         self.assertEqual(sorted(self.api.belongings()), ["os-server-groups", "volumes"])

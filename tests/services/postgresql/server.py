@@ -1,15 +1,19 @@
 """Gives an end-to-end test a PostgreSQL database in place of its file."""
 
 import os
+import socket
 import sqlite3
 import subprocess
 from contextlib import closing
+from pathlib import Path
 
 import psycopg2
 from harness import SOURCE, HearthCase
 
 SERVER = os.environ["POSTGRESQL_URL"]
 PASSWORD = SERVER.split(":")[2].split("@")[0]
+FOLDER = Path(os.environ["POSTGRESQL_FOLDER"])
+PORT = os.environ["POSTGRESQL_PORT"]
 
 
 def connect(url):
@@ -27,6 +31,23 @@ def run_sql(url, statement, *arguments):
 def read_file(path, statement):
     with closing(sqlite3.connect(path)) as connection:
         return connection.execute(statement).fetchall()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        return unused.getsockname()[1]
+
+
+def as_owner(*argv):
+    """The command that runs one of the server's programs."""
+    return ["bash", "-c", f'source {SOURCE}/scripts/postgresql.sh; postgresql_run "$@"', "-", *argv]
+
+
+def answers(url):
+    try:
+        return run_sql(url, "SELECT 1")
+    except psycopg2.OperationalError:
+        return False
 
 
 def control(*argv):
@@ -72,3 +93,14 @@ class OnPostgresql(HearthCase):
 
     def sql(self, statement, *arguments):
         return run_sql(self.db.url, statement, *arguments)
+
+    def copy_server(self, *options):
+        """Starts a physical copy of the server, and gives its port."""
+        port = free_port()
+        data = FOLDER / f"copy-{port}"
+        copy = ["--dbname", f"{SERVER}/postgres", "--checkpoint=fast", "--no-sync", *options]
+        subprocess.run(as_owner("pg_basebackup", *copy, "-D", data), check=True)
+        pg_ctl = as_owner("pg_ctl", "--silent", "--wait", "-D", data, "-l", f"{data}.log")
+        self.addCleanup(subprocess.run, [*pg_ctl, "stop", "--mode=immediate"], check=True)
+        subprocess.run([*pg_ctl, "start", "-o", f"-p {port}"], check=True)
+        return port

@@ -2,36 +2,22 @@
 
 import os
 import random
-import socket
 import string
 import subprocess
-from pathlib import Path
 
-import psycopg2
 from effects import EffectsCase, resource, thing
-from harness import SOURCE
-from server import PASSWORD, SERVER, OnPostgresql, control, run_sql
+from server import (
+    FOLDER,
+    PASSWORD,
+    PORT,
+    OnPostgresql,
+    answers,
+    control,
+    free_port,
+    run_sql,
+)
 
 DEPLOY = ("deploy", "demo", "-t", "main.yaml")
-FOLDER = Path(os.environ["POSTGRESQL_FOLDER"])
-PORT = os.environ["POSTGRESQL_PORT"]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        return unused.getsockname()[1]
-
-
-def as_owner(*argv):
-    """The command that runs one of the server's programs."""
-    return ["bash", "-c", f'source {SOURCE}/scripts/postgresql.sh; postgresql_run "$@"', "-", *argv]
-
-
-def answers(url):
-    try:
-        return run_sql(url, "SELECT 1")
-    except psycopg2.OperationalError:
-        return False
 
 
 class Case(EffectsCase, OnPostgresql):
@@ -99,13 +85,7 @@ class Standby(Case):
         super().setUp()
         self.template("resources: {}", "empty.yaml")
         self.hearth("deploy", "first", "-t", "empty.yaml")
-        port = free_port()
-        data = FOLDER / f"standby-{port}"
-        copy = ["--dbname", f"{SERVER}/postgres", "--checkpoint=fast", "--no-sync"]
-        subprocess.run(as_owner("pg_basebackup", *copy, "-R", "-D", data), check=True)
-        pg_ctl = as_owner("pg_ctl", "--silent", "--wait", "-D", data, "-l", f"{data}.log")
-        self.addCleanup(subprocess.run, [*pg_ctl, "stop", "--mode=immediate"], check=True)
-        subprocess.run([*pg_ctl, "start", "-o", f"-p {port}"], check=True)
+        port = self.copy_server("--write-recovery-conf")
         self.standby = self.db.url.replace(f":{PORT}/", f":{port}/")
         self.both = self.db.url.replace("@", f"@127.0.0.1:{port},")  # the standby first
 
