@@ -123,6 +123,7 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
       with_parents(job, collection->listing ? collection->listing : collection->path);
   const char *query = first_query(job, collection, key, text);
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+  bool by_offset = collection->traits & PAGES_BY_OFFSET; /* unless it gives links after all */
   while (query && g_hash_table_add(asked, (gpointer)query)) {
     Value *page = send_to(job, collection->service, print(job, "%s%s", path, query),
                           &(Request){.method = "GET", .tolerates = tolerates});
@@ -137,7 +138,8 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
         g_ptr_array_add(objects, (gpointer)object);
     }
     query = count(job, listed) ? next_query(job, collection, page) : NULL;
-    if (!query && (collection->traits & PAGES_BY_OFFSET) && g_hash_table_size(seen) > before)
+    by_offset &= !query;
+    if (by_offset && g_hash_table_size(seen) > before)
       query = print(job, "?offset=%u", g_hash_table_size(seen));
   }
   if (query)

@@ -34,6 +34,7 @@ class Import(Found):
         self.assertFalse(page.exists())
 
     def test_the_advice_after_a_crash_can_be_pasted_whatever_the_name(self):
+        (self.objects / "x").unlink()
         for name in "a=b", "it's $(touch ran)":
             self.stack(**{name: thing("it", "Blind")})
             self.kill_in("create it")
@@ -42,6 +43,7 @@ class Import(Found):
             self.hearth(*shlex.split(advice.replace("=ID", f"={found.name}"))[1:])
             self.assertEqual(self.ids(), {name: found.name})
             self.converges(["it"])
+            self.steps()
 
     def test_an_object_that_matches_needs_no_step(self):
         self.write("page", "same")

@@ -562,6 +562,7 @@ TEST_P(DatabaseFile, ALockHoldsOneStackUnderEveryNameOfTheFile) {
   g_autoptr(StackLock) first = stack_lock_acquire(store, "a", failure);
   ASSERT_TRUE(first) << failure.message();
 
+  g_autoptr(Store) holder = g_steal_pointer(&store); // its locks end with it
   path = folder.path("link.db");
   ASSERT_EQ(symlink("hearth.db", path.c_str()), 0);
   ASSERT_TRUE(open(STORE_WRITE));

@@ -14,9 +14,10 @@ from harness import PROGRAM, HearthCase
 from shapes import PARAMETERS, file_leaf, value_leaf
 
 IS_WHOLE = os.environ.get("GROWTH") == "all"
-N = 300 if IS_WHOLE else 40
+N = 300 if IS_WHOLE else 100
 # At the small size, a command that costs next to nothing is all noise.
 NOISE = 2_000_000
+VALGRIND = "valgrind --tool=cachegrind --cache-sim=no --LL=65536,2,64 --cachegrind-out-file=counts"
 INPUT = "-t", "main.yaml"
 
 
@@ -31,14 +32,8 @@ class Growth(HearthCase):
         self.write(name, json.dumps(template))
 
     def count(self, *argv, status=0):
-        valgrind = (
-            "valgrind",
-            "--tool=cachegrind",
-            "--cache-sim=no",
-            "--cachegrind-out-file=/dev/null",
-        )
         done = subprocess.run(
-            [*valgrind, PROGRAM, *argv],
+            [*VALGRIND.split(), PROGRAM, *argv],
             cwd=self.folder,
             env=self.env,
             capture_output=True,
@@ -67,7 +62,7 @@ class Growth(HearthCase):
             self.measure(command, command, "demo")
         self.measure("resources as JSON", "resources", "demo", "--all", "-f", "json")
         self.measure("show a leaf", "show", f"demo/{leaves[-1]}")
-        self.measure("metadata", "metadata", f"demo/{leaves[-1]}", "--set", "{a: 1}")
+        self.measure("metadata", "metadata", f"demo/{leaves[-1]}", "--set", '{"a": 1}')
         self.measure("eval", "eval", "demo", "{get_param: rev}")
         self.measure("db check", "db", "check")
         self.measure("db backup", "db", "backup", "backup.db")
@@ -107,9 +102,8 @@ class Growth(HearthCase):
             self.measure(name, *argv)
 
     def destroy(self, leaves):
-        self.measure(
-            "destroy many", "destroy", "demo", *(f"--target={path}" for path in leaves[::-10][:-1])
-        )
+        tenth = (f"--target={path}" for path in leaves[len(leaves) // 2 :: 5])
+        self.measure("destroy many", "destroy", "demo", "--target-dependents", *tenth)
         self.measure("destroy", "destroy", "demo")
 
     def adopt(self, leaves):
