@@ -12,9 +12,13 @@ static void *field_of(Options *options, const OptionSpec *option) {
   return (char *)options + option->offset;
 }
 
+static bool is_repeatable(const OptionSpec *option) {
+  return option->kind == OPTION_LIST || option->kind == OPTION_PAIRS;
+}
+
 void options_clear(Options *options) {
   for (const OptionSpec *option = option_specs; option->name; option++)
-    if (option->kind == OPTION_LIST || option->kind == OPTION_PAIRS)
+    if (is_repeatable(option))
       value_replace(field_of(options, option), NULL);
   g_clear_pointer(&options->arguments, g_ptr_array_unref);
   g_clear_pointer(&options->given, g_array_unref);
@@ -64,25 +68,34 @@ static bool set_duration(double *field, const OptionSpec *option, const char *te
               text);
 }
 
-static bool add_to(Value **field, const OptionSpec *option, const char *text, GError **error) {
-  const char *equals = strchr(text, '=');
-  while (equals && equals > text && equals[-1] == '\\')
+/* The first = that no backslash stands before. NULL if there is none, or no key. */
+static const char *find_separator(const char *pair) {
+  const char *equals = strchr(pair, '=');
+  while (equals && equals > pair && equals[-1] == '\\')
     equals = strchr(equals + 1, '=');
+  return equals == pair ? NULL : equals;
+}
+
+/* The list or map of all that was given for a repeatable option; NULL if nothing was. */
+static Value *collect(const GArray *given, const OptionSpec *option) {
   g_auto(Builder) parts = {0};
-  builder_extend(&parts, *field);
-  if (option->kind == OPTION_LIST) {
+  for (guint i = 0; i < given->len; i++) {
+    const GivenOption *each = &g_array_index(given, GivenOption, i);
+    if (each->option != option)
+      continue;
+    const char *text = each->text;
+    if (option->kind == OPTION_PAIRS) {
+      const char *equals = find_separator(text);
+      g_autoptr(GString) key = g_string_new_len(text, equals - text);
+      g_string_replace(key, "\\=", "=", 0);
+      builder_add(&parts, value_string_from(key));
+      text = equals + 1;
+    }
     builder_add(&parts, value_string(text));
-    value_replace(field, builder_list(&parts));
-    return true;
   }
-  if (!equals || equals == text) /* not quoted, since it may be a password */
-    return fail(error, ERROR_INVALID, "--%s takes %s", option->name, option->operand);
-  g_autoptr(GString) key = g_string_new_len(text, equals - text);
-  g_string_replace(key, "\\=", "=", 0);
-  builder_add(&parts, value_string_from(key));
-  builder_add(&parts, value_string(equals + 1));
-  value_replace(field, builder_map(&parts));
-  return true;
+  if (!parts.count)
+    return NULL;
+  return option->kind == OPTION_PAIRS ? builder_map(&parts) : builder_list(&parts);
 }
 
 static bool set_option(Options *options, const OptionSpec *option, const char *text,
@@ -94,8 +107,9 @@ static bool set_option(Options *options, const OptionSpec *option, const char *t
   }
   if (!text || !*text)
     return fail(error, ERROR_INVALID, "--%s needs a value: %s", option->name, option->operand);
-  if (option->kind == OPTION_LIST || option->kind == OPTION_PAIRS)
-    return add_to(field, option, text, error);
+  if (is_repeatable(option)) /* the text is not quoted, since it may be a password */
+    return option->kind == OPTION_LIST || find_separator(text) ||
+           fail(error, ERROR_INVALID, "--%s takes %s", option->name, option->operand);
   if (option->kind == OPTION_DURATION)
     return set_duration(field, option, text, error);
   if (option->kind != OPTION_TEXT)
@@ -232,6 +246,9 @@ static bool read_words(Options *options, char **words, GError **error) {
       return false;
     g_array_append_vals(options->given, &(GivenOption){option, text}, 1);
   }
+  for (const OptionSpec *option = option_specs; option->name; option++)
+    if (is_repeatable(option))
+      value_replace(field_of(options, option), collect(options->given, option));
   return true;
 }
 

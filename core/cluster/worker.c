@@ -42,10 +42,11 @@ static void announce(WorkerPool *pool, bool *flag, bool value) {
 }
 
 /* Says each trouble once, however long it lasts. Takes `error`, which is NULL if all is well. */
-static void note_trouble(const WorkerPool *pool, bool *is_known, GError *error) {
-  if (error && !*is_known)
+static void note_trouble(const WorkerPool *pool, guint *known, GError *error) {
+  guint cause = error ? g_str_hash(error->message) | 1 : 0;
+  if (cause && cause != *known)
     pool_log(pool, "Still trying: %s", error->message);
-  *is_known = error;
+  *known = cause;
   g_clear_error(&error);
 }
 
@@ -97,10 +98,10 @@ static void end_poll(Supervisor *supervisor) {
 static gpointer take_work(gpointer data) {
   Supervisor *supervisor = data;
   WorkerPool *pool = &supervisor->pool;
-  for (bool is_troubled = false; await_slot(supervisor);) {
+  for (guint trouble = 0; await_slot(supervisor);) {
     g_auto(Activity) activity = {0};
     GError *error = NULL;
-    if (!is_troubled || temporal_probe(pool->queue.temporal, &error)) {
+    if (!trouble || temporal_probe(pool->queue.temporal, &error)) {
       g_atomic_int_set(&supervisor->is_cut_off, false);
       g_atomic_int_set(&supervisor->is_polling, true);
       temporal_poll(pool->queue.temporal, queue_name(&pool->queue), supervisor->ends_poll,
@@ -109,11 +110,11 @@ static gpointer take_work(gpointer data) {
     }
     if (g_cancellable_is_cancelled(supervisor->ends_poll))
       g_clear_error(&error);
-    note_trouble(pool, &is_troubled, error);
-    g_atomic_int_set(&supervisor->is_cut_off, is_troubled);
+    note_trouble(pool, &trouble, error);
+    g_atomic_int_set(&supervisor->is_cut_off, trouble != 0);
     if (activity.token)
       start_attempt(pool, &activity);
-    else if (is_troubled)
+    else if (trouble)
       g_usleep(G_USEC_PER_SEC / 2);
   }
   return NULL;
@@ -301,7 +302,7 @@ static void serve(Supervisor *supervisor) {
   WorkerPool *pool = &supervisor->pool;
   GThread *poller = g_thread_new("poll", take_work, supervisor);
   GThread *beater = g_thread_new("heartbeat", beat, supervisor);
-  for (bool is_troubled = false; reap_attempts(pool) || poller; g_usleep(TICK_MICROSECONDS)) {
+  for (guint trouble = 0; reap_attempts(pool) || poller; g_usleep(TICK_MICROSECONDS)) {
     GError *error = NULL;
     if (poller && g_atomic_int_get(pool->config->stop)) {
       announce(pool, &pool->is_leaving, true);
@@ -310,7 +311,7 @@ static void serve(Supervisor *supervisor) {
     }
     if (pass_news(supervisor, &error) && release_claims(supervisor, &error))
       renew(supervisor, &error);
-    note_trouble(pool, &is_troubled, error);
+    note_trouble(pool, &trouble, error);
   }
   g_atomic_int_set(&supervisor->has_left, true);
   g_thread_join(beater);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "core/operations/phases.h"
+#include "core/plan/selection.h"
 #include "core/state/load.h"
 
 Value *operation_run_remote(Engine *engine, const Request *request, const Value *order,
@@ -19,7 +20,11 @@ Value *operation_run_remote(Engine *engine, const Request *request, const Value 
 
   g_autoptr(Plan) previewed = plan_from_value(value_get(order, "previewed"));
   g_autoptr(Plan) approved = plan_from_value(value_get(order, "limit"));
+  g_autoptr(Value) replaces = patterns_sort(request->options.replaces);
+  RunOptions options = request->options; /* a run with targets hands off nothing */
+  options.replaces = replaces;
   RunConfig config = operation_configure(&operation, &applying);
+  config.options = &options;
   config.gate.previewed = previewed ? previewed : (previewed = plan_new());
   config.gate.approved = approved;
   g_auto(Run) run;

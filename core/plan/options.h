@@ -5,8 +5,8 @@
 
 G_BEGIN_DECLS
 
-/* The lists hold paths or globs, and are nullable. A map in place of one has exact paths as its
- * keys. */
+/* The lists hold paths or globs, and are nullable; operation_run() puts them through
+ * patterns_sort(). A map in place of one has exact paths as its keys. */
 typedef struct {
   const Value *targets, *excludes, *replaces, *policies;
   const char *build; /* nullable: the stack moves to the set that holds it */

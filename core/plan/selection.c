@@ -1,9 +1,11 @@
 #include "core/plan/selection.h"
 
+#include "base/builder.h"
 #include "base/suggest.h"
 #include "core/state/dependencies.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* `*` stays within one name, unless the pattern has a `**`. A name with brackets matches itself. */
@@ -12,13 +14,46 @@ static bool pattern_names(const Value *pattern, const char *path) {
   return !strcmp(text, path) || !fnmatch(text, path, strstr(text, "**") ? 0 : FNM_PATHNAME);
 }
 
+static bool is_glob(const Value *pattern) { return strpbrk(value_text(pattern), "*?[\\"); }
+
+static int compare_patterns(const void *a, const void *b) {
+  const Value *first = *(Value *const *)a, *second = *(Value *const *)b;
+  int order = is_glob(second) - is_glob(first);
+  return order ? order : strcmp(value_text(first), value_text(second));
+}
+
+Value *patterns_sort(const Value *patterns) {
+  if (!value_is(patterns, VALUE_LIST))
+    return value_ref(patterns);
+  g_auto(Builder) sorted = {0};
+  builder_extend(&sorted, patterns);
+  qsort((void *)builder_parts(&sorted), sorted.count, sizeof(Value *), compare_patterns);
+  return builder_list(&sorted);
+}
+
+bool patterns_list(const Value *patterns, const char *path) {
+  for (size_t low = 0, high = value_count(patterns); low < high;) {
+    size_t middle = (low + high) / 2;
+    const Value *pattern = value_item(patterns, middle);
+    int order = is_glob(pattern) ? -1 : strcmp(value_text(pattern), path);
+    if (!order)
+      return true;
+    low = order < 0 ? middle + 1 : low;
+    high = order < 0 ? high : middle;
+  }
+  for (size_t i = 0; i < value_count(patterns) && is_glob(value_item(patterns, i)); i++)
+    if (value_is_text(value_item(patterns, i), path))
+      return true;
+  return false;
+}
+
 bool patterns_name(const Value *patterns, const char *path) {
   if (value_is(patterns, VALUE_MAP))
     return value_get(patterns, path);
-  for (size_t i = 0; i < value_count(patterns); i++)
+  for (size_t i = 0; i < value_count(patterns) && is_glob(value_item(patterns, i)); i++)
     if (pattern_names(value_item(patterns, i), path))
       return true;
-  return false;
+  return patterns_list(patterns, path);
 }
 
 bool patterns_cover(const Value *patterns, const char *path) {
@@ -94,7 +129,7 @@ static void collect_paths(const Stack *stack, const char *outer, GPtrArray *path
 }
 
 static void check_pattern(Diagnostics *problems, const char *option, const Value *pattern,
-                          bool is_glob, const GPtrArray *paths) {
+                          bool may_be_glob, const GPtrArray *paths) {
   Suggestion guess = {.wanted = value_text(pattern)};
   g_autofree char *as_nested = g_strconcat("/", value_text(pattern), NULL);
   const char *stack_left_out = strchr(value_text(pattern), '/');
@@ -104,9 +139,9 @@ static void check_pattern(Diagnostics *problems, const char *option, const Value
   bool is_cut = false;
   for (guint i = 0; i < paths->len; i++) {
     const char *path = paths->pdata[i];
-    if (is_glob ? pattern_names(pattern, path) : value_is_text(pattern, path))
+    if (may_be_glob ? pattern_names(pattern, path) : value_is_text(pattern, path))
       return;
-    is_cut |= !is_glob && g_str_has_prefix(path, guess.wanted) && path[pattern->length] == '=';
+    is_cut |= !may_be_glob && g_str_has_prefix(path, guess.wanted) && path[pattern->length] == '=';
     suggestion_offer(&guess, path);
     const char *name = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
     suggestion_offer(&by_name, name);

@@ -7,6 +7,10 @@
 
 G_BEGIN_DECLS
 
+/* Globs first, and then paths in order, so that a path is found by bisection. */
+Value *patterns_sort(const Value *patterns);
+/* Whether a sorted list has this very text. */
+bool patterns_list(const Value *patterns, const char *path);
 /* Whether one of the paths or globs (as in RunOptions) names `path` itself. */
 bool patterns_name(const Value *patterns, const char *path);
 /* Or names a resource that holds it. */

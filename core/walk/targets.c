@@ -46,11 +46,9 @@ static void check_replaceable(const Node *node, Diagnostics *problems) {
   if (!value_count(patterns) || (node->is_selected && !node->definition->external_id))
     return;
   g_autofree char *path = node_path_in_tree(node);
-  for (size_t i = 0; i < patterns->length; i++)
-    if (value_is_text(value_item(patterns, i), path)) /* a glob takes what it can */
-      diagnostics_error(problems, PROBLEM_REFUSED, node_place(node), "--replace names it, but %s",
-                        node->is_selected ? "it is external"
-                                          : "--target or --exclude leaves it out");
+  if (patterns_list(patterns, path)) /* a glob takes what it can */
+    diagnostics_error(problems, PROBLEM_REFUSED, node_place(node), "--replace names it, but %s",
+                      node->is_selected ? "it is external" : "--target or --exclude leaves it out");
 }
 
 void node_select(Node *node, Diagnostics *problems) {

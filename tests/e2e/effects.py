@@ -100,6 +100,10 @@ class EffectsCase(HearthCase):
         self.log.write_text("")
         return started
 
+    def effects(self):
+        """Likewise, without the reads."""
+        return [step for step in self.steps() if not step.startswith("read ")]
+
     def start_until(self, steps, *argv, order="hold"):
         """Starts a command, by default a deploy, and returns once it is held in these steps."""
         self.tell(order, *steps)

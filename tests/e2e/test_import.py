@@ -14,9 +14,6 @@ class Found(EffectsCase):
         super().setUp()
         self.write("world/x", json.dumps({"name": "a", "value": "theirs"}))
 
-    def effects(self):
-        return [step for step in self.steps() if not step.startswith("read")]
-
 
 class Import(Found):
     def test_a_file_is_adopted_untouched_and_its_differences_are_shown(self):

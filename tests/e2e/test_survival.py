@@ -171,7 +171,7 @@ class Rollbacks(EffectsCase):
         self.tell("fail", "create bad")
         errors = self.deploy(ROLLBACK, "--target", "a", status=1).stderr
         self.assertIn("top: what it stood on was made again", errors)
-        changes = [step for step in self.steps() if not step.startswith("read")]
+        changes = self.effects()
         self.assertEqual(changes, ["delete old", "create bad", "create old", "update user"])
 
     def test_a_run_that_has_begun_to_clean_up_is_not_rolled_back(self):

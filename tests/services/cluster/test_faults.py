@@ -113,7 +113,7 @@ class Faults(ClusterCase):
         deploy = self.held_in("create b", *DEPLOY, "--replace", "*")
         self.replace(worker, "create b")
         self.finish(deploy)
-        self.assertEqual(self.steps(), ["create a", "create b", "delete b", "delete a"])
+        self.assertEqual(self.effects(), ["create a", "create b", "delete b", "delete a"])
         self.assert_whole("ab")
 
     def test_a_rollback_undoes_earlier_attempts_too(self):

@@ -74,7 +74,7 @@ class Sharing(ClusterCase):
         self.stack("child.yaml", a=thing("a2"), c=thing("c"))
         self.stack(child=resource("child.yaml"), z=thing("z", value=2, depends_on="child"))
         counts = self.json(*DEPLOY)["counts"]
-        steps = self.steps()
+        steps = self.effects()
         self.assertEqual(steps[:2], ["create a2", "update z"])
         self.assertCountEqual(steps[2:], ["delete a", "delete b"])
         self.assertEqual((counts["replace"], counts["delete"]), (1, 1))

@@ -138,8 +138,8 @@ class Growth(HearthCase):
         small, large = self.sweep(shape, leaf, N), self.sweep(shape, leaf, 10 * N)
         bound = 10 * math.log(10 * N) / math.log(N)
         ratios = {name: round(large[name] / (small[name] + NOISE), 1) for name in small}
-        worst = max(ratios, key=ratios.get)
-        print(f"{shape.__name__}, {leaf.__name__}: at worst {ratios[worst]} times, for {worst}")
+        worst = sorted(ratios.items(), key=lambda pair: -pair[1])[:4]
+        print(f"{shape.__name__}, {leaf.__name__}: {worst}")
         self.assertEqual({name: ratio for name, ratio in ratios.items() if ratio > bound}, {})
 
 

@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import threading
+import time
 import uuid
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -73,8 +74,14 @@ class Login:
     def make(self, service, path, key, **fields):
         return self.send(service, "POST", path, {key: fields})[key]
 
+    def await_deletions(self):
+        """Nova lists a server for a moment after it has called it deleted."""
+        while any(server["status"] == "DELETED" for server in self.get(NOVA, "servers/detail")):
+            time.sleep(0.2)
+
     def belongings(self):
         """All that the project has made, by collection."""
+        self.await_deletions()
         found = {
             path: self.get(NEUTRON, f"{path}?project_id={self.project}")
             for path in ("networks", "subnets", "ports", "routers", "floatingips")
@@ -82,9 +89,7 @@ class Login:
         groups = self.get(NEUTRON, f"security-groups?project_id={self.project}")
         found["security-groups"] = [group for group in groups if group["name"] != "default"]
         found["volumes"] = self.get(CINDER, "volumes")
-        servers = self.get(NOVA, "servers/detail")  # one is listed for a moment after its deletion
-        found["servers"] = [server for server in servers if server["status"] != "DELETED"]
-        for path in "os-keypairs", "os-server-groups":
+        for path in "servers", "os-keypairs", "os-server-groups":
             found[path] = self.get(NOVA, path)
         return {path: objects for path, objects in found.items() if objects}
 

@@ -183,6 +183,7 @@ class Play:
             self.seen.update({f"{name}/{stage}": {"failed": True} for name in failed})
 
     def observe(self, stage, template):
+        self.api.await_deletions()
         rows, outputs = self.engine.resources(), self.engine.outputs()
         for name, definition in without(template, self.failed)["resources"].items():
             kind, identifier = definition["type"], rows[name][0]

@@ -97,7 +97,7 @@ class Servers(CloudCase):
         self.stack(resources(1))
         self.deploy()
         ids, key = self.ids(), self.api.get(NOVA, "os-keypairs/key")["public_key"]
-        doomed = ("Neutron::Port", {"network": "absent", "name": ref("server")})
+        doomed = ("Neutron::Port", {"network": "public", "name": ref("server")})  # a member may not
         self.stack({**resources(2), "doomed": doomed})
         self.assertIn("was rolled back", self.deploy("--enable-rollback", status=1).stderr)
         self.assertEqual(self.ids(), ids)
