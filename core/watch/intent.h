@@ -6,8 +6,8 @@
 G_BEGIN_DECLS
 
 typedef struct {
-  bool is_whole;     /* the user last asked for all of the stored input, and got it */
-  bool is_cut_short; /* a repair since then has not completed */
+  bool is_whole;         /* the user last asked for all of the stored input, and got it */
+  bool is_cut_short;     /* a repair since then has not completed */
   GHashTable *unsettled; /* the set of paths that drifted or failed since, and are not put right */
 } Intent;
 

@@ -15,15 +15,12 @@ class Format1(EffectsCase, ArchiveCase):
     def open_case(self, name):
         self.extract(self.archive, f"{self.mode}/{name}/")
 
-    def changes(self):
-        return [step for step in self.steps() if not step.startswith("read ")]
-
     def assert_refused(self, cause):
         before = self.json("resources", "demo", "--all"), self.world()
         self.steps()
         self.assertRegex(self.hearth(*APPLY, status=1).stderr, cause)
         self.assertEqual((self.json("resources", "demo", "--all"), self.world()), before)
-        self.assertEqual(self.changes(), [])
+        self.assertEqual(self.effects(), [])
 
     def assert_settled(self):
         self.assertEqual(self.json("preview", "demo")["steps"], [])
@@ -46,13 +43,13 @@ class Format1(EffectsCase, ArchiveCase):
     def test_a_new_stack_beside_another(self):
         self.open_case("second_stack")
         self.hearth(*APPLY)
-        self.assertEqual((self.changes(), self.world()), (["create second"], ["first", "second"]))
+        self.assertEqual((self.effects(), self.world()), (["create second"], ["first", "second"]))
 
     def test_updates_replacements_deletes_and_a_move(self):
         self.open_case("changes")
         before = self.ids()
         self.hearth(*APPLY)
-        steps, after = self.changes(), self.ids()
+        steps, after = self.effects(), self.ids()
         expected = ["create created", "create exclusive", "create replaced"]
         expected += ["update updated", "update user"]
         expected += ["delete deleted", "delete exclusive", "delete member1", "delete replaced"]
@@ -71,14 +68,14 @@ class Format1(EffectsCase, ArchiveCase):
         self.open_case("targets")
         self.hearth(*APPLY)
         updates = ["update target", "update dependent", "update member1"]
-        self.assertCountEqual(self.changes(), [*updates, "create forced", "delete forced"])
+        self.assertCountEqual(self.effects(), [*updates, "create forced", "delete forced"])
         world = "dependent=new forced member0=old member1=new other=old target=new"
         self.assertEqual(self.world(), world.split())
 
     def test_refresh(self):
         self.open_case("refresh")
         self.hearth(*APPLY)
-        self.assertCountEqual(self.changes(), ["update drifted", "create gone"])
+        self.assertCountEqual(self.effects(), ["update drifted", "create gone"])
         self.assertEqual(self.world(), ["drifted=1", "gone", "same"])
 
     def test_a_step_beyond_it_is_refused(self):
@@ -94,7 +91,7 @@ class Format1(EffectsCase, ArchiveCase):
     def test_retry_interrupted(self):
         self.open_case("retry")
         self.hearth(*APPLY)
-        self.assertEqual((self.changes(), self.world()), (["create blind"], ["blind"]))
+        self.assertEqual((self.effects(), self.world()), (["create blind"], ["blind"]))
 
     def test_its_build_is_used(self):
         self.open_case("build")
