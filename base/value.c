@@ -293,11 +293,6 @@ Value *value_derived(Value *value, const Value *origin) {
   return value;
 }
 
-bool value_is_text(const Value *value, const char *text) {
-  return value_is(value, VALUE_STRING) && strlen(text) == value->length &&
-         !memcmp(value_text(value), text, value->length);
-}
-
 bool value_holds(const Value *list, const Value *item) {
   for (size_t i = 0; i < value_count(list); i++)
     if (value_equal(value_item(list, i), item, LIKENESS_TYPED))

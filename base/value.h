@@ -6,6 +6,7 @@
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 G_BEGIN_DECLS
 
@@ -119,7 +120,10 @@ static inline bool value_has_secret(const Value *value) {
 static inline bool value_has_unknown(const Value *value) {
   return value && (value->flags & VALUE_HAS_UNKNOWN);
 }
-bool value_is_text(const Value *value, const char *text);
+static inline bool value_is_text(const Value *value, const char *text) {
+  return value_is(value, VALUE_STRING) && strlen(text) == value->length &&
+         !memcmp(value + 1, text, value->length);
+}
 /* False for null, false, zero and whatever is empty, as in Python. */
 bool value_is_truthy(const Value *value);
 

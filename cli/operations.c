@@ -256,7 +256,8 @@ static void advise_next_step(const Options *options, const Invocation *invocatio
   g_autoptr(GError) failure = g_steal_pointer(error);
   Status status = invocation->outcome.status;
   bool is_undone = status.verb == VERB_ROLLBACK && status.phase == PHASE_COMPLETE;
-  g_autoptr(GString) advice = g_string_new(is_undone ? "" : "What was done is stored. ");
+  bool is_stored = !is_undone && failure->code != ERROR_DATABASE;
+  g_autoptr(GString) advice = g_string_new(is_stored ? "What was done is stored. " : "");
   if (options->plan) {
     g_string_append(advice, "The plan is spent; make a new one with \"hearth preview --out\".");
   } else {

@@ -87,6 +87,8 @@ libhearth_a_SOURCES += \
 		%D%/operations/request.h \
 		%D%/operations/rollback.c \
 		%D%/operations/volatile.c \
+		%D%/plan/cause_graph.c \
+		%D%/plan/cause_graph.h \
 		%D%/plan/delete_order.c \
 		%D%/plan/delete_order.h \
 		%D%/plan/deletions.c \

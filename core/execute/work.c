@@ -25,6 +25,7 @@ static void remember_owners(Journal *journal, Instance *moved, const Stack *dest
 
 void work_move(Work *work) {
   Journal *journal = work->executor->journal;
+  g_assert(work->decision.current);
   Instance *displaced = stack_current(work->stack, work->goal.row.name);
   if (displaced) {
     work_step(work)->displaced_id = displaced->row.id;

@@ -46,9 +46,11 @@ bool host_allows_plugin(const Host *host, const char *name, GError **error) {
 }
 
 bool host_allows_type(const Host *host, const char *name, GError **error) {
+  if (!host->allowed)
+    return true;
   const Type *type = g_hash_table_lookup(host->types, name);
   const char *plugin = type ? type->plugin->about.name : owner_of(host, name);
-  if (!host->allowed || !plugin || (type && !type->plugin->path))
+  if (!plugin || (type && !type->plugin->path))
     return true;
   for (size_t i = 0; i < value_count(host->allowed); i++) {
     const char *item = value_text(value_item(host->allowed, i));

@@ -138,10 +138,10 @@ static bool load_owner(Host *host, const char *name, GError **error) {
 }
 
 const Type *host_type(Host *host, const char *name, const Value *listed, GError **error) {
-  if (!host_allows_type(host, name, error) ||
-      (!g_hash_table_contains(host->types, name) && !load_owner(host, name, error)))
-    return NULL;
   Type *type = g_hash_table_lookup(host->types, name);
+  if (!host_allows_type(host, name, error) || (!type && !load_owner(host, name, error)))
+    return NULL;
+  type = type ? type : g_hash_table_lookup(host->types, name);
   for (guint i = 0; !type && i < host->plugins->len; i++) {
     g_autoptr(GError) cause = NULL;
     if (is_visible(host->plugins->pdata[i], listed))

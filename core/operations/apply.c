@@ -77,7 +77,7 @@ static bool end(Operation *operation, const Executor *executor, bool ok, GError 
   value_replace(&outcome->outputs, value_ref(operation->root->row.outputs));
   if (!is_stored)
     return fail(error, ERROR_DATABASE,
-                "%s; the run was stopped, and the next one carries on from what was stored",
+                "%s; the run was stopped, and the next one carries on from what the database holds",
                 journal->error->message);
   return ok || fail(error, ERROR_FAILED, "%s", summary);
 }

@@ -2,7 +2,6 @@
 
 static void fate_free(gpointer data) {
   Fate *fate = data;
-  value_unref(fate->causes);
   g_clear_pointer(&fate->objections, diagnostics_free);
   g_free(fate);
 }
@@ -10,12 +9,14 @@ static void fate_free(gpointer data) {
 EarlyPlan *early_plan_new(void) {
   EarlyPlan *early = g_new0(EarlyPlan, 1);
   early->fates = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, fate_free);
+  early->causes = cause_graph_new();
   early->obstacles = g_array_new(false, false, sizeof(int64_t));
   return early;
 }
 
 void early_plan_free(EarlyPlan *early) {
   g_hash_table_unref(early->fates);
+  cause_graph_free(early->causes);
   g_array_unref(early->obstacles);
   g_clear_pointer(&early->order, delete_order_free);
   g_free(early);
@@ -38,12 +39,19 @@ Fate *early_note(EarlyPlan *early, const Instance *instance) {
 typedef struct {
   const EarlyPlan *early;
   GPtrArray *chosen;
-  GHashTable *ids; /* of those */
+  GHashTable *ids;    /* of those */
+  GHashTable *causes; /* all that one of those is a part of */
 } Choice;
+
+static void count_as_gone(Choice *choice, Instance *instance) {
+  g_hash_table_add(choice->ids, &instance->row.id);
+  cause_spread(choice->early->causes, early_fate(choice->early, instance)->as_cause,
+               choice->causes);
+}
 
 static void choose(Choice *choice, Instance *instance) {
   g_ptr_array_add(choice->chosen, instance);
-  g_hash_table_add(choice->ids, &instance->row.id);
+  count_as_gone(choice, instance);
 }
 
 /* What is retained, left alone or to be moved out stays, and so does the stack around it. */
@@ -61,18 +69,6 @@ static bool choose_whole(Choice *choice, Instance *instance) {
   return is_empty;
 }
 
-/* Either list can be long, as when one group reads another. */
-static bool has_chosen_cause(const Choice *choice, const Value *causes) {
-  bool has = false;
-  if (value_count(causes) > choice->chosen->len)
-    for (guint i = 0; !has && i < choice->chosen->len; i++)
-      has = dependencies_hold(causes, ((const Instance *)choice->chosen->pdata[i])->row.id);
-  else
-    for (size_t i = 0; !has && i < value_count(causes); i++)
-      has = g_hash_table_contains(choice->ids, &value_item(causes, i)->as.integer);
-  return has;
-}
-
 static bool must_go(const Choice *choice, const Instance *instance, const Marks *marks) {
   const Fate *fate = early_fate(choice->early, instance);
   unsigned marked = marks_of(marks, instance);
@@ -80,15 +76,17 @@ static bool must_go(const Choice *choice, const Instance *instance, const Marks 
   if (!instance->row.token || instance->saving.is_removed || !fate->goes || fate->keeps_object ||
       is_kept || g_hash_table_contains(choice->ids, &instance->row.id))
     return false;
-  return !fate->is_doubtful || (marked & MARK_SUPERSEDED) || has_chosen_cause(choice, fate->causes);
+  return !fate->is_doubtful || (marked & MARK_SUPERSEDED) ||
+         g_hash_table_contains(choice->causes, GUINT_TO_POINTER(fate->causes));
 }
 
 GPtrArray *early_select(const EarlyPlan *early, const DeleteOrder *part, Instance *obstacle,
                         const Marks *marks) {
   g_autoptr(GHashTable) ids = g_hash_table_new(g_int64_hash, g_int64_equal);
-  Choice choice = {early, g_ptr_array_new(), ids};
+  g_autoptr(GHashTable) causes = g_hash_table_new(NULL, NULL);
+  Choice choice = {early, g_ptr_array_new(), ids, causes};
   choose_whole(&choice, obstacle);
-  g_hash_table_add(ids, &obstacle->row.id);
+  count_as_gone(&choice, obstacle);
   for (guint before = G_MAXUINT; part && before != choice.chosen->len;) {
     before = choice.chosen->len;
     for (guint i = 0; i < part->points->len; i++) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/diagnostic.h"
+#include "core/plan/cause_graph.h"
 #include "core/plan/delete_order.h"
 #include "core/plan/marks.h"
 
@@ -18,14 +19,16 @@ typedef struct {
   bool keeps_object; /* it is retained, or a new instance takes the object over */
   bool goes;         /* in the worst case */
   bool is_doubtful;  /* it may yet be kept */
+  Cause as_cause;    /* if it is replaced */
   /* Of an uncertain replacement: */
   size_t step;             /* its index in the plan */
-  Value *causes;           /* sorted ids: the replaced instances that its unknowns come from */
+  Cause causes;            /* the replacements that its unknowns come from */
   Diagnostics *objections; /* what the gate will say if it comes about; nullable */
 } Fate;
 
 typedef struct {
-  GHashTable *fates;  /* by the instance's id */
+  GHashTable *fates; /* by the instance's id */
+  CauseGraph *causes;
   GArray *obstacles;  /* the ids of what is sure to be deleted first */
   bool has_obstacles; /* uncertain ones too */
   DeleteOrder *order; /* of the stored tree before the run; NULL until it is needed */

@@ -246,7 +246,7 @@ static bool departs_from(const Value *planned, const Value *now) {
   if (!value_has_unknown(planned) && !value_has_unknown(now))
     return !value_equal(planned, now, LIKENESS_TYPED) &&
            !(value_is_absent(planned) && value_is_absent(now));
-  if (!planned || !value_is(now, planned->kind))
+  if (!planned || !now || now->kind != planned->kind)
     return true;
   for (size_t i = 0; i < planned->length; i++) {
     const Value *part = planned->kind == VALUE_MAP ? value_lookup(now, value_key(planned, i))

@@ -77,6 +77,7 @@ static Node *make_stub(Stub *stub, Run *run, Node *owner, const Value *level) {
 
 Ancestors *ancestors_new(Run *run, const Value *order, GError **error) {
   const Value *lineage = value_get(order, "lineage");
+  g_assert(lineage->length > 0);
   g_autoptr(Ancestors) ancestors = g_malloc0(sizeof(Ancestors) + lineage->length * sizeof(Stub));
   for (size_t i = 0; i < lineage->length; i++, ancestors->count++)
     ancestors->owner =

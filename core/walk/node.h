@@ -28,10 +28,11 @@ typedef struct Node {
   /* What was left out and has never been deployed, if its attributes may depend on such a thing. */
   const Instance *missing;
   bool has_deleted_first;
-  struct Visit *visit;             /* while its nested stack is walked */
-  struct Past *past;               /* in a rollback; see restore.h */
-  Value *traces;                   /* see node_trace() */
-  Value *causes, *property_causes; /* see causes.c */
+  struct Visit *visit;    /* while its nested stack is walked */
+  struct Past *past;      /* in a rollback; see restore.h */
+  Value *traces;          /* see node_trace() */
+  Cause causes;           /* see causes.c */
+  Value *property_causes; /* a map of integers */
 
   /* The first change in its nested stack; a replacement, if there is one. */
   char *inner_path;

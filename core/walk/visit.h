@@ -78,8 +78,8 @@ void visit_add_to_preview(Visit *visit);
 /* batches.c: a node without a definition. */
 void barrier_visit(Node *barrier);
 
-/* causes.c. Those of the unknowns that would force a replacement; NULL if there are none. */
-Value *visit_forcing_causes(Visit *visit);
+/* causes.c. Those of the unknowns that would force a replacement; 0 if there are none. */
+Cause visit_forcing_causes(Visit *visit);
 /* Sets those of the node's own unknown attributes. */
 void visit_note_causes(Visit *visit);
 /* Adds those of a nested stack's nodes to its owner's. */

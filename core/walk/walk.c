@@ -19,7 +19,6 @@ static void walk_free(Walk *walk) {
   for (size_t i = 0; i < walk->count; i++) {
     value_unref(walk->nodes[i].entry);
     value_unref(walk->nodes[i].traces);
-    value_unref(walk->nodes[i].causes);
     value_unref(walk->nodes[i].property_causes);
     g_clear_pointer(&walk->nodes[i].past, past_free);
     g_free(walk->nodes[i].inner_path);

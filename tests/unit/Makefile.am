@@ -4,6 +4,7 @@ check_PROGRAMS += %D%/unit
 %C%_unit_SOURCES = \
 	%D%/base_test.cc \
 	%D%/early_test.cc \
+	%D%/cause_graph_test.cc \
 	%D%/gate_test.cc \
 	%D%/parent_test.cc \
 	%D%/parse_test.cc \
