@@ -44,12 +44,19 @@ protected:
     return names({first, first + going->len});
   }
 
-  // With causes, its replacement is uncertain.
-  Fate *goes(const Instance *instance, const char *causes = nullptr) {
+  Cause replacing(int64_t id) {
+    Instance replaced{};
+    replaced.row.id = id;
+    Fate *fate = early_note(early, &replaced);
+    return fate->as_cause = fate->as_cause ? fate->as_cause : cause_new(early->causes);
+  }
+
+  // With the id of a cause, its replacement is uncertain.
+  Fate *goes(const Instance *instance, int64_t cause = 0) {
     Fate *fate = early_note(early, instance);
     fate->goes = true;
-    fate->is_doubtful = causes != nullptr;
-    fate->causes = causes ? yaml(causes).ref() : nullptr;
+    fate->is_doubtful = cause != 0;
+    fate->causes = cause ? replacing(cause) : 0;
     return fate;
   }
 
@@ -96,16 +103,16 @@ TEST_F(Deleting, SoDoTheyOnceADependencyHasBeenReplacedWithoutItsDependent) {
 TEST_F(Deleting, EarlyGoWhatIsSureToAndWhatItsUnknownsForce) {
   Instance *obstacle = add("a");
   goes(add("b", "dependencies: [1]"));
-  goes(add("c", "dependencies: [1]"), "[1]");
-  goes(add("d", "dependencies: [3]"), "[3]");
+  goes(add("c", "dependencies: [1]"), 1);
+  goes(add("d", "dependencies: [3]"), 3);
   EXPECT_EQ(early_for(obstacle), "abcd");
 }
 
 TEST_F(Deleting, NothingElseDoes) {
   Instance *obstacle = add("a");
   add("k", "dependencies: [1]");                            // kept
-  goes(add("g", "dependencies: [1]"), "[7]");               // by a guess about something else
-  goes(add("h", "dependencies: [3]"), "[3]");               // or about that
+  goes(add("g", "dependencies: [1]"), 7);                   // by a guess about something else
+  goes(add("h", "dependencies: [3]"), 3);                   // or about that
   goes(add("v", "dependencies: [1], token: null"));         // without effects
   goes(add("r", "dependencies: [1]"))->keeps_object = true; // retained
   goes(add("u"));                                           // unrelated
