@@ -18,6 +18,8 @@ libhearth_a_SOURCES += \
 	%D%/json_write.c \
 	%D%/limits.c \
 	%D%/limits.h \
+	%D%/line_diff.c \
+	%D%/line_diff.h \
 	%D%/nettle.h \
 	%D%/number.c \
 	%D%/number.h \

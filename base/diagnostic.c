@@ -33,6 +33,7 @@ static const struct {
     [PROBLEM_FAILED] = {"failed", "Step failed"},
     [PROBLEM_INTERRUPTED] = {"interrupted", "Interrupted create"},
     [PROBLEM_NOTICE] = {"notice", "Take note"},
+    [PROBLEM_PROJECT] = {"project", "Invalid project file"},
 };
 
 const char *problem_code(Problem problem) { return problems[problem].code; }
@@ -196,6 +197,16 @@ void diagnostics_warn(Diagnostics *diagnostics, Problem problem, Place place, co
   va_end(arguments);
   diagnostic->is_warning = true;
   diagnostics_add(diagnostics, diagnostic);
+}
+
+bool diagnostics_make_errors(Diagnostics *diagnostics) {
+  size_t before = diagnostics->errors;
+  for (guint i = 0; i < diagnostics->items->len; i++) {
+    Diagnostic *diagnostic = diagnostics->items->pdata[i];
+    diagnostics->errors += diagnostic->is_warning;
+    diagnostic->is_warning = false;
+  }
+  return diagnostics->errors > before;
 }
 
 void diagnostics_clear(Diagnostics *diagnostics) {

@@ -32,6 +32,7 @@ typedef enum {
   PROBLEM_FAILED,
   PROBLEM_INTERRUPTED,
   PROBLEM_NOTICE,
+  PROBLEM_PROJECT,
 } Problem;
 
 /* Both parts are borrowed and nullable. */
@@ -84,6 +85,8 @@ bool diagnostics_error(Diagnostics *diagnostics, Problem problem, Place place, c
                        ...) G_GNUC_PRINTF(4, 5);
 void diagnostics_warn(Diagnostics *diagnostics, Problem problem, Place place, const char *format,
                       ...) G_GNUC_PRINTF(4, 5);
+/* Of all the warnings. Tells whether there were any. */
+bool diagnostics_make_errors(Diagnostics *diagnostics);
 void diagnostics_clear(Diagnostics *diagnostics);
 /* Empties `from` into `to`, giving `path` (nullable) to those that have none. */
 void diagnostics_move(Diagnostics *to, Diagnostics *from, const char *path);

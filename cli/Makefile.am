@@ -11,19 +11,28 @@ hearth_net_SOURCES += %D%/main.c %D%/net.c
 
 libcli_a_SOURCES += \
 	%D%/builds.c \
+	%D%/change_text.c \
 	%D%/commands.h \
+	%D%/edits.c \
 	%D%/graph.c \
 	%D%/help.c \
+	%D%/invocation.c \
+	%D%/invocation.h \
+	%D%/markdown.c \
 	%D%/operations.c \
 	%D%/options.c \
 	%D%/options.h \
 	%D%/parts.c \
 	%D%/parts.h \
 	%D%/plan_text.c \
+	%D%/preview.c \
+	%D%/preview.h \
 	%D%/print.c \
 	%D%/print.h \
 	%D%/progress.c \
 	%D%/progress.h \
+	%D%/project.c \
+	%D%/project.h \
 	%D%/queries.c \
 	%D%/repeat.c \
 	%D%/signals.c \

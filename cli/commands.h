@@ -5,9 +5,12 @@
 
 typedef ExitStatus CommandFunction(Engine *engine, const Options *options, GError **error);
 
+/* preview.c */
+CommandFunction run_preview;
+/* edits.c */
+CommandFunction run_forget, run_move;
 /* operations.c */
-CommandFunction run_validate, run_render, run_preview, run_deploy, run_refresh, run_import,
-    run_destroy;
+CommandFunction run_validate, run_render, run_deploy, run_refresh, run_import, run_destroy;
 /* queries.c */
 CommandFunction run_cancel, run_list, run_show, run_resources, run_outputs, run_events, run_history,
     run_eval, run_metadata, run_db_check, run_db_backup, run_db_copy, run_plugins, run_types;

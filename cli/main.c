@@ -1,6 +1,7 @@
 #include "cli/builtins.h"
 #include "cli/parts.h"
 #include "cli/print.h"
+#include "cli/project.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -61,6 +62,25 @@ static ExitStatus run(const Options *options) {
 
 static void carry_on(G_GNUC_UNUSED int number) {}
 
+static bool read_project(Options *options) {
+  g_autoptr(Diagnostics) problems = diagnostics_new();
+  bool ok = project_apply(options, problems);
+  print_problems(problems);
+  return ok;
+}
+
+static ExitStatus prepare_and_run(Options *options, char **argv) {
+  g_autoptr(GError) error = NULL;
+  if (!read_project(options))
+    return EXIT_FAILED;
+  if (!options->database)
+    options->database = setting("HEARTH_DB") ? setting("HEARTH_DB") : "hearth.db";
+  if (options->os_cloud) /* plugins see no options, and no thread has started yet */
+    g_setenv("OS_CLOUD", options->os_cloud, true);
+  return parts_require(options, argv, &error) ? run(options)
+                                              : complain(EXIT_FAILED, options, error);
+}
+
 int main(int argc, char **argv) {
   /* A closed pipe or a file size limit must be an error, not the end of a deployment. They are
    * caught, not ignored, so that child processes start with the defaults. */
@@ -80,11 +100,7 @@ int main(int argc, char **argv) {
     printf("hearth " PACKAGE_VERSION "\n");
   if (options.help || options.version)
     return (int)flush_results(EXIT_DONE);
-  if (!options.database)
-    options.database = setting("HEARTH_DB") ? setting("HEARTH_DB") : "hearth.db";
-  if (options.os_cloud) /* plugins see no options, and no thread has started yet */
-    g_setenv("OS_CLOUD", options.os_cloud, true);
-  if (!parts_require(&options, argv, &error))
-    return (int)complain(EXIT_FAILED, &options, error);
-  return (int)run(&options);
+  ExitStatus status = prepare_and_run(&options, argv);
+  g_clear_pointer(&options.project, project_free);
+  return (int)status;
 }

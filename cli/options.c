@@ -76,6 +76,28 @@ static const char *find_separator(const char *pair) {
   return equals == pair ? NULL : equals;
 }
 
+static Value *key_of(const char *pair) {
+  g_autoptr(GString) key = g_string_new_len(pair, find_separator(pair) - pair);
+  g_string_replace(key, "\\=", "=", 0);
+  return value_string_from(key);
+}
+
+/* The command line wins over the project; within each, --parameter wins over the other two. */
+Value *options_choose_parameters(const Options *options) {
+  g_auto(Builder) chosen = {0};
+  for (int rank = 0; rank < 4; rank++)
+    for (guint i = 0; i < options->given->len; i++) {
+      const GivenOption *each = &g_array_index(options->given, GivenOption, i);
+      bool is_plain = each->option->offset == offsetof(Options, parameters);
+      if (each->option->kind != OPTION_PAIRS || each->option->set != TAKES_INPUT ||
+          rank != 2 * !each->is_from_project + is_plain)
+        continue;
+      builder_add(&chosen, key_of(each->text));
+      builder_add(&chosen, value_string(each->option->name));
+    }
+  return builder_map(&chosen);
+}
+
 /* The list or map of all that was given for a repeatable option; NULL if nothing was. */
 static Value *collect(const GArray *given, const OptionSpec *option) {
   g_auto(Builder) parts = {0};
@@ -83,19 +105,20 @@ static Value *collect(const GArray *given, const OptionSpec *option) {
     const GivenOption *each = &g_array_index(given, GivenOption, i);
     if (each->option != option)
       continue;
-    const char *text = each->text;
-    if (option->kind == OPTION_PAIRS) {
-      const char *equals = find_separator(text);
-      g_autoptr(GString) key = g_string_new_len(text, equals - text);
-      g_string_replace(key, "\\=", "=", 0);
-      builder_add(&parts, value_string_from(key));
-      text = equals + 1;
-    }
-    builder_add(&parts, value_string(text));
+    bool is_pair = option->kind == OPTION_PAIRS;
+    if (is_pair)
+      builder_add(&parts, key_of(each->text));
+    builder_add(&parts, value_string(is_pair ? find_separator(each->text) + 1 : each->text));
   }
   if (!parts.count)
     return NULL;
   return option->kind == OPTION_PAIRS ? builder_map(&parts) : builder_list(&parts);
+}
+
+static void collect_all(Options *options) {
+  for (const OptionSpec *option = option_specs; option->name; option++)
+    if (is_repeatable(option))
+      value_replace(field_of(options, option), collect(options->given, option));
 }
 
 static bool set_option(Options *options, const OptionSpec *option, const char *text,
@@ -120,6 +143,30 @@ static bool set_option(Options *options, const OptionSpec *option, const char *t
   return true;
 }
 
+bool option_check(const OptionSpec *option, const char *text, GError **error) {
+  return set_option(&(Options){0}, option, text, error);
+}
+
+static bool is_given(const Options *options, const OptionSpec *option) {
+  for (guint i = 0; i < options->given->len; i++)
+    if (g_array_index(options->given, GivenOption, i).option == option)
+      return true;
+  return false;
+}
+
+bool options_add_defaults(Options *options, const GArray *defaults, GError **error) {
+  for (guint i = defaults->len; i--;) {
+    const GivenOption *each = &g_array_index(defaults, GivenOption, i);
+    if (!is_repeatable(each->option) && is_given(options, each->option))
+      continue;
+    if (!set_option(options, each->option, each->text, error))
+      return false;
+    g_array_prepend_vals(options->given, each, 1);
+  }
+  collect_all(options);
+  return true;
+}
+
 /* For those who come from `openstack stack`, and from other tools. */
 static char *advice_for_habit(const char *word, size_t length) {
   static const struct {
@@ -133,9 +180,8 @@ static char *advice_for_habit(const char *word, size_t length) {
       {"delete", "use destroy"},
       {"version", "use --version"},
       {"stack", "leave it out, as in \"hearth list\""},
-      {"--dry-run", "use \"hearth preview\""},
+      {"--dry-run", "use \"hearth preview\", with --destroy for a destroy"},
       {"-P", "use --parameter"},
-      {"--existing", "deploy without -t uses the stored input"},
       {"--nested-depth", "every level is always shown"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(habits); i++)
@@ -196,17 +242,21 @@ static const char *advice_on_template(const Options *options) {
 }
 
 static bool choose_format(Options *options, GError **error) {
-  static const char *const names[] = {"text", "json", "dot", "mermaid", NULL};
+  static const char *const names[] = {"text", "json", "dot", "mermaid", "markdown", NULL};
   bool draws = options->command->takes & FOR_GRAPH;
   g_autoptr(Value) name = value_string(options->format_name ? options->format_name
                                        : draws              ? "dot"
                                                             : "text");
   int format = text_index(names, name);
   options->format = MAX(format, 0);
-  return (format >= 0 && (format == OUTPUT_JSON || draws == (format != OUTPUT_TEXT))) ||
-         fail(error, ERROR_INVALID, "the format is %s, not \"%s\"%s",
-              draws ? "dot, mermaid or json" : "text or json", value_text(name),
-              advice_on_template(options));
+  bool previews = options->command->takes & FOR_PREVIEW;
+  bool fits = format == OUTPUT_MARKDOWN ? previews
+                                        : format == OUTPUT_JSON || draws == (format != OUTPUT_TEXT);
+  return (format >= 0 && fits) || fail(error, ERROR_INVALID, "the format is %s, not \"%s\"%s",
+                                       draws      ? "dot, mermaid or json"
+                                       : previews ? "text, json or markdown"
+                                                  : "text or json",
+                                       value_text(name), advice_on_template(options));
 }
 
 static bool check_for_command(Options *options, GError **error) {
@@ -244,11 +294,9 @@ static bool read_words(Options *options, char **words, GError **error) {
       text = *words++;
     if (!option || !set_option(options, option, text, error))
       return false;
-    g_array_append_vals(options->given, &(GivenOption){option, text}, 1);
+    g_array_append_vals(options->given, &(GivenOption){option, text, false}, 1);
   }
-  for (const OptionSpec *option = option_specs; option->name; option++)
-    if (is_repeatable(option))
-      value_replace(field_of(options, option), collect(options->given, option));
+  collect_all(options);
   return true;
 }
 

@@ -4,7 +4,7 @@
 #include "base/builder.h"
 #include "core/operations/operation.h"
 
-typedef enum { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_DOT, OUTPUT_MERMAID } OutputFormat;
+typedef enum { OUTPUT_TEXT, OUTPUT_JSON, OUTPUT_DOT, OUTPUT_MERMAID, OUTPUT_MARKDOWN } OutputFormat;
 
 /* Lists are values, and NULL if the option was not given. */
 typedef struct {
@@ -17,7 +17,12 @@ typedef struct {
   const char *listen, *token_file, *tls_cert, *tls_key;
   Value *allowed;
   double client_timeout;
-  const char *os_cloud;
+  const char *os_cloud, *workdir, *progress;
+  const char *project_path;
+  struct Project *project; /* nullable; it holds the texts that it has given */
+  bool destroy, existing, strict;
+  double lock_timeout;
+  Value *parameter_variables;
   const char *temporal, *temporal_namespace, *temporal_ca, *temporal_api_key_file;
   uint64_t slots;
   double worker_timeout;
@@ -62,6 +67,10 @@ enum {
   TAKES_TEMPORAL = 1 << 19,
   FOR_BUILD_ADD = 1 << 20,
   FOR_BUILD_LIST = 1 << 21,
+  TAKES_PLAN = 1 << 22,
+  TAKES_LOCK = 1 << 23,
+  TAKES_STRICT = 1 << 24,
+  NAMES_STACK = 1 << 25, /* its first argument is a stack's name, or a path */
 };
 
 typedef struct CommandSpec {
@@ -96,6 +105,7 @@ typedef struct {
 typedef struct {
   const OptionSpec *option;
   const char *text; /* NULL for a flag */
+  bool is_from_project;
 } GivenOption;
 
 /* Each ends with an empty entry. */
@@ -108,6 +118,12 @@ static inline bool command_takes(const CommandSpec *command, const OptionSpec *o
 
 /* Every error is one of usage. `options->command` is set as soon as it is known. */
 bool options_parse(Options *options, int argc, char **argv, GError **error);
+/* Adds options that come before the command line's own, which therefore win. */
+bool options_add_defaults(Options *options, const GArray *defaults, GError **error);
+/* A map of the given parameters to the name of the option whose value counts for each. */
+Value *options_choose_parameters(const Options *options);
+/* Whether an option could have this text (NULL for a flag). */
+bool option_check(const OptionSpec *option, const char *text, GError **error);
 void options_clear(Options *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 

@@ -1,8 +1,8 @@
 /* A plan, for people. */
-#include "cli/print.h"
+#include "cli/preview.h"
 
-#include "base/json.h"
 #include "base/text.h"
+#include "cli/print.h"
 
 #include <string.h>
 
@@ -16,52 +16,6 @@ static const struct {
     [ACTION_IMPORT] = {"=", "\033[36m", "imported"},
 };
 
-/* -f json has the whole value. */
-static void append_brief(GString *out, const Value *value, bool reveals) {
-  g_autoptr(Value) shown = reveals ? value_with_secrecy(value, false) : value_ref(value);
-  g_autofree char *text = text_describe(shown);
-  append_json_text(out, text);
-}
-
-/* How much of two values' JSON to leave out, so that their first difference is in sight. */
-static size_t common_lead(const GString *before, const GString *after) {
-  const size_t context = 24;
-  size_t same = 0;
-  while (same < MIN(before->len, after->len) && before->str[same] == after->str[same])
-    same++;
-  if (same <= 2 * context || (same == before->len && same == after->len))
-    return 0;
-  return g_utf8_find_prev_char(before->str, before->str + same - context) - before->str;
-}
-
-static void append_from(GString *out, const GString *json, size_t start) {
-  const long longest = 77;
-  const char *text = json->str + start;
-  bool is_cut = g_utf8_strlen(text, -1) > longest;
-  g_autofree char *shown = is_cut ? g_utf8_substring(text, 0, longest) : g_strdup(text);
-  append_json_text(g_string_append(out, "..."), shown);
-  g_string_append(out, is_cut ? "..." : "");
-}
-
-static void append_change(GString *out, const Value *change, Action action, bool reveals) {
-  const Value *sides[] = {value_get(change, "before"), value_get(change, "after")};
-  g_autoptr(GString) before = g_string_new(NULL);
-  g_autoptr(GString) after = g_string_new(NULL);
-  json_append(before, sides[0], JSON_SPACED | (reveals ? 0 : JSON_MASKED));
-  json_append(after, sides[1], JSON_SPACED | (reveals ? 0 : JSON_MASKED));
-  size_t lead = common_lead(before, after);
-  g_string_append(out, "        ");
-  append_cell(out, value_get(change, "property"), reveals);
-  g_string_append(out, ": ");
-  for (size_t side = action == ACTION_CREATE; side < 2; side++) {
-    if (lead)
-      append_from(out, side ? after : before, lead);
-    else
-      append_brief(out, sides[side], reveals);
-    g_string_append(out, side ? "\n" : " -> ");
-  }
-}
-
 static void append_title(GString *out, const Step *step, const char *verb, bool colour) {
   g_string_append_printf(out, "%s%3s %s%s ", colour ? looks[step->action].paint : "",
                          looks[step->action].sign, verb, colour ? "\033[0m" : "");
@@ -72,30 +26,84 @@ static void append_title(GString *out, const Step *step, const char *verb, bool 
                          is_destructive ? ", destructive" : "");
 }
 
-static void append_changes(GString *out, const Step *step, bool reveals) {
-  for (size_t i = 0; i < value_count(step->changes); i++)
-    append_change(out, value_item(step->changes, i), step->action, reveals);
+static void append_changes(GString *out, const Step *step, TextStyle style) {
+  const int indent = 8;
+  for (size_t i = 0; i < value_count(step->changes); i++) {
+    const Value *change = value_item(step->changes, i);
+    const Value *before = step->action == ACTION_CREATE ? NULL : value_get(change, "before");
+    g_autoptr(GString) label = g_string_new(NULL);
+    append_cell(label, value_get(change, "property"), style.reveals);
+    append_change(out, (Change){label->str, before, value_get(change, "after"), .indent = indent},
+                  style);
+  }
 }
 
-void append_plan(GString *out, const Plan *plan, bool reveals, bool colour) {
+static void append_step_details(GString *out, const Step *step, TextStyle style) {
+  bool is_obvious = step->action == ACTION_CREATE && step->is_certain;
+  for (size_t i = 0; !is_obvious && i < value_count(step->reasons); i++) {
+    append_cell(g_string_append(out, "      "), value_item(step->reasons, i), style.reveals);
+    g_string_append_c(out, '\n');
+  }
+  append_changes(out, step, style);
+}
+
+void append_plan(GString *out, const Plan *plan, TextStyle style) {
   for (guint i = 0; i < plan->steps->len; i++) {
     const Step *step = plan_step(plan, i);
-    append_title(out, step, action_names[step->action], colour);
-    bool is_obvious = step->action == ACTION_CREATE && step->is_certain;
-    for (size_t j = 0; !is_obvious && j < value_count(step->reasons); j++) {
-      append_cell(g_string_append(out, "      "), value_item(step->reasons, j), reveals);
-      g_string_append_c(out, '\n');
-    }
-    append_changes(out, step, reveals);
+    append_title(out, step, action_names[step->action], style.colour);
+    append_step_details(out, step, style);
   }
 }
 
-void append_drift(GString *out, const Plan *drift, bool reveals, bool colour) {
+void append_drift(GString *out, const Plan *drift, TextStyle style) {
   for (guint i = 0; i < drift->steps->len; i++) {
     const Step *step = plan_step(drift, i);
-    append_title(out, step, step->action == ACTION_DELETE ? "vanished" : "drifted", colour);
-    append_changes(out, step, reveals);
+    append_title(out, step, step->action == ACTION_DELETE ? "vanished" : "drifted", style.colour);
+    append_changes(out, step, style);
   }
+}
+
+static void append_reviewed(GString *out, const Value *entry, TextStyle style) {
+  int action = MAX(text_index(action_names, value_get(entry, "action")), ACTION_CREATE);
+  const Value *name = value_get(entry, "name");
+  const Value *consumers = value_get(entry, "consumers");
+  g_autoptr(GString) label = g_string_new(NULL);
+  g_string_printf(label, "%s%s%s ", style.colour ? looks[action].paint : "", looks[action].sign,
+                  style.colour ? "\033[0m" : "");
+  append_cell(label, name ? name : value_get(entry, "path"), false);
+  if (name)
+    append_change(out,
+                  (Change){label->str, action == ACTION_CREATE ? NULL : value_get(entry, "before"),
+                           action == ACTION_DELETE ? NULL : value_get(entry, "after"), .indent = 2},
+                  style);
+  else
+    g_string_append_printf(out, "  %s\n", label->str);
+  for (size_t i = 0; i < value_count(consumers); i++) {
+    append_cell(g_string_append(out, "      it is read through "), value_item(consumers, i), false);
+    g_string_append_c(out, '\n');
+  }
+}
+
+void append_review(GString *out, const Value *review, TextStyle style) {
+  static const char *const sections[][2] = {
+      {"files", "Files"}, {"parameters", "Parameters"}, {"outputs", "Outputs"}};
+  for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+    const Value *entries = value_get(review, sections[i][0]);
+    if (!value_count(entries))
+      continue;
+    g_string_append_printf(out, "%s:\n", sections[i][1]);
+    for (size_t j = 0; j < entries->length; j++)
+      append_reviewed(out, value_item(entries, j), style);
+    g_string_append_c(out, '\n');
+  }
+}
+
+char *describe_preview(const Preview *preview) {
+  size_t outputs = value_count(value_get(preview->review, "outputs"));
+  if (preview->plan->steps->len || !outputs)
+    return describe_counts(preview->plan->counts, false);
+  return g_strdup_printf("%zu %s to change, and no resource", outputs,
+                         outputs == 1 ? "output" : "outputs");
 }
 
 char *describe_counts(const size_t *counts, bool past) {

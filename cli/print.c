@@ -53,10 +53,10 @@ void print_message(const char *format, ...) {
   print_text(stderr, g_string_append_c(line, '\n'));
 }
 
-void print_diagnostics(Engine *engine) {
+void print_problems(Diagnostics *problems) {
   g_autoptr(GString) text = g_string_new(NULL);
-  GPtrArray *items = engine->diagnostics->items;
-  diagnostics_sort(engine->diagnostics);
+  GPtrArray *items = problems->items;
+  diagnostics_sort(problems);
   for (guint i = 0; i < items->len; i++)
     diagnostic_append_text(text, items->pdata[i], is_colourful(stderr));
   print_text(stderr, text);

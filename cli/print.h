@@ -15,8 +15,9 @@ void print_text(FILE *stream, const GString *text);
 ExitStatus flush_results(ExitStatus status);
 /* One line on standard error. */
 void print_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* Empties the engine's diagnostics onto standard error. */
-void print_diagnostics(Engine *engine);
+/* Each empties them onto standard error. */
+void print_problems(Diagnostics *problems);
+static inline void print_diagnostics(Engine *engine) { print_problems(engine->diagnostics); }
 
 void print_json(const Value *value, bool reveals);
 /* On one line: a string as itself, anything else as JSON. */
@@ -29,9 +30,3 @@ void print_outline(const Value *value, bool reveals);
 void print_bare(const Value *value, bool reveals);
 /* A list of maps, with a column for each of `keys`, which ends in NULL. */
 void print_table(const Value *rows, const char *const *keys, bool reveals);
-
-void append_plan(GString *out, const Plan *plan, bool reveals, bool colour);
-/* What has happened already, so not worded as steps. */
-void append_drift(GString *out, const Plan *drift, bool reveals, bool colour);
-/* As in "2 to create, 1 to delete", or with `past` "2 created, 1 deleted". */
-char *describe_counts(const size_t *counts, bool past);

@@ -1,8 +1,11 @@
 #include "cli/progress.h"
 
+#include "base/json.h"
 #include "base/text.h"
+#include "cli/preview.h"
 #include "cli/print.h"
 #include "cli/signals.h"
+#include "core/inspect/inspect.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -89,21 +92,61 @@ static void ask(const GString *question) {
     (void)fclose(terminal);
 }
 
+/* The caller holds the display's lock. */
+static bool hears_yes(Display *display, GString *question) {
+  char answer[16] = "";
+  ask(g_string_append(question, "? [y/N] "));
+  bool is_answered = fgets(answer, sizeof answer, stdin);
+  display->started = g_get_monotonic_time();
+  g_strstrip(answer);
+  return is_answered && (!g_ascii_strcasecmp(answer, "y") || !g_ascii_strcasecmp(answer, "yes"));
+}
+
 static bool on_confirm(void *data, const Plan *plan) {
   Display *display = data;
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&display->lock);
   g_autoptr(GString) text = g_string_new(NULL);
   g_autofree char *counts = describe_counts(plan->counts, false);
-  char answer[16] = "";
   erase_line(display);
   print_diagnostics(display->engine);
-  append_plan(text, plan, display->options->show_secrets, is_colourful(stderr));
-  g_string_append_printf(text, "\n%s. Go ahead? [y/N] ", counts);
-  ask(text);
-  bool is_answered = fgets(answer, sizeof answer, stdin);
-  display->started = g_get_monotonic_time();
-  g_strstrip(answer);
-  return is_answered && (!g_ascii_strcasecmp(answer, "y") || !g_ascii_strcasecmp(answer, "yes"));
+  append_plan(text, plan, (TextStyle){display->options->show_secrets, is_colourful(stderr)});
+  g_string_append_printf(text, "\n%s. Go ahead", counts);
+  return hears_yes(display, text);
+}
+
+static bool on_question(void *data, const char *question) {
+  Display *display = data;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&display->lock);
+  g_autoptr(GString) text = g_string_new(NULL);
+  erase_line(display);
+  text_append_printable(text, question, strlen(question), false);
+  return hears_yes(display, text);
+}
+
+/* Empties the builder. */
+static void print_event(const Display *display, Builder *fields) {
+  g_autoptr(GString) line = g_string_new(NULL);
+  builder_set(fields, "time", time_of(now_milliseconds()));
+  g_autoptr(Value) event = builder_map(fields);
+  json_append(line, event,
+              JSON_SPACED | JSON_ASCII | (display->options->show_secrets ? 0 : JSON_MASKED));
+  print_text(stderr, g_string_append_c(line, '\n'));
+}
+
+static void on_progress_as_json(void *display, const Progress *progress) {
+  g_auto(Builder) fields = {0};
+  builder_set(&fields, "path", value_string(progress->path));
+  builder_set(&fields, "status", value_string(status_name(progress->status)));
+  builder_set(&fields, "status_reason", value_ref(progress->reason));
+  builder_set(&fields, "done", value_integer((int64_t)progress->done));
+  builder_set(&fields, "expected", value_integer((int64_t)MAX(progress->done, progress->expected)));
+  print_event(display, &fields);
+}
+
+static void on_notice_as_json(void *display, const char *text) {
+  g_auto(Builder) fields = {0};
+  builder_set(&fields, "notice", value_string_take(g_utf8_make_valid(text, -1)));
+  print_event(display, &fields);
 }
 
 void display_start(Display *display, Engine *engine, const Options *options, Request *request) {
@@ -114,9 +157,15 @@ void display_start(Display *display, Engine *engine, const Options *options, Req
                        .running = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
   g_mutex_init(&display->lock);
   g_cond_init(&display->ending);
-  if (is_terminal(stderr))
+  bool is_json = !g_strcmp0(options->progress, "json");
+  if (is_terminal(stderr) && !is_json)
     display->ticker = g_thread_try_new("progress", tick, display, NULL);
-  request->observer = (Observer){on_notice, on_progress, asks ? on_confirm : NULL, .data = display};
+  request->observer = (Observer){.notice = is_json ? on_notice_as_json : on_notice,
+                                 .progress = is_json ? on_progress_as_json : on_progress,
+                                 .confirm = asks ? on_confirm : NULL,
+                                 .agree = asks ? on_question : NULL,
+                                 .hears_all = is_json,
+                                 .data = display};
   request->explains |= asks;
   /* Without SA_RESTART, so that a signal ends the wait for an answer. */
   request->cancel = stop_on_signal(

@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "cli/preview.h"
 #include "cli/print.h"
 #include "core/inspect/capabilities.h"
 #include "core/inspect/control.h"

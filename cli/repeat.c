@@ -27,7 +27,7 @@ static void append_option(GString *line, GivenOption given) {
 void options_repeat(GString *line, const Options *options, unsigned sets) {
   for (guint i = 0; i < options->given->len; i++) {
     GivenOption given = g_array_index(options->given, GivenOption, i);
-    if (!given.option->set || (given.option->set & sets))
+    if (!given.is_from_project && (!given.option->set || (given.option->set & sets)))
       append_option(line, given);
   }
 }

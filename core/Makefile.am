@@ -28,6 +28,7 @@ libhearth_a_SOURCES += \
 		%D%/execute/reading.h \
 		%D%/execute/settings.c \
 		%D%/execute/settings.h \
+		%D%/execute/stack_reference.c \
 		%D%/execute/work.c \
 		%D%/execute/work.h \
 		%D%/host/allow.c \
@@ -45,6 +46,8 @@ libhearth_a_SOURCES += \
 		%D%/host/library.c \
 		%D%/host/library.h \
 		%D%/host/loader.c \
+		%D%/host/references.c \
+		%D%/host/references.h \
 		%D%/host/resource_call.c \
 		%D%/host/resource_call.h \
 		%D%/host/value_api.c \
@@ -67,8 +70,14 @@ libhearth_a_SOURCES += \
 		%D%/operations/context.h \
 		%D%/operations/deploy.c \
 		%D%/operations/destroy.c \
+		%D%/operations/edited_tree.c \
+		%D%/operations/edited_tree.h \
+		%D%/operations/edits.h \
+		%D%/operations/folder.c \
+		%D%/operations/forget.c \
 		%D%/operations/import.c \
 		%D%/operations/load.c \
+		%D%/operations/move.c \
 		%D%/operations/operation.c \
 		%D%/operations/operation.h \
 		%D%/operations/orphans.c \
@@ -79,12 +88,15 @@ libhearth_a_SOURCES += \
 		%D%/operations/preview.c \
 		%D%/operations/probe.c \
 		%D%/operations/probe.h \
+		%D%/operations/producer.c \
 		%D%/operations/recover.c \
 		%D%/operations/refresh.c \
 		%D%/operations/remote_stack.c \
 		%D%/operations/repair.c \
 		%D%/operations/request.c \
 		%D%/operations/request.h \
+		%D%/operations/review.c \
+		%D%/operations/review.h \
 		%D%/operations/rollback.c \
 		%D%/operations/volatile.c \
 		%D%/plan/cause_graph.c \
@@ -120,6 +132,8 @@ libhearth_a_SOURCES += \
 		%D%/scheduler/scheduler.h \
 		%D%/scheduler/traversal.c \
 		%D%/scheduler/traversal.h \
+		%D%/state/consumers.c \
+		%D%/state/consumers.h \
 		%D%/state/dependencies.c \
 		%D%/state/dependencies.h \
 		%D%/state/journal.c \
@@ -155,6 +169,7 @@ libhearth_a_SOURCES += \
 		%D%/walk/dispatcher.h \
 		%D%/walk/evaluate.c \
 		%D%/walk/explain.c \
+		%D%/walk/for_each.c \
 		%D%/walk/group.c \
 		%D%/walk/holders.c \
 		%D%/walk/holders.h \
@@ -169,6 +184,7 @@ libhearth_a_SOURCES += \
 		%D%/walk/outputs.c \
 		%D%/walk/preview.c \
 		%D%/walk/providers.c \
+		%D%/walk/references.c \
 		%D%/walk/remote.c \
 		%D%/walk/remote.h \
 		%D%/walk/remote_order.c \

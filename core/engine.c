@@ -4,6 +4,7 @@
 #include "core/eval/function_call.h"
 #include "core/host/builds.h"
 #include "core/host/containers.h"
+#include "core/host/references.h"
 #include "core/host/resource_call.h"
 
 static gpointer assemble_api(gpointer table) {
@@ -26,6 +27,7 @@ static Host *start_host(const EngineConfig *config, const char *const *folders) 
   static GOnce assembled = G_ONCE_INIT;
   Host *host = host_new(g_once(&assembled, assemble_api, &api), folders, config->bundled);
   add_built_in(host, containers_init);
+  add_built_in(host, references_init);
   for (PluginInit *const *init = config->built_ins; init && *init; init++)
     add_built_in(host, *init);
   return host;

@@ -35,6 +35,9 @@ static const struct {
         {TABLE_RESOURCES,
          "resources t CROSS JOIN stacks s WHERE s.id = t.stack_id AND t.physical_id = ?2 "
          "AND t.token IS NOT NULL AND s.root_id <> ?1"},
+    [QUERY_STACK_REFERENCES] = {TABLE_RESOURCES,
+                                "resources t WHERE implementation = '" STACK_REFERENCE_TYPE "' "
+                                "AND reference = '\"' || ?2 || '\"' AND retired = 0 ORDER BY id"},
     [QUERY_DEPLOYMENTS] = {TABLE_DEPLOYMENTS, "deployments t WHERE stack_id = ?1 ORDER BY id"},
     [QUERY_LAST_DEPLOYMENT] = {TABLE_DEPLOYMENTS,
                                "deployments t WHERE stack_id = ?1 ORDER BY id DESC LIMIT 1"},

@@ -23,6 +23,9 @@ static inline bool status_is(Status status, Verb verb, Phase phase) {
   return status.verb == verb && status.phase == phase;
 }
 
+/* An index of the schema names it. */
+#define STACK_REFERENCE_TYPE "Hearth::StackReference"
+
 /* Times are milliseconds since 1970. Ids come from one sequence, and are never used again. */
 typedef struct {
   int64_t id, root_id;

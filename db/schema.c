@@ -168,6 +168,8 @@ static const char version_2[] = "ALTER TABLE stacks ADD COLUMN never_complete IN
                                 "ALTER TABLE resources ADD COLUMN adopted INTEGER;\n"
                                 "ALTER TABLE resources ADD COLUMN unverified INTEGER;\n"
                                 "ALTER TABLE resources ADD COLUMN former_references TEXT;\n"
+                                "CREATE INDEX stack_references ON resources (reference)\n"
+                                "  WHERE implementation = '" STACK_REFERENCE_TYPE "';\n"
 
                                 "ALTER TABLE deployments ADD COLUMN origin_id INTEGER;\n"
                                 "ALTER TABLE deployments ADD COLUMN input_id INTEGER;\n"

@@ -74,6 +74,7 @@ typedef enum {
   QUERY_RESOURCE_NAMED,     /* resources: a stack's id and a name; the current instance */
   QUERY_RESOURCES_OF_STACK, /* resources: a stack's id */
   QUERY_OTHER_HOLDERS,      /* resources: effectful, outside this root, with this physical id */
+  QUERY_STACK_REFERENCES,   /* resources: the current ones that read the root of this name */
   QUERY_DEPLOYMENTS,        /* deployments: a root's id; oldest first */
   QUERY_LAST_DEPLOYMENT,    /* deployments: a root's id */
   QUERY_EVENTS,             /* events: a root's id; oldest first */

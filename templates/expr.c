@@ -9,7 +9,8 @@ static void expr_free(gpointer data) {
 
 void compiler_clear(Compiler *compiler) {
   g_clear_pointer(&compiler->exprs, g_ptr_array_unref);
-  g_clear_pointer(&compiler->aliased, g_hash_table_unref);
+  for (size_t i = 0; i < G_N_ELEMENTS(compiler->aliased); i++)
+    g_clear_pointer(&compiler->aliased[i], g_hash_table_unref);
 }
 
 static Expr *expr_new(Compiler *compiler, ExprKind kind, const Value *node, size_t parts) {
@@ -56,21 +57,32 @@ static const Expr *compile_container(Compiler *compiler, const Value *node, bool
   return expr;
 }
 
+static void warn_of_plain_map(const Compiler *compiler, const Value *key, Meaning meaning) {
+  Place place = {compiler->source, key};
+  if (meaning.unlisted_plugin)
+    diagnostics_warn(compiler->diagnostics, PROBLEM_UNLISTED_PLUGIN, place,
+                     "this stays a plain map; to call \"%s\", add \"plugins: [%s]\" to this file",
+                     value_text(key), meaning.unlisted_plugin);
+  else if (meaning.resembles)
+    diagnostics_warn(compiler->diagnostics, PROBLEM_NOTICE, place,
+                     "this stays a plain map, since \"%s\" is no function. Did you mean \"%s\"?",
+                     value_text(key), meaning.resembles);
+}
+
 static const Expr *compile_fresh(Compiler *compiler, const Value *node, bool in_condition) {
   const Vocabulary *vocabulary = compiler->vocabulary;
   Meaning meaning = {0};
-  if (node->kind == VALUE_MAP && node->length == 1)
-    meaning =
-        vocabulary->find(vocabulary->data, compiler->dialect, value_key(node, 0), in_condition);
-  if (meaning.unlisted_plugin)
-    diagnostics_warn(compiler->diagnostics, PROBLEM_UNLISTED_PLUGIN,
-                     (Place){compiler->source, value_key(node, 0)},
-                     "this stays a plain map; to call \"%s\", add \"plugins: [%s]\" to this file",
-                     value_text(value_key(node, 0)), meaning.unlisted_plugin);
-  if (!meaning.function && !meaning.refusal)
+  const Value *key = node->kind == VALUE_MAP && node->length == 1 ? value_key(node, 0) : NULL;
+  bool is_each = compiler->has_each && value_is_text(key, "each");
+  if (key && !is_each)
+    meaning = vocabulary->find(vocabulary->data, compiler->dialect, key, in_condition);
+  if (!meaning.function && !meaning.refusal && !is_each) {
+    warn_of_plain_map(compiler, key, meaning);
     return compile_container(compiler, node, in_condition, false);
+  }
 
-  Expr *call = expr_new(compiler, meaning.function ? EXPR_CALL : EXPR_REFUSED, node, 1);
+  ExprKind kind = is_each ? EXPR_EACH : meaning.function ? EXPR_CALL : EXPR_REFUSED;
+  Expr *call = expr_new(compiler, kind, node, 1);
   const Value *argument = value_item(node, 0);
   const Expr *compiled = meaning.takes_condition && argument->kind == VALUE_LIST
                              ? compile_container(compiler, argument, in_condition, true)
@@ -86,12 +98,13 @@ static const Expr *compile(Compiler *compiler, const Value *node, bool in_condit
     return NULL;
   if (in_condition || g_atomic_int_get(&node->refs) < 2)
     return compile_fresh(compiler, node, in_condition);
-  if (!compiler->aliased)
-    compiler->aliased = g_hash_table_new(NULL, NULL);
+  GHashTable **aliased = &compiler->aliased[compiler->has_each];
+  if (!*aliased)
+    *aliased = g_hash_table_new(NULL, NULL);
   gpointer expr;
-  if (!g_hash_table_lookup_extended(compiler->aliased, node, NULL, &expr)) {
+  if (!g_hash_table_lookup_extended(*aliased, node, NULL, &expr)) {
     expr = (gpointer)compile_fresh(compiler, node, false);
-    g_hash_table_insert(compiler->aliased, (gpointer)node, expr);
+    g_hash_table_insert(*aliased, (gpointer)node, expr);
   }
   return expr;
 }

@@ -10,6 +10,7 @@ typedef enum {
   EXPR_CONTAINER, /* a list or map; `parts` are its items */
   EXPR_CALL,      /* `parts[0]` is the argument */
   EXPR_REFUSED,   /* a call that is an error, if evaluation can reach it */
+  EXPR_EACH,      /* {each: ...}, in a resource with for_each; `parts[0]` is the argument */
 } ExprKind;
 
 typedef struct Expr {
@@ -27,6 +28,7 @@ typedef struct {
   bool takes_condition;
   const char *refusal;
   const char *unlisted_plugin; /* has such a function, but the template does not list it */
+  const char *resembles;       /* the function that it may be a misspelling of */
 } Meaning;
 
 /* The caller's knowledge of functions. */
@@ -43,7 +45,8 @@ typedef struct {
   Source *source;
   Diagnostics *diagnostics;
   GPtrArray *exprs;
-  GHashTable *aliased; /* node to Expr, so that an alias is compiled once */
+  bool has_each;
+  GHashTable *aliased[2]; /* by `has_each`: node to Expr, so that an alias is compiled once */
 } Compiler;
 
 void compiler_clear(Compiler *compiler);

@@ -3,7 +3,9 @@
 #include "base/builder.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/json.h"
 #include "base/text.h"
+#include "base/yaml.h"
 
 #include <string.h>
 
@@ -22,7 +24,8 @@ Input *input_new(const char *template_path, const char *const *environments,
   g_auto(Builder) paths = {0};
   for (; environments && *environments; environments++)
     builder_add(&paths, value_string_take(g_canonicalize_filename(*environments, NULL)));
-  return input_alloc(value_string_take(g_canonicalize_filename(template_path, NULL)),
+  return input_alloc(template_path ? value_string_take(g_canonicalize_filename(template_path, NULL))
+                                   : NULL,
                      builder_list(&paths), parameters ? value_ref(parameters) : value_empty_map());
 }
 
@@ -86,13 +89,76 @@ void input_free(Input *input) {
   value_unref(input->parameters);
   value_unref(input->options);
   g_hash_table_unref(input->files);
+  g_clear_pointer(&input->earlier, g_hash_table_unref);
   g_free(input);
+}
+
+static void keep_stored_file(Input *input, const Input *stored, const Value *path) {
+  GBytes *content = g_hash_table_lookup(stored->files, value_text(path));
+  if (content)
+    g_hash_table_insert(input->files, g_strdup(value_text(path)), g_bytes_ref(content));
+}
+
+/* NULL if the template cannot be read, which is reported when it is needed. */
+static Value *peek_at_template(Input *input, const Limits *limits) {
+  GBytes *content = input_file(input, value_text(input->template_path), limits, NULL);
+  if (!content || !g_bytes_get_size(content))
+    return NULL;
+  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  g_autoptr(Source) source =
+      source_new("", g_bytes_get_data(content, NULL), g_bytes_get_size(content), &(Mark){0});
+  Value *document = yaml_parse_source(source, limits, unheard);
+  return document ? document : json_parse_source(source, limits, unheard);
+}
+
+/* As in Heat, a value that the template no longer takes is dropped. */
+static void inherit_parameters(Input *input, const Value *stored, const Limits *limits) {
+  g_autoptr(Value) document = value_count(stored) ? peek_at_template(input, limits) : NULL;
+  g_auto(Builder) parameters = {0};
+  for (size_t i = 0; i < value_count(stored); i++)
+    if (value_lookup(value_get(document, "parameters"), value_key(stored, i)) ||
+        value_lookup(value_get(document, "Parameters"), value_key(stored, i)))
+      builder_put(&parameters, value_key(stored, i), value_ref(value_item(stored, i)));
+  builder_extend(&parameters, input->parameters);
+  value_replace(&input->parameters, builder_map(&parameters));
+}
+
+void input_inherit(Input *input, const Input *stored, const Limits *limits) {
+  g_auto(Builder) environments = {0};
+  for (size_t i = 0; i < stored->environment_paths->length; i++) {
+    const Value *path = value_item(stored->environment_paths, i);
+    if (value_holds(input->environment_paths, path))
+      continue;
+    builder_add(&environments, value_ref(path));
+    keep_stored_file(input, stored, path);
+  }
+  builder_extend(&environments, input->environment_paths);
+  value_replace(&input->environment_paths, builder_list(&environments));
+  if ((input->prefers_earlier = !input->template_path))
+    keep_stored_file(input, stored, input->template_path = value_ref(stored->template_path));
+  input->earlier = g_hash_table_ref(stored->files);
+  input->options = value_ref(stored->options);
+  inherit_parameters(input, stored->parameters, limits);
+}
+
+/* A file that the command line names must be on the disk. */
+static GBytes *find_earlier(const Input *input, const char *path) {
+  GBytes *content = input->earlier ? g_hash_table_lookup(input->earlier, path) : NULL;
+  g_autoptr(Value) name = content ? value_string(path) : NULL;
+  if (!content || value_holds(input->environment_paths, name) ||
+      value_string_equal(input->template_path, name))
+    return NULL;
+  return input->prefers_earlier || !g_file_test(path, G_FILE_TEST_EXISTS) ? content : NULL;
 }
 
 GBytes *input_file(Input *input, const char *path, const Limits *limits, GError **error) {
   GBytes *content = g_hash_table_lookup(input->files, path);
   if (content)
     return content;
+  if ((content = find_earlier(input, path))) {
+    g_hash_table_insert(input->files, g_strdup(path), g_bytes_ref(content));
+    return content;
+  }
   if (path_is_sent(path)) {
     g_autofree char *name = input_display_name(path);
     return fail_null(error, ERROR_NOT_FOUND, "%s is not among the files that were sent", name);

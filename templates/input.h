@@ -12,6 +12,8 @@ typedef struct {
   Value *options;           /* a map that the API keeps with a stack, such as its tags; nullable */
   GHashTable *files;        /* path to GBytes: every file read so far */
   bool is_closed;           /* `files` is all there is; the disk is not looked at */
+  GHashTable *earlier;      /* files to fall back on; see input_inherit(). Nullable */
+  bool prefers_earlier;
 } Input;
 
 /* The files of an API request are not on disk. Their paths are PREFIX/KEY, with the key from the
@@ -22,11 +24,15 @@ typedef struct {
 static inline bool path_is_sent(const char *path) { return g_str_has_prefix(path, REQUEST_PREFIX); }
 
 /* Paths are taken from the current folder. `environments` (NULL-terminated) and `parameters` are
- * nullable. Reads nothing yet. */
+ * nullable, and so is `template_path` if input_inherit() follows. Reads nothing yet. */
 Input *input_new(const char *template_path, const char *const *environments,
                  const Value *parameters);
 /* Closed, and so far without files. `description` is from input_describe(). */
 Input *input_new_closed(const Value *description, GError **error);
+/* Puts a stored input's environments, as they were stored, and its parameters before the input's
+ * own. Without a template of its own, the input takes the stored one too. The stored copies of
+ * other files serve where the disk has none. */
+void input_inherit(Input *input, const Input *stored, const Limits *limits);
 /* All but the files. */
 Value *input_describe(const Input *input);
 /* The files as a map of paths to base64, and back. */

@@ -39,6 +39,7 @@ enum {
   KEY_CONDITION,
   KEY_EXTERNAL_ID,
   KEY_LIFECYCLE,
+  KEY_FOR_EACH,
   KEY_DESCRIPTION
 };
 
@@ -52,6 +53,7 @@ static const Keyword resource_keys[] = {
     {.hot = "condition", .cfn = "Condition", .since = NEWTON, .aws_only = true},
     {.hot = "external_id", .since = NEWTON},
     {.hot = "lifecycle"},
+    {.hot = "for_each"},
     {.hot = "description", .cfn = "Description"},
     {0},
 };
@@ -130,13 +132,16 @@ static void read_resource(Template *tmpl, Definition *resource) {
   if (!value_is(resource->type = found[KEY_TYPE], VALUE_STRING))
     complain(tmpl, resource->type ? resource->type : resource->name,
              "the resource \"%s\" needs a type, as a string", value_text(resource->name));
+  resource->for_each = expr_compile(&tmpl->compiler, found[KEY_FOR_EACH], false);
+  tmpl->compiler.has_each = resource->for_each;
   resource->properties = read_part(tmpl, resource, found, KEY_PROPERTIES, VALUE_MAP);
   resource->is_broken = diagnostics->errors > errors;
   resource->metadata = read_part(tmpl, resource, found, KEY_METADATA, VALUE_MAP);
-  resource->update_policy = read_part(tmpl, resource, found, KEY_UPDATE_POLICY, VALUE_MAP);
   resource->lifecycle = read_part(tmpl, resource, found, KEY_LIFECYCLE, VALUE_MAP);
   resource->deletion_policy = read_part(tmpl, resource, found, KEY_DELETION_POLICY, VALUE_STRING);
   resource->external_id = read_part(tmpl, resource, found, KEY_EXTERNAL_ID, VALUE_STRING);
+  tmpl->compiler.has_each = false; /* the rest is about all the members at once */
+  resource->update_policy = read_part(tmpl, resource, found, KEY_UPDATE_POLICY, VALUE_MAP);
   resource->depends_on = read_depends_on(tmpl, resource->name, found[KEY_DEPENDS_ON]);
   resource->condition = expr_compile(&tmpl->compiler, found[KEY_CONDITION], true);
   if (value_is(found[KEY_CONDITION], VALUE_NULL))
@@ -237,7 +242,7 @@ Template *template_new(const char *path, Source *source, const Value *document,
   dialect_read_keys(&tmpl->dialect, sections, (Place){source, document}, "a template", NULL, found,
                     diagnostics);
   tmpl->dialect.plugins = value_get(document, "plugins");
-  tmpl->compiler = (Compiler){vocabulary, &tmpl->dialect, source, diagnostics, NULL, NULL};
+  tmpl->compiler = (Compiler){vocabulary, &tmpl->dialect, source, diagnostics, .exprs = NULL};
   read_sections(tmpl, found, limits);
   return g_steal_pointer(&tmpl);
 }
@@ -256,6 +261,9 @@ Template *template_new_literal(const Value *resources, Place place) {
         .depends_on = value_get(member, "depends_on"),
         .properties = expr_literal(&tmpl->compiler, value_get(member, "properties")),
         .metadata = expr_literal(&tmpl->compiler, value_get(member, "metadata")),
+        .lifecycle = expr_literal(&tmpl->compiler, value_get(member, "lifecycle")),
+        .deletion_policy = expr_literal(&tmpl->compiler, value_get(member, "deletion_policy")),
+        .external_id = expr_literal(&tmpl->compiler, value_get(member, "external_id")),
     };
   }
   return tmpl;

@@ -18,7 +18,7 @@ typedef struct {
   const Value *name, *node, *type;
   const Value *depends_on; /* a name or a list of them */
   const Expr *properties, *metadata, *deletion_policy, *update_policy, *lifecycle;
-  const Expr *external_id, *condition;
+  const Expr *external_id, *condition, *for_each;
   bool is_broken; /* reported already, so nothing more is said of it */
 } Definition;
 
@@ -45,8 +45,8 @@ typedef struct {
 Template *template_new(const char *path, Source *source, const Value *document,
                        const Vocabulary *vocabulary, const Limits *limits,
                        Diagnostics *diagnostics);
-/* Only resources, from a map of names to maps of type, properties, metadata and depends_on, in
- * which nothing is a call. Problems in them are placed at `place`. */
+/* Only resources, from a map of names to definitions without conditions, in which nothing is a
+ * call. Problems in them are placed at `place`. */
 Template *template_new_literal(const Value *resources, Place place);
 void template_free(Template *tmpl);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Template, template_free)

@@ -53,6 +53,10 @@ static bool inspect_stack(Caller *caller, GError **error) {
       (request->input ? stack_open_quietly : stack_open)(caller->engine, request->stack, &cause);
   if (!root && (cause->code != ERROR_NOT_FOUND || !request->input))
     return fail(error, cause->code, "%s%s", cause->message, request_advice(request, cause));
+  if (request->input &&
+      !(request_complete_input(caller->engine, request, root ? &root->row : NULL, error) &&
+        (!request->inherits_input || gather(caller->engine, request->input, error))))
+    return false;
   g_autoptr(GPtrArray) sets = store_read_build_sets(caller->engine->store, error);
   const Build *build;
   if (!sets || !build_choose(sets, root ? &root->row : &(StackRow){0}, request->options.build,
@@ -90,7 +94,7 @@ static bool submit(Caller *caller, GError **error) {
   if (!request.folder && !g_utf8_validate(request.folder = here, -1, NULL))
     return fail(error, ERROR_INVALID, "the name of the current folder is not UTF-8");
   if (command_traits(request.command)->writes &&
-      !(lock = stack_lock_take(engine, request.stack, error)))
+      !(lock = request_take_lock(engine, &request, request.stack, error)))
     return false;
   caller->unit.stack = lock ? g_strdup(request.stack) : NULL;
   caller->unit.request = envelope_operation(&request, &engine->config.settings);
@@ -119,7 +123,7 @@ static void show_step(Caller *caller, const Value *message) {
 static bool answer(Caller *caller, const Value *message, GError **error) {
   const Observer *observer = &caller->request->observer;
   Store *store = caller->engine->store;
-  g_autoptr(Plan) plan = envelope_open_plan(value_get(message, "question"));
+  g_autoptr(Plan) plan = plan_from_value(value_get(message, "question"));
   envelope_open_findings(value_get(message, "findings"), caller->engine);
   Answer given = observer->confirm(observer->data, plan) ? ANSWER_YES : ANSWER_NO;
   return store_begin(store, true, error) &&
@@ -252,7 +256,7 @@ bool cluster_run(Engine *engine, const TemporalConfig *config, double heartbeat_
     caller.deadline =
         g_get_monotonic_time() + (gint64)(request->timeout * G_USEC_PER_SEC) + TIMEOUT_GRACE;
   engine_start_budget(engine, request->cancel, caller.deadline);
-  if ((request->input && !gather(engine, request->input, error)) ||
+  if ((request->input && !request->inherits_input && !gather(engine, request->input, error)) ||
       !engine_store(engine, request->input ? STORE_CREATE : STORE_WRITE, error) ||
       !inspect_stack(&caller, error) ||
       !queue_open(&caller.queue, config, engine->store, caller.unit.build_set, error) ||

@@ -36,6 +36,9 @@ static const Field request_fields[] = {FIELD(Request, command, INT),
                                        OPTION(retry_interrupted, FLAG),
                                        OPTION(build, TEXT),
                                        FIELD(Request, folder, TEXT),
+                                       FIELD(Request, workdir, TEXT),
+                                       FIELD(Request, is_strict, FLAG),
+                                       FIELD(Request, reviews, FLAG),
                                        FIELD(Request, explains, FLAG),
                                        FIELD(Request, continue_on_error, FLAG),
                                        FIELD(Request, rollback, FLAG),
@@ -59,6 +62,7 @@ static const Field outcome_fields[] = {
     FIELD_AS("standing.uuid", Outcome, revision.uuid, VALUE),
     FIELD_AS("standing.revision", Outcome, revision.number, INT64),
     FIELD(Outcome, outputs, VALUE),
+    FIELD(Outcome, review, VALUE),
     FIELD(Outcome, has_begun, FLAG),
     FIELD(Outcome, status.verb, INT),
     FIELD(Outcome, status.phase, INT),
@@ -187,17 +191,6 @@ void opened_clear(Opened *opened) {
   g_clear_pointer(&opened->request.approved, plan_free);
 }
 
-Plan *envelope_open_plan(const Value *steps) {
-  Plan *plan = plan_from_value(steps);
-  for (guint i = 0; plan && i < plan->steps->len; i++) {
-    Step *step = &g_array_index(plan->steps, Step, i);
-    step->type = value_ref(value_get(value_item(steps, i), "type"));
-    step->reasons = value_ref(value_get(value_item(steps, i), "reasons"));
-    step->changes = value_ref(value_get(value_item(steps, i), "changes"));
-  }
-  return plan;
-}
-
 Value *envelope_outcome(const Request *request, const Outcome *outcome) {
   g_auto(Builder) fields = {0};
   pack(&fields, outcome_fields, outcome);
@@ -215,9 +208,10 @@ void envelope_open_outcome(const Value *envelope, Outcome *outcome) {
   unpack(envelope, outcome_fields, outcome);
   value_ref(outcome->revision.uuid);
   value_ref(outcome->outputs);
+  value_ref(outcome->review);
   counts_add_value(outcome->counts, value_get(envelope, "counts"));
-  outcome->plan = envelope_open_plan(value_get(envelope, "plan"));
-  outcome->drift = envelope_open_plan(value_get(envelope, "drift"));
+  outcome->plan = plan_from_value(value_get(envelope, "plan"));
+  outcome->drift = plan_from_value(value_get(envelope, "drift"));
   outcome->stored_input = unpack_input(value_get(envelope, "input"));
 }
 

@@ -24,8 +24,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Opened, opened_clear)
 
 Value *envelope_outcome(const Request *request, const Outcome *outcome);
 void envelope_open_outcome(const Value *envelope, Outcome *outcome);
-/* Unlike plan_from_value(), keeps what there is to show of each step. NULL for null. */
-Plan *envelope_open_plan(const Value *steps);
 
 /* Empties the engine's diagnostics and counters into a value; and adds those to another engine. */
 Value *envelope_findings(Engine *engine);

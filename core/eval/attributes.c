@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "core/host/containers.h"
+#include "core/state/consumers.h"
 #include "core/state/load.h"
 
 #include <string.h>
@@ -22,9 +23,10 @@ static bool is_seen_as(Viewer viewer, const Instance *instance, Visibility visib
   return viewer.see && viewer.see(viewer.data, instance) == visibility;
 }
 
-static void note_read(Viewer viewer, const Instance *instance, const Value *attribute) {
+static void note_read(Viewer viewer, const Instance *instance, const Value *attribute,
+                      const Value *key) {
   if (viewer.note_read)
-    viewer.note_read(viewer.data, instance, attribute);
+    viewer.note_read(viewer.data, instance, attribute, key);
 }
 
 static Value *look_up(Instance *instance, Wanted wanted, GError **error);
@@ -62,6 +64,10 @@ static Value *follow(const Value *value, Wanted wanted) {
   return value ? value_ref(value) : value_null();
 }
 
+Value *value_along(const Value *value, const Value *path, size_t first) {
+  return follow(value, (Wanted){.path = path, .next = first});
+}
+
 /* The first key as the attribute of something inside. */
 static Wanted shifted(Wanted wanted) {
   bool has_more = wanted.next < wanted.path->length;
@@ -94,22 +100,40 @@ static Value *reference_of(const Instance *instance) {
                                                                     : stack_arn(instance->child);
 }
 
-static Value *look_up_member(const Instance *owner, const Value *name, Wanted wanted,
+static Instance *find_member(const Instance *owner, const Value *name, Viewer viewer,
                              GError **error) {
   Instance *member;
   if (!stack_find(owner->child, name, &member, error))
     return NULL;
-  if (member && !is_seen_as(wanted.viewer, member, VISIBILITY_LEAVING))
-    return look_up(member, wanted, error);
+  if (member && !is_seen_as(viewer, member, VISIBILITY_LEAVING))
+    return member;
   g_autofree char *shown = text_describe(name);
   return fail_null(error, ERROR_NOT_FOUND, "\"%s\" holds no resource %s",
                    value_text(owner->row.name), shown);
 }
 
+static Value *look_up_member(const Instance *owner, const Value *name, Wanted wanted,
+                             GError **error) {
+  Instance *member = find_member(owner, name, wanted.viewer, error);
+  return member ? look_up(member, wanted, error) : NULL;
+}
+
+/* Where the name in NAME.ATTRIBUTE ends, or NULL. A key of for_each may have dots of its own. */
+static const char *find_dot(const Instance *owner, const char *start) {
+  const Value *keys = container_of(owner->row.implementation) == CONTAINER_EACH
+                          ? value_get(owner->row.properties, EACH_MEMBERS)
+                          : NULL;
+  const char *dot = value_get(keys, start) ? NULL : strchr(start, '.');
+  for (const char *at = dot; keys && at; at = strchr(at + 1, '.'))
+    if (value_find_sized(keys, start, at - start) >= 0)
+      dot = at;
+  return dot;
+}
+
 /* resource.NAME, and resource.NAME.ATTRIBUTE */
 static Value *look_inside(const Instance *owner, Wanted wanted, GError **error) {
   const char *start = value_text(wanted.name) + strlen(INSIDE);
-  const char *dot = strchr(start, '.');
+  const char *dot = find_dot(owner, start);
   g_autoptr(Value) name = value_derived(
       dot ? value_string_sized(start, dot - start) : value_string(start), wanted.name);
   g_autoptr(Value) attribute = dot ? value_derived(value_string(dot + 1), wanted.name) : NULL;
@@ -172,23 +196,42 @@ static Value *look_up_entry(const Instance *instance, const Value *entries, Want
                    instance->child ? "output" : "attribute", shown, guess);
 }
 
+/* Elsewhere a path that leads nowhere gives null. Another stack's output must not vanish so. */
+static bool has_wanted_output(const Instance *instance, Wanted wanted, GError **error) {
+  const Value *name = shifted(wanted).name;
+  if (!name || !row_is_stack_reference(&instance->row))
+    return true;
+  const Value *outputs = value_lookup(instance->row.attributes, wanted.name);
+  if (!value_is(outputs, VALUE_MAP) || value_lookup(outputs, name))
+    return true;
+  g_autofree char *shown = text_describe(name);
+  g_autofree char *guess =
+      suggest_from(name->kind == VALUE_STRING ? value_text(name) : "", outputs);
+  return fail(error, ERROR_NOT_FOUND, "the stack %s has no output %s with a value%s",
+              value_text(instance->row.reference), shown, guess);
+}
+
 static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
   if (is_seen_as(wanted.viewer, instance, VISIBILITY_UNKNOWN))
     return value_unknown();
   if (!instance_open_child(instance, error))
     return NULL;
+  Container kind = instance->child ? container_of(instance->row.implementation) : CONTAINER_NONE;
   if (!wanted.name)
-    return reference_of(instance);
+    return kind == CONTAINER_EACH ? gather(instance, wanted, true, error) : reference_of(instance);
   if (wanted.name->kind != VALUE_STRING)
     return fail_null(error, ERROR_NOT_FOUND, "an attribute's name must be a string, not %s",
                      text_kind(wanted.name));
   if (!instance->child) {
-    note_read(wanted.viewer, instance, wanted.name);
-    return look_up_entry(instance, instance->row.attributes, wanted, error);
+    note_read(wanted.viewer, instance, wanted.name, shifted(wanted).name);
+    return has_wanted_output(instance, wanted, error)
+               ? look_up_entry(instance, instance->row.attributes, wanted, error)
+               : NULL;
   }
   if (g_str_has_prefix(value_text(wanted.name), INSIDE))
     return look_inside(instance, wanted, error);
-  Container kind = container_of(instance->row.implementation);
+  if (kind == CONTAINER_EACH)
+    return gather(instance, wanted, true, error);
   if (kind != CONTAINER_TEMPLATE)
     return look_up_in_group(instance, kind, wanted, error);
 
@@ -228,15 +271,32 @@ static Value *without_show(const Value *entries) {
   return entries ? builder_like(&rest, entries) : value_empty_map();
 }
 
+static Value *all_attributes(Instance *instance, Viewer viewer, GError **error);
+
+static Value *all_of_each(const Instance *owner, Viewer viewer, GError **error) {
+  const Value *keys = value_get(owner->child->row.outputs, GROUP_MEMBERS);
+  g_auto(Builder) entries = {0};
+  for (size_t i = 0; i < value_count(keys); i++) {
+    Instance *member = find_member(owner, value_item(keys, i), viewer, error);
+    Value *attributes = member ? all_attributes(member, viewer, error) : NULL;
+    if (!attributes)
+      return NULL;
+    builder_put(&entries, value_item(keys, i), attributes);
+  }
+  return builder_map(&entries);
+}
+
 static Value *all_attributes(Instance *instance, Viewer viewer, GError **error) {
   if (is_seen_as(viewer, instance, VISIBILITY_UNKNOWN))
     return value_unknown();
   if (!instance_open_child(instance, error))
     return NULL;
   if (!instance->child) {
-    note_read(viewer, instance, NULL);
+    note_read(viewer, instance, NULL, NULL);
     return without_show(instance->row.attributes);
   }
+  if (container_of(instance->row.implementation) == CONTAINER_EACH)
+    return all_of_each(instance, viewer, error);
   if (container_of(instance->row.implementation) != CONTAINER_TEMPLATE)
     return all_of_group(instance, viewer, error);
   const StackRow *child = &instance->child->row;

@@ -21,8 +21,8 @@ typedef enum {
 /* How instances look while a tree is being changed. Without a viewer, all are as stored. */
 typedef struct {
   Visibility (*see)(void *data, const Instance *instance); /* nullable */
-  /* Nullable. `attribute` is NULL when all of them are read. */
-  void (*note_read)(void *data, const Instance *instance, const Value *attribute);
+  /* Nullable. `attribute` is NULL when all of them are read, and `key` when all of that one is. */
+  void (*note_read)(void *data, const Instance *instance, const Value *attribute, const Value *key);
   void *data;
 } Viewer;
 
@@ -32,6 +32,9 @@ Value *instance_reference(Instance *instance, Viewer viewer, GError **error);
 /* `path` is a list: an attribute, then keys and indexes. Empty, it gives a map of them all. A path
  * that leads nowhere gives null; an attribute that does not exist is ERROR_NOT_FOUND. */
 Value *instance_attribute(Instance *instance, const Value *path, Viewer viewer, GError **error);
+
+/* What the keys and indexes of the list `path`, from `first` on, lead to; null if nothing. */
+Value *value_along(const Value *value, const Value *path, size_t first);
 
 Value *stack_project_id(const StackRow *root);
 Value *stack_arn(const Stack *stack);

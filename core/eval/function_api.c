@@ -110,6 +110,9 @@ static const Value *api_file(HearthCall *call, const Value *name) {
       scope->template_path ? input_resolve(scope->template_path, name, NULL) : NULL;
   const Value *content = path ? scope->hooks->file(scope->data, path) : NULL;
   g_autofree char *shown = content ? NULL : text_describe(name);
+  g_autoptr(Value) traced = content && scope->trace ? value_string(path) : NULL;
+  if (traced)
+    value_replace(scope->trace, value_map_with(*scope->trace, traced, value_boolean(false)));
   return content ? content
                  : call_refuse(call, PROBLEM_FILE,
                                "the file %s was not gathered with the template; its name must be "

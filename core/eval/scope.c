@@ -119,6 +119,33 @@ static Value *evaluate_container(Scope *scope, const Expr *expr) {
                    : within_limits(scope, builder_like(&parts, expr->node), expr->node);
 }
 
+static bool is_each_argument(const Value *argument) {
+  const Value *first =
+      value_is(argument, VALUE_LIST) && argument->length ? value_item(argument, 0) : argument;
+  return value_is_text(argument, "key") || value_is_text(first, "value") ||
+         value_is(first, VALUE_UNKNOWN);
+}
+
+static Value *refuse_each(Scope *scope, const Expr *expr) {
+  return complain(scope, PROBLEM_FUNCTION, value_key(expr->node, 0),
+                  "it takes key, value, or a list of value and the keys inside it");
+}
+
+/* As with get_attr, a path that leads nowhere gives null. */
+static Value *evaluate_each(Scope *scope, const Expr *expr) {
+  g_autoptr(Value) argument = scope_evaluate(scope, expr->parts[0]);
+  if (!is_each_argument(argument))
+    return refuse_each(scope, expr);
+  if (!scope->each || value_has_unknown(argument))
+    return value_unknown();
+  if (value_is_text(argument, "key"))
+    return value_ref(scope->each->key);
+  scope->each->is_value_read = true;
+  return value_is(argument, VALUE_LIST)
+             ? value_derived(value_along(scope->each->value, argument, 1), argument)
+             : value_ref(scope->each->value);
+}
+
 Value *scope_evaluate(Scope *scope, const Expr *expr) {
   if (!expr || expr->kind == EXPR_LITERAL)
     return expr ? value_ref(expr->node) : NULL;
@@ -127,8 +154,9 @@ Value *scope_evaluate(Scope *scope, const Expr *expr) {
   if (scope->depth >= DEEPEST_EVALUATION)
     return complain(scope, PROBLEM_LIMIT, expr->node, "conditions refer to each other too deeply");
   scope->depth++;
-  Value *value =
-      expr->kind == EXPR_CALL ? evaluate_call(scope, expr) : evaluate_container(scope, expr);
+  Value *value = expr->kind == EXPR_CALL   ? evaluate_call(scope, expr)
+                 : expr->kind == EXPR_EACH ? evaluate_each(scope, expr)
+                                           : evaluate_container(scope, expr);
   scope->depth--;
   return value;
 }
@@ -160,6 +188,10 @@ void scope_check(Scope *scope, const Expr *expr) {
     check_call(scope, expr);
   else if (expr->kind == EXPR_REFUSED)
     refuse_call(scope, expr);
+  else if (expr->kind == EXPR_EACH && !is_each_argument(expr->parts[0]->outline))
+    refuse_each(scope, expr);
+  else if (expr->kind == EXPR_EACH)
+    scope_check(scope, expr->parts[0]);
   for (size_t i = 0; expr->kind == EXPR_CONTAINER && i < expr->node->length; i++)
     scope_check(scope, expr->parts[i]);
   scope->is_checking = was_checking;

@@ -21,8 +21,14 @@ typedef struct {
   Value *(*project_id)(void *data);
   /* As in a Viewer: */
   Visibility (*see)(void *data, const Instance *instance);
-  void (*note_read)(void *data, const Instance *instance, const Value *attribute);
+  void (*note_read)(void *data, const Instance *instance, const Value *attribute, const Value *key);
 } ScopeHooks;
+
+/* The member that a resource with for_each is being evaluated for. */
+typedef struct {
+  const Value *key, *value;
+  bool is_value_read;
+} EachItem;
 
 typedef struct {
   Engine *engine;
@@ -40,8 +46,9 @@ typedef struct {
   /* Set by the caller as it goes. Messages give places within `subject`, after `label`. */
   const Value *subject;
   const char *label;
-  /* If set: a map of the parameters and resources that are read, to whether that gave an unknown.
-   */
+  EachItem *each; /* without one, {each: ...} is unknown */
+  /* If set: a map of the parameters, resources and files (by their paths) that are read, to whether
+   * that gave an unknown. */
   Value **trace;
 
   bool is_checking;

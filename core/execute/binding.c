@@ -75,7 +75,9 @@ const Type *executor_type_of(Executor *executor, const ResourceRow *row, Diagnos
 void executor_init_call(const Executor *executor, ResourceCall *call, const Type *type,
                         const ResourceRow *row, Problem problem) {
   resource_call_init(call, &executor->engine->config.settings, type, row, problem);
-  resource_call_give(call, HEARTH_FIELD_FOLDER, executor->journal->root->row.folder);
+  const Value *folder = executor->config.folder;
+  resource_call_give(call, HEARTH_FIELD_FOLDER,
+                     folder ? folder : executor->journal->root->row.folder);
   call->call.binding = executor_binding(executor, type->plugin);
 }
 

@@ -33,6 +33,7 @@ typedef struct {
   Engine *engine;
   Journal *journal;
   const Observer *observer;
+  const Value *folder;   /* in place of the root's */
   Diagnostics *findings; /* where problems end up, in place of the engine's */
   bool continues_on_error;
   unsigned parallel;

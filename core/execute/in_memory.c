@@ -2,13 +2,14 @@
 #include "core/execute/kinds.h"
 
 #include "base/uuid.h"
+#include "core/state/consumers.h"
 #include "core/state/transitions.h"
 
 /* Runs a callback (nullable) of a type without effects, on `row`. */
 static bool call_type(const Work *work, TypeCallback *callback, ResourceRow *row,
                       const Value *old_properties) {
   if (!callback)
-    return true;
+    return !row_is_stack_reference(row) || read_stack_reference(work, row);
   g_auto(ResourceCall) call;
   executor_init_call(work->executor, &call, work->goal.type, row, PROBLEM_FAILED);
   resource_call_give(&call, HEARTH_FIELD_OLD_PROPERTIES, old_properties);

@@ -3,6 +3,9 @@
 
 #include "core/execute/work.h"
 
+/* stack_reference.c. Sets the attributes and the reference, or adds to the work's problems. */
+bool read_stack_reference(const Work *work, ResourceRow *row);
+
 /* in_memory.c: at once. A type without effects is called, and one with effects gives unknowns. */
 void create_in_memory(Work *work);
 void update_in_memory(Work *work);

@@ -24,6 +24,9 @@ typedef struct {
   void (*written)(void *data, const char *path, const Value *version);
   /* The operation is stored: as in progress, or as done if one commit was enough. */
   void (*begun)(void *data, const Value *stack_uuid);
+  /* A question that is not about a plan, which ends without its mark. */
+  bool (*agree)(void *data, const char *question);
+  bool hears_all; /* `progress` shows every event, so none may be tentative */
 } Observer;
 
 void observer_notify(const Observer *observer, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -4,6 +4,13 @@
   "      max_batch_size: {type: integer, default: 1, constraints: [{range: {min: 1}}]}\n"          \
   "      pause_time: {type: number, default: 0, constraints: [{range: {min: 0}}]}\n"
 
+#define BATCH_POLICIES                                                                             \
+  "update_policy:\n"                                                                               \
+  "  batch_create:\n"                                                                              \
+  "    fields:\n" BATCH_FIELDS "  rolling_update:\n"                                               \
+  "    fields:\n" BATCH_FIELDS                                                                     \
+  "      min_in_service: {type: integer, default: 0, constraints: [{range: {min: 0}}]}\n"
+
 static const HearthType group = {
     .size = sizeof group,
     .nature = HEARTH_PURE,
@@ -35,13 +42,7 @@ static const HearthType group = {
         "    type: string\n"
         "    default: append\n"
         "    update: in_place\n"
-        "    constraints: [{allowed_values: [append, update]}]\n"
-        "update_policy:\n"
-        "  batch_create:\n"
-        "    fields:\n" BATCH_FIELDS "  rolling_update:\n"
-        "    fields:\n" BATCH_FIELDS
-        "      min_in_service: {type: integer, default: 0, constraints: [{range: {min: 0}}]}\n"
-        "attributes:\n"
+        "    constraints: [{allowed_values: [append, update]}]\n" BATCH_POLICIES "attributes:\n"
         "  refs: {description: A list of the members' references.}\n"
         "  refs_map: {description: A map of the members' names to their references.}\n"
         "  attributes: {description: A map of the members' names to the attribute that follows.}\n"
@@ -63,16 +64,27 @@ static const HearthType chain = {
         "  attributes: {description: A map of the members' names to the attribute that follows.}\n",
 };
 
+static const HearthType each = {
+    .size = sizeof each,
+    .nature = HEARTH_PURE,
+    .name = FOR_EACH_TYPE,
+    .summary = "Holds the members of a resource with for_each; templates do not name it",
+    .schema = "properties:\n"
+              "  members: {type: map, update: in_place}\n" BATCH_POLICIES,
+};
+
 Container container_of(const Value *implementation) {
   if (value_is_text(implementation, TEMPLATE_IMPLEMENTATION))
     return CONTAINER_TEMPLATE;
   if (value_is_text(implementation, group.name))
     return CONTAINER_GROUP;
+  if (value_is_text(implementation, each.name))
+    return CONTAINER_EACH;
   return value_is_text(implementation, chain.name) ? CONTAINER_CHAIN : CONTAINER_NONE;
 }
 
 const HearthPlugin *containers_init(G_GNUC_UNUSED const HearthHost *host) {
-  static const HearthType *const types[] = {&group, &chain, NULL};
+  static const HearthType *const types[] = {&group, &chain, &each, NULL};
   static const HearthPlugin plugin = {.size = sizeof plugin,
                                       .abi_major = HEARTH_ABI_MAJOR,
                                       .threading = HEARTH_PARALLEL,

@@ -18,12 +18,33 @@ static bool has_arrived(const HearthFunction *function, const Dialect *dialect) 
          (dialect->format != FORMAT_HOT || dialect_is_hot_since(dialect, function->since));
 }
 
+/* Only names such as get_attr and Fn::Join count. Data may well have keys like "filters". */
+static const char *find_similar(const Host *host, const Dialect *dialect, const Value *name) {
+  const size_t shortest = 6, most_slips = 2;
+  Suggestion guess = {.wanted = value_text(name)};
+  if (name->length < shortest)
+    return NULL;
+  for (guint i = 0; i < host->plugins->len; i++) {
+    const Plugin *plugin = host->plugins->pdata[i];
+    for (guint j = 0; j < plugin->functions->len; j++) {
+      const HearthFunction *api = plugin->functions->pdata[j];
+      if (g_ascii_tolower(*api->name) == g_ascii_tolower(*guess.wanted) &&
+          strpbrk(api->name, "_:") && has_arrived(api, dialect) &&
+          is_visible(plugin, dialect->plugins))
+        suggestion_offer(&guess, api->name);
+    }
+  }
+  return guess.distance <= MIN(most_slips, name->length / shortest) ? guess.best : NULL;
+}
+
 static Meaning find_function(void *data, const Dialect *dialect, const Value *name,
                              bool in_condition) {
   const Host *host = data;
   const unsigned conditional = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_ONLY_CONDITIONS;
   Meaning meaning = {0};
   const Function *function = g_hash_table_lookup(host->functions, value_text(name));
+  if (!function)
+    return (Meaning){.resembles = find_similar(host, dialect, name)};
   for (; function && value_is_text(name, function->api.name); function = function->next_overload) {
     const HearthFunction *api = &function->api;
     if (!has_arrived(api, dialect) ||
@@ -36,7 +57,7 @@ static Meaning find_function(void *data, const Dialect *dialect, const Value *na
     else if (in_condition && !(api->flags & conditional))
       meaning.refusal = "cannot be used in a condition";
     else
-      return (Meaning){function, api->flags & HEARTH_FUNCTION_TAKES_CONDITION, NULL, NULL};
+      return (Meaning){function, .takes_condition = api->flags & HEARTH_FUNCTION_TAKES_CONDITION};
   }
   return meaning;
 }

@@ -64,8 +64,8 @@ static Value *evaluate_at(Engine *engine, const Location *location, Source *sour
   if (!read_dialect(engine, row, &dialect, error))
     return NULL;
   Stored stored = {.location = location};
-  g_auto(Compiler) compiler = {&engine->host->vocabulary, &dialect, source,
-                               engine->diagnostics,       NULL,     NULL};
+  g_auto(Compiler) compiler = {&engine->host->vocabulary, &dialect, source, engine->diagnostics,
+                               .exprs = NULL};
   g_auto(Scope) scope = {
       .engine = engine,
       .problems = engine->diagnostics,

@@ -19,7 +19,17 @@ static Value *describe_options(const Request *request) {
   return details.count ? builder_map(&details) : NULL;
 }
 
+static void store_workdir(Operation *operation) {
+  StackRow *root = &operation->root->row;
+  bool is_chosen = operation->request->workdir || !operation->root->saving.is_stored;
+  if (!is_chosen || value_equal(root->folder, operation->folder, LIKENESS_TYPED))
+    return;
+  value_replace(&root->folder, value_ref(operation->folder));
+  journal_save_stack(&operation->journal, operation->root);
+}
+
 static bool begin(Operation *operation, Verb verb) {
+  store_workdir(operation);
   const Input *input = operation->input;
   const size_t *planned = operation->outcome->plan->counts;
   g_autoptr(Value) description = input ? input_describe(input) : NULL;

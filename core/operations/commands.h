@@ -7,6 +7,7 @@
 bool operation_validate(Operation *operation, GError **error);
 bool operation_render(Operation *operation, GError **error);
 bool operation_preview(Operation *operation, GError **error);
+bool operation_preview_destroy(Operation *operation, GError **error);
 
 /* Each in the file of its name: */
 bool operation_deploy(Operation *operation, GError **error);
@@ -22,3 +23,5 @@ bool deployment_pass(Run *run);
 bool phase_refresh_if_asked(Operation *operation, GError **error);
 /* rollback.c: undoes the deployment that has just ended. Fails, with `cause` and how that went. */
 bool roll_back_after(const Operation *failed, const char *cause, GError **error);
+/* destroy.c: sets the pass, unless the stack may not go. */
+bool destroy_prepare(Operation *operation, GError **error);

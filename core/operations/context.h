@@ -20,6 +20,9 @@ typedef struct {
   Input *input; /* borrowed */
   Catalog *catalog;
   Policies *policies;
+  Value *folder;         /* in which commands and providers run */
+  GArray *consumers;     /* Consumer; NULL unless the stack is stored */
+  Value *changed_files;  /* as in a RunConfig */
   DeploymentRow earlier; /* which it carries on or rolls back; else its id is 0 */
 
   /* From the command: */
@@ -52,5 +55,12 @@ bool operation_reload(Operation *operation, GError **error);
 bool operation_load_last(Operation *operation, GError **error);
 /* Makes a stored input the operation's. The caller frees it, after the operation. */
 Input *operation_use_input(Operation *operation, int64_t input_id, GError **error);
+/* folder.c. If it `tells`, the user hears of a choice that is not the folder in which they stand.
+ */
+void operation_choose_folder(Operation *operation, bool tells);
+/* producer.c */
+bool operation_find_consumers(Operation *operation, GError **error);
+/* Reports each output that a consumer reads, and that the previewed root lacks. */
+void operation_check_outputs(const Operation *operation, const StackRow *previewed);
 /* Only once all is well, so that input with errors leaves no database behind. */
 bool operation_create_store(Operation *operation, GError **error);

@@ -13,6 +13,9 @@ void operation_clear(Operation *operation) {
   journal_clear(&operation->journal);
   deployment_row_clear(&operation->earlier);
   g_free(operation->failure);
+  value_unref(operation->folder);
+  value_unref(operation->changed_files);
+  g_clear_pointer(&operation->consumers, g_array_unref);
   g_clear_pointer(&operation->early, early_plan_free);
   value_unref(operation->newer_settings);
   g_clear_pointer(&operation->remote, remote_runner_free);
@@ -23,20 +26,9 @@ void operation_clear(Operation *operation) {
   g_clear_pointer(&operation->lock, stack_lock_release);
 }
 
-static bool check_stack_name(const char *name, GError **error) {
-  const size_t longest = 255;
-  const char *advice = "; a template goes after -t, and a part of a stack after --target";
-  bool ok = g_ascii_isalpha(name[0]) && strlen(name) <= longest;
-  for (const char *at = name; ok && *at; at++)
-    ok = g_ascii_isalnum(*at) || strchr("_.-", *at);
-  return ok || fail(error, ERROR_INVALID,
-                    "\"%s\" cannot be a stack's name, which starts with a letter and has up to 255 "
-                    "letters, digits, _, . and -%s",
-                    name, strchr(name, '/') ? advice : "");
-}
-
 static bool take_lock(Operation *operation, GError **error) {
-  return (operation->lock = stack_lock_take(operation->engine, operation->request->stack, error));
+  return (operation->lock = request_take_lock(operation->engine, operation->request,
+                                              operation->request->stack, error));
 }
 
 static void warn_of_changed_files(Engine *engine, const Input *input) {
@@ -137,7 +129,10 @@ static bool load_stored(Operation *operation, GError **error) {
       (request->input ? stack_open_quietly : stack_open)(engine, request->stack, error);
   return store_end(
       engine->store,
-      operation->root && use_build(operation, error) && load_rows_and_files(operation, error) &&
+      operation->root &&
+          (!request->input ||
+           request_complete_input(engine, request, &operation->root->row, error)) &&
+          use_build(operation, error) && load_rows_and_files(operation, error) &&
           (operation->input || !traits->takes_input || use_stored_input(operation, error)),
       error);
 }
@@ -163,6 +158,8 @@ static bool load_or_start(Operation *operation, GError **error) {
     journal_init(&operation->journal, operation->root);
     return true;
   }
+  if (!request_complete_input(operation->engine, request, NULL, error))
+    return false;
   g_autofree char *folder = request->folder ? g_strdup(request->folder) : g_get_current_dir();
   if (!g_utf8_validate(folder, -1, NULL))
     return fail(error, ERROR_INVALID, "the name of the current folder is not UTF-8");
@@ -179,6 +176,9 @@ bool operation_load(Operation *operation, GError **error) {
                              request->revision->number == now->number))
     return fail(error, ERROR_REFUSED,
                 "the stack %s has changed since the plan was made; preview again", request->stack);
+  operation_choose_folder(operation, true);
+  if (!operation_find_consumers(operation, error))
+    return false;
   if (value_count(request->options.policies) &&
       !(operation->policies = policies_load(operation->engine, request->options.policies, error)))
     return false;

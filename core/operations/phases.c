@@ -11,6 +11,7 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                                   .engine = operation->engine,
                                   .journal = &operation->journal,
                                   .observer = &request->observer,
+                                  .folder = operation->folder,
                                   .continues_on_error = request->continue_on_error,
                                   .parallel = request->parallel,
                                   .cancel = request->cancel,
@@ -28,6 +29,7 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                      .catalog = operation->catalog,
                      .imports = request->imports,
                      .repairs = operation->repairs,
+                     .changed_files = operation->changed_files,
                      .explains = request->explains,
                      .trusts_state = request->trusts_state,
                      .is_unsettled = operation->is_unsettled};
@@ -115,6 +117,14 @@ static bool passes_tree_policies(Run *run) {
   return executor_report(&run->executor, problems, NULL);
 }
 
+static bool passes_last_checks(const Operation *operation, const StackRow *previewed) {
+  Diagnostics *diagnostics = operation->engine->diagnostics;
+  operation_check_outputs(operation, previewed);
+  if (operation->request->is_strict && !operation->undo)
+    diagnostics_make_errors(diagnostics);
+  return diagnostics->errors <= operation->earlier_errors;
+}
+
 bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **error) {
   g_autoptr(Stack) copy = stack_copy(operation->root);
   if (!copy->saving.is_stored && !kind->generates)
@@ -131,7 +141,8 @@ bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **erro
     remote_runner_attach(operation->remote, &run);
   if (!operation->pass(&run) || !run_foresee_early_deletes(&run, operation->root) ||
       !passes_tree_policies(&run) ||
-      operation->engine->diagnostics->errors > operation->earlier_errors)
+      operation->engine->diagnostics->errors > operation->earlier_errors ||
+      !passes_last_checks(operation, &copy->row))
     return operation_refuse(operation, &run.executor, error);
   /* It has evaluated everything; if it touched no row, neither would the real walk. */
   operation->is_worked_out = !journal.changes && !run.plan->steps->len;
@@ -174,7 +185,9 @@ static bool may_go_in_memory(const Operation *operation) {
   const RunOptions *options = &request->options;
   bool has_effectful = false;
   if (request->approved || options->targets || options->excludes || options->replaces ||
-      options->policies || operation->engine->diagnostics->errors ||
+      options->policies || request->is_strict || request->observer.hears_all ||
+      (operation->consumers && operation->consumers->len) ||
+      operation->engine->diagnostics->errors ||
       operation->journal.changes) /* corrections, which starting over would forget */
     return false;
   stack_foreach(operation->root, note_effectful, &has_effectful);

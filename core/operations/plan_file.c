@@ -3,6 +3,7 @@
 #include "base/draft.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "core/state/load.h"
 #include "db/codec.h"
 
 #define FORMAT_KEY "hearth_plan"
@@ -37,8 +38,11 @@ bool plan_file_write(Engine *engine, const char *path, const Request *request,
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
     builder_set(&parts, flags[i].key, value_boolean(*(const bool *)(options + flags[i].offset)));
   builder_set(&parts, "steps", plan_pack(outcome->plan));
-  builder_set(&parts, "input", input_describe(input));
-  builder_set(&parts, "files", input_pack_files(input));
+  builder_set(&parts, "review", value_ref(outcome->review));
+  builder_set(&parts, "drift", outcome->drift ? plan_to_value(outcome->drift) : NULL);
+  builder_set(&parts, "destroy", value_boolean(!input));
+  builder_set(&parts, "input", input ? input_describe(input) : NULL);
+  builder_set(&parts, "files", input ? input_pack_files(input) : value_empty_map());
 
   g_autoptr(Value) document = builder_map(&parts);
   g_autoptr(GString) text = g_string_new(NULL);
@@ -58,6 +62,31 @@ static bool are_strings(const Value *container) {
   return true;
 }
 
+/* Whether each item of a list (nullable) has one of these two keys, as a string. */
+static bool are_named(const Value *list, const char *key, const char *other) {
+  for (size_t i = 0; i < value_count(list); i++) {
+    const Value *item = value_item(list, i);
+    if (!value_is(value_get(item, key), VALUE_STRING) &&
+        !value_is(value_get(item, other), VALUE_STRING))
+      return false;
+  }
+  return true;
+}
+
+/* A damaged plan must not crash the code that shows it. */
+static bool can_be_shown(const Value *document) {
+  const Value *plans[] = {value_get(document, "steps"), value_get(document, "drift")};
+  const Value *review = value_get(document, "review");
+  bool ok = value_is_absent(review) || review->kind == VALUE_MAP;
+  for (size_t i = 0; i < G_N_ELEMENTS(plans); i++)
+    for (size_t j = 0; j < value_count(plans[i]); j++)
+      ok &= value_get(value_item(plans[i], j), "type") &&
+            are_named(value_get(value_item(plans[i], j), "changes"), "property", "property");
+  for (size_t i = 0; i < value_count(review); i++)
+    ok &= are_named(value_item(review, i), "name", "path");
+  return ok;
+}
+
 static bool take_document(PlanFile *file) {
   const Value *document = file->document;
   const Value *files = value_get(document, "files");
@@ -66,8 +95,9 @@ static bool take_document(PlanFile *file) {
   const Value *revision = value_get(document, "revision");
   file->input = input_new_closed(value_get(document, "input"), NULL);
   file->plan = plan_from_value(value_get(document, "steps"));
-  if (!file->input || !file->plan || !value_is(files, VALUE_MAP) || !are_strings(files) ||
-      !value_is(stack, VALUE_STRING) || !value_is(folder, VALUE_STRING) ||
+  bool destroys = value_is_true(value_get(document, "destroy"));
+  if (!file->input != destroys || !file->plan || !value_is(files, VALUE_MAP) ||
+      !are_strings(files) || !value_is(stack, VALUE_STRING) || !value_is(folder, VALUE_STRING) ||
       !value_is(revision, VALUE_INTEGER))
     return false;
   file->stack = value_text(stack);
@@ -75,7 +105,10 @@ static bool take_document(PlanFile *file) {
   file->revision.number = revision->as.integer;
   if (!value_is_absent(value_get(document, "uuid")))
     file->revision.uuid = value_ref(value_get(document, "uuid"));
-  input_unpack_files(file->input, files);
+  if (file->input)
+    input_unpack_files(file->input, files);
+  file->review = value_get(document, "review");
+  file->drift = value_get(document, "drift");
   const Value *build = value_get(document, "build");
   file->options.build = value_is(build, VALUE_STRING) ? value_text(build) : NULL;
   bool ok = !build || file->options.build;
@@ -103,9 +136,23 @@ bool plan_file_read(Engine *engine, const char *path, PlanFile *file, GError **e
     return fail(error, ERROR_REFUSED, "%s: %s", path, cause->message);
   if (value_is(version, VALUE_INTEGER) && version->as.integer > FORMAT_VERSION)
     return fail(error, ERROR_REFUSED, "%s is a plan from a newer hearth", path);
-  return (value_is(version, VALUE_INTEGER) && take_document(file)) ||
+  return (value_is(version, VALUE_INTEGER) && can_be_shown(file->document) &&
+          take_document(file)) ||
          fail(error, ERROR_INVALID,
               "%s is not a plan; make one with: hearth preview STACK --out FILE", path);
+}
+
+void plan_file_check_age(Engine *engine, const PlanFile *file) {
+  if (!engine_store(engine, STORE_READ, NULL))
+    return;
+  g_autoptr(Stack) root = stack_open_quietly(engine, file->stack, NULL);
+  const StackRow *row = root ? &root->row : &(StackRow){0};
+  if (!value_equal(row->uuid, file->revision.uuid, LIKENESS_TYPED) ||
+      row->revision != file->revision.number)
+    diagnostics_warn(
+        engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
+        "the stack %s has changed since this plan was made, so it cannot be carried out",
+        file->stack);
 }
 
 void plan_file_clear(PlanFile *file) {

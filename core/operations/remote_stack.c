@@ -15,6 +15,7 @@ Value *operation_run_remote(Engine *engine, const Request *request, const Value 
   if (!(operation.root = stack_open(engine, request->stack, error)) ||
       !(input = operation_use_input(&operation, operation.root->row.input_id, error)))
     return NULL;
+  operation_choose_folder(&operation, false);
   journal_init(journal, operation.root);
   journal_join(journal, engine->store, value_get(order, "deployment")->as.integer, &engine->stamp);
 

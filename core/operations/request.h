@@ -5,6 +5,7 @@
 #include "core/execute/observer.h"
 #include "core/plan/options.h"
 #include "core/walk/dispatcher.h"
+#include "db/lock.h"
 #include "templates/input.h"
 
 G_BEGIN_DECLS
@@ -20,6 +21,7 @@ typedef enum {
   COMMAND_REFRESH,
   COMMAND_DESTROY,
   COMMAND_ROLLBACK, /* of the stack's last deployment, if that is an update that did not complete */
+  COMMAND_PREVIEW_DESTROY,
   COMMAND_COUNT,
 } Command;
 
@@ -49,7 +51,13 @@ typedef struct {
   RunOptions options;
   Plan *approved;                /* no step may go beyond it */
   const StackRevision *revision; /* nor may the stack have moved from here */
-  const char *folder;            /* for a new stack; NULL is the current one */
+  const char *folder;            /* where the user stands; NULL is the current one */
+  const char *workdir;           /* absolute: the stack's folder from now on; nullable */
+  const char *refusal_if_new;    /* why the stack may not be created; nullable */
+  bool inherits_input;           /* see input_inherit() */
+  bool is_strict;                /* a warning in the preview is an error */
+  bool reviews;                  /* in a preview: fill the outcome's `review` */
+  double lock_timeout;           /* in seconds */
   bool explains;                 /* give each step its reasons and changes */
   bool trusts_state;             /* ask for no whole plan where the properties are as stored */
   bool passes_over_doubts;       /* in a preview: an interrupted create is only warned of */
@@ -68,6 +76,7 @@ typedef struct {
   Input *stored_input;    /* if that was used */
   Value *parameters;      /* as the preview bound them; nullable */
   Value *outputs;
+  Value *review;    /* what changes besides resources; see review.h. Nullable */
   Value *resources; /* from render: a map of paths to types and properties */
   bool has_begun;   /* so the rest has a meaning */
   Status status;
@@ -76,6 +85,14 @@ typedef struct {
 
 void outcome_clear(Outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+/* Waits for it as long as the request says. */
+StackLock *request_take_lock(Engine *engine, const Request *request, const char *stack,
+                             GError **error);
+/* For a request with an input of its own. `root` is NULL if the stack is not stored. */
+bool request_complete_input(Engine *engine, const Request *request, const StackRow *root,
+                            GError **error);
+bool check_stack_name(const char *name, GError **error);
 
 /* What to add to an error from opening the request's stack. */
 const char *request_advice(const Request *request, const GError *error);

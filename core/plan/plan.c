@@ -140,6 +140,9 @@ Plan *plan_from_value(const Value *steps) {
     if (action < 0 || !value_is(path, VALUE_STRING))
       return NULL;
     plan_add(plan, (Step){.path = g_strdup(value_text(path)),
+                          .type = value_ref(value_get(step, "type")),
+                          .reasons = value_ref(value_get(step, "reasons")),
+                          .changes = value_ref(value_get(step, "changes")),
                           .action = action,
                           .is_certain = value_is_true(value_get(step, "certain")),
                           .is_destructive = action == ACTION_UPDATE &&

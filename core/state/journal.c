@@ -158,7 +158,7 @@ static bool transact(Journal *journal, bool (*write)(Journal *journal, const Ope
       (!journal->is_in_transaction && !store_begin(journal->store, true, &journal->error)))
     return false;
   bool ok = write(journal, opening);
-  journal->is_in_transaction = ok && opening && opening->ends_at_once;
+  journal->is_in_transaction = ok && (journal->leaves_open || (opening && opening->ends_at_once));
   return journal->is_in_transaction || store_end(journal->store, ok, &journal->error);
 }
 

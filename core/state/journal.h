@@ -18,8 +18,9 @@ typedef struct {
   int64_t provisional_ids; /* given out while there was no store */
   size_t changes;          /* so far */
   bool has_advanced, is_in_transaction;
-  bool is_shared; /* other engines add events to the same deployment */
-  GError *error;  /* after one, nothing more is written */
+  bool leaves_open; /* another journal will write in the same transaction, and commit it */
+  bool is_shared;   /* other engines add events to the same deployment */
+  GError *error;    /* after one, nothing more is written */
 } Journal;
 
 void journal_init(Journal *journal, Stack *root);

@@ -120,6 +120,13 @@ static void splice_out(Journal *journal, const Instance *gone) {
   }
 }
 
+void transition_detach(Journal *journal, Instance *instance) {
+  g_assert(is_live(instance));
+  splice_out(journal, instance);
+  value_replace(&instance->row.dependencies, NULL);
+  value_replace(&instance->row.former_dependencies, NULL);
+}
+
 void transition_vanish(Journal *journal, Instance *instance) {
   splice_out(journal, instance);
   transition_forget(journal, instance);

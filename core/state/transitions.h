@@ -43,6 +43,8 @@ void transition_amend(Journal *journal, Instance *instance, ResourceRow *next);
 void transition_retire(Journal *journal, Instance *instance);
 void transition_revive(Journal *journal, Instance *instance);
 void transition_move(Journal *journal, Instance *instance, Stack *stack, const Value *name);
+/* Before it leaves its stack for good: it depends on nothing there, and nothing there on it. */
+void transition_detach(Journal *journal, Instance *instance);
 /* With all that it holds. */
 void transition_forget(Journal *journal, Instance *instance);
 /* The same for one whose object is gone, while others still depend on it. */

@@ -22,7 +22,8 @@ static Cause trace_causes(Node *node, const Value *property) {
     return causes_of_property(owner, name);
   }
   g_autoptr(GArray) parts = new_parts();
-  const Value *reads = node_trace_property(node, property);
+  g_autoptr(Value) reads = node_trace_origin(node, property, &walk);
+  owner = walk->owner;
   for (size_t i = 0; i < reads->length; i++) {
     const Node *read = walk_node_named(walk, value_key(reads, i));
     if (!value_is_true(value_item(reads, i)))

@@ -18,13 +18,17 @@ const ContainerKind *container_kind(Container container) {
   static const ContainerKind template_kind = {.lay_out = lay_out_template};
   static const ContainerKind *const kinds[] = {[CONTAINER_TEMPLATE] = &template_kind,
                                                [CONTAINER_GROUP] = &group_kind,
-                                               [CONTAINER_CHAIN] = &chain_kind};
+                                               [CONTAINER_CHAIN] = &chain_kind,
+                                               [CONTAINER_EACH] = &each_kind};
   return kinds[container];
 }
 
 bool container_is_known(const Goal *goal) {
   const ContainerKind *kind = container_kind(goal->container);
   const Value *properties = goal->row.properties;
+  if (goal->container == CONTAINER_EACH)
+    return value_is(value_get(properties, EACH_MEMBERS), VALUE_MAP) &&
+           !value_has_unknown(goal->row.update_policy);
   if (!kind->shaping)
     return true;
   for (const char *const *name = kind->shaping; *name; name++)

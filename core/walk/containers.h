@@ -20,7 +20,7 @@ typedef struct {
   bool (*lay_out)(Layout *layout, Visit *visit);
 } ContainerKind;
 
-extern const ContainerKind group_kind, chain_kind;
+extern const ContainerKind group_kind, chain_kind, each_kind;
 
 const ContainerKind *container_kind(Container container);
 /* Whether enough of the goal is known to tell what its stack holds. */
@@ -31,6 +31,10 @@ Value *member_name(size_t index);
 /* Takes `properties`. The last two are nullable. */
 Value *member_definition(const Value *type, Value *properties, const Value *metadata,
                          const Value *depends_on);
+/* Of a group or a for_each: sets `batch` and `pause`. Gives the policy if it is a rolling update.
+ */
+const Value *layout_batches(Layout *layout, const Goal *goal, const Instance *kept, size_t count);
+bool has_sound_batches(const ResourceRow *row);
 /* Empties both builders, which hold maps. */
 void layout_members(Layout *layout, const Node *owner, Builder *members, Builder *outputs);
 

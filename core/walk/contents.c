@@ -81,7 +81,9 @@ static void add_definition(const Search *search, const Value *definition) {
 GPtrArray *node_contents(const Node *node) {
   const Expr *properties = node->definition->properties;
   Search search = {node->walk->run, node->walk->scope.template_path, g_ptr_array_new()};
-  if (node->tmpl)
+  if (node->container == CONTAINER_EACH)
+    add_named(&search, node->definition->type, properties ? properties->node : NULL);
+  else if (node->tmpl)
     add_template(&search, node->tmpl->path);
   else if (properties)
     add_members(&search, node->container, properties->node);

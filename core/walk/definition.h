@@ -24,11 +24,25 @@ Value *node_add_provider(const Node *node, const Value *properties, Diagnostics 
 /* evaluate.c */
 void goal_evaluate(Goal *goal, const Node *node, Diagnostics *problems);
 
+/* for_each.c */
+/* The properties of its container. */
+Value *node_evaluate_members(const Node *node, Diagnostics *problems);
+/* A map of keys to values; borrowed. Unknown if the keys are, or if they are wrong. */
+const Value *node_items(Node *node);
+
+/* references.c: which outputs are read through each Hearth::StackReference. */
+void walk_note_output_read(Walk *walk, const Instance *reference, const Value *name);
+/* Once all of the stack has been evaluated: forgets those that are no longer read. */
+void walk_settle_references(Walk *walk);
+
 /* trace.c. Each gives a map such as Scope.trace. */
 Value *node_trace(const Node *node, const Expr *expr);
 const Value *node_trace_property(Node *node, const Value *name); /* borrowed */
 /* What the property is written as; NULL if it is not. */
 const Expr *node_property(const Node *node, const Value *name);
+/* Like node_trace_property(), where the property is written. `*walk` gets the stack that the names
+ * are of: for a member of for_each, that is the one around its own. */
+Value *node_trace_origin(Node *node, const Value *property, const Walk **walk);
 /* The node for a traced name; NULL for a parameter. */
 Node *walk_node_named(const Walk *walk, const Value *name);
 

@@ -195,6 +195,12 @@ void goal_evaluate(Goal *goal, const Node *node, Diagnostics *problems) {
       value_ref(node->type ? node->type->name : node->walk->run->template_implementation);
   row->plugin = node->type && node->type->plugin->path ? value_ref(node->type->plugin->name) : NULL;
   row->dependencies = node_dependencies(node);
+  if (node->container == CONTAINER_EACH) { /* the other parts are its members' */
+    value_replace(&row->type, value_ref(row->implementation));
+    row->properties = node_evaluate_members(node, problems);
+    row->update_policy = evaluate_update_policy(node);
+    return;
+  }
   evaluate_external_id(goal, node);
   evaluate_properties(goal, node);
   row->metadata = evaluate_part(node, definition->metadata, "metadata", VALUE_MAP);

@@ -45,11 +45,14 @@ static void find_causes(Node *node, const Value *property, GPtrArray *causes) {
     find_causes(walk->owner, name, causes);
     return;
   }
-  const Value *names = node_trace_property(node, property);
+  g_autoptr(Value) names = node_trace_origin(node, property, &walk);
   for (size_t i = 0; i < names->length; i++) {
     const Node *read = walk_node_named(walk, value_key(names, i));
+    const Value *file = value_lookup(walk->run->config.changed_files, value_key(names, i));
     if (read)
       explain_resource(read, causes);
+    else if (file)
+      add_cause(causes, g_strdup_printf("the file %s", value_text(file)));
     else
       explain_parameter(walk, value_key(names, i), causes);
   }
@@ -95,6 +98,11 @@ Value *visit_explain(Visit *visit) {
   const Step *step = visit_step(visit);
   g_auto(Builder) reasons = {0};
   builder_extend(&reasons, step->reasons);
+  if (visit->node->container == CONTAINER_EACH && step->changed) {
+    builder_add(&reasons,
+                value_string(step->is_certain ? "its members change" : "its members may change"));
+    return builder_list(&reasons);
+  }
   for (size_t i = 0; i < value_count(step->changed); i++) {
     const Value *name = value_key(step->changed, i);
     int64_t change = value_item(step->changed, i)->as.integer;

@@ -109,17 +109,10 @@ static size_t size_in(const Value *map, const char *key) { return value_get(map,
 
 /* A rolling update adds spare members if a batch would otherwise leave too few in service. */
 static void plan_batches(Layout *layout, const Goal *goal, const Instance *kept, size_t count) {
-  const ResourceRow *old = kept ? &kept->row : NULL;
-  bool is_made = old && (old->status.verb != VERB_CREATE || old->status.phase == PHASE_COMPLETE);
-  const Value *policy =
-      value_get(goal->row.update_policy, is_made ? "rolling_update" : "batch_create");
-  if (!value_count(policy) || !count)
-    return;
-  layout->batch = MIN(size_in(policy, "max_batch_size"), count);
-  layout->pause = value_to_double(value_get(policy, "pause_time"));
-  if (!is_made || (old->status.phase == PHASE_COMPLETE &&
-                   value_equal(value_get(old->properties, "resource_def"),
-                               value_get(goal->row.properties, "resource_def"), LIKENESS_TYPED)))
+  const Value *policy = layout_batches(layout, goal, kept, count);
+  if (!policy || (kept->row.status.phase == PHASE_COMPLETE &&
+                  value_equal(value_get(kept->row.properties, "resource_def"),
+                              value_get(goal->row.properties, "resource_def"), LIKENESS_TYPED)))
     return;
   size_t existing = value_count(value_get(kept->child->row.outputs, GROUP_MEMBERS));
   size_t in_service = MIN(size_in(policy, "min_in_service"), MIN(count, existing));
@@ -168,25 +161,13 @@ static void list_members(Layout *layout, const Visit *visit, Builder *members, B
   builder_set(outputs, GROUP_REMOVED, sorted_names(removed));
 }
 
-static bool has_number(const Value *map, const char *key) {
-  return value_is_number(value_get(map, key));
-}
-
-static bool is_sound_policy(const Value *policy) {
-  return !value_count(policy) ||
-         (has_number(policy, "max_batch_size") && has_number(policy, "pause_time"));
-}
-
 /* The schema sees to all this, but a rollback's goal is a stored row, which may be damaged. */
 static bool is_sound(const ResourceRow *row) {
   const Value *variable = value_get(row->properties, "index_var");
-  const Value *rolling = value_get(row->update_policy, "rolling_update");
-  return has_number(row->properties, "count") && value_is(variable, VALUE_STRING) &&
+  return value_is_number(value_get(row->properties, "count")) && value_is(variable, VALUE_STRING) &&
          variable->length &&
          value_is(value_get(value_get(row->properties, "resource_def"), "type"), VALUE_STRING) &&
-         is_sound_policy(value_get(row->update_policy, "batch_create")) &&
-         is_sound_policy(rolling) &&
-         (!value_count(rolling) || has_number(rolling, "min_in_service"));
+         has_sound_batches(row);
 }
 
 static bool lay_out(Layout *layout, Visit *visit) {

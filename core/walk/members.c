@@ -21,3 +21,31 @@ void layout_members(Layout *layout, const Node *owner, Builder *members, Builder
   layout->parameters = value_empty_map();
   layout->outputs = builder_map(outputs);
 }
+
+static bool has_number(const Value *map, const char *key) {
+  return value_is_number(value_get(map, key));
+}
+
+static bool is_sound_policy(const Value *policy) {
+  return !value_count(policy) ||
+         (has_number(policy, "max_batch_size") && has_number(policy, "pause_time"));
+}
+
+bool has_sound_batches(const ResourceRow *row) {
+  const Value *rolling = value_get(row->update_policy, "rolling_update");
+  return is_sound_policy(value_get(row->update_policy, "batch_create")) &&
+         is_sound_policy(rolling) &&
+         (!value_count(rolling) || has_number(rolling, "min_in_service"));
+}
+
+const Value *layout_batches(Layout *layout, const Goal *goal, const Instance *kept, size_t count) {
+  bool is_made =
+      kept && (kept->row.status.verb != VERB_CREATE || kept->row.status.phase == PHASE_COMPLETE);
+  const Value *policy =
+      value_get(goal->row.update_policy, is_made ? "rolling_update" : "batch_create");
+  if (!value_count(policy) || !count)
+    return NULL;
+  layout->batch = MIN((size_t)value_get(policy, "max_batch_size")->as.integer, count);
+  layout->pause = value_to_double(value_get(policy, "pause_time"));
+  return is_made ? policy : NULL;
+}

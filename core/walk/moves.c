@@ -60,13 +60,26 @@ static bool mends_rename(const Run *run, const Instance *source, const Instance 
   return run->config.is_unsettled && source->row.id < current->row.id && instance_was_made(source);
 }
 
+/* All members of for_each may name one group or for_each, and then each takes the member of its own
+ * name. */
+static Instance *find_in_source(const Node *node, const Goal *goal, Instance *source) {
+  Container kind = source ? container_of(source->row.implementation) : CONTAINER_NONE;
+  if (!node_is_each_member(node) || !kind || kind == CONTAINER_TEMPLATE ||
+      goal_is_like(goal, &source->row))
+    return source;
+  return find_unclaimed(node->walk->run->marks, source->child, node->definition->name, &(bool){0});
+}
+
 Instance *find_move_source(const Node *node, const Goal *goal, Diagnostics *problems) {
   if (!goal->moved_from)
     return NULL;
   Run *run = node->walk->run;
   const Instance *current = node_current(node);
   g_autofree char *taken = NULL;
-  Instance *source = find_named(node->walk, value_text(goal->moved_from), &taken);
+  Instance *source =
+      find_in_source(node, goal, find_named(node->walk, value_text(goal->moved_from), &taken));
+  if (node_is_each_member(node) && !g_strcmp0(taken, node->walk->path)) /* the move is over */
+    g_clear_pointer(&taken, g_free);
   if (!source && taken && !current && problems)
     diagnostics_error(problems, PROBLEM_REFUSED, node_place(node), "it is moved_from %s, %s", taken,
                       g_hash_table_contains(run->vacated, taken) ? "but so is another resource"

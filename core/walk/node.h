@@ -31,6 +31,8 @@ typedef struct Node {
   struct Visit *visit;    /* while its nested stack is walked */
   struct Past *past;      /* in a rollback; see restore.h */
   Value *traces;          /* see node_trace() */
+  Value *items;           /* of for_each: a map of keys to values; NULL until it is needed */
+  Value *outputs_read;    /* of a stack reference; see references.c */
   Cause causes;           /* see causes.c */
   Value *property_causes; /* a map of integers */
 
@@ -88,6 +90,9 @@ Visibility walk_see(void *walk, const Instance *instance);
 static inline size_t node_index(const Node *node) { return node - node->walk->nodes; }
 static inline bool node_is_placeholder(const Node *node) { /* nullable */
   return node && type_has(node->type, HEARTH_TYPE_PLACEHOLDER);
+}
+static inline bool node_is_each_member(const Node *node) {
+  return node->walk->owner && node->walk->owner->container == CONTAINER_EACH;
 }
 static inline bool node_is_provider(const Node *node) {
   return type_has(node->type, HEARTH_TYPE_PROVIDER);

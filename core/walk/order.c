@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "core/state/consumers.h"
 #include "core/walk/restore.h"
 
 enum { MOST_CYCLES = 10, LONGEST_CYCLE_SHOWN = 12 };
@@ -63,12 +64,15 @@ static Value *project_id(void *data) {
 }
 
 /* Outputs can also reach an attribute through a value. */
-static void note_read(void *data, const Instance *instance, const Value *attribute) {
-  const Walk *walk = data;
+static void note_read(void *data, const Instance *instance, const Value *attribute,
+                      const Value *key) {
+  Walk *walk = data;
   const Node *reader = walk->reader;
   const OutputReads *reads = &walk->run->config.output_reads;
   if (reads->note && (!reader || (!reader->container && type_is_pure(reader->type))))
     reads->note(reads->data, instance, attribute);
+  if (row_is_stack_reference(&instance->row))
+    walk_note_output_read(walk, instance, key);
 }
 
 const ScopeHooks walk_hooks = {is_resource, admit, file, project_id, walk_see, note_read};
@@ -110,7 +114,8 @@ static void find_dependencies(const Node *node) {
   const Value *stated = definition->depends_on;
   const Expr *parts[] = {definition->properties,      definition->metadata,
                          definition->deletion_policy, definition->update_policy,
-                         definition->lifecycle,       definition->external_id};
+                         definition->lifecycle,       definition->external_id,
+                         definition->for_each};
   node_focus(node, node->walk->problems);
   if (value_is(stated, VALUE_STRING))
     add_stated_dependency(node, stated);

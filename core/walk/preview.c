@@ -69,7 +69,8 @@ void visit_add_to_preview(Visit *visit) {
                                                       : decision->former;
   if (run->config.explains)
     shown.reasons = visit_explain(visit);
-  if (run->config.explains && !shown.changes)
+  /* The members of for_each show their own. */
+  if (run->config.explains && !shown.changes && visit->node->container != CONTAINER_EACH)
     shown.changes = list_changes(old ? old->row.properties : NULL, properties, step->changed);
   const Type *type = visit->work.goal.type;
   if (type_has_effects(type) && !value_lookup(run->pending_types, type->name))

@@ -25,9 +25,10 @@ typedef struct {
   EarlyPlan *early;     /* when applying: from the preview */
   const Value *imports; /* paths to physical ids; then nothing else with effects is selected */
   const Value *repairs; /* paths to the physical ids that they last had */
-  bool explains;        /* give each previewed step its reasons and changes */
-  bool trusts_state;    /* ask for no whole plan where the properties are as stored */
-  bool is_unsettled;    /* the stored input has never been deployed in full */
+  const Value *changed_files; /* their paths, to the names to show */
+  bool explains;              /* give each previewed step its reasons and changes */
+  bool trusts_state;          /* ask for no whole plan where the properties are as stored */
+  bool is_unsettled;          /* the stored input has never been deployed in full */
   OutputReads output_reads;
 } RunConfig;
 

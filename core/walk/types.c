@@ -99,12 +99,29 @@ static void check_facade(const Node *node, const Type *facade, Diagnostics *prob
       facade_mismatch(node, facade, "lacks the output", value_key(facade->attributes, i), problems);
 }
 
+/* A member of for_each takes the registry's entry for its resource, unless it has one of its own.
+ */
+static const Node *node_named_in_registry(const Node *node) {
+  if (!node_is_each_member(node))
+    return node;
+  const Value *type = node->definition->type;
+  Lookup lookup = {.node = node};
+  g_autoptr(Value) nameless = value_string("");
+  g_autoptr(Value) own = registry_resolve(
+      &node->walk->registry, type, &(TypeQuery){node->definition->name, NULL, is_type, &lookup});
+  g_autoptr(Value) usual = registry_resolve(&node->walk->owner->walk->registry, type,
+                                            &(TypeQuery){nameless, NULL, is_type, &lookup});
+  g_clear_error(&lookup.plugin_error);
+  return value_equal(own, usual, LIKENESS_TYPED) ? node->walk->owner : node;
+}
+
 static void resolve_by_registry(Node *node, Diagnostics *problems) {
   Walk *walk = node->walk;
   const Value *type = node->definition->type;
   Lookup lookup = {.node = node};
-  TypeQuery query = {node->definition->name, NULL, is_type, &lookup};
-  g_autoptr(Value) resolved = registry_resolve(&walk->registry, type, &query);
+  const Node *named = node_named_in_registry(node);
+  TypeQuery query = {named->definition->name, NULL, is_type, &lookup};
+  g_autoptr(Value) resolved = registry_resolve(&named->walk->registry, type, &query);
   if (lookup.plugin_error) { /* what was found instead is not what the registry asks for */
     bool is_declined = lookup.plugin_error->code == ERROR_INVALID; /* by a plugin's find_type */
     diagnostics_error(problems, is_declined ? PROBLEM_UNKNOWN_TYPE : PROBLEM_PLUGIN,
@@ -117,7 +134,7 @@ static void resolve_by_registry(Node *node, Diagnostics *problems) {
     node->type = lookup.found;
   } else if ((node->tmpl = catalog_template(walk->run->config.catalog, value_text(resolved)))) {
     query.skipped = node->entry = g_steal_pointer(&resolved);
-    resolved = registry_resolve(&walk->registry, type, &query);
+    resolved = registry_resolve(&named->walk->registry, type, &query);
     if (resolved && !registry_is_path(resolved) &&
         !(lookup.found->api.flags & HEARTH_TYPE_PLACEHOLDER))
       check_facade(node, lookup.found, problems);
@@ -131,6 +148,8 @@ void node_resolve_type(Node *node, Diagnostics *problems) {
   if (value_is_secret(node->definition->type))
     diagnostics_error(problems, PROBLEM_UNKNOWN_TYPE, place_of_type(node),
                       "a type is shown and stored, so it cannot come from a secret");
+  else if (node->definition->for_each)
+    node->type = host_type(run->executor.engine->host, FOR_EACH_TYPE, NULL, NULL);
   else if (is_template_name(node->definition->type))
     node->tmpl = find_template(node, problems);
   else
@@ -139,7 +158,10 @@ void node_resolve_type(Node *node, Diagnostics *problems) {
                     : node->type ? container_of(node->type->name)
                                  : CONTAINER_NONE;
   const char *refusal =
-      node->type ? executor_bind(&run->executor, node->type->plugin, problems) : NULL;
+      node->container == CONTAINER_EACH && !node->definition->for_each
+          ? "this type stands for a resource with for_each; write that key instead"
+      : node->type ? executor_bind(&run->executor, node->type->plugin, problems)
+                   : NULL;
   if (refusal)
     diagnostics_error(problems, PROBLEM_REFUSED, place_of_type(node), "%s", refusal);
   node->is_broken = refusal || (!node->tmpl && !node->type);

@@ -19,6 +19,8 @@ static void walk_free(Walk *walk) {
   for (size_t i = 0; i < walk->count; i++) {
     value_unref(walk->nodes[i].entry);
     value_unref(walk->nodes[i].traces);
+    value_unref(walk->nodes[i].items);
+    value_unref(walk->nodes[i].outputs_read);
     value_unref(walk->nodes[i].property_causes);
     g_clear_pointer(&walk->nodes[i].past, past_free);
     g_free(walk->nodes[i].inner_path);
@@ -96,6 +98,8 @@ static void close_walk(void *data) {
     walk_settle_outputs(walk);
   else if (!walk->layout.made && walk->is_touched && run->executor.kind == &applying)
     walk_salvage_outputs(walk);
+  if (is_complete && !run->gate.undo && !run_is_partial(run))
+    walk_settle_references(walk);
   walk_leave(walk);
 }
 

@@ -288,6 +288,15 @@ static bool path_leads_to(HearthCall *call, const char *id) {
   return path && !g_strcmp0(path, id);
 }
 
+/* The stack's folder may have changed since a relative path was resolved. The object stays. */
+static bool once_led_to(HearthCall *call, const char *id) {
+  const char *text = host->string(call, property(call, "path"), NULL);
+  if (!text || *text == '/' || !host->field(call, HEARTH_FIELD_TOKEN))
+    return false;
+  g_autofree char *tail = g_canonicalize_filename(text, "/");
+  return g_str_has_suffix(id, tail);
+}
+
 /* Whatever is as the template says keeps the template's spelling. */
 static void report(const Entry *entry) {
   HearthCall *call = entry->call;
@@ -302,7 +311,7 @@ static void report(const Entry *entry) {
     pairs[count++] = make_text(call, entry->body);
     succeeds(entry, "read", read_body(entry, &pairs[count++]));
   }
-  if (path_leads_to(call, entry->path))
+  if (path_leads_to(call, entry->path) || once_led_to(call, entry->path))
     pairs[1] = property(call, "path");
   host->set(call, HEARTH_FIELD_PROPERTIES, host->make_map(call, pairs, count / 2));
   claim(entry);
@@ -351,7 +360,9 @@ static void plan_entry(HearthCall *call) {
 
 /* In the form that other plugins give a file too. */
 static void identify_entry(HearthCall *call) {
-  g_autofree char *path = resolve(call, property(call, "path"));
+  const char *id = text_of_field(call, HEARTH_FIELD_PHYSICAL_ID);
+  g_autofree char *path =
+      id && once_led_to(call, id) ? g_strdup(id) : resolve(call, property(call, "path"));
   g_autofree char *name = path ? g_strconcat("file:", path, NULL) : NULL;
   if (name)
     host->set(call, HEARTH_FIELD_OBJECT_NAME, make_text(call, name));

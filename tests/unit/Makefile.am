@@ -6,6 +6,7 @@ check_PROGRAMS += %D%/unit
 	%D%/early_test.cc \
 	%D%/cause_graph_test.cc \
 	%D%/gate_test.cc \
+	%D%/line_diff_test.cc \
 	%D%/parent_test.cc \
 	%D%/parse_test.cc \
 	%D%/planner_test.cc \

@@ -1,0 +1,25 @@
+/* From the options of a command that walks a tree to its request, and what became of that. */
+#pragma once
+
+#include "cli/options.h"
+#include "core/operations/plan_file.h"
+
+typedef struct {
+  Request request;
+  Outcome outcome;
+  /* What the request borrows: */
+  Input *input;
+  Value *parameters, *policies;
+  char *workdir;
+  PlanFile saved;
+} Invocation;
+
+void invocation_clear(Invocation *invocation);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
+
+/* Makes the request. A saved plan may change its command. */
+ExitStatus invocation_prepare(Invocation *invocation, Engine *engine, const Options *options,
+                              Command command, GError **error);
+/* The same, and runs it. */
+ExitStatus invoke(Invocation *invocation, Engine *engine, const Options *options, Command command,
+                  GError **error);
