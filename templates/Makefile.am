@@ -15,6 +15,7 @@ libhearth_a_SOURCES += \
 	%D%/expr.h \
 	%D%/input.c \
 	%D%/input.h \
+	%D%/keywords.h \
 	%D%/merged.c \
 	%D%/merged.h \
 	%D%/parameter.c \

@@ -5,13 +5,14 @@
 #include "base/pattern.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "templates/keywords.h"
 
 #include <math.h>
 
 #define OF(type) (1U << (type))
 
 /* In the order of ConstraintKind, and then the description. */
-static const Keyword keywords[] = {
+const Keyword constraint_keys[] = {
     {.hot = "modulo", .since = "2017-02-24"},
     {.hot = "range"},
     {.hot = "length"},
@@ -21,6 +22,9 @@ static const Keyword keywords[] = {
     {.hot = "description"},
     {0},
 };
+
+const Keyword bound_keys[] = {{.hot = "min"}, {.hot = "max"}, {0}};
+const Keyword modulo_keys[] = {{.hot = "step"}, {.hot = "offset"}, {0}};
 
 static const unsigned applies_to[] = {
     [CONSTRAINT_RANGE] = OF(TYPE_INTEGER) | OF(TYPE_NUMBER),
@@ -118,7 +122,7 @@ void constraints_read_one(ConstraintReader *reader, ConstraintKind kind, const V
     fail(&error, ERROR_INVALID, "does not apply to this type");
   if (error || !prepare(&constraint, second, reader, &error)) {
     diagnostics_error(reader->diagnostics, PROBLEM_TEMPLATE, (Place){reader->source, place},
-                      "the %s constraint %s", keywords[kind].hot, error->message);
+                      "the %s constraint %s", constraint_keys[kind].hot, error->message);
     constraint_clear(&constraint);
     return;
   }
@@ -130,12 +134,10 @@ void constraints_read_one(ConstraintReader *reader, ConstraintKind kind, const V
 }
 
 static void read_entry(ConstraintReader *reader, const Value *entry) {
-  static const Keyword bound_keys[] = {{.hot = "min"}, {.hot = "max"}, {0}};
-  static const Keyword modulo_keys[] = {{.hot = "step"}, {.hot = "offset"}, {0}};
-  const Value *found[G_N_ELEMENTS(keywords)] = {0};
+  const Value *found[G_N_ELEMENTS(constraint_keys)] = {0};
   Place place = {reader->source, entry};
   size_t errors = reader->diagnostics->errors;
-  dialect_read_keys(reader->dialect, keywords, place, "a constraint", NULL, found,
+  dialect_read_keys(reader->dialect, constraint_keys, place, "a constraint", NULL, found,
                     reader->diagnostics);
   bool is_first = true;
   for (ConstraintKind kind = 0; kind <= CONSTRAINT_CUSTOM; kind++) {
@@ -146,11 +148,11 @@ static void read_entry(ConstraintReader *reader, const Value *entry) {
     if (!is_first)
       diagnostics_warn(reader->diagnostics, PROBLEM_TEMPLATE, argument,
                        "as in Heat, one list item holds one constraint; give %s an item of its own",
-                       keywords[kind].hot);
+                       constraint_keys[kind].hot);
     else if (!takes_two_numbers(kind) ||
              dialect_read_keys(reader->dialect,
                                kind == CONSTRAINT_MODULO ? modulo_keys : bound_keys, argument,
-                               keywords[kind].hot, NULL, operands, reader->diagnostics))
+                               constraint_keys[kind].hot, NULL, operands, reader->diagnostics))
       constraints_read_one(reader, kind, found[kind], operands[0], operands[1],
                            found[CONSTRAINT_CUSTOM + 1]);
     is_first = false;

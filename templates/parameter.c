@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "templates/keywords.h"
 
 enum {
   KEY_TYPE,
@@ -20,7 +21,7 @@ enum {
   KEY_CONSTRAINT_DESCRIPTION
 };
 
-static const Keyword keywords[] = {
+const Keyword parameter_keys[] = {
     {.hot = "type", .cfn = "Type"},
     {.hot = "default", .cfn = "Default"},
     {.hot = "hidden", .cfn = "NoEcho"},
@@ -40,7 +41,7 @@ static const Keyword keywords[] = {
     {0},
 };
 
-static const char *const *type_names(Format format) {
+const char *const *parameter_type_names(Format format) {
   static const char *const hot[] = {"string", "number", "boolean", "comma_delimited_list",
                                     "json",   NULL};
   static const char *const cfn[] = {"String", "Number", "Boolean", "CommaDelimitedList",
@@ -50,7 +51,7 @@ static const char *const *type_names(Format format) {
 
 DataType parameter_type(const Value *name, Format format) {
   static const DataType types[] = {TYPE_STRING, TYPE_NUMBER, TYPE_BOOLEAN, TYPE_LIST, TYPE_MAP};
-  int index = text_index(type_names(format), name);
+  int index = text_index(parameter_type_names(format), name);
   return index < 0 ? TYPE_ANY : types[index];
 }
 
@@ -80,7 +81,7 @@ bool parameter_is_hidden(const Value *flag, Format format) {
 
 static void report_type(const Parameter *parameter, const Template *owner, const Value *type,
                         Diagnostics *diagnostics) {
-  const char *const *names = type_names(owner->dialect.format);
+  const char *const *names = parameter_type_names(owner->dialect.format);
   g_autofree char *known = g_strjoinv(", ", (char **)names);
   g_autofree char *guess =
       suggest_among(value_is(type, VALUE_STRING) ? value_text(type) : "", names);
@@ -93,10 +94,10 @@ static void report_type(const Parameter *parameter, const Template *owner, const
 void parameter_read(Parameter *parameter, const Template *owner, const Value *declaration,
                     const Limits *limits, Diagnostics *diagnostics) {
   const Dialect *dialect = &owner->dialect;
-  const Value *found[G_N_ELEMENTS(keywords)] = {0};
+  const Value *found[G_N_ELEMENTS(parameter_keys)] = {0};
   parameter->is_broken = true;
-  if (!dialect_read_keys(dialect, keywords, (Place){owner->source, declaration}, "the parameter",
-                         parameter->name, found, diagnostics))
+  if (!dialect_read_keys(dialect, parameter_keys, (Place){owner->source, declaration},
+                         "the parameter", parameter->name, found, diagnostics))
     return;
   parameter->fallback = value_is_absent(found[KEY_DEFAULT]) ? NULL : found[KEY_DEFAULT];
   parameter->immutable = value_is_truthy(found[KEY_IMMUTABLE]);

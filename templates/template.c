@@ -1,6 +1,7 @@
 #include "templates/template.h"
 
 #include "base/text.h"
+#include "templates/keywords.h"
 
 #include <string.h>
 
@@ -15,7 +16,7 @@ enum {
   SECTION_GROUPS
 };
 
-static const Keyword sections[] = {
+const Keyword template_sections[] = {
     {.hot = "parameters", .cfn = "Parameters"},
     {.hot = "resources", .cfn = "Resources"},
     {.hot = "outputs", .cfn = "Outputs"},
@@ -42,7 +43,7 @@ enum {
   KEY_DESCRIPTION
 };
 
-static const Keyword resource_keys[] = {
+const Keyword resource_keys[] = {
     {.hot = "type", .cfn = "Type"},
     {.hot = "properties", .cfn = "Properties"},
     {.hot = "metadata", .cfn = "Metadata"},
@@ -56,7 +57,7 @@ static const Keyword resource_keys[] = {
     {0},
 };
 
-static const Keyword output_keys[] = {
+const Keyword output_keys[] = {
     {.hot = "value", .cfn = "Value"},
     {.hot = "condition", .cfn = "Condition", .since = NEWTON, .aws_only = true},
     {.hot = "description", .cfn = "Description"},
@@ -80,7 +81,8 @@ static const Value *read_section(const Template *tmpl, const Value *const *found
     return node;
   if (section == SECTION_CONDITIONS ? node != NULL : value_is_truthy(node)) /* as in Heat */
     complain(tmpl, node, "the section %s must be a map, not %s",
-             tmpl->dialect.format == FORMAT_HOT ? sections[section].hot : sections[section].cfn,
+             tmpl->dialect.format == FORMAT_HOT ? template_sections[section].hot
+                                                : template_sections[section].cfn,
              text_kind(node));
   return value_empty_map();
 }
@@ -233,9 +235,9 @@ Template *template_new(const char *path, Source *source, const Value *document,
   if (!dialect_read(&tmpl->dialect, source, document, diagnostics) ||
       !template_load_plugins(source, document, vocabulary, diagnostics))
     return NULL;
-  const Value *found[G_N_ELEMENTS(sections)] = {0};
-  dialect_read_keys(&tmpl->dialect, sections, (Place){source, document}, "a template", NULL, found,
-                    diagnostics);
+  const Value *found[G_N_ELEMENTS(template_sections)] = {0};
+  dialect_read_keys(&tmpl->dialect, template_sections, (Place){source, document}, "a template",
+                    NULL, found, diagnostics);
   tmpl->dialect.plugins = value_get(document, "plugins");
   tmpl->compiler = (Compiler){vocabulary, &tmpl->dialect, source, diagnostics, NULL, NULL};
   read_sections(tmpl, found, limits);

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "core/walk/constraints.h"
+#include "core/walk/keywords.h"
 #include "templates/binding.h"
 
 #include <string.h>
@@ -102,21 +103,22 @@ static Value *evaluate_update_policy(const Node *node) {
   return NULL;
 }
 
+const char *const deletion_policies[] = {"Delete", "Retain",   "Snapshot", "delete",
+                                         "retain", "snapshot", NULL};
+
 /* NULL for Delete, the default. */
 static Value *evaluate_deletion_policy(const Node *node) {
-  static const char *const names[] = {"Delete", "Retain",   "Snapshot", "delete",
-                                      "retain", "snapshot", NULL};
   const int capitalised = 3;
   const Expr *part = node->definition->deletion_policy;
   g_autoptr(Value) given = evaluate_part(node, part, "deletion_policy", VALUE_STRING);
   if (!given || given->kind == VALUE_UNKNOWN)
     return g_steal_pointer(&given);
-  int index = text_index(names, given);
+  int index = text_index(deletion_policies, given);
   bool is_spelt_right =
       index >= 0 &&
       (index < capitalised || dialect_is_hot_since(node->walk->scope.dialect, "2016-10-14"));
   if (is_spelt_right && (index % capitalised < 2 || node_is_placeholder(node)))
-    return index % capitalised ? value_string(names[index % capitalised]) : NULL;
+    return index % capitalised ? value_string(deletion_policies[index % capitalised]) : NULL;
   g_autofree char *shown = text_describe(given);
   diagnostics_error(problems_of(node), PROBLEM_PROPERTY, node_place_of(node, part),
                     is_spelt_right ? "this type does not support the deletion_policy %s"

@@ -3,11 +3,12 @@
 #include "base/yaml.h"
 #include "core/plan/selection.h"
 #include "core/walk/holders.h"
+#include "core/walk/keywords.h"
 
-static const char lifecycle_schema[] = "protect: {type: boolean}\n"
-                                       "delete_before_replace: {type: boolean}\n"
-                                       "ignore_changes: {type: list, items: {type: string}}\n"
-                                       "moved_from: {type: string}\n";
+const char lifecycle_schema[] = "protect: {type: boolean}\n"
+                                "delete_before_replace: {type: boolean}\n"
+                                "ignore_changes: {type: list, items: {type: string}}\n"
+                                "moved_from: {type: string}\n";
 
 void run_init(Run *run, const RunConfig *config) {
   *run = (Run){.config = *config,
