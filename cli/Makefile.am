@@ -26,6 +26,7 @@ libcli_a_SOURCES += \
 	%D%/progress.h \
 	%D%/queries.c \
 	%D%/repeat.c \
+	%D%/schema.c \
 	%D%/signals.c \
 	%D%/signals.h \
 	%D%/tables.c \

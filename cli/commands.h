@@ -18,6 +18,8 @@ CommandFunction run_build_add, run_build_promote, run_build_promote_set, run_bui
     run_build_remove;
 /* graph.c */
 CommandFunction run_graph;
+/* schema.c */
+CommandFunction run_schema;
 /* serve.c */
 ONLY_IN_NET CommandFunction run_serve;
 /* worker.c */

@@ -49,6 +49,7 @@ const CommandSpec command_specs[] = {
      FOR_WORKER, run_worker},
     {"plugins", "", "List the plugins, and what each offers", 0, 0, 0, run_plugins},
     {"types", "[TYPE]", "List the resource types, or show one's schema", 0, 1, 0, run_types},
+    {"schema", "", "Print a JSON Schema of templates, for editors", 0, 0, 0, run_schema},
     {0},
 };
 

@@ -58,6 +58,14 @@ libhearth_a_SOURCES += \
 		%D%/inspect/evaluate.h \
 		%D%/inspect/inspect.c \
 		%D%/inspect/inspect.h \
+		%D%/inspect/json_schema.c \
+		%D%/inspect/json_schema.h \
+		%D%/inspect/json_schema_fragment.c \
+		%D%/inspect/json_schema_fragment.h \
+		%D%/inspect/json_schema_types.c \
+		%D%/inspect/json_schema_types.h \
+		%D%/inspect/json_schema_values.c \
+		%D%/inspect/json_schema_values.h \
 		%D%/inspect/locate.c \
 		%D%/inspect/locate.h \
 		%D%/inspect/view.c \
@@ -158,6 +166,7 @@ libhearth_a_SOURCES += \
 		%D%/walk/group.c \
 		%D%/walk/holders.c \
 		%D%/walk/holders.h \
+		%D%/walk/keywords.h \
 		%D%/walk/implicit.c \
 		%D%/walk/members.c \
 		%D%/walk/moves.c \
