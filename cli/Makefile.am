@@ -35,6 +35,7 @@ libcli_a_SOURCES += \
 	%D%/project.h \
 	%D%/queries.c \
 	%D%/repeat.c \
+	%D%/schema.c \
 	%D%/signals.c \
 	%D%/signals.h \
 	%D%/tables.c \
