@@ -181,8 +181,8 @@ libhearth_a_SOURCES += \
 		%D%/walk/group.c \
 		%D%/walk/holders.c \
 		%D%/walk/holders.h \
-		%D%/walk/keywords.h \
 		%D%/walk/implicit.c \
+		%D%/walk/keywords.h \
 		%D%/walk/members.c \
 		%D%/walk/moves.c \
 		%D%/walk/moves.h \

@@ -3,6 +3,7 @@
 #include "core/inspect/json_schema.h"
 
 #include "base/yaml.h"
+#include "core/host/containers.h"
 #include "core/inspect/capabilities.h"
 #include "core/inspect/json_schema_fragment.h"
 #include "core/inspect/json_schema_types.h"
@@ -129,7 +130,7 @@ static Value *of_enabled_resource(const GPtrArray *types, const ResourceKeys *ke
 }
 
 static Value *of_resource_keys(bool is_hot) {
-  g_autoptr(Value) shapes = fragment(
+  Value *shapes = fragment(
       "type:\n"
       "  description: A resource type, a template's file, or a name that a registry maps\n"
       "  allOf: [$ref: type_name]\n"
@@ -158,11 +159,7 @@ static Value *of_resource_keys(bool is_hot) {
       "  type: [object, array]\n"
       "  items: {anyOf: [type: string, $ref: call]}\n"
       "  allOf: [$ref: any]\n");
-  Value *keys = spell_keys(resource_keys, is_hot, value_ref(shapes));
-  g_autoptr(Value) for_each = value_string("for_each");
-  if (is_hot)
-    value_replace(&keys, value_map_with(keys, for_each, value_ref(value_lookup(shapes, for_each))));
-  return keys;
+  return spell_keys(resource_keys, is_hot, shapes);
 }
 
 /* CloudFormation's formats pass over other keys. */
@@ -266,7 +263,7 @@ static GPtrArray *usable_types(Engine *engine, const Value *plugins) {
   for (size_t i = 0; i < names->length; i++) {
     Type *type = g_hash_table_lookup(engine->host->types, value_text(value_key(names, i)));
     g_autoptr(GError) error = NULL;
-    if (value_is_text(type->name, "Hearth::ForEach"))
+    if (value_is_text(type->name, FOR_EACH_TYPE))
       continue;
     if (type_read_schema(type, &error))
       g_ptr_array_add(types, type);

@@ -74,8 +74,9 @@ class Members(EffectsCase):
               all: {for_each: [a], type: OS::Heat::Value, properties: *shared}
               again: {type: OS::Heat::Value, properties: *shared}
             outputs:
-              o: {value: [{get_attr: [plain, value]}, {get_attr: [all, value]}, {get_attr: [again, value]}]}
-        """.replace("[{get_attr: [plain", "\n                [{get_attr: [plain")
+              o:
+                value: [get_attr: [plain, value], get_attr: [all, value], get_attr: [again, value]]
+        """
         )
         self.assertEqual(self.json("render", "-t", "main.yaml")["o"], [KEY, {"a": "a"}, KEY])
 
