@@ -18,10 +18,13 @@ libcli_a_SOURCES += \
 	%D%/help.c \
 	%D%/invocation.c \
 	%D%/invocation.h \
+	%D%/lock.c \
 	%D%/markdown.c \
 	%D%/operations.c \
 	%D%/options.c \
 	%D%/options.h \
+	%D%/pairs.c \
+	%D%/pairs.h \
 	%D%/parts.c \
 	%D%/parts.h \
 	%D%/plan_text.c \

@@ -14,6 +14,8 @@ CommandFunction run_validate, run_render, run_deploy, run_refresh, run_import, r
 /* queries.c */
 CommandFunction run_cancel, run_list, run_show, run_resources, run_outputs, run_events, run_history,
     run_eval, run_metadata, run_db_check, run_db_backup, run_db_copy, run_plugins, run_types;
+/* lock.c */
+CommandFunction run_lock;
 /* watch.c */
 CommandFunction run_watch;
 /* builds.c */

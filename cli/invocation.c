@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "cli/commands.h"
+#include "cli/pairs.h"
 #include "cli/progress.h"
 #include "cli/project.h"
 
@@ -36,7 +37,7 @@ static Value *read_plain(G_GNUC_UNUSED const Options *options, const Value *text
   return value_ref(text);
 }
 
-static Value *gather_parameters(const Options *options, GError **error) {
+Value *gather_parameters(const Options *options, GError **error) {
   const struct {
     const char *option;
     const Value *pairs;
@@ -67,7 +68,7 @@ static char *path_of(const char *argument, GError **error) {
   return input_resolve(".", name, error);
 }
 
-static Input *gather_input(const Options *options, const Value *parameters, GError **error) {
+Input *gather_input(const Options *options, const Value *parameters, GError **error) {
   g_auto(GStrv) paths = g_new0(char *, value_count(options->environments) + 1);
   for (size_t i = 0; i < value_count(options->environments); i++) {
     paths[i] = path_of(value_text(value_item(options->environments, i)), error);
@@ -170,6 +171,7 @@ ExitStatus invocation_prepare(Invocation *invocation, Engine *engine, const Opti
                 .refusal_if_new = options->project ? options->project->refusal : NULL,
                 .inherits_input = options->existing,
                 .is_strict = options->strict,
+                .ignores_pins = options->ignore_pins,
                 .reviews = previews,
                 .explains = previews || command == COMMAND_IMPORT || options->resources,
                 .continue_on_error = options->continue_on_error,

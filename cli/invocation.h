@@ -17,6 +17,10 @@ typedef struct {
 void invocation_clear(Invocation *invocation);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
 
+Value *gather_parameters(const Options *options, GError **error);
+/* From -t and -e. */
+Input *gather_input(const Options *options, const Value *parameters, GError **error);
+
 /* Makes the request. A saved plan may change its command. */
 ExitStatus invocation_prepare(Invocation *invocation, Engine *engine, const Options *options,
                               Command command, GError **error);

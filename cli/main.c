@@ -2,6 +2,7 @@
 #include "cli/parts.h"
 #include "cli/print.h"
 #include "cli/project.h"
+#include "core/host/log.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -39,7 +40,12 @@ static void print_stats(const Stats *stats) {
                 stats->templates_parsed);
 }
 
+/* One write, under the stream's lock, so that the lines of threads do not mix. */
+static void print_log(const GString *line) { print_text(stderr, line); }
+
 static ExitStatus run(const Options *options) {
+  if (options->verbose)
+    log_start(print_log);
   g_auto(GStrv) folders = plugin_path(options);
   bool has_cloud = setting("OS_CLOUD") || setting("OS_AUTH_URL");
   g_autoptr(Engine) engine =

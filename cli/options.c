@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "cli/pairs.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -68,36 +69,6 @@ static bool set_duration(double *field, const OptionSpec *option, const char *te
               text);
 }
 
-/* The first = that no backslash stands before. NULL if there is none, or no key. */
-static const char *find_separator(const char *pair) {
-  const char *equals = strchr(pair, '=');
-  while (equals && equals > pair && equals[-1] == '\\')
-    equals = strchr(equals + 1, '=');
-  return equals == pair ? NULL : equals;
-}
-
-static Value *key_of(const char *pair) {
-  g_autoptr(GString) key = g_string_new_len(pair, find_separator(pair) - pair);
-  g_string_replace(key, "\\=", "=", 0);
-  return value_string_from(key);
-}
-
-/* The command line wins over the project; within each, --parameter wins over the other two. */
-Value *options_choose_parameters(const Options *options) {
-  g_auto(Builder) chosen = {0};
-  for (int rank = 0; rank < 4; rank++)
-    for (guint i = 0; i < options->given->len; i++) {
-      const GivenOption *each = &g_array_index(options->given, GivenOption, i);
-      bool is_plain = each->option->offset == offsetof(Options, parameters);
-      if (each->option->kind != OPTION_PAIRS || each->option->set != TAKES_INPUT ||
-          rank != 2 * !each->is_from_project + is_plain)
-        continue;
-      builder_add(&chosen, key_of(each->text));
-      builder_add(&chosen, value_string(each->option->name));
-    }
-  return builder_map(&chosen);
-}
-
 /* The list or map of all that was given for a repeatable option; NULL if nothing was. */
 static Value *collect(const GArray *given, const OptionSpec *option) {
   g_auto(Builder) parts = {0};
@@ -107,8 +78,8 @@ static Value *collect(const GArray *given, const OptionSpec *option) {
       continue;
     bool is_pair = option->kind == OPTION_PAIRS;
     if (is_pair)
-      builder_add(&parts, key_of(each->text));
-    builder_add(&parts, value_string(is_pair ? find_separator(each->text) + 1 : each->text));
+      builder_add(&parts, pair_key(each->text));
+    builder_add(&parts, value_string(is_pair ? pair_separator(each->text) + 1 : each->text));
   }
   if (!parts.count)
     return NULL;
@@ -131,7 +102,7 @@ static bool set_option(Options *options, const OptionSpec *option, const char *t
   if (!text || !*text)
     return fail(error, ERROR_INVALID, "--%s needs a value: %s", option->name, option->operand);
   if (is_repeatable(option)) /* the text is not quoted, since it may be a password */
-    return option->kind == OPTION_LIST || find_separator(text) ||
+    return option->kind == OPTION_LIST || pair_separator(text) ||
            fail(error, ERROR_INVALID, "--%s takes %s", option->name, option->operand);
   if (option->kind == OPTION_DURATION)
     return set_duration(field, option, text, error);

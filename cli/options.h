@@ -36,6 +36,7 @@ typedef struct {
   uint64_t max_sets;
   Limits limits;
   bool detect_only, once;
+  bool verbose, upgrade, ignore_pins;
   double resync, contention_interval;
   uint64_t max_contentions;
   OutputFormat format;
@@ -68,9 +69,10 @@ enum {
   FOR_BUILD_ADD = 1 << 20,
   FOR_BUILD_LIST = 1 << 21,
   TAKES_PLAN = 1 << 22,
-  TAKES_LOCK = 1 << 23,
+  TAKES_WAITING = 1 << 23,
   TAKES_STRICT = 1 << 24,
   NAMES_STACK = 1 << 25, /* its first argument is a stack's name, or a path */
+  FOR_LOCK = 1 << 26,
 };
 
 typedef struct CommandSpec {
@@ -120,8 +122,6 @@ static inline bool command_takes(const CommandSpec *command, const OptionSpec *o
 bool options_parse(Options *options, int argc, char **argv, GError **error);
 /* Adds options that come before the command line's own, which therefore win. */
 bool options_add_defaults(Options *options, const GArray *defaults, GError **error);
-/* A map of the given parameters to the name of the option whose value counts for each. */
-Value *options_choose_parameters(const Options *options);
 /* Whether an option could have this text (NULL for a flag). */
 bool option_check(const OptionSpec *option, const char *text, GError **error);
 void options_clear(Options *options);

@@ -158,7 +158,7 @@ void display_start(Display *display, Engine *engine, const Options *options, Req
   g_mutex_init(&display->lock);
   g_cond_init(&display->ending);
   bool is_json = !g_strcmp0(options->progress, "json");
-  if (is_terminal(stderr) && !is_json)
+  if (is_terminal(stderr) && !is_json && !options->verbose) /* a log would break into its line */
     display->ticker = g_thread_try_new("progress", tick, display, NULL);
   request->observer = (Observer){.notice = is_json ? on_notice_as_json : on_notice,
                                  .progress = is_json ? on_progress_as_json : on_progress,

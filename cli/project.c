@@ -52,6 +52,8 @@ static bool is_lasting(const OptionSpec *option) {
                                         "set",
                                         "show-secrets",
                                         "yes",
+                                        "ignore-pins",
+                                        "upgrade",
                                         NULL};
   return !g_strv_contains(passing, option->name);
 }

@@ -41,11 +41,19 @@ libhearth_a_SOURCES += \
 		%D%/host/call.h \
 		%D%/host/containers.c \
 		%D%/host/containers.h \
+		%D%/host/file_digest.c \
+		%D%/host/file_digest.h \
 		%D%/host/host.c \
 		%D%/host/host.h \
 		%D%/host/library.c \
 		%D%/host/library.h \
 		%D%/host/loader.c \
+		%D%/host/lock_file.c \
+		%D%/host/lock_file.h \
+		%D%/host/log.c \
+		%D%/host/log.h \
+		%D%/host/pins.c \
+		%D%/host/pins.h \
 		%D%/host/references.c \
 		%D%/host/references.h \
 		%D%/host/resource_call.c \
@@ -85,12 +93,16 @@ libhearth_a_SOURCES += \
 		%D%/operations/forget.c \
 		%D%/operations/import.c \
 		%D%/operations/load.c \
+		%D%/operations/lock.c \
+		%D%/operations/lock.h \
 		%D%/operations/move.c \
 		%D%/operations/operation.c \
 		%D%/operations/operation.h \
 		%D%/operations/orphans.c \
 		%D%/operations/phases.c \
 		%D%/operations/phases.h \
+		%D%/operations/pinning.c \
+		%D%/operations/pinning.h \
 		%D%/operations/plan_file.c \
 		%D%/operations/plan_file.h \
 		%D%/operations/preview.c \

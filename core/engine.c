@@ -4,6 +4,7 @@
 #include "core/eval/function_call.h"
 #include "core/host/builds.h"
 #include "core/host/containers.h"
+#include "core/host/pins.h"
 #include "core/host/references.h"
 #include "core/host/resource_call.h"
 
@@ -13,6 +14,7 @@ static gpointer assemble_api(gpointer table) {
   value_api_fill(api);
   function_api_fill(api);
   resource_api_fill(api);
+  pin_api_fill(api);
   return api;
 }
 

@@ -66,6 +66,19 @@ bool store_read_files(Store *store, int64_t input_id, const char *path, GHashTab
   return result == 0;
 }
 
+bool store_has_file_named(Store *store, int64_t input_id, const char *name, bool *has,
+                          GError **error) {
+  g_autofree char *pattern = g_strconcat("%/", name, NULL);
+  int64_t found = 0;
+  bool ok = sql_integer(
+      store,
+      sql_open(store, "SELECT owner_id FROM blob_uses WHERE owner_id = ? AND path LIKE ? LIMIT 1",
+               "it", input_id, pattern),
+      &found, error);
+  *has = found;
+  return ok;
+}
+
 bool store_prune_inputs(Store *store, int64_t root_id, GError **error) {
   g_autoptr(Cursor) deleted = sql_open(
       store,

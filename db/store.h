@@ -142,6 +142,9 @@ Value *store_read_input(Store *store, int64_t input_id, GError **error);
 /* Adds an input's or a build's files to `files`: all, or only the one at `path`. */
 bool store_read_files(Store *store, int64_t input_id, const char *path, GHashTable *files,
                       GError **error);
+/* In any folder. `name` has no wildcard of SQL's LIKE. */
+bool store_has_file_named(Store *store, int64_t input_id, const char *name, bool *has,
+                          GError **error);
 /* Deletes the inputs that the root's row no longer names, and that no rollback may need. */
 bool store_prune_inputs(Store *store, int64_t root_id, GError **error);
 

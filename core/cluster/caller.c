@@ -4,6 +4,7 @@
 #include "core/cluster/envelope.h"
 #include "core/cluster/queue.h"
 #include "core/host/builds.h"
+#include "core/operations/pinning.h"
 #include "core/state/load.h"
 #include "templates/catalog.h"
 
@@ -36,9 +37,11 @@ static void caller_clear(Caller *caller) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Caller, caller_clear)
 
 /* Reads the files here, where they are. A worker judges them, with its own plugins. */
-static bool gather(Engine *engine, Input *input, GError **error) {
-  catalog_free(catalog_new(input, &engine->host->vocabulary, engine_limits(engine), &engine->stats,
-                           engine->diagnostics));
+static bool gather(Engine *engine, const Request *request, GError **error) {
+  if (!pinning_hold(engine, request, NULL, error))
+    return false;
+  catalog_free(catalog_new(request->input, &engine->host->vocabulary, engine_limits(engine),
+                           &engine->stats, engine->diagnostics));
   if (engine->diagnostics->errors)
     return fail(error, ERROR_INVALID, "the input has errors; nothing was changed");
   diagnostics_clear(engine->diagnostics);
@@ -55,7 +58,7 @@ static bool inspect_stack(Caller *caller, GError **error) {
     return fail(error, cause->code, "%s%s", cause->message, request_advice(request, cause));
   if (request->input &&
       !(request_complete_input(caller->engine, request, root ? &root->row : NULL, error) &&
-        (!request->inherits_input || gather(caller->engine, request->input, error))))
+        (!request->inherits_input || gather(caller->engine, request, error))))
     return false;
   g_autoptr(GPtrArray) sets = store_read_build_sets(caller->engine->store, error);
   const Build *build;
@@ -256,7 +259,7 @@ bool cluster_run(Engine *engine, const TemporalConfig *config, double heartbeat_
     caller.deadline =
         g_get_monotonic_time() + (gint64)(request->timeout * G_USEC_PER_SEC) + TIMEOUT_GRACE;
   engine_start_budget(engine, request->cancel, caller.deadline);
-  if ((request->input && !request->inherits_input && !gather(engine, request->input, error)) ||
+  if ((request->input && !request->inherits_input && !gather(engine, request, error)) ||
       !engine_store(engine, request->input ? STORE_CREATE : STORE_WRITE, error) ||
       !inspect_stack(&caller, error) ||
       !queue_open(&caller.queue, config, engine->store, caller.unit.build_set, error) ||

@@ -56,6 +56,11 @@ static void end_task(Task *task) {
 static Task *new_task(Work *work, const ResourceRow *row, TypeCallback *callback,
                       void (*begin)(Task *task)) {
   Task *task = executor_new_task(work->executor, work->goal.type, row, callback);
+  resource_call_label(&task->call,
+                      begin == begin_create   ? "create"
+                      : begin == begin_update ? "update"
+                                              : "destroy",
+                      g_strdup(work_step(work)->path));
   task->data = work;
   task->begin = begin;
   task->end = end_task;

@@ -35,6 +35,7 @@ static Task *new_question(const Interview *interview, const Instance *instance,
   const ResourceRow *row = instance ? &instance->row : &work->goal.row;
   Task *task = executor_new_task(work->executor, type, row, type->api.plan);
   ResourceCall *call = &task->call;
+  resource_call_label(call, "plan", g_strdup(work_step(interview->work)->path));
   call->call.problem = PROBLEM_REFUSED;
   resource_call_give(call, HEARTH_FIELD_NAME, work->goal.row.name);
   resource_call_give(call, HEARTH_FIELD_OLD_PROPERTIES, instance ? row->properties : NULL);

@@ -1,6 +1,8 @@
 #include "core/host/call.h"
 
 #include "base/text.h"
+#include "core/host/log.h"
+#include "core/host/resource_call.h"
 
 #include <string.h>
 
@@ -95,7 +97,7 @@ const Value *call_refuse(HearthCall *call, Problem problem, const char *format, 
 }
 
 /* The format is the plugin's own text; only what it fills in can come from a secret. */
-static char *mask_arguments(const char *format) {
+static char *mask_arguments(const char *format, const char *note) {
   GString *text = g_string_new(NULL);
   bool has_masked = false;
   for (const char *at = format; *at; at++) {
@@ -109,14 +111,14 @@ static char *mask_arguments(const char *format) {
     has_masked = true;
   }
   if (has_masked)
-    g_string_append(text, " (masked, because a secret was read; --show-secrets shows all)");
+    g_string_append(text, note);
   return g_string_free(text, false);
 }
 
 G_GNUC_PRINTF(2, 0)
 static char *compose(const HearthCall *call, const char *format, va_list arguments) {
   if (call->read_secret && !call->settings->show_secrets)
-    return mask_arguments(format);
+    return mask_arguments(format, " (masked, because a secret was read; --show-secrets shows all)");
   g_autofree char *text = g_strdup_vprintf(format, arguments);
   return g_utf8_make_valid(text, -1);
 }
@@ -139,6 +141,34 @@ static void api_warn(HearthCall *call, const char *format, ...) {
   va_start(arguments, format);
   g_ptr_array_add(call->warnings, compose(call, format, arguments));
   va_end(arguments);
+}
+
+void call_log(const HearthCall *call, const char *text) {
+  const ResourceCall *resource = call->resource;
+  if (!resource) {
+    log_line(call->plugin->about.name, text);
+    return;
+  }
+  const Value *name = resource->fields[HEARTH_FIELD_NAME];
+  const char *known_as =
+      value_is(name, VALUE_STRING) && !value_is_secret(name) ? value_text(name) : SECRET_MASK;
+  g_autofree char *subject =
+      g_strconcat(resource->type->api.name, " ", resource->path ? resource->path : known_as, NULL);
+  log_line(subject, text);
+}
+
+/* Logs are kept and passed on, so --show-secrets does not reach them. */
+G_GNUC_PRINTF(2, 3)
+static void api_log(HearthCall *call, const char *format, ...) {
+  if (!log_is_on())
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *text = call->read_secret
+                              ? mask_arguments(format, " (masked, because a secret was read)")
+                              : g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  call_log(call, text);
 }
 
 static void api_blame(HearthCall *call, const Value *value) {
@@ -181,6 +211,7 @@ void call_report(const HearthCall *call, Place place, const char *label, Diagnos
 void call_api_fill(HearthHost *api) {
   api->fail = api_fail;
   api->warn = api_warn;
+  api->log = api_log;
   api->blame = api_blame;
   api->spend = api_spend;
   api->binding = api_binding;

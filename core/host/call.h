@@ -76,6 +76,9 @@ bool call_reads(HearthCall *call, const Value *value, bool deeply);
  * at the blamed value if it lies within `place`. `label` (nullable) starts each. */
 void call_report(const HearthCall *call, Place place, const char *label, Diagnostics *diagnostics);
 
+/* While the log is on: a line about the call. `text` holds no secret. */
+void call_log(const HearthCall *call, const char *text);
+
 /* Each fills in its part of the host's table. */
 void call_api_fill(HearthHost *api);
 void value_api_fill(HearthHost *api);

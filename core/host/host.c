@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "core/host/allow.h"
+#include "core/host/pins.h"
 
 #include <string.h>
 
@@ -74,6 +75,7 @@ Host *host_new(const HearthHost *api, const char *const *folders, const PrefixOw
   for (; folders && *folders; folders++)
     if (**folders) /* an empty entry must not mean the current folder */
       g_ptr_array_add(host->folders, g_canonicalize_filename(*folders, NULL));
+  host->pins = pins_new();
   host->plugins = g_ptr_array_new_with_free_func((GDestroyNotify)plugin_free);
   host->functions = g_hash_table_new(g_str_hash, g_str_equal);
   host->types = g_hash_table_new(g_str_hash, g_str_equal);
@@ -88,6 +90,7 @@ void host_free(Host *host) {
   g_hash_table_unref(host->constraints);
   g_ptr_array_unref(host->plugins);
   g_ptr_array_unref(host->folders);
+  pins_free(host->pins);
   g_free(host);
 }
 

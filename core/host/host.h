@@ -10,11 +10,14 @@ G_BEGIN_DECLS
 
 typedef const HearthPlugin *PluginInit(const HearthHost *host);
 
+typedef struct Pins Pins; /* see pins.h */
+
 typedef struct {
   HearthPlugin about;
   Value *name;
   char *path; /* NULL for a built-in */
   bool needs_no_listing;
+  Pins *pins;        /* its host's */
   GRecMutex *serial; /* held during callbacks, unless the plugin is parallel */
   GPtrArray *functions, *types, *constraints, *policies; /* of the four structs below */
 } Plugin;
@@ -58,6 +61,7 @@ typedef struct {
   const PrefixOwner *owners; /* ends with an empty one; nullable */
   bool is_on_build;          /* then the path is a bundle, and the bundled plugins */
   const Value *allowed;      /* see allow.h */
+  Pins *pins;
   GPtrArray *plugins;
   GHashTable *functions, *types, *constraints; /* by name */
   Vocabulary vocabulary;

@@ -5,7 +5,9 @@
 #include "base/suggest.h"
 #include "core/host/allow.h"
 #include "core/host/call.h"
+#include "core/host/file_digest.h"
 #include "core/host/library.h"
+#include "core/host/pins.h"
 
 #include <dlfcn.h>
 #include <string.h>
@@ -232,6 +234,7 @@ Plugin *host_add(Host *host, PluginInit *init, const char *name, const char *pat
   Plugin *plugin = g_new0(Plugin, 1);
   plugin->path = g_strdup(path);
   plugin->needs_no_listing = !path;
+  plugin->pins = host->pins;
   plugin->functions = g_ptr_array_new_with_free_func(g_free);
   plugin->types = g_ptr_array_new_with_free_func(type_free);
   plugin->constraints = g_ptr_array_new_with_free_func(g_free);
@@ -313,6 +316,21 @@ static char *locate(const Host *host, const char *name, GError **error) {
                    name, tried->str, guess);
 }
 
+/* Another file of a bundled plugin's name, earlier on the path, is a third party's. So is any other
+ * plugin in the bundled ones' folder. */
+static bool is_bundled(const Host *host, const char *name, const char *path) {
+  const PrefixOwner *owner = host->owners;
+  while (owner && owner->prefix && strcmp(owner->plugin, name) != 0)
+    owner++;
+  if (!owner || !owner->prefix)
+    return false;
+  g_autofree char *own_path =
+      g_strdup_printf("%s/%s.so", (char *)host->folders->pdata[host->folders->len - 1], name);
+  g_autofree char *own = file_fingerprint(own_path);
+  g_autofree char *found = file_fingerprint(path);
+  return !g_strcmp0(own, found);
+}
+
 Plugin *host_load(Host *host, const char *name, GError **error) {
   for (guint i = 0; i < host->plugins->len; i++) {
     Plugin *plugin = host->plugins->pdata[i];
@@ -323,7 +341,8 @@ Plugin *host_load(Host *host, const char *name, GError **error) {
     return fail_null(error, ERROR_PLUGIN,
                      "\"%s\" cannot be a plugin's name, which has only a-z, 0-9, _ and -", name);
   g_autofree char *path = host_allows_plugin(host, name, error) ? locate(host, name, error) : NULL;
-  if (!path)
+  if (!path ||
+      !(is_bundled(host, name, path) || pins_admit(host->pins, PIN_PLUGIN, name, "", path, error)))
     return NULL;
   void *library = library_open(
       path, host->is_on_build && g_str_has_prefix(path, host->folders->pdata[0]), error);

@@ -1,6 +1,7 @@
 #include "core/host/resource_call.h"
 
 #include "base/text.h"
+#include "core/host/log.h"
 
 #include <math.h>
 
@@ -27,13 +28,34 @@ void resource_call_clear(ResourceCall *call) {
   for (size_t i = 0; i < G_N_ELEMENTS(call->fields); i++)
     value_replace(&call->fields[i], NULL);
   value_replace(&call->decisions, NULL);
+  g_clear_pointer(&call->path, g_free);
   call_clear(&call->call);
+}
+
+void resource_call_label(ResourceCall *call, const char *callback_name, char *path) {
+  call->callback_name = callback_name;
+  call->path = path;
+}
+
+/* The words of a failure are left to its diagnostic. */
+static void log_outcome(const ResourceCall *call, gint64 started) {
+  const char *outcome = call->call.failure        ? "failed"
+                        : call->wait_seconds >= 0 ? "waiting"
+                        : call->is_missing        ? "missing"
+                                                  : "done";
+  g_autofree char *text = g_strdup_printf("%s: %s (%.1f ms)", call->callback_name, outcome,
+                                          (double)(g_get_monotonic_time() - started) / 1000);
+  call_log(&call->call, text);
 }
 
 bool resource_call_run(ResourceCall *call, TypeCallback *callback) {
   call->wait_seconds = -1;
+  bool is_logged = callback && log_is_on() && call->call.is_on_thread && call->callback_name;
+  gint64 started = is_logged ? g_get_monotonic_time() : 0;
   if (callback)
     call_run(&call->call, &(Callback){.act = callback});
+  if (is_logged)
+    log_outcome(call, started);
   if (call->type->api.flags & (HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_PROVIDER))
     call->call.failed_on_known = call->call.failure; /* such a type knows what an unknown is */
   return !call->call.failure;

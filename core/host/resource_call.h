@@ -21,6 +21,9 @@ typedef struct ResourceCall {
   const gint *cancelled;
   void (*record)(HearthCall *call);
   GHashTable *findable; /* physical id to attributes */
+  /* For the log, which leaves out a call that lacks them: */
+  const char *callback_name;
+  char *path; /* owned */
 } ResourceCall;
 
 /* Starts with the fields of `row`. */
@@ -30,6 +33,8 @@ void resource_call_clear(ResourceCall *call);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResourceCall, resource_call_clear)
 
 void resource_call_give(ResourceCall *call, int field, const Value *value);
+/* Names the call in the log. Takes `path`. */
+void resource_call_label(ResourceCall *call, const char *callback_name, char *path);
 /* `callback` is nullable. Tells whether it did not fail. */
 bool resource_call_run(ResourceCall *call, TypeCallback *callback);
 /* Copies the physical id, reference, attributes, state and adoption into `row`. */

@@ -4,6 +4,7 @@
 #include "base/yaml.h"
 #include "core/eval/scope.h"
 #include "core/inspect/locate.h"
+#include "core/operations/pinning.h"
 #include "templates/input.h"
 
 #include <string.h>
@@ -100,7 +101,8 @@ Value *evaluate_stored(Engine *engine, const char *path, const char *expression,
     return fail_null(error, ERROR_INVALID, "the expression is not valid YAML");
   if (!engine_store(engine, STORE_READ, error) || !location_find(&location, engine, path, error) ||
       !location_need_stack(&location, error) ||
-      !engine_use_build_of(engine, &location.root->row, NULL, error))
+      !engine_use_build_of(engine, &location.root->row, NULL, error) ||
+      !pinning_hold(engine, &(Request){0}, &location.root->row, error))
     return NULL;
   return evaluate_at(engine, &location, source, node, error);
 }

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/uuid.h"
 #include "core/operations/operation.h"
+#include "core/operations/pinning.h"
 #include "core/state/load.h"
 
 #include <string.h>
@@ -116,6 +117,11 @@ static bool use_build(Operation *operation, GError **error) {
   return true;
 }
 
+static bool choose_plugins(Operation *operation, GError **error) {
+  return use_build(operation, error) &&
+         pinning_hold(operation->engine, operation->request, &operation->root->row, error);
+}
+
 static bool load_stored(Operation *operation, GError **error) {
   Engine *engine = operation->engine;
   const Request *request = operation->request;
@@ -132,7 +138,7 @@ static bool load_stored(Operation *operation, GError **error) {
       operation->root &&
           (!request->input ||
            request_complete_input(engine, request, &operation->root->row, error)) &&
-          use_build(operation, error) && load_rows_and_files(operation, error) &&
+          choose_plugins(operation, error) && load_rows_and_files(operation, error) &&
           (operation->input || !traits->takes_input || use_stored_input(operation, error)),
       error);
 }
@@ -164,7 +170,7 @@ static bool load_or_start(Operation *operation, GError **error) {
   if (!g_utf8_validate(folder, -1, NULL))
     return fail(error, ERROR_INVALID, "the name of the current folder is not UTF-8");
   start_root(operation, folder);
-  return use_build(operation, error);
+  return choose_plugins(operation, error);
 }
 
 bool operation_load(Operation *operation, GError **error) {
@@ -184,6 +190,9 @@ bool operation_load(Operation *operation, GError **error) {
     return false;
   if (operation->input && !operation->catalog)
     read_files(operation);
+  if (!pinning_check(operation->engine, operation->input, operation->catalog, operation->root,
+                     error))
+    return false;
   return !request->dispatcher || !request->dispatcher->is_resumed ||
          operation_load_last(operation, error);
 }

@@ -67,6 +67,7 @@ static void delete_if_orphan(Instance *instance, void *data) {
       !is_disowned(store, row) || !is_unheld(store, row))
     return;
   Task *task = executor_new_task(&sweep->executor, type, row, type->api.destroy);
+  resource_call_label(&task->call, "destroy", instance_path(instance));
   task->instance = instance;
   task->data = sweep;
   task->end = end_delete;

@@ -36,6 +36,7 @@ static void end_recover(Task *task) {
 
 static void submit_recover(Executor *executor, Instance *instance, const Type *type) {
   Task *task = executor_new_task(executor, type, &instance->row, type->api.recover);
+  resource_call_label(&task->call, "recover", instance_path(instance));
   task->instance = instance;
   task->data = executor;
   task->end = end_recover;

@@ -61,6 +61,7 @@ typedef struct {
   bool explains;                 /* give each step its reasons and changes */
   bool trusts_state;             /* ask for no whole plan where the properties are as stored */
   bool passes_over_doubts;       /* in a preview: an interrupted create is only warned of */
+  bool ignores_pins;             /* hearth.lock is stored with the input, but not applied */
   bool continue_on_error, rollback;
   unsigned parallel;
   double timeout;     /* in seconds */

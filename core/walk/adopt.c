@@ -121,6 +121,7 @@ void visit_adopt(Visit *visit) {
     return;
   }
   Task *task = executor_new_task(work->executor, goal->type, &goal->row, read);
+  resource_call_label(&task->call, "read", g_strdup(work_step(work)->path));
   task->data = visit;
   task->end = end_read;
   scheduler_submit(work->executor->scheduler, task);

@@ -192,6 +192,18 @@ typedef struct HearthHost {
 
   /* In create and recover: the object was there before, so a rollback must not delete it. */
   void (*adopt)(HearthCall *call);
+
+  /* One line on standard error, under --verbose. Once the callback has read a secret, the arguments
+   * are masked, even under --show-secrets. */
+  void (*log)(HearthCall *call, const char *format, ...) HEARTH_PRINTF;
+
+  /* For a plugin that runs providers: programs that hearth.lock pins. This gives the version that
+   * check_pin() has let pass in this run, else the pinned one, else NULL. */
+  const char *(*pinned_version)(HearthCall *call, const char *provider);
+  /* In find_type, before the program is run. `version` is "" if it has none. Gives 0, and fails the
+   * callback, if there is a lock file that does not pin this very program. */
+  int32_t (*check_pin)(HearthCall *call, const char *provider, const char *version,
+                       const char *path);
 } HearthHost;
 
 #define HEARTH_WHOLE SIZE_MAX

@@ -94,7 +94,7 @@ static const char *describe_refusal(Job *job, const HttpReply *reply) {
   return print(job, "HTTP %ld%s%s", reply->status, *start ? ": " : "", start);
 }
 
-static HttpReply perform(Job *job, CURL *curl) {
+static HttpReply exchange(Job *job, CURL *curl) {
   g_autoptr(GString) answer = g_string_new(NULL);
   char error[CURL_ERROR_SIZE] = "";
   HttpReply reply = {.token = ""};
@@ -117,6 +117,19 @@ static HttpReply perform(Job *job, CURL *curl) {
   reply.trouble = is_success(&reply) ? NULL : describe_refusal(job, &reply);
   reply.is_in_doubt =
       reply.status >= 500 && reply.status != 501; /* a proxy may have passed it on */
+  return reply;
+}
+
+/* Only the URL can hold a secret, so the rest goes in the format, which the host does not mask. */
+static HttpReply perform(Job *job, CURL *curl, const HttpRequest *request) {
+  gint64 started = g_get_monotonic_time();
+  HttpReply reply = exchange(job, curl);
+  double milliseconds = (double)(g_get_monotonic_time() - started) / 1000;
+  g_autoptr(GUri) uri = g_uri_parse(request->url, G_URI_FLAGS_ENCODED, NULL);
+  g_autofree char *url = uri ? g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO) : NULL;
+  const char *status = reply.status ? print(job, "%ld", reply.status) : "no answer";
+  host->log(job->call, print(job, "%s %%s: %s (%.1f ms)", request->method, status, milliseconds),
+            url ? url : "(a malformed URL)");
   return reply;
 }
 
@@ -164,11 +177,11 @@ HttpReply http_send(Job *job, Config *config, const HttpRequest *request) {
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_abort);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, job);
 
-  HttpReply reply = perform(job, curl);
+  HttpReply reply = perform(job, curl, request);
   for (int attempt = 0; attempt < ATTEMPTS - 1 && is_worth_repeating(curl, request, &reply) &&
                         back_off(job, curl, attempt);
        attempt++)
-    reply = perform(job, curl);
+    reply = perform(job, curl, request);
   curl_easy_reset(curl);
   curl_slist_free_all(headers);
   g_async_queue_push(idle_handles(), curl);

@@ -26,6 +26,7 @@
 
 typedef struct {
   const char *provider;
+  const char *wanted;   /* the only version that will do; nullable */
   char *path, *version; /* of the best so far */
   char *namespace, *rival_namespace;
 } Search;
@@ -61,8 +62,9 @@ static int compare_versions(const char *a, const char *b) {
 }
 
 static void offer(Search *search, const char *path, const char *version) {
-  g_autofree char *bare = g_strndup(version, strcspn(version, "_"));
-  if (search->path && compare_versions(bare, search->version) <= 0)
+  g_autofree char *bare = g_utf8_make_valid(version, (gssize)strcspn(version, "_"));
+  if ((search->wanted && !g_str_equal(bare, search->wanted)) ||
+      (search->path && compare_versions(bare, search->version) <= 0))
     return;
   g_free(search->path);
   g_free(search->version);
@@ -146,27 +148,38 @@ static char *unpack(const char *provider, const char *archive, GError **error) {
                      : refuse(error, "%s holds no program " PREFIX "%s", archive, provider);
 }
 
-char *binary_find(const char *provider, GError **error) {
-  const char *list = g_getenv("HEARTH_PROVIDER_PATH");
+/* Stops at the first folder that has a match. */
+static bool search_path(Search *search, const char *list, GError **error) {
   g_auto(GStrv) folders = g_strsplit(list ? list : "", ":", 0);
-  for (char **given = folders; *given; given++) {
+  for (char **given = folders; *given && !search->path; given++) {
     if (!**given) /* it must not mean the current folder */
       continue;
     g_autofree char *folder = g_canonicalize_filename(*given, NULL);
-    g_auto(Search) search = {.provider = provider};
-    search_flat(&search, folder);
-    search_mirror(&search, folder, false);
-    search_mirror(&search, folder, true);
-    if (search.rival_namespace)
+    g_clear_pointer(&search->namespace, g_free);
+    search_flat(search, folder);
+    search_mirror(search, folder, false);
+    search_mirror(search, folder, true);
+    if (search->rival_namespace)
       return refuse(error, "%s has both %s/%s and %s/%s; put one in a folder earlier on the path",
-                    folder, search.namespace, provider, search.rival_namespace, provider);
-    if (search.path && g_str_has_suffix(search.path, ".zip"))
-      return unpack(provider, search.path, error);
-    if (search.path)
-      return g_steal_pointer(&search.path);
+                    folder, search->namespace, search->provider, search->rival_namespace,
+                    search->provider);
   }
-  return refuse(error, "there is no program " PREFIX "%s on HEARTH_PROVIDER_PATH, which is %s",
-                provider, list && *list ? list : "not set");
+  return true;
+}
+
+char *binary_find(const char *provider, const char *wanted, char **version, GError **error) {
+  const char *list = g_getenv("HEARTH_PROVIDER_PATH");
+  g_auto(Search) search = {.provider = provider, .wanted = wanted};
+  if (!search_path(&search, list, error))
+    return NULL;
+  if (!search.path && wanted)
+    return binary_find(provider, NULL, version, error);
+  if (!search.path)
+    return refuse(error, "there is no program " PREFIX "%s on HEARTH_PROVIDER_PATH, which is %s",
+                  provider, list && *list ? list : "not set");
+  *version = g_steal_pointer(&search.version);
+  return g_str_has_suffix(search.path, ".zip") ? unpack(provider, search.path, error)
+                                               : g_steal_pointer(&search.path);
 }
 
 char *binary_fingerprint(const char *path) {

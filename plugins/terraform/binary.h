@@ -3,7 +3,8 @@
 
 #include "plugins/terraform/common.h"
 
-/* The absolute path of the newest version in the first folder that has any. */
-char *binary_find(const char *provider, GError **error);
+/* The absolute path of the version `wanted` (nullable) if any folder has it, or else of the newest
+ * in the first folder that has any. The caller frees `*version`, which is "" if there is none. */
+char *binary_find(const char *provider, const char *wanted, char **version, GError **error);
 /* A text that changes whenever the file does. */
 char *binary_fingerprint(const char *path);

@@ -1,11 +1,12 @@
 #include "plugins/terraform/catalog.h"
 
+#include "plugins/terraform/binary.h"
 #include "plugins/terraform/declare.h"
 
 #define DATA_PREFIX TYPE_PREFIX "Data::"
 #define SETTINGS_PREFIX TYPE_PREFIX "Provider::"
 
-/* Both are by name. */
+/* Both are by key_of(), since the stacks of one worker may pin different versions. */
 static GHashTable *types, *providers;
 static GMutex mutex;
 
@@ -26,25 +27,43 @@ static bool is_well_formed(const char *name, Role role) {
 }
 
 /* A type's first word names its provider. */
-static Provider *provider_of(HearthCall *call, const char *type_name, GError **error) {
-  g_autofree char *name = g_strndup(type_name, strcspn(type_name, "_"));
-  Provider *provider = g_hash_table_lookup(providers, name);
-  if (!provider && (provider = provider_load(call, name, error)))
-    g_hash_table_insert(providers, provider->name, provider);
+static char *provider_name_of(const char *type_name) {
+  Role role;
+  const char *bare = split_name(type_name, &role);
+  return g_strndup(bare, strcspn(bare, "_"));
+}
+
+/* For a provider or one of its types, once the host has let that provider pass. */
+static char *key_of(HearthCall *call, const char *provider, const char *name) {
+  return g_strconcat(name, " ", host->pinned_version(call, provider), NULL);
+}
+
+/* Each run has the program checked against its own lock file, even if another has started it. */
+static Provider *provider_of(HearthCall *call, const char *name, GError **error) {
+  g_autofree char *version = NULL;
+  g_autofree char *path = binary_find(name, host->pinned_version(call, name), &version, error);
+  if (!path)
+    return NULL;
+  g_autofree char *fingerprint = binary_fingerprint(path);
+  if (!host->check_pin(call, name, version, path))
+    return refuse(error, "%s is not the pinned program", path);
+  g_autofree char *key = key_of(call, name, name);
+  Provider *provider = g_hash_table_lookup(providers, key);
+  if (provider && !g_str_equal(provider->fingerprint, fingerprint))
+    return refuse(error, "%s has changed since its schemas were read; start hearth again",
+                  provider->program);
+  if (!provider &&
+      (provider = provider_load(call, &(Program){name, path, .fingerprint = fingerprint}, error)))
+    g_hash_table_insert(providers, g_steal_pointer(&key), provider);
   return provider;
 }
 
-static Type *make_type(HearthCall *call, const char *name, const HearthType *const *patterns,
+static Type *make_type(Provider *provider, const char *name, const HearthType *const *patterns,
                        GError **error) {
   g_autofree char *own_name = g_strdup(name);
-  Type type = {0};
+  Type type = {.provider = provider};
   type.name = split_name(own_name, &type.role);
-  if (!is_well_formed(type.name, type.role))
-    return refuse(error,
-                  "%s is none of " TYPE_PREFIX "RESOURCE, " DATA_PREFIX
-                  "SOURCE and " SETTINGS_PREFIX "PROVIDER",
-                  name);
-  if (!(type.provider = provider_of(call, type.name, error)) || !provider_describe(&type, error))
+  if (!provider_describe(&type, error))
     return NULL;
   type.api = *patterns[type.role];
   type.api.name = g_steal_pointer(&own_name);
@@ -57,20 +76,34 @@ static Type *make_type(HearthCall *call, const char *name, const HearthType *con
 
 const Type *catalog_add(HearthCall *call, const char *name, const HearthType *const *patterns,
                         GError **error) {
+  Role role;
+  const char *bare = split_name(name, &role);
+  if (!is_well_formed(bare, role))
+    return refuse(error,
+                  "%s is none of " TYPE_PREFIX "RESOURCE, " DATA_PREFIX
+                  "SOURCE and " SETTINGS_PREFIX "PROVIDER",
+                  name);
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&mutex);
   if (!types) {
     types = g_hash_table_new(g_str_hash, g_str_equal);
     providers = g_hash_table_new(g_str_hash, g_str_equal);
   }
-  Type *type = g_hash_table_lookup(types, name);
-  if (!type && (type = make_type(call, name, patterns, error)))
-    g_hash_table_insert(types, (gpointer)type->api.name, type);
+  g_autofree char *provider_name = provider_name_of(name);
+  Provider *provider = provider_of(call, provider_name, error);
+  if (!provider)
+    return NULL;
+  g_autofree char *key = key_of(call, provider_name, name);
+  Type *type = g_hash_table_lookup(types, key);
+  if (!type && (type = make_type(provider, name, patterns, error)))
+    g_hash_table_insert(types, g_steal_pointer(&key), type);
   return type;
 }
 
-const Type *catalog_get(const char *name) {
+const Type *catalog_get(HearthCall *call, const char *name) {
+  g_autofree char *provider_name = provider_name_of(name);
+  g_autofree char *key = key_of(call, provider_name, name);
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&mutex);
-  return g_hash_table_lookup(types, name);
+  return g_hash_table_lookup(types, key);
 }
 
 void catalog_end_processes(void) {

@@ -8,6 +8,6 @@
 /* `name` starts with the prefix. A new type takes its callbacks from `patterns`, by its role. */
 const Type *catalog_add(HearthCall *call, const char *name, const HearthType *const *patterns,
                         GError **error);
-/* One that has been added. */
-const Type *catalog_get(const char *name);
+/* One that has been added in this run. */
+const Type *catalog_get(HearthCall *call, const char *name);
 void catalog_end_processes(void);

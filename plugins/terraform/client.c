@@ -150,6 +150,16 @@ static void *explain(Client *client, const GError *cause, GError **error) {
   return refuse(error, "the provider %s failed: %s", client->provider, cause->message);
 }
 
+/* None of it can be secret, so all goes in the format, which the host does not mask. A provider's
+ * name has no '%'. */
+static void log_exchange(HearthCall *call, const Exchange *exchange, gint64 started) {
+  g_autofree char *path = method_path(exchange->client, exchange->rpc);
+  g_autofree char *format = g_strdup_printf(
+      "%s of %s: %s (%.1f ms)", strrchr(path, '/') + 1, exchange->client->provider,
+      exchange->error ? "failed" : "answered", (double)(g_get_monotonic_time() - started) / 1000);
+  host->log(call, format, NULL);
+}
+
 GBytes *client_call(Client *client, HearthCall *call, Rpc rpc, const GByteArray *request,
                     GError **error) {
   static GOnce callers = G_ONCE_INIT;
@@ -158,12 +168,14 @@ GBytes *client_call(Client *client, HearthCall *call, Rpc rpc, const GByteArray 
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_autoptr(GAsyncQueue) done = g_async_queue_new();
   Exchange exchange = {client, rpc, request, cancellable, .done = done};
+  gint64 started = g_get_monotonic_time();
   g_thread_pool_push(g_once(&callers, make_callers, NULL), &exchange, NULL);
   while (!g_async_queue_timeout_pop(done, TICK_MICROSECONDS))
     if (host->cancelled(call)) {
       interrupt(&exchange);
       break;
     }
+  log_exchange(call, &exchange, started);
   g_autoptr(GError) cause = exchange.error;
   return cause ? explain(client, cause, error) : exchange.answer;
 }

@@ -19,7 +19,8 @@ static const HearthValue *plain_properties(HearthCall *call) {
 
 /* An optional "filename" is usually an input, which many resources may share. */
 char *managed_file(HearthCall *call) {
-  const Type *type = catalog_get(host->string(call, host->field(call, HEARTH_FIELD_TYPE), NULL));
+  const Type *type =
+      catalog_get(call, host->string(call, host->field(call, HEARTH_FIELD_TYPE), NULL));
   const Shape *member = shape_member(type->shape, "filename", strlen("filename"));
   const char *name = host->string(call, host->get(call, plain_properties(call), "filename"), NULL);
   if (!member || !member->required || !name)

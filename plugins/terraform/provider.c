@@ -1,6 +1,5 @@
 #include "plugins/terraform/provider.h"
 
-#include "plugins/terraform/binary.h"
 #include "plugins/terraform/diagnostic.h"
 #include "plugins/terraform/process.h"
 
@@ -103,12 +102,11 @@ static bool read_schema(Type *type, Proto schema, GError **error) {
                 type->name);
 }
 
-Provider *provider_load(HearthCall *call, const char *name, GError **error) {
+Provider *provider_load(HearthCall *call, const Program *program, GError **error) {
   g_autoptr(Provider) provider = g_new0(Provider, 1);
-  provider->name = g_strdup(name);
-  if (!(provider->program = binary_find(name, error)))
-    return NULL;
-  provider->fingerprint = binary_fingerprint(provider->program);
+  provider->name = g_strdup(program->provider);
+  provider->program = g_strdup(program->path);
+  provider->fingerprint = g_strdup(program->fingerprint);
   g_autofree char *environment = process_outline_environment();
   provider->cache_key = g_strconcat(provider->fingerprint, "\n", environment, NULL);
   g_autofree char *path = cache_path("schemas", provider->program);

@@ -29,7 +29,7 @@ typedef struct {
   int64_t identity_version;
 } Type;
 
-/* Runs the program only if its schemas are not in the cache. */
-Provider *provider_load(HearthCall *call, const char *name, GError **error);
+/* Runs the program only if its schemas are not in the cache. Copies its texts. */
+Provider *provider_load(HearthCall *call, const Program *program, GError **error);
 /* Sets the shape, and all that follows it, of a type that has the rest. */
 bool provider_describe(Type *type, GError **error);

@@ -4,7 +4,8 @@
 #include "plugins/terraform/diagnostic.h"
 
 void session_init(Session *session, HearthCall *call) {
-  const Type *type = catalog_get(host->string(call, host->field(call, HEARTH_FIELD_TYPE), NULL));
+  const Type *type =
+      catalog_get(call, host->string(call, host->field(call, HEARTH_FIELD_TYPE), NULL));
   const HearthValue *properties = host->field(call, HEARTH_FIELD_PROPERTIES);
   *session = (Session){call, type, host->mark(call, properties, false),
                        .zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE),

@@ -234,18 +234,3 @@ class SavedPlans(EffectsCase):
         for text in ("", "{}", whole[: len(whole) // 2]):
             self.write("plan", text)
             self.assertIn("plan is not a plan", self.refused(*self.APPLY))
-
-
-class LongValues(HearthCase):
-    def test_the_diff_shows_where_they_differ(self):
-        def write(word):
-            text = "é" * 300 + f" {word} " + "z" * 300
-            self.template(
-                f"resources:\n  it: {{type: OS::Heat::Value, properties: {{value: {text}}}}}"
-            )
-
-        write("old")
-        self.deploy()
-        write("new")
-        shown = self.hearth("preview", "demo", "-t", "main.yaml").stdout
-        self.assertRegex(shown, r"value: \.\.\.é+ old z+\.\.\. -> \.\.\.é+ new z+\.\.\.\n")

@@ -62,6 +62,9 @@ FIELD(HearthHost, make_unknown, 2, 47);
 FIELD(HearthHost, is_secret, 2, 48);
 FIELD(HearthHost, mark, 2, 49);
 FIELD(HearthHost, adopt, 2, 50);
+FIELD(HearthHost, log, 2, 51);
+FIELD(HearthHost, pinned_version, 2, 52);
+FIELD(HearthHost, check_pin, 2, 53);
 
 FIELD(HearthFunction, size, 0, 0);
 FIELD(HearthFunction, flags, 1, 0);
