@@ -3,7 +3,6 @@
 import json
 
 from effects import EffectsCase, attr, file, group, param, ref, resource, thing
-from harness import HearthCase
 
 UNKNOWN = {"$unknown": True}
 
