@@ -4,7 +4,7 @@
 #include "api/submission.h"
 #include "base/text.h"
 #include "core/inspect/control.h"
-#include "core/state/unhealthy.h"
+#include "core/state/row_edits.h"
 
 enum { SECONDS_TO_LET_GO = 10, SECONDS_TO_STOP = 60, SECONDS_TO_AWAIT_ROLLBACK = 3600 };
 
@@ -104,6 +104,7 @@ static bool roll_back(Exchange *exchange, const char *name, GError **error) {
   Acceptance acceptance = {exchange, name, 200};
   Request request = {.command = COMMAND_ROLLBACK,
                      .stack = name,
+                     .by = BY_API,
                      .cancel = exchange->child->cancel,
                      .observer = {.begun = accept_request, .data = &acceptance}};
   g_auto(Outcome) outcome = {0};
@@ -163,6 +164,7 @@ bool mark_resource(Exchange *exchange, GError **error) {
           : value_string(is_unhealthy ? "marked unhealthy" : "marked healthy");
   stack_view_detach(&exchange->view);
   return instance &&
-         instance_mark_unhealthy(exchange->engine->store, instance, is_unhealthy, reason, error) &&
+         instance_mark_unhealthy(exchange->engine->store, instance, is_unhealthy, reason, BY_API,
+                                 error) &&
          reply(exchange, 200, value_null());
 }

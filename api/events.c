@@ -195,21 +195,13 @@ static bool add_in_order(Gathering *gathering, const EventRow *row, GError **err
   return true;
 }
 
-static void take_row(void *row, void *rows) {
-  g_array_append_vals(rows, row, 1);
-  *(EventRow *)row = (EventRow){0};
-}
-
-static void event_row_clear(gpointer row) { row_clear(TABLE_EVENTS, row); }
-
 /* Reads on from `from` until it has enough, or has passed `before`. */
 static bool scan(Gathering *gathering, QueryArguments from, GError **error) {
   Query query = gathering->is_descending ? QUERY_EVENTS_BEFORE : QUERY_EVENTS_AFTER;
   for (bool has_more = true; has_more && gathering->events.count < gathering->wanted;) {
-    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(EventRow));
-    g_array_set_clear_func(rows, event_row_clear);
+    g_autoptr(GArray) rows = rows_new(TABLE_EVENTS);
     from.limit = paging_next_batch(gathering->wanted, from.limit);
-    if (!store_select(gathering->exchange->engine->store, query, &from, take_row, rows, error))
+    if (!store_select(gathering->exchange->engine->store, query, &from, rows_take, rows, error))
       return false;
     for (guint i = 0; i < rows->len && gathering->events.count < gathering->wanted; i++) {
       const EventRow *row = &g_array_index(rows, EventRow, i);

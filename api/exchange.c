@@ -71,12 +71,22 @@ void exchange_clear(Exchange *exchange) {
 
 bool exchange_open_stack(Exchange *exchange, const char *name, const char *uuid, GError **error) {
   g_autoptr(GError) cause = NULL;
-  stack_view_clear(&exchange->view);
-  if (!stack_view_open(&exchange->view, exchange->engine, name, &cause) &&
-      cause->code != ERROR_NOT_FOUND)
+  StackView *view = &exchange->view;
+  stack_view_clear(view);
+  if (stack_view_open(view, exchange->engine, name, &cause) &&
+      (!uuid || value_is_text(view->stack->row.uuid, uuid)))
+    return true;
+  /* As in Heat, a deleted stack can be looked at, but only by its id. */
+  if ((!cause || cause->code == ERROR_NOT_FOUND) && !strcmp(exchange->request->method, "GET")) {
+    g_clear_error(&cause);
+    stack_view_clear(view);
+    if (stack_view_open_deleted(view, exchange->engine, uuid ? uuid : name, &cause) &&
+        (!uuid || !strcmp(name, uuid) || value_is_text(view->stack->row.name, name)))
+      return true;
+  }
+  if (cause && cause->code != ERROR_NOT_FOUND)
     return fail(error, cause->code, "%s", cause->message);
-  return (!cause && (!uuid || value_is_text(exchange->view.stack->row.uuid, uuid))) ||
-         refuse(error, FAULT_NOT_FOUND, "there is no stack %s%s%s", name,
+  return refuse(error, FAULT_NOT_FOUND, "there is no stack %s%s%s", name,
                 uuid ? " with the id " : "", uuid ? uuid : "");
 }
 

@@ -47,7 +47,7 @@ void shape_stack(Builder *fields, const Exchange *exchange, const StackFacts *fa
   builder_set(fields, "description", value_string("")); /* as in Heat's lists */
   builder_set(fields, "creation_time", time_value(facts->created_at));
   builder_set(fields, "updated_time", time_value(facts->updated_at));
-  builder_set(fields, "deletion_time", NULL);
+  builder_set(fields, "deletion_time", time_value(facts->deleted_at));
   builder_set(fields, "project", value_string(PROJECT_ID));
   builder_set(fields, "stack_owner", NULL);
   builder_set(fields, "stack_user_project_id", NULL);
@@ -149,7 +149,8 @@ Value *describe_stack(const Exchange *exchange, Extent extent, GError **error) {
                       .document = document,
                       .parent = stack->owner ? stack->owner->stack : NULL,
                       .created_at = health.created_at,
-                      .updated_at = health.updated_at};
+                      .updated_at = health.updated_at,
+                      .deleted_at = view->deleted_at};
   g_auto(Builder) fields = {0};
   shape_stack(&fields, exchange, &facts);
   builder_set(&fields, "stack_status", value_string(status_name(health.status)));

@@ -10,7 +10,7 @@ typedef struct {
   const Value *parameters; /* these two only for shape_stack_details() */
   const Value *document;
   const Stack *parent; /* nullable */
-  int64_t created_at, updated_at;
+  int64_t created_at, updated_at, deleted_at;
 } StackFacts;
 
 void shape_stack(Builder *fields, const Exchange *exchange, const StackFacts *facts);

@@ -10,7 +10,7 @@
 typedef struct {
   Exchange *exchange;
   Extent extent;
-  bool has_nested, has_count;
+  bool has_nested, has_deleted, has_count;
   Paging paging;
   Builder found;
   int64_t count; /* of all that match, on any page */
@@ -94,26 +94,15 @@ static bool consider(Search *search, const StackRow *row, GError **error) {
   return item;
 }
 
-static GArray *stack_rows_new(void) {
-  GArray *rows = g_array_new(false, false, sizeof(StackRow));
-  g_array_set_clear_func(rows, (GDestroyNotify)stack_row_clear);
-  return rows;
-}
-
-static void take_row(void *row, void *rows) {
-  g_array_append_vals(rows, row, 1);
-  *(StackRow *)row = (StackRow){0};
-}
-
 /* Reads on from `start` until `wanted` stacks are found. */
 static bool scan(Search *search, Query query, const StackRow *start, uint64_t wanted,
                  GError **error) {
   g_autoptr(Value) name = value_ref(start->name);
   QueryArguments from = {.name = name, .id = start->id};
   while (search->found.count < wanted) {
-    g_autoptr(GArray) rows = stack_rows_new();
+    g_autoptr(GArray) rows = rows_new(TABLE_STACKS);
     from.limit = paging_next_batch(wanted, from.limit);
-    if (!store_select(search->exchange->engine->store, query, &from, take_row, rows, error))
+    if (!store_select(search->exchange->engine->store, query, &from, rows_take, rows, error))
       return false;
     for (guint i = 0; i < rows->len && search->found.count < wanted; i++) {
       const StackRow *row = &g_array_index(rows, StackRow, i);
@@ -154,7 +143,7 @@ static bool can_read_page(const Search *search) {
   const Paging *paging = &search->paging;
   bool is_in_stored_order = !paging->keys->length || paging_is_by(paging, "creation_time") ||
                             (paging_is_by(paging, "stack_name") && !search->has_nested);
-  return is_in_stored_order &&
+  return is_in_stored_order && !search->has_deleted &&
          (!search->has_count ||
           check_keys(search->exchange->query, UNFILTERED_STACK_WORDS, "the query", NULL));
 }
@@ -179,9 +168,9 @@ static int compare_ages(gconstpointer a, gconstpointer b) {
 
 /* Oldest first. */
 static bool look_up(Search *search, Query query, const Value *keys, GError **error) {
-  g_autoptr(GArray) rows = stack_rows_new();
+  g_autoptr(GArray) rows = rows_new(TABLE_STACKS);
   for (size_t i = 0; i < keys->length; i++)
-    if (!store_each(search->exchange->engine->store, query, 0, value_item(keys, i), take_row, rows,
+    if (!store_each(search->exchange->engine->store, query, 0, value_item(keys, i), rows_take, rows,
                     error))
       return false;
   g_array_sort(rows, compare_ages);
@@ -194,6 +183,16 @@ static bool look_up(Search *search, Query query, const Value *keys, GError **err
   return true;
 }
 
+static bool add_deleted(Search *search, GError **error) {
+  g_autoptr(GArray) rows = rows_new(TABLE_STACKS);
+  bool ok = store_each(search->exchange->engine->store, QUERY_DELETED_ROOTS, 0, NULL, rows_take,
+                       rows, error);
+  g_array_sort(rows, compare_ages);
+  for (guint i = 0; ok && i < rows->len; i++)
+    ok = consider(search, &g_array_index(rows, StackRow, i), error);
+  return ok;
+}
+
 static Value *find_page(Search *search, GError **error) {
   const Value *ids = value_get(search->exchange->query, "id");
   const Value *names = either_key(search->exchange->query, "name", "stack_name");
@@ -203,6 +202,7 @@ static Value *find_page(Search *search, GError **error) {
                             names, error)
             : ids ? look_up(search, QUERY_STACK_CALLED, ids, error)
                   : scan(search, query_by_age(search, false), &(StackRow){0}, UINT64_MAX, error);
+  ok = ok && (!search->has_deleted || add_deleted(search, error));
   search->count = (int64_t)search->found.count;
   g_autoptr(Value) all = builder_list(&search->found);
   return ok ? listing_page(all, &search->paging, error) : NULL;
@@ -217,6 +217,7 @@ static bool reply_with_stacks(Exchange *exchange, Extent extent, GError **error)
                                       {0}};
   g_auto(Search) search = {.exchange = exchange, .extent = extent};
   if (!query_flag(exchange, "show_nested", &search.has_nested, error) ||
+      !query_flag(exchange, "show_deleted", &search.has_deleted, error) ||
       !query_flag(exchange, "with_count", &search.has_count, error) ||
       !query_flag(exchange, "disable_rollback", &(bool){0}, error) ||
       !paging_read(&search.paging, exchange, aliases, error))

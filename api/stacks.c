@@ -16,7 +16,15 @@ static Value *template_of(const Exchange *exchange, GError **error) {
   return stack_view_template(&exchange->view, exchange->view.stack, error);
 }
 
+static bool need_input(const Exchange *exchange, GError **error) {
+  return !stack_row_is_deleted(&exchange->view.root->row) ||
+         refuse(error, FAULT_NOT_FOUND, "the stack %s has been deleted, and its files with it",
+                value_text(exchange->view.root->row.name));
+}
+
 bool show_template(Exchange *exchange, GError **error) {
+  if (!need_input(exchange, error))
+    return false;
   if (!exchange->view.stack->row.template_path && exchange->view.stack->owner)
     return refuse(error, FAULT_NOT_OFFERED, "hearth makes no template for a group or a chain");
   Value *document = template_of(exchange, error);
@@ -24,7 +32,9 @@ bool show_template(Exchange *exchange, GError **error) {
 }
 
 static Input *input_of(const Exchange *exchange, GError **error) {
-  return input_load(exchange->engine->store, exchange->view.root->row.input_id, error);
+  return need_input(exchange, error)
+             ? input_load(exchange->engine->store, exchange->view.root->row.input_id, error)
+             : NULL;
 }
 
 bool show_environment(Exchange *exchange, GError **error) {

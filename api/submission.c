@@ -201,6 +201,7 @@ bool submission_run(Submission *submission, Exchange *exchange, Command command,
   Request *request = &submission->request;
   g_autoptr(GError) cause = NULL;
   request->command = command;
+  request->by = BY_API;
   request->cancel = exchange->child->cancel;
   stack_view_detach(&exchange->view);
   if (operation_run(exchange->engine, request, &submission->outcome, &cause))

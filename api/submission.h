@@ -6,6 +6,9 @@
 
 typedef enum { SUBMIT_VALIDATE, SUBMIT_CREATE, SUBMIT_UPDATE } Purpose;
 
+/* The API has one token, and no users to tell apart. */
+#define BY_API ((Authorship){.actor = "api"})
+
 typedef struct {
   Request request;
   Outcome outcome;

@@ -11,6 +11,8 @@ libhearth_a_SOURCES += \
 	%D%/error.h \
 	%D%/file.c \
 	%D%/file.h \
+	%D%/git.c \
+	%D%/git.h \
 	%D%/graph.c \
 	%D%/graph.h \
 	%D%/json.h \
@@ -24,6 +26,8 @@ libhearth_a_SOURCES += \
 	%D%/number.c \
 	%D%/number.h \
 	%D%/parts.h \
+	%D%/patch.c \
+	%D%/patch.h \
 	%D%/pattern.c \
 	%D%/pattern.h \
 	%D%/source.c \

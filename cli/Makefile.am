@@ -13,9 +13,11 @@ libcli_a_SOURCES += \
 	%D%/builds.c \
 	%D%/change_text.c \
 	%D%/commands.h \
+	%D%/database.c \
 	%D%/edits.c \
 	%D%/graph.c \
 	%D%/help.c \
+	%D%/history.c \
 	%D%/invocation.c \
 	%D%/invocation.h \
 	%D%/lock.c \
@@ -38,10 +40,14 @@ libcli_a_SOURCES += \
 	%D%/project.h \
 	%D%/queries.c \
 	%D%/repeat.c \
+	%D%/results.c \
+	%D%/results.h \
 	%D%/schema.c \
 	%D%/signals.c \
 	%D%/signals.h \
 	%D%/tables.c \
+	%D%/times.c \
+	%D%/times.h \
 	%D%/watch.c
 
 # The man page and the completions are their skeletons, filled in from the option tables.

@@ -12,8 +12,14 @@ CommandFunction run_forget, run_move;
 /* operations.c */
 CommandFunction run_validate, run_render, run_deploy, run_refresh, run_import, run_destroy;
 /* queries.c */
-CommandFunction run_cancel, run_list, run_show, run_resources, run_outputs, run_events, run_history,
-    run_eval, run_metadata, run_db_check, run_db_backup, run_db_copy, run_plugins, run_types;
+CommandFunction run_cancel, run_list, run_show, run_resources, run_outputs, run_template, run_find,
+    run_impact, run_eval, run_metadata, run_plugins, run_types;
+/* history.c */
+CommandFunction run_events, run_history, run_diff;
+/* database.c */
+CommandFunction run_db_check, run_db_backup, run_db_copy, run_db_prune, run_db_rekey;
+/* Sets `*is_done` if the stack that `destroy --purge` names was destroyed already. */
+bool purge_destroyed(Engine *engine, const Options *options, bool *is_done, GError **error);
 /* lock.c */
 CommandFunction run_lock;
 /* watch.c */

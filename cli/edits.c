@@ -33,7 +33,7 @@ static ExitStatus print_edited(const Options *options, const char *key, Value *l
 
 static Value *edit(Engine *engine, const Options *options, GError **error) {
   const char *path = options_argument(options, 0), *new_path = options_argument(options, 1);
-  Request request = {.lock_timeout = options->lock_timeout};
+  Request request = {.lock_timeout = options->lock_timeout, .by = options_authorship(options)};
   g_auto(Display) display;
   display_start(&display, engine, options, &request);
   engine_start_budget(engine, request.cancel, 0);

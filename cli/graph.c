@@ -72,7 +72,7 @@ static void append_edges(GString *out, const Value *resources, bool is_dot) {
 
 ExitStatus run_graph(Engine *engine, const Options *options, GError **error) {
   g_autoptr(Value) resources =
-      inspect_resources(engine, options_argument(options, 0), false, error);
+      inspect_resources(engine, options_argument(options, 0), (When){0}, false, error);
   bool is_dot = options->format == OUTPUT_DOT;
   if (!resources)
     return EXIT_FAILED;

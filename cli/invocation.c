@@ -6,6 +6,7 @@
 #include "cli/pairs.h"
 #include "cli/progress.h"
 #include "cli/project.h"
+#include "core/plan/selection.h"
 
 #include <string.h>
 
@@ -92,6 +93,12 @@ static const char *find_misuse(const Options *options, Command command) {
     return "--plan shows a saved plan as it is, so it takes neither --destroy nor --out";
   if (options->destroy && (has_input || options->replaces || options->build))
     return "--destroy takes no input, and neither --replace nor --build";
+  if (when_is_past(options->at) && (options->template_path || options->environments ||
+                                    options->existing || options->plan || options->destroy))
+    return "--at uses that deployment's input, so it takes no -t, -e, --existing, --plan or "
+           "--destroy";
+  if (options->purge && (options->targets || options->excludes))
+    return "--purge is for a whole stack, so it takes neither --target nor --exclude";
   if (options->environments && !options->template_path && !options->existing)
     return "-e needs -t, since the stored input has its own environments; --existing adds to those";
   if (options->progress && strcmp(options->progress, "json") != 0 &&
@@ -116,6 +123,9 @@ static bool use_saved_plan(Invocation *invocation, Engine *engine, const char *p
     return fail(error, ERROR_REFUSED, "%s is a plan to deploy, and not to destroy", path);
   if (!saved->input && request->command == COMMAND_DEPLOY)
     request->command = COMMAND_DESTROY;
+  if (request->purges && selection_is_partial(&saved->options))
+    return fail(error, ERROR_REFUSED,
+                "%s destroys only a part of the stack, so it takes no --purge", path);
   g_auto(Builder) policies = {0};
   builder_extend(&policies, saved->options.policies);
   builder_extend(&policies, request->options.policies);
@@ -158,27 +168,30 @@ ExitStatus invocation_prepare(Invocation *invocation, Engine *engine, const Opti
     return EXIT_FAILED;
   const char *name = options->name ? options->name : "stack";
   bool previews = options->command->takes & FOR_PREVIEW;
-  invocation->request =
-      (Request){.command = command,
-                .stack = options->arguments->len ? options_argument(options, 0) : name,
-                .input = invocation->input,
-                .parameters = invocation->parameters,
-                .imports = options->imports,
-                .options = {options->targets, options->excludes, options->replaces,
-                            options->policies, options->build, options->target_dependents,
-                            options->refresh, options->retry_interrupted},
-                .workdir = invocation->workdir,
-                .refusal_if_new = options->project ? options->project->refusal : NULL,
-                .inherits_input = options->existing,
-                .is_strict = options->strict,
-                .ignores_pins = options->ignore_pins,
-                .reviews = previews,
-                .explains = previews || command == COMMAND_IMPORT || options->resources,
-                .continue_on_error = options->continue_on_error,
-                .rollback = options->rollback,
-                .parallel = options->parallel,
-                .timeout = options->timeout,
-                .lock_timeout = options->lock_timeout};
+  invocation->request = (Request){
+      .command = command,
+      .stack = options->arguments->len ? options_argument(options, 0) : name,
+      .input = invocation->input,
+      .parameters = invocation->parameters,
+      .at = options->at,
+      .imports = options->imports,
+      .options = {options->targets, options->excludes, options->replaces, options->policies,
+                  options->build, options->target_dependents, options->refresh,
+                  options->retry_interrupted},
+      .workdir = invocation->workdir,
+      .refusal_if_new = options->project ? options->project->refusal : NULL,
+      .inherits_input = options->existing,
+      .is_strict = options->strict,
+      .ignores_pins = options->ignore_pins,
+      .purges = options->purge,
+      .by = options->command->takes & TAKES_AUTHOR ? options_authorship(options) : (Authorship){0},
+      .reviews = previews,
+      .explains = previews || command == COMMAND_IMPORT || options->resources,
+      .continue_on_error = options->continue_on_error,
+      .rollback = options->rollback,
+      .parallel = options->parallel,
+      .timeout = options->timeout,
+      .lock_timeout = options->lock_timeout};
   return !options->plan || use_saved_plan(invocation, engine, options->plan, error) ? EXIT_DONE
                                                                                     : EXIT_FAILED;
 }

@@ -48,14 +48,15 @@ static ExitStatus run(const Options *options) {
     log_start(print_log);
   g_auto(GStrv) folders = plugin_path(options);
   bool has_cloud = setting("OS_CLOUD") || setting("OS_AUTH_URL");
-  g_autoptr(Engine) engine =
-      engine_new(&(EngineConfig){.database = options->database,
-                                 .key_file = setting("HEARTH_KEY_FILE"),
-                                 .plugin_folders = (const char *const *)folders,
-                                 .built_ins = built_in_plugins,
-                                 .bundled = bundled_plugins,
-                                 .cloud_plugin = WITH_OPENSTACK && has_cloud ? "openstack" : NULL,
-                                 .settings = {options->limits, options->show_secrets}});
+  g_autoptr(Engine) engine = engine_new(&(EngineConfig){
+      .database = options->database,
+      .key_file = setting("HEARTH_KEY_FILE"),
+      .plugin_folders = (const char *const *)folders,
+      .built_ins = built_in_plugins,
+      .bundled = bundled_plugins,
+      .cloud_plugin = WITH_OPENSTACK && has_cloud ? "openstack" : NULL,
+      .reads_without_key = (options->command->takes & NEEDS_NO_KEY) && !options->show_secrets,
+      .settings = {options->limits, options->show_secrets}});
   g_autoptr(GError) error = NULL;
   ExitStatus status = flush_results(options->command->run(engine, options, &error));
   print_diagnostics(engine);

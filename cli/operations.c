@@ -119,5 +119,8 @@ ExitStatus run_import(Engine *engine, const Options *options, GError **error) {
   return change(engine, options, COMMAND_IMPORT, error);
 }
 ExitStatus run_destroy(Engine *engine, const Options *options, GError **error) {
-  return change(engine, options, COMMAND_DESTROY, error);
+  bool is_done = false;
+  if (options->purge && !purge_destroyed(engine, options, &is_done, error))
+    return EXIT_FAILED;
+  return is_done ? EXIT_DONE : change(engine, options, COMMAND_DESTROY, error);
 }

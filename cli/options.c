@@ -5,6 +5,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/pairs.h"
+#include "cli/times.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -43,30 +44,18 @@ static bool set_number(uint64_t *field, const OptionSpec *option, const char *te
               option->kind == OPTION_SIZE ? " (bytes, or with K, M or G)" : "", text);
 }
 
-/* As in 90s, 5m or 1h30m. */
 static bool set_duration(double *field, const OptionSpec *option, const char *text,
                          GError **error) {
-  static const struct {
-    const char *name;
-    double seconds;
-  } units[] = {{"ms", 0.001}, {"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
-  const double longest = 1e9;
-  const char *at = text;
-  for (*field = 0; g_ascii_isdigit(*at);) {
-    char *end;
-    double amount = g_ascii_strtod(at, &end);
-    size_t unit = 0;
-    while (unit < G_N_ELEMENTS(units) && !g_str_has_prefix(end, units[unit].name))
-      unit++;
-    if (unit == G_N_ELEMENTS(units))
-      break;
-    *field += amount * units[unit].seconds;
-    at = end + strlen(units[unit].name);
-  }
-  return (!*at && *field > 0 && *field < longest) ||
+  return duration_parse(text, field) ||
          fail(error, ERROR_INVALID,
               "--%s takes a time with its unit, as in 90s, 5m or 1h, not \"%s\"", option->name,
               text);
+}
+
+static bool set_when(When *field, const OptionSpec *option, const char *text, GError **error) {
+  g_autofree char *name = g_strconcat("--", option->name, NULL);
+  return when_is_past(*field) ? fail(error, ERROR_INVALID, "%s is given twice", name)
+                              : when_parse(text, name, field, error);
 }
 
 /* The list or map of all that was given for a repeatable option; NULL if nothing was. */
@@ -106,6 +95,8 @@ static bool set_option(Options *options, const OptionSpec *option, const char *t
            fail(error, ERROR_INVALID, "--%s takes %s", option->name, option->operand);
   if (option->kind == OPTION_DURATION)
     return set_duration(field, option, text, error);
+  if (option->kind == OPTION_WHEN)
+    return set_when(field, option, text, error);
   if (option->kind != OPTION_TEXT)
     return set_number(field, option, text, error);
   if (*(const char **)field && strcmp(*(const char **)field, text) != 0)

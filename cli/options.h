@@ -39,47 +39,62 @@ typedef struct {
   bool verbose, upgrade, ignore_pins;
   double resync, contention_interval;
   uint64_t max_contentions;
+  Authorship by;
+  When at, since;
+  bool purge, deleted, follow, unset;
+  const char *type, *status, *id, *keep;
+  Value *conditions;
+  double older_than;
   OutputFormat format;
 } Options;
 
 typedef enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_CHANGES } ExitStatus;
 
-/* Sets of options; a command names those that it takes. */
-enum {
-  TAKES_INPUT = 1 << 0,
-  TAKES_LIMITS = 1 << 1,
-  TAKES_TARGETS = 1 << 2,
-  TAKES_PLANNING = 1 << 3,
-  TAKES_POLICIES = 1 << 4,
-  TAKES_RUNNING = 1 << 5,
-  TAKES_RETRY = 1 << 6,
-  TAKES_YES = 1 << 7,
-  TAKES_EXIT_CODE = 1 << 8,
-  FOR_DEPLOY = 1 << 9,
-  FOR_PREVIEW = 1 << 10,
-  FOR_RENDER = 1 << 11,
-  FOR_IMPORT = 1 << 12,
-  FOR_RESOURCES = 1 << 13,
-  FOR_METADATA = 1 << 14,
-  FOR_GRAPH = 1 << 15,
-  FOR_WATCH = 1 << 16,
-  FOR_SERVE = 1 << 17,
-  FOR_WORKER = 1 << 18,
-  TAKES_TEMPORAL = 1 << 19,
-  FOR_BUILD_ADD = 1 << 20,
-  FOR_BUILD_LIST = 1 << 21,
-  TAKES_PLAN = 1 << 22,
-  TAKES_WAITING = 1 << 23,
-  TAKES_STRICT = 1 << 24,
-  NAMES_STACK = 1 << 25, /* its first argument is a stack's name, or a path */
-  FOR_LOCK = 1 << 26,
-};
+/* Sets of options; a command names those that it takes. They are too many for an enum. */
+typedef uint64_t OptionSets;
+#define OPTION_SET(bit) ((OptionSets)1 << (bit))
+#define TAKES_INPUT OPTION_SET(0)
+#define TAKES_LIMITS OPTION_SET(1)
+#define TAKES_TARGETS OPTION_SET(2)
+#define TAKES_PLANNING OPTION_SET(3)
+#define TAKES_POLICIES OPTION_SET(4)
+#define TAKES_RUNNING OPTION_SET(5)
+#define TAKES_RETRY OPTION_SET(6)
+#define TAKES_YES OPTION_SET(7)
+#define TAKES_EXIT_CODE OPTION_SET(8)
+#define FOR_DEPLOY OPTION_SET(9)
+#define FOR_PREVIEW OPTION_SET(10)
+#define FOR_RENDER OPTION_SET(11)
+#define FOR_IMPORT OPTION_SET(12)
+#define FOR_RESOURCES OPTION_SET(13)
+#define FOR_METADATA OPTION_SET(14)
+#define FOR_GRAPH OPTION_SET(15)
+#define FOR_WATCH OPTION_SET(16)
+#define FOR_SERVE OPTION_SET(17)
+#define FOR_WORKER OPTION_SET(18)
+#define TAKES_TEMPORAL OPTION_SET(19)
+#define FOR_BUILD_ADD OPTION_SET(20)
+#define FOR_BUILD_LIST OPTION_SET(21)
+#define TAKES_PLAN OPTION_SET(22)
+#define TAKES_WAITING OPTION_SET(23)
+#define TAKES_STRICT OPTION_SET(24)
+#define NAMES_STACK OPTION_SET(25) /* its first argument is a stack's name, or a path */
+#define FOR_LOCK OPTION_SET(26)
+#define TAKES_AUTHOR OPTION_SET(27)
+#define TAKES_AT OPTION_SET(28)
+#define FOR_DESTROY OPTION_SET(29)
+#define FOR_LIST OPTION_SET(30)
+#define FOR_EVENTS OPTION_SET(31)
+#define FOR_TEMPLATE OPTION_SET(32)
+#define FOR_FIND OPTION_SET(33)
+#define FOR_PRUNE OPTION_SET(34)
+#define NEEDS_NO_KEY OPTION_SET(35) /* without it, secrets are masked */
 
 typedef struct CommandSpec {
   const char *name; /* one or two words */
   const char *usage, *summary;
   unsigned least, most; /* arguments */
-  unsigned takes;
+  OptionSets takes;
   /* Sets the error when it gives EXIT_FAILED or EXIT_USAGE. */
   ExitStatus (*run)(Engine *engine, const Options *options, GError **error);
 } CommandSpec;
@@ -91,15 +106,16 @@ typedef enum {
   OPTION_PAIRS,
   OPTION_COUNT,
   OPTION_SIZE,
-  OPTION_DURATION
+  OPTION_DURATION,
+  OPTION_WHEN,
 } OptionKind;
 
 typedef struct {
   const char *name;
   char letter;
   OptionKind kind;
-  size_t offset; /* in Options */
-  unsigned set;  /* 0: every command takes it */
+  size_t offset;  /* in Options */
+  OptionSets set; /* 0: every command takes it */
   const char *operand, *help;
   uint64_t most; /* of a number */
 } OptionSpec;
@@ -131,6 +147,12 @@ static inline const char *options_argument(const Options *options, guint index) 
   return index < options->arguments->len ? options->arguments->pdata[index] : NULL;
 }
 
+/* The actor is the user, unless --actor names another. */
+static inline Authorship options_authorship(const Options *options) {
+  return (Authorship){options->by.actor ? options->by.actor : g_get_user_name(),
+                      options->by.message};
+}
+
 static inline bool options_name_temporal(const Options *options) {
   return options->temporal || options->temporal_namespace || options->temporal_tls ||
          options->temporal_ca || options->temporal_api_key_file || options->worker_timeout > 0;
@@ -140,7 +162,7 @@ static inline bool options_name_temporal(const Options *options) {
 void append_word(GString *line, const char *word);
 /* Likewise the given options of these sets, and those that every command takes. The values of
  * parameters are left out, since they may be secret. */
-void options_repeat(GString *line, const Options *options, unsigned sets);
+void options_repeat(GString *line, const Options *options, OptionSets sets);
 
 /* For one command, or with NULL for all. */
 void help_print(const CommandSpec *command);

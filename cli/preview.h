@@ -35,6 +35,10 @@ void append_review(GString *out, const Value *review, TextStyle style);
 char *describe_counts(const size_t *counts, bool past);
 /* The same with the outputs. */
 char *describe_preview(const Preview *preview);
+/* From a deployment's stored map, which counts its edits too. */
+char *describe_stored_counts(const Value *counts);
+/* A list of steps from the history, or from a diff. */
+void append_stored_steps(GString *out, const Value *steps, TextStyle style);
 
 /* markdown.c */
 void append_markdown(GString *out, const Preview *preview, bool reveals);

@@ -54,6 +54,17 @@ static bool is_lasting(const OptionSpec *option) {
                                         "yes",
                                         "ignore-pins",
                                         "upgrade",
+                                        "message",
+                                        "at",
+                                        "since",
+                                        "follow",
+                                        "deleted",
+                                        "purge",
+                                        "unset",
+                                        "type",
+                                        "status",
+                                        "id",
+                                        "where",
                                         NULL};
   return !g_strv_contains(passing, option->name);
 }
@@ -75,13 +86,15 @@ static const OptionSpec *find_option(const Reader *reader, const Value *key) {
   return NULL;
 }
 
-/* A saved plan has its own input and selection, and a destroy needs no input. */
+/* A saved plan has its own input and selection, --at has its own input, and a destroy needs none.
+ */
 static bool is_wanted(const Options *options, const OptionSpec *option) {
   bool is_in_plan =
       (option->set & (TAKES_INPUT | TAKES_TARGETS)) || option->offset == offsetof(Options, build);
   bool is_for_building = option->set & (TAKES_INPUT | TAKES_PLANNING);
   return command_takes(options->command, option) && !(options->plan && is_in_plan) &&
-         !(options->destroy && is_for_building);
+         !(options->destroy && is_for_building) &&
+         !(when_is_past(options->at) && (option->set & TAKES_INPUT));
 }
 
 static char *text_of(const Reader *reader, const OptionSpec *option, const Value *value) {

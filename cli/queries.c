@@ -5,57 +5,31 @@
 #include "base/json.h"
 #include "base/suggest.h"
 #include "base/text.h"
-#include "cli/preview.h"
 #include "cli/print.h"
+#include "cli/results.h"
 #include "core/inspect/capabilities.h"
 #include "core/inspect/control.h"
 #include "core/inspect/evaluate.h"
+#include "core/inspect/find.h"
+#include "core/inspect/impact.h"
 #include "core/inspect/inspect.h"
+#include "core/inspect/stored_input.h"
 
 #include <string.h>
 #include <unistd.h>
 
-#define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-/* Takes `result`, which is NULL after an error. As text it is a table, or without `columns` an
- * outline. */
-static ExitStatus present(const Options *options, Value *result, const char *const *columns) {
-  if (!result)
-    return EXIT_FAILED;
-  if (options->format == OUTPUT_JSON)
-    print_json(result, options->show_secrets);
-  else if (columns)
-    print_table(result, columns, options->show_secrets);
-  else
-    print_outline(result, options->show_secrets);
-  value_unref(result);
-  return EXIT_DONE;
-}
-
-/* Takes `rows`, and puts what `rewrite` makes of each row's `key` in its place, unless for JSON. */
-static Value *for_table(const Options *options, Value *rows, const char *key,
-                        Value *(*rewrite)(const Options *, const Value *row)) {
-  if (!rows || options->format == OUTPUT_JSON)
-    return rows;
-  g_autoptr(Value) name = value_string(key);
-  g_auto(Builder) rewritten = {0};
-  for (size_t i = 0; i < rows->length; i++)
-    builder_add(&rewritten,
-                value_map_with(value_item(rows, i), name, rewrite(options, value_item(rows, i))));
-  value_unref(rows);
-  return builder_list(&rewritten);
-}
-
 ExitStatus run_list(Engine *engine, const Options *options, GError **error) {
-  Value *stacks = inspect_list(engine, error);
+  Value *stacks = inspect_list(engine, options->deleted, error);
   g_autofree char *database = store_describe(engine->config.database);
   if (stacks && !stacks->length && options->format == OUTPUT_TEXT)
     print_message("There are no stacks in %s.", database);
-  return present(options, stacks, COLUMNS("name", "status", "updated", "status_reason"));
+  return present(options, stacks,
+                 COLUMNS("name", "status", "updated", options->deleted ? "id" : "status_reason"));
 }
 
 ExitStatus run_show(Engine *engine, const Options *options, GError **error) {
-  return present(options, inspect_show(engine, options_argument(options, 0), error), NULL);
+  return present(options, inspect_show(engine, options_argument(options, 0), options->at, error),
+                 NULL);
 }
 
 static size_t depth_of(const Value *row) {
@@ -100,8 +74,9 @@ static Value *note_on_resource(G_GNUC_UNUSED const Options *options, const Value
 
 ExitStatus run_resources(Engine *engine, const Options *options, GError **error) {
   Value *rows = for_table(
-      options, inspect_resources(engine, options_argument(options, 0), options->all, error), "note",
-      note_on_resource);
+      options,
+      inspect_resources(engine, options_argument(options, 0), options->at, options->all, error),
+      "note", note_on_resource);
   if (rows && !rows->length && options->format == OUTPUT_TEXT)
     print_message("%s holds no resources.", options_argument(options, 0));
   bool draws = rows && options->format == OUTPUT_TEXT && isatty(STDOUT_FILENO);
@@ -111,7 +86,8 @@ ExitStatus run_resources(Engine *engine, const Options *options, GError **error)
 
 ExitStatus run_outputs(Engine *engine, const Options *options, GError **error) {
   const char *key = options_argument(options, 1);
-  g_autoptr(Value) outputs = inspect_outputs(engine, options_argument(options, 0), error);
+  g_autoptr(Value) outputs =
+      inspect_outputs(engine, options_argument(options, 0), options->at, error);
   const Value *result = key ? value_get(outputs, key) : outputs;
   if (outputs && !result) {
     g_autofree char *guess = suggest_from(key, outputs);
@@ -120,10 +96,14 @@ ExitStatus run_outputs(Engine *engine, const Options *options, GError **error) {
   }
   if (!result)
     return EXIT_FAILED;
+  bool reveals = !store_lacks_key(engine->store);
+  if (!reveals && value_has_secret(result))
+    diagnostics_warn(engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
+                     "secrets are masked, since HEARTH_KEY_FILE is not set");
   if (options->format == OUTPUT_JSON)
-    print_json(result, true);
+    print_json(result, reveals);
   else if (key)
-    print_bare(result, true);
+    print_bare(result, reveals);
   else if (value_count(result))
     print_outline(result, options->show_secrets);
   else
@@ -131,33 +111,43 @@ ExitStatus run_outputs(Engine *engine, const Options *options, GError **error) {
   return EXIT_DONE;
 }
 
-static Value *path_of_event(const Options *options, const Value *row) {
-  const Value *path = value_get(row, "path");
-  return path->length ? value_ref(path)
-                      : value_string_take(g_strdup_printf("(%s)", options_argument(options, 0)));
+ExitStatus run_template(Engine *engine, const Options *options, GError **error) {
+  const char *path = options_argument(options, 0);
+  g_autoptr(Value) result = options->out
+                                ? input_export(engine, path, options->at, options->out, error)
+                                : inspect_template(engine, path, options->at, error);
+  if (!result)
+    return EXIT_FAILED;
+  if (options->format == OUTPUT_JSON) {
+    print_json(result, false);
+  } else if (options->out) {
+    g_autoptr(GString) line = g_string_new("hearth preview");
+    append_word(line, path);
+    append_word(g_string_append(line, " --project"), value_text(value_get(result, "project")));
+    print_message("The input is written, with any secrets that it holds. To use it:\n  %s",
+                  line->str);
+  } else {
+    print_bare(value_get(result, "content"), false);
+  }
+  return EXIT_DONE;
 }
 
-ExitStatus run_events(Engine *engine, const Options *options, GError **error) {
-  return present(options,
-                 for_table(options, inspect_events(engine, options_argument(options, 0), error),
-                           "path", path_of_event),
-                 COLUMNS("time", "path", "status", "status_reason"));
+ExitStatus run_find(Engine *engine, const Options *options, GError **error) {
+  ResourceFilter filter = {options->type, options->status, options->id, options->conditions};
+  if (!resource_filter_check(&filter, error))
+    return EXIT_USAGE;
+  Value *rows =
+      for_table(options, find_resources(engine, &filter, error), "note", note_on_resource);
+  if (rows && !rows->length && options->format == OUTPUT_TEXT)
+    print_message("No resource matches.");
+  return present(options, rows, COLUMNS("stack", "path", "type", "status", "physical_id", "note"));
 }
 
-static Value *steps_of_deployment(G_GNUC_UNUSED const Options *options, const Value *row) {
-  size_t counts[ACTION_COUNT] = {0};
-  const Value *steps = value_get(row, "steps");
-  for (Action action = ACTION_CREATE; action < ACTION_COUNT; action++)
-    if (value_is(value_get(steps, action_names[action]), VALUE_INTEGER))
-      counts[action] = value_get(steps, action_names[action])->as.integer;
-  return value_count(steps) ? value_string_take(describe_counts(counts, true)) : value_null();
-}
-
-ExitStatus run_history(Engine *engine, const Options *options, GError **error) {
-  return present(options,
-                 for_table(options, inspect_history(engine, options_argument(options, 0), error),
-                           "steps", steps_of_deployment),
-                 COLUMNS("started", "command", "status", "steps", "status_reason"));
+ExitStatus run_impact(Engine *engine, const Options *options, GError **error) {
+  Value *rows = inspect_impact(engine, options_argument(options, 0), error);
+  if (rows && !rows->length && options->format == OUTPUT_TEXT)
+    print_message("Nothing depends on %s.", options_argument(options, 0));
+  return present(options, rows, COLUMNS("stack", "path", "type"));
 }
 
 ExitStatus run_eval(Engine *engine, const Options *options, GError **error) {
@@ -175,30 +165,28 @@ static Value *set_metadata(Engine *engine, const Options *options, GError **erro
     g_prefix_error(error, "--set: ");
   else if (metadata->kind != VALUE_MAP)
     fail(error, ERROR_INVALID, "--set: metadata must be a map, not %s", text_kind(metadata));
-  else if (control_set_metadata(engine, options_argument(options, 0), metadata, error))
+  else if (control_set_metadata(engine, options_argument(options, 0), metadata,
+                                options_authorship(options), error))
     return g_steal_pointer(&metadata);
   return NULL;
 }
 
 /* Always as JSON, which is what --set takes. */
 ExitStatus run_metadata(Engine *engine, const Options *options, GError **error) {
-  g_autoptr(Value) metadata = options->set
-                                  ? set_metadata(engine, options, error)
-                                  : inspect_metadata(engine, options_argument(options, 0), error);
+  const char *path = options_argument(options, 0);
+  if (options->set ? options->unset : !options->unset && options->by.message) {
+    fail(error, ERROR_INVALID, "give one of --set and --unset%s",
+         options->set ? "" : " with --message");
+    return EXIT_USAGE;
+  }
+  if (options->unset &&
+      !control_set_metadata(engine, path, NULL, options_authorship(options), error))
+    return EXIT_FAILED;
+  g_autoptr(Value) metadata =
+      options->set ? set_metadata(engine, options, error) : inspect_metadata(engine, path, error);
   if (metadata)
     print_json(metadata, options->show_secrets);
   return metadata ? EXIT_DONE : EXIT_FAILED;
-}
-
-/* The result of a command that has one thing to say: a field for JSON, else the sentence. */
-static ExitStatus conclude(const Options *options, const char *key, Value *value,
-                           const char *sentence) {
-  g_auto(Builder) fields = {0};
-  builder_set(&fields, key, value);
-  g_autoptr(Value) result =
-      options->format == OUTPUT_JSON ? builder_map(&fields) : value_string(sentence);
-  (options->format == OUTPUT_JSON ? print_json : print_bare)(result, false);
-  return EXIT_DONE;
 }
 
 ExitStatus run_cancel(Engine *engine, const Options *options, GError **error) {
@@ -206,41 +194,6 @@ ExitStatus run_cancel(Engine *engine, const Options *options, GError **error) {
   g_autofree char *sentence =
       holder ? g_strdup_printf("Asked %s to stop.", value_text(holder)) : NULL;
   return holder ? conclude(options, "holder", holder, sentence) : EXIT_FAILED;
-}
-
-ExitStatus run_db_check(Engine *engine, const Options *options, GError **error) {
-  g_autoptr(GPtrArray) findings =
-      engine_store(engine, STORE_READ, error) ? store_check(engine->store, error) : NULL;
-  if (!findings)
-    return EXIT_FAILED;
-  g_auto(Builder) problems = {0};
-  for (guint i = 0; i < findings->len; i++) {
-    builder_add(&problems, value_string(findings->pdata[i]));
-    print_message("%s", (char *)findings->pdata[i]);
-  }
-  conclude(options, "problems", builder_list(&problems),
-           findings->len ? "The database is damaged." : "The database is sound.");
-  if (findings->len)
-    fail(error, ERROR_DATABASE, "%s is corrupt; restore it from a backup",
-         store_path(engine->store));
-  return findings->len ? EXIT_FAILED : EXIT_DONE;
-}
-
-ExitStatus run_db_backup(Engine *engine, const Options *options, GError **error) {
-  const char *path = options_argument(options, 0);
-  if (!engine_store(engine, STORE_READ, error) || !store_backup(engine->store, path, error))
-    return EXIT_FAILED;
-  g_autofree char *sentence = g_strdup_printf("The database is copied to %s.", path);
-  return conclude(options, "backup", value_string(path), sentence);
-}
-
-ExitStatus run_db_copy(Engine *engine, const Options *options, GError **error) {
-  const char *target = options_argument(options, 0);
-  if (!engine_store(engine, STORE_READ, error) || !store_copy(engine->store, target, error))
-    return EXIT_FAILED;
-  g_autofree char *name = store_describe(target);
-  g_autofree char *sentence = g_strdup_printf("The database is copied to %s.", name);
-  return conclude(options, "copy", value_string(name), sentence);
 }
 
 /* A plugin with only the names of what it offers. */

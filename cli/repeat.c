@@ -24,7 +24,7 @@ static void append_option(GString *line, GivenOption given) {
     append_word(line, masked ? masked : given.text);
 }
 
-void options_repeat(GString *line, const Options *options, unsigned sets) {
+void options_repeat(GString *line, const Options *options, OptionSets sets) {
   for (guint i = 0; i < options->given->len; i++) {
     GivenOption given = g_array_index(options->given, GivenOption, i);
     if (!given.is_from_project && (!given.option->set || (given.option->set & sets)))

@@ -75,6 +75,7 @@ ExitStatus run_watch(Engine *engine, const Options *options, GError **error) {
   const gint *is_stopped = stop_on_signal("", SA_RESTART);
   Log log = {options, {0}};
   WatchRequest request = {.stack = options_argument(options, 0),
+                          .by = options_authorship(options),
                           .detects_only = options->detect_only,
                           .once = options->once,
                           .resync = options->resync,

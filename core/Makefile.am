@@ -65,8 +65,19 @@ libhearth_a_SOURCES += \
 		%D%/inspect/capabilities.h \
 		%D%/inspect/control.c \
 		%D%/inspect/control.h \
+		%D%/inspect/diff.c \
 		%D%/inspect/evaluate.c \
 		%D%/inspect/evaluate.h \
+		%D%/inspect/events.c \
+		%D%/inspect/events.h \
+		%D%/inspect/export.c \
+		%D%/inspect/fields.c \
+		%D%/inspect/fields.h \
+		%D%/inspect/find.c \
+		%D%/inspect/find.h \
+		%D%/inspect/history.c \
+		%D%/inspect/impact.c \
+		%D%/inspect/impact.h \
 		%D%/inspect/inspect.c \
 		%D%/inspect/inspect.h \
 		%D%/inspect/json_schema.c \
@@ -79,6 +90,10 @@ libhearth_a_SOURCES += \
 		%D%/inspect/json_schema_values.h \
 		%D%/inspect/locate.c \
 		%D%/inspect/locate.h \
+		%D%/inspect/parameter_sources.c \
+		%D%/inspect/parameter_sources.h \
+		%D%/inspect/stored_input.h \
+		%D%/inspect/template.c \
 		%D%/inspect/view.c \
 		%D%/inspect/view.h \
 		%D%/operations/apply.c \
@@ -91,6 +106,7 @@ libhearth_a_SOURCES += \
 		%D%/operations/edits.h \
 		%D%/operations/folder.c \
 		%D%/operations/forget.c \
+		%D%/operations/impact.c \
 		%D%/operations/import.c \
 		%D%/operations/load.c \
 		%D%/operations/lock.c \
@@ -152,6 +168,8 @@ libhearth_a_SOURCES += \
 		%D%/scheduler/scheduler.h \
 		%D%/scheduler/traversal.c \
 		%D%/scheduler/traversal.h \
+		%D%/state/comparison.c \
+		%D%/state/comparison.h \
 		%D%/state/consumers.c \
 		%D%/state/consumers.h \
 		%D%/state/dependencies.c \
@@ -160,6 +178,10 @@ libhearth_a_SOURCES += \
 		%D%/state/journal.h \
 		%D%/state/load.c \
 		%D%/state/load.h \
+		%D%/state/past.c \
+		%D%/state/past.h \
+		%D%/state/row_edits.c \
+		%D%/state/row_edits.h \
 		%D%/state/state.c \
 		%D%/state/state.h \
 		%D%/state/step.c \
@@ -167,8 +189,6 @@ libhearth_a_SOURCES += \
 		%D%/state/step_rows.c \
 		%D%/state/transitions.c \
 		%D%/state/transitions.h \
-		%D%/state/unhealthy.c \
-		%D%/state/unhealthy.h \
 		%D%/walk/adopt.c \
 		%D%/walk/ancestors.c \
 		%D%/walk/batches.c \
@@ -193,6 +213,8 @@ libhearth_a_SOURCES += \
 		%D%/walk/group.c \
 		%D%/walk/holders.c \
 		%D%/walk/holders.h \
+		%D%/walk/impact.c \
+		%D%/walk/impact.h \
 		%D%/walk/implicit.c \
 		%D%/walk/keywords.h \
 		%D%/walk/members.c \

@@ -82,6 +82,7 @@ Store *engine_store(Engine *engine, StoreMode mode, GError **error) {
   StoreConfig config = {.location = engine->config.database,
                         .cipher = engine->cipher,
                         .stats = &engine->stats,
+                        .reads_without_key = engine->config.reads_without_key,
                         .should_give_up = budget_should_give_up,
                         .data = &engine->budget};
   return engine->store = store_open(&config, mode, error);

@@ -13,6 +13,7 @@ typedef struct {
   PluginInit *const *built_ins;
   const PrefixOwner *bundled;
   const char *cloud_plugin; /* if a cloud is chosen: the plugin that knows its project */
+  bool reads_without_key;   /* as in a StoreConfig */
   CallSettings settings;
 } EngineConfig;
 

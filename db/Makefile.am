@@ -1,6 +1,7 @@
 libhearth_a_SOURCES += \
 	%D%/backup.c \
 	%D%/blobs.c \
+	%D%/blobs.h \
 	%D%/builds.c \
 	%D%/builds.h \
 	%D%/check.c \
@@ -14,15 +15,23 @@ libhearth_a_SOURCES += \
 	%D%/driver.c \
 	%D%/driver.h \
 	%D%/format.c \
+	%D%/history.h \
 	%D%/holder.c \
 	%D%/inputs.c \
+	%D%/key.c \
 	%D%/location.c \
 	%D%/lock.c \
 	%D%/lock.h \
 	%D%/output.c \
+	%D%/past.c \
+	%D%/patches.c \
 	%D%/postgresql/driver.h \
+	%D%/pruning.c \
 	%D%/queries.c \
+	%D%/rekey.c \
 	%D%/renew.c \
+	%D%/rewrite.c \
+	%D%/rewrite.h \
 	%D%/rows.c \
 	%D%/rows.h \
 	%D%/schema.c \
@@ -42,7 +51,8 @@ libhearth_a_SOURCES += \
 	%D%/units.h \
 	%D%/views.c \
 	%D%/watching.c \
-	%D%/watching.h
+	%D%/watching.h \
+	%D%/writes.c
 
 # Only hearth-net and the unit tests link these.
 postgresql_sources = \

@@ -62,22 +62,23 @@ static void add_name(void *row, void *names) {
   g_ptr_array_add(names, g_strdup(value_text(((StackRow *)row)->name)));
 }
 
-/* What a run did after the copy would be lost to whoever goes on with the copy. */
-static bool check_at_rest(Store *store, GError **error) {
+bool store_require_rest(Store *store, const char *advice, GError **error) {
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
   if (!store_each(store, QUERY_ROOTS, 0, NULL, add_name, names, error))
     return false;
   for (guint i = 0; i < names->len; i++) {
     g_autofree char *holder = stack_lock_holder(store, names->pdata[i]);
     if (holder)
-      return fail(error, ERROR_BUSY, "the stack %s is being changed by %s; copy when that is done",
-                  (char *)names->pdata[i], holder);
+      return fail(error, ERROR_BUSY, "the stack %s is being changed by %s; %s",
+                  (char *)names->pdata[i], holder, advice);
   }
   return true;
 }
 
+/* What a run did after the copy would be lost to whoever goes on with the copy. */
 bool store_copy(Store *store, const char *location, GError **error) {
-  if (!location_check(location, error) || !check_at_rest(store, error))
+  if (!location_check(location, error) ||
+      !store_require_rest(store, "copy when that is done", error))
     return false;
   if (store_is_url(location))
     return clone_to(store, location, error);

@@ -1,6 +1,7 @@
-#include "db/connection.h"
+#include "db/blobs.h"
 
 #include "base/error.h"
+#include "base/patch.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -12,12 +13,14 @@ typedef struct {
 } Encoded;
 
 typedef struct Blobs {
-  GHashTable *encoded;   /* by Value address: a value shared by many rows is encoded once */
-  GPtrArray *wanted;     /* Encoded, by the row being written */
-  GHashTable *decoded;   /* digest to Value, so that it is shared again when read */
-  GHashTable *released;  /* digests that may have lost their last use */
-  size_t releases;       /* uses that were found and ended, so far */
-  int64_t expected_tree; /* whose large values are all read when the first is; or 0 */
+  GHashTable *encoded;  /* by Value address: a value shared by many rows is encoded once */
+  GPtrArray *wanted;    /* Encoded, by the row being written */
+  GHashTable *decoded;  /* digest to Value, so that it is shared again when read */
+  GHashTable *released; /* digests that may have lost their last use */
+  size_t releases;      /* uses that were found and ended, so far */
+  /* Large values that are all read when the first is: a query, and its argument or 0. */
+  const char *expected;
+  int64_t expected_id;
 } Blobs;
 
 static void encoded_free(gpointer data) {
@@ -55,21 +58,36 @@ static const Value *decode_blob(Store *store, const char *digest, GBytes *taken,
   return value;
 }
 
+#define BLOBS_OF_OWNERS                                                                            \
+  "SELECT digest, content, base FROM blobs "                                                       \
+  "WHERE digest IN (SELECT digest FROM owners JOIN blob_uses ON owner_id = owners.id)"
+
+static void expect(Store *store, const char *query, int64_t id) {
+  store->blobs->expected = query;
+  store->blobs->expected_id = store->session->driver->send ? id : 0;
+}
+
 void store_expect_tree(Store *store, int64_t stack_id) {
-  store->blobs->expected_tree = store->session->driver->send ? stack_id : 0;
+  static const char query[] =
+      "WITH RECURSIVE tree (id) AS (SELECT ? UNION SELECT s.id FROM tree "
+      "JOIN resources r ON r.stack_id = tree.id JOIN stacks s ON s.owner_id = r.id), "
+      "owners (id) AS (SELECT id FROM tree UNION ALL "
+      "SELECT r.id FROM tree JOIN resources r ON r.stack_id = tree.id) " BLOBS_OF_OWNERS;
+  expect(store, query, stack_id);
+}
+
+void blobs_expect_history(Store *store, int64_t root_id) {
+  static const char query[] =
+      "WITH owners (id) AS (SELECT id FROM deployments WHERE stack_id = ?1 "
+      "UNION SELECT -id FROM past_stacks WHERE root_id = ?1 "
+      "UNION SELECT -id FROM past_resources WHERE root_id = ?1) " BLOBS_OF_OWNERS;
+  expect(store, query, root_id);
 }
 
 static bool read_expected(Store *store, GError **error) {
   g_autoptr(Cursor) cursor =
-      sql_open(store,
-               "WITH RECURSIVE tree (id) AS (SELECT ? UNION SELECT s.id FROM tree "
-               "JOIN resources r ON r.stack_id = tree.id JOIN stacks s ON s.owner_id = r.id), "
-               "owners (id) AS (SELECT id FROM tree UNION ALL "
-               "SELECT r.id FROM tree JOIN resources r ON r.stack_id = tree.id) "
-               "SELECT digest, content FROM blobs "
-               "WHERE digest IN (SELECT digest FROM owners JOIN blob_uses ON owner_id = owners.id)",
-               "i", store->blobs->expected_tree);
-  store->blobs->expected_tree = 0;
+      sql_open(store, store->blobs->expected, "i", store->blobs->expected_id);
+  store->blobs->expected_id = 0;
   int result;
   while ((result = sql_step(store, cursor, error)) > 0) {
     const char *digest = sql_column_required_text(cursor, 0);
@@ -82,7 +100,7 @@ static bool read_expected(Store *store, GError **error) {
 
 static Value *get_value(void *data, const char *digest, GError **error) {
   Store *store = data;
-  if (store->blobs->expected_tree && !read_expected(store, error))
+  if (store->blobs->expected_id && !read_expected(store, error))
     return NULL;
   const Value *known = g_hash_table_lookup(store->blobs->decoded, digest);
   return value_ref(known ? known
@@ -110,15 +128,28 @@ void blobs_detach(Store *store) {
 }
 
 /* With a key, every blob is sealed. */
-bool blobs_write(Store *store, const char *digest, GBytes *content, GError **error) {
-  const Cipher *cipher = store->codec.cipher;
+static GBytes *seal(const Store *store, GBytes *content) {
   gsize length;
   const char *bytes = g_bytes_get_data(content, &length);
-  g_autoptr(GBytes) sealed = cipher ? cipher_seal(cipher, bytes ? bytes : "", length) : NULL;
-  return sql_finish(store,
-                    sql_open(store, "INSERT INTO blobs VALUES (?, ?) ON CONFLICT DO NOTHING", "tb",
-                             digest, sealed ? sealed : content),
-                    error);
+  return store->codec.cipher ? cipher_seal(store->codec.cipher, bytes ? bytes : "", length)
+                             : g_bytes_ref(content);
+}
+
+#define PUT_BLOB                                                                                   \
+  "INSERT INTO blobs VALUES (?, ?, ?) ON CONFLICT (digest) DO UPDATE "                             \
+  "SET content = excluded.content, base = excluded.base"
+
+bool blobs_write(Store *store, const char *digest, GBytes *content, GError **error) {
+  g_autoptr(GBytes) sealed = seal(store, content);
+  return sql_finish(
+      store, sql_open(store, PUT_BLOB " WHERE blobs.base IS NOT NULL", "tbt", digest, sealed, NULL),
+      error);
+}
+
+bool blobs_write_patch(Store *store, const char *digest, GBytes *patch, const char *base,
+                       GError **error) {
+  g_autoptr(GBytes) sealed = seal(store, patch);
+  return sql_finish(store, sql_open(store, PUT_BLOB, "tbt", digest, sealed, base), error);
 }
 
 static GBytes *refuse_blob(Store *store, const char *digest, const char *fault, GError **error) {
@@ -127,25 +158,68 @@ static GBytes *refuse_blob(Store *store, const char *digest, const char *fault, 
   return NULL;
 }
 
-GBytes *blobs_column(Store *store, Cursor *cursor, int column, const char *digest, GError **error) {
+static GBytes *unseal(Store *store, Cursor *cursor, int column, const char *digest, char **base,
+                      GError **error) {
   const Cipher *cipher = store->codec.cipher;
+  if (store->codec.lacks_key) {
+    key_report_missing(store, error);
+    return NULL;
+  }
   Cell stored = sql_column(cursor, column, CELL_BYTES);
   if (stored.is_null)
     return refuse_blob(store, digest, "missing", error);
-  g_autoptr(GBytes) content = cipher ? cipher_open(cipher, stored.bytes, stored.length)
-                                     : g_bytes_new(stored.bytes, stored.length);
-  if (content &&
-      !strcmp(
-          digest,
-          cipher_digest(cipher, g_bytes_get_data(content, NULL), g_bytes_get_size(content)).hex))
+  GBytes *content = cipher ? cipher_open(cipher, stored.bytes, stored.length)
+                           : g_bytes_new(stored.bytes, stored.length);
+  if (content)
+    *base = g_strdup(sql_column_text(cursor, column + 1));
+  return content ? content : refuse_blob(store, digest, "damaged", error);
+}
+
+GBytes *blobs_read_stored(Store *store, const char *digest, char **base, GError **error) {
+  g_autoptr(Cursor) cursor =
+      sql_open(store, "SELECT content, base FROM blobs WHERE digest = ?", "t", digest);
+  int found = sql_step(store, cursor, error);
+  if (found <= 0)
+    return found ? NULL : refuse_blob(store, digest, "missing", error);
+  return unseal(store, cursor, 0, digest, base, error);
+}
+
+/* Takes what was read for `digest`, follows its bases to a whole blob, and patches that back. */
+static GBytes *complete(Store *store, const char *digest, GBytes *stored, char *base,
+                        GError **error) {
+  g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr(GBytes) content = stored;
+  while (content && base) {
+    const char *next = base;
+    if (!g_hash_table_add(seen, g_steal_pointer(&base)))
+      return refuse_blob(store, digest, "damaged", error);
+    g_ptr_array_add(patches, content);
+    content = blobs_read_stored(store, next, &base, error);
+  }
+  if (!content)
+    return NULL;
+  for (guint i = patches->len; content && i--;) {
+    g_autoptr(GBytes) older = content;
+    content = patch_apply(older, patches->pdata[i]);
+  }
+  if (content && !strcmp(digest, cipher_digest(store->codec.cipher, g_bytes_get_data(content, NULL),
+                                               g_bytes_get_size(content))
+                                     .hex))
     return g_steal_pointer(&content);
   return refuse_blob(store, digest, "damaged", error);
 }
 
+GBytes *blobs_column(Store *store, Cursor *cursor, int column, const char *digest, GError **error) {
+  char *base = NULL;
+  GBytes *stored = unseal(store, cursor, column, digest, &base, error);
+  return complete(store, digest, stored, base, error);
+}
+
 GBytes *blobs_read(Store *store, const char *digest, GError **error) {
-  g_autoptr(Cursor) cursor =
-      sql_open(store, "SELECT (SELECT content FROM blobs WHERE digest = ?)", "t", digest);
-  return sql_step(store, cursor, error) > 0 ? blobs_column(store, cursor, 0, digest, error) : NULL;
+  char *base = NULL;
+  GBytes *stored = blobs_read_stored(store, digest, &base, error);
+  return complete(store, digest, stored, base, error);
 }
 
 static bool note_released(Store *store, Cursor *uses, G_GNUC_UNUSED void *data, GError **error) {
@@ -180,9 +254,8 @@ bool blobs_release_resources(Store *store, int64_t stack_id, GError **error) {
                  stack_id, error);
 }
 
-bool blobs_release_events(Store *store, int64_t root_id, GError **error) {
-  return release(store, RELEASE("IN (SELECT id FROM deployments WHERE stack_id = ?)"), root_id,
-                 error);
+bool blobs_release_by(Store *store, Cursor *cursor, GError **error) {
+  return sql_defer(store, cursor, note_released, NULL, 0, error);
 }
 
 bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *digest,
@@ -193,13 +266,13 @@ bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *dig
                     error);
 }
 
-bool blobs_settle(Store *store, int64_t owner_id, GError **error) {
+bool blobs_settle(Store *store, int64_t owner_id, const char *path, GError **error) {
   GPtrArray *wanted = store->blobs->wanted;
   while (wanted->len) {
     Encoded *encoded = g_ptr_array_steal_index(wanted, wanted->len - 1);
     g_autoptr(GBytes) content = g_steal_pointer(&encoded->content);
     if ((content && !blobs_write(store, encoded->digest.hex, content, error)) ||
-        !blobs_use(store, owner_id, "", encoded->digest.hex, error))
+        !blobs_use(store, owner_id, path, encoded->digest.hex, error))
       return false;
   }
   return true;

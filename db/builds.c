@@ -1,7 +1,7 @@
 #include "db/builds.h"
 
 #include "base/error.h"
-#include "db/connection.h"
+#include "db/blobs.h"
 
 #include <string.h>
 

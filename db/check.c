@@ -1,5 +1,5 @@
 /* What `hearth db check` holds a database to. */
-#include "db/connection.h"
+#include "db/blobs.h"
 
 /* Each query gives a sentence for each row that breaks one invariant. */
 static const char *const invariants[] = {
@@ -31,7 +31,22 @@ static const char *const invariants[] = {
     "id FROM stacks)",
 
     "SELECT format('deployment %s belongs to no stack', id) FROM deployments "
-    "WHERE stack_id NOT IN (SELECT id FROM stacks)",
+    "WHERE stack_id NOT IN (SELECT id FROM stack_list)",
+
+    "SELECT format('stack %s has %s deployments with the number %s', stack_id, count(*), number) "
+    "FROM deployments GROUP BY stack_id, number HAVING count(*) > 1",
+
+    "SELECT format('the past of stack %s has outlived it', root_id) FROM "
+    "(SELECT root_id FROM past_stacks UNION SELECT root_id FROM past_resources) r "
+    "WHERE root_id NOT IN (SELECT id FROM stack_list)",
+
+    "SELECT format('resource %s (%s) has two versions at once', id, name) FROM "
+    "(SELECT id, name, until, lead(since) OVER (PARTITION BY id ORDER BY until) AS next FROM "
+    "(SELECT id, name, since, until FROM past_resources UNION ALL "
+    "SELECT id, name, since, " FOR_EVER_TEXT " FROM resources) v) w WHERE next < until",
+
+    "SELECT format('the blob %s is a patch to one that is missing', digest) FROM blobs "
+    "WHERE base IS NOT NULL AND base NOT IN (SELECT digest FROM blobs)",
 
     "SELECT DISTINCT format('the events of deployment %s have outlived it', deployment_id) FROM "
     "events "
@@ -62,7 +77,12 @@ static const char *const invariants[] = {
     "settings) "
     "UNION ALL SELECT DISTINCT format('row %s is gone but still uses a blob', owner_id) FROM "
     "blob_uses "
-    "WHERE owner_id NOT IN (SELECT id FROM ids)",
+    "WHERE owner_id >= 0 AND owner_id NOT IN (SELECT id FROM ids)",
+
+    "SELECT format('a past version of row %s is gone but still uses a blob', -owner_id) FROM "
+    "(SELECT owner_id, path FROM blob_uses WHERE owner_id < 0 "
+    "EXCEPT SELECT -id, CAST(until AS TEXT) FROM past_stacks "
+    "EXCEPT SELECT -id, CAST(until AS TEXT) FROM past_resources) u",
 };
 
 #define BAD_DEPENDENCIES                                                                           \
@@ -89,7 +109,7 @@ static bool add_findings(Store *store, const char *sql, GPtrArray *findings, GEr
 
 static bool read_everything(Store *store, GError **error) {
   g_autoptr(Cursor) blobs =
-      sql_open(store, "SELECT digest, content FROM blobs WHERE digest IS NOT NULL", "");
+      sql_open(store, "SELECT digest, content, base FROM blobs WHERE digest IS NOT NULL", "");
   int result;
   while ((result = sql_step(store, blobs, error)) > 0) {
     g_autoptr(GBytes) content =

@@ -105,6 +105,9 @@ static Value *decode_tag(const Codec *codec, const Value *tag, const Value *cont
     return value_unknown();
   if (has_text && value_is_text(tag, "$float"))
     return value_float(g_ascii_strtod(value_text(content), NULL));
+  if (has_text && codec->lacks_key &&
+      (value_is_text(tag, "$sealed") || value_is_text(tag, "$blob")))
+    return value_with_secrecy(content, true);
   if (has_text && value_is_text(tag, "$sealed"))
     return unseal(codec, value_text(content), error);
   if (has_text && value_is_text(tag, "$blob") && codec->get)

@@ -9,6 +9,7 @@ G_BEGIN_DECLS
 
 typedef struct {
   const Cipher *cipher; /* nullable */
+  bool lacks_key;       /* what is encrypted decodes as a secret string: its sealed text */
   /* Storage by content, which only codec_encode_large() uses. `put` gives the digest. */
   const char *(*put)(void *data, const Value *value);
   Value *(*get)(void *data, const char *digest, GError **error);

@@ -36,6 +36,15 @@ Cell cell_of_string(Store *store, const Value *string) {
   return cell;
 }
 
+Cell cell_of_column(Store *store, ColumnKind kind, const Value *value) {
+  if (!value || kind < COLUMN_DATA)
+    return (kind == COLUMN_TEXT ? cell_of_string : cell_of_value)(store, value);
+  codec_encode_large(&store->codec, g_string_truncate(store->scratch, 0), value);
+  if (kind == COLUMN_PRIVATE)
+    codec_seal(&store->codec, store->scratch, 0);
+  return cell_of_scratch(store, CELL_TEXT);
+}
+
 static Cell cell_of_bytes(GBytes *bytes) {
   gsize length = 0;
   const char *data = bytes ? g_bytes_get_data(bytes, &length) : NULL;
@@ -84,6 +93,21 @@ bool sql_integer(Store *store, Cursor *cursor, int64_t *out, GError **error) {
     result = sql_step(store, cursor, error);
   cursor_close(cursor);
   return result == 0;
+}
+
+GArray *sql_integers(Store *store, Cursor *cursor, GError **error) {
+  g_autoptr(GArray) integers = g_array_new(false, false, sizeof(int64_t));
+  int result;
+  while ((result = sql_step(store, cursor, error)) > 0)
+    g_array_append_vals(integers, &(int64_t){sql_column_integer(cursor, 0)}, 1);
+  cursor_close(cursor);
+  return result == 0 ? g_steal_pointer(&integers) : NULL;
+}
+
+const char *sql_static(char *sql) {
+  const char *lasting = g_intern_string(sql);
+  g_free(sql);
+  return lasting;
 }
 
 typedef struct {

@@ -3,8 +3,12 @@
 
 #include "db/codec.h"
 #include "db/driver.h"
+#include "db/tables.h"
 
 enum { MOST_COLUMNS = 48 };
+
+/* What an id stands for, when rows are copied to the past. */
+typedef enum { PAST_STACK, PAST_RESOURCE, PAST_RESOURCES_OF_STACK, PAST_KINDS } PastKind;
 
 struct Store {
   Session *session;
@@ -14,11 +18,15 @@ struct Store {
   int readings;       /* transactions and queries under way, which keep the sessions as they are */
   Codec codec;
   bool is_new, is_writing;
+  struct {
+    int64_t root_id, deployment_id;
+  } recording, looking_at; /* see history.h; zero if it is not */
   StoreFence *fence;
   void *fence_data;
   GQueue deferred;
   /* SQL that was made from the tables' layouts. */
   const char *queries[QUERY_COUNT], *inserts[TABLE_EVENTS + 1], *updates[TABLE_EVENTS + 1];
+  const char *past_queries[QUERY_COUNT], *past_copies[PAST_KINDS], *past_uses[PAST_KINDS];
   GString *scratch;
   GString *row_texts[MOST_COLUMNS]; /* what was encoded for each column of the row being written */
   /* Short texts decoded lately, by their hash. Rows repeat themselves, and then share a value. */
@@ -47,6 +55,10 @@ int sql_step(Store *store, Cursor *cursor, GError **error);
 bool sql_finish(Store *store, Cursor *cursor, GError **error);
 /* The first column of the first row, or 0 if there is none. Closes the cursor. */
 bool sql_integer(Store *store, Cursor *cursor, int64_t *out, GError **error);
+/* The first column of every row, as an array of int64_t. Closes the cursor. */
+GArray *sql_integers(Store *store, Cursor *cursor, GError **error);
+/* Takes SQL that was put together, and gives it as static text. */
+const char *sql_static(char *sql);
 
 typedef bool CursorReader(Store *store, Cursor *cursor, void *data, GError **error);
 /* Runs the cursor now, but may leave it unread until store_catch_up(), so that many share a round
@@ -62,6 +74,7 @@ Cell cell_of_text(const char *text);
 /* These last until the next is made. */
 Cell cell_of_string(Store *store, const Value *string);
 Cell cell_of_value(Store *store, const Value *value);
+Cell cell_of_column(Store *store, ColumnKind kind, const Value *value);
 Cell cell_of_scratch(const Store *store, CellKind kind);
 
 static inline Cell sql_column(Cursor *cursor, int column, CellKind expected) {
@@ -91,6 +104,16 @@ Value *cell_to_value(Store *store, const Cell *cell, GError **error);
 Store *store_connect(const StoreConfig *config, StoreMode mode, GError **error);
 /* A reader that works on a copy or a snapshot opens the database again if that has changed. */
 bool store_renew(Store *store, GError **error);
+/* What a database holds to tell whether a key is its own. */
+Digest key_check_of(const Cipher *cipher);
+bool key_report_missing(const Store *store, GError **error); /* gives false */
+/* In a writing transaction: fails if another process has changed the key. `stored` is nullable. */
+bool key_require_unchanged(Store *store, const char *stored, GError **error);
+/* The same, for a transaction that reserves no id: it reads what is stored. */
+bool key_confirm(Store *store, GError **error);
+/* Fails with ERROR_BUSY if any stack is being changed. `advice` ends the message. */
+bool store_require_rest(Store *store, const char *advice, GError **error);
+bool store_compact(Store *store, GError **error);
 bool location_check(const char *location, GError **error);
 /* Gives an empty database the format and the rows of `source`. */
 bool format_clone(Session *target, Session *source, const char *const *formats, GError **error);
@@ -101,20 +124,16 @@ bool views_create(Session *session, GError **error);
 /* Decodes every row. */
 bool table_scan(Store *store, Table table, GError **error);
 
-/* Content stored by digest. A blob lives as long as some row uses it. */
-void blobs_attach(Store *store);
-void blobs_detach(Store *store);
-bool blobs_write(Store *store, const char *digest, GBytes *content, GError **error);
-GBytes *blobs_read(Store *store, const char *digest, GError **error);
-/* Opens and verifies what is stored under `digest`; a NULL there is a missing blob. */
-GBytes *blobs_column(Store *store, Cursor *cursor, int column, const char *digest, GError **error);
-/* `path` names an input's file, and is empty for a value. */
-bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *digest,
-               GError **error);
-/* Writes the blobs of the row just encoded, as used by it. */
-bool blobs_settle(Store *store, int64_t owner_id, GError **error);
-bool blobs_release(Store *store, int64_t owner_id, GError **error);
-bool blobs_release_resources(Store *store, int64_t stack_id, GError **error);
-bool blobs_release_events(Store *store, int64_t root_id, GError **error);
-/* As a transaction ends: if `ok`, deletes the blobs that lost their last use. */
-bool blobs_sweep(Store *store, bool ok, GError **error);
+/* past.c. While recording: copies the rows to the past, unless this deployment has done so. */
+bool past_keep(Store *store, PastKind kind, int64_t id, GError **error);
+/* After that, for a root that is about to be deleted: leaves a version that lasts. */
+bool past_keep_for_ever(Store *store, int64_t root_id, GError **error);
+/* For an UPDATE whose parameter `slot` is the deployment that is recorded. A `hearth metadata`
+ * beside a run may have written the row under a later id. */
+#define ADVANCE_SINCE(slot) "since = CASE WHEN since > " slot " THEN since ELSE " slot " END"
+
+/* inputs.c */
+/* Deletes those that neither the root's row nor its deployments name; with `all`, every one. */
+bool inputs_prune(Store *store, int64_t root_id, bool all, GError **error);
+/* Once their files have their new digests. */
+bool inputs_rekey(Store *store, const Cipher *cipher, GError **error);

@@ -44,13 +44,6 @@ static GPtrArray *read_shapes(Session *session, GError **error) {
   return result == 0 ? g_steal_pointer(&shapes) : NULL;
 }
 
-/* Takes the text. */
-static const char *made_static(char *sql) {
-  const char *lasting = g_intern_string(sql);
-  g_free(sql);
-  return lasting;
-}
-
 static bool run_with(Session *target, const char *sql, Cursor *row, const Shape *shape,
                      GError **error) {
   g_autoptr(Cursor) cursor = target->driver->open(target, sql);
@@ -63,9 +56,9 @@ static bool run_with(Session *target, const char *sql, Cursor *row, const Shape 
 
 static bool copy_table(Session *target, Session *source, const Shape *shape, GError **error) {
   const char *columns = shape->columns->str;
-  const char *empty = made_static(g_strdup_printf("DELETE FROM %s", shape->name));
-  const char *select = made_static(g_strdup_printf("SELECT %s FROM %s", columns, shape->name));
-  const char *insert = made_static(
+  const char *empty = sql_static(g_strdup_printf("DELETE FROM %s", shape->name));
+  const char *select = sql_static(g_strdup_printf("SELECT %s FROM %s", columns, shape->name));
+  const char *insert = sql_static(
       g_strdup_printf("INSERT INTO %s (%s) VALUES (%s)", shape->name, columns, shape->slots->str));
   if (!run_with(target, empty, NULL, shape, error)) /* the schema brings a few rows of its own */
     return false;

@@ -74,8 +74,10 @@ struct Driver {
   bool (*write_format)(Session *session, int64_t version, GError **error);
   /* Runs statements of the schema. */
   bool (*define)(Session *session, const char *sql, GError **error);
-  /* After them, whichever format they made. NULL if there is nothing to do. */
-  bool (*adapt_indexes)(Session *session, GError **error);
+  /* After them, with the format that they made. NULL if there is nothing to do. */
+  bool (*adapt_indexes)(Session *session, int64_t version, GError **error);
+  /* Outside a transaction: leaves no trace of deleted rows in its files. NULL if it cannot. */
+  bool (*compact)(Session *session, GError **error);
 
   /* One writing transaction runs at a time, across all processes. A reading one is a snapshot. */
   bool (*begin)(Session *session, bool writes, GError **error);

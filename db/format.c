@@ -12,16 +12,13 @@ static bool adopt(Session *session, StoreMode mode, int64_t version, GError **er
   return !session->driver->adopt || session->driver->adopt(session, mode, version, error);
 }
 
-static Digest key_check(const Store *store) {
-  return cipher_digest(store->codec.cipher, "key check", strlen("key check"));
-}
-
 static bool apply_formats(Session *session, const char *const *formats, int64_t from, int64_t to,
                           GError **error) {
   bool ok = session->driver->write_format(session, to, error) && views_drop(session, error);
   for (int64_t version = from; ok && version < to; version++)
     ok = session->driver->define(session, formats[version], error);
-  ok = ok && (!session->driver->adapt_indexes || session->driver->adapt_indexes(session, error));
+  ok =
+      ok && (!session->driver->adapt_indexes || session->driver->adapt_indexes(session, to, error));
   return ok && (to < newest_of(formats) || views_create(session, error));
 }
 
@@ -32,7 +29,7 @@ static bool migrate(Store *store, const char *const *formats, GError **error) {
   if (!session->driver->read_format(session, newest, &version, error))
     return false;
   store->is_new = version == 0;
-  Digest check = key_check(store);
+  Digest check = key_check_of(store->codec.cipher);
   return (version == newest || apply_formats(session, formats, version, newest, error)) &&
          (!store->is_new || !store->codec.cipher ||
           sql_finish(store, sql_open(store, "UPDATE settings SET key_check = ?", "t", check.hex),
@@ -87,17 +84,18 @@ static bool check_key(Store *store, StoreMode mode, GError **error) {
   if (found <= 0)
     return found == 0 && sql_corrupt(store, "its settings are missing", error);
   const char *stored = sql_column_text(cursor, 0);
-  if (stored && !store->codec.cipher)
-    return fail(error, ERROR_REFUSED,
-                "%s is encrypted; set HEARTH_KEY_FILE to the file with its key", name);
-  if (stored && strcmp(stored, key_check(store).hex) != 0)
+  store->codec.lacks_key = stored && !store->codec.cipher;
+  if (store->codec.lacks_key)
+    return (mode == STORE_READ && store->config.reads_without_key) ||
+           key_report_missing(store, error);
+  if (stored && strcmp(stored, key_check_of(store->codec.cipher).hex) != 0)
     return fail(error, ERROR_REFUSED,
                 "the key in HEARTH_KEY_FILE is not the one that %s was made with", name);
   if (!stored && store->codec.cipher && mode != STORE_READ)
     return fail(
         error, ERROR_REFUSED,
-        "%s was made without a key and may hold secrets in clear; unset HEARTH_KEY_FILE, or "
-        "start a new database with --db",
+        "%s was made without a key and may hold secrets in clear; unset HEARTH_KEY_FILE, and "
+        "to encrypt it run: hearth db rekey KEY_FILE",
         name);
   if (!stored)
     store->codec.cipher = NULL;

@@ -1,36 +1,44 @@
-/* Reading and writing rows, by their tables' layouts. */
+/* Reading rows, by their tables' layouts. */
 #include "db/connection.h"
-#include "db/tables.h"
+#include "db/history.h"
 
 #include "base/error.h"
 
 #include <string.h>
 
 /* PostgreSQL stores some texts that start with "$" in an encoding, which no pattern would match.
- * It also needs the bound on the deployment for each table, to start both scans there. */
+ * It also needs the bound on the deployment for each table, to start both scans there. Metadata
+ * can be set during a run, whose later events a reader who pages would then pass over. */
 #define MATCHING_EVENTS                                                                            \
   "deployments d CROSS JOIN events t WHERE d.stack_id = ?1 AND t.deployment_id = d.id "            \
   "AND (t.path LIKE ?6 ESCAPE '!' AND t.path NOT LIKE ?7 ESCAPE '!' OR t.path LIKE '$%') "         \
-  "AND t.status LIKE ?8 ESCAPE '!' "
+  "AND t.status LIKE ?8 ESCAPE '!' AND d.command <> '" METADATA_COMMAND "' "
 
-/* ?1 is the id and ?2 the text; the rest are numbered as in QueryArguments. The table is called
- * `t`. */
+#define DELETED_ROOTS "past_stacks t INDEXED BY deleted_stacks WHERE until = " FOR_EVER_TEXT
+
+/* ?1 is the id and ?2 the text. The rest are numbered as in QueryArguments; or else ?3 is the
+ * deployment that is looked at, and ?4 its root. The table is called `t`. */
 static const struct {
   Table table;
   const char *from;
+  const char *in_past; /* what it adds to the condition on past rows; NULL if it does not look */
 } queries[QUERY_COUNT] = {
     [QUERY_ROOTS] = {TABLE_STACKS,
                      "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL ORDER BY name"},
     [QUERY_ROOT_NAMED] = {TABLE_STACKS,
                           "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL AND name = ?2"},
+    [QUERY_ROOT] = {TABLE_STACKS, "stacks t WHERE id = ?1 LIMIT 1",
+                    "AND owner_id IS NULL AND root_id = ?4"},
     [QUERY_STACK] = {TABLE_STACKS, "stacks t WHERE id = ?1"},
     [QUERY_STACK_CALLED] = {TABLE_STACKS, "stacks t WHERE uuid = ?2 OR name = ?2 ORDER BY id"},
-    [QUERY_STACK_OF_OWNER] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1"},
+    [QUERY_STACK_OF_OWNER] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1 LIMIT 1",
+                              "AND root_id = ?4"},
     [QUERY_RESOURCE] = {TABLE_RESOURCES, "resources t WHERE id = ?1"},
-    [QUERY_RESOURCE_NAMED] = {TABLE_RESOURCES,
-                              "resources t WHERE stack_id = ?1 AND name = ?2 AND retired = 0"},
+    [QUERY_RESOURCE_NAMED] =
+        {TABLE_RESOURCES, "resources t WHERE stack_id = ?1 AND name = ?2 AND retired = 0 LIMIT 1",
+         ""},
     [QUERY_RESOURCES_OF_STACK] = {TABLE_RESOURCES,
-                                  "resources t WHERE stack_id = ?1 ORDER BY name, id"},
+                                  "resources t WHERE stack_id = ?1 ORDER BY name, id", ""},
     [QUERY_OTHER_HOLDERS] =
         {TABLE_RESOURCES,
          "resources t CROSS JOIN stacks s WHERE s.id = t.stack_id AND t.physical_id = ?2 "
@@ -40,15 +48,34 @@ static const struct {
                                 "AND reference = '\"' || ?2 || '\"' AND retired = 0 ORDER BY id"},
     [QUERY_DEPLOYMENTS] = {TABLE_DEPLOYMENTS, "deployments t WHERE stack_id = ?1 ORDER BY id"},
     [QUERY_LAST_DEPLOYMENT] = {TABLE_DEPLOYMENTS,
-                               "deployments t WHERE stack_id = ?1 ORDER BY id DESC LIMIT 1"},
-    [QUERY_EVENTS] = {TABLE_EVENTS, "deployments d JOIN events t ON t.deployment_id = d.id "
-                                    "WHERE d.stack_id = ?1 ORDER BY d.id, t.number"},
+                               "deployments t WHERE stack_id = ?1 AND id <= ?3 AND " GIVES_STATUS
+                               " ORDER BY id DESC LIMIT 1"},
+    [QUERY_NEWEST_DEPLOYMENT] = {TABLE_DEPLOYMENTS,
+                                 "deployments t WHERE stack_id = ?1 ORDER BY id DESC LIMIT 1"},
+    [QUERY_DEPLOYMENT_OF_INPUT] =
+        {TABLE_DEPLOYMENTS,
+         "deployments t WHERE stack_id = (SELECT stack_id FROM inputs WHERE id = ?1) "
+         "AND input_id = ?1 ORDER BY id DESC LIMIT 1"},
     [QUERY_STEPS] = {TABLE_EVENTS,
-                     "deployments o JOIN deployments d ON d.stack_id = o.stack_id AND d.id >= o.id "
-                     "JOIN events t ON t.deployment_id = d.id "
-                     "WHERE o.id = ?1 AND t.action IS NOT NULL ORDER BY d.id, t.number"},
-    [QUERY_FIRST_DEPLOYMENT] = {TABLE_DEPLOYMENTS,
-                                "deployments t WHERE stack_id = ?1 ORDER BY id LIMIT 1"},
+                     "events t WHERE deployment_id = ?1 AND action IS NOT NULL ORDER BY number"},
+    [QUERY_STEPS_SINCE] =
+        {TABLE_EVENTS,
+         "deployments o JOIN deployments d ON d.stack_id = o.stack_id AND d.id >= o.id "
+         "JOIN events t ON t.deployment_id = d.id "
+         "WHERE o.id = ?1 AND t.action IS NOT NULL ORDER BY d.id, t.number"},
+    [QUERY_ALL_RESOURCES] = {TABLE_RESOURCES, "resources t"},
+    [QUERY_RESOURCES_WITH_ID] = {TABLE_RESOURCES, "resources t WHERE physical_id = ?2"},
+    [QUERY_DELETED_ROOTS] = {TABLE_STACKS, DELETED_ROOTS " ORDER BY name, id"},
+    [QUERY_DELETED_NAMED] = {TABLE_STACKS, DELETED_ROOTS " AND name = ?2 ORDER BY id"},
+    [QUERY_DELETED_WITH_UUID] = {TABLE_STACKS, DELETED_ROOTS " AND uuid = ?2"},
+    [QUERY_DEPLOYMENT_NUMBERED] = {TABLE_DEPLOYMENTS,
+                                   "deployments t WHERE stack_id = ?1 AND number = ?4"},
+    [QUERY_DEPLOYMENT_AT_TIME] = {TABLE_DEPLOYMENTS, "deployments t WHERE stack_id = ?1 AND "
+                                                     "started_at <= ?4 ORDER BY id DESC LIMIT 1"},
+    [QUERY_DEPLOYMENTS_FROM] = {TABLE_DEPLOYMENTS,
+                                "deployments t WHERE stack_id = ?1 AND id >= ?3 ORDER BY id"},
+    [QUERY_EVENTS_OF_DEPLOYMENT] =
+        {TABLE_EVENTS, "events t WHERE deployment_id = ?3 AND number > ?4 ORDER BY number"},
     [QUERY_DEPENDENTS] = {TABLE_RESOURCES, "resources t WHERE stack_id = ?1 AND retired = 0 AND "
                                            "replace(replace(dependencies, '[', ','), ']', ',') "
                                            "LIKE '%,' || ?3 || ',%' ORDER BY name"},
@@ -81,109 +108,31 @@ typedef union {
   EventRow event;
 } AnyRow;
 
-static const char *compose_select(const TableLayout *layout, const char *from) {
-  g_autoptr(GString) sql = g_string_new("SELECT");
-  for (size_t i = 0; i < layout->count; i++)
-    g_string_append_printf(sql, "%s t.%s", i ? "," : "", layout->columns[i].name);
-  g_string_append_printf(sql, " FROM %s", from);
-  return g_intern_string(sql->str);
-}
-
-/* Column i is parameter i + 1. */
-static const char *compose_write(const TableLayout *layout, bool inserts) {
-  g_autoptr(GString) names = g_string_new(NULL);
-  g_autoptr(GString) slots = g_string_new(NULL);
-  g_autoptr(GString) sql = g_string_new(NULL);
-  for (size_t i = inserts ? 0 : 1; i < layout->count; i++) {
-    if (layout->columns[i].is_apart)
-      continue;
-    g_string_append_printf(slots, "%s?%zu", names->len ? ", " : "", i + 1);
-    g_string_append_printf(names, "%s%s", names->len ? ", " : "", layout->columns[i].name);
-  }
-  g_string_printf(
-      sql, inserts ? "INSERT INTO %s (%s) VALUES (%s)" : "UPDATE %s SET (%s) = (%s) WHERE id = ?1",
-      layout->name, names->str, slots->str);
-  return g_intern_string(sql->str);
-}
-
-static Cell cell_of_field(Store *store, ColumnKind kind, const void *field) {
-  if (kind == COLUMN_STATUS)
-    return cell_of_text(status_name(*(const Status *)field));
-  if (kind < COLUMN_TEXT) {
-    int64_t integer = *(const int64_t *)field;
-    return (Cell){CELL_INTEGER, .is_null = kind == COLUMN_OPTIONAL && !integer, .integer = integer};
-  }
-  const Value *value = *(Value *const *)field;
-  if (!value || kind < COLUMN_DATA)
-    return (kind == COLUMN_TEXT ? cell_of_string : cell_of_value)(store, value);
-  codec_encode_large(&store->codec, g_string_truncate(store->scratch, 0), value);
-  if (kind == COLUMN_PRIVATE)
-    codec_seal(&store->codec, store->scratch, 0);
-  return cell_of_scratch(store, CELL_TEXT);
-}
-
-/* Takes the scratch text out of use until the next row, so that the driver need not copy it. */
-static void keep_scratch(Store *store, int column, Cell *cell) {
-  GString *spare = store->row_texts[column];
-  store->row_texts[column] = store->scratch;
-  store->scratch = spare ? spare : g_string_new(NULL);
-  cell->is_fleeting = false;
-}
-
-static bool write_row(Store *store, Table table, const void *row, bool inserts, GError **error) {
-  const TableLayout *layout = &table_layouts[table];
-  const char **sql = inserts ? &store->inserts[table] : &store->updates[table];
-  if (!*sql)
-    *sql = compose_write(layout, inserts);
-  g_assert(layout->count <= MOST_COLUMNS);
-  Cursor *cursor = sql_open(store, *sql, "");
-  for (int i = 0; i < (int)layout->count; i++) {
+static GString *start_select(const TableLayout *layout, bool is_of_past) {
+  GString *sql = g_string_new("SELECT");
+  for (size_t i = 0; i < layout->count; i++) {
     const Column *column = &layout->columns[i];
-    if (column->is_apart)
-      continue;
-    Cell cell = cell_of_field(store, column->kind, column_in(row, column));
-    if (cell.is_fleeting)
-      keep_scratch(store, i, &cell);
-    sql_bind(cursor, i, &cell);
+    g_string_append_printf(sql, "%s %s%s", i ? "," : "",
+                           is_of_past && column->kind == COLUMN_PRIVATE ? "NULL AS " : "t.",
+                           column->name);
   }
-  return sql_finish(store, cursor, error) && blobs_settle(store, *(const int64_t *)row, error);
+  return g_string_append(sql, " FROM ");
 }
 
-bool store_insert(Store *store, Table table, const void *row, GError **error) {
-  return write_row(store, table, row, true, error);
+static const char *compose_select(const TableLayout *layout, const char *from) {
+  GString *sql = start_select(layout, layout->past && g_str_has_prefix(from, layout->past));
+  return sql_static(g_string_free(g_string_append(sql, from), false));
 }
 
-bool store_update(Store *store, Table table, const void *row, GError **error) {
-  /* The blobs that are held under a deployment's id are those of its events. */
-  return (table == TABLE_DEPLOYMENTS || blobs_release(store, *(const int64_t *)row, error)) &&
-         write_row(store, table, row, false, error);
-}
-
-static bool run_on(Store *store, const char *sql, int64_t id, GError **error) {
-  return sql_finish(store, sql_open(store, sql, "i", id), error);
-}
-
-static bool delete_history(Store *store, int64_t root_id, GError **error) {
-  return blobs_release_events(store, root_id, error) &&
-         run_on(store,
-                "DELETE FROM events WHERE deployment_id IN (SELECT id FROM deployments WHERE "
-                "stack_id = ?)",
-                root_id, error) &&
-         run_on(store, "DELETE FROM deployments WHERE stack_id = ?", root_id, error) &&
-         store_prune_inputs(store, root_id, error);
-}
-
-bool store_delete(Store *store, Table table, const void *row, GError **error) {
-  int64_t id = *(const int64_t *)row;
-  if (!blobs_release(store, id, error))
-    return false;
-  if (table == TABLE_RESOURCES)
-    return run_on(store, "DELETE FROM resources WHERE id = ?", id, error);
-  g_assert(table == TABLE_STACKS);
-  return blobs_release_resources(store, id, error) &&
-         run_on(store, "DELETE FROM resources WHERE stack_id = ?", id, error) &&
-         run_on(store, "DELETE FROM stacks WHERE id = ?", id, error) &&
-         (((const StackRow *)row)->owner_id || delete_history(store, id, error));
+/* Puts the rows as they were in the place of the table. */
+static const char *compose_past_select(const TableLayout *layout, const char *from,
+                                       const char *condition) {
+  g_autoptr(GString) present = start_select(layout, false);
+  g_autoptr(GString) past = start_select(layout, true);
+  return sql_static(g_strdup_printf("SELECT * FROM (%s%s t WHERE since <= ?3 UNION ALL %s%s t "
+                                    "WHERE since <= ?3 AND until > ?3 %s)%s",
+                                    present->str, layout->name, past->str, layout->past, condition,
+                                    from + strlen(layout->name)));
 }
 
 /* `above` is the same field of the row before, which often holds the same text. */
@@ -215,13 +164,13 @@ static bool read_row(Store *store, Cursor *cursor, const TableLayout *layout, An
         return sql_corrupt(store, "a row lacks a column that every row has", error);
     } else {
       Value **latest = column_in(above, column);
-      Value *value = *(Value **)field = read_value(store, &cell, column->kind, *latest, error);
-      if (!value)
+      Value **value = field;
+      if (!(*value = read_value(store, &cell, column->kind, *latest, error)))
         return false;
-      if (!column_may_hold(column, value))
+      if (!column_admit(column, value))
         return sql_corrupt(store, "a column holds the wrong kind of value", error);
-      if (column->kind == COLUMN_TEXT && value != *latest)
-        value_replace(latest, value_ref(value));
+      if (column->kind == COLUMN_TEXT && *value != *latest)
+        value_replace(latest, value_ref(*value));
     }
   }
   return true;
@@ -251,15 +200,25 @@ static bool visit_rows(Store *store, Cursor *cursor, void *data, GError **error)
   return result == 0;
 }
 
+void store_look_at(Store *store, int64_t root_id, int64_t deployment_id) {
+  store->looking_at.root_id = root_id;
+  store->looking_at.deployment_id = deployment_id;
+}
+
 static const char *sql_of_query(Store *store, Query query) {
-  const char **sql = &store->queries[query];
+  const TableLayout *layout = &table_layouts[queries[query].table];
+  const char *in_past = store->looking_at.deployment_id ? queries[query].in_past : NULL;
+  const char **sql = in_past ? &store->past_queries[query] : &store->queries[query];
   if (!*sql)
-    *sql = compose_select(&table_layouts[queries[query].table], queries[query].from);
+    *sql = in_past ? compose_past_select(layout, queries[query].from, in_past)
+                   : compose_select(layout, queries[query].from);
   return *sql;
 }
 
 static Cursor *open_query(Store *store, Query query, int64_t id, const Value *text) {
-  return sql_open(store, sql_of_query(store, query), "is", id, text);
+  int64_t at = store->looking_at.deployment_id;
+  return sql_open(store, sql_of_query(store, query), "isii", id, text, at ? at : FOR_EVER,
+                  store->looking_at.root_id);
 }
 
 bool store_select(Store *store, Query query, const QueryArguments *arguments, RowVisitor *visit,
@@ -312,10 +271,22 @@ bool store_one(Store *store, Query query, int64_t id, const Value *text, void *r
                     error);
 }
 
-bool table_scan(Store *store, Table table, GError **error) {
-  g_autofree char *from = g_strconcat(table_layouts[table].name, " t", NULL);
+bool store_select_one(Store *store, Query query, const QueryArguments *arguments, void *row,
+                      GError **error) {
+  return store_select(store, query, arguments, capture_row, &(Capture){queries[query].table, row},
+                      error);
+}
+
+static bool scan(Store *store, Table table, const char *name, GError **error) {
+  g_autofree char *from = g_strconcat(name, " t", NULL);
   g_autoptr(Cursor) cursor = sql_open(store, compose_select(&table_layouts[table], from), "");
   return visit_rows(store, cursor, &(Visit){.table = table}, error);
+}
+
+bool table_scan(Store *store, Table table, GError **error) {
+  const TableLayout *layout = &table_layouts[table];
+  return scan(store, table, layout->name, error) &&
+         (!layout->past || scan(store, table, layout->past, error));
 }
 
 Value *store_read_metadata(Store *store, int64_t resource_id, GError **error) {
@@ -326,24 +297,6 @@ Value *store_read_metadata(Store *store, int64_t resource_id, GError **error) {
   if (found == 0)
     fail(error, ERROR_NOT_FOUND, "the resource is not stored");
   return found > 0 ? sql_column_value(store, cursor, 0, error) : NULL;
-}
-
-bool store_override_metadata(Store *store, int64_t resource_id, const Value *metadata,
-                             GError **error) {
-  Cursor *update = sql_open(store,
-                            "UPDATE resources SET metadata_override = ?2 "
-                            "WHERE id = ?1 AND coalesce(metadata_override, '') <> coalesce(?2, '')",
-                            "ij", resource_id, metadata);
-  return sql_finish(store, update, error);
-}
-
-bool store_advance_revision(Store *store, int64_t root_id, GError **error) {
-  return run_on(store, "UPDATE stacks SET revision = revision + 1 WHERE id = ?", root_id, error);
-}
-
-bool store_request_cancel(Store *store, int64_t root_id, GError **error) {
-  return run_on(store, "UPDATE stacks SET cancellations = cancellations + 1 WHERE id = ?", root_id,
-                error);
 }
 
 bool store_count_cancellations(Store *store, int64_t root_id, int64_t *count, GError **error) {

@@ -32,5 +32,6 @@ bool store_renew(Store *store, GError **error) {
   swap_sessions(&store->original, &fresh->original);
   store->original_format = fresh->original_format;
   store->codec.cipher = fresh->codec.cipher;
+  store->codec.lacks_key = fresh->codec.lacks_key;
   return true;
 }

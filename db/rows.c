@@ -55,6 +55,7 @@ static const Column stacks[] = {
     COUNTER(StackRow, revision),
     COUNTER(StackRow, cancellations),
     COLUMN(StackRow, never_complete, OPTIONAL),
+    COLUMN(StackRow, created_at, OPTIONAL),
 };
 
 static const Column resources[] = {
@@ -103,6 +104,11 @@ static const Column deployments[] = {
     COLUMN(DeploymentRow, input_id, OPTIONAL),
     COLUMN(DeploymentRow, previous_input_id, OPTIONAL),
     MAP(DeploymentRow, details, JSON),
+    COLUMN(DeploymentRow, number, INTEGER),
+    TEXT(DeploymentRow, actor),
+    TEXT(DeploymentRow, message),
+    TEXT(DeploymentRow, git_commit),
+    COLUMN(DeploymentRow, git_dirty, OPTIONAL),
 };
 
 static const Column events[] = {
@@ -126,15 +132,32 @@ static const Column events[] = {
     MAP(EventRow, old_row, DATA),
 };
 
-#define LAYOUT(table, Row)                                                                         \
-  { #table, table, G_N_ELEMENTS(table), sizeof(Row) }
+#define LAYOUT(table, Row, past)                                                                   \
+  { #table, table, G_N_ELEMENTS(table), sizeof(Row), past }
 
 const TableLayout table_layouts[] = {
-    [TABLE_STACKS] = LAYOUT(stacks, StackRow),
-    [TABLE_RESOURCES] = LAYOUT(resources, ResourceRow),
-    [TABLE_DEPLOYMENTS] = LAYOUT(deployments, DeploymentRow),
-    [TABLE_EVENTS] = LAYOUT(events, EventRow),
+    [TABLE_STACKS] = LAYOUT(stacks, StackRow, "past_stacks"),
+    [TABLE_RESOURCES] = LAYOUT(resources, ResourceRow, "past_resources"),
+    [TABLE_DEPLOYMENTS] = LAYOUT(deployments, DeploymentRow, NULL),
+    [TABLE_EVENTS] = LAYOUT(events, EventRow, NULL),
 };
+
+bool column_admit(const Column *column, Value **slot) {
+  const Value *value = *slot;
+  if (value_is_secret(value) && value->kind == VALUE_STRING && !column->holds_ids &&
+      (column->holds == VALUE_MAP || column->holds == VALUE_LIST)) {
+    value_replace(slot,
+                  value_with_secrecy(
+                      column->holds == VALUE_MAP ? value_empty_map() : value_empty_list(), true));
+    return true;
+  }
+  for (size_t i = 0; column->holds_ids && i < value_count(value); i++)
+    if (value_item(value, i)->kind != VALUE_INTEGER)
+      return false;
+  /* With --target, a map that depends on a resource that was left out is stored as unknown. */
+  return !column->holds || value->kind == column->holds ||
+         (value->kind == VALUE_UNKNOWN && column->holds == VALUE_MAP);
+}
 
 void row_clear(Table table, void *row) {
   const TableLayout *layout = &table_layouts[table];
@@ -192,7 +215,7 @@ static bool unpack_column(const Column *column, void *field, const Value *value)
     return value->kind == VALUE_STRING && status_parse(value_text(value), field);
   if (column->kind >= COLUMN_TEXT) {
     *(Value **)field = value_ref(value);
-    return column_may_hold(column, value);
+    return column_admit(column, field);
   }
   if (value->kind == VALUE_INTEGER)
     *(int64_t *)field = value->as.integer;
@@ -207,4 +230,20 @@ bool row_unpack(Table table, void *row, const Value *map) {
       return false;
   }
   return true;
+}
+
+GArray *rows_new(Table table) {
+  static const GDestroyNotify clears[] = {[TABLE_STACKS] = (GDestroyNotify)stack_row_clear,
+                                          [TABLE_RESOURCES] = (GDestroyNotify)resource_row_clear,
+                                          [TABLE_DEPLOYMENTS] =
+                                              (GDestroyNotify)deployment_row_clear,
+                                          [TABLE_EVENTS] = (GDestroyNotify)event_row_clear};
+  GArray *rows = g_array_new(false, false, table_layouts[table].row_size);
+  g_array_set_clear_func(rows, clears[table]);
+  return rows;
+}
+
+void rows_take(void *row, void *rows) {
+  g_array_append_vals(rows, row, 1);
+  memset(row, 0, g_array_get_element_size(rows));
 }

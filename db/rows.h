@@ -26,6 +26,10 @@ static inline bool status_is(Status status, Verb verb, Phase phase) {
 /* An index of the schema names it. */
 #define STACK_REFERENCE_TYPE "Hearth::StackReference"
 
+/* The commands that edit one row. They are in the history, but give the stack no status. */
+#define METADATA_COMMAND "metadata"
+#define MARK_COMMAND "mark"
+
 /* Times are milliseconds since 1970. Ids come from one sequence, and are never used again. */
 typedef struct {
   int64_t id, root_id;
@@ -41,7 +45,13 @@ typedef struct {
   int64_t revision;       /* written only by store_advance_revision() */
   int64_t cancellations;  /* and this by store_request_cancel() */
   int64_t never_complete; /* its outputs are only those that failed runs could give */
+  int64_t created_at;     /* only in a root */
 } StackRow;
+
+/* A root loses its input only when it is destroyed or forgotten. */
+static inline bool stack_row_is_deleted(const StackRow *row) {
+  return !row->owner_id && !row->input_id;
+}
 
 typedef struct {
   int64_t id, stack_id;
@@ -74,12 +84,25 @@ typedef struct {
   Value *status_reason, *counts, *holder;
   int64_t started_at, finished_at;
   /* The deployment that began the work which this one carries on or rolls back; else its own id.
-   * Like the rest, it is 0 in a row from format 1. */
+   * It is 0 in a row from format 1. */
   int64_t origin_id;
-  int64_t input_id;
+  int64_t input_id;          /* of format 1, only a stack's last deployment has one */
   int64_t previous_input_id; /* what the stack had before the origin */
   Value *details;            /* a map: the options that it ran with */
+  int64_t number;            /* in its stack, from 1 */
+  Value *actor, *message, *git_commit;
+  int64_t git_dirty;
 } DeploymentRow;
+
+static inline bool deployment_gives_status(const DeploymentRow *row) {
+  return !value_is_text(row->command, METADATA_COMMAND) &&
+         !value_is_text(row->command, MARK_COMMAND);
+}
+/* Format 1 stored neither steps, nor how things stood before its last deployment. */
+static inline bool deployment_has_steps(const DeploymentRow *row) { return row->origin_id; }
+static inline bool deployment_has_state(const DeploymentRow *row) {
+  return row->origin_id || row->input_id;
+}
 
 typedef struct {
   int64_t deployment_id, number, time;
@@ -108,9 +131,16 @@ Value *row_pack(Table table, const void *row);
 /* Fills a zeroed row from such a map. False if a column holds the wrong kind of value. */
 bool row_unpack(Table table, void *row, const Value *map);
 
+/* An empty array of the table's struct, which clears its items. */
+GArray *rows_new(Table table);
+/* Moves a row to the end of such an array. It serves as a RowVisitor. */
+void rows_take(void *row, void *rows);
+
 static inline void stack_row_clear(StackRow *row) { row_clear(TABLE_STACKS, row); }
 static inline void resource_row_clear(ResourceRow *row) { row_clear(TABLE_RESOURCES, row); }
 static inline void deployment_row_clear(DeploymentRow *row) { row_clear(TABLE_DEPLOYMENTS, row); }
+static inline void event_row_clear(EventRow *row) { row_clear(TABLE_EVENTS, row); }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EventRow, event_row_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StackRow, stack_row_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ResourceRow, resource_row_clear)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(DeploymentRow, deployment_row_clear)

@@ -1,5 +1,5 @@
 /* A store's connection. */
-#include "db/connection.h"
+#include "db/blobs.h"
 #include "db/postgresql/driver.h"
 #include "db/sqlite/sqlite.h"
 
@@ -51,4 +51,8 @@ bool store_is_new(const Store *store) { return store->is_new; }
 void store_rest(Store *store) {
   if (store->session->driver->rest)
     store->session->driver->rest(store->session);
+}
+
+bool store_compact(Store *store, GError **error) {
+  return !store->session->driver->compact || store->session->driver->compact(store->session, error);
 }

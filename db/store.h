@@ -27,6 +27,9 @@ typedef struct {
    * that a server has been sent may still take effect. The store can be used again. */
   bool (*should_give_up)(void *data);
   void *data;
+  /* A reader may open an encrypted database without a key. What is encrypted then reads as a secret
+   * string, which means nothing; files cannot be read. */
+  bool reads_without_key;
 } StoreConfig;
 
 extern const char *const store_formats[];
@@ -43,6 +46,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 /* For messages. */
 const char *store_path(const Store *store);
 bool store_is_new(const Store *store);
+bool store_lacks_key(const Store *store);
+/* Fails if it does. */
+bool store_require_key(const Store *store, GError **error);
 /* Outside a transaction: gives up the connection to a server until the next use, unless it holds a
  * lock. */
 void store_rest(Store *store);
@@ -61,27 +67,40 @@ int64_t store_reserve_ids(Store *store, int64_t count, GError **error);
 
 bool store_insert(Store *store, Table table, const void *row, GError **error);
 bool store_update(Store *store, Table table, const void *row, GError **error);
-/* A stack takes its resources with it, and a root its deployments, events and inputs too. */
+/* A stack takes its resources with it. A root takes its history too, unless store_record() is in
+ * force. */
 bool store_delete(Store *store, Table table, const void *row, GError **error);
 
 typedef enum {
-  QUERY_ROOTS,              /* stacks, by name */
-  QUERY_ROOT_NAMED,         /* stacks: name */
-  QUERY_STACK,              /* stacks: its id */
-  QUERY_STACK_CALLED,       /* stacks: a uuid, or a nested stack's name; reads the whole table */
-  QUERY_STACK_OF_OWNER,     /* stacks: a resource's id */
-  QUERY_RESOURCE,           /* resources: its id */
-  QUERY_RESOURCE_NAMED,     /* resources: a stack's id and a name; the current instance */
-  QUERY_RESOURCES_OF_STACK, /* resources: a stack's id */
-  QUERY_OTHER_HOLDERS,      /* resources: effectful, outside this root, with this physical id */
-  QUERY_STACK_REFERENCES,   /* resources: the current ones that read the root of this name */
-  QUERY_DEPLOYMENTS,        /* deployments: a root's id; oldest first */
-  QUERY_LAST_DEPLOYMENT,    /* deployments: a root's id */
-  QUERY_EVENTS,             /* events: a root's id; oldest first */
-  QUERY_STEPS, /* events of steps: a deployment's id; its own and its stack's later ones */
-  QUERY_FIRST_DEPLOYMENT, /* deployments: a root's id */
-  /* These need store_select(). All but the first give a page of at most `limit` rows: */
-  QUERY_DEPENDENTS,        /* resources: current, in the stack `owner_id`, that depend on `id` */
+  QUERY_ROOTS,               /* stacks, by name */
+  QUERY_ROOT_NAMED,          /* stacks: name */
+  QUERY_ROOT,                /* stacks: its id */
+  QUERY_STACK,               /* stacks: its id */
+  QUERY_STACK_CALLED,        /* stacks: a uuid, or a nested stack's name; reads the whole table */
+  QUERY_STACK_OF_OWNER,      /* stacks: a resource's id */
+  QUERY_RESOURCE,            /* resources: its id */
+  QUERY_RESOURCE_NAMED,      /* resources: a stack's id and a name; the current instance */
+  QUERY_RESOURCES_OF_STACK,  /* resources: a stack's id */
+  QUERY_OTHER_HOLDERS,       /* resources: effectful, outside this root, with this physical id */
+  QUERY_STACK_REFERENCES,    /* resources: the current ones that read the root of this name */
+  QUERY_DEPLOYMENTS,         /* deployments: a root's id; oldest first */
+  QUERY_LAST_DEPLOYMENT,     /* deployments: a root's id; the last that gives it its status */
+  QUERY_NEWEST_DEPLOYMENT,   /* deployments: a root's id; the last of any kind */
+  QUERY_DEPLOYMENT_OF_INPUT, /* deployments: an input's id; the last that had it */
+  QUERY_STEPS,               /* events of steps: a deployment's id */
+  QUERY_STEPS_SINCE,         /* the same, with those of its stack's later deployments */
+  QUERY_ALL_RESOURCES,       /* resources: of every stack */
+  QUERY_RESOURCES_WITH_ID,   /* resources: a physical id; reads the whole table */
+  QUERY_DELETED_ROOTS,       /* stacks, as they were when destroyed; by name, then oldest first */
+  QUERY_DELETED_NAMED,       /* the same: a name */
+  QUERY_DELETED_WITH_UUID,   /* the same: a uuid */
+  /* These need store_select(): */
+  QUERY_DEPENDENTS,           /* resources: current, in the stack `owner_id`, that depend on `id` */
+  QUERY_DEPLOYMENT_NUMBERED,  /* deployments: of the root `owner_id`, with `number` */
+  QUERY_DEPLOYMENT_AT_TIME,   /* the same: the last that had begun by the time `number` */
+  QUERY_DEPLOYMENTS_FROM,     /* the same: from `id` on, oldest first */
+  QUERY_EVENTS_OF_DEPLOYMENT, /* events: of the deployment `id`, after `number` */
+  /* So do these, which give a page of at most `limit` rows: */
   QUERY_STACKS_AFTER,      /* stacks: from `id` */
   QUERY_STACKS_BEFORE,     /* the same, newest first */
   QUERY_ROOTS_AFTER,       /* stacks: from `id` */
@@ -122,6 +141,8 @@ typedef struct {
 
 bool store_select(Store *store, Query query, const QueryArguments *arguments, RowVisitor *visit,
                   void *data, GError **error);
+bool store_select_one(Store *store, Query query, const QueryArguments *arguments, void *row,
+                      GError **error);
 bool store_count_roots(Store *store, int64_t *count, GError **error);
 
 /* An instance's current metadata, from its one row; ERROR_NOT_FOUND if there is no such row. */
@@ -136,17 +157,17 @@ bool store_count_cancellations(Store *store, int64_t root_id, int64_t *count, GE
 
 /* `files` maps paths to GBytes. Gives the id of the root's stored input that equals this one, or
  * else stores it under `new_id`. 0 on error. */
-int64_t store_put_input(Store *store, int64_t root_id, int64_t new_id, const Value *description,
-                        GHashTable *files, GError **error);
+int64_t store_put_input(Store *store, const StackRow *root, int64_t new_id,
+                        const Value *description, GHashTable *files, GError **error);
 Value *store_read_input(Store *store, int64_t input_id, GError **error);
 /* Adds an input's or a build's files to `files`: all, or only the one at `path`. */
 bool store_read_files(Store *store, int64_t input_id, const char *path, GHashTable *files,
                       GError **error);
+/* The same with each file's digest in place of its content, which needs no key. */
+bool store_list_files(Store *store, int64_t input_id, GHashTable *files, GError **error);
 /* In any folder. `name` has no wildcard of SQL's LIKE. */
 bool store_has_file_named(Store *store, int64_t input_id, const char *name, bool *has,
                           GError **error);
-/* Deletes the inputs that the root's row no longer names, and that no rollback may need. */
-bool store_prune_inputs(Store *store, int64_t root_id, GError **error);
 
 /* Sentences (char *), one for each thing that is wrong with the database. */
 GPtrArray *store_check(Store *store, GError **error);
@@ -159,5 +180,8 @@ bool store_backup(Store *store, const char *path, GError **error);
 /* To a location of either kind that has no hearth database yet. Refuses while a stack is being
  * changed. */
 bool store_copy(Store *store, const char *location, GError **error);
+/* Encrypts everything with `cipher`, in one transaction. Refuses while a stack is being changed.
+ * Afterwards the store can only be closed. */
+bool store_rekey(Store *store, const Cipher *cipher, GError **error);
 
 G_END_DECLS

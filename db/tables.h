@@ -28,6 +28,7 @@ typedef struct {
   const char *name;
   const Column *columns; /* the first is the id, in a table that has one */
   size_t count, row_size;
+  const char *past; /* the table of its rows' earlier versions, without private columns; nullable */
 } TableLayout;
 
 extern const TableLayout table_layouts[];
@@ -36,11 +37,13 @@ static inline void *column_in(const void *row, const Column *column) {
   return (char *)row + column->offset;
 }
 
-/* With --target, a map that depends on a resource that was left out is stored as unknown. */
-static inline bool column_may_hold(const Column *column, const Value *value) {
-  for (size_t i = 0; column->holds_ids && i < value_count(value); i++)
-    if (value_item(value, i)->kind != VALUE_INTEGER)
-      return false;
-  return !column->holds || value->kind == column->holds ||
-         (value->kind == VALUE_UNKNOWN && column->holds == VALUE_MAP);
-}
+/* Whether the column may hold the value that was read from it. A secret that was erased or cannot
+ * be decrypted reads as a string, and is given the column's kind. */
+bool column_admit(const Column *column, Value **slot);
+
+/* The `until` of a destroyed root's last version. */
+#define FOR_EVER INT64_MAX
+#define FOR_EVER_TEXT "9223372036854775807"
+
+/* Of deployments: those that give their stack its status. */
+#define GIVES_STATUS "command NOT IN ('" METADATA_COMMAND "', '" MARK_COMMAND "')"

@@ -1,5 +1,5 @@
 /* Transactions, and the sequence of ids. */
-#include "db/connection.h"
+#include "db/blobs.h"
 
 /* Far more than can ever be used, and far from overflowing. */
 #define MOST_IDS (INT64_C(1) << 60)
@@ -24,15 +24,23 @@ bool store_end(Store *store, bool ok, GError **error) {
   sql_drop_deferred(store);
   ok = store->session->driver->end(store->session, ok, error);
   store->readings--;
+  store->recording.deployment_id = store->looking_at.deployment_id = 0;
   store->session->stats->commits += ok && store->is_writing;
   return ok;
 }
 
+/* Whatever stores a secret begins here, so this is where a new key is noticed. */
 int64_t store_reserve_ids(Store *store, int64_t count, GError **error) {
+  g_autoptr(Cursor) advance = sql_open(
+      store, "UPDATE settings SET next_id = next_id + ? RETURNING next_id, key_check", "i", count);
   int64_t next = 0;
-  Cursor *advance =
-      sql_open(store, "UPDATE settings SET next_id = next_id + ? RETURNING next_id", "i", count);
-  if (!sql_integer(store, advance, &next, error))
+  int result;
+  while ((result = sql_step(store, advance, error)) > 0) {
+    next = sql_column_integer(advance, 0);
+    if (!key_require_unchanged(store, sql_column_text(advance, 1), error))
+      return 0;
+  }
+  if (result < 0)
     return 0;
   return next > count && next < MOST_IDS
              ? next - count

@@ -1,4 +1,4 @@
-/* The views, which are for people: hearth itself reads only `stack_paths`. They hold nothing, so
+/* The views, which are for people: only `db check` reads any. They hold nothing, so
  * they belong to no format, and are made anew by every migration. */
 #include "db/connection.h"
 
@@ -12,6 +12,49 @@
   "SELECT p.path || '/' || r.name AS path, r.type, r.status, r.physical_id, r.retired,\n"          \
   "    " changed " AS changed, r.id\n"                                                             \
   "  FROM resources r JOIN stack_paths p ON p.id = r.stack_id ORDER BY 1"
+
+#define SQLITE_TIME(column) "strftime('%Y-%m-%d %H:%M:%f', " column " / 1000.0, 'unixepoch')"
+#define SERVER_TIME(column) "to_timestamp(" column " / 1000.0) AT TIME ZONE 'UTC'"
+
+#define DEPLOYMENTS(TIME)                                                                          \
+  "SELECT s.name AS stack, d.number, d.command, d.status, d.status_reason, d.actor, d.message,\n"  \
+  "    d.git_commit, d.git_dirty, " TIME(                                                          \
+      "d.started_at") " AS started,\n"                                                             \
+                      "    " TIME("d.finished_at") " AS finished, s.deleted, d.id\n"               \
+                                                   "  FROM deployments d JOIN stack_list s ON "    \
+                                                   "s.id = d.stack_id ORDER BY d.id"
+
+/* A step's events follow each other among those of its instance, and only its last has ended. */
+#define STEPS(TIME)                                                                                \
+  "WITH counted AS (\n"                                                                            \
+  "    SELECT e.*, count(CASE WHEN status NOT LIKE '%_IN_PROGRESS' THEN 1 END) OVER (\n"           \
+  "      PARTITION BY deployment_id, resource_id ORDER BY number\n"                                \
+  "      ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS step\n"                              \
+  "    FROM events e WHERE action IS NOT NULL\n"                                                   \
+  "  ), spans AS (\n"                                                                              \
+  "    SELECT deployment_id, min(number) AS first, max(number) AS last FROM counted\n"             \
+  "    GROUP BY deployment_id, resource_id, step\n"                                                \
+  "  ) SELECT s.name AS stack, d.number AS deployment, rtrim(s.name || '/' || a.path, '/') AS "    \
+  "path,\n"                                                                                        \
+  "    a.type, a.action, z.status, z.reason AS status_reason, z.physical_id, a.reasons,\n"         \
+  "    a.old_properties, a.new_properties, " TIME(                                                 \
+      "a.time") " AS started,\n"                                                                   \
+                "    CASE WHEN z.status NOT LIKE '%_IN_PROGRESS' THEN z.time - a.time END AS "     \
+                "milliseconds,\n"                                                                  \
+                "    d.actor, d.message, a.resource_id, a.deployment_id\n"                         \
+                "  FROM spans JOIN events a ON a.deployment_id = spans.deployment_id AND "         \
+                "a.number = first\n"                                                               \
+                "  JOIN events z ON z.deployment_id = spans.deployment_id AND z.number = last\n"   \
+                "  JOIN deployments d ON d.id = a.deployment_id JOIN stack_list s ON s.id = "      \
+                "d.stack_id\n"                                                                     \
+                "  ORDER BY a.deployment_id, a.number"
+
+#define DEPENDENCIES(each, id)                                                                     \
+  "SELECT p.path || '/' || r.name AS path, q.path || '/' || n.name AS depends_on,\n"               \
+  "    r.id, n.id AS depends_on_id\n"                                                              \
+  "  FROM resources r CROSS JOIN " each " d JOIN resources n ON n.id = " id "\n"                   \
+  "  JOIN stack_paths p ON p.id = r.stack_id JOIN stack_paths q ON q.id = n.stack_id\n"            \
+  "  WHERE r.retired = 0 AND n.retired = 0 ORDER BY 1, 2"
 
 /* PostgreSQL's text cannot hold NUL, so U+FFFD stands for it. */
 #define AS_JSON(text)                                                                              \
@@ -50,13 +93,23 @@ static const struct {
                                                               "o.value ->> '$blob' AND key_check "
                                                               "IS NULL"}},
 
-    {"event_log",
-     {"SELECT strftime('%Y-%m-%d %H:%M:%f', e.time / 1000.0, 'unixepoch')" EVENTS,
-      "SELECT to_timestamp(e.time / 1000.0) AT TIME ZONE 'UTC'" EVENTS}},
+    {"event_log", {"SELECT " SQLITE_TIME("e.time") EVENTS, "SELECT " SERVER_TIME("e.time") EVENTS}},
 
     {"file_list",
      {"SELECT s.name AS stack, u.path, b.content FROM stacks s\n"
       "  JOIN blob_uses u ON u.owner_id = s.input_id JOIN blobs b USING (digest)"}},
+
+    {"stack_list",
+     {"SELECT id, name, uuid, 0 AS deleted FROM stacks WHERE owner_id IS NULL UNION ALL\n"
+      "  SELECT id, name, uuid, 1 FROM past_stacks WHERE until = " FOR_EVER_TEXT}},
+
+    {"deployment_log", {DEPLOYMENTS(SQLITE_TIME), DEPLOYMENTS(SERVER_TIME)}},
+
+    {"step_log", {STEPS(SQLITE_TIME), STEPS(SERVER_TIME)}},
+
+    {"dependency_list",
+     {DEPENDENCIES("json_each(r.dependencies)", "d.value"),
+      DEPENDENCIES("json_array_elements_text(r.dependencies::json)", "d.value::bigint")}},
 };
 
 bool views_drop(Session *session, GError **error) {

@@ -5,6 +5,8 @@
 
 G_BEGIN_DECLS
 
+enum { MOST_APPENDED_EVENTS = 1000 }; /* after one deployment; the oldest then go */
+
 /* Fills in the event's deployment and number: it follows the last deployment that has ended, since
  * one that is running numbers its own. If none has, nothing is stored. */
 bool store_append_event(Store *store, int64_t root_id, EventRow *event, GError **error);

@@ -3,6 +3,7 @@
 #include "base/builder.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/git.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -46,6 +47,7 @@ Input *input_new_closed(const Value *description, GError **error) {
   Input *input = input_alloc(value_ref(template_path), value_ref(environments),
                              value_with_secrecy(parameters, false));
   input->options = value_ref(value_get(description, "options"));
+  input->git = value_ref(value_get(description, "git"));
   input->is_closed = true;
   return input;
 }
@@ -59,6 +61,20 @@ Value *input_describe(const Input *input) {
               value_with_secrecy(input->parameters, input->parameters->length > 0));
   if (input->options)
     builder_set(&parts, "options", value_ref(input->options));
+  return builder_map(&parts);
+}
+
+Value *input_git(const Input *input) {
+  return input->is_closed || input->prefers_earlier
+             ? value_ref(input->git)
+             : git_describe(value_text(input->template_path), input->files);
+}
+
+Value *input_describe_with_git(const Input *input) {
+  g_autoptr(Value) description = input_describe(input);
+  g_auto(Builder) parts = {0};
+  builder_extend(&parts, description);
+  builder_set(&parts, "git", input_git(input));
   return builder_map(&parts);
 }
 
@@ -88,6 +104,7 @@ void input_free(Input *input) {
   value_unref(input->environment_paths);
   value_unref(input->parameters);
   value_unref(input->options);
+  value_unref(input->git);
   g_hash_table_unref(input->files);
   g_clear_pointer(&input->earlier, g_hash_table_unref);
   g_free(input);
@@ -138,6 +155,7 @@ void input_inherit(Input *input, const Input *stored, const Limits *limits) {
     keep_stored_file(input, stored, input->template_path = value_ref(stored->template_path));
   input->earlier = g_hash_table_ref(stored->files);
   input->options = value_ref(stored->options);
+  input->git = value_ref(stored->git);
   inherit_parameters(input, stored->parameters, limits);
 }
 

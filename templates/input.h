@@ -10,6 +10,7 @@ typedef struct {
   Value *environment_paths; /* a list */
   Value *parameters;        /* given apart from any file: a map */
   Value *options;           /* a map that the API keeps with a stack, such as its tags; nullable */
+  Value *git;               /* see input_git(); nullable */
   GHashTable *files;        /* path to GBytes: every file read so far */
   bool is_closed;           /* `files` is all there is; the disk is not looked at */
   GHashTable *earlier;      /* files to fall back on; see input_inherit(). Nullable */
@@ -35,6 +36,10 @@ Input *input_new_closed(const Value *description, GError **error);
 void input_inherit(Input *input, const Input *stored, const Limits *limits);
 /* All but the files. */
 Value *input_describe(const Input *input);
+/* As from git_describe(), once the files have been read. A closed input brings its own. */
+Value *input_git(const Input *input);
+/* For a saved plan or a worker, which cannot ask git. The store keeps that with the deployment. */
+Value *input_describe_with_git(const Input *input);
 /* The files as a map of paths to base64, and back. */
 Value *input_pack_files(const Input *input);
 void input_unpack_files(Input *input, const Value *files);

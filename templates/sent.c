@@ -165,6 +165,7 @@ bool input_amend(Input *input, const RequestInput *request, const Limits *limits
     return false;
   if (request->template_document) {
     value_replace(&input->template_path, value_string(TEMPLATE_PATH));
+    value_replace(&input->git, NULL);
     put_file(input, TEMPLATE_PATH, request->template_document);
   }
   g_autoptr(Value) added = put_environments(input, request, error);

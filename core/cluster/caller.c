@@ -38,7 +38,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Caller, caller_clear)
 
 /* Reads the files here, where they are. A worker judges them, with its own plugins. */
 static bool gather(Engine *engine, const Request *request, GError **error) {
-  if (!pinning_hold(engine, request, NULL, error))
+  if (!pinning_hold(engine, request, 0, error))
     return false;
   catalog_free(catalog_new(request->input, &engine->host->vocabulary, engine_limits(engine),
                            &engine->stats, engine->diagnostics));

@@ -44,6 +44,11 @@ static const Field request_fields[] = {FIELD(Request, command, INT),
                                        FIELD(Request, continue_on_error, FLAG),
                                        FIELD(Request, rollback, FLAG),
                                        FIELD(Request, parallel, INT),
+                                       FIELD(Request, by.actor, TEXT),
+                                       FIELD(Request, by.message, TEXT),
+                                       FIELD(Request, at.number, INT64),
+                                       FIELD(Request, at.time, INT64),
+                                       FIELD(Request, purges, FLAG),
                                        {0}};
 
 static const Field settings_fields[] = {FIELD(CallSettings, limits.file_bytes, INT64),
@@ -124,7 +129,7 @@ static void unpack(const Value *map, const Field *fields, void *object) {
 /* Like the stored files, it is encrypted if there is a key. */
 static Value *pack_input(const Input *input) {
   g_auto(Builder) fields = {0};
-  g_autoptr(Value) description = input_describe(input);
+  g_autoptr(Value) description = input_describe_with_git(input);
   g_autoptr(Value) files = input_pack_files(input);
   builder_extend(&fields, description);
   builder_set(&fields, "files", value_with_secrecy(files, true));

@@ -90,7 +90,7 @@ Value *stack_arn(const Stack *stack) {
 
 static Value *reference_of(const Instance *instance) {
   const ResourceRow *row = &instance->row;
-  if (container_of(row->implementation) != CONTAINER_TEMPLATE)
+  if (!instance->child || container_of(row->implementation) != CONTAINER_TEMPLATE)
     return value_ref(row->reference     ? row->reference
                      : row->physical_id ? row->physical_id
                                         : row->name);
@@ -262,13 +262,15 @@ static Value *all_of_group(Instance *group, Viewer viewer, GError **error) {
 
 /* As in Heat. */
 static Value *without_show(const Value *entries) {
-  if (entries && !value_get(entries, "show"))
+  if (!entries)
+    return value_empty_map();
+  if (!value_get(entries, "show"))
     return value_ref(entries);
   g_auto(Builder) rest = {0};
   for (size_t i = 0; i < value_count(entries); i++)
     if (!value_is_text(value_key(entries, i), "show"))
       builder_put(&rest, value_key(entries, i), value_ref(value_item(entries, i)));
-  return entries ? builder_like(&rest, entries) : value_empty_map();
+  return builder_like(&rest, entries);
 }
 
 static Value *all_attributes(Instance *instance, Viewer viewer, GError **error);

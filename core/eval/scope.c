@@ -120,8 +120,10 @@ static Value *evaluate_container(Scope *scope, const Expr *expr) {
 }
 
 static bool is_each_argument(const Value *argument) {
+  if (!argument)
+    return false;
   const Value *first =
-      value_is(argument, VALUE_LIST) && argument->length ? value_item(argument, 0) : argument;
+      argument->kind == VALUE_LIST && argument->length ? value_item(argument, 0) : argument;
   return value_is_text(argument, "key") || value_is_text(first, "value") ||
          value_is(first, VALUE_UNKNOWN);
 }

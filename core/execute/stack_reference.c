@@ -64,6 +64,6 @@ bool read_stack_reference(const Work *work, ResourceRow *row) {
   value_replace(&row->attributes,
                 outputs || !work->executor->kind->applies ? builder_map(&attributes) : NULL);
   value_replace(&row->reference, is_known ? value_ref(name) : value_unknown());
-  return outputs || diagnostics_error(work->problems, PROBLEM_PROPERTY, work->properties_place,
-                                      "%s", error->message);
+  return !error || diagnostics_error(work->problems, PROBLEM_PROPERTY, work->properties_place, "%s",
+                                     error->message);
 }

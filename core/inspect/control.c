@@ -2,21 +2,21 @@
 
 #include "base/error.h"
 #include "core/inspect/locate.h"
+#include "core/state/row_edits.h"
 #include "db/units.h"
 
 static bool begin(Engine *engine, GError **error) {
   return engine_store(engine, STORE_WRITE, error) && store_begin(engine->store, true, error);
 }
 
-bool control_set_metadata(Engine *engine, const char *path, const Value *metadata, GError **error) {
+bool control_set_metadata(Engine *engine, const char *path, const Value *metadata, Authorship by,
+                          GError **error) {
   g_auto(Location) location = {0};
   return begin(engine, error) &&
          store_end(engine->store,
                    location_find(&location, engine, path, error) &&
                        location_need_resource(&location, error) &&
-                       store_override_metadata(engine->store, location.instance->row.id, metadata,
-                                               error) &&
-                       store_advance_revision(engine->store, location.root->row.id, error),
+                       instance_set_metadata(engine->store, location.instance, metadata, by, error),
                    error);
 }
 

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "core/engine.h"
+#include "core/state/journal.h"
 
 G_BEGIN_DECLS
 
-/* It stands until the template's metadata next changes. */
-bool control_set_metadata(Engine *engine, const char *path, const Value *metadata, GError **error);
+/* It stands until the template's metadata next changes; NULL goes back to that at once. */
+bool control_set_metadata(Engine *engine, const char *path, const Value *metadata, Authorship by,
+                          GError **error);
 /* Asks the stack's writer to stop, and gives who that is. */
 Value *control_cancel(Engine *engine, const char *stack, GError **error);
 

@@ -102,7 +102,7 @@ Value *evaluate_stored(Engine *engine, const char *path, const char *expression,
   if (!engine_store(engine, STORE_READ, error) || !location_find(&location, engine, path, error) ||
       !location_need_stack(&location, error) ||
       !engine_use_build_of(engine, &location.root->row, NULL, error) ||
-      !pinning_hold(engine, &(Request){0}, &location.root->row, error))
+      !pinning_hold(engine, &(Request){0}, location.root->row.input_id, error))
     return NULL;
   return evaluate_at(engine, &location, source, node, error);
 }

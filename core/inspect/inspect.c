@@ -2,33 +2,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "core/inspect/fields.h"
 #include "core/inspect/locate.h"
+#include "core/inspect/parameter_sources.h"
 #include "db/lock.h"
-
-#include <string.h>
-#include <time.h>
-
-Value *time_of(int64_t milliseconds) {
-  time_t seconds = milliseconds / 1000;
-  struct tm parts;
-  char text[32];
-  if (!milliseconds || !gmtime_r(&seconds, &parts) ||
-      !strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts))
-    return NULL;
-  return value_string(text);
-}
-
-static Value *or_empty(const Value *map) { return map ? value_ref(map) : value_empty_map(); }
-
-/* Work in progress that nobody is doing has failed. */
-static void set_status(Builder *fields, Status status, const Value *reason, bool has_writer) {
-  bool is_interrupted = status.phase == PHASE_IN_PROGRESS && !has_writer;
-  builder_set(
-      fields, "status",
-      value_string(status_name(is_interrupted ? (Status){status.verb, PHASE_FAILED} : status)));
-  builder_set(fields, "status_reason",
-              is_interrupted && !reason ? value_string(INTERRUPTED) : value_ref(reason));
-}
 
 static bool set_root_fields(Builder *fields, Store *store, const StackRow *root, bool had_writer,
                             GError **error) {
@@ -44,39 +21,35 @@ static bool set_root_fields(Builder *fields, Store *store, const StackRow *root,
   return true;
 }
 
-static void take_root(void *row, void *roots) { g_ptr_array_add(roots, stack_new(row)); }
+static bool list_roots(Builder *stacks, Store *store, Query query, GError **error) {
+  g_autoptr(GArray) roots = rows_new(TABLE_STACKS);
+  if (!store_each(store, query, 0, NULL, rows_take, roots, error))
+    return false;
+  for (guint i = 0; i < roots->len; i++) {
+    const StackRow *root = &g_array_index(roots, StackRow, i);
+    g_auto(Builder) fields = {0};
+    if (!set_root_fields(&fields, store, root, stack_lock_is_held(store, value_text(root->name)),
+                         error))
+      return false;
+    if (query == QUERY_DELETED_ROOTS)
+      builder_set(&fields, "deleted", value_boolean(true));
+    builder_add(stacks, builder_map(&fields));
+  }
+  return true;
+}
 
-Value *inspect_list(Engine *engine, GError **error) {
-  g_autoptr(GPtrArray) roots = g_ptr_array_new_with_free_func((GDestroyNotify)stack_unref);
+/* Outside a transaction, since each stack's lock must be asked about before its status is read. */
+Value *inspect_list(Engine *engine, bool deleted, GError **error) {
   g_autoptr(GError) cause = NULL;
   g_auto(Builder) stacks = {0};
   Store *store = engine_store(engine, STORE_READ, &cause);
   if (!store)
     return cause->code == ERROR_NOT_FOUND ? value_empty_list()
                                           : fail_null(error, cause->code, "%s", cause->message);
-  if (!store_each(store, QUERY_ROOTS, 0, NULL, take_root, roots, error))
-    return NULL;
-  for (guint i = 0; i < roots->len; i++) {
-    const StackRow *root = &((Stack *)roots->pdata[i])->row;
-    g_auto(Builder) fields = {0};
-    if (!set_root_fields(&fields, store, root, stack_lock_is_held(store, value_text(root->name)),
-                         error))
-      return NULL;
-    builder_add(&stacks, builder_map(&fields));
-  }
-  return builder_list(&stacks);
-}
-
-typedef Value *View(Engine *engine, const Location *location, GError **error);
-
-/* In one transaction, so that what it reads agrees even while a deployment writes. */
-static Value *view_at(Engine *engine, const char *path, View *view, GError **error) {
-  g_auto(Location) location = {0};
-  if (!engine_store(engine, STORE_READ, error) || !store_begin(engine->store, false, error))
-    return NULL;
-  g_autoptr(Value) result =
-      location_find(&location, engine, path, error) ? view(engine, &location, error) : NULL;
-  return store_end(engine->store, result, error) ? g_steal_pointer(&result) : NULL;
+  return list_roots(&stacks, store, QUERY_ROOTS, error) &&
+                 (!deleted || list_roots(&stacks, store, QUERY_DELETED_ROOTS, error))
+             ? builder_list(&stacks)
+             : NULL;
 }
 
 static void set_resource_fields(Builder *fields, const Instance *instance, bool has_writer) {
@@ -89,7 +62,8 @@ static void set_resource_fields(Builder *fields, const Instance *instance, bool 
   builder_set(fields, "contended", value_boolean(row->contended_until > now_milliseconds()));
 }
 
-static Value *view_details(Engine *engine, const Location *location, GError **error) {
+static Value *view_details(Engine *engine, const Location *location, G_GNUC_UNUSED void *data,
+                           GError **error) {
   const ResourceRow *row = location->instance ? &location->instance->row : NULL;
   g_auto(Builder) fields = {0};
   if (!row &&
@@ -109,8 +83,12 @@ static Value *view_details(Engine *engine, const Location *location, GError **er
     builder_set(&fields, "properties", or_empty(row->properties));
   }
   if (location->stack) {
+    Value *sources = parameter_sources(engine, location, error);
+    if (!sources)
+      return NULL;
     builder_set(&fields, "template", value_ref(location->stack->row.template_path));
     builder_set(&fields, "parameters", or_empty(location->stack->row.parameters));
+    builder_set(&fields, "parameter_sources", sources);
     builder_set(&fields, "outputs", or_empty(location->stack->row.outputs));
   } else if (row) {
     builder_set(&fields, "attributes", or_empty(row->attributes));
@@ -118,8 +96,8 @@ static Value *view_details(Engine *engine, const Location *location, GError **er
   return builder_map(&fields);
 }
 
-Value *inspect_show(Engine *engine, const char *path, GError **error) {
-  return view_at(engine, path, view_details, error);
+Value *inspect_show(Engine *engine, const char *path, When at, GError **error) {
+  return location_view(engine, path, at, view_details, NULL, error);
 }
 
 static Value *names_needed(const Instance *instance, GHashTable *by_id) {
@@ -154,28 +132,21 @@ static void list_resources(Builder *list, const Stack *stack, bool has_writer, b
   }
 }
 
-static Value *view_resources(Engine *engine, const Location *location, bool all, GError **error) {
+static Value *view_resources(Engine *engine, const Location *location, void *all, GError **error) {
   g_auto(Builder) list = {0};
   if (location->stack && !stack_load(engine, location->stack, error))
     return NULL;
   if (location->stack)
-    list_resources(&list, location->stack, location->has_writer, all, false);
+    list_resources(&list, location->stack, location->has_writer, *(bool *)all, false);
   return builder_list(&list);
 }
 
-static Value *view_current(Engine *engine, const Location *location, GError **error) {
-  return view_resources(engine, location, false, error);
+Value *inspect_resources(Engine *engine, const char *path, When at, bool all, GError **error) {
+  return location_view(engine, path, at, view_resources, &all, error);
 }
 
-static Value *view_all(Engine *engine, const Location *location, GError **error) {
-  return view_resources(engine, location, true, error);
-}
-
-Value *inspect_resources(Engine *engine, const char *path, bool all, GError **error) {
-  return view_at(engine, path, all ? view_all : view_current, error);
-}
-
-static Value *view_outputs(Engine *engine, const Location *location, GError **error) {
+static Value *view_outputs(Engine *engine, const Location *location, G_GNUC_UNUSED void *data,
+                           GError **error) {
   if (!location_need_stack(location, error))
     return NULL;
   const Value *failures = location->stack->row.output_errors;
@@ -189,83 +160,17 @@ static Value *view_outputs(Engine *engine, const Location *location, GError **er
   return or_empty(location->stack->row.outputs);
 }
 
-Value *inspect_outputs(Engine *engine, const char *path, GError **error) {
-  return view_at(engine, path, view_outputs, error);
-}
-
-typedef struct {
-  Builder items;
-  const Location *location;
-} Gathering;
-
-static void add_event(void *row, void *data) {
-  const EventRow *event = row;
-  Gathering *gathering = data;
-  const char *above = gathering->location->path;
-  size_t length = strlen(above) - g_str_has_suffix(above, "/");
-  if (length && (strncmp(value_text(event->path), above, length) != 0 ||
-                 !strchr("/", value_text(event->path)[length])))
-    return;
-  g_auto(Builder) fields = {0};
-  builder_set(&fields, "time", time_of(event->time));
-  builder_set(&fields, "path", value_ref(event->path));
-  builder_set(&fields, "status", value_string(status_name(event->status)));
-  builder_set(&fields, "status_reason", value_ref(event->reason));
-  builder_set(&fields, "deployment", value_integer(event->deployment_id));
-  builder_set(&fields, "build", value_ref(event->build));
-  builder_set(&fields, "bundle", value_ref(event->bundle));
-  builder_add(&gathering->items, builder_map(&fields));
-}
-
-static void add_deployment(void *row, void *data) {
-  const DeploymentRow *deployment = row;
-  Gathering *gathering = data;
-  g_auto(Builder) fields = {0};
-  builder_set(&fields, "id", value_integer(deployment->id));
-  builder_set(&fields, "command", value_ref(deployment->command));
-  set_status(&fields, deployment->status, deployment->status_reason,
-             gathering->location->has_writer);
-  builder_set(&fields, "started", time_of(deployment->started_at));
-  builder_set(&fields, "finished", time_of(deployment->finished_at));
-  builder_set(&fields, "by", value_ref(deployment->holder));
-  builder_set(&fields, "steps", or_empty(deployment->counts));
-  builder_add(&gathering->items, builder_map(&fields));
-}
-
-static Value *gather(Engine *engine, const Location *location, Query query, RowVisitor *add,
-                     GError **error) {
-  Gathering gathering = {.location = location};
-  bool ok = store_each(engine->store, query, location->root->row.id, NULL, add, &gathering, error);
-  Value *items = ok ? builder_list(&gathering.items) : NULL;
-  builder_clear(&gathering.items);
-  return items;
-}
-
-static Value *view_events(Engine *engine, const Location *location, GError **error) {
-  return gather(engine, location, QUERY_EVENTS, add_event, error);
-}
-
-static Value *view_history(Engine *engine, const Location *location, GError **error) {
-  if (location->instance)
-    return fail_null(error, ERROR_INVALID,
-                     "history is kept for root stacks; for one resource, try: hearth events");
-  return gather(engine, location, QUERY_DEPLOYMENTS, add_deployment, error);
-}
-
-Value *inspect_events(Engine *engine, const char *path, GError **error) {
-  return view_at(engine, path, view_events, error);
-}
-Value *inspect_history(Engine *engine, const char *path, GError **error) {
-  return view_at(engine, path, view_history, error);
+Value *inspect_outputs(Engine *engine, const char *path, When at, GError **error) {
+  return location_view(engine, path, at, view_outputs, NULL, error);
 }
 
 static Value *view_metadata(G_GNUC_UNUSED Engine *engine, const Location *location,
-                            GError **error) {
+                            G_GNUC_UNUSED void *data, GError **error) {
   return location_need_resource(location, error)
              ? value_ref(instance_metadata(&location->instance->row))
              : NULL;
 }
 
 Value *inspect_metadata(Engine *engine, const char *path, GError **error) {
-  return view_at(engine, path, view_metadata, error);
+  return location_view(engine, path, (When){0}, view_metadata, NULL, error);
 }

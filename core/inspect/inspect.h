@@ -2,19 +2,25 @@
  * None of these writes, or loads a plugin. Secrets keep their marks, for the caller to mask. */
 #pragma once
 
-#include "core/engine.h"
+#include "core/state/past.h"
 
 G_BEGIN_DECLS
 
-Value *inspect_list(Engine *engine, GError **error);
-Value *inspect_show(Engine *engine, const char *path, GError **error);
+/* With `deleted`, the destroyed stacks that still have a history, too. */
+Value *inspect_list(Engine *engine, bool deleted, GError **error);
+Value *inspect_show(Engine *engine, const char *path, When at, GError **error);
 /* With `all`, also the old instances that are waiting to be deleted. */
-Value *inspect_resources(Engine *engine, const char *path, bool all, GError **error);
+Value *inspect_resources(Engine *engine, const char *path, When at, bool all, GError **error);
 /* One that failed to evaluate is null, with a warning among the engine's diagnostics. */
-Value *inspect_outputs(Engine *engine, const char *path, GError **error);
-Value *inspect_events(Engine *engine, const char *path, GError **error);
-Value *inspect_history(Engine *engine, const char *path, GError **error);
+Value *inspect_outputs(Engine *engine, const char *path, When at, GError **error);
 Value *inspect_metadata(Engine *engine, const char *path, GError **error);
+
+/* history.c. The deployments of a stack, or with NULL of all. */
+Value *inspect_history(Engine *engine, const char *stack, GError **error);
+/* One of them, with its steps. */
+Value *inspect_deployment(Engine *engine, const char *stack, When when, GError **error);
+/* diff.c. A map of `steps`, `parameters`, `outputs` and `files`. */
+Value *inspect_diff(Engine *engine, const char *stack, When from, When to, GError **error);
 
 /* As results show a stored time; NULL for 0. */
 Value *time_of(int64_t milliseconds);

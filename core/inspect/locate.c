@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "base/text.h"
+#include "db/history.h"
 #include "db/lock.h"
 
 #include <string.h>
@@ -23,18 +24,11 @@ static bool report_absent(const Location *location, const char *name, const char
   return fail(error, ERROR_NOT_FOUND, "%s holds no resource \"%s\"%s", holder, name, guess);
 }
 
-bool location_find(Location *location, Engine *engine, const char *path, GError **error) {
+static bool follow_path(Location *location, const char *path, GError **error) {
   g_auto(GStrv) names = g_strsplit(path, "/", -1);
-  const char *root = names[0] ? names[0] : "";
-  /* Asked on both sides of the first read, so that a run that starts or ends just then is not
-   * taken for one that has died. */
-  location->has_writer = stack_lock_is_held(engine->store, root);
-  if (!(location->stack = location->root = stack_open(engine, root, error)))
-    return false;
-  location->has_writer = location->has_writer || stack_lock_is_held(engine->store, root);
-  location->path = path + strlen(root) + (names[1] != NULL);
-
-  g_autoptr(GString) holder = g_string_new(root);
+  g_autoptr(GString) holder = g_string_new(names[0]);
+  location->stack = location->root;
+  location->path = path + holder->len + (names[1] != NULL);
   for (char **name = names + 1; *name && (**name || name[1]); name++) {
     g_autoptr(Value) key = value_string(*name);
     Instance *found = NULL;
@@ -49,6 +43,70 @@ bool location_find(Location *location, Engine *engine, const char *path, GError 
     g_string_append_printf(holder, "/%s", *name);
   }
   return true;
+}
+
+char *root_name_of(const char *path) { return g_strndup(path, strcspn(path, "/")); }
+
+bool location_find(Location *location, Engine *engine, const char *path, GError **error) {
+  g_autofree char *root = root_name_of(path);
+  /* Asked on both sides of the first read, so that a run that starts or ends just then is not
+   * taken for one that has died. */
+  location->has_writer = stack_lock_is_held(engine->store, root);
+  if (!(location->root = stack_open(engine, root, error)))
+    return false;
+  location->has_writer = location->has_writer || stack_lock_is_held(engine->store, root);
+  return follow_path(location, path, error);
+}
+
+bool location_find_at(Location *location, Engine *engine, const char *path, When at,
+                      GError **error) {
+  if (!when_is_past(at))
+    return location_find(location, engine, path, error);
+  Store *store = engine->store;
+  g_autofree char *name = root_name_of(path);
+  bool had_writer = stack_lock_is_held(store, name);
+  g_auto(StackRow) now = {0};
+  g_auto(StackRow) then = {0};
+  g_auto(DeploymentRow) deployment = {0};
+  store_look_at(store, 0, 0);
+  if (!root_find(engine, name, &now, error) ||
+      !deployment_find_state(store, &now, at, &deployment, error))
+    return false;
+  store_look_at(store, now.id, deployment.id);
+  if (!store_one(store, QUERY_ROOT, now.id, NULL, &then, error) ||
+      !store_one(store, QUERY_LAST_DEPLOYMENT, now.id, NULL, &deployment, error))
+    return false;
+  if (!then.id)
+    return fail(error, ERROR_DATABASE, "%s is corrupt: the past of %s is missing",
+                store_path(store), name);
+  location->root = stored_stack(&then, store);
+  location->is_deleted = stack_row_is_deleted(&now);
+  location->has_writer = deployment.status.phase == PHASE_IN_PROGRESS &&
+                         (had_writer || stack_lock_is_held(store, name));
+  return follow_path(location, path, error);
+}
+
+Input *location_input(const Location *location, Store *store, GError **error) {
+  if (location->is_deleted)
+    return fail_null(
+        error, ERROR_REFUSED,
+        "%s has been destroyed, and its files went with it, since they may hold secrets",
+        value_text(location->root->row.name));
+  if (!store_require_key(store, error))
+    return NULL;
+  g_autoptr(Value) description = store_read_input(store, location->root->row.input_id, error);
+  return description ? input_new_closed(description, error) : NULL;
+}
+
+Value *location_view(Engine *engine, const char *path, When at, View *view, void *data,
+                     GError **error) {
+  g_auto(Location) location = {0};
+  if (!engine_store(engine, STORE_READ, error) || !store_begin(engine->store, false, error))
+    return NULL;
+  g_autoptr(Value) result = location_find_at(&location, engine, path, at, error)
+                                ? view(engine, &location, data, error)
+                                : NULL;
+  return store_end(engine->store, result, error) ? g_steal_pointer(&result) : NULL;
 }
 
 bool location_need_resource(const Location *location, GError **error) {

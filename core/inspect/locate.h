@@ -1,7 +1,7 @@
 /* Following a path such as "demo/web/disk" through the store, one row at a time. */
 #pragma once
 
-#include "core/state/load.h"
+#include "core/state/past.h"
 
 G_BEGIN_DECLS
 
@@ -11,10 +11,24 @@ typedef struct {
   Stack *stack;       /* the root, or the instance's nested stack; NULL if it has none */
   const char *path;   /* below the root; borrowed */
   bool has_writer;
+  bool is_deleted; /* the root has been destroyed since, and its inputs have gone */
 } Location;
+
+char *root_name_of(const char *path);
 
 /* The engine's store must be open. */
 bool location_find(Location *location, Engine *engine, const char *path, GError **error);
+/* In a transaction, whose later reads are of that point in the history too. */
+bool location_find_at(Location *location, Engine *engine, const char *path, When at,
+                      GError **error);
+/* The stored input, as in input_load(), but with none of its files. */
+Input *location_input(const Location *location, Store *store, GError **error);
+
+typedef Value *View(Engine *engine, const Location *location, void *data, GError **error);
+/* In one transaction, so that what it reads agrees even while a deployment writes. */
+Value *location_view(Engine *engine, const char *path, When at, View *view, void *data,
+                     GError **error);
+
 /* Each fails unless the path leads to such a thing. A nested stack is both. */
 bool location_need_resource(const Location *location, GError **error);
 bool location_need_stack(const Location *location, GError **error);

@@ -36,13 +36,12 @@ static bool descend(StackView *view, const Value *names, GError **error) {
 
 static bool read_root_health(StackView *view, GError **error) {
   Store *store = view->engine->store;
-  g_auto(DeploymentRow) first = {0};
   g_auto(DeploymentRow) last = {0};
-  if (!store_one(store, QUERY_FIRST_DEPLOYMENT, view->root->row.id, NULL, &first, error) ||
-      !store_one(store, QUERY_LAST_DEPLOYMENT, view->root->row.id, NULL, &last, error))
+  if (!store_one(store, QUERY_LAST_DEPLOYMENT, view->root->row.id, NULL, &last, error))
     return false;
-  view->root_health = (Health){last.status, value_ref(last.status_reason), first.started_at,
-                               last.id == first.id ? 0 : last.started_at};
+  view->root_health = (Health){last.status, value_ref(last.status_reason),
+                               view->root->row.created_at, last.number == 1 ? 0 : last.started_at};
+  view->deleted_at = stack_row_is_deleted(&view->root->row) ? last.finished_at : 0;
   return true;
 }
 
@@ -56,9 +55,21 @@ static bool open_root(StackView *view, const char *name, GError **error) {
   return read_root_health(view, error);
 }
 
+static bool open_deleted(StackView *view, Engine *engine, const StackRow *root, GError **error) {
+  StackRow row = *root;
+  row_retain(TABLE_STACKS, &row);
+  stack_view_clear(view);
+  *view = (StackView){.engine = engine, .interrupted = value_string(INTERRUPTED)};
+  view->stack = view->root = stored_stack(&row, engine->store);
+  return (view->is_reading = store_begin(engine->store, false, error)) &&
+         read_root_health(view, error);
+}
+
 /* The root is looked for outside the transaction, whose first read must follow the question of who
  * holds the root's lock. So the stack that was found is looked for again inside it. */
 bool stack_view_move(StackView *view, Engine *engine, const StackRow *stack, GError **error) {
+  if (stack_row_is_deleted(stack))
+    return open_deleted(view, engine, stack, error);
   if (!view->is_reading || !view->root || view->root->row.id != stack->root_id) {
     stack_view_clear(view);
     *view = (StackView){.engine = engine, .interrupted = value_string(INTERRUPTED)};
@@ -85,6 +96,13 @@ bool stack_view_open(StackView *view, Engine *engine, const char *name_or_uuid, 
       (!row.id && !store_one(engine->store, QUERY_STACK_CALLED, 0, key, &row, error)))
     return false;
   return row.id ? stack_view_move(view, engine, &row, error) : report_absent(name_or_uuid, error);
+}
+
+bool stack_view_open_deleted(StackView *view, Engine *engine, const char *uuid, GError **error) {
+  g_autoptr(Value) key = value_string(uuid);
+  g_auto(StackRow) row = {0};
+  return store_one(engine->store, QUERY_DELETED_WITH_UUID, 0, key, &row, error) &&
+         (row.id ? open_deleted(view, engine, &row, error) : report_absent(uuid, error));
 }
 
 void stack_view_detach(StackView *view) {

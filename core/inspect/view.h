@@ -17,6 +17,7 @@ typedef struct {
   Stack *root, *stack; /* `stack` is the root, or hangs below it by its owners */
   bool has_writer;
   Health root_health;
+  int64_t deleted_at; /* 0 unless the root has been destroyed */
   Value *interrupted; /* the reason, to lend */
   bool is_reading;    /* it holds a transaction */
 } StackView;
@@ -26,6 +27,8 @@ bool stack_view_open(StackView *view, Engine *engine, const char *name_or_uuid, 
 /* The same for a row that was read earlier, and a view that is zeroed or open. Within one tree, it
  * keeps its transaction and what it has read. */
 bool stack_view_move(StackView *view, Engine *engine, const StackRow *stack, GError **error);
+/* The same for a root that has been destroyed. It holds nothing, and has no input. */
+bool stack_view_open_deleted(StackView *view, Engine *engine, const char *uuid, GError **error);
 /* Ends the transaction, so that the store can be written. What has been read stays. */
 void stack_view_detach(StackView *view);
 void stack_view_clear(StackView *view);

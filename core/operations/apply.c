@@ -34,6 +34,8 @@ static bool begin(Operation *operation, Verb verb) {
   const size_t *planned = operation->outcome->plan->counts;
   g_autoptr(Value) description = input ? input_describe(input) : NULL;
   g_autoptr(Value) details = describe_options(operation->request);
+  g_autoptr(Value) git = input ? input_git(input) : NULL;
+  operation->journal.purges = operation->request->purges;
   Opening opening = {.command = operation_traits(operation)->name,
                      .verb = verb,
                      .expected_rows = 2 * (planned[ACTION_CREATE] + planned[ACTION_REPLACE] +
@@ -43,6 +45,9 @@ static bool begin(Operation *operation, Verb verb) {
                      .ends_at_once = operation->is_worked_out,
                      .stamp = &operation->engine->stamp,
                      .details = details,
+                     .by = operation->request->by,
+                     .git = git,
+                     .most_kept = operation_traits(operation)->most_kept,
                      .earlier = operation->earlier.id ? &operation->earlier : NULL};
   return journal_begin(&operation->journal, operation->engine->store, &opening);
 }

@@ -15,6 +15,7 @@ bool operation_repair(Operation *operation, GError **error);
 bool operation_import(Operation *operation, GError **error);
 bool operation_refresh(Operation *operation, GError **error);
 bool operation_destroy(Operation *operation, GError **error);
+bool operation_impact(Operation *operation, GError **error);
 bool operation_roll_back(Operation *operation, GError **error);
 
 /* deploy.c: the pass of a deployment, which its previews share. */

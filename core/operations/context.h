@@ -23,6 +23,7 @@ typedef struct {
   Value *folder;         /* in which commands and providers run */
   GArray *consumers;     /* Consumer; NULL unless the stack is stored */
   Value *changed_files;  /* as in a RunConfig */
+  DeploymentRow source;  /* the one that --at names; else its id is 0 */
   DeploymentRow earlier; /* which it carries on or rolls back; else its id is 0 */
 
   /* From the command: */

@@ -20,6 +20,7 @@ bool edited_tree_open(EditedTree *tree, Engine *engine, const Request *request, 
                       GError **error) {
   g_autofree char *name = g_strndup(path, strcspn(path, "/"));
   tree->engine = engine;
+  tree->by = request->by;
   if (!engine_store(engine, STORE_WRITE, error) ||
       !(tree->lock = request_take_lock(engine, request, name, error)) ||
       !store_begin(engine->store, false, error))
@@ -71,23 +72,24 @@ bool ask_to_edit(const Request *request, GError **error, const char *format, ...
          fail(error, ERROR_REFUSED, "not confirmed; nothing was changed");
 }
 
-void edited_tree_note(EditedTree *tree, const char *path, const char *format, ...) {
+void edited_tree_note(EditedTree *tree, Step *step, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  g_autoptr(Value) reason = value_string_take(g_strdup_vprintf(format, arguments));
+  g_autofree char *reason = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  const char *slash = strchr(path, '/');
-  journal_event(&tree->journal, slash ? slash + 1 : "", (Status){VERB_UPDATE, PHASE_COMPLETE},
-                reason);
+  step_add_reason(step, "%s", reason);
+  journal_edit(&tree->journal, step, step->old ? &step->old->row : &(ResourceRow){0},
+               (Status){VERB_UPDATE, PHASE_COMPLETE});
 }
 
 static bool store_edit(EditedTree *tree, const char *command, GError **error) {
   Journal *journal = &tree->journal;
   g_autoptr(Value) counts = counts_to_value((size_t[ACTION_COUNT]){0});
+  Opening opening = {command, tree->root->saving.is_removed ? VERB_DELETE : VERB_UPDATE,
+                     .ends_at_once = true, .by = tree->by};
   if (!tree->root->saving.is_removed) /* so that its revision moves on */
     journal_save_stack(journal, tree->root);
-  return (journal_begin(journal, tree->engine->store,
-                        &(Opening){command, VERB_UPDATE, .ends_at_once = true}) &&
+  return (journal_begin(journal, tree->engine->store, &opening) &&
           journal_end(journal, NULL, counts)) ||
          fail(error, ERROR_DATABASE, "%s", journal->error->message);
 }

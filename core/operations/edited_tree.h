@@ -6,6 +6,7 @@
 
 typedef struct {
   Engine *engine;
+  Authorship by;
   StackLock *lock;
   Stack *root;
   Journal journal;
@@ -26,8 +27,8 @@ Instance *edited_tree_find(const EditedTree *tree, const char *path, GError **er
 Value *paths_inside(const Stack *stack);
 bool ask_to_edit(const Request *request, GError **error, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
-void edited_tree_note(EditedTree *tree, const char *path, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+/* Journals an edit, with this reason. */
+void edited_tree_note(EditedTree *tree, Step *step, const char *format, ...) G_GNUC_PRINTF(3, 4);
 /* Stores the changes as a deployment of each tree. `second` is nullable. */
 bool edited_trees_commit(EditedTree *first, EditedTree *second, const char *command,
                          GError **error);

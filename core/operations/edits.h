@@ -1,5 +1,5 @@
 /* forget and move: changes to the state alone. They touch no object and load no plugin, and each is
- * one transaction. Of the request they use only the observer, `cancel` and `lock_timeout`. */
+ * one transaction. Of the request they use only the observer, `by`, `cancel` and `lock_timeout`. */
 #pragma once
 
 #include "core/operations/request.h"
@@ -7,7 +7,7 @@
 G_BEGIN_DECLS
 
 /* Gives a list of the paths that were dropped, each with its stack's name; NULL on error. */
-Value *edit_forget(Engine *engine, const Request *request, const char *path, GError **error);
+Value *edit_forget(Engine *engine, const Request *request, const char *given, GError **error);
 /* Gives a list of {from, to}, likewise. */
 Value *edit_move(Engine *engine, const Request *request, const char *from, const char *to,
                  GError **error);

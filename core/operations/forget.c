@@ -14,20 +14,33 @@ static void add_paths(Builder *paths, const char *outer, const Stack *stack) {
                 value_string_take(g_strconcat(outer, value_text(value_key(inside, i)), NULL)));
 }
 
+static void note_forgotten(Instance *instance, void *tree) {
+  g_auto(Step) step = step_of_edit(EDIT_FORGET, instance);
+  edited_tree_note(tree, &step, "forgotten; no object was touched");
+}
+
+static void note_with_contents(EditedTree *tree, Instance *instance) {
+  note_forgotten(instance, tree);
+  if (instance->child)
+    stack_foreach(instance->child, note_forgotten, tree);
+}
+
 /* Old instances go too, since the next deployment would delete their objects. */
 static bool forget_resource(EditedTree *tree, const char *path, Builder *paths, GError **error) {
   Instance *instance = edited_tree_find(tree, path, error);
   if (!instance)
     return false;
   add_paths(paths, path, instance->child);
-  for (Instance *each; (each = stack_newest(instance->stack, instance->row.name));)
+  for (Instance *each; (each = stack_newest(instance->stack, instance->row.name));) {
+    note_with_contents(tree, each);
     transition_vanish(&tree->journal, each);
-  edited_tree_note(tree, path, "forgotten; no object was touched");
+  }
   return true;
 }
 
 static bool forget_stack(EditedTree *tree, const char *path, Builder *paths, GError **error) {
   add_paths(paths, path, tree->root);
+  stack_foreach(tree->root, note_forgotten, tree);
   journal_remove_stack(&tree->journal, tree->root);
   return consumers_refuse(tree->engine->store, tree->root->row.name, "forgotten", error);
 }

@@ -8,10 +8,12 @@
 #include "core/operations/pinning.h"
 #include "core/state/load.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 void operation_clear(Operation *operation) {
   journal_clear(&operation->journal);
+  deployment_row_clear(&operation->source);
   deployment_row_clear(&operation->earlier);
   g_free(operation->failure);
   value_unref(operation->folder);
@@ -48,9 +50,14 @@ static void warn_of_changed_files(Engine *engine, const Input *input) {
   }
 }
 
+static bool compares_files(const Request *request) {
+  return !request->input && !when_is_past(request->at) &&
+         command_traits(request->command)->compares_files;
+}
+
 bool request_compare_files(Engine *engine, const Request *request, const StackRow *root,
                            GError **error) {
-  if (request->input || !command_traits(request->command)->compares_files)
+  if (!compares_files(request))
     return true;
   g_autoptr(Input) input = input_load(engine->store, root->input_id, error);
   if (input)
@@ -58,8 +65,13 @@ bool request_compare_files(Engine *engine, const Request *request, const StackRo
   return input;
 }
 
+static int64_t stored_input_id(const Operation *operation) {
+  return operation->source.id ? operation->source.input_id : operation->root->row.input_id;
+}
+
 static bool use_stored_input(Operation *operation, GError **error) {
-  Input *input = input_load(operation->engine->store, operation->root->row.input_id, error);
+  const DeploymentRow *source = &operation->source;
+  Input *input = input_load(operation->engine->store, stored_input_id(operation), error);
   if (!input)
     return false;
   operation->input = operation->outcome->stored_input = input;
@@ -68,9 +80,15 @@ static bool use_stored_input(Operation *operation, GError **error) {
   builder_extend(&parameters, operation->request->parameters);
   value_replace(&input->parameters, builder_map(&parameters));
   g_autofree char *name = input_display_name(value_text(input->template_path));
-  observer_notify(&operation->request->observer, "Using the stored input of %s (%s).",
-                  operation->request->stack, name);
-  if (operation_traits(operation)->compares_files && !operation->request->dispatcher)
+  if (source->id) {
+    value_replace(&input->git, deployment_git(source));
+    observer_notify(&operation->request->observer,
+                    "Using the input of deployment %" PRId64 " (%s).", source->number, name);
+  } else {
+    observer_notify(&operation->request->observer, "Using the stored input of %s (%s).",
+                    operation->request->stack, name);
+  }
+  if (compares_files(operation->request) && !operation->request->dispatcher)
     warn_of_changed_files(operation->engine, input);
   return true;
 }
@@ -119,7 +137,7 @@ static bool use_build(Operation *operation, GError **error) {
 
 static bool choose_plugins(Operation *operation, GError **error) {
   return use_build(operation, error) &&
-         pinning_hold(operation->engine, operation->request, &operation->root->row, error);
+         pinning_hold(operation->engine, operation->request, stored_input_id(operation), error);
 }
 
 static bool load_stored(Operation *operation, GError **error) {
@@ -138,6 +156,9 @@ static bool load_stored(Operation *operation, GError **error) {
       operation->root &&
           (!request->input ||
            request_complete_input(engine, request, &operation->root->row, error)) &&
+          (!when_is_past(request->at) ||
+           deployment_find_state(engine->store, &operation->root->row, request->at,
+                                 &operation->source, error)) &&
           choose_plugins(operation, error) && load_rows_and_files(operation, error) &&
           (operation->input || !traits->takes_input || use_stored_input(operation, error)),
       error);

@@ -40,7 +40,8 @@ static bool rename_stack(Move *move, GError **error) {
   if (rival.id)
     return fail(error, ERROR_REFUSED, "there is a stack %s already", move->to);
   value_replace(&root->row.name, g_steal_pointer(&name));
-  edited_tree_note(&move->source, move->to, "renamed from %s", move->from);
+  g_auto(Step) step = {.path = g_strdup(""), .edit = EDIT_MOVE};
+  edited_tree_note(&move->source, &step, "renamed from %s", move->from);
   move->inside = paths_inside(root);
   return true;
 }
@@ -97,13 +98,27 @@ static bool carry_binding(Move *move, const Instance *instance, GError **error) 
 static bool change_tree(Move *move, const Instance *instance, GError **error) {
   Stack *child = instance->child;
   bool ok = carry_binding(move, instance, error);
-  if (child) {
+  if (child)
     child->row.root_id = move->other.root->row.id;
-    journal_save_stack(&move->other.journal, child);
-  }
   for (guint i = 0; ok && child && i < child->instances->len; i++)
     ok = change_tree(move, stack_instance(child, i), error);
   return ok;
+}
+
+static void note_move(Move *move, const Instance *instance) {
+  g_auto(Step) departure = step_of_edit(EDIT_MOVE, instance);
+  g_auto(Step) arrival = step_of_edit(EDIT_MOVE, instance);
+  arrival.moved_from = value_string_take(arrival.path);
+  arrival.path = g_strdup(strchr(move->to, '/') + 1);
+  if (move->other.root) {
+    arrival.moved_from_root = move->source.root->row.id;
+    edited_tree_note(&move->source, &departure, "moved to %s", move->to);
+  } else {
+    g_autoptr(Value) reason = value_string_take(g_strconcat("moved to ", move->to, NULL));
+    journal_event(&move->source.journal, departure.path, (Status){VERB_UPDATE, PHASE_COMPLETE},
+                  reason);
+  }
+  edited_tree_note(move->destination, &arrival, "moved from %s", move->from);
 }
 
 static bool move_resource(Move *move, GError **error) {
@@ -117,11 +132,12 @@ static bool move_resource(Move *move, GError **error) {
     return fail(error, ERROR_REFUSED, "the two stacks are not pinned to the same set of builds");
   if (other && !change_tree(move, instance, error))
     return false;
+  note_move(move, instance);
   if (stack != instance->stack)
     transition_detach(&move->source.journal, instance);
-  transition_move(&move->destination->journal, instance, stack, name);
-  edited_tree_note(&move->source, move->from, "moved to %s", move->to);
-  edited_tree_note(move->destination, move->to, "moved from %s", move->from);
+  transition_move(&move->source.journal, instance, stack, name);
+  if (other) /* so that the source's history has copies, which the other's pruning leaves alone */
+    journal_save_below(&move->source.journal, instance);
   move->inside = paths_inside(instance->child);
   return true;
 }

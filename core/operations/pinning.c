@@ -55,13 +55,13 @@ static bool hold_to_input(Engine *engine, Input *input, bool is_ignored, GError 
   return true;
 }
 
-bool pinning_hold(Engine *engine, const Request *request, const StackRow *root, GError **error) {
+bool pinning_hold(Engine *engine, const Request *request, int64_t input_id, GError **error) {
   g_autoptr(Input) stored = NULL;
   bool is_stored = false;
-  if (!request->input && root && root->input_id &&
-      !store_has_file_named(engine->store, root->input_id, LOCK_FILE_NAME, &is_stored, error))
+  if (!request->input && input_id &&
+      !store_has_file_named(engine->store, input_id, LOCK_FILE_NAME, &is_stored, error))
     return false;
-  if (is_stored && !(stored = load_stored_lock(engine->store, root->input_id, error)))
+  if (is_stored && !(stored = load_stored_lock(engine->store, input_id, error)))
     return false;
   return hold_to_input(engine, stored ? stored : request->input, request->ignores_pins, error);
 }

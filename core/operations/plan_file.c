@@ -41,7 +41,7 @@ bool plan_file_write(Engine *engine, const char *path, const Request *request,
   builder_set(&parts, "review", value_ref(outcome->review));
   builder_set(&parts, "drift", outcome->drift ? plan_to_value(outcome->drift) : NULL);
   builder_set(&parts, "destroy", value_boolean(!input));
-  builder_set(&parts, "input", input ? input_describe(input) : NULL);
+  builder_set(&parts, "input", input ? input_describe_with_git(input) : NULL);
   builder_set(&parts, "files", input ? input_pack_files(input) : value_empty_map());
 
   g_autoptr(Value) document = builder_map(&parts);

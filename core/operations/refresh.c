@@ -12,18 +12,21 @@ typedef struct {
   Plan *drift;
 } Refresh;
 
-static void record_drift(Refresh *refresh, const Instance *instance, Action action,
-                         Value *changes) {
-  Step step = {.path = instance_path(instance),
-               .type = value_ref(instance->row.type),
-               .action = action,
-               .is_certain = true,
-               .changes = changes};
-  step_add_reason(&step,
-                  action == ACTION_DELETE ? "it has vanished" : "it was changed outside hearth");
-  journal_event(refresh->executor.journal, step.path, (Status){VERB_CHECK, PHASE_FAILED},
-                value_item(step.reasons, 0));
-  plan_add(refresh->drift, step);
+/* `next` is the row as it was read; NULL if the object has vanished. */
+static void record_drift(Refresh *refresh, const Instance *instance, const ResourceRow *next) {
+  g_auto(Step) edit = step_of_edit(next ? EDIT_DRIFT : EDIT_VANISH, instance);
+  step_add_reason(&edit, next ? "it was changed outside hearth" : "it has vanished");
+  edit.new_properties = next ? value_ref(next->properties) : NULL;
+  journal_edit(refresh->executor.journal, &edit, &instance->row,
+               (Status){VERB_CHECK, PHASE_FAILED});
+  plan_add(refresh->drift,
+           (Step){.path = g_strdup(edit.path),
+                  .type = value_ref(edit.type),
+                  .action = next ? ACTION_UPDATE : ACTION_DELETE,
+                  .is_certain = true,
+                  .reasons = value_ref(edit.reasons),
+                  .changes = next ? list_changes(instance->row.properties, next->properties, NULL)
+                                  : NULL});
 }
 
 static bool attributes_have_drifted(const Type *type, const Value *before, const Value *after) {
@@ -47,18 +50,16 @@ static void end_read(const Reading *reading) {
       reading->result == READ_SKIPPED)
     return;
   if (reading->result != READ_PRESENT) {
-    record_drift(refresh, instance, ACTION_DELETE, NULL);
+    record_drift(refresh, instance, NULL);
     transition_vanish(journal, instance);
     return;
   }
   g_auto(ResourceRow) next = instance_draft(instance);
   reading_take(reading, &next);
   next.unverified = false;
-  if (!value_equal(instance->row.properties, next.properties, LIKENESS_TYPED))
-    record_drift(refresh, instance, ACTION_UPDATE,
-                 list_changes(instance->row.properties, next.properties, NULL));
-  else if (attributes_have_drifted(reading->type, instance->row.attributes, next.attributes))
-    record_drift(refresh, instance, ACTION_UPDATE, NULL);
+  if (!value_equal(instance->row.properties, next.properties, LIKENESS_TYPED) ||
+      attributes_have_drifted(reading->type, instance->row.attributes, next.attributes))
+    record_drift(refresh, instance, &next);
   transition_amend(journal, instance, &next);
 }
 

@@ -14,7 +14,7 @@ Value *operation_run_remote(Engine *engine, const Request *request, const Value 
   Journal *journal = &operation.journal;
   engine_start_budget(engine, request->cancel, 0);
   if (!(operation.root = stack_open(engine, request->stack, error)) ||
-      !pinning_hold(engine, request, &operation.root->row, error) ||
+      !pinning_hold(engine, request, operation.root->row.input_id, error) ||
       !(input = operation_use_input(&operation, operation.root->row.input_id, error)))
     return NULL;
   operation_choose_folder(&operation, false);

@@ -13,13 +13,15 @@ const CommandTraits *command_traits(Command command) {
                            .compares_files = true},
       [COMMAND_DEPLOY] = {"deploy", .has_state = true, .writes = true, .takes_input = true,
                           .compares_files = true},
-      [COMMAND_REPAIR] = {"repair", .has_state = true, .writes = true, .takes_input = true},
+      [COMMAND_REPAIR] = {"repair", .has_state = true, .writes = true, .takes_input = true,
+                          .most_kept = 100},
       [COMMAND_IMPORT] = {"import", .has_state = true, .writes = true, .takes_input = true,
                           .compares_files = true},
       [COMMAND_REFRESH] = {"refresh", .has_state = true, .writes = true},
       [COMMAND_DESTROY] = {"destroy", .has_state = true, .writes = true},
       [COMMAND_ROLLBACK] = {"rollback", .has_state = true, .writes = true},
       [COMMAND_PREVIEW_DESTROY] = {"preview", .has_state = true},
+      [COMMAND_IMPACT] = {"impact", .has_state = true, .takes_input = true},
   };
   return &traits[command];
 }

@@ -4,6 +4,8 @@
 #include "core/engine.h"
 #include "core/execute/observer.h"
 #include "core/plan/options.h"
+#include "core/state/journal.h"
+#include "core/state/past.h"
 #include "core/walk/dispatcher.h"
 #include "db/lock.h"
 #include "templates/input.h"
@@ -22,6 +24,7 @@ typedef enum {
   COMMAND_DESTROY,
   COMMAND_ROLLBACK, /* of the stack's last deployment, if that is an update that did not complete */
   COMMAND_PREVIEW_DESTROY,
+  COMMAND_IMPACT,
   COMMAND_COUNT,
 } Command;
 
@@ -31,6 +34,7 @@ typedef struct {
   bool writes;         /* so it takes the stack's lock */
   bool takes_input;    /* the request's, or else the stored one */
   bool compares_files; /* it warns if the files of a stored input have changed on the disk */
+  int64_t most_kept;   /* of a stack's deployments by it; 0 for all */
 } CommandTraits;
 
 const CommandTraits *command_traits(Command command);
@@ -47,7 +51,9 @@ typedef struct {
   const char *stack;
   Input *input;            /* NULL: the stored one, with `parameters` on top */
   const Value *parameters; /* a map */
+  When at;                 /* whose stored input that is */
   const Value *imports;    /* a map of paths to physical ids */
+  const Value *subjects;   /* as in an Impact */
   RunOptions options;
   Plan *approved;                /* no step may go beyond it */
   const StackRevision *revision; /* nor may the stack have moved from here */
@@ -62,6 +68,8 @@ typedef struct {
   bool trusts_state;             /* ask for no whole plan where the properties are as stored */
   bool passes_over_doubts;       /* in a preview: an interrupted create is only warned of */
   bool ignores_pins;             /* hearth.lock is stored with the input, but not applied */
+  bool purges;                   /* a stack that is destroyed keeps no history */
+  Authorship by;
   bool continue_on_error, rollback;
   unsigned parallel;
   double timeout;     /* in seconds */
@@ -78,7 +86,7 @@ typedef struct {
   Value *parameters;      /* as the preview bound them; nullable */
   Value *outputs;
   Value *review;    /* what changes besides resources; see review.h. Nullable */
-  Value *resources; /* from render: a map of paths to types and properties */
+  Value *resources; /* by path. From render: types and properties. From impact: types */
   bool has_begun;   /* so the rest has a meaning */
   Status status;
   size_t counts[ACTION_COUNT]; /* steps completed */

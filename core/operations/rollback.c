@@ -63,7 +63,7 @@ static bool load_undo(Operation *operation, GError **error) {
                 "an older hearth made the failed deployment of %s, and did not store its steps; "
                 "deploy the earlier template instead",
                 operation->request->stack);
-  GArray *steps = steps_load(operation->engine->store, origin_id, error);
+  GArray *steps = steps_load_since(operation->engine->store, origin_id, error);
   if (!steps)
     return false;
   operation->undo = undo_new(steps, origin_id);
@@ -86,6 +86,7 @@ static bool roll_back(const Operation *held, GError **error) {
                      .parallel = failed->parallel,
                      /* A signal that has led here has been heard. */
                      .cancel = failed->command == COMMAND_ROLLBACK ? failed->cancel : NULL,
+                     .by = failed->by,
                      .observer = failed->observer,
                      .dispatcher = failed->dispatcher};
   g_autoptr(Input) input = NULL;

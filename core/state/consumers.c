@@ -11,11 +11,6 @@ static void consumer_clear(gpointer data) {
   value_unref(consumer->reads);
 }
 
-static void keep_row(void *row, void *rows) {
-  g_array_append_vals(rows, row, 1);
-  *(ResourceRow *)row = (ResourceRow){0};
-}
-
 /* Puts the names of the stacks around it before `path`, and gives the root's. */
 static Value *trace_to_root(Store *store, int64_t stack_id, GString *path, GError **error) {
   for (int depth = 0; depth <= 2 * LIMIT_DEEPEST_STACK; depth++) {
@@ -36,11 +31,10 @@ static Value *trace_to_root(Store *store, int64_t stack_id, GString *path, GErro
 }
 
 GArray *consumers_find(Store *store, const Value *producer, GError **error) {
-  g_autoptr(GArray) rows = g_array_new(false, false, sizeof(ResourceRow));
+  g_autoptr(GArray) rows = rows_new(TABLE_RESOURCES);
   g_autoptr(GArray) consumers = g_array_new(false, false, sizeof(Consumer));
-  g_array_set_clear_func(rows, (GDestroyNotify)resource_row_clear);
   g_array_set_clear_func(consumers, consumer_clear);
-  if (!store_each(store, QUERY_STACK_REFERENCES, 0, producer, keep_row, rows, error))
+  if (!store_each(store, QUERY_STACK_REFERENCES, 0, producer, rows_take, rows, error))
     return NULL;
   for (guint i = 0; i < rows->len; i++) {
     const ResourceRow *row = &g_array_index(rows, ResourceRow, i);

@@ -1,6 +1,7 @@
 #include "core/state/journal.h"
 
 #include "base/builder.h"
+#include "db/history.h"
 #include "db/lock.h"
 #include "db/units.h"
 
@@ -9,15 +10,12 @@ enum { SPARE_IDS = 4, MORE_IDS = 1024 };
 /* Above every real id, so that lists of ids keep their order when these become real. */
 #define FIRST_PROVISIONAL_ID (INT64_C(1) << 62)
 
-static void event_clear(gpointer event) { row_clear(TABLE_EVENTS, event); }
-
 void journal_init(Journal *journal, Stack *root) {
   *journal = (Journal){.root = root,
                        .started_at = now_milliseconds(),
                        .instances = g_ptr_array_new(),
                        .stacks = g_ptr_array_new(),
-                       .events = g_array_new(false, false, sizeof(EventRow))};
-  g_array_set_clear_func(journal->events, event_clear);
+                       .events = rows_new(TABLE_EVENTS)};
 }
 
 void journal_clear(Journal *journal) {
@@ -56,6 +54,15 @@ void journal_save(Journal *journal, Instance *instance) {
 
 void journal_save_stack(Journal *journal, Stack *stack) {
   mark_dirty(journal, journal->stacks, stack, &stack->saving);
+}
+
+void journal_save_below(Journal *journal, Instance *instance) {
+  Stack *child = instance->child;
+  journal_save(journal, instance);
+  if (child)
+    journal_save_stack(journal, child);
+  for (guint i = 0; child && i < child->instances->len; i++)
+    journal_save_below(journal, stack_instance(child, i));
 }
 
 void journal_put(Journal *journal, Instance *instance, ResourceRow *next) {
@@ -101,10 +108,28 @@ void journal_event(Journal *journal, const char *path, Status status, const Valu
   g_array_append_val(journal->events, event);
 }
 
+static EventRow *last_event(const Journal *journal) {
+  return &g_array_index(journal->events, EventRow, journal->events->len - 1);
+}
+
 void journal_step(Journal *journal, Step *step, const Instance *instance) {
   journal_event(journal, step->path, instance->row.status, instance->row.status_reason);
-  step_fill_event(step, instance,
-                  &g_array_index(journal->events, EventRow, journal->events->len - 1));
+  step_fill_event(step, &instance->row, last_event(journal));
+}
+
+void journal_edit(Journal *journal, Step *step, const ResourceRow *row, Status status) {
+  journal_event(journal, step->path, status, value_item(step->reasons, 0));
+  step_fill_event(step, row, last_event(journal));
+  journal->edits[step->edit]++;
+}
+
+static bool is_purged(const Journal *journal) {
+  return journal->purges && journal->root->saving.is_removed;
+}
+
+static void record(const Journal *journal) {
+  store_record(journal->store, journal->root->row.id,
+               is_purged(journal) ? 0 : journal->deployment.id);
 }
 
 static bool write_row(Journal *journal, Table table, const void *row, Saving *saving) {
@@ -130,13 +155,14 @@ static bool write_changes(Journal *journal) {
   bool advances = !journal->has_advanced && (journal->instances->len || journal->stacks->len);
   bool ok = !journal->is_shared || store_count_events(journal->store, journal->deployment.id,
                                                       &journal->event_count, &journal->error);
+  record(journal);
   for (guint i = 0; ok && i < journal->instances->len; i++)
     ok = write_instance(journal, journal->instances->pdata[i]);
   for (guint i = 0; ok && i < journal->stacks->len; i++) {
     Stack *stack = journal->stacks->pdata[i];
     ok = write_row(journal, TABLE_STACKS, &stack->row, &stack->saving);
   }
-  for (guint i = 0; ok && !journal->root->saving.is_removed && i < journal->events->len; i++) {
+  for (guint i = 0; ok && !is_purged(journal) && i < journal->events->len; i++) {
     EventRow *event = &g_array_index(journal->events, EventRow, i);
     event->deployment_id = journal->deployment.id;
     event->number = ++journal->event_count;
@@ -173,21 +199,20 @@ bool journal_commit(Journal *journal) {
 }
 
 /* We hold the lock, so a deployment that is still in progress has died. */
-static bool close_interrupted(Journal *journal) {
-  g_auto(DeploymentRow) last = {0};
-  if (!store_one(journal->store, QUERY_LAST_DEPLOYMENT, journal->root->row.id, NULL, &last,
-                 &journal->error))
+static bool close_interrupted(Journal *journal, DeploymentRow *last) {
+  if (!deployment_gives_status(last) && !store_one(journal->store, QUERY_LAST_DEPLOYMENT,
+                                                   last->stack_id, NULL, last, &journal->error))
     return false;
-  if (!last.id || last.status.phase != PHASE_IN_PROGRESS)
+  if (last->status.phase != PHASE_IN_PROGRESS)
     return true;
-  last.status.phase = PHASE_FAILED;
-  value_replace(&last.status_reason, value_string(INTERRUPTED));
-  return store_update(journal->store, TABLE_DEPLOYMENTS, &last, &journal->error);
+  last->status.phase = PHASE_FAILED;
+  value_replace(&last->status_reason, value_string(INTERRUPTED));
+  return store_update(journal->store, TABLE_DEPLOYMENTS, last, &journal->error);
 }
 
 static bool write_input(Journal *journal, const Opening *opening) {
   StackRow *root = &journal->root->row;
-  int64_t id = store_put_input(journal->store, root->id, journal->next_id++, opening->input,
+  int64_t id = store_put_input(journal->store, root, journal->next_id++, opening->input,
                                opening->files, &journal->error);
   if (id != root->input_id)
     journal_save_stack(journal, journal->root);
@@ -241,44 +266,75 @@ static void make_ids_real(Journal *journal) {
   journal->next_id += journal->provisional_ids;
 }
 
-static void start_deployment(Journal *journal, const Opening *opening) {
+static Value *text_or_null(const char *text) { return text ? value_string(text) : NULL; }
+
+/* Without an input of its own, it has the commit of the one before it. */
+static void set_commit(DeploymentRow *deployment, const Opening *opening,
+                       const DeploymentRow *last) {
+  const Value *commit = opening->input ? value_get(opening->git, "commit") : last->git_commit;
+  deployment->git_commit = value_is(commit, VALUE_STRING) ? value_ref(commit) : NULL;
+  deployment->git_dirty =
+      opening->input ? value_is_true(value_get(opening->git, "dirty")) : last->git_dirty;
+}
+
+static void announce(Journal *journal, guint position, int64_t time) {
+  const DeploymentRow *deployment = &journal->deployment;
+  if (!deployment_gives_status(deployment))
+    return;
+  EventRow event = {.time = time,
+                    .path = value_string(""),
+                    .status = deployment->status,
+                    .reason = value_ref(deployment->status_reason)};
+  g_array_insert_val(journal->events, position, event);
+}
+
+static bool start_deployment(Journal *journal, const Opening *opening) {
   const StackRow *root = &journal->root->row;
   const DeploymentRow *earlier = opening->earlier;
+  g_auto(DeploymentRow) last = {0};
+  if (journal->root->saving.is_stored &&
+      !store_one(journal->store, QUERY_NEWEST_DEPLOYMENT, root->id, NULL, &last, &journal->error))
+    return false;
   int64_t id = journal->next_id++;
   deployment_row_clear(&journal->deployment);
   journal->deployment =
       (DeploymentRow){.id = id,
                       .stack_id = root->id,
+                      .number = last.number + 1,
                       .command = value_string(opening->command),
                       .status = {opening->verb, PHASE_IN_PROGRESS},
                       .holder = value_string_take(describe_this_process()),
                       .started_at = journal->started_at,
                       .origin_id = earlier ? earlier->origin_id : id,
                       .previous_input_id = earlier ? earlier->previous_input_id : root->input_id,
-                      .details = value_ref(opening->details)};
-  EventRow first = {
-      .time = journal->started_at, .path = value_string(""), .status = journal->deployment.status};
-  g_array_prepend_val(journal->events, first);
+                      .details = value_ref(opening->details),
+                      .actor = text_or_null(opening->by.actor),
+                      .message = text_or_null(opening->by.message)};
+  set_commit(&journal->deployment, opening, &last);
+  announce(journal, 0, journal->started_at);
+  record(journal);
+  return !last.id || !deployment_gives_status(&journal->deployment) ||
+         close_interrupted(journal, &last);
 }
 
 static bool write_opening(Journal *journal, const Opening *opening) {
   StackRow *root = &journal->root->row;
   if (!reserve_ids(journal, (int64_t)opening->expected_rows + journal->provisional_ids + SPARE_IDS))
     return false;
-  if (!root->id)
+  if (!root->id) {
     root->id = root->root_id = journal->next_id++;
-  else if (!close_interrupted(journal))
-    return false;
-
+    root->created_at = journal->started_at;
+  }
   if (journal->provisional_ids)
     make_ids_real(journal);
 
-  start_deployment(journal, opening);
-  if (opening->input && !write_input(journal, opening))
+  if (!start_deployment(journal, opening) || (opening->input && !write_input(journal, opening)))
     return false;
   journal->deployment.input_id = root->input_id;
   return write_pin(journal) &&
          store_insert(journal->store, TABLE_DEPLOYMENTS, &journal->deployment, &journal->error) &&
+         (!opening->most_kept || store_thin_history(journal->store, root->id, opening->command,
+                                                    opening->most_kept, &journal->error)) &&
          (opening->ends_at_once || write_changes(journal));
 }
 
@@ -299,15 +355,25 @@ void journal_join(Journal *journal, Store *store, int64_t deployment_id, const B
 static bool write_ending(Journal *journal, G_GNUC_UNUSED const Opening *opening) {
   return store_update(journal->store, TABLE_DEPLOYMENTS, &journal->deployment, &journal->error) &&
          write_changes(journal) &&
-         store_prune_inputs(journal->store, journal->root->row.id, &journal->error);
+         (!journal->root->saving.is_removed || journal->purges ||
+          store_close_history(journal->store, journal->root->row.id, &journal->error));
+}
+
+static Value *with_edits(const Journal *journal, const Value *counts) {
+  g_auto(Builder) all = {0};
+  builder_extend(&all, counts);
+  for (Edit edit = 0; edit < EDIT_COUNT; edit++)
+    if (journal->edits[edit])
+      builder_set(&all, edit_names[edit], value_integer((int64_t)journal->edits[edit]));
+  return builder_map(&all);
 }
 
 bool journal_end(Journal *journal, const Value *reason, const Value *counts) {
   DeploymentRow *deployment = &journal->deployment;
   deployment->status.phase = reason ? PHASE_FAILED : PHASE_COMPLETE;
   deployment->status_reason = value_ref(reason);
-  deployment->counts = value_ref(counts);
+  deployment->counts = with_edits(journal, counts);
   deployment->finished_at = now_milliseconds();
-  journal_event(journal, "", deployment->status, deployment->status_reason);
+  announce(journal, journal->events->len, deployment->finished_at);
   return transact(journal, write_ending, NULL);
 }

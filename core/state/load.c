@@ -4,7 +4,9 @@
 #include "base/suggest.h"
 #include "core/host/containers.h"
 
-static Stack *stored_stack(StackRow *row, Store *store) {
+#define NO_STACK "there is no stack \"%s\" in %s"
+
+Stack *stored_stack(StackRow *row, Store *store) {
   Stack *stack = stack_new(row);
   stack->saving.is_stored = true;
   stack->store = store;
@@ -23,21 +25,25 @@ Stack *stack_open_quietly(Engine *engine, const char *name, GError **error) {
   if (!store_one(engine->store, QUERY_ROOT_NAMED, 0, key, &row, error))
     return NULL;
   return row.id ? stored_stack(&row, engine->store)
-                : fail_null(error, ERROR_NOT_FOUND, "there is no stack \"%s\" in %s", name,
-                            store_path(engine->store));
+                : fail_null(error, ERROR_NOT_FOUND, NO_STACK, name, store_path(engine->store));
+}
+
+bool report_no_stack(Engine *engine, const char *name, GError **error) {
+  g_auto(Builder) others = {0};
+  if (!store_each(engine->store, QUERY_ROOTS, 0, NULL, add_name, &others, error))
+    return false;
+  g_autoptr(Value) names = builder_list(&others);
+  g_autofree char *guess = suggest_from(name, names);
+  return fail(error, ERROR_NOT_FOUND, NO_STACK "%s", name, store_path(engine->store), guess);
 }
 
 Stack *stack_open(Engine *engine, const char *name, GError **error) {
   g_autoptr(GError) cause = NULL;
-  g_auto(Builder) others = {0};
   Stack *root = stack_open_quietly(engine, name, &cause);
   if (root || cause->code != ERROR_NOT_FOUND)
     return root ? root : fail_null(error, cause->code, "%s", cause->message);
-  if (!store_each(engine->store, QUERY_ROOTS, 0, NULL, add_name, &others, error))
-    return NULL;
-  g_autoptr(Value) names = builder_list(&others);
-  g_autofree char *guess = suggest_from(name, names);
-  return fail_null(error, ERROR_NOT_FOUND, "%s%s", cause->message, guess);
+  report_no_stack(engine, name, error);
+  return NULL;
 }
 
 bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error) {
@@ -155,11 +161,22 @@ static bool describes(const Value *description, const char *holder) {
   return value_is_text(description, holder) || g_str_has_prefix(value_text(description), brief);
 }
 
+Value *deployment_git(const DeploymentRow *deployment) {
+  g_auto(Builder) fields = {0};
+  builder_set(&fields, "commit", value_ref(deployment->git_commit));
+  builder_set(&fields, "dirty", value_boolean(deployment->git_dirty));
+  return builder_map(&fields);
+}
+
 Input *input_load(Store *store, int64_t id, GError **error) {
   g_autoptr(Value) description = store_read_input(store, id, error);
   g_autoptr(Input) input = description ? input_new_closed(description, error) : NULL;
-  return input && store_read_files(store, id, NULL, input->files, error) ? g_steal_pointer(&input)
-                                                                         : NULL;
+  g_auto(DeploymentRow) last = {0};
+  if (!input || !store_read_files(store, id, NULL, input->files, error) ||
+      !store_one(store, QUERY_DEPLOYMENT_OF_INPUT, id, NULL, &last, error))
+    return NULL;
+  value_replace(&input->git, deployment_git(&last));
+  return g_steal_pointer(&input);
 }
 
 static bool load_child(Engine *engine, Instance *instance, GError **error) {

@@ -8,16 +8,22 @@
 
 G_BEGIN_DECLS
 
+/* Takes over the contents of a row that was read. What it holds is read when asked for. */
+Stack *stored_stack(StackRow *row, Store *store);
 /* The root's own row; what it holds is read when asked for. ERROR_NOT_FOUND if there is none. */
 Stack *stack_open(Engine *engine, const char *name, GError **error);
 /* The same where that is no mistake: it reads no other stack to suggest a name. */
 Stack *stack_open_quietly(Engine *engine, const char *name, GError **error);
+/* Fails with ERROR_NOT_FOUND, and suggests another name. */
+bool report_no_stack(Engine *engine, const char *name, GError **error);
 /* `*out` is NULL if there is no such resource. Reads at most one row. */
 bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error);
 /* Fills `instance->child` if it has one. Reads at most one row. */
 bool instance_open_child(Instance *instance, GError **error);
 /* Reads everything below a stack that has so far read none of its resources. */
 bool stack_load(Engine *engine, Stack *stack, GError **error);
+/* As from git_describe(), but its commit may be null. */
+Value *deployment_git(const DeploymentRow *deployment);
 /* A stored input, with its files. */
 Input *input_load(Store *store, int64_t id, GError **error);
 /* Replaces all that the instance holds with what another engine has stored there. */

@@ -7,6 +7,9 @@
 const char *const action_names[] = {"same",   "create", "update", "replace",
                                     "delete", "import", NULL};
 
+const char *const edit_names[] = {"",       "drift",    "vanish", "move",
+                                  "forget", "metadata", "mark",   NULL};
+
 Snapshot *snapshot_new(const Instance *instance) {
   const Instance *owner = instance->stack->owner;
   Snapshot *snapshot = g_new(Snapshot, 1);
@@ -29,6 +32,7 @@ void step_clear(Step *step) {
   value_unref(step->moved_from);
   g_clear_pointer(&step->old, snapshot_free);
   value_unref(step->new_properties);
+  value_unref(step->new_metadata);
   value_unref(step->physical_id);
   value_unref(step->status_reason);
   *step = (Step){0};
@@ -38,6 +42,14 @@ GArray *steps_new(void) {
   GArray *steps = g_array_new(false, false, sizeof(Step));
   g_array_set_clear_func(steps, (GDestroyNotify)step_clear);
   return steps;
+}
+
+Step step_of_edit(Edit edit, const Instance *instance) {
+  return (Step){.path = instance_path(instance),
+                .type = value_ref(instance->row.type),
+                .edit = edit,
+                .is_certain = true,
+                .old = snapshot_new(instance)};
 }
 
 void step_add_reason(Step *step, const char *format, ...) {

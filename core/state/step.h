@@ -21,6 +21,21 @@ typedef enum {
 
 extern const char *const action_names[ACTION_COUNT + 1];
 
+/* A change to the state alone. It is stored as a step, for the history, and is never rolled back.
+ */
+typedef enum {
+  EDIT_NONE,
+  EDIT_DRIFT,
+  EDIT_VANISH,
+  EDIT_MOVE,
+  EDIT_FORGET,
+  EDIT_METADATA,
+  EDIT_MARK,
+  EDIT_COUNT,
+} Edit;
+
+extern const char *const edit_names[EDIT_COUNT + 1];
+
 /* An instance as a step found it. Its type's private state is not kept. */
 typedef struct {
   ResourceRow row;
@@ -35,6 +50,7 @@ typedef struct {
   char *path;
   Value *type;
   Action action;
+  Edit edit;
   bool is_certain; /* it does not depend on an unknown value */
   /* It is an update that wipes the object, or that may delete what a preview cannot see. */
   bool is_destructive;
@@ -42,13 +58,15 @@ typedef struct {
   Value *changed; /* a map of properties to HEARTH_CHANGE_* */
   Value *changes; /* for people; see list_changes() */
 
-  Value *moved_from;    /* the path that its instance had */
-  int64_t displaced_id; /* the instance that the move retired, or 0 */
-  bool is_revival;      /* it takes back a retired instance */
-  bool is_replaced;     /* it deletes what a replacement has made needless */
-  bool is_early;        /* it deletes before the run has made everything */
-  Snapshot *old;        /* the instance that it changes, replaces or deletes */
+  Value *moved_from;       /* the path that its instance had */
+  int64_t moved_from_root; /* the id of the root that it was in, if that is another */
+  int64_t displaced_id;    /* the instance that the move retired, or 0 */
+  bool is_revival;         /* it takes back a retired instance */
+  bool is_replaced;        /* it deletes what a replacement has made needless */
+  bool is_early;           /* it deletes before the run has made everything */
+  Snapshot *old;           /* the instance that it changes, replaces or deletes */
   Value *new_properties;
+  Value *new_metadata; /* if that changes */
 
   /* Once it has begun: */
   int64_t resource_id;
@@ -65,6 +83,14 @@ static inline bool step_destroys(const Step *step) {
   return step->action == ACTION_DELETE || step->action == ACTION_REPLACE || step->is_destructive;
 }
 
+static inline const char *step_action_name(const Step *step) {
+  return step->edit ? edit_names[step->edit] : action_names[step->action];
+}
+
+#define REASON_TO_CREATE "it does not exist yet"
+
+/* An edit of an instance that is still as it was. */
+Step step_of_edit(Edit edit, const Instance *instance);
 void step_add_reason(Step *step, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A list of maps of property, before, after and replaces. All three arguments are nullable. */
 Value *list_changes(const Value *before, const Value *after, const Value *changed);
@@ -73,9 +99,14 @@ Value *as_secret_as(const Value *map, const Value *model);
 
 /* An empty array of Step, which clears its items. */
 GArray *steps_new(void);
-/* Adds the step's columns to its next event, whose time and status are set. */
-void step_fill_event(Step *step, const Instance *instance, EventRow *event);
-/* The steps of a deployment and of its stack's later ones, in the order in which they began. */
+/* Adds the step's columns to its next event, whose time and status are set. `row` is its
+ * instance's, as it is now. */
+void step_fill_event(Step *step, const ResourceRow *row, EventRow *event);
+/* Those of one deployment, in the order in which they began. */
 GArray *steps_load(Store *store, int64_t deployment_id, GError **error);
+/* For a rollback: with those of its stack's later deployments, and without edits. */
+GArray *steps_load_since(Store *store, int64_t deployment_id, GError **error);
+/* The path that an event's step moved its instance from, or NULL; `*root_id` is as in a Step. */
+const Value *event_moved_from(const EventRow *event, int64_t *root_id);
 
 G_END_DECLS

@@ -20,6 +20,10 @@ static Value *pack_details(const Step *step) {
     builder_set(&details, "changed", value_ref(step->changed));
   if (step->moved_from)
     builder_set(&details, "moved_from", value_ref(step->moved_from));
+  if (step->moved_from_root)
+    builder_set(&details, "moved_from_root", value_integer(step->moved_from_root));
+  if (step->new_metadata)
+    builder_set(&details, "metadata", value_ref(step->new_metadata));
   if (step->displaced_id)
     builder_set(&details, "displaced", value_integer(step->displaced_id));
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
@@ -28,11 +32,23 @@ static Value *pack_details(const Step *step) {
   return details.count ? builder_map(&details) : NULL;
 }
 
+static int64_t id_in(const Value *details, const char *key) {
+  const Value *id = value_get(details, key);
+  return value_is(id, VALUE_INTEGER) ? id->as.integer : 0;
+}
+
+const Value *event_moved_from(const EventRow *event, int64_t *root_id) {
+  const Value *path = value_get(event->details, "moved_from");
+  *root_id = id_in(event->details, "moved_from_root");
+  return value_is(path, VALUE_STRING) ? path : NULL;
+}
+
 static void unpack_details(Step *step, const Value *details) {
-  const Value *displaced = value_get(details, "displaced");
   value_replace(&step->changed, value_ref(value_get(details, "changed")));
   value_replace(&step->moved_from, value_ref(value_get(details, "moved_from")));
-  step->displaced_id = value_is(displaced, VALUE_INTEGER) ? displaced->as.integer : 0;
+  value_replace(&step->new_metadata, value_ref(value_get(details, "metadata")));
+  step->moved_from_root = id_in(details, "moved_from_root");
+  step->displaced_id = id_in(details, "displaced");
   for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
     *(bool *)((char *)step + flags[i].offset) = value_is_true(value_get(details, flags[i].key));
 }
@@ -60,11 +76,13 @@ static bool unpack_old(Step *step, const EventRow *event) {
   return row->name && row->type && row->implementation;
 }
 
-void step_fill_event(Step *step, const Instance *instance, EventRow *event) {
-  event->action = value_string(action_names[step->action]);
-  event->resource_id = instance->row.id;
+void step_fill_event(Step *step, const ResourceRow *row, EventRow *event) {
+  if (step->old && !value_equal(step->old->row.metadata, row->metadata, LIKENESS_TYPED))
+    value_replace(&step->new_metadata, value_ref(instance_metadata(row)));
+  event->action = value_string(step_action_name(step));
+  event->resource_id = row->id;
   event->type = value_ref(step->type);
-  event->physical_id = value_ref(instance->row.physical_id);
+  event->physical_id = value_ref(row->physical_id);
   event->details = pack_details(step);
   if (step->started_at)
     return;
@@ -79,20 +97,22 @@ typedef struct {
   GArray *steps;
   GHashTable *open;      /* the id of each instance whose step has no outcome yet, to its index */
   int64_t deployment_id; /* of the last event */
-  bool is_corrupt;
+  bool skips_edits, is_corrupt;
 } Reader;
 
 static guint start_step(Reader *reader, const EventRow *event) {
   int action = text_index(action_names, event->action);
+  int edit = text_index(edit_names, event->action);
   Step step = {.path = g_strdup(value_text(event->path)),
                .type = value_ref(event->type),
                .action = MAX(action, 0),
+               .edit = MAX(edit, 0),
                .is_certain = true,
                .reasons = value_ref(event->reasons),
                .new_properties = value_ref(event->new_properties),
                .resource_id = event->resource_id,
                .started_at = event->time};
-  reader->is_corrupt |= action < 0 || (event->old_row && !unpack_old(&step, event));
+  reader->is_corrupt |= (action < 0 && edit <= 0) || (event->old_row && !unpack_old(&step, event));
   g_array_append_val(reader->steps, step);
   return reader->steps->len - 1;
 }
@@ -100,6 +120,8 @@ static guint start_step(Reader *reader, const EventRow *event) {
 static void read_event(void *row, void *data) {
   const EventRow *event = row;
   Reader *reader = data;
+  if (reader->skips_edits && text_index(edit_names, event->action) > 0)
+    return;
   if (event->deployment_id != reader->deployment_id)
     g_hash_table_remove_all(reader->open);
   reader->deployment_id = event->deployment_id;
@@ -122,14 +144,22 @@ static void read_event(void *row, void *data) {
   }
 }
 
-GArray *steps_load(Store *store, int64_t deployment_id, GError **error) {
+static GArray *load(Store *store, Query query, int64_t deployment_id, GError **error) {
   g_autoptr(GArray) steps = steps_new();
   g_autoptr(GHashTable) open = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-  Reader reader = {.steps = steps, .open = open};
-  if (!store_each(store, QUERY_STEPS, deployment_id, NULL, read_event, &reader, error))
+  Reader reader = {.steps = steps, .open = open, .skips_edits = query == QUERY_STEPS_SINCE};
+  if (!store_each(store, query, deployment_id, NULL, read_event, &reader, error))
     return NULL;
   if (reader.is_corrupt)
     return fail_null(error, ERROR_DATABASE, "%s is corrupt: a stored step cannot be read",
                      store_path(store));
   return g_steal_pointer(&steps);
+}
+
+GArray *steps_load(Store *store, int64_t deployment_id, GError **error) {
+  return load(store, QUERY_STEPS, deployment_id, error);
+}
+
+GArray *steps_load_since(Store *store, int64_t deployment_id, GError **error) {
+  return load(store, QUERY_STEPS_SINCE, deployment_id, error);
 }

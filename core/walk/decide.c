@@ -283,8 +283,9 @@ static void visit_resource(Node *node) {
     return;
   }
   node_report(node, problems);
+  bool traces_impact = node->walk->run->config.impact;
   if (node->is_condition_unknown) {
-    visit_under_unknown_condition(visit);
+    traces_impact ? (void)visit_trace_impact(visit) : visit_under_unknown_condition(visit);
     return;
   }
   (node->past ? restore_goal : goal_evaluate)(&visit->work.goal, node, problems);
@@ -292,6 +293,8 @@ static void visit_resource(Node *node) {
     diagnostics_clear(problems); /* it has been validated, and is not being deployed */
   if (must_give_up(visit))
     visit_give_up(visit);
+  else if (traces_impact && visit_trace_impact(visit))
+    return;
   else if (node->is_selected)
     ask_type(visit);
   else

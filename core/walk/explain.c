@@ -113,6 +113,6 @@ Value *visit_explain(Visit *visit) {
   if (!reasons.count && step->action == ACTION_CREATE)
     builder_add(&reasons,
                 value_string(visit->work.decision.current ? "its creation did not complete"
-                                                          : "it does not exist yet"));
+                                                          : REASON_TO_CREATE));
   return builder_list(&reasons);
 }

@@ -110,9 +110,10 @@ static size_t size_in(const Value *map, const char *key) { return value_get(map,
 /* A rolling update adds spare members if a batch would otherwise leave too few in service. */
 static void plan_batches(Layout *layout, const Goal *goal, const Instance *kept, size_t count) {
   const Value *policy = layout_batches(layout, goal, kept, count);
-  if (!policy || (kept->row.status.phase == PHASE_COMPLETE &&
-                  value_equal(value_get(kept->row.properties, "resource_def"),
-                              value_get(goal->row.properties, "resource_def"), LIKENESS_TYPED)))
+  if (!policy || !kept ||
+      (kept->row.status.phase == PHASE_COMPLETE &&
+       value_equal(value_get(kept->row.properties, "resource_def"),
+                   value_get(goal->row.properties, "resource_def"), LIKENESS_TYPED)))
     return;
   size_t existing = value_count(value_get(kept->child->row.outputs, GROUP_MEMBERS));
   size_t in_service = MIN(size_in(policy, "min_in_service"), MIN(count, existing));

@@ -5,6 +5,7 @@
 #include "core/plan/early.h"
 #include "core/plan/gate.h"
 #include "core/plan/options.h"
+#include "core/walk/impact.h"
 #include "templates/catalog.h"
 
 G_BEGIN_DECLS
@@ -30,6 +31,7 @@ typedef struct {
   bool trusts_state;          /* ask for no whole plan where the properties are as stored */
   bool is_unsettled;          /* the stored input has never been deployed in full */
   OutputReads output_reads;
+  const Impact *impact;
 } RunConfig;
 
 typedef struct ChildRunner ChildRunner;

@@ -73,6 +73,8 @@ const Instance *node_missing_dependency(const Node *node);
 
 /* verify.c. Tells whether the decision must wait for a read, after which `then` is called. */
 bool visit_verify(Visit *visit, void (*then)(Visit *visit));
+/* impact.c: in place of a step. False if the visit is to go on, into a nested stack. */
+bool visit_trace_impact(Visit *visit);
 /* preview.c */
 void visit_add_to_preview(Visit *visit);
 /* batches.c: a node without a definition. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/engine.h"
+#include "core/state/journal.h"
 
 G_BEGIN_DECLS
 
@@ -28,6 +29,7 @@ typedef struct {
 /* Everything is borrowed, and zero is the default. */
 typedef struct {
   const char *stack;
+  Authorship by; /* of its repairs */
   bool detects_only, once;
   double resync, contention_interval; /* in seconds */
   unsigned max_contentions;

@@ -32,15 +32,18 @@ bool postgresql_read_format(Session *session, int64_t newest, int64_t *version, 
 
 /* An entry of a B-tree holds at most 2,704 bytes, and names and paths may be longer. So these
  * indexes hold a hash of the text, which dialect.c makes queries compare too. */
-bool postgresql_adapt_indexes(Session *session, GError **error) {
-  return postgresql_script(
-      postgresql_of(session),
+bool postgresql_adapt_indexes(Session *session, int64_t version, GError **error) {
+  static const char of_version_1[] =
       "DROP INDEX resources_by_name;"
       "CREATE INDEX resources_by_name ON resources (stack_id, hashtextextended(name, 0));"
       "ALTER TABLE blob_uses DROP CONSTRAINT IF EXISTS blob_uses_pkey, REPLICA IDENTITY FULL;"
       "CREATE UNIQUE INDEX IF NOT EXISTS uses_by_owner"
-      "  ON blob_uses (owner_id, hashtextextended(path, 0), digest)",
-      error);
+      "  ON blob_uses (owner_id, hashtextextended(path, 0), digest)";
+  static const char of_version_2[] =
+      "DROP INDEX past_by_name;"
+      "CREATE INDEX past_by_name ON past_resources (stack_id, hashtextextended(name, 0), until)";
+  return postgresql_script(postgresql_of(session), of_version_1, error) &&
+         (version < 2 || postgresql_script(postgresql_of(session), of_version_2, error));
 }
 
 /* CREATE SCHEMA IF NOT EXISTS would need the right to create one, even where it does exist. */

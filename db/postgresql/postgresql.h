@@ -106,7 +106,7 @@ Cell dialect_read_text(const char *text, size_t length, GPtrArray *keep);
 /* format.c */
 
 bool postgresql_read_format(Session *session, int64_t newest, int64_t *version, GError **error);
-bool postgresql_adapt_indexes(Session *session, GError **error);
+bool postgresql_adapt_indexes(Session *session, int64_t version, GError **error);
 bool postgresql_write_format(Session *session, int64_t version, GError **error);
 
 /* lock.c */

@@ -76,6 +76,14 @@ static bool end(Session *session, bool commits, GError **error) {
   return ok && (!writes || sqlite_check_files(session, error));
 }
 
+static bool compact(Session *session, GError **error) {
+  if (!sqlite_check_before_writing(session, error) ||
+      !sqlite_script(session, "VACUUM; PRAGMA wal_checkpoint(TRUNCATE)", error))
+    return false;
+  sqlite_note_log(session);
+  return true;
+}
+
 static Cursor *open_cursor(Session *session, const char *sql) {
   Sqlite *sqlite = sqlite_of(session);
   SqliteCursor *cursor = g_hash_table_lookup(sqlite->cursors, sql);
@@ -163,6 +171,7 @@ const Driver sqlite_driver = {
     .adopt = sqlite_adopt,
     .write_format = sqlite_write_format,
     .define = sqlite_script,
+    .compact = compact,
     .begin = begin,
     .end = end,
     .open = open_cursor,

@@ -86,7 +86,7 @@ static bool use_wal(Session *session, GError **error) {
 /* Sorting in memory lets readers work on a full disk. Checking cells finds damage sooner. */
 static const char settings[] = "PRAGMA synchronous = FULL; PRAGMA page_size = 8192;"
                                "PRAGMA cache_size = -16384; PRAGMA temp_store = MEMORY;"
-                               "PRAGMA cell_size_check = true";
+                               "PRAGMA cell_size_check = true; PRAGMA secure_delete = true";
 
 bool sqlite_adopt(Session *session, StoreMode mode, int64_t version, GError **error) {
   const Sqlite *sqlite = sqlite_of(session);

@@ -8,6 +8,7 @@ and what the commands printed. test_released.py opens each such archive; none is
 
 import json
 import shutil
+import subprocess
 import tarfile
 from pathlib import Path
 
@@ -32,6 +33,9 @@ class Freeze(EffectsCase):
         self.objects.mkdir()
         self.log = self.write("log", "")
         self.write("key", "a key that protects nothing but this fixture\n")
+        git = ["git", "-C", self.folder, "-c", "user.name=user", "-c", "user.email=user@host"]
+        subprocess.run([*git, "init", "--quiet"], check=True)
+        subprocess.run([*git, "commit", "--quiet", "--allow-empty", "-m", "first"], check=True)
 
     def run_on(self, name, *argv, status=0):
         self.hearth("deploy", name, "-t", f"{name}.yaml", *argv, status=status)
@@ -114,6 +118,17 @@ class Freeze(EffectsCase):
         self.run_on("broken", status=1)
         self.release("create unmade")
 
+    def add_history(self):
+        """Files that are stored as patches, a move between stacks, and a destroyed stack."""
+        for name in ["notes", "gone"]:
+            for text in ["one", "two"]:
+                self.write("note.txt", LARGE + text)
+                note = resource("OS::Heat::Value", value={"get_file": "note.txt"})
+                self.stack(f"{name}.yaml", **{name: note}, other=note)
+                self.run_on(name, "--message", text)
+        self.hearth("move", "gone/gone", "notes/came")
+        self.hearth("destroy", "gone")
+
     def add_crash(self):
         self.stack("crashed.yaml", parameters=["rev"], cut=thing("cut", value=param("rev")))
         self.steps()
@@ -195,18 +210,20 @@ class Freeze(EffectsCase):
         self.sql("INSERT INTO unit_messages VALUES (?, 1, '[]')", operation)
 
     def make_portable(self):
-        self.sql("UPDATE stacks SET folder = '/proc/self/cwd' WHERE folder IS NOT NULL")
-        self.sql("UPDATE deployments SET holder = 'process 1 of user on host'")
+        for table in ["stacks", "past_stacks"]:
+            self.sql(f"UPDATE {table} SET folder = '/proc/self/cwd' WHERE folder IS NOT NULL")
+        self.sql("UPDATE deployments SET holder = 'process 1 of user on host', actor = 'user'")
         self.sql("UPDATE builds SET added_by = 'user on host', promoted_by = 'user on host'")
         self.sql("UPDATE build_sets SET promoted_by = 'user on host'")
         self.sql("PRAGMA secure_delete = ON")
         self.sql("VACUUM")
 
     def printed(self):
-        lines = ["list", "build list"]
+        lines = ["list --deleted", "build list", "history", "events notes/came", "diff gone 1 2"]
+        lines += ["template notes --at 1", "show notes/other --at 1"]
         for stack in [row["name"] for row in self.json("list")]:
             lines += [f"{what} {stack}" for what in ["show", "outputs", "events", "history"]]
-            lines += [f"resources {stack} --all"]
+            lines += [f"resources {stack} --all", f"resources {stack} --at 1", f"history {stack} 1"]
             lines += [f"show {stack}/{row['path']}" for row in self.json("resources", stack)]
         return {line: self.json(*line.split(), "--show-secrets") for line in lines}
 
@@ -217,6 +234,7 @@ class Freeze(EffectsCase):
             self.add_values()
             self.add_things()
             self.add_early_delete()
+            self.add_history()
             self.add_crash()
             self.add_service()
             self.add_site()

@@ -99,6 +99,10 @@ class HearthCase(unittest.TestCase):
         with closing(sqlite3.connect(self.db, timeout=60)) as connection, connection:
             return connection.execute(statement, arguments).fetchall()
 
+    def stored_bytes(self):
+        """All that the database holds."""
+        return b"".join(path.read_bytes() for path in self.folder.glob(f"{self.db.name}*"))
+
     def wait_until(self, condition):
         deadline = time.monotonic() + 60
         while not condition():

@@ -154,7 +154,7 @@ class ServingCase(EffectsCase):
 
     def delete(self, url):
         self.expect(204, "DELETE", url)
-        self.settles(url, None)
+        self.settles(url, "DELETE_COMPLETE")
 
     def outputs(self, url):
         outputs = self.get(url)["stack"]["outputs"]

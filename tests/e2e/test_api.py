@@ -52,6 +52,50 @@ class Stacks(ServingCase):
         self.delete(url)
         self.assertEqual(self.json("list"), [])
 
+    def test_a_deleted_stack_can_be_looked_at_by_its_id_alone(self):
+        old = self.create(hot(a=value(1)))
+        uuid = old.rpartition("/")[2]
+        self.delete(old)
+        self.expect(404, "GET", "stacks/demo")
+        new = self.create(hot(b=value(2)))
+        self.assertEqual((self.url_of(uuid), self.url_of("demo")), (old, new))
+        self.assertTrue(self.get(old)["stack"]["deletion_time"])
+        self.assertEqual(self.get(f"{old}/resources"), {"resources": []})
+        self.assertEqual(
+            self.get(f"{old}/events")["events"][0]["resource_status"], "DELETE_COMPLETE"
+        )
+        for query, statuses in [("", []), ("?show_deleted=True", ["DELETE_COMPLETE"])]:
+            listed = names(self.get(f"stacks{query}")["stacks"], "stack_status")
+            self.assertCountEqual(listed, ["CREATE_COMPLETE", *statuses])
+        for method, url in [
+            ("DELETE", old),
+            ("PATCH", old),
+            ("GET", f"{old}/template"),
+            ("GET", f"{old}/files"),
+            ("GET", f"stacks/other/{uuid}"),
+        ]:
+            self.expect(404, method, url)
+        self.assertEqual({entry["actor"] for entry in self.json("history")}, {"api"})
+
+    def test_what_was_sent_can_be_written_out(self):
+        files = {"lib/a.txt": "text"}
+        template = hot({"p": {"type": "json"}}, a=value([param("p"), {"get_file": "lib/a.txt"}]))
+        self.create(template, files=files, parameters={"p": {"k": [1, None]}}, environment={})
+        self.assertEqual(self.json("show", "demo")["parameter_sources"], {"p": "request"})
+        self.assertNotIn("warning", self.hearth("template", "demo", "--out", "out").stderr)
+        self.assertEqual(
+            self.json("preview", "demo", "--project", "out/hearth-project.yaml")["steps"], []
+        )
+
+    def test_no_key_of_a_sent_file_is_written_outside_the_folder(self):
+        keys = ["../up", "/top", "a/../../b", "file:///c", ".."]
+        self.create(
+            hot(a=value([{"get_file": key} for key in keys])), files=dict.fromkeys(keys, "x")
+        )
+        self.hearth("template", "demo", "--out", "deep/out")
+        self.assertEqual([path.name for path in (self.folder / "deep").iterdir()], ["out"])
+        self.assertEqual(len(list((self.folder / "deep/out").iterdir())), len(keys) + 2)
+
     def test_put_starts_afresh_and_patch_keeps_what_it_does_not_name(self):
         template = hot(["a", "b", "c"], {"all": [param("a"), param("b"), param("c")]})
         url = self.create(

@@ -68,7 +68,7 @@ class ClientsThatLeave(LoadCase):
         client.close()
         self.wait_until(lambda: "503 DELETE" in self.server_log.read_text())
         self.release("create a")
-        self.wait_until(lambda: self.state(url) is None)
+        self.wait_until(lambda: self.state(url) == "DELETE_COMPLETE")
 
 
 class UnreadReplies(LoadCase):

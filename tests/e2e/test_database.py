@@ -171,7 +171,9 @@ class Damaged(DatabaseCase):
             ("UPDATE deployments SET stack_id = 0", "belongs to no stack"),
             ("DELETE FROM deployments", "have outlived it"),
             ("DELETE FROM blobs", "is missing"),
-            ("INSERT INTO blobs VALUES ('abc', '')", "nothing uses the blob abc"),
+            ("INSERT INTO blobs VALUES ('abc', '', NULL)", "nothing uses the blob abc"),
+            ("UPDATE blobs SET base = 'abc'", "is corrupt"),
+            ("UPDATE blob_uses SET owner_id = -1", "a past version of row 1 is gone"),
             ("UPDATE settings SET next_id = 2", "was never given out"),
             ("UPDATE blob_uses SET owner_id = 0", "row 0 is gone but still uses a blob"),
             (
@@ -267,9 +269,9 @@ class Files(DatabaseCase):
         self.assertEqual(self.resources(), resources)
         self.assertEqual(self.preview(), {})
 
-    def test_destroy_leaves_no_row(self):
+    def test_a_purge_leaves_no_row(self):
         self.deploy()
-        self.hearth("destroy", "demo")
+        self.hearth("destroy", "demo", "--purge")
         tables = self.sql("SELECT name FROM sqlite_schema WHERE type = 'table'")
         filled = [name for (name,) in tables if self.sql(f"SELECT 1 FROM {name}")]
         self.assertEqual(filled, ["settings"])

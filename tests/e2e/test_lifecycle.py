@@ -299,7 +299,9 @@ class Lifecycle(HearthCase):
             self.check(self.run_judged("destroy", "demo").status == 0, "failed: nothing protects")
         self.check_sound()
         self.check(not self.now.objects, f"left-behind: {list(self.now.objects)}")
-        tables = ["stacks", "resources", "events", "blobs"]
+        if self.db.exists():
+            self.hearth("db", "prune", "--keep", 0)
+        tables = ["stacks", "resources", "events", "blobs", "past_stacks", "past_resources"]
         query = " UNION ".join(f"SELECT '{table}' FROM {table}" for table in tables)
         used = self.sql(query) if self.db.exists() else []
         self.check(not used, f"left-behind: rows in {used}")

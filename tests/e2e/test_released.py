@@ -43,6 +43,25 @@ class Released(EffectsCase):
                 now = self.json(*line.split(), "--show-secrets")
                 self.assertEqual(as_far_as(then, now), then, line)
 
+    def test_the_past_goes_back_to_the_last_deployment_before_a_migration(self):
+        for _ in self.each_database():
+            history = self.json("history", "values")
+            before = [self.json(what, "values") for what in ["resources", "outputs", "template"]]
+            self.hearth("deploy", "values", "--parameter", "rev=next")
+            at = ["values", "--at", history[-1]["number"]]
+            self.assertEqual(
+                [self.json(what, *at) for what in ["resources", "outputs", "template"]], before
+            )
+            done = self.hearth("history", "values", 1, "-f", "json")
+            first = json.loads(done.stdout)
+            self.assertIn(("random", "create"), [(s["path"], s["action"]) for s in first["steps"]])
+            is_old = first["actor"] is None
+            self.assertEqual(
+                (first["events_only"], "older hearth" in done.stderr), (is_old, is_old)
+            )
+            done = self.hearth("show", "things", "--at", 1, status=int(is_old))
+            self.assertEqual("older hearth" in done.stderr, is_old)
+
     def test_what_was_settled_has_nothing_to_do(self):
         for _ in self.each_database():
             for stack in ["values", "bound", "site", "pinned"]:
@@ -64,7 +83,7 @@ class Released(EffectsCase):
             for stack in stacks:
                 self.hearth("destroy", stack)
             left = {row["name"] for row in self.json("list")}
-            self.assertEqual(left - {"early", "broken"}, {"site"})
+            self.assertEqual(left - {"early", "broken", "notes"}, {"site"})
 
     def test_the_present_format_has_one_with_something_in_every_column(self):
         self.given()
@@ -75,7 +94,7 @@ class Released(EffectsCase):
         self.assertEqual(self.sql(schema), present, "a released format is never edited")
         columns = self.sql(
             "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c"
-            " WHERE t.type = 'table'"
+            " WHERE t.type = 'table' AND (t.name NOT LIKE 'past%' OR c.name IN ('since', 'until'))"
         )
         unused = [
             f"{table}.{column}"

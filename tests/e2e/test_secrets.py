@@ -242,7 +242,7 @@ class Encryption(Hidden):
             for argv in (
                 DEPLOY,
                 ("destroy", "demo"),
-                ("outputs", "demo"),
+                ("outputs", "demo", *(() if key else ("--show-secrets",))),
                 ("deploy", "demo", "--plan", "plan", "--db", "other.db"),
             ):
                 with self.subTest(key=key, command=argv):

@@ -95,6 +95,22 @@ class StorageFaults(SweepCase):
                     self.hearth("destroy", "demo")
                 self.assertEqual((self.world(), self.json("list")), ([], []))
 
+    def test_a_new_key_is_in_force_for_all_or_for_nothing(self):
+        self.hearth(*DEPLOY)
+        self.hearth(*UPDATE)
+        self.write("key", "a key that is long enough")
+        before = self.json("diff", "demo", 1, "--show-secrets")
+        for fault, done in self.faults(("db", "rekey", "key")):
+            (key_check,) = self.sql("SELECT key_check FROM settings")[0]
+            with (
+                self.subTest(fault, errors=done.stderr),
+                patch.dict(self.env, {"HEARTH_KEY_FILE": "key" if key_check else ""}),
+            ):
+                self.assertTrue(key_check or done.returncode)
+                self.hearth("db", "check")
+                self.assertEqual(self.json("diff", "demo", 1, "--show-secrets"), before)
+        self.env["HEARTH_KEY_FILE"] = "key"
+
     def test_a_backup_or_a_copy_is_whole_or_absent(self):
         self.hearth(*DEPLOY)
         resources = self.resources()

@@ -42,7 +42,7 @@ protected:
   void SetUp() override {
     tracing = &trace;
     sqlite3_auto_extension(reinterpret_cast<void (*)()>(start_tracing));
-    StoreConfig config = {path.c_str(), nullptr, &stats, nullptr, nullptr, nullptr};
+    StoreConfig config = {path.c_str(), nullptr, &stats, nullptr, nullptr, nullptr, false};
     store = store_open(&config, STORE_CREATE, failure);
     sqlite3_reset_auto_extension(); // other connections are not traced
     ASSERT_TRUE(store) << failure.message();
@@ -224,7 +224,7 @@ TEST_F(ParentProxy, SeesWhatAnotherConnectionCommitsAndNothingSooner) {
   store_owner();
   parent = parent_new_stored(OWNER_ID, store);
   Stats other_stats = {};
-  StoreConfig config = {path.c_str(), nullptr, &other_stats, nullptr, nullptr, nullptr};
+  StoreConfig config = {path.c_str(), nullptr, &other_stats, nullptr, nullptr, nullptr, false};
   g_autoptr(Store) other = store_open(&config, STORE_WRITE, failure);
   ASSERT_TRUE(other && store_begin(other, true, failure) &&
               store_override_metadata(other, OWNER_ID, yaml("{from: outside}"), failure));

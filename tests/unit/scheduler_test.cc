@@ -74,7 +74,7 @@ TEST_F(Scheduling, AnIntentIsCommittedBeforeItsCall) {
   Folder folder;
   std::string path = folder.path("state.db");
   Stats stats = {};
-  StoreConfig config = {path.c_str(), nullptr, &stats, nullptr, nullptr, nullptr};
+  StoreConfig config = {path.c_str(), nullptr, &stats, nullptr, nullptr, nullptr, false};
   Failure failure;
   g_autoptr(Store) store = store_open(&config, STORE_CREATE, failure);
   ASSERT_TRUE(store) << failure.message();

@@ -30,14 +30,14 @@ Key key_from(const std::string &text) {
 Key the_key() { return key_from("sixteen bytes or more"); }
 
 std::string encode(const Value *value, const Cipher *cipher = nullptr) {
-  Codec codec = {cipher, nullptr, nullptr, nullptr};
+  Codec codec = {cipher, false, nullptr, nullptr, nullptr};
   g_autoptr(GString) out = g_string_new(nullptr);
   codec_encode(&codec, out, value);
   return out->str;
 }
 
 Held decode(const std::string &text, const Cipher *cipher, GError **error) {
-  Codec codec = {cipher, nullptr, nullptr, nullptr};
+  Codec codec = {cipher, false, nullptr, nullptr, nullptr};
   return Held(codec_decode(&codec, text.data(), text.size(), error));
 }
 
@@ -123,9 +123,9 @@ protected:
     for (const char *const *format = store_formats; *format; format++)
       g_ptr_array_add(formats, const_cast<char *>(*format));
     g_ptr_array_add(formats, const_cast<char *>(next));
-    StoreConfig config = {path.c_str(), key.get(),
-                          &stats,       reinterpret_cast<const char *const *>(formats->pdata),
-                          gives_up,     this};
+    StoreConfig config = {
+        path.c_str(), key.get(), &stats, reinterpret_cast<const char *const *>(formats->pdata),
+        gives_up,     this,      false};
     return (store = store_open(&config, mode, failure));
   }
 
@@ -152,7 +152,7 @@ protected:
   }
 
   Store *another() {
-    StoreConfig config = {path.c_str(), key.get(), &stats, nullptr, nullptr, nullptr};
+    StoreConfig config = {path.c_str(), key.get(), &stats, nullptr, nullptr, nullptr, false};
     return store_open(&config, STORE_WRITE, failure);
   }
 
@@ -453,7 +453,7 @@ TEST(Server, AWaitForOneThatSaysNothingCanBeGivenUp) {
   Failure failure;
   int asked = 0;
   auto third_time = [](void *count) { return ++*static_cast<int *>(count) == 3; };
-  StoreConfig config = {url.c_str(), nullptr, &stats, nullptr, third_time, &asked};
+  StoreConfig config = {url.c_str(), nullptr, &stats, nullptr, third_time, &asked, false};
   EXPECT_FALSE(store_open(&config, STORE_READ, failure));
   EXPECT_TRUE(failure.is(ERROR_DATABASE, "gave up waiting for"));
   close(mute);

@@ -10,7 +10,6 @@ import test_api
 import test_api_reads
 from clients import ClientsCase
 from effects import file, group, param
-from heatclient import exc
 from serving import hot, value
 
 CLIENTS = 50
@@ -37,11 +36,8 @@ class OnPostgresql:
 
 class Crowd(ClientsCase):
     def outcome(self, heat, stack):
-        try:
-            while (seen := heat.stacks.get(stack)).status == "IN_PROGRESS":
-                time.sleep(0.2)
-        except exc.HTTPNotFound:
-            return "gone"
+        while (seen := heat.stacks.get(stack)).status == "IN_PROGRESS":
+            time.sleep(0.2)
         return seen.stack_status
 
     def visit(self, name):
@@ -56,7 +52,7 @@ class Crowd(ClientsCase):
             self.assertTrue((self.folder / name).exists())
             self.assertIn(name, [each.stack_name for each in heat.stacks.list()])
             heat.stacks.delete(stack)
-            self.assertEqual(self.outcome(heat, stack), "gone")
+            self.assertEqual(self.outcome(heat, stack), "DELETE_COMPLETE")
 
     def test_fifty_clients_create_and_delete_at_once(self):
         self.spare_leak_checks()
@@ -65,7 +61,7 @@ class Crowd(ClientsCase):
         with ThreadPoolExecutor(CLIENTS) as pool:
             list(pool.map(self.visit, (f"client{number}" for number in range(CLIENTS))))
         statuses = re.findall(r"(?m)^(\d{3}) ", self.server_log.read_text())
-        self.assertEqual(set(statuses), {"200", "201", "204", "404"})
+        self.assertEqual(set(statuses), {"200", "201", "204"})
         self.assertEqual((self.json("list"), list(self.folder.glob("client*"))), ([], []))
         self.assertEqual(self.json("db", "check"), {"problems": []})
 

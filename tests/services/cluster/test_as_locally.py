@@ -9,7 +9,7 @@ from workers import IMPATIENT, OnWorkers
 
 ALL = bool(os.environ.get("ALL"))
 SEEDS = range(60 if ALL else 3)
-CLOSEST = ["policies"]
+CLOSEST = ["history_of_runs", "policies"]
 FURTHER = ["import", "lifecycle_options", "refresh", "replacement", "rollback", "targets"]
 
 LOCAL = {

@@ -68,6 +68,15 @@ class Growth(HearthCase):
         self.measure("db backup", "db", "backup", "backup.db")
         self.measure("db copy", "db", "copy", "copy.db")
 
+    def look_back(self, leaves):
+        self.measure("steps", "history", "demo", "1")
+        self.measure("diff", "diff", "demo", "1")
+        self.measure("resources then", "resources", "demo", "--at", "1")
+        self.measure("events of a leaf", "events", f"demo/{leaves[-1]}")
+        self.measure("find", "find", "--status", "*_COMPLETE")
+        self.measure("impact", "impact", f"demo/{leaves[0]}")
+        self.measure("db prune", "db", "prune", "--keep", "2")
+
     def select(self, leaves):
         tenth = leaves[::10]
         self.change("target the last", "--target", leaves[-1])
@@ -123,6 +132,8 @@ class Growth(HearthCase):
         self.create()
         self.look(leaves)
         self.select(leaves)
+        if IS_WHOLE:
+            self.look_back(leaves)
         self.edit()
         self.roll_back()
         if leaf is file_leaf:

@@ -94,6 +94,15 @@ class OnPostgresql(HearthCase):
     def sql(self, statement, *arguments):
         return run_sql(self.db.url, statement, *arguments)
 
+    def stored_bytes(self):
+        """The live rows; the server's own files are its to clean."""
+        tables = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'hearth'")
+        rows = [row for (table,) in tables for row in self.sql(f"SELECT * FROM {table}")]
+        cells = (cell for row in rows for cell in row)
+        return b" ".join(
+            bytes(cell) if isinstance(cell, memoryview) else str(cell).encode() for cell in cells
+        )
+
     def copy_server(self, *options):
         """Starts a physical copy of the server, and gives its port."""
         port = free_port()

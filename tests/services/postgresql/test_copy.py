@@ -49,7 +49,7 @@ class Copy(EffectsCase, OnPostgresql):
         self.there_and_back()
         self.assertNotIn(b"hunter2", (self.folder / "second.db").read_bytes())
         key = self.env.pop("HEARTH_KEY_FILE")
-        self.assertIn("is encrypted", self.hearth("list", status=1).stderr)
+        self.assertIn("is encrypted", self.hearth("preview", "demo", status=1).stderr)
         self.env["HEARTH_KEY_FILE"] = key
 
     def test_from_server_to_server(self):

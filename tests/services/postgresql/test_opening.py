@@ -92,7 +92,7 @@ class Contents(Case):
         self.sql("CREATE TABLE public.stacks AS SELECT 'mine' AS owner")
         self.addCleanup(self.sql, "DROP TABLE public.stacks")
         self.deploy()
-        self.hearth("destroy", "demo")
+        self.hearth("destroy", "demo", "--purge")
         self.assertEqual(self.sql("SELECT * FROM public.stacks"), [("mine",)])
         tables = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'hearth' ORDER BY 1")
         filled = [name for (name,) in tables if self.sql(f"SELECT 1 FROM {name}")]

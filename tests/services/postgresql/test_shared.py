@@ -7,12 +7,14 @@ import os
 from harness import HearthCase
 from server import OnPostgresql
 
-CLOSEST = ["cancel", "crashes", "secrets"]
+CLOSEST = ["cancel", "crashes", "history_replay", "retention", "secrets", "views"]
 FURTHER = [
     "commands",
     "costs",
     "files",
     "heat_types",
+    "history",
+    "impact",
     "import",
     "lifecycle_options",
     "limits",
@@ -22,6 +24,8 @@ FURTHER = [
     "refresh",
     "replacement",
     "rollback",
+    "search",
+    "stored_input",
     "targets",
 ]
 
@@ -33,6 +37,7 @@ FILE_BOUND = {
     "test_no_byte_of_the_database_its_wal_a_backup_or_a_plan",
     "test_no_change_writes_no_row_of_a_resource_or_stack",
     "test_readers_see_the_run_and_wait_for_no_transaction",
+    "test_waiting_for_the_database_while_a_step_runs",
 }
 
 

@@ -1,0 +1,19 @@
+/* Searching the resources of all stacks. */
+#pragma once
+
+#include "core/engine.h"
+
+G_BEGIN_DECLS
+
+/* Each part is nullable, and all that are given must hold. */
+typedef struct {
+  const char *type, *status; /* globs */
+  const char *physical_id;
+  const Value *conditions; /* a list of texts such as "properties.size=5" */
+} ResourceFilter;
+
+bool resource_filter_check(const ResourceFilter *filter, GError **error);
+/* A list, by stack and path. Unless secrets are shown, none of them matches a condition. */
+Value *find_resources(Engine *engine, const ResourceFilter *filter, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,15 @@
+/* A stack's stored files. */
+#pragma once
+
+#include "core/state/past.h"
+
+G_BEGIN_DECLS
+
+/* A map of the template's `path` and its `content`, in which the defaults of hidden parameters are
+ * masked unless secrets are shown. */
+Value *inspect_template(Engine *engine, const char *path, When at, GError **error);
+/* Writes a root's whole input into a new or empty folder, with a project file that names the parts.
+ * Gives a map of `project`, that file's path, and `files`, a list of all that it wrote. */
+Value *input_export(Engine *engine, const char *stack, When at, const char *folder, GError **error);
+
+G_END_DECLS
