@@ -37,21 +37,22 @@ static Shape shape_of(const Rewrite *rewrite) {
   return shape;
 }
 
-/* Only the rows that may hold a tag such as "$secret", or that have a private column. */
+/* Only the rows that may hold a tag such as "$secret", or that have a private column. The cast is
+ * for SQLite, whose LIKE may pass over a blob. */
 static const char *compose_select(const Shape *shape, const char *condition) {
   g_autoptr(GString) names = g_string_new(NULL);
-  g_autoptr(GString) texts = g_string_new("''");
-  g_autoptr(GString) private = g_string_new(NULL);
+  g_autoptr(GString) tests = g_string_new("FALSE");
   for (int i = 0; i < shape->count; i++) {
     const char *name = shape->columns[i]->name;
     g_string_append_printf(names, ", %s", name);
-    g_string_append_printf(texts, " || coalesce(%s, '')", name);
-    if (shape->columns[i]->kind == COLUMN_PRIVATE)
-      g_string_append_printf(private, " OR %s IS NOT NULL", name);
+    g_string_append_printf(tests, " OR (%s IS NOT NULL", name);
+    if (shape->columns[i]->kind != COLUMN_PRIVATE)
+      g_string_append_printf(tests, " AND CAST(%s AS TEXT) LIKE '%%{\"$%%'", name);
+    g_string_append_c(tests, ')');
   }
-  return sql_static(g_strdup_printf("SELECT %s, %s%s FROM %s WHERE %s AND (%s LIKE '%%{\"$%%'%s)",
-                                    shape->keys[0], shape->keys[1], names->str, shape->name,
-                                    condition, texts->str, private->str));
+  return sql_static(g_strdup_printf("SELECT %s, %s%s FROM %s WHERE %s AND (%s)", shape->keys[0],
+                                    shape->keys[1], names->str, shape->name, condition,
+                                    tests->str));
 }
 
 static const char *compose_update(const Shape *shape, const char *condition) {

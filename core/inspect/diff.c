@@ -50,12 +50,11 @@ static bool side_load(Side *side, Engine *engine, const char *stack, When when, 
 }
 
 static bool has_moved(const ResourceRow *old, const ResourceRow *new) {
-  return old->stack_id != new->stack_id || !value_string_equal(old->name, new->name);
+  return old->id == new->id &&
+         (old->stack_id != new->stack_id || !value_string_equal(old->name, new->name));
 }
 
 static Action action_between(const ResourceRow *old, const ResourceRow *new) {
-  if (!old || !new)
-    return old ? ACTION_DELETE : ACTION_CREATE;
   if (old->id != new->id)
     return ACTION_REPLACE;
   const Value *pairs[][2] = {{old->type, new->type},
@@ -71,26 +70,23 @@ static Action action_between(const ResourceRow *old, const ResourceRow *new) {
   return ACTION_SAME;
 }
 
-static bool is_same_row(const Instance *a, const Instance *b) {
-  return a && b && a->row.id == b->row.id;
-}
-
-/* `shown` is the new one, or else the old. Either of those may be NULL. */
-static void add_step(Builder *steps, const Instance *shown, const Instance *old,
-                     const Instance *new) {
-  Action action = action_between(old ? &old->row : NULL, new ? &new->row : NULL);
-  bool is_moved = is_same_row(old, new) && has_moved(&old->row, &new->row);
+/* `shown` is the new instance, or the old one if it is deleted. A create has no `old`. */
+static void add_step(Builder *steps, Action action, const Instance *old, const Instance *shown) {
+  const ResourceRow *row = &shown->row;
+  bool existed = action != ACTION_CREATE;
+  bool stays = action != ACTION_DELETE;
+  bool is_moved = existed && has_moved(&old->row, row);
   if (action == ACTION_SAME && !is_moved)
     return;
   g_auto(Step) step = {.path = instance_path(shown),
-                       .type = value_ref(shown->row.type),
+                       .type = value_ref(row->type),
                        .action = action,
                        .edit = action == ACTION_SAME ? EDIT_MOVE : EDIT_NONE,
                        .moved_from = is_moved ? value_string_take(instance_path(old)) : NULL,
-                       .old = old ? snapshot_new(old) : NULL,
-                       .new_properties = new ? value_ref(new->row.properties) : NULL,
-                       .new_metadata = new ? value_ref(instance_metadata(&new->row)) : NULL,
-                       .physical_id = value_ref(shown->row.physical_id)};
+                       .old = existed ? snapshot_new(old) : NULL,
+                       .new_properties = stays ? value_ref(row->properties) : NULL,
+                       .new_metadata = stays ? value_ref(instance_metadata(row)) : NULL,
+                       .physical_id = value_ref(row->physical_id)};
   g_auto(Builder) fields = {0};
   set_step_fields(&fields, &step);
   builder_add(steps, builder_map(&fields));
@@ -117,12 +113,12 @@ static Value *compare_resources(const Side *before, const Side *after) {
       old = g_hash_table_lookup(unpaired, &previous->row.id);
     if (old)
       g_hash_table_remove(unpaired, &old->row.id);
-    add_step(&steps, new, old, new);
+    add_step(&steps, old ? action_between(&old->row, &new->row) : ACTION_CREATE, old, new);
   }
   for (guint i = 0; i < before->current->len; i++) {
     const Instance *old = before->current->pdata[i];
     if (g_hash_table_contains(unpaired, &old->row.id))
-      add_step(&steps, old, old, NULL);
+      add_step(&steps, ACTION_DELETE, old, old);
   }
   return builder_list(&steps);
 }
