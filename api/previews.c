@@ -175,10 +175,8 @@ static Value *describe_changes(const Exchange *exchange, const Plan *plan, bool 
   }
   add_existing(&changes, exchange->view.root);
   g_auto(Builder) fields = {0};
-  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
     builder_set(&fields, names[i], builder_list(&changes.lists[i]));
-    builder_clear(&changes.lists[i]);
-  }
   return builder_map(&fields);
 }
 

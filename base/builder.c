@@ -2,11 +2,16 @@
 
 #include <string.h>
 
+/* For when the parts have been released, or have a new owner. */
+static void reset(Builder *builder) {
+  g_clear_pointer(&builder->heap, g_free);
+  builder->count = builder->capacity = 0;
+}
+
 void builder_clear(Builder *builder) {
   for (size_t i = 0; i < builder->count; i++)
     value_unref(builder_parts(builder)[i]);
-  g_clear_pointer(&builder->heap, g_free);
-  builder->count = builder->capacity = 0;
+  reset(builder);
 }
 
 void builder_add(Builder *builder, Value *value) {
@@ -40,13 +45,13 @@ void builder_extend(Builder *builder, const Value *container) {
 
 Value *builder_list(Builder *builder) {
   Value *list = value_list(builder_parts(builder), builder->count);
-  builder->count = 0;
+  reset(builder);
   return list;
 }
 
 Value *builder_map(Builder *builder) {
   Value *map = value_map(builder_parts(builder), builder->count / 2);
-  builder->count = 0;
+  reset(builder);
   return map;
 }
 

@@ -25,7 +25,7 @@ void builder_set(Builder *builder, const char *key, Value *value); /* NULL gives
 /* Adds every item of a list, or every entry of a map; nothing for anything else. */
 void builder_extend(Builder *builder, const Value *container);
 
-/* Each leaves the builder empty. */
+/* Each leaves the builder empty, with nothing to free. */
 Value *builder_list(Builder *builder);
 Value *builder_map(Builder *builder);
 /* A list or a map, as `model` is, and secret if `model` itself is. */

@@ -173,7 +173,6 @@ static Value *search_feed(EventFeed *feed, Store *store, const StackRow *root, G
   bool ok = search_root(&search, root, paths, INT64_MAX, error);
   qsort(builder_parts(&search.events), search.events.count, sizeof(Value *), compare_events);
   g_autoptr(Value) events = builder_list(&search.events);
-  builder_clear(&search.events);
   return ok ? g_steal_pointer(&events) : NULL;
 }
 
