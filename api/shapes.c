@@ -22,13 +22,7 @@ Value *description_of(const Value *map, const char *fallback) {
 Value *without_unknowns(const Value *value) {
   if (!value_has_unknown(value) || value->kind == VALUE_UNKNOWN)
     return value_has_unknown(value) ? value_null() : value_ref(value);
-  g_auto(Builder) parts = {0};
-  for (size_t i = 0; i < value->length; i++) {
-    if (value->kind == VALUE_MAP)
-      builder_add(&parts, value_ref(value_key(value, i)));
-    builder_add(&parts, without_unknowns(value_item(value, i)));
-  }
-  return builder_like(&parts, value);
+  return value_with_each(value, without_unknowns);
 }
 
 Value *stack_reason(Status status, const Value *reason) {

@@ -66,3 +66,13 @@ Value *value_map_with(const Value *map, const Value *key, Value *value) {
   builder_put(&entries, key, value);
   return builder_map(&entries);
 }
+
+Value *value_with_each(const Value *container, Value *(*change)(const Value *item)) {
+  g_auto(Builder) parts = {0};
+  for (size_t i = 0; i < container->length; i++) {
+    if (container->kind == VALUE_MAP)
+      builder_add(&parts, value_ref(value_key(container, i)));
+    builder_add(&parts, change(value_item(container, i)));
+  }
+  return builder_like(&parts, container);
+}

@@ -33,5 +33,7 @@ Value *builder_like(Builder *builder, const Value *model);
 
 /* A copy of `map` (nullable) in which `key` has `value`, which is taken over. */
 Value *value_map_with(const Value *map, const Value *key, Value *value);
+/* A copy of a list or a map, in which each item is what `change` makes of it. */
+Value *value_with_each(const Value *container, Value *(*change)(const Value *item));
 
 G_END_DECLS

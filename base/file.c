@@ -83,3 +83,15 @@ bool file_write_private(const char *path, const char *bytes, size_t length, GErr
     cause = errno;
   return !cause || fail(error, ERROR_FAILED, "cannot write %s: %s", path, g_strerror(cause));
 }
+
+GHashTable *file_table_new(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+}
+
+bool paths_cover(GHashTable *paths, const char *path) {
+  g_autofree char *outer = g_strdup(path);
+  for (char *slash; !g_hash_table_contains(paths, outer); *slash = '\0')
+    if (!(slash = strrchr(outer, '/')))
+      return false;
+  return true;
+}

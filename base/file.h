@@ -10,5 +10,9 @@ GBytes *file_read(const char *path, const Limits *limits, GError **error);
 bool file_write_private(const char *path, const char *bytes, size_t length, GError **error);
 /* An absolute path as shown to the user: relative to the current folder if it lies below it. */
 char *file_display_name(const char *path);
+/* An empty table of paths to GBytes, which owns both. */
+GHashTable *file_table_new(void);
+/* Whether a set holds this path, or one that it lies below. */
+bool paths_cover(GHashTable *paths, const char *path);
 
 G_END_DECLS

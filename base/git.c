@@ -1,6 +1,7 @@
 #include "base/git.h"
 
 #include "base/builder.h"
+#include "base/file.h"
 
 #define COMMIT_HEADER "# branch.oid "
 
@@ -40,15 +41,6 @@ static char *path_of_entry(const char *top, const char *entry) {
   return g_canonicalize_filename(parts[g_strv_length(parts) - 1], *top ? top : "/");
 }
 
-/* A submodule is listed as its folder. */
-static bool is_listed(GHashTable *changed, const char *file) {
-  g_autofree char *path = g_strdup(file);
-  for (char *slash; !g_hash_table_contains(changed, path); *slash = '\0')
-    if (!(slash = strrchr(path, '/')))
-      return false;
-  return true;
-}
-
 Value *git_describe(const char *root, GHashTable *files) {
   g_autofree char *top = find_top(root);
   g_autofree char *entries = top ? read_status(top) : NULL;
@@ -66,7 +58,7 @@ Value *git_describe(const char *root, GHashTable *files) {
   GHashTableIter each;
   gpointer file;
   for (g_hash_table_iter_init(&each, files); g_hash_table_iter_next(&each, &file, NULL);)
-    is_dirty |= is_listed(changed, file);
+    is_dirty |= paths_cover(changed, file); /* a submodule is listed as its folder */
   g_auto(Builder) fields = {0};
   builder_set(&fields, "commit", value_string(commit));
   builder_set(&fields, "dirty", value_boolean(is_dirty));

@@ -81,6 +81,7 @@ Value *value_integer(int64_t integer);
 Value *value_big_integer(const char *decimal);
 Value *value_float(double real);
 Value *value_string(const char *text);
+static inline Value *value_string_if(const char *text) { return text ? value_string(text) : NULL; }
 Value *value_string_sized(const char *text, size_t length);
 Value *value_string_take(char *text);
 Value *value_string_from(const GString *text);

@@ -46,7 +46,7 @@ ExitStatus run_db_copy(Engine *engine, const Options *options, GError **error) {
 static ExitStatus prune(Engine *engine, const Options *options, Retention retention,
                         GError **error) {
   const char *stack = options_argument(options, 0);
-  g_autoptr(Value) name = stack ? value_string(stack) : NULL;
+  g_autoptr(Value) name = value_string_if(stack);
   Pruned pruned;
   if (!engine_store(engine, STORE_WRITE, error) ||
       !store_prune(engine->store, name, retention, &pruned, error))

@@ -5,10 +5,9 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "core/inspect/stored_input.h"
 
 #include <string.h>
-
-#define USUAL_NAME "hearth-project.yaml"
 
 typedef struct {
   const Options *options;
@@ -177,7 +176,7 @@ static void read_options(const Reader *reader, const Value *map, bool is_top, bo
 static void read_stacks(const Reader *reader, const Value *stacks) {
   const Options *options = reader->options;
   const char *path = options->command->takes & NAMES_STACK ? options_argument(options, 0) : NULL;
-  g_autofree char *name = path ? g_strndup(path, strcspn(path, "/")) : NULL;
+  g_autofree char *name = path ? root_name_of(path) : NULL;
   if (!value_is_absent(stacks) && stacks->kind != VALUE_MAP) {
     complain(reader, stacks, "stacks must be a map of names to options, not %s", text_kind(stacks));
     return;
@@ -226,12 +225,12 @@ static void hide_secrets(Source *source, const Value *map) {
 }
 
 bool project_apply(Options *options, Diagnostics *problems) {
-  if (!options->project_path && !g_file_test(USUAL_NAME, G_FILE_TEST_EXISTS) &&
-      !g_file_test(USUAL_NAME, G_FILE_TEST_IS_SYMLINK))
+  if (!options->project_path && !g_file_test(PROJECT_FILE, G_FILE_TEST_EXISTS) &&
+      !g_file_test(PROJECT_FILE, G_FILE_TEST_IS_SYMLINK))
     return true;
   Project *project = options->project = g_new0(Project, 1);
   project->path =
-      g_canonicalize_filename(options->project_path ? options->project_path : USUAL_NAME, NULL);
+      g_canonicalize_filename(options->project_path ? options->project_path : PROJECT_FILE, NULL);
   project->folder = g_path_get_dirname(project->path);
   project->texts = g_string_chunk_new(PATH_MAX);
   g_autoptr(GArray) defaults = g_array_new(false, false, sizeof(GivenOption));

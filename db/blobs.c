@@ -203,9 +203,7 @@ static GBytes *complete(Store *store, const char *digest, GBytes *stored, char *
     g_autoptr(GBytes) older = content;
     content = patch_apply(older, patches->pdata[i]);
   }
-  if (content && !strcmp(digest, cipher_digest(store->codec.cipher, g_bytes_get_data(content, NULL),
-                                               g_bytes_get_size(content))
-                                     .hex))
+  if (content && !strcmp(digest, cipher_digest_bytes(store->codec.cipher, content).hex))
     return g_steal_pointer(&content);
   return refuse_blob(store, digest, "damaged", error);
 }

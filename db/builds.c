@@ -105,8 +105,7 @@ static bool put_files(Store *store, int64_t owner_id, GHashTable *files, GError 
   gpointer path;
   gpointer content;
   for (g_hash_table_iter_init(&each, files); g_hash_table_iter_next(&each, &path, &content);) {
-    Digest digest = cipher_digest(store->codec.cipher, g_bytes_get_data(content, NULL),
-                                  g_bytes_get_size(content));
+    Digest digest = cipher_digest_bytes(store->codec.cipher, content);
     if (!blobs_write(store, digest.hex, content, error) ||
         !blobs_use(store, owner_id, path, digest.hex, error))
       return false;

@@ -90,3 +90,7 @@ Digest cipher_digest(const Cipher *cipher, const void *bytes, size_t length) {
   base16_encode_update(digest.hex, sizeof sum, sum);
   return digest;
 }
+
+Digest cipher_digest_bytes(const Cipher *cipher, GBytes *bytes) {
+  return cipher_digest(cipher, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+}

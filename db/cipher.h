@@ -23,5 +23,6 @@ typedef struct {
 
 /* HMAC-SHA-256; plain SHA-256 if `cipher` is NULL. */
 Digest cipher_digest(const Cipher *cipher, const void *bytes, size_t length);
+Digest cipher_digest_bytes(const Cipher *cipher, GBytes *bytes);
 
 G_END_DECLS

@@ -1,11 +1,9 @@
 /* The files and parameters that stacks were deployed from. */
 #include "db/blobs.h"
 
-#include <string.h>
+#include "base/file.h"
 
-static GHashTable *files_new(void) {
-  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
-}
+#include <string.h>
 
 static void add_digest(GHashTable *digests, const char *path, const char *digest) {
   g_hash_table_insert(digests, g_strdup(path), g_bytes_new(digest, strlen(digest) + 1));
@@ -16,14 +14,11 @@ static const char *digest_at(GHashTable *digests, const char *path) {
 }
 
 static GHashTable *digests_of(const Store *store, GHashTable *files) {
-  GHashTable *digests = files_new();
+  GHashTable *digests = file_table_new();
   GHashTableIter each;
   gpointer path, content;
   for (g_hash_table_iter_init(&each, files); g_hash_table_iter_next(&each, &path, &content);)
-    add_digest(digests, path,
-               cipher_digest(store->codec.cipher, g_bytes_get_data(content, NULL),
-                             g_bytes_get_size(content))
-                   .hex);
+    add_digest(digests, path, cipher_digest_bytes(store->codec.cipher, content).hex);
   return digests;
 }
 
@@ -42,7 +37,7 @@ static Digest fingerprint_of(const Cipher *cipher, const Value *description, GHa
 /* The old files shrink first, so that the new ones can take their pages. */
 static bool write_files(Store *store, const StackRow *root, int64_t input_id, GHashTable *files,
                         GHashTable *digests, GError **error) {
-  g_autoptr(GHashTable) old_digests = files_new();
+  g_autoptr(GHashTable) old_digests = file_table_new();
   if (root->input_id &&
       (!store_list_files(store, root->input_id, old_digests, error) ||
        !patches_shrink_input(store, root->id, old_digests, files, digests, error)))
@@ -146,7 +141,7 @@ bool inputs_prune(Store *store, int64_t root_id, bool all, GError **error) {
 
 static bool rekey_input(Store *store, int64_t id, const Cipher *cipher, GError **error) {
   g_autoptr(Value) description = store_read_input(store, id, error);
-  g_autoptr(GHashTable) digests = files_new();
+  g_autoptr(GHashTable) digests = file_table_new();
   g_autoptr(GString) text = g_string_new(NULL);
   if (!description || !store_list_files(store, id, digests, error))
     return false;

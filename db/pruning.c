@@ -14,13 +14,7 @@ static Value *without_secrets(const Value *value) {
     g_autoptr(Value) mask = value_string(SECRET_MASK);
     return value_with_secrecy(mask, true);
   }
-  g_auto(Builder) parts = {0};
-  for (size_t i = 0; i < value->length; i++) {
-    if (value->kind == VALUE_MAP)
-      builder_add(&parts, value_ref(value_key(value, i)));
-    builder_add(&parts, without_secrets(value_item(value, i)));
-  }
-  return builder_like(&parts, value);
+  return value_with_each(value, without_secrets);
 }
 
 static Value *erase_secrets(G_GNUC_UNUSED const Column *column, const Value *value) {

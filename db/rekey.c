@@ -19,7 +19,7 @@ static GHashTable *rename_files(Store *store, const Cipher *cipher, GError **err
     g_autoptr(GBytes) content = blobs_read(store, digest, error);
     if (!content)
       return NULL;
-    Digest new = cipher_digest(cipher, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+    Digest new = cipher_digest_bytes(cipher, content);
     g_hash_table_insert(renamed, g_strdup(digest), g_strdup(new.hex));
   }
   return result == 0 ? g_steal_pointer(&renamed) : NULL;

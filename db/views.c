@@ -16,16 +16,14 @@
 #define SQLITE_TIME(column) "strftime('%Y-%m-%d %H:%M:%f', " column " / 1000.0, 'unixepoch')"
 #define SERVER_TIME(column) "to_timestamp(" column " / 1000.0) AT TIME ZONE 'UTC'"
 
-#define DEPLOYMENTS(TIME)                                                                          \
+#define DEPLOYMENTS(started, finished)                                                             \
   "SELECT s.name AS stack, d.number, d.command, d.status, d.status_reason, d.actor, d.message,\n"  \
-  "    d.git_commit, d.git_dirty, " TIME(                                                          \
-      "d.started_at") " AS started,\n"                                                             \
-                      "    " TIME("d.finished_at") " AS finished, s.deleted, d.id\n"               \
-                                                   "  FROM deployments d JOIN stack_list s ON "    \
-                                                   "s.id = d.stack_id ORDER BY d.id"
+  "    d.git_commit, d.git_dirty, " started " AS started,\n"                                       \
+  "    " finished " AS finished, s.deleted, d.id\n"                                                \
+  "  FROM deployments d JOIN stack_list s ON s.id = d.stack_id ORDER BY d.id"
 
 /* A step's events follow each other among those of its instance, and only its last has ended. */
-#define STEPS(TIME)                                                                                \
+#define STEPS(started)                                                                             \
   "WITH counted AS (\n"                                                                            \
   "    SELECT e.*, count(CASE WHEN status NOT LIKE '%_IN_PROGRESS' THEN 1 END) OVER (\n"           \
   "      PARTITION BY deployment_id, resource_id ORDER BY number\n"                                \
@@ -34,20 +32,16 @@
   "  ), spans AS (\n"                                                                              \
   "    SELECT deployment_id, min(number) AS first, max(number) AS last FROM counted\n"             \
   "    GROUP BY deployment_id, resource_id, step\n"                                                \
-  "  ) SELECT s.name AS stack, d.number AS deployment, rtrim(s.name || '/' || a.path, '/') AS "    \
-  "path,\n"                                                                                        \
+  "  ) SELECT s.name AS stack, d.number AS deployment, "                                           \
+  "rtrim(s.name || '/' || a.path, '/') AS path,\n"                                                 \
   "    a.type, a.action, z.status, z.reason AS status_reason, z.physical_id, a.reasons,\n"         \
-  "    a.old_properties, a.new_properties, " TIME(                                                 \
-      "a.time") " AS started,\n"                                                                   \
-                "    CASE WHEN z.status NOT LIKE '%_IN_PROGRESS' THEN z.time - a.time END AS "     \
-                "milliseconds,\n"                                                                  \
-                "    d.actor, d.message, a.resource_id, a.deployment_id\n"                         \
-                "  FROM spans JOIN events a ON a.deployment_id = spans.deployment_id AND "         \
-                "a.number = first\n"                                                               \
-                "  JOIN events z ON z.deployment_id = spans.deployment_id AND z.number = last\n"   \
-                "  JOIN deployments d ON d.id = a.deployment_id JOIN stack_list s ON s.id = "      \
-                "d.stack_id\n"                                                                     \
-                "  ORDER BY a.deployment_id, a.number"
+  "    a.old_properties, a.new_properties, " started " AS started,\n"                              \
+  "    CASE WHEN z.status NOT LIKE '%_IN_PROGRESS' THEN z.time - a.time END AS milliseconds,\n"    \
+  "    d.actor, d.message, a.resource_id, a.deployment_id\n"                                       \
+  "  FROM spans JOIN events a ON a.deployment_id = spans.deployment_id AND a.number = first\n"     \
+  "  JOIN events z ON z.deployment_id = spans.deployment_id AND z.number = last\n"                 \
+  "  JOIN deployments d ON d.id = a.deployment_id JOIN stack_list s ON s.id = d.stack_id\n"        \
+  "  ORDER BY a.deployment_id, a.number"
 
 #define DEPENDENCIES(each, id)                                                                     \
   "SELECT p.path || '/' || r.name AS path, q.path || '/' || n.name AS depends_on,\n"               \
@@ -103,9 +97,11 @@ static const struct {
      {"SELECT id, name, uuid, 0 AS deleted FROM stacks WHERE owner_id IS NULL UNION ALL\n"
       "  SELECT id, name, uuid, 1 FROM past_stacks WHERE until = " FOR_EVER_TEXT}},
 
-    {"deployment_log", {DEPLOYMENTS(SQLITE_TIME), DEPLOYMENTS(SERVER_TIME)}},
+    {"deployment_log",
+     {DEPLOYMENTS(SQLITE_TIME("d.started_at"), SQLITE_TIME("d.finished_at")),
+      DEPLOYMENTS(SERVER_TIME("d.started_at"), SERVER_TIME("d.finished_at"))}},
 
-    {"step_log", {STEPS(SQLITE_TIME), STEPS(SERVER_TIME)}},
+    {"step_log", {STEPS(SQLITE_TIME("a.time")), STEPS(SERVER_TIME("a.time"))}},
 
     {"dependency_list",
      {DEPENDENCIES("json_each(r.dependencies)", "d.value"),

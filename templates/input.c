@@ -15,8 +15,7 @@ static Input *input_alloc(Value *template_path, Value *environment_paths, Value 
   input->template_path = template_path;
   input->environment_paths = environment_paths;
   input->parameters = parameters;
-  input->files =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  input->files = file_table_new();
   return input;
 }
 

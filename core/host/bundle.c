@@ -12,8 +12,7 @@
 
 static Bundle *bundle_new(void) {
   Bundle *bundle = g_new0(Bundle, 1);
-  bundle->files =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  bundle->files = file_table_new();
   return bundle;
 }
 
@@ -27,7 +26,7 @@ static Digest digest_of(GHashTable *files) {
   g_autoptr(GString) listing = g_string_new(NULL);
   for (const GList *path = paths; path; path = path->next) {
     GBytes *content = g_hash_table_lookup(files, path->data);
-    Digest digest = cipher_digest(NULL, g_bytes_get_data(content, NULL), g_bytes_get_size(content));
+    Digest digest = cipher_digest_bytes(NULL, content);
     g_string_append_printf(listing, "%s  %s\n", digest.hex, (const char *)path->data);
   }
   return cipher_digest(NULL, listing->str, listing->len);

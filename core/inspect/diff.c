@@ -2,6 +2,7 @@
 #include "core/inspect/inspect.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "core/inspect/fields.h"
 #include "core/inspect/locate.h"
 #include "core/state/comparison.h"
@@ -33,8 +34,7 @@ static void list_current(GPtrArray *current, const Stack *stack) {
 
 static bool side_load(Side *side, Engine *engine, const char *stack, When when, GError **error) {
   Location *location = &side->location;
-  side->digests =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  side->digests = file_table_new();
   side->current = g_ptr_array_new();
   if (!location_find_at(location, engine, stack, when, error))
     return false;

@@ -1,6 +1,7 @@
 #include "core/inspect/evaluate.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/yaml.h"
 #include "core/eval/scope.h"
 #include "core/inspect/locate.h"
@@ -30,8 +31,7 @@ static bool admit(G_GNUC_UNUSED void *data, G_GNUC_UNUSED HearthCall *call,
 static const Value *file(void *data, const char *path) {
   Stored *stored = data;
   const Stack *root = stored->location->root;
-  g_autoptr(GHashTable) files =
-      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_bytes_unref);
+  g_autoptr(GHashTable) files = file_table_new();
   if (stored->error ||
       !store_read_files(root->store, root->row.input_id, path, files, &stored->error) ||
       !g_hash_table_size(files))

@@ -1,6 +1,7 @@
 #include "core/inspect/events.h"
 
 #include "base/error.h"
+#include "base/file.h"
 #include "core/inspect/fields.h"
 #include "core/inspect/inspect.h"
 #include "core/inspect/locate.h"
@@ -14,7 +15,6 @@ typedef struct {
 typedef struct {
   Store *store;
   EventFeed *feed;
-  int64_t since;  /* a time */
   Builder events; /* in no order */
 } Search;
 
@@ -25,11 +25,7 @@ static const char *rest_below(const char *path, const char *outer) {
 }
 
 static bool trail_covers(const Trail *trail, const char *path) {
-  g_autofree char *outer = g_strdup(path);
-  for (char *slash; !g_hash_table_contains(trail->paths, outer); *slash = '\0')
-    if (!(slash = strrchr(outer, '/')))
-      return g_hash_table_contains(trail->paths, "");
-  return true;
+  return g_hash_table_contains(trail->paths, "") || paths_cover(trail->paths, path);
 }
 
 /* The earlier paths of whatever a move has brought onto the trail. */
@@ -117,7 +113,7 @@ static bool search_deployment(Search *search, const Trail *trail, const Deployme
                         GSIZE_TO_POINTER(g_array_index(events, EventRow, events->len - 1).number));
   for (guint i = events->len; ok && i--;) {
     const EventRow *event = &g_array_index(events, EventRow, i);
-    if (event->time >= search->since && trail_covers(trail, value_text(event->path)))
+    if (event->time >= feed->since.time && trail_covers(trail, value_text(event->path)))
       add_event(search, trail, deployment, event);
     ok = follow_move(search, trail, event, error);
   }
@@ -146,7 +142,7 @@ static bool search_root(Search *search, const StackRow *root, const GPtrArray *p
     ok = search_deployment(search, &(Trail){root, set}, deployment, error);
     if (is_closing(deployment) && before == INT64_MAX)
       first_open = MAX(first_open, deployment->id);
-    if (is_closing(deployment) && deployment->finished_at < search->since)
+    if (is_closing(deployment) && deployment->finished_at < search->feed->since.time)
       break;
   }
   search->feed->first_open = first_open;
@@ -169,7 +165,7 @@ static Value *search_feed(EventFeed *feed, Store *store, const StackRow *root, G
   below += *below == '/';
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   g_ptr_array_add(paths, g_strndup(below, strlen(below) - g_str_has_suffix(below, "/")));
-  Search search = {store, feed, .since = feed->since.time};
+  Search search = {.store = store, .feed = feed};
   bool ok = search_root(&search, root, paths, INT64_MAX, error);
   qsort(builder_parts(&search.events), search.events.count, sizeof(Value *), compare_events);
   g_autoptr(Value) events = builder_list(&search.events);

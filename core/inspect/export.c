@@ -10,7 +10,6 @@
 
 #include <errno.h>
 
-#define PROJECT_FILE "hearth-project.yaml"
 #define PARAMETERS_FILE "hearth-parameters.json"
 
 typedef struct {
@@ -127,9 +126,9 @@ static void warn_of_unread(Engine *engine, const Export *export, const GList *pa
   g_autofree char *template_path = written_path(export, stored->template_path);
   g_autoptr(Input) copy = input_new(template_path, (const char *const *)environments, NULL);
   value_unref(merged_environment(copy, engine_limits(engine), false));
+  g_autofree char *folder = g_canonicalize_filename(export->folder, NULL);
   for (const GList *path = paths; path; path = path->next) {
     g_autofree char *name = name_of(export, path->data);
-    g_autofree char *folder = g_canonicalize_filename(export->folder, NULL);
     g_autofree char *written = g_build_filename(folder, name, NULL);
     if (!g_hash_table_contains(copy->files, written) && !g_str_has_suffix(name, LOCK_FILE_NAME))
       diagnostics_warn(engine->diagnostics, PROBLEM_NOTICE, NOWHERE,

@@ -142,7 +142,7 @@ static Value *read_matches(Engine *engine, const void *data, GError **error) {
   g_autoptr(GArray) rows = rows_new(TABLE_RESOURCES);
   g_autoptr(GHashTable) sites =
       g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, site_free);
-  g_autoptr(Value) id = filter->physical_id ? value_string(filter->physical_id) : NULL;
+  g_autoptr(Value) id = value_string_if(filter->physical_id);
   Search search = {filter, engine->config.settings.show_secrets, rows};
   g_auto(Builder) found = {0};
   if (!store_each(engine->store, id ? QUERY_RESOURCES_WITH_ID : QUERY_ALL_RESOURCES, 0, id,

@@ -45,8 +45,6 @@ static bool follow_path(Location *location, const char *path, GError **error) {
   return true;
 }
 
-char *root_name_of(const char *path) { return g_strndup(path, strcspn(path, "/")); }
-
 bool location_find(Location *location, Engine *engine, const char *path, GError **error) {
   g_autofree char *root = root_name_of(path);
   /* Asked on both sides of the first read, so that a run that starts or ends just then is not

@@ -14,8 +14,6 @@ typedef struct {
   bool is_deleted; /* the root has been destroyed since, and its inputs have gone */
 } Location;
 
-char *root_name_of(const char *path);
-
 /* The engine's store must be open. */
 bool location_find(Location *location, Engine *engine, const char *path, GError **error);
 /* In a transaction, whose later reads are of that point in the history too. */

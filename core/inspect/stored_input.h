@@ -5,6 +5,8 @@
 
 G_BEGIN_DECLS
 
+#define PROJECT_FILE "hearth-project.yaml"
+
 /* A map of the template's `path` and its `content`, in which the defaults of hidden parameters are
  * masked unless secrets are shown. */
 Value *inspect_template(Engine *engine, const char *path, When at, GError **error);

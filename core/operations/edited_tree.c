@@ -18,7 +18,7 @@ char *path_trim(const char *path) {
 
 bool edited_tree_open(EditedTree *tree, Engine *engine, const Request *request, const char *path,
                       GError **error) {
-  g_autofree char *name = g_strndup(path, strcspn(path, "/"));
+  g_autofree char *name = root_name_of(path);
   tree->engine = engine;
   tree->by = request->by;
   if (!engine_store(engine, STORE_WRITE, error) ||

@@ -266,8 +266,6 @@ static void make_ids_real(Journal *journal) {
   journal->next_id += journal->provisional_ids;
 }
 
-static Value *text_or_null(const char *text) { return text ? value_string(text) : NULL; }
-
 /* Without an input of its own, it has the commit of the one before it. */
 static void set_commit(DeploymentRow *deployment, const Opening *opening,
                        const DeploymentRow *last) {
@@ -308,8 +306,8 @@ static bool start_deployment(Journal *journal, const Opening *opening) {
                       .origin_id = earlier ? earlier->origin_id : id,
                       .previous_input_id = earlier ? earlier->previous_input_id : root->input_id,
                       .details = value_ref(opening->details),
-                      .actor = text_or_null(opening->by.actor),
-                      .message = text_or_null(opening->by.message)};
+                      .actor = value_string_if(opening->by.actor),
+                      .message = value_string_if(opening->by.message)};
   set_commit(&journal->deployment, opening, &last);
   announce(journal, 0, journal->started_at);
   record(journal);

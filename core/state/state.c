@@ -123,6 +123,8 @@ char *instance_path(const Instance *instance) {
   return g_strconcat(outer, "/", name, NULL);
 }
 
+char *root_name_of(const char *path) { return g_strndup(path, strcspn(path, "/")); }
+
 char *path_join(const char *outer, const Value *name) {
   return outer ? g_strconcat(outer, "/", value_text(name), NULL) : g_strdup(value_text(name));
 }

@@ -60,6 +60,7 @@ void instance_unlink(Instance *instance);              /* from its name */
 void instance_relink(Instance *instance, Stack *stack, const Value *name);
 /* Below the root, as in "a/b". */
 char *instance_path(const Instance *instance);
+char *root_name_of(const char *path);                  /* of a path that starts with it */
 char *path_join(const char *outer, const Value *name); /* `outer` is NULL at the root */
 const Value *instance_metadata(const ResourceRow *row);
 

@@ -285,7 +285,10 @@ static void visit_resource(Node *node) {
   node_report(node, problems);
   bool traces_impact = node->walk->run->config.impact;
   if (node->is_condition_unknown) {
-    traces_impact ? (void)visit_trace_impact(visit) : visit_under_unknown_condition(visit);
+    if (traces_impact)
+      visit_trace_impact(visit);
+    else
+      visit_under_unknown_condition(visit);
     return;
   }
   (node->past ? restore_goal : goal_evaluate)(&visit->work.goal, node, problems);
