@@ -14,6 +14,8 @@
   "AND (t.path LIKE ?6 ESCAPE '!' AND t.path NOT LIKE ?7 ESCAPE '!' OR t.path LIKE '$%') "         \
   "AND t.status LIKE ?8 ESCAPE '!' AND d.command <> '" METADATA_COMMAND "' "
 
+/* Left alone, SQLite would take the primary key, and read the root's whole past for each stack. */
+#define PAST_OF_ROOT "INDEXED BY past_stacks_by_owner WHERE root_id = ?4"
 #define DELETED_ROOTS "past_stacks t INDEXED BY deleted_stacks WHERE until = " FOR_EVER_TEXT
 
 /* ?1 is the id and ?2 the text. The rest are numbered as in QueryArguments; or else ?3 is the
@@ -21,24 +23,24 @@
 static const struct {
   Table table;
   const char *from;
-  const char *in_past; /* what it adds to the condition on past rows; NULL if it does not look */
+  const char *in_past; /* how it picks past rows, up to their times; NULL if it does not look */
 } queries[QUERY_COUNT] = {
     [QUERY_ROOTS] = {TABLE_STACKS,
                      "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL ORDER BY name"},
     [QUERY_ROOT_NAMED] = {TABLE_STACKS,
                           "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL AND name = ?2"},
     [QUERY_ROOT] = {TABLE_STACKS, "stacks t WHERE id = ?1 LIMIT 1",
-                    "AND owner_id IS NULL AND root_id = ?4"},
+                    PAST_OF_ROOT " AND owner_id IS NULL"},
     [QUERY_STACK] = {TABLE_STACKS, "stacks t WHERE id = ?1"},
     [QUERY_STACK_CALLED] = {TABLE_STACKS, "stacks t WHERE uuid = ?2 OR name = ?2 ORDER BY id"},
-    [QUERY_STACK_OF_OWNER] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1 LIMIT 1",
-                              "AND root_id = ?4"},
+    [QUERY_STACK_OF_OWNER] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1 LIMIT 1", PAST_OF_ROOT},
     [QUERY_RESOURCE] = {TABLE_RESOURCES, "resources t WHERE id = ?1"},
     [QUERY_RESOURCE_NAMED] =
         {TABLE_RESOURCES, "resources t WHERE stack_id = ?1 AND name = ?2 AND retired = 0 LIMIT 1",
-         ""},
+         "WHERE TRUE"},
     [QUERY_RESOURCES_OF_STACK] = {TABLE_RESOURCES,
-                                  "resources t WHERE stack_id = ?1 ORDER BY name, id", ""},
+                                  "resources t WHERE stack_id = ?1 ORDER BY name, id",
+                                  "WHERE TRUE"},
     [QUERY_OTHER_HOLDERS] =
         {TABLE_RESOURCES,
          "resources t CROSS JOIN stacks s WHERE s.id = t.stack_id AND t.physical_id = ?2 "
@@ -130,7 +132,7 @@ static const char *compose_past_select(const TableLayout *layout, const char *fr
   g_autoptr(GString) present = start_select(layout, false);
   g_autoptr(GString) past = start_select(layout, true);
   return sql_static(g_strdup_printf("SELECT * FROM (%s%s t WHERE since <= ?3 UNION ALL %s%s t "
-                                    "WHERE since <= ?3 AND until > ?3 %s)%s",
+                                    "%s AND since <= ?3 AND until > ?3)%s",
                                     present->str, layout->name, past->str, layout->past, condition,
                                     from + strlen(layout->name)));
 }

@@ -71,7 +71,6 @@ class Growth(HearthCase):
     def look_back(self, leaves):
         self.measure("steps", "history", "demo", "1")
         self.measure("diff", "diff", "demo", "1")
-        self.measure("resources then", "resources", "demo", "--at", "1")
         self.measure("events of a leaf", "events", f"demo/{leaves[-1]}")
         self.measure("find", "find", "--status", "*_COMPLETE")
         self.measure("impact", "impact", f"demo/{leaves[0]}")
@@ -132,6 +131,7 @@ class Growth(HearthCase):
         self.create()
         self.look(leaves)
         self.select(leaves)
+        self.measure("resources then", "resources", "demo", "--at", "1")
         if IS_WHOLE:
             self.look_back(leaves)
         self.edit()
