@@ -63,8 +63,13 @@ libhearth_a_SOURCES += \
 		%D%/inspect/builds.h \
 		%D%/inspect/capabilities.c \
 		%D%/inspect/capabilities.h \
+		%D%/inspect/changed.c \
+		%D%/inspect/changed.h \
 		%D%/inspect/control.c \
 		%D%/inspect/control.h \
+		%D%/inspect/critical_path.c \
+		%D%/inspect/critical_path.h \
+		%D%/inspect/definition.c \
 		%D%/inspect/diff.c \
 		%D%/inspect/evaluate.c \
 		%D%/inspect/evaluate.h \
@@ -88,12 +93,15 @@ libhearth_a_SOURCES += \
 		%D%/inspect/json_schema_types.h \
 		%D%/inspect/json_schema_values.c \
 		%D%/inspect/json_schema_values.h \
+		%D%/inspect/level.c \
+		%D%/inspect/level.h \
 		%D%/inspect/locate.c \
 		%D%/inspect/locate.h \
 		%D%/inspect/parameter_sources.c \
 		%D%/inspect/parameter_sources.h \
 		%D%/inspect/stored_input.h \
 		%D%/inspect/template.c \
+		%D%/inspect/template.h \
 		%D%/inspect/view.c \
 		%D%/inspect/view.h \
 		%D%/operations/apply.c \

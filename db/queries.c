@@ -18,12 +18,16 @@
 #define PAST_OF_ROOT "INDEXED BY past_stacks_by_owner WHERE root_id = ?4"
 #define DELETED_ROOTS "past_stacks t INDEXED BY deleted_stacks WHERE until = " FOR_EVER_TEXT
 
+#define LATER_EVENTS "events t WHERE deployment_id = ?3 AND number > ?4 ORDER BY number"
+#define BRIEF_COLUMNS " id stack_id name type status status_reason retired "
+
 /* ?1 is the id and ?2 the text. The rest are numbered as in QueryArguments; or else ?3 is the
  * deployment that is looked at, and ?4 its root. The table is called `t`. */
 static const struct {
   Table table;
   const char *from;
   const char *in_past; /* how it picks past rows, up to their times; NULL if it does not look */
+  const char *columns; /* the only ones that it reads, each between blanks; NULL for all */
 } queries[QUERY_COUNT] = {
     [QUERY_ROOTS] = {TABLE_STACKS,
                      "stacks t INDEXED BY roots_by_name WHERE owner_id IS NULL ORDER BY name"},
@@ -41,6 +45,14 @@ static const struct {
     [QUERY_RESOURCES_OF_STACK] = {TABLE_RESOURCES,
                                   "resources t WHERE stack_id = ?1 ORDER BY name, id",
                                   "WHERE TRUE"},
+    [QUERY_BRIEF_OF_STACK] = {TABLE_RESOURCES, "resources t WHERE stack_id = ?1", "WHERE TRUE",
+                              BRIEF_COLUMNS "implementation dependencies "},
+    [QUERY_BRIEF_UNFINISHED] = {TABLE_RESOURCES,
+                                "resources t WHERE stack_id = ?1 AND status NOT LIKE '%COMPLETE'",
+                                "WHERE TRUE",
+                                BRIEF_COLUMNS "implementation created_at updated_at "},
+    [QUERY_BRIEF_ALL_RESOURCES] = {TABLE_RESOURCES, "resources t", NULL,
+                                   BRIEF_COLUMNS "physical_id "},
     [QUERY_OTHER_HOLDERS] =
         {TABLE_RESOURCES,
          "resources t CROSS JOIN stacks s WHERE s.id = t.stack_id AND t.physical_id = ?2 "
@@ -76,11 +88,20 @@ static const struct {
                                                      "started_at <= ?4 ORDER BY id DESC LIMIT 1"},
     [QUERY_DEPLOYMENTS_FROM] = {TABLE_DEPLOYMENTS,
                                 "deployments t WHERE stack_id = ?1 AND id >= ?3 ORDER BY id"},
-    [QUERY_EVENTS_OF_DEPLOYMENT] =
-        {TABLE_EVENTS, "events t WHERE deployment_id = ?3 AND number > ?4 ORDER BY number"},
+    [QUERY_EVENTS_OF_DEPLOYMENT] = {TABLE_EVENTS, LATER_EVENTS},
+    [QUERY_BRIEF_EVENTS] =
+        {TABLE_EVENTS, LATER_EVENTS, NULL,
+         " deployment_id number time path status reason build bundle physical_id details "},
     [QUERY_DEPENDENTS] = {TABLE_RESOURCES, "resources t WHERE stack_id = ?1 AND retired = 0 AND "
                                            "replace(replace(dependencies, '[', ','), ']', ',') "
                                            "LIKE '%,' || ?3 || ',%' ORDER BY name"},
+    [QUERY_BRIEF_WRITTEN_FROM] = {TABLE_RESOURCES,
+                                  "stacks s CROSS JOIN resources t WHERE s.root_id = ?1 "
+                                  "AND t.stack_id = s.id AND t.since >= ?3 LIMIT ?5",
+                                  NULL, BRIEF_COLUMNS},
+    [QUERY_BRIEF_OUTDATED_FROM] = {TABLE_RESOURCES,
+                                   "past_resources t WHERE root_id = ?1 AND until >= ?3 LIMIT ?5",
+                                   NULL, BRIEF_COLUMNS},
     [QUERY_STACKS_AFTER] = {TABLE_STACKS, "stacks t WHERE id > ?3 ORDER BY id LIMIT ?5"},
     [QUERY_STACKS_BEFORE] = {TABLE_STACKS, "stacks t WHERE id < ?3 ORDER BY id DESC LIMIT ?5"},
     [QUERY_ROOTS_AFTER] = {TABLE_STACKS,
@@ -109,6 +130,34 @@ typedef union {
   DeploymentRow deployment;
   EventRow event;
 } AnyRow;
+
+static gpointer make_layouts(G_GNUC_UNUSED gpointer data) {
+  static TableLayout layouts[QUERY_COUNT];
+  for (Query query = 0; query < QUERY_COUNT; query++) {
+    TableLayout *layout = &layouts[query];
+    *layout = table_layouts[queries[query].table];
+    if (!queries[query].columns)
+      continue;
+    Column *chosen = g_new(Column, layout->count);
+    size_t count = 0;
+    for (size_t i = 0; i < layout->count; i++) {
+      g_autofree char *word = g_strdup_printf(" %s ", layout->columns[i].name);
+      if (strstr(queries[query].columns, word))
+        chosen[count++] = layout->columns[i];
+    }
+    layout->columns = chosen;
+    layout->count = count;
+  }
+  return layouts;
+}
+
+/* Its table's, with only the columns that it reads. */
+static const TableLayout *layout_of(Query query) {
+  static GOnce once = G_ONCE_INIT;
+  if (!queries[query].columns)
+    return &table_layouts[queries[query].table];
+  return (const TableLayout *)g_once(&once, make_layouts, NULL) + query;
+}
 
 static GString *start_select(const TableLayout *layout, bool is_of_past) {
   GString *sql = g_string_new("SELECT");
@@ -180,6 +229,7 @@ static bool read_row(Store *store, Cursor *cursor, const TableLayout *layout, An
 
 typedef struct {
   Table table;
+  const TableLayout *layout;
   RowVisitor *visit; /* nullable */
   void *data;
 } Visit;
@@ -192,7 +242,7 @@ static bool visit_rows(Store *store, Cursor *cursor, void *data, GError **error)
   memset(&above, 0, sizeof above);
   int result;
   while ((result = sql_step(store, cursor, error)) > 0 &&
-         read_row(store, cursor, &table_layouts[visit->table], &row, &above, error)) {
+         read_row(store, cursor, visit->layout, &row, &above, error)) {
     if (visit->visit)
       visit->visit(&row, visit->data);
     row_clear(visit->table, &row);
@@ -208,7 +258,7 @@ void store_look_at(Store *store, int64_t root_id, int64_t deployment_id) {
 }
 
 static const char *sql_of_query(Store *store, Query query) {
-  const TableLayout *layout = &table_layouts[queries[query].table];
+  const TableLayout *layout = layout_of(query);
   const char *in_past = store->looking_at.deployment_id ? queries[query].in_past : NULL;
   const char **sql = in_past ? &store->past_queries[query] : &store->queries[query];
   if (!*sql)
@@ -229,7 +279,8 @@ bool store_select(Store *store, Query query, const QueryArguments *arguments, Ro
       sql_open(store, sql_of_query(store, query), "isiiittt", arguments->owner_id, arguments->name,
                arguments->id, arguments->number, arguments->limit, arguments->path,
                arguments->excluded_path, arguments->status);
-  return visit_rows(store, cursor, &(Visit){queries[query].table, visit, data}, error);
+  return visit_rows(store, cursor, &(Visit){queries[query].table, layout_of(query), visit, data},
+                    error);
 }
 
 bool store_count_roots(Store *store, int64_t *count, GError **error) {
@@ -244,7 +295,8 @@ bool store_each(Store *store, Query query, int64_t id, const Value *text, RowVis
     return false;
   g_autoptr(Cursor) cursor = open_query(store, query, id, text);
   store->readings++;
-  bool ok = visit_rows(store, cursor, &(Visit){queries[query].table, visit, data}, error);
+  bool ok = visit_rows(store, cursor, &(Visit){queries[query].table, layout_of(query), visit, data},
+                       error);
   store->readings--;
   return ok;
 }
@@ -252,7 +304,8 @@ bool store_each(Store *store, Query query, int64_t id, const Value *text, RowVis
 bool store_each_later(Store *store, Query query, int64_t id, RowVisitor *visit, void *data,
                       GError **error) {
   return sql_defer(store, open_query(store, query, id, NULL), visit_rows,
-                   &(Visit){queries[query].table, visit, data}, sizeof(Visit), error);
+                   &(Visit){queries[query].table, layout_of(query), visit, data}, sizeof(Visit),
+                   error);
 }
 
 typedef struct {
@@ -282,7 +335,8 @@ bool store_select_one(Store *store, Query query, const QueryArguments *arguments
 static bool scan(Store *store, Table table, const char *name, GError **error) {
   g_autofree char *from = g_strconcat(name, " t", NULL);
   g_autoptr(Cursor) cursor = sql_open(store, compose_select(&table_layouts[table], from), "");
-  return visit_rows(store, cursor, &(Visit){.table = table}, error);
+  return visit_rows(store, cursor, &(Visit){.table = table, .layout = &table_layouts[table]},
+                    error);
 }
 
 bool table_scan(Store *store, Table table, GError **error) {

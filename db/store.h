@@ -94,21 +94,28 @@ typedef enum {
   QUERY_DELETED_ROOTS,       /* stacks, as they were when destroyed; by name, then oldest first */
   QUERY_DELETED_NAMED,       /* the same: a name */
   QUERY_DELETED_WITH_UUID,   /* the same: a uuid */
+  /* These read only a resource's name, type, status and place, which takes a third of the time: */
+  QUERY_BRIEF_OF_STACK,      /* a stack's id; with dependencies, in no order */
+  QUERY_BRIEF_UNFINISHED,    /* a stack's id; those that are not complete */
+  QUERY_BRIEF_ALL_RESOURCES, /* of every stack; with physical ids */
   /* These need store_select(): */
   QUERY_DEPENDENTS,           /* resources: current, in the stack `owner_id`, that depend on `id` */
   QUERY_DEPLOYMENT_NUMBERED,  /* deployments: of the root `owner_id`, with `number` */
   QUERY_DEPLOYMENT_AT_TIME,   /* the same: the last that had begun by the time `number` */
   QUERY_DEPLOYMENTS_FROM,     /* the same: from `id` on, oldest first */
   QUERY_EVENTS_OF_DEPLOYMENT, /* events: of the deployment `id`, after `number` */
+  QUERY_BRIEF_EVENTS,         /* the same, without their steps' values */
   /* So do these, which give a page of at most `limit` rows: */
-  QUERY_STACKS_AFTER,      /* stacks: from `id` */
-  QUERY_STACKS_BEFORE,     /* the same, newest first */
-  QUERY_ROOTS_AFTER,       /* stacks: from `id` */
-  QUERY_ROOTS_BEFORE,      /* the same, newest first */
-  QUERY_ROOTS_AFTER_NAME,  /* stacks: from `name` */
-  QUERY_ROOTS_BEFORE_NAME, /* the same, backwards */
-  QUERY_EVENTS_AFTER,      /* events: of the root `owner_id`, from deployment `id` and `number` */
-  QUERY_EVENTS_BEFORE,     /* the same, newest first */
+  QUERY_BRIEF_WRITTEN_FROM, /* resources: of the root `owner_id`, written from deployment `id` on */
+  QUERY_BRIEF_OUTDATED_FROM, /* the past versions that those deployments have changed or deleted */
+  QUERY_STACKS_AFTER,        /* stacks: from `id` */
+  QUERY_STACKS_BEFORE,       /* the same, newest first */
+  QUERY_ROOTS_AFTER,         /* stacks: from `id` */
+  QUERY_ROOTS_BEFORE,        /* the same, newest first */
+  QUERY_ROOTS_AFTER_NAME,    /* stacks: from `name` */
+  QUERY_ROOTS_BEFORE_NAME,   /* the same, backwards */
+  QUERY_EVENTS_AFTER,        /* events: of the root `owner_id`, from deployment `id` and `number` */
+  QUERY_EVENTS_BEFORE,       /* the same, newest first */
   QUERY_COUNT,
 } Query;
 

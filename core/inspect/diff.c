@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "core/inspect/changed.h"
 #include "core/inspect/fields.h"
 #include "core/inspect/locate.h"
 #include "core/state/comparison.h"
@@ -11,7 +12,7 @@ typedef struct {
   Location location;
   Value *description; /* of its input; nullable */
   GHashTable *digests;
-  GPtrArray *current; /* its instances, but for those that wait to be deleted */
+  GPtrArray *current; /* its loaded instances, but for those that wait to be deleted */
 } Side;
 
 static void side_clear(Side *side) {
@@ -40,9 +41,6 @@ static bool side_load(Side *side, Engine *engine, const char *stack, When when, 
     return false;
   if (location->instance)
     return fail(error, ERROR_INVALID, "diff compares whole stacks; name the root");
-  if (!stack_load(engine, location->root, error))
-    return false;
-  list_current(side->current, location->root);
   int64_t input_id = location->root->row.input_id;
   return location->is_deleted ||
          ((side->description = store_read_input(engine->store, input_id, error)) &&
@@ -143,8 +141,11 @@ static Value *read_diff(Engine *engine, const void *data, GError **error) {
   g_auto(Side) after = {0};
   if (!side_load(&before, engine, question->stack, question->from, error) ||
       !side_load(&after, engine, question->stack, when_is_past(question->to) ? question->to : last,
-                 error))
+                 error) ||
+      !load_changed(engine, &before.location, &after.location, error))
     return NULL;
+  list_current(before.current, before.location.root);
+  list_current(after.current, after.location.root);
   if (before.location.is_deleted)
     diagnostics_warn(engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
                      "the stack has been destroyed, so its files and secrets cannot be compared");

@@ -45,6 +45,9 @@ static GPtrArray *paths_before_move(const Trail *trail, const char *to, const ch
 
 static void add_event(Search *search, const Trail *trail, const DeploymentRow *deployment,
                       const EventRow *event) {
+  EventFeed *feed = search->feed;
+  if (feed->total++ < feed->offset || (feed->limit && search->events.count == feed->limit))
+    return;
   g_auto(Builder) fields = {0};
   builder_set(&fields, "time", time_of(event->time));
   builder_set(&fields, "path", value_ref(event->path));
@@ -106,8 +109,7 @@ static bool search_deployment(Search *search, const Trail *trail, const Deployme
       .id = deployment->id,
       .number = GPOINTER_TO_SIZE(g_hash_table_lookup(feed->counts, &deployment->id))};
   g_autoptr(GArray) events = rows_new(TABLE_EVENTS);
-  bool ok =
-      store_select(search->store, QUERY_EVENTS_OF_DEPLOYMENT, &unread, rows_take, events, error);
+  bool ok = store_select(search->store, QUERY_BRIEF_EVENTS, &unread, rows_take, events, error);
   if (is_own && events->len)
     g_hash_table_insert(feed->counts, g_memdup2(&deployment->id, sizeof deployment->id),
                         GSIZE_TO_POINTER(g_array_index(events, EventRow, events->len - 1).number));
@@ -166,7 +168,7 @@ static Value *search_feed(EventFeed *feed, Store *store, const StackRow *root, G
   g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
   g_ptr_array_add(paths, g_strndup(below, strlen(below) - g_str_has_suffix(below, "/")));
   Search search = {.store = store, .feed = feed};
-  bool ok = search_root(&search, root, paths, INT64_MAX, error);
+  bool ok = search_root(&search, root, paths, feed->last_id ? feed->last_id + 1 : INT64_MAX, error);
   qsort(builder_parts(&search.events), search.events.count, sizeof(Value *), compare_events);
   g_autoptr(Value) events = builder_list(&search.events);
   return ok ? g_steal_pointer(&events) : NULL;
@@ -195,11 +197,14 @@ static Value *read_first(EventFeed *feed, Engine *engine, GError **error) {
   g_autofree char *name = root_name_of(feed->path);
   g_auto(StackRow) root = {0};
   g_auto(DeploymentRow) first = {0};
+  g_auto(DeploymentRow) last = {0};
   if (!root_find(engine, name, &root, error) ||
-      (feed->since.number && !deployment_find(engine->store, &root, feed->since, &first, error)))
+      (feed->since.number && !deployment_find(engine->store, &root, feed->since, &first, error)) ||
+      (feed->until.number && !deployment_find(engine->store, &root, feed->until, &last, error)))
     return NULL;
   feed->root_id = root.id;
   feed->first_open = first.id;
+  feed->last_id = last.id;
   feed->counts = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   feed->is_deleted = stack_row_is_deleted(&root);
   g_autoptr(Value) events = search_feed(feed, engine->store, &root, error);

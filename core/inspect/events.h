@@ -8,8 +8,14 @@ G_BEGIN_DECLS
 typedef struct {
   const char *path;
   When since;
+  /* For a single read: none after this deployment, and a page counted from the newest. A `limit`
+   * of 0 is none. */
+  When until;
+  size_t offset, limit;
 
   /* How far it has read: */
+  int64_t last_id; /* of the deployment `until`, or 0 */
+  size_t total;    /* of the events that it has met, on any page */
   int64_t root_id;
   int64_t first_open; /* no deployment before this one gets more events */
   GHashTable *counts; /* the ids of the others, to the numbers of their last events */

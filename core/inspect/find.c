@@ -164,3 +164,59 @@ Value *find_resources(Engine *engine, const ResourceFilter *filter, GError **err
   return resource_filter_check(filter, error) ? list_at_once(engine, read_matches, filter, error)
                                               : NULL;
 }
+
+typedef struct {
+  const char *text;
+  size_t limit;
+  GArray *rows;
+} TextSearch;
+
+static bool mentions(const Value *value, const char *text) {
+  return value_is(value, VALUE_STRING) && !value_is_secret(value) &&
+         strcasestr(value_text(value), text);
+}
+
+/* Its path, and whether it was interrupted, are not known yet. */
+static void consider_text(void *data, void *context) {
+  const ResourceRow *row = data;
+  TextSearch *search = context;
+  const char *slash = strrchr(search->text, '/');
+  bool is_match = mentions(row->name, search->text) || mentions(row->type, search->text) ||
+                  mentions(row->physical_id, search->text);
+  if (is_match || (slash && !g_ascii_strcasecmp(value_text(row->name), slash + 1)) ||
+      strcasestr(status_name(row->status), search->text) || row->status.phase == PHASE_IN_PROGRESS)
+    rows_take(data, search->rows);
+}
+
+static bool is_text_match(const Value *match, const ResourceRow *row, const char *text) {
+  g_autofree char *path = g_strdup_printf("%s/%s", value_text(value_get(match, "stack")),
+                                          value_text(value_get(match, "path")));
+  return mentions(row->name, text) || mentions(row->type, text) ||
+         mentions(row->physical_id, text) || mentions(value_get(match, "status"), text) ||
+         (strchr(text, '/') && strcasestr(path, text));
+}
+
+static Value *read_text_matches(Engine *engine, const void *data, GError **error) {
+  g_autoptr(GArray) rows = rows_new(TABLE_RESOURCES);
+  g_autoptr(GHashTable) sites =
+      g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, site_free);
+  TextSearch search = *(const TextSearch *)data;
+  search.rows = rows;
+  g_auto(Builder) found = {0};
+  if (!store_each(engine->store, QUERY_BRIEF_ALL_RESOURCES, 0, NULL, consider_text, &search, error))
+    return NULL;
+  for (guint i = 0; i < rows->len && found.count < search.limit; i++) {
+    const ResourceRow *row = &g_array_index(rows, ResourceRow, i);
+    const Site *site = find_site(engine->store, sites, row->stack_id, 0, error);
+    if (!site)
+      return NULL;
+    g_autoptr(Value) match = describe_match(engine->store, site, row);
+    if (is_text_match(match, row, search.text))
+      builder_add(&found, g_steal_pointer(&match));
+  }
+  return list_by_stack_and_path(&found);
+}
+
+Value *search_resources(Engine *engine, const char *text, size_t limit, GError **error) {
+  return list_at_once(engine, read_text_matches, &(TextSearch){text, limit, NULL}, error);
+}

@@ -2,9 +2,13 @@
 #include "core/inspect/inspect.h"
 
 #include "base/error.h"
+#include "core/inspect/critical_path.h"
 #include "core/inspect/fields.h"
+#include "core/inspect/locate.h"
 
 #include <inttypes.h>
+
+const char *const step_filter_names[STEP_FILTERS + 1] = {"all", "critical", "failed", NULL};
 
 static bool find_whole_stack(Engine *engine, const char *stack, StackRow *root, GError **error) {
   size_t length = strcspn(stack, "/");
@@ -20,6 +24,7 @@ static bool find_whole_stack(Engine *engine, const char *stack, StackRow *root, 
 typedef struct {
   const char *stack; /* nullable */
   When when;
+  const StepPage *page; /* nullable */
   bool had_writer;
 } Question;
 
@@ -143,21 +148,89 @@ static Value *reasons_of(const Step *step) {
              : value_empty_list();
 }
 
+static void set_stored_step_fields(Builder *fields, const Step *step, bool has_writer) {
+  set_step_fields(fields, step);
+  builder_set(fields, "reasons", reasons_of(step));
+  set_status(fields, step->status, step->status_reason, has_writer);
+  builder_set(fields, "started", time_of(step->started_at));
+  builder_set(fields, "finished", time_of(step->finished_at));
+  builder_set(fields, "milliseconds",
+              step->finished_at ? value_integer(step->finished_at - step->started_at) : NULL);
+}
+
 static Value *describe_steps(const GArray *steps, bool has_writer) {
   g_auto(Builder) list = {0};
   for (guint i = 0; i < steps->len; i++) {
-    const Step *step = &g_array_index(steps, Step, i);
     g_auto(Builder) fields = {0};
-    set_step_fields(&fields, step);
-    builder_set(&fields, "reasons", reasons_of(step));
-    set_status(&fields, step->status, step->status_reason, has_writer);
-    builder_set(&fields, "started", time_of(step->started_at));
-    builder_set(&fields, "finished", time_of(step->finished_at));
-    builder_set(&fields, "milliseconds",
-                step->finished_at ? value_integer(step->finished_at - step->started_at) : NULL);
+    set_stored_step_fields(&fields, &g_array_index(steps, Step, i), has_writer);
     builder_add(&list, builder_map(&fields));
   }
   return builder_list(&list);
+}
+
+static bool is_among(StepFilter filter, const Step *step, StepRole role, bool has_writer) {
+  bool has_failed = step->status.phase == PHASE_FAILED ||
+                    (step->status.phase == PHASE_IN_PROGRESS && !has_writer);
+  if (filter == STEPS_FAILED)
+    return has_failed && !role.holds_unfinished;
+  return filter == STEPS_ALL || role.is_critical;
+}
+
+static Value *first_failures(const GArray *steps, const StepRole *roles, size_t limit,
+                             bool has_writer) {
+  g_auto(Builder) failures = {0};
+  for (guint i = 0; i < steps->len && failures.count < limit; i++) {
+    const Step *step = &g_array_index(steps, Step, i);
+    if (!is_among(STEPS_FAILED, step, roles[i], has_writer))
+      continue;
+    g_auto(Builder) fields = {0};
+    builder_set(&fields, "path", value_string(step->path));
+    builder_set(&fields, "type", value_ref(step->type));
+    set_status(&fields, step->status, step->status_reason, has_writer);
+    builder_set(&fields, "pending_delete", value_boolean(step->action == ACTION_DELETE));
+    builder_add(&failures, builder_map(&fields));
+  }
+  return builder_list(&failures);
+}
+
+static void set_timeline_fields(Builder *fields, const DeploymentRow *deployment,
+                                const GArray *steps, const StepRole *roles, const StepPage *page,
+                                bool has_writer) {
+  int64_t end = has_writer ? now_milliseconds() : deployment->finished_at;
+  size_t totals[STEP_FILTERS] = {0};
+  g_auto(Builder) listed = {0};
+  for (guint i = 0; i < steps->len; i++) {
+    const Step *step = &g_array_index(steps, Step, i);
+    size_t position = totals[page->filter];
+    for (StepFilter filter = 0; filter < STEP_FILTERS; filter++)
+      totals[filter] += is_among(filter, step, roles[i], has_writer);
+    end = MAX(end, MAX(step->started_at, step->finished_at));
+    if (totals[page->filter] == position || position < page->offset || listed.count == page->limit)
+      continue;
+    g_auto(Builder) parts = {0};
+    set_stored_step_fields(&parts, step, has_writer);
+    builder_set(&parts, "index", value_integer(i));
+    builder_set(&parts, "delay", value_integer(step->started_at - deployment->started_at));
+    builder_set(&parts, "critical", value_boolean(roles[i].is_critical));
+    builder_set(&parts, "nested", value_boolean(roles[i].holds_steps));
+    builder_add(&listed, builder_map(&parts));
+  }
+  g_auto(Builder) counts = {0};
+  for (StepFilter filter = 0; filter < STEP_FILTERS; filter++)
+    builder_set(&counts, step_filter_names[filter], value_integer((int64_t)totals[filter]));
+  builder_set(fields, "milliseconds", value_integer(MAX(end - deployment->started_at, 0)));
+  builder_set(fields, "totals", builder_map(&counts));
+  builder_set(fields, "steps", builder_list(&listed));
+  builder_set(fields, "failures", first_failures(steps, roles, page->most_failures, has_writer));
+}
+
+static StepRole *find_roles(Engine *engine, const Question *question,
+                            const DeploymentRow *deployment, const GArray *steps, GError **error) {
+  g_auto(Location) then = {0};
+  if (deployment_has_state(deployment) &&
+      !location_find_at(&then, engine, question->stack, question->when, error))
+    return NULL;
+  return critical_path_find(steps, then.root, error);
 }
 
 static Value *read_deployment(Engine *engine, const void *data, GError **error) {
@@ -183,10 +256,43 @@ static Value *read_deployment(Engine *engine, const void *data, GError **error) 
   builder_set(&fields, "counts", or_empty(deployment.counts));
   builder_set(&fields, "options", or_empty(deployment.details));
   builder_set(&fields, "events_only", value_boolean(!is_whole));
-  builder_set(&fields, "steps", describe_steps(steps, has_writer));
+  if (!question->page) {
+    builder_set(&fields, "steps", describe_steps(steps, has_writer));
+    return builder_map(&fields);
+  }
+  g_autofree StepRole *roles = find_roles(engine, question, &deployment, steps, error);
+  if (!roles)
+    return NULL;
+  set_timeline_fields(&fields, &deployment, steps, roles, question->page, has_writer);
   return builder_map(&fields);
 }
 
 Value *inspect_deployment(Engine *engine, const char *stack, When when, GError **error) {
   return ask(engine, read_deployment, (Question){.stack = stack, .when = when}, error);
+}
+
+Value *inspect_timeline(Engine *engine, const char *stack, When when, StepPage page,
+                        GError **error) {
+  return ask(engine, read_deployment, (Question){.stack = stack, .when = when, .page = &page},
+             error);
+}
+
+static Value *read_summary(Engine *engine, const void *data, GError **error) {
+  const Question *question = data;
+  g_auto(StackRow) root = {0};
+  g_auto(DeploymentRow) last = {0};
+  g_auto(DeploymentRow) newest = {0};
+  if (!find_whole_stack(engine, question->stack, &root, error) ||
+      !store_one(engine->store, QUERY_LAST_DEPLOYMENT, root.id, NULL, &last, error) ||
+      !store_one(engine->store, QUERY_NEWEST_DEPLOYMENT, root.id, NULL, &newest, error))
+    return NULL;
+  g_auto(Builder) fields = {0};
+  set_deployment_fields(&fields, &root, &last, is_running(engine->store, &root, &last, question));
+  builder_set(&fields, "newest", value_integer(newest.number));
+  builder_set(&fields, "deleted", value_boolean(stack_row_is_deleted(&root)));
+  return builder_map(&fields);
+}
+
+Value *inspect_summary(Engine *engine, const char *stack, GError **error) {
+  return ask(engine, read_summary, (Question){.stack = stack}, error);
 }

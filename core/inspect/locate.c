@@ -71,6 +71,7 @@ bool location_find_at(Location *location, Engine *engine, const char *path, When
       !deployment_find_state(store, &now, at, &deployment, error))
     return false;
   store_look_at(store, now.id, deployment.id);
+  location->deployment_id = deployment.id;
   if (!store_one(store, QUERY_ROOT, now.id, NULL, &then, error) ||
       !store_one(store, QUERY_LAST_DEPLOYMENT, now.id, NULL, &deployment, error))
     return false;

@@ -11,7 +11,8 @@ typedef struct {
   Stack *stack;       /* the root, or the instance's nested stack; NULL if it has none */
   const char *path;   /* below the root; borrowed */
   bool has_writer;
-  bool is_deleted; /* the root has been destroyed since, and its inputs have gone */
+  bool is_deleted;       /* the root has been destroyed since, and its inputs have gone */
+  int64_t deployment_id; /* that which is looked at; 0 for the present */
 } Location;
 
 /* The engine's store must be open. */

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/yaml.h"
-#include "core/inspect/locate.h"
+#include "core/inspect/template.h"
 #include "templates/secrets.h"
 
 /* An environment can hide a parameter too, which only its stored value then tells. */
@@ -29,46 +29,58 @@ static Value *masked_text(Source *source) {
   return value_string_from(text);
 }
 
-static Value *text_of(Engine *engine, const Input *input, const StackRow *row) {
-  const char *path = value_text(row->template_path);
+static void parse_and_hide(StoredTemplate *template, Engine *engine, const StackRow *row) {
+  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  template->document = yaml_parse_source(template->source, engine_limits(engine), unheard);
+  if (!template->document)
+    template->document = json_parse_source(template->source, engine_limits(engine), unheard);
+  hide_defaults(template->source, template->document, row->parameters);
+}
+
+bool stored_template_read(StoredTemplate *template, Engine *engine, const Location *location,
+                          const Stack *stack, GError **error) {
+  g_autoptr(Input) input = location_input(location, engine->store, error);
+  if (!input)
+    return false;
+  const StackRow *root = &location->root->row;
+  const char *path = value_text(stack->owner ? stack->row.template_path : input->template_path);
+  /* After a failed update, a nested stack may still be of the input before. */
+  if (!store_read_files(engine->store, root->settled_input_id, path, input->files, error) ||
+      !store_read_files(engine->store, root->input_id, path, input->files, error))
+    return false;
+  if (!g_hash_table_contains(input->files, path)) {
+    fail(error, ERROR_NOT_FOUND,
+         "%s is not in the stack's stored input; --at finds it in an earlier one", path);
+    return false;
+  }
   gsize length;
   const char *bytes = g_bytes_get_data(g_hash_table_lookup(input->files, path), &length);
-  g_autoptr(Source) source = source_new(path, bytes ? bytes : "", length, &(Mark){0});
-  if (engine->config.settings.show_secrets)
-    return value_string_from(source->text);
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
-  g_autoptr(Value) document = yaml_parse_source(source, engine_limits(engine), unheard);
-  if (!document)
-    document = json_parse_source(source, engine_limits(engine), unheard);
-  hide_defaults(source, document, row->parameters);
-  return masked_text(source);
+  template->source = source_new(path, bytes ? bytes : "", length, &(Mark){0});
+  if (!engine->config.settings.show_secrets)
+    parse_and_hide(template, engine, &stack->row);
+  return true;
+}
+
+void stored_template_clear(StoredTemplate *template) {
+  source_unref(template->source);
+  value_unref(template->document);
 }
 
 static Value *view_template(Engine *engine, const Location *location, G_GNUC_UNUSED void *data,
                             GError **error) {
-  g_autoptr(Input) input =
-      location_need_stack(location, error) ? location_input(location, engine->store, error) : NULL;
-  if (!input)
+  g_auto(StoredTemplate) template = {0};
+  if (!location_need_stack(location, error))
     return NULL;
-  const StackRow *root = &location->root->row;
-  StackRow row = location->stack->row;
-  if (!location->instance)
-    row.template_path = input->template_path;
-  else if (!row.template_path)
+  if (location->instance && !location->stack->row.template_path)
     return fail_null(error, ERROR_INVALID, "%s is a %s, which has no template of its own",
                      location->path, value_text(location->instance->row.type));
-  const char *path = value_text(row.template_path);
-  /* After a failed update, a nested stack may still be of the input before. */
-  if (!store_read_files(engine->store, root->settled_input_id, path, input->files, error) ||
-      !store_read_files(engine->store, root->input_id, path, input->files, error))
+  if (!stored_template_read(&template, engine, location, location->stack, error))
     return NULL;
-  if (!g_hash_table_contains(input->files, path))
-    return fail_null(error, ERROR_NOT_FOUND,
-                     "%s is not in the stack's stored input; --at finds it in an earlier one",
-                     path);
   g_auto(Builder) fields = {0};
-  builder_set(&fields, "path", value_ref(row.template_path));
-  builder_set(&fields, "content", text_of(engine, input, &row));
+  builder_set(&fields, "path", value_string(template.source->name));
+  builder_set(&fields, "content",
+              engine->config.settings.show_secrets ? value_string_from(template.source->text)
+                                                   : masked_text(template.source));
   return builder_map(&fields);
 }
 

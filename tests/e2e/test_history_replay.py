@@ -14,6 +14,8 @@ STACKS = ["demo", "other"]
 
 
 class Replay(EffectsCase):
+    moves = True
+
     def some_value(self):
         return self.random.choice(["x", "y", param("p"), param("secret"), "long\n" * 600 + "!"])
 
@@ -72,7 +74,7 @@ class Replay(EffectsCase):
         )
         if callable(command):
             command(stack)
-        else:
+        elif self.moves or command[0] != "move":
             self.hearth(*command, status=None)
 
     def look(self, command, *argv):
@@ -115,6 +117,21 @@ class Replay(EffectsCase):
         self.compare("demo")
         self.hearth("db", "prune", "--keep", 3)
         self.compare("demo")
+
+    def test_differences(self):
+        """`diff` reads only the rows that have changed, but whole trees after a move."""
+        self.random, self.moves = random.Random(SEEDS), False
+        self.deploy_anew("demo")
+        for _ in range(ROUNDS):
+            self.act("demo", list(self.resources()))
+        last = len(self.json("history", "demo"))
+        pairs = [(number, number + 1) for number in range(1, last)]
+        pairs += [self.random.sample(range(1, last + 1), 2) for _ in range(last)]
+        sparing = [self.json("diff", "demo", *pair)["steps"] for pair in pairs]
+        self.assertTrue(any(sparing))
+        self.hearth("move", "demo", "renamed")
+        self.assertEqual(self.json("history", "renamed")[-1]["command"], "move")
+        self.assertEqual([self.json("diff", "renamed", *pair)["steps"] for pair in pairs], sparing)
 
 
 for each in range(SEEDS):
