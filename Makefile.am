@@ -9,7 +9,7 @@ libhearth_a_SOURCES =
 libcli_a_SOURCES =
 hearth_net_SOURCES =
 hearth_net_LDADD = libcli.a $(HEARTH_LIBS)
-EXTRA_DIST = .ci .clang-format .clang-tidy autogen.sh docs ruff.toml scripts
+EXTRA_DIST = .ci .clang-format .clang-tidy autogen.sh biome.json docs ruff.toml scripts
 EXTRA_DIST += debian/changelog debian/control debian/docs debian/rules debian/source/format
 
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/plugins -D_GNU_SOURCE \
@@ -63,6 +63,7 @@ include plugins/Makefile.am
 include plugins/openstack/Makefile.am
 include plugins/terraform/Makefile.am
 include api/Makefile.am
+include ui/Makefile.am
 include cli/Makefile.am
 include examples/Makefile.am
 include tests/Makefile.am

@@ -17,6 +17,11 @@ static void digest_token(const char *token, uint8_t *digest) {
   FINISH_DIGEST(sha256_digest, &hash, SHA256_DIGEST_SIZE, digest);
 }
 
+void guard_set_token(Guard *guard, const char *token) {
+  digest_token(token, guard->token_digest);
+  guard->has_token = true;
+}
+
 static bool read_token(Guard *guard, const char *path, GError **error) {
   const size_t shortest = 16;
   g_autoptr(GBytes) content = file_read(path, &default_limits, error);
@@ -29,8 +34,8 @@ static bool read_token(Guard *guard, const char *path, GError **error) {
   if (length < shortest || token[length])
     return fail(error, ERROR_INVALID, "%s must hold one word of at least %zu ASCII characters",
                 path, shortest);
-  digest_token(token, guard->token_digest);
-  return guard->has_token = true;
+  guard_set_token(guard, token);
+  return true;
 }
 
 bool guard_init(Guard *guard, const ServerConfig *config, GError **error) {

@@ -19,6 +19,7 @@ typedef struct {
 } RequestHeaders;
 
 bool guard_init(Guard *guard, const ServerConfig *config, GError **error);
+void guard_set_token(Guard *guard, const char *token);
 void guard_clear(Guard *guard);
 /* Whether this is the server's token, or the server has none. `token` is nullable. */
 bool guard_trusts(const Guard *guard, const char *token);

@@ -71,18 +71,33 @@ static char *address_of(int fd) {
   return g_strdup_printf(address.ss_family == AF_INET6 ? "[%s]:%s" : "%s:%s", host, port);
 }
 
-int listener_open(const ServerConfig *config, char **address, GError **error) {
-  g_autoptr(AddressInfo) info = resolve(config->listen, error);
-  if (!info || !check_exposure(config, info, error))
-    return -1;
+static int listen_at(const AddressInfo *info, const char *wanted, char **address, GError **error) {
   int fd = socket(info->ai_family, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
   if (fd >= 0 && setsockopt(fd, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
       bind(fd, info->ai_addr, info->ai_addrlen) == 0 && listen(fd, SOMAXCONN) == 0) {
     *address = address_of(fd);
     return fd;
   }
-  fail(error, ERROR_FAILED, "cannot listen on %s: %s", config->listen, g_strerror(errno));
+  fail(error, ERROR_FAILED, "cannot listen on %s: %s", wanted, g_strerror(errno));
   if (fd >= 0)
     close(fd);
+  return -1;
+}
+
+int listener_open(const ServerConfig *config, char **address, GError **error) {
+  g_autoptr(AddressInfo) info = resolve(config->listen, error);
+  return info && check_exposure(config, info, error)
+             ? listen_at(info, config->listen, address, error)
+             : -1;
+}
+
+int listener_open_on_loopback(const char *listen, char **address, GError **error) {
+  g_autoptr(AddressInfo) info = resolve(listen, error);
+  if (info && is_loopback(info->ai_addr))
+    return listen_at(info, listen, address, error);
+  if (info)
+    fail(error, ERROR_REFUSED,
+         "%s can be reached from other machines; listen on loopback, and forward the port with ssh",
+         listen);
   return -1;
 }

@@ -33,6 +33,8 @@ CommandFunction run_graph;
 CommandFunction run_schema;
 /* serve.c */
 ONLY_IN_NET CommandFunction run_serve;
+/* ui.c */
+ONLY_IN_NET CommandFunction run_ui;
 /* worker.c */
 ONLY_IN_NET CommandFunction run_worker;
 ONLY_IN_NET ExitStatus run_on_workers(Engine *engine, const Options *options,

@@ -89,6 +89,7 @@ typedef uint64_t OptionSets;
 #define FOR_FIND OPTION_SET(33)
 #define FOR_PRUNE OPTION_SET(34)
 #define NEEDS_NO_KEY OPTION_SET(35) /* without it, secrets are masked */
+#define FOR_UI OPTION_SET(50)
 
 typedef struct CommandSpec {
   const char *name; /* one or two words */

@@ -12,7 +12,9 @@ static bool needs_postgresql(const Options *options) {
          (takes_database && options->arguments->len && store_is_url(options_argument(options, 0)));
 }
 
-static bool needs_api(const Options *options) { return options->command->takes & FOR_SERVE; }
+static bool needs_api(const Options *options) {
+  return options->command->takes & (FOR_SERVE | FOR_UI);
+}
 
 static bool needs_temporal(const Options *options) {
   return options_name_temporal(options) || (options->command->takes & FOR_WORKER);

@@ -21,7 +21,8 @@ MAY_USE = {
     "functions": [HEADER, *HELPERS],
     "core": ["base/", "templates/", "db/", HEADER],
     "api": ["base/", "templates/", "db/", "core/", HEADER],
-    "cli": ["base/", "templates/", "db/", "plugins/", "functions/", "core/", "api/"],
+    "ui": ["base/", "templates/", "db/", "core/", "api/guard.h", "api/listener.h"],
+    "cli": ["base/", "templates/", "db/", "plugins/", "functions/", "core/", "api/", "ui/"],
     "examples": [HEADER],
 }
 
@@ -90,7 +91,7 @@ def symbols(*folders):
 
 def calls():
     """For each source of the program, the others whose functions or data it uses."""
-    definers, users = symbols("base/", "templates/", "db/", "core/", "api/", "cli/")
+    definers, users = symbols("base/", "templates/", "db/", "core/", "api/", "ui/", "cli/")
     used = defaultdict(set)
     for symbol, names in users.items():
         for name in names:

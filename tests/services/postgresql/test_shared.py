@@ -7,7 +7,7 @@ import os
 from harness import HearthCase
 from server import OnPostgresql
 
-CLOSEST = ["cancel", "crashes", "history_replay", "retention", "secrets", "views"]
+CLOSEST = ["cancel", "crashes", "history_replay", "retention", "secrets", "ui", "views"]
 FURTHER = [
     "commands",
     "costs",
