@@ -57,7 +57,7 @@ enum {
 /* What can be asked of a resource. "parent" marks those of parent_field(), "set" those of set().
  * A reference that equals a secret attribute is secret too. */
 enum {
-  HEARTH_FIELD_NAME = 0,            /* parent */
+  HEARTH_FIELD_NAME = 0,            /* parent; in a function, field() gives the function's */
   HEARTH_FIELD_TYPE = 1,            /* parent */
   HEARTH_FIELD_PROPERTIES = 2,      /* parent; set, by check, read and recover */
   HEARTH_FIELD_METADATA = 3,        /* parent only */
@@ -79,7 +79,8 @@ enum {
   HEARTH_FIELD_LOCATION = 19,     /* set, by identify: where its physical id is unique */
   HEARTH_FIELD_OBJECT_NAME = 20,  /* set, by identify: a string that only this object has */
   HEARTH_FIELD_DELETE_BEGUN = 21, /* in read: true after a delete that did not finish */
-  HEARTH_FIELD_PENDING_TYPES = 22 /* in plan: a map whose keys are types that may change first */
+  HEARTH_FIELD_PENDING_TYPES = 22, /* in plan: a map whose keys are types that may change first */
+  HEARTH_FIELD_PATH = 23 /* parent only: as in "web/0", without the root stack's name */
 };
 
 /* What a changed property needs. */
@@ -200,10 +201,16 @@ typedef struct HearthHost {
   /* For a plugin that runs providers: programs that hearth.lock pins. This gives the version that
    * check_pin() has let pass in this run, else the pinned one, else NULL. */
   const char *(*pinned_version)(HearthCall *call, const char *provider);
-  /* In find_type, before the program is run. `version` is "" if it has none. Gives 0, and fails the
-   * callback, if there is a lock file that does not pin this very program. */
+  /* In find_type and find_function, before the program is run. `version` is "" if it has none.
+   * Gives 0, and fails the callback, if a lock file does not pin this very program. */
   int32_t (*check_pin)(HearthCall *call, const char *provider, const char *version,
                        const char *path);
+
+  /* The resource that owns the stack of `parent`, or NULL if that is a root. For a group's member,
+   * it is the group. It reads at most one row. */
+  const HearthParent *(*parent_of)(HearthCall *call, const HearthParent *parent);
+  /* As a template is read. Fails the callback, with the line and the cause, if it is not YAML. */
+  const HearthValue *(*parse_yaml)(HearthCall *call, const char *text, size_t length);
 } HearthHost;
 
 #define HEARTH_WHOLE SIZE_MAX
@@ -235,6 +242,9 @@ typedef struct HearthFunction {
    * unless a function of the same name has taken over. */
   const char *since, *until;
   uint32_t formats, reserved;
+  /* Optional help, for `hearth plugins NAME`: the arguments and the result, as in
+   * "[PREFIX, NUMBER] -> string", and a call as a template would have it. */
+  const char *signature, *example;
 } HearthFunction;
 
 enum {
@@ -340,6 +350,10 @@ typedef struct HearthPlugin {
    * that stack, or NULL. It gives what to remember, such as a cloud, or fails to refuse the stack.
    */
   const HearthValue *(*bind)(HearthCall *call, const HearthValue *remembered);
+  const char *version; /* optional; as in "1.2.0" or "2.0-rc1", for templates to ask for */
+  /* Optional. For a name with "::" in it, in a file that lists this plugin: the descriptor of the
+   * function, or NULL if that is a plain map's key. */
+  const HearthFunction *(*find_function)(HearthCall *call, const char *name);
 } HearthPlugin;
 
 /* The one symbol that a plugin exports. `host` lasts forever. */

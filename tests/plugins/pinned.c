@@ -65,6 +65,8 @@ FIELD(HearthHost, adopt, 2, 50);
 FIELD(HearthHost, log, 2, 51);
 FIELD(HearthHost, pinned_version, 2, 52);
 FIELD(HearthHost, check_pin, 2, 53);
+FIELD(HearthHost, parent_of, 2, 54);
+FIELD(HearthHost, parse_yaml, 2, 55);
 
 FIELD(HearthFunction, size, 0, 0);
 FIELD(HearthFunction, flags, 1, 0);
@@ -76,6 +78,8 @@ FIELD(HearthFunction, since, 2, 4);
 FIELD(HearthFunction, until, 2, 5);
 FIELD(HearthFunction, formats, 2, 6);
 FIELD(HearthFunction, reserved, 3, 6);
+FIELD(HearthFunction, signature, 4, 6);
+FIELD(HearthFunction, example, 4, 7);
 
 FIELD(HearthType, size, 0, 0);
 FIELD(HearthType, nature, 1, 0);
@@ -127,6 +131,8 @@ FIELD(HearthPlugin, constraints, 4, 4);
 FIELD(HearthPlugin, policies, 4, 5);
 FIELD(HearthPlugin, find_type, 4, 6);
 FIELD(HearthPlugin, bind, 4, 7);
+FIELD(HearthPlugin, version, 4, 8);
+FIELD(HearthPlugin, find_function, 4, 9);
 
 CONSTANT(HEARTH_ABI_MAJOR, 1);
 CONSTANT(HEARTH_WHOLE, SIZE_MAX);
@@ -168,6 +174,7 @@ CONSTANT(HEARTH_FIELD_LOCATION, 19);
 CONSTANT(HEARTH_FIELD_OBJECT_NAME, 20);
 CONSTANT(HEARTH_FIELD_DELETE_BEGUN, 21);
 CONSTANT(HEARTH_FIELD_PENDING_TYPES, 22);
+CONSTANT(HEARTH_FIELD_PATH, 23);
 
 CONSTANT(HEARTH_CHANGE_NONE, 0);
 CONSTANT(HEARTH_CHANGE_UPDATE, 1);
