@@ -52,7 +52,8 @@ bool list_types(Exchange *exchange, GError **error) {
   g_auto(Builder) list = {0};
   for (size_t i = 0; i < value_count(types); i++) {
     const Value *type = value_get(value_item(types, i), "name");
-    if (!host_allows_type(exchange->engine->host, value_text(type), NULL) ||
+    const Type *first = g_hash_table_lookup(exchange->engine->host->types, value_text(type));
+    if (!host_allows_type(exchange->engine->host, value_text(type), first->plugin, NULL) ||
         !g_regex_match(pattern, value_text(type), G_REGEX_MATCH_ANCHORED, NULL))
       continue;
     g_auto(Builder) fields = {0};

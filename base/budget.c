@@ -57,6 +57,8 @@ char *budget_spend(Budget *budget, uint64_t steps, uint64_t bytes) {
 bool budget_should_give_up(void *data) {
   Budget *budget = data;
   gint64 now = g_get_monotonic_time();
+  if (budget)
+    g_atomic_int_inc(&budget->waits);
   if (!budget_interruption(budget))
     return false;
   if (now - budget->last_wait > GAP_MICROSECONDS)

@@ -16,6 +16,7 @@ typedef struct {
   uint64_t memory;    /* in bytes, beyond what was held at the start */
 
   int64_t memory_at_start;
+  gint waits;                   /* how often a wait has asked; atomic */
   uint64_t late_steps;          /* since the interruption */
   gint64 wait_began, last_wait; /* likewise */
 } Budget;

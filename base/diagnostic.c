@@ -34,6 +34,7 @@ static const struct {
     [PROBLEM_INTERRUPTED] = {"interrupted", "Interrupted create"},
     [PROBLEM_NOTICE] = {"notice", "Take note"},
     [PROBLEM_PROJECT] = {"project", "Invalid project file"},
+    [PROBLEM_TEST] = {"test", "Invalid test"},
 };
 
 const char *problem_code(Problem problem) { return problems[problem].code; }

@@ -33,6 +33,7 @@ typedef enum {
   PROBLEM_INTERRUPTED,
   PROBLEM_NOTICE,
   PROBLEM_PROJECT,
+  PROBLEM_TEST,
 } Problem;
 
 /* Both parts are borrowed and nullable. */

@@ -4,7 +4,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <poll.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -94,4 +96,14 @@ bool paths_cover(GHashTable *paths, const char *path) {
     if (!(slash = strrchr(outer, '/')))
       return false;
   return true;
+}
+
+static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
+                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place) {
+  return remove(path);
+}
+
+void file_remove_tree(const char *folder) {
+  const int most_open = 16;
+  nftw(folder, remove_entry, most_open, FTW_DEPTH | FTW_PHYS);
 }

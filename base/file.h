@@ -8,6 +8,8 @@ G_BEGIN_DECLS
 GBytes *file_read(const char *path, const Limits *limits, GError **error);
 /* Creates or overwrites a file, which only its owner can then read. */
 bool file_write_private(const char *path, const char *bytes, size_t length, GError **error);
+/* As far as it can. It follows no link. */
+void file_remove_tree(const char *folder);
 /* An absolute path as shown to the user: relative to the current folder if it lies below it. */
 char *file_display_name(const char *path);
 /* An empty table of paths to GBytes, which owns both. */

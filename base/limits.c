@@ -9,6 +9,7 @@ const Limits default_limits = {
     .stack_depth = 32,
     .resources = 1000000,
     .steps = 10000000,
+    .function_seconds = 30,
 };
 
 char *limits_check_depth(const Limits *limits, uint64_t depth) {

@@ -2,6 +2,7 @@
 
 #include "base/builder.h"
 #include "base/error.h"
+#include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
 
@@ -301,14 +302,44 @@ Value *yaml_parse_source(Source *source, const Limits *limits, Diagnostics *diag
   return document;
 }
 
-Value *yaml_parse_text(const char *name, const char *text, GError **error) {
+Value *yaml_parse_bytes(const char *name, const char *bytes, size_t length, const Limits *limits,
+                        GError **error) {
   Mark bad;
-  g_autoptr(Source) source = source_new(name, text, strlen(text), &bad);
+  g_autoptr(Source) source = source_new(name, bytes, length, &bad);
+  if (bad.line)
+    return fail_null(error, ERROR_INVALID, "%s:%u:%u: it is not UTF-8", name, bad.line, bad.column);
   g_autoptr(Diagnostics) diagnostics = diagnostics_new();
-  Value *value = yaml_parse_source(source, &default_limits, diagnostics);
+  Value *value = yaml_parse_source(source, limits, diagnostics);
   if (!value) {
     g_autofree char *line = diagnostic_line(diagnostics->items->pdata[diagnostics->items->len - 1]);
     fail(error, ERROR_INVALID, "%s", line);
   }
   return value;
+}
+
+Value *yaml_parse_text(const char *name, const char *text, GError **error) {
+  return yaml_parse_bytes(name, text, strlen(text), &default_limits, error);
+}
+
+Value *yaml_read_file(const char *path, const Limits *limits, Source **source,
+                      Diagnostics *diagnostics) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) content = file_read(path, limits, &error);
+  if (!content) {
+    diagnostics_error(diagnostics, PROBLEM_FILE, NOWHERE, "%s", error->message);
+    return NULL;
+  }
+  g_autofree char *name = file_display_name(path);
+  gsize length;
+  const char *bytes = g_bytes_get_data(content, &length);
+  Mark bad;
+  *source = source_new(name, bytes ? bytes : "", length, &bad);
+  if (!bad.line)
+    return yaml_parse_source(*source, limits, diagnostics);
+  Diagnostic *diagnostic =
+      diagnostic_new(PROBLEM_ENCODING, (Place){*source, NULL},
+                     "the file is not UTF-8 or UTF-16 text from here on; save it as UTF-8");
+  diagnostic->mark = bad;
+  diagnostics_add(diagnostics, diagnostic);
+  return NULL;
 }

@@ -8,6 +8,12 @@ G_BEGIN_DECLS
 
 /* The one document in `source` (null if there is none), or NULL after an error. */
 Value *yaml_parse_source(Source *source, const Limits *limits, Diagnostics *diagnostics);
+/* The same for a file. `*source` is the caller's, even after an error. */
+Value *yaml_read_file(const char *path, const Limits *limits, Source **source,
+                      Diagnostics *diagnostics);
+/* The same with one error in place of diagnostics. `name` starts its message. */
+Value *yaml_parse_bytes(const char *name, const char *bytes, size_t length, const Limits *limits,
+                        GError **error);
 /* For text that the program or a plugin carries. */
 Value *yaml_parse_text(const char *name, const char *text, GError **error);
 

@@ -10,6 +10,8 @@ net_PROGRAMS = hearth-net
 hearth_net_SOURCES += %D%/main.c %D%/net.c
 
 libcli_a_SOURCES += \
+	%D%/build_preview.c \
+	%D%/build_preview.h \
 	%D%/builds.c \
 	%D%/change_text.c \
 	%D%/commands.h \
@@ -20,8 +22,11 @@ libcli_a_SOURCES += \
 	%D%/history.c \
 	%D%/invocation.c \
 	%D%/invocation.h \
+	%D%/junit.c \
+	%D%/junit.h \
 	%D%/lock.c \
 	%D%/markdown.c \
+	%D%/new_plugin.c \
 	%D%/operations.c \
 	%D%/options.c \
 	%D%/options.h \
@@ -46,9 +51,14 @@ libcli_a_SOURCES += \
 	%D%/signals.c \
 	%D%/signals.h \
 	%D%/tables.c \
+	%D%/test.c \
 	%D%/times.c \
 	%D%/times.h \
 	%D%/watch.c
+
+%D%/new_plugin.$(OBJEXT): $(srcdir)/plugins/hearth/plugin.h \
+	$(srcdir)/%D%/skeletons/plugin/makefile.in $(srcdir)/%D%/skeletons/plugin/source.in \
+	$(srcdir)/%D%/skeletons/plugin/template.in $(srcdir)/%D%/skeletons/plugin/test.in
 
 # The man page and the completions are their skeletons, filled in from the option tables.
 noinst_PROGRAMS += %D%/describe

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 
 #include "base/error.h"
+#include "cli/build_preview.h"
 #include "cli/print.h"
 #include "core/host/builds.h"
 #include "core/inspect/builds.h"
@@ -26,6 +27,12 @@ static char *describe_change(const BuildChange *change, const char *set) {
 
 static ExitStatus make_change(Engine *engine, const Options *options, const BuildChange *change,
                               GError **error) {
+  if (options->dry_run)
+    return preview_build_change(engine, options, change, error);
+  if (options->exit_code) {
+    fail(error, ERROR_INVALID, "--exit-code needs --dry-run");
+    return EXIT_USAGE;
+  }
   bool may_be_first = change->action == BUILD_ADD && !change->compatible_with;
   if (!engine_store(engine, may_be_first ? STORE_CREATE : STORE_WRITE, error))
     return EXIT_FAILED;

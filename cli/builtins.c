@@ -7,14 +7,16 @@
 PluginInit *const built_in_plugins[] = {functions_init, yaql_init, heat_types_init, NULL};
 
 const PrefixOwner bundled_plugins[] = {
-    {"Local::", "local", true},
-    {"TF::", "terraform", WITH_TERRAFORM},
-    {"OS::Nova::", "openstack", WITH_OPENSTACK},
-    {"OS::Neutron::", "openstack", WITH_OPENSTACK},
-    {"OS::Cinder::", "openstack", WITH_OPENSTACK},
-    {"nova.", "openstack", WITH_OPENSTACK},
-    {"neutron.", "openstack", WITH_OPENSTACK},
-    {"cinder.", "openstack", WITH_OPENSTACK},
-    {"glance.", "openstack", WITH_OPENSTACK},
+    {"Local::", "local", .is_built = true},
+    {"TF::", "terraform", .is_built = WITH_TERRAFORM},
+    {"OS::Nova::", "openstack", .is_built = WITH_OPENSTACK},
+    {"OS::Neutron::", "openstack", .is_built = WITH_OPENSTACK},
+    {"OS::Cinder::", "openstack", .is_built = WITH_OPENSTACK},
+    {"nova.", "openstack", .is_built = WITH_OPENSTACK},
+    {"neutron.", "openstack", .is_built = WITH_OPENSTACK},
+    {"cinder.", "openstack", .is_built = WITH_OPENSTACK},
+    {"glance.", "openstack", .is_built = WITH_OPENSTACK},
+    {"std::", "std", .is_built = true, .is_of_functions = true},
+    {"provider::", "terraform", .is_built = WITH_TERRAFORM, .is_of_functions = true},
     {0},
 };

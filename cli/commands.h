@@ -20,6 +20,10 @@ CommandFunction run_events, run_history, run_diff;
 CommandFunction run_db_check, run_db_backup, run_db_copy, run_db_prune, run_db_rekey;
 /* Sets `*is_done` if the stack that `destroy --purge` names was destroyed already. */
 bool purge_destroyed(Engine *engine, const Options *options, bool *is_done, GError **error);
+/* new_plugin.c */
+CommandFunction run_plugins_new;
+/* test.c */
+CommandFunction run_test;
 /* lock.c */
 CommandFunction run_lock;
 /* watch.c */

@@ -6,6 +6,7 @@
 #include "cli/pairs.h"
 #include "cli/progress.h"
 #include "cli/project.h"
+#include "core/eval/stand_in_parent.h"
 #include "core/plan/selection.h"
 
 #include <string.h>
@@ -16,6 +17,7 @@ void invocation_clear(Invocation *invocation) {
   g_clear_pointer(&invocation->input, input_free);
   value_unref(invocation->parameters);
   value_unref(invocation->policies);
+  value_unref(invocation->parent);
   g_free(invocation->workdir);
 }
 
@@ -154,6 +156,11 @@ static bool choose_workdir(Invocation *invocation, const Options *options, GErro
          fail(error, ERROR_INVALID, "--workdir %s is not a folder", chosen);
 }
 
+static bool read_parent(Invocation *invocation, Engine *engine, const char *path, GError **error) {
+  invocation->parent = stand_in_parent_load(path, engine_limits(engine), engine->diagnostics);
+  return invocation->parent || fail(error, ERROR_INVALID, "%s does not describe a parent", path);
+}
+
 ExitStatus invocation_prepare(Invocation *invocation, Engine *engine, const Options *options,
                               Command command, GError **error) {
   const char *misuse = find_misuse(options, command);
@@ -164,6 +171,7 @@ ExitStatus invocation_prepare(Invocation *invocation, Engine *engine, const Opti
   bool has_input = options->template_path || options->environments;
   if (!(invocation->parameters = gather_parameters(options, error)) ||
       (has_input && !(invocation->input = gather_input(options, invocation->parameters, error))) ||
+      (options->parent && !read_parent(invocation, engine, options->parent, error)) ||
       !choose_workdir(invocation, options, error))
     return EXIT_FAILED;
   const char *name = options->name ? options->name : "stack";
@@ -175,6 +183,7 @@ ExitStatus invocation_prepare(Invocation *invocation, Engine *engine, const Opti
       .parameters = invocation->parameters,
       .at = options->at,
       .imports = options->imports,
+      .parent = invocation->parent,
       .options = {options->targets, options->excludes, options->replaces, options->policies,
                   options->build, options->target_dependents, options->refresh,
                   options->retry_interrupted},

@@ -9,7 +9,7 @@ typedef struct {
   Outcome outcome;
   /* What the request borrows: */
   Input *input;
-  Value *parameters, *policies;
+  Value *parameters, *policies, *parent;
   char *workdir;
   PlanFile saved;
 } Invocation;

@@ -225,8 +225,12 @@ static bool check_for_command(Options *options, GError **error) {
   const CommandSpec *command = options->command;
   for (guint i = 0; i < options->given->len; i++) {
     const OptionSpec *option = g_array_index(options->given, GivenOption, i).option;
-    if (!command_takes(command, option))
-      return fail(error, ERROR_INVALID, "%s does not take --%s", command->name, option->name);
+    if (command_takes(command, option))
+      continue;
+    g_autofree char *word = g_strconcat("--", option->name, NULL);
+    g_autofree char *advice = advice_for_habit(word, strlen(word));
+    return fail(error, ERROR_INVALID, "%s does not take %s%s", command->name, word,
+                advice ? advice : "");
   }
   if (options->arguments->len < command->least)
     return fail(error, ERROR_INVALID, "too few arguments; usage: hearth %s %s", command->name,

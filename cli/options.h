@@ -18,7 +18,8 @@ typedef struct {
   Value *allowed;
   double client_timeout;
   const char *os_cloud, *workdir, *progress;
-  const char *project_path;
+  const char *project_path, *parent, *junit;
+  bool dry_run;
   struct Project *project; /* nullable; it holds the texts that it has given */
   bool destroy, existing, strict;
   double lock_timeout;
@@ -88,6 +89,9 @@ typedef uint64_t OptionSets;
 #define FOR_TEMPLATE OPTION_SET(32)
 #define FOR_FIND OPTION_SET(33)
 #define FOR_PRUNE OPTION_SET(34)
+#define TAKES_PARENT OPTION_SET(40)
+#define FOR_TEST OPTION_SET(41)
+#define TAKES_DRY_RUN OPTION_SET(42)
 #define NEEDS_NO_KEY OPTION_SET(35) /* without it, secrets are masked */
 #define FOR_UI OPTION_SET(50)
 

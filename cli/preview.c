@@ -32,7 +32,11 @@ void print_result(const Options *options, Builder *fields, const Plan *drift) {
   print_json(result, options->show_secrets);
 }
 
-static ExitStatus print_preview(const Options *options, const Preview *preview) {
+bool preview_has_changes(const Preview *preview) {
+  return preview->plan->steps->len || value_count(value_get(preview->review, "outputs"));
+}
+
+ExitStatus print_preview(const Options *options, const Preview *preview) {
   g_autoptr(GString) text = g_string_new(NULL);
   if (options->format == OUTPUT_JSON) {
     g_auto(Builder) fields = {0};
@@ -49,9 +53,7 @@ static ExitStatus print_preview(const Options *options, const Preview *preview) 
     g_string_append_printf(text, "%s: %s.\n", preview->stack, summary);
   }
   print_text(stdout, text);
-  bool has_changes =
-      preview->plan->steps->len || value_count(value_get(preview->review, "outputs"));
-  return options->exit_code && has_changes ? EXIT_CHANGES : EXIT_DONE;
+  return options->exit_code && preview_has_changes(preview) ? EXIT_CHANGES : EXIT_DONE;
 }
 
 static void advise_on_plan(const Options *options) {

@@ -46,5 +46,8 @@ void append_markdown(GString *out, const Preview *preview, bool reveals);
 /* preview.c. The first two print text, if there is any step; `plan` and `drift` are nullable. */
 void print_steps(const Options *options, const char *heading, const Plan *plan);
 void print_drift(const Options *options, const Plan *drift);
+bool preview_has_changes(const Preview *preview);
+/* In the chosen format. */
+ExitStatus print_preview(const Options *options, const Preview *preview);
 /* As JSON. It empties the builder. */
 void print_result(const Options *options, Builder *fields, const Plan *drift);

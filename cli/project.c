@@ -64,6 +64,8 @@ static bool is_lasting(const OptionSpec *option) {
                                         "status",
                                         "id",
                                         "where",
+                                        "parent",
+                                        "dry-run",
                                         NULL};
   return !g_strv_contains(passing, option->name);
 }
@@ -192,29 +194,6 @@ static void read_stacks(const Reader *reader, const Value *stacks) {
                       reader->source->name, guess);
 }
 
-static Value *read_document(Reader *reader) {
-  const Limits *limits = &reader->options->limits;
-  g_autoptr(GError) error = NULL;
-  g_autoptr(GBytes) content = file_read(reader->project->path, limits, &error);
-  if (!content) {
-    diagnostics_error(reader->problems, PROBLEM_FILE, NOWHERE, "%s", error->message);
-    return NULL;
-  }
-  g_autofree char *name = file_display_name(reader->project->path);
-  gsize length;
-  const char *bytes = g_bytes_get_data(content, &length);
-  Mark bad;
-  reader->source = source_new(name, bytes ? bytes : "", length, &bad);
-  if (!bad.line)
-    return yaml_parse_source(reader->source, limits, reader->problems);
-  Diagnostic *diagnostic =
-      diagnostic_new(PROBLEM_ENCODING, (Place){reader->source, NULL},
-                     "the file is not UTF-8 or UTF-16 text from here on; save it as UTF-8");
-  diagnostic->mark = bad;
-  diagnostics_add(reader->problems, diagnostic);
-  return NULL;
-}
-
 /* A URL may hold a password, and a parameter may be hidden. */
 static void hide_secrets(Source *source, const Value *map) {
   const Value *parameters = value_get(map, "parameter");
@@ -235,7 +214,8 @@ bool project_apply(Options *options, Diagnostics *problems) {
   project->texts = g_string_chunk_new(PATH_MAX);
   g_autoptr(GArray) defaults = g_array_new(false, false, sizeof(GivenOption));
   Reader reader = {options, project, .problems = problems, .defaults = defaults};
-  g_autoptr(Value) document = read_document(&reader);
+  g_autoptr(Value) document =
+      yaml_read_file(project->path, &options->limits, &reader.source, problems);
   g_autoptr(Source) source = reader.source;
   if (!document)
     return false;

@@ -211,7 +211,9 @@ static Value *in_brief(const Value *plugin) {
   return builder_map(&fields);
 }
 
-ExitStatus run_plugins(Engine *engine, const Options *options, G_GNUC_UNUSED GError **error) {
+ExitStatus run_plugins(Engine *engine, const Options *options, GError **error) {
+  if (options->arguments->len)
+    return present(options, capabilities_plugin(engine, options_argument(options, 0), error), NULL);
   g_autoptr(Value) plugins = capabilities_plugins(engine);
   g_auto(Builder) shown = {0};
   for (size_t i = 0; i < plugins->length; i++)

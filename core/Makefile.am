@@ -9,6 +9,8 @@ libhearth_a_SOURCES += \
 		%D%/eval/parent.h \
 		%D%/eval/scope.c \
 		%D%/eval/scope.h \
+		%D%/eval/stand_in_parent.c \
+		%D%/eval/stand_in_parent.h \
 		%D%/execute/apply.c \
 		%D%/execute/binding.c \
 		%D%/execute/execute.c \
@@ -29,6 +31,8 @@ libhearth_a_SOURCES += \
 		%D%/execute/settings.c \
 		%D%/execute/settings.h \
 		%D%/execute/stack_reference.c \
+		%D%/execute/stand_ins.c \
+		%D%/execute/stand_ins.h \
 		%D%/execute/work.c \
 		%D%/execute/work.h \
 		%D%/host/allow.c \
@@ -39,8 +43,13 @@ libhearth_a_SOURCES += \
 		%D%/host/bundle.h \
 		%D%/host/call.c \
 		%D%/host/call.h \
+		%D%/host/call_abort.c \
+		%D%/host/call_guard.c \
+		%D%/host/call_guard.h \
 		%D%/host/containers.c \
 		%D%/host/containers.h \
+		%D%/host/descriptors.c \
+		%D%/host/descriptors.h \
 		%D%/host/file_digest.c \
 		%D%/host/file_digest.h \
 		%D%/host/host.c \
@@ -54,11 +63,18 @@ libhearth_a_SOURCES += \
 		%D%/host/log.h \
 		%D%/host/pins.c \
 		%D%/host/pins.h \
+		%D%/host/precedence.c \
+		%D%/host/precedence.h \
 		%D%/host/references.c \
 		%D%/host/references.h \
 		%D%/host/resource_call.c \
 		%D%/host/resource_call.h \
 		%D%/host/value_api.c \
+		%D%/host/version.c \
+		%D%/host/version.h \
+		%D%/host/vocabulary.c \
+		%D%/host/vocabulary.h \
+		%D%/host/watchdog.c \
 		%D%/inspect/builds.c \
 		%D%/inspect/builds.h \
 		%D%/inspect/capabilities.c \
@@ -105,6 +121,7 @@ libhearth_a_SOURCES += \
 		%D%/inspect/view.c \
 		%D%/inspect/view.h \
 		%D%/operations/apply.c \
+		%D%/operations/build_news.c \
 		%D%/operations/commands.h \
 		%D%/operations/context.h \
 		%D%/operations/deploy.c \
@@ -197,6 +214,12 @@ libhearth_a_SOURCES += \
 		%D%/state/step_rows.c \
 		%D%/state/transitions.c \
 		%D%/state/transitions.h \
+		%D%/testing/run_suite.c \
+		%D%/testing/run_suite.h \
+		%D%/testing/suite.c \
+		%D%/testing/suite.h \
+		%D%/testing/verdict.c \
+		%D%/testing/verdict.h \
 		%D%/walk/adopt.c \
 		%D%/walk/ancestors.c \
 		%D%/walk/batches.c \

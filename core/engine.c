@@ -18,18 +18,20 @@ static gpointer assemble_api(gpointer table) {
   return api;
 }
 
-static void add_built_in(Host *host, PluginInit *init) {
+static Plugin *add_built_in(Host *host, PluginInit *init) {
   g_autoptr(GError) error = NULL;
-  if (!host_add(host, init, NULL, NULL, &error))
+  Plugin *plugin = host_add(host, init, NULL, NULL, &error);
+  if (!plugin)
     g_error("%s", error->message);
+  return plugin;
 }
 
 static Host *start_host(const EngineConfig *config, const char *const *folders) {
   static HearthHost api = {.size = sizeof api, .abi_major = HEARTH_ABI_MAJOR};
   static GOnce assembled = G_ONCE_INIT;
   Host *host = host_new(g_once(&assembled, assemble_api, &api), folders, config->bundled);
-  add_built_in(host, containers_init);
-  add_built_in(host, references_init);
+  add_built_in(host, containers_init)->is_structural = true;
+  add_built_in(host, references_init)->is_structural = true;
   for (PluginInit *const *init = config->built_ins; init && *init; init++)
     add_built_in(host, *init);
   return host;

@@ -38,6 +38,7 @@ static const struct {
     [QUERY_STACK] = {TABLE_STACKS, "stacks t WHERE id = ?1"},
     [QUERY_STACK_CALLED] = {TABLE_STACKS, "stacks t WHERE uuid = ?2 OR name = ?2 ORDER BY id"},
     [QUERY_STACK_OF_OWNER] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1 LIMIT 1", PAST_OF_ROOT},
+    [QUERY_STACK_ON_THE_WAY] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1 LIMIT 1", .columns = " id root_id owner_id name uuid "},
     [QUERY_RESOURCE] = {TABLE_RESOURCES, "resources t WHERE id = ?1"},
     [QUERY_RESOURCE_NAMED] =
         {TABLE_RESOURCES, "resources t WHERE stack_id = ?1 AND name = ?2 AND retired = 0 LIMIT 1",
@@ -77,6 +78,12 @@ static const struct {
          "deployments o JOIN deployments d ON d.stack_id = o.stack_id AND d.id >= o.id "
          "JOIN events t ON t.deployment_id = d.id "
          "WHERE o.id = ?1 AND t.action IS NOT NULL ORDER BY d.id, t.number"},
+    [QUERY_LAST_FULL_DEPLOY] =
+        {TABLE_EVENTS,
+         "events t WHERE deployment_id = (SELECT id FROM deployments WHERE stack_id = ?1 AND "
+         "command = 'deploy' AND status IN ('CREATE_COMPLETE', 'UPDATE_COMPLETE') AND details IS "
+         "NULL "
+         "ORDER BY id DESC LIMIT 1) ORDER BY number DESC LIMIT 1"},
     [QUERY_ALL_RESOURCES] = {TABLE_RESOURCES, "resources t"},
     [QUERY_RESOURCES_WITH_ID] = {TABLE_RESOURCES, "resources t WHERE physical_id = ?2"},
     [QUERY_DELETED_ROOTS] = {TABLE_STACKS, DELETED_ROOTS " ORDER BY name, id"},
@@ -359,4 +366,18 @@ bool store_count_cancellations(Store *store, int64_t root_id, int64_t *count, GE
   return sql_integer(store,
                      sql_open(store, "SELECT cancellations FROM stacks WHERE id = ?", "i", root_id),
                      count, error);
+}
+
+bool store_read_place(Store *store, int64_t resource_id, Value **name, int64_t *owner_id,
+                      GError **error) {
+  g_autoptr(Cursor) cursor = sql_open(store,
+                                      "SELECT r.name, coalesce(s.owner_id, 0) FROM resources r "
+                                      "JOIN stacks s ON s.id = r.stack_id WHERE r.id = ?",
+                                      "i", resource_id);
+  int found = sql_step(store, cursor, error);
+  if (found <= 0)
+    return found == 0;
+  *owner_id = sql_column_integer(cursor, 1);
+  Cell cell = sql_column(cursor, 0, CELL_TEXT);
+  return cell.is_null || (*name = cell_to_string(store, &cell, error));
 }

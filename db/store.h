@@ -78,6 +78,7 @@ typedef enum {
   QUERY_STACK,               /* stacks: its id */
   QUERY_STACK_CALLED,        /* stacks: a uuid, or a nested stack's name; reads the whole table */
   QUERY_STACK_OF_OWNER,      /* stacks: a resource's id */
+  QUERY_STACK_ON_THE_WAY,    /* the same, with only its ids and names */
   QUERY_RESOURCE,            /* resources: its id */
   QUERY_RESOURCE_NAMED,      /* resources: a stack's id and a name; the current instance */
   QUERY_RESOURCES_OF_STACK,  /* resources: a stack's id */
@@ -89,6 +90,7 @@ typedef enum {
   QUERY_DEPLOYMENT_OF_INPUT, /* deployments: an input's id; the last that had it */
   QUERY_STEPS,               /* events of steps: a deployment's id */
   QUERY_STEPS_SINCE,         /* the same, with those of its stack's later deployments */
+  QUERY_LAST_FULL_DEPLOY,    /* events: a root's id; the last of a deploy that completed */
   QUERY_ALL_RESOURCES,       /* resources: of every stack */
   QUERY_RESOURCES_WITH_ID,   /* resources: a physical id; reads the whole table */
   QUERY_DELETED_ROOTS,       /* stacks, as they were when destroyed; by name, then oldest first */
@@ -154,6 +156,10 @@ bool store_count_roots(Store *store, int64_t *count, GError **error);
 
 /* An instance's current metadata, from its one row; ERROR_NOT_FOUND if there is no such row. */
 Value *store_read_metadata(Store *store, int64_t resource_id, GError **error);
+/* An instance's name, and the id of the instance that owns its stack (0 in a root), with none of
+ * its values. `*name` stays NULL if there is no such row. */
+bool store_read_place(Store *store, int64_t resource_id, Value **name, int64_t *owner_id,
+                      GError **error);
 /* NULL goes back to the template's. */
 bool store_override_metadata(Store *store, int64_t resource_id, const Value *metadata,
                              GError **error);

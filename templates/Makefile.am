@@ -19,6 +19,8 @@ libhearth_a_SOURCES += \
 	%D%/merged.c \
 	%D%/merged.h \
 	%D%/parameter.c \
+	%D%/plugin_list.c \
+	%D%/plugin_list.h \
 	%D%/registry.c \
 	%D%/registry.h \
 	%D%/schema.c \

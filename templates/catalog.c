@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/yaml.h"
+#include "templates/plugin_list.h"
 #include "templates/registry.h"
 #include "templates/secrets.h"
 
@@ -151,7 +152,7 @@ static void gather_template(Catalog *catalog, File *file, Place named_at) {
   if (!dialect_is_declared(file->document))
     return;
   /* Now, so that whether a file is warned of an unlisted plugin does not hang on the order. */
-  template_load_plugins(file->source, file->document, catalog->vocabulary, file->held);
+  plugin_list_load(file->source, file->document, catalog->vocabulary, file->held);
   file->is_gathering = true;
   catalog->depth++;
   gather_references(catalog, file, file->document);

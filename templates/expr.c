@@ -67,6 +67,11 @@ static void warn_of_plain_map(const Compiler *compiler, const Value *key, Meanin
     diagnostics_warn(compiler->diagnostics, PROBLEM_NOTICE, place,
                      "this stays a plain map, since \"%s\" is no function. Did you mean \"%s\"?",
                      value_text(key), meaning.resembles);
+  else if (meaning.is_unoffered)
+    diagnostics_warn(compiler->diagnostics, PROBLEM_NOTICE, place,
+                     "this stays a plain map, since \"%s\" is no function of that plugin; "
+                     "\"hearth plugins NAME\" lists them",
+                     value_text(key));
 }
 
 static const Expr *compile_fresh(Compiler *compiler, const Value *node, bool in_condition) {

@@ -29,12 +29,13 @@ typedef struct {
   const char *refusal;
   const char *unlisted_plugin; /* has such a function, but the template does not list it */
   const char *resembles;       /* the function that it may be a misspelling of */
+  bool is_unoffered; /* it starts with the name of a listed plugin, which has no such function */
 } Meaning;
 
 /* The caller's knowledge of functions. */
 typedef struct {
   void *data;
-  bool (*load_plugin)(void *data, const char *name, GError **error);
+  bool (*load_plugin)(void *data, const char *name, const char *requirement, GError **error);
   Meaning (*find)(void *data, const Dialect *dialect, const Value *name, bool in_condition);
 } Vocabulary;
 

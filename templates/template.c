@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "templates/keywords.h"
+#include "templates/plugin_list.h"
 
 #include <string.h>
 
@@ -174,23 +175,6 @@ static const Expr *read_condition(Template *tmpl, const Value *name, const Value
   return expr_literal(&tmpl->compiler, value_unknown());
 }
 
-bool template_load_plugins(Source *source, const Value *document, const Vocabulary *vocabulary,
-                           Diagnostics *diagnostics) {
-  const Value *names = value_get(document, "plugins");
-  if (!value_is_absent(names) && names->kind != VALUE_LIST)
-    return diagnostics_error(diagnostics, PROBLEM_TEMPLATE, (Place){source, names},
-                             "plugins must be a list of names, as in [acme]");
-  bool ok = true;
-  for (size_t i = 0; i < value_count(names); i++) {
-    g_autoptr(Value) name = text_plain(value_item(names, i));
-    g_autoptr(GError) error = NULL;
-    if (!vocabulary->load_plugin(vocabulary->data, value_text(name), &error))
-      ok = diagnostics_error(diagnostics, PROBLEM_PLUGIN, (Place){source, value_item(names, i)},
-                             "%s", error->message);
-  }
-  return ok;
-}
-
 static Template *template_alloc(Source *source, const Value *document) {
   Template *tmpl = g_new0(Template, 1);
   tmpl->source = source_ref(source);
@@ -238,12 +222,12 @@ Template *template_new(const char *path, Source *source, const Value *document,
   tmpl->path = path;
   /* Without its plugins, a template's calls would pass for data and cause errors of their own. */
   if (!dialect_read(&tmpl->dialect, source, document, diagnostics) ||
-      !template_load_plugins(source, document, vocabulary, diagnostics))
+      !plugin_list_load(source, document, vocabulary, diagnostics))
     return NULL;
   const Value *found[G_N_ELEMENTS(template_sections)] = {0};
   dialect_read_keys(&tmpl->dialect, template_sections, (Place){source, document}, "a template",
                     NULL, found, diagnostics);
-  tmpl->dialect.plugins = value_get(document, "plugins");
+  tmpl->dialect.plugins = tmpl->plugin_names = plugin_list_names(document);
   tmpl->compiler = (Compiler){vocabulary, &tmpl->dialect, source, diagnostics, .exprs = NULL};
   read_sections(tmpl, found, limits);
   return g_steal_pointer(&tmpl);
@@ -279,6 +263,7 @@ void template_free(Template *tmpl) {
   g_free(tmpl->outputs);
   g_free(tmpl->conditions);
   compiler_clear(&tmpl->compiler);
+  value_unref(tmpl->plugin_names);
   value_unref(tmpl->document);
   source_unref(tmpl->source);
   g_free(tmpl);

@@ -31,6 +31,7 @@ typedef struct {
   const char *path; /* absolute; NULL for one that a group made */
   Source *source;
   Value *document;
+  Value *plugin_names; /* nullable */
   Dialect dialect;
   Compiler compiler;
   /* The sections are maps, never NULL. The arrays follow their order. */
@@ -50,10 +51,6 @@ Template *template_new(const char *path, Source *source, const Value *document,
 Template *template_new_literal(const Value *resources, Place place);
 void template_free(Template *tmpl);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Template, template_free)
-
-/* Loads what a document lists under `plugins`; false after reporting why it cannot. */
-bool template_load_plugins(Source *source, const Value *document, const Vocabulary *vocabulary,
-                           Diagnostics *diagnostics);
 
 /* From a parameter's type as either format spells it; TYPE_ANY if it is none. */
 DataType parameter_type(const Value *name, Format format);

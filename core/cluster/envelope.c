@@ -10,7 +10,7 @@
 /* Raised whenever an older worker would misread an envelope. */
 enum { ENVELOPE_VERSION = 1 };
 
-typedef enum { FIELD_FLAG, FIELD_INT, FIELD_INT64, FIELD_TEXT, FIELD_VALUE } FieldKind;
+typedef enum { FIELD_FLAG, FIELD_INT, FIELD_INT64, FIELD_REAL, FIELD_TEXT, FIELD_VALUE } FieldKind;
 
 typedef struct {
   const char *name;
@@ -58,6 +58,7 @@ static const Field settings_fields[] = {FIELD(CallSettings, limits.file_bytes, I
                                         FIELD(CallSettings, limits.resources, INT64),
                                         FIELD(CallSettings, limits.steps, INT64),
                                         FIELD(CallSettings, limits.memory, INT64),
+                                        FIELD(CallSettings, limits.function_seconds, REAL),
                                         FIELD(CallSettings, show_secrets, FLAG),
                                         {0}};
 
@@ -93,6 +94,8 @@ static Value *pack_field(const void *at, FieldKind kind) {
     return value_integer(*(const unsigned *)at);
   case FIELD_INT64:
     return value_integer(*(const int64_t *)at);
+  case FIELD_REAL:
+    return value_float(*(const double *)at);
   case FIELD_TEXT:
     return *(const char *const *)at ? value_string(*(const char *const *)at) : NULL;
   default:
@@ -119,6 +122,8 @@ static void unpack(const Value *map, const Field *fields, void *object) {
       *(unsigned *)at = value->as.integer;
     else if (field->kind == FIELD_INT64)
       *(int64_t *)at = value->as.integer;
+    else if (field->kind == FIELD_REAL)
+      *(double *)at = value_to_double(value);
     else if (field->kind == FIELD_TEXT)
       *(const char **)at = value_text(value);
     else

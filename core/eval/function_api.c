@@ -191,17 +191,28 @@ static Value *definition_field(const ResourceRow *row, int32_t field) {
   }
 }
 
+static Value *read_parent_field(Parent *parent, int32_t field, GError **error) {
+  if (field == HEARTH_FIELD_METADATA)
+    return parent_metadata(parent, error);
+  if (field == HEARTH_FIELD_PATH)
+    return value_ref(parent_path(parent, error));
+  const ResourceRow *row = parent_definition(parent, error);
+  return row ? definition_field(row, field) : NULL;
+}
+
+/* In these two, what the proxy keeps is no business of the plugin's, whose handle is constant. */
 static const Value *api_parent_field(HearthCall *call, const Parent *handle, int32_t field) {
-  Parent *parent = (Parent *)handle; /* what it keeps is no business of the plugin's */
   g_autoptr(GError) error = NULL;
-  if (!parent)
-    return NULL;
-  const ResourceRow *row =
-      field == HEARTH_FIELD_METADATA ? NULL : parent_definition(parent, &error);
-  Value *value = field == HEARTH_FIELD_METADATA ? parent_metadata(parent, &error)
-                 : row                          ? definition_field(row, field)
-                                                : NULL;
+  Value *value = handle ? read_parent_field((Parent *)handle, field, &error) : NULL;
   return error ? call_refuse(call, PROBLEM_FUNCTION, "%s", error->message) : call_keep(call, value);
+}
+
+static const Parent *api_parent_of(HearthCall *call, const Parent *handle) {
+  g_autoptr(GError) error = NULL;
+  const Parent *outer = handle ? parent_outer((Parent *)handle, &error) : NULL;
+  if (error)
+    call_refuse(call, PROBLEM_FUNCTION, "%s", error->message);
+  return outer;
 }
 
 void function_api_fill(HearthHost *api) {
@@ -218,4 +229,5 @@ void function_api_fill(HearthHost *api) {
   api->omit = api_omit;
   api->parent = api_parent;
   api->parent_field = api_parent_field;
+  api->parent_of = api_parent_of;
 }

@@ -16,7 +16,7 @@ void scope_clear(Scope *scope) {
   for (size_t i = 0; scope->conditions && i < scope->tmpl->condition_names->length; i++)
     diagnostic_free(scope->conditions[i].failure);
   g_clear_pointer(&scope->conditions, g_free);
-  g_clear_pointer(&scope->parent, parent_free);
+  g_clear_pointer(&scope->parent, parent_unref);
   g_clear_pointer(&scope->refused, g_hash_table_unref);
 }
 
@@ -61,6 +61,8 @@ static void start_call(HearthCall *call, FunctionCall *context, Scope *scope, co
   const Function *function = expr->function;
   *context = (FunctionCall){scope, expr->parts[0], expr->node, NULL};
   call_init(call, &scope->engine->config.settings, function->plugin, PROBLEM_FUNCTION);
+  call->callee = function->api.name;
+  call->place = (Place){scope->source, expr->node};
   call->function = context;
 }
 
@@ -87,6 +89,10 @@ static Value *evaluate_call(Scope *scope, const Expr *expr) {
   g_auto(HearthCall) call;
   FunctionCall context;
   start_call(&call, &context, scope, expr);
+  if (scope->trace && call.plugin->path && !call.plugin->is_bundled) {
+    g_autoptr(Value) key = value_string(TRACE_OF_PLUGIN);
+    value_replace(scope->trace, value_map_with(*scope->trace, key, value_boolean(false)));
+  }
   const Value *result = call_run(
       &call, &(Callback){.evaluate = api->evaluate, .value = arguments ? arguments : value_null()});
   if (!result)

@@ -24,6 +24,9 @@ typedef struct {
   void (*note_read)(void *data, const Instance *instance, const Value *attribute, const Value *key);
 } ScopeHooks;
 
+/* In a trace: a function of a third party's plugin was called. */
+#define TRACE_OF_PLUGIN "/<plugin>"
+
 /* The member that a resource with for_each is being evaluated for. */
 typedef struct {
   const Value *key, *value;

@@ -1,6 +1,7 @@
 /* Setting up calls to a type. A plugin that acts on a service is bound to it first, and the stack
  * remembers which service that was. */
 #include "core/execute/executor.h"
+#include "core/execute/stand_ins.h"
 
 #include "core/host/allow.h"
 
@@ -35,7 +36,7 @@ static char *ask(const Executor *executor, Plugin *plugin, Diagnostics *problems
 
 const char *executor_bind(Executor *executor, Plugin *plugin, Diagnostics *problems) {
   gpointer refusal = NULL;
-  if (plugin->about.bind && executor->kind->is_online &&
+  if (plugin->about.bind && executor_asks_services(executor) &&
       !g_hash_table_lookup_extended(executor->bound, plugin, NULL, &refusal))
     g_hash_table_insert(executor->bound, plugin, refusal = ask(executor, plugin, problems));
   return refusal;
@@ -84,7 +85,7 @@ void executor_init_call(const Executor *executor, ResourceCall *call, const Type
 Task *executor_new_task(const Executor *executor, const Type *type, const ResourceRow *row,
                         TypeCallback *callback) {
   Task *task = g_new0(Task, 1);
-  task->callback = callback;
+  task->callback = executor_stand_ins(executor) ? stand_in : callback;
   executor_init_call(executor, &task->call, type, row, PROBLEM_FAILED);
   return task;
 }

@@ -61,6 +61,15 @@ void executor_init(Executor *executor, const ExecutorConfig *config);
 void executor_clear(Executor *executor);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Executor, executor_clear)
 
+/* Nullable. */
+static inline struct StandIns *executor_stand_ins(const Executor *executor) {
+  return executor->engine->config.settings.stand_ins;
+}
+
+static inline bool executor_asks_services(const Executor *executor) {
+  return executor->kind->is_online && !executor_stand_ins(executor);
+}
+
 /* Returns when nothing is left to do, and tells whether nothing has failed or stopped it. */
 bool executor_finish(Executor *executor);
 

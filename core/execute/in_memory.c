@@ -1,21 +1,33 @@
 /* Steps that change nothing but rows. */
 #include "core/execute/kinds.h"
+#include "core/execute/stand_ins.h"
 
 #include "base/uuid.h"
 #include "core/state/consumers.h"
 #include "core/state/transitions.h"
 
+/* A test may fix what would be random, or read from another stack. */
+static bool has_stand_in(Work *work, const ResourceRow *row) {
+  const StandIns *stand_ins = executor_stand_ins(work->executor);
+  return stand_ins &&
+         (work->goal.type->api.nature == HEARTH_GENERATING || row_is_stack_reference(row)) &&
+         stand_ins_name(stand_ins, work_step(work)->path);
+}
+
 /* Runs a callback (nullable) of a type without effects, on `row`. */
-static bool call_type(const Work *work, TypeCallback *callback, ResourceRow *row,
+static bool call_type(Work *work, TypeCallback *callback, ResourceRow *row,
                       const Value *old_properties) {
-  if (!callback)
+  bool stands_in = has_stand_in(work, row);
+  if (!callback && !stands_in)
     return !row_is_stack_reference(row) || read_stack_reference(work, row);
   g_auto(ResourceCall) call;
   executor_init_call(work->executor, &call, work->goal.type, row, PROBLEM_FAILED);
   resource_call_give(&call, HEARTH_FIELD_OLD_PROPERTIES, old_properties);
   resource_call_give(&call, HEARTH_FIELD_STACK_NAME, work->stack->row.name);
   call.findable = work->executor->findable;
-  resource_call_run(&call, callback);
+  if (stands_in)
+    resource_call_label(&call, "create", g_strdup(work_step(work)->path));
+  resource_call_run(&call, stands_in ? stand_in : callback);
   call_report(&call.call, work->definition_place, NULL, work->problems);
   resource_call_collect(&call, row);
   if (call.call.met_unknown)
@@ -113,7 +125,7 @@ static void take_upgrade(const Work *work, ResourceRow *next) {
   value_replace(&next->physical_id, value_ref(plan->upgraded->physical_id));
 }
 
-static bool update_attributes(const Work *work, ResourceRow *next) {
+static bool update_attributes(Work *work, ResourceRow *next) {
   const HearthType *api = &work->goal.type->api;
   const Value *old_properties = work->instance->row.properties;
   bool calls_update =

@@ -106,7 +106,7 @@ static void ask_next(Interview *interview) {
       scheduler_submit(work->executor->scheduler, task);
       return;
     }
-    resource_call_run(&task->call, task->callback);
+    resource_call_run(&task->call, work->goal.type->api.plan); /* quick, and with no effect */
     take_answer(work, task);
     resource_call_clear(&task->call);
     g_free(task);

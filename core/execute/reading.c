@@ -93,6 +93,22 @@ static bool has_own_secret(const Type *type, const Value *properties) {
   return false;
 }
 
+/* A declared property that a read leaves out stays as it was; one that is unset is given as null.
+ */
+static Value *properties_as_read(const ResourceCall *call, const Value *before) {
+  const Value *read = call->fields[HEARTH_FIELD_PROPERTIES];
+  g_auto(Builder) properties = {0};
+  if (!value_is(read, VALUE_MAP) || !value_is(before, VALUE_MAP) || read == before)
+    return value_ref(read);
+  for (size_t i = 0; i < before->length; i++) {
+    const Value *name = value_key(before, i);
+    if (value_lookup(read, name) || schema_field(call->type->properties, name))
+      builder_put(&properties, name, value_ref(value_item(before, i)));
+  }
+  builder_extend(&properties, read);
+  return builder_like(&properties, read);
+}
+
 /* A plugin that reads an object cannot know that its content came from a secret. */
 void take_reading(const ResourceCall *call, ResourceRow *row) {
   g_autoptr(Value) attributes = value_ref(row->attributes);
@@ -102,8 +118,8 @@ void take_reading(const ResourceCall *call, ResourceRow *row) {
     value_replace(&row->attributes, as_secret_as(row->attributes, attributes));
   else if (row->attributes && has_own_secret(call->type, row->properties))
     value_replace(&row->attributes, value_with_secrecy(row->attributes, true));
-  value_replace(&row->properties,
-                as_secret_as(call->fields[HEARTH_FIELD_PROPERTIES], row->properties));
+  g_autoptr(Value) properties = properties_as_read(call, row->properties);
+  value_replace(&row->properties, as_secret_as(properties, row->properties));
   if (value_equal(id, row->physical_id, LIKENESS_TYPED))
     value_replace(&row->physical_id, value_ref(id));
 }

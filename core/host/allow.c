@@ -12,7 +12,8 @@ bool is_plugin_name(const char *name, size_t length) {
 /* The bundled plugin that owns a type's name, or every name that a glob matches; else NULL. */
 static const char *owner_of(const Host *host, const char *name) {
   for (const PrefixOwner *owner = host->owners; owner && owner->prefix; owner++)
-    if (strstr(owner->prefix, "::") && g_str_has_prefix(name, owner->prefix))
+    if (!owner->is_of_functions && strstr(owner->prefix, "::") &&
+        g_str_has_prefix(name, owner->prefix))
       return owner->plugin;
   return NULL;
 }
@@ -45,12 +46,11 @@ bool host_allows_plugin(const Host *host, const char *name, GError **error) {
   return !host->allowed || refuse("plugin", name, error);
 }
 
-bool host_allows_type(const Host *host, const char *name, GError **error) {
+bool host_allows_type(const Host *host, const char *name, const Plugin *maker, GError **error) {
   if (!host->allowed)
     return true;
-  const Type *type = g_hash_table_lookup(host->types, name);
-  const char *plugin = type ? type->plugin->about.name : owner_of(host, name);
-  if (!plugin || (type && !type->plugin->path))
+  const char *plugin = maker ? maker->about.name : owner_of(host, name);
+  if (!plugin || (maker && !maker->path))
     return true;
   for (size_t i = 0; i < value_count(host->allowed); i++) {
     const char *item = value_text(value_item(host->allowed, i));

@@ -13,6 +13,7 @@ bool is_plugin_name(const char *name, size_t length);
 /* `allowed` is a list, or NULL for an empty one, and must outlive the host. Loads nothing. */
 bool host_restrict(Host *host, const Value *allowed, GError **error);
 bool host_allows_plugin(const Host *host, const char *name, GError **error);
-bool host_allows_type(const Host *host, const char *name, GError **error);
+/* `maker` is NULL if the type has not been loaded yet. */
+bool host_allows_type(const Host *host, const char *name, const Plugin *maker, GError **error);
 
 G_END_DECLS

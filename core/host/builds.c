@@ -92,17 +92,23 @@ static bool check_room(const GPtrArray *sets, bool needs_set, GError **error) {
               lacks_set ? MOST_BUILD_SETS : MOST_BUILDS, lacks_set ? "sets" : "builds");
 }
 
+bool build_check_addition(const GPtrArray *sets, const BuildChange *change, const Build **other,
+                          GError **error) {
+  *other = NULL;
+  if (build_find(sets, change->id, NULL))
+    return fail(error, ERROR_REFUSED,
+                "there is a build %s already, and a build never changes; choose another id",
+                change->id);
+  if (change->compatible_with)
+    *other = build_find(sets, change->compatible_with, error);
+  return (*other || !change->compatible_with) && check_room(sets, !*other, error);
+}
+
 static Value *add(const Registry *registry, const BuildChange *change, GError **error) {
   const Signature *signature = &registry->signature;
   const char *digest = change->bundle->digest.hex;
-  const Build *other = NULL;
-  if (build_find(registry->sets, change->id, NULL))
-    return fail_null(error, ERROR_REFUSED,
-                     "there is a build %s already, and a build never changes; choose another id",
-                     change->id);
-  if (change->compatible_with)
-    other = build_find(registry->sets, change->compatible_with, error);
-  if ((change->compatible_with && !other) || !check_room(registry->sets, !other, error))
+  const Build *other;
+  if (!build_check_addition(registry->sets, change, &other, error))
     return NULL;
   g_autoptr(Value) fresh = uuid_new();
   const char *set_id = other ? other->set->id : value_text(fresh);

@@ -30,6 +30,9 @@ typedef struct {
   bool makes_default;
 } BuildChange;
 
+/* `*other` is the build whose set it would join, or NULL. */
+bool build_check_addition(const GPtrArray *sets, const BuildChange *change, const Build **other,
+                          GError **error);
 /* In one transaction. Gives a map of the build's id, its set and its bundle. */
 Value *builds_change(Store *store, const BuildChange *change, GError **error);
 

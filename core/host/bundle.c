@@ -5,7 +5,6 @@
 #include "core/host/library.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -98,9 +97,9 @@ Bundle *bundle_read(const char *folder, GError **error) {
   return g_steal_pointer(&bundle);
 }
 
-static bool holds(const char *folder, const Build *build) {
+static bool holds(const char *folder, const char *digest) {
   g_autoptr(Bundle) found = bundle_read(folder, NULL);
-  return found && !strcmp(found->digest.hex, build->digest);
+  return found && !strcmp(found->digest.hex, digest);
 }
 
 static gboolean is_unsafe(gpointer path, G_GNUC_UNUSED gpointer content,
@@ -145,44 +144,40 @@ static bool write_files(const Bundle *bundle, const char *folder, GError **error
   return true;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status,
-                        G_GNUC_UNUSED int kind, G_GNUC_UNUSED struct FTW *place) {
-  return remove(path);
-}
-
-static void remove_tree(const char *folder) {
-  const int most_open = 16;
-  nftw(folder, remove_entry, most_open, FTW_DEPTH | FTW_PHYS);
-}
-
 /* Other processes may be unpacking or loading the same, so a sound folder is never touched. */
-static bool move_into_place(const char *draft, const char *folder, const Build *build,
+static bool move_into_place(const char *draft, const char *folder, const char *digest,
                             GError **error) {
-  if (rename(draft, folder) == 0 || holds(folder, build))
+  if (rename(draft, folder) == 0 || holds(folder, digest))
     return true;
-  remove_tree(folder);
-  return rename(draft, folder) == 0 || holds(folder, build) || fail_to_write(folder, error);
+  file_remove_tree(folder);
+  return rename(draft, folder) == 0 || holds(folder, digest) || fail_to_write(folder, error);
 }
 
-static bool unpack(Store *store, const Build *build, const char *folder, GError **error) {
-  g_autoptr(Bundle) bundle = read_stored(store, build, error);
+/* A stored digest that is anything else, such as a path, leads to no other folder. */
+static char *folder_of(const char *digest) {
+  g_autofree char *name = g_strcanon(g_strdup(digest), "0123456789abcdef", '_');
+  g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "hearth", "bundles", name, NULL);
+  return g_canonicalize_filename(path, NULL);
+}
+
+bool bundle_unpack(const Bundle *bundle, GError **error) {
+  g_autofree char *folder = folder_of(bundle->digest.hex);
   g_autofree char *cache = g_path_get_dirname(folder);
   g_autofree char *draft = g_strconcat(folder, ".XXXXXX", NULL);
-  if (!bundle)
-    return false;
   if (g_mkdir_with_parents(cache, 0700) < 0 || !g_mkdtemp_full(draft, 0700))
     return fail_to_write(cache, error);
-  bool ok = write_files(bundle, draft, error) && move_into_place(draft, folder, build, error);
-  remove_tree(draft);
+  bool ok = write_files(bundle, draft, error) &&
+            move_into_place(draft, folder, bundle->digest.hex, error);
+  file_remove_tree(draft);
   return ok;
 }
 
-/* A stored digest that is anything else, such as a path, fails before anything is written. */
 char *bundle_fetch(Store *store, const Build *build, GError **error) {
-  g_autofree char *name = g_strcanon(g_strdup(build->digest), "0123456789abcdef", '_');
-  g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "hearth", "bundles", name, NULL);
-  g_autofree char *folder = g_canonicalize_filename(path, NULL);
-  if (holds(folder, build) || unpack(store, build, folder, error))
+  g_autofree char *folder = folder_of(build->digest);
+  if (holds(folder, build->digest))
+    return g_steal_pointer(&folder);
+  g_autoptr(Bundle) bundle = read_stored(store, build, error);
+  if (bundle && bundle_unpack(bundle, error))
     return g_steal_pointer(&folder);
   g_prefix_error(error, "the build %s cannot be loaded: ", build->id);
   return NULL;

@@ -18,6 +18,8 @@ Bundle *bundle_read(const char *folder, GError **error);
 void bundle_free(Bundle *bundle);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bundle, bundle_free)
 
+/* Into the user's cache, where bundle_fetch() finds it. */
+bool bundle_unpack(const Bundle *bundle, GError **error);
 /* The folder in the user's cache that holds the build's files, which have just been verified.
  * They come from the database if they were not there, or were damaged. */
 char *bundle_fetch(Store *store, const Build *build, GError **error);

@@ -1,6 +1,7 @@
 #include "core/host/call.h"
 
 #include "base/text.h"
+#include "core/host/call_guard.h"
 #include "core/host/log.h"
 #include "core/host/resource_call.h"
 
@@ -40,23 +41,38 @@ static void unlock_plugin(const Plugin *plugin) {
     g_rec_mutex_unlock(plugin->serial);
 }
 
-const void *call_run(HearthCall *call, const Callback *callback) {
-  const void *result = NULL;
-  lock_plugin(call->plugin);
+static const void *dispatch(HearthCall *call, const Callback *callback) {
   if (callback->evaluate)
-    result = callback->evaluate(call, callback->value);
-  else if (callback->check)
+    return callback->evaluate(call, callback->value);
+  if (callback->find_type)
+    return callback->find_type(call, callback->name);
+  if (callback->find_function)
+    return callback->find_function(call, callback->name);
+  if (callback->listen)
+    return callback->listen(call, callback->value, callback->descriptor);
+  if (callback->drain)
+    return callback->drain(call, callback->listener);
+  if (callback->check)
     callback->check(call, callback->value);
   else if (callback->act)
     callback->act(call);
-  else if (callback->find_type)
-    result = callback->find_type(call, callback->name);
-  else if (callback->listen)
-    result = callback->listen(call, callback->value, callback->descriptor);
-  else if (callback->drain)
-    result = callback->drain(call, callback->listener);
   else if (callback->release)
     callback->release(callback->listener);
+  return NULL;
+}
+
+static const void *dispatch_guarded(HearthCall *call, const Callback *callback) {
+  CallGuard guard;
+  call_guard_begin(&guard, call->plugin->path, call);
+  const void *result = dispatch(call, callback);
+  call_guard_end(&guard);
+  return result;
+}
+
+const void *call_run(HearthCall *call, const Callback *callback) {
+  lock_plugin(call->plugin);
+  const void *result =
+      call->plugin->path ? dispatch_guarded(call, callback) : dispatch(call, callback);
   unlock_plugin(call->plugin);
   return result;
 }

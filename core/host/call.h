@@ -9,11 +9,14 @@ G_BEGIN_DECLS
 typedef struct {
   Limits limits;
   bool show_secrets;
+  struct StandIns *stand_ins; /* under `hearth test`; see execute/stand_ins.h */
 } CallSettings;
 
 struct HearthCall {
-  const CallSettings *settings;
+  const CallSettings *settings; /* NULL for a callback that is given no call */
   Plugin *plugin;
+  const char *callee; /* the name of the function, constraint or policy; nullable */
+  Place place;        /* of a function's call */
   Builder pool;
   const Value *binding; /* nullable */
   uint64_t steps, bytes;
@@ -40,6 +43,7 @@ typedef struct {
   void (*check)(HearthCall *call, const Value *value);
   const Value *(*evaluate)(HearthCall *call, const Value *value);
   const HearthType *(*find_type)(HearthCall *call, const char *name);
+  const HearthFunction *(*find_function)(HearthCall *call, const char *name);
   void *(*listen)(HearthCall *call, const Value *value, int32_t *descriptor);
   const Value *(*drain)(HearthCall *call, void *listener);
   void (*release)(void *listener);

@@ -1,4 +1,4 @@
-/* Looking names up among the loaded plugins. */
+/* Looking types and constraints up among the loaded plugins. */
 #include "core/host/host.h"
 
 #include "base/error.h"
@@ -7,65 +7,10 @@
 #include "base/yaml.h"
 #include "core/host/allow.h"
 #include "core/host/pins.h"
+#include "core/host/precedence.h"
+#include "core/host/vocabulary.h"
 
 #include <string.h>
-
-static bool is_visible(const Plugin *plugin, const Value *listed) {
-  return plugin->needs_no_listing || value_holds(listed, plugin->name);
-}
-
-static bool has_arrived(const HearthFunction *function, const Dialect *dialect) {
-  return (!function->formats || (function->formats & dialect->format)) &&
-         (dialect->format != FORMAT_HOT || dialect_is_hot_since(dialect, function->since));
-}
-
-/* Only names such as get_attr and Fn::Join count. Data may well have keys like "filters". */
-static const char *find_similar(const Host *host, const Dialect *dialect, const Value *name) {
-  const size_t shortest = 6, most_slips = 2;
-  Suggestion guess = {.wanted = value_text(name)};
-  if (name->length < shortest)
-    return NULL;
-  for (guint i = 0; i < host->plugins->len; i++) {
-    const Plugin *plugin = host->plugins->pdata[i];
-    for (guint j = 0; j < plugin->functions->len; j++) {
-      const HearthFunction *api = plugin->functions->pdata[j];
-      if (g_ascii_tolower(*api->name) == g_ascii_tolower(*guess.wanted) &&
-          strpbrk(api->name, "_:") && has_arrived(api, dialect) &&
-          is_visible(plugin, dialect->plugins))
-        suggestion_offer(&guess, api->name);
-    }
-  }
-  return guess.distance <= MIN(most_slips, name->length / shortest) ? guess.best : NULL;
-}
-
-static Meaning find_function(void *data, const Dialect *dialect, const Value *name,
-                             bool in_condition) {
-  const Host *host = data;
-  const unsigned conditional = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_ONLY_CONDITIONS;
-  Meaning meaning = {0};
-  const Function *function = g_hash_table_lookup(host->functions, value_text(name));
-  if (!function)
-    return (Meaning){.resembles = find_similar(host, dialect, name)};
-  for (; function && value_is_text(name, function->api.name); function = function->next_overload) {
-    const HearthFunction *api = &function->api;
-    if (!has_arrived(api, dialect) ||
-        (!in_condition && (api->flags & HEARTH_FUNCTION_ONLY_CONDITIONS)))
-      continue;
-    if (!is_visible(function->plugin, dialect->plugins))
-      return (Meaning){.unlisted_plugin = function->plugin->about.name};
-    if (api->until && dialect_is_hot_since(dialect, api->until))
-      meaning.refusal = meaning.refusal ? meaning.refusal : "is not part of this template version";
-    else if (in_condition && !(api->flags & conditional))
-      meaning.refusal = "cannot be used in a condition";
-    else
-      return (Meaning){function, .takes_condition = api->flags & HEARTH_FUNCTION_TAKES_CONDITION};
-  }
-  return meaning;
-}
-
-static bool load_plugin(void *host, const char *name, GError **error) {
-  return host_load(host, name, error);
-}
 
 Host *host_new(const HearthHost *api, const char *const *folders, const PrefixOwner *owners) {
   Host *host = g_new0(Host, 1);
@@ -80,7 +25,7 @@ Host *host_new(const HearthHost *api, const char *const *folders, const PrefixOw
   host->functions = g_hash_table_new(g_str_hash, g_str_equal);
   host->types = g_hash_table_new(g_str_hash, g_str_equal);
   host->constraints = g_hash_table_new(g_str_hash, g_str_equal);
-  host->vocabulary = (Vocabulary){host, load_plugin, find_function};
+  host->vocabulary = host_vocabulary(host);
   return host;
 }
 
@@ -149,7 +94,8 @@ bool type_read_schema(Type *type, GError **error) {
 
 static bool load_owner(Host *host, const char *name, GError **error) {
   const PrefixOwner *owner = host->owners;
-  while (owner && owner->prefix && !g_str_has_prefix(name, owner->prefix))
+  while (owner && owner->prefix &&
+         (owner->is_of_functions || !g_str_has_prefix(name, owner->prefix)))
     owner++;
   if (!owner || !owner->prefix || host_load(host, owner->plugin, error))
     return true;
@@ -161,43 +107,84 @@ static bool load_owner(Host *host, const char *name, GError **error) {
               owner->plugin);
 }
 
-const Type *host_type(Host *host, const char *name, const Value *listed, GError **error) {
-  Type *type = g_hash_table_lookup(host->types, name);
-  if (!host_allows_type(host, name, error) || (!type && !load_owner(host, name, error)))
+static void *refuse_ambiguous(const Choice *choice, const char *name, GError **error) {
+  return fail_null(error, ERROR_PLUGIN,
+                   "%s is in both %s and %s; list only one of these plugins in this file", name,
+                   choice->plugin->about.name, choice->rival->about.name);
+}
+
+static Choice choose_type(const Host *host, const char *name, const Value *listed) {
+  Choice choice = {.listed = listed};
+  for (const Type *type = g_hash_table_lookup(host->types, name); type; type = type->next_overload)
+    choice_consider(&choice, type->plugin, type);
+  return choice;
+}
+
+/* For a name that no loaded plugin has declared. NULL without an error if there is no such type. */
+static Type *search_for_type(Host *host, const char *name, const Value *listed, GError **error) {
+  if (!host_allows_type(host, name, NULL, error) || !load_owner(host, name, error))
     return NULL;
-  type = type ? type : g_hash_table_lookup(host->types, name);
-  for (guint i = 0; !type && i < host->plugins->len; i++) {
-    g_autoptr(GError) cause = NULL;
-    if (is_visible(host->plugins->pdata[i], listed))
-      type = host_find_type(host, host->plugins->pdata[i], name, &cause);
-    if (cause)
-      return fail_null(error, cause->code, "%s", cause->message);
-  }
-  if (!type || !is_visible(type->plugin, listed))
+  Type *type = (Type *)choose_type(host, name, listed).offer;
+  for (guint i = 0; !type && !*error && i < host->plugins->len; i++)
+    if (plugin_is_visible(host->plugins->pdata[i], listed))
+      type = host_find_type(host, host->plugins->pdata[i], name, error);
+  return type;
+}
+
+const Type *host_type(Host *host, const char *name, const Value *listed, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  Choice choice = choose_type(host, name, listed);
+  if (choice.rival)
+    return refuse_ambiguous(&choice, name, error);
+  Type *type = choice.offer ? (Type *)choice.offer : search_for_type(host, name, listed, &cause);
+  if (cause)
+    return fail_null(error, cause->code, "%s", cause->message);
+  if (!type)
     return fail_null(error, ERROR_NOT_FOUND, "there is no resource type %s", name);
-  return type_read_schema(type, error) ? type : NULL;
+  return host_allows_type(host, name, type->plugin, error) && type_read_schema(type, error) ? type
+                                                                                            : NULL;
 }
 
 const Type *host_declared_type(Host *host, const char *name) {
-  if (host_allows_type(host, name, NULL) && !g_hash_table_contains(host->types, name))
+  if (!g_hash_table_contains(host->types, name) && host_allows_type(host, name, NULL, NULL))
     load_owner(host, name, NULL);
   return g_hash_table_lookup(host->types, name);
 }
 
+const Type *host_loaded_type(const Host *host, const Value *plugin, const Value *name) {
+  const Type *type = g_hash_table_lookup(host->types, value_text(name));
+  while (type && !value_equal(type_stored_plugin(type), plugin, LIKENESS_TYPED))
+    type = type->next_overload;
+  return type;
+}
+
 const Type *host_stored_type(Host *host, const Value *plugin, const Value *name, GError **error) {
   g_autoptr(Value) listed = value_list((Value *[]){value_ref(plugin)}, plugin ? 1 : 0);
-  return !plugin || host_load(host, value_text(plugin), error)
-             ? host_type(host, value_text(name), listed, error)
-             : NULL;
+  const Type *type = !plugin || host_load(host, value_text(plugin), error)
+                         ? host_type(host, value_text(name), listed, error)
+                         : NULL;
+  /* Another plugin's type of that name would not know the object. */
+  if (type && plugin && !value_equal(type_stored_plugin(type), plugin, LIKENESS_TYPED))
+    return fail_null(error, ERROR_NOT_FOUND, "the plugin %s no longer has the type %s",
+                     value_text(plugin), value_text(name));
+  return type;
+}
+
+static Choice choose_constraint(const Host *host, const char *name, const Value *listed) {
+  Choice choice = {.listed = listed};
+  for (const CustomConstraint *constraint = g_hash_table_lookup(host->constraints, name);
+       constraint; constraint = constraint->next_overload)
+    choice_consider(&choice, constraint->plugin, constraint);
+  return choice;
 }
 
 const CustomConstraint *host_constraint(Host *host, const char *name, const Value *listed,
                                         GError **error) {
-  if (!g_hash_table_contains(host->constraints, name) && !load_owner(host, name, error))
+  if (!choose_constraint(host, name, listed).offer && !load_owner(host, name, error))
     return NULL;
-  const CustomConstraint *constraint = g_hash_table_lookup(host->constraints, name);
-  if (constraint && is_visible(constraint->plugin, listed))
-    return constraint;
+  Choice choice = choose_constraint(host, name, listed);
+  if (choice.offer)
+    return choice.rival ? refuse_ambiguous(&choice, name, error) : choice.offer;
   g_autofree const char **names =
       (const char **)g_hash_table_get_keys_as_array(host->constraints, NULL);
   g_autofree char *guess = suggest_among(name, names);

@@ -1,10 +1,11 @@
-/* Finding, opening and vetting plugins. */
+/* Finding and opening plugins, and making their offers known. */
 #include "core/host/host.h"
 
 #include "base/error.h"
 #include "base/suggest.h"
 #include "core/host/allow.h"
-#include "core/host/call.h"
+#include "core/host/call_guard.h"
+#include "core/host/descriptors.h"
 #include "core/host/file_digest.h"
 #include "core/host/library.h"
 #include "core/host/pins.h"
@@ -12,161 +13,6 @@
 #include <dlfcn.h>
 #include <string.h>
 #include <unistd.h>
-
-#define ENTRY_POINT "hearth_plugin_init"
-#define THROUGH(Struct, field) (offsetof(Struct, field) + sizeof(((Struct *)NULL)->field))
-#define NEWER "needs a newer hearth"
-
-enum { KNOWN_FUNCTION_FLAGS = 31, KNOWN_FORMATS = 7, KNOWN_TYPE_FLAGS = 511 };
-
-/* A shorter descriptor is from an older header. A longer one is fine if it uses nothing new. */
-static bool copy_descriptor(void *out, size_t known, size_t least, const void *descriptor,
-                            GError **error) {
-  uint32_t size = *(const uint32_t *)descriptor;
-  if (size < least)
-    return fail(error, ERROR_PLUGIN,
-                "a descriptor gives its size as %u, which is too small; set it with sizeof", size);
-  for (size_t i = known; i < size; i++)
-    if (((const char *)descriptor)[i])
-      return fail(error, ERROR_PLUGIN,
-                  "it " NEWER ": a descriptor has fields that this one does not know");
-  memcpy(out, descriptor, MIN(size, known));
-  return true;
-}
-
-static void *add_entry(GPtrArray *entries, size_t size) {
-  g_ptr_array_add(entries, g_malloc0(size));
-  return entries->pdata[entries->len - 1];
-}
-
-static bool check_name(const char *kind, const char *name, const Plugin *rival, GError **error) {
-  if (!name || !*name || !g_utf8_validate(name, -1, NULL))
-    return fail(error, ERROR_PLUGIN, "a %s has no name", kind);
-  return !rival || fail(error, ERROR_PLUGIN, "its %s \"%s\" clashes with the one of %s", kind, name,
-                        rival->path ? rival->path : "hearth itself");
-}
-
-/* Whether the newest of `entries` has the name of an earlier one. */
-static bool check_distinct(const GPtrArray *entries, size_t name_offset, GError **error) {
-  const char *name = G_STRUCT_MEMBER(const char *, entries->pdata[entries->len - 1], name_offset);
-  for (guint i = 0; i + 1 < entries->len; i++)
-    if (!g_strcmp0(name, G_STRUCT_MEMBER(const char *, entries->pdata[i], name_offset)))
-      return fail(error, ERROR_PLUGIN, "it offers \"%s\" twice", name);
-  return true;
-}
-
-static bool take_function(const Host *host, Plugin *plugin, const HearthFunction *given,
-                          GError **error) {
-  Function *function = add_entry(plugin->functions, sizeof *function);
-  const HearthFunction *api = &function->api;
-  function->plugin = plugin;
-  if (!copy_descriptor(&function->api, sizeof *api, THROUGH(HearthFunction, evaluate), given,
-                       error))
-    return false;
-  const Function *rival = api->name ? g_hash_table_lookup(host->functions, api->name) : NULL;
-  if (!check_name("function", api->name, rival ? rival->plugin : NULL, error))
-    return false;
-  if ((api->flags & ~KNOWN_FUNCTION_FLAGS) || (api->formats & ~KNOWN_FORMATS) || api->reserved)
-    return fail(error, ERROR_PLUGIN, "the function \"%s\" " NEWER, api->name);
-  return api->evaluate ||
-         fail(error, ERROR_PLUGIN, "the function \"%s\" has no evaluate callback", api->name);
-}
-
-static bool check_notifier(const HearthType *type, GError **error) {
-  HearthNotifier notifier = {0};
-  if (!copy_descriptor(&notifier, sizeof notifier, THROUGH(HearthNotifier, release), type->notifier,
-                       error))
-    return false;
-  if (notifier.reserved)
-    return fail(error, ERROR_PLUGIN, "the notifier of \"%s\" " NEWER, type->name);
-  return (notifier.listen && notifier.drain && notifier.release && type->read) ||
-         fail(error, ERROR_PLUGIN, "the notifier of \"%s\" needs listen, drain, release and read",
-              type->name);
-}
-
-static bool take_type(const Host *host, Plugin *plugin, const HearthType *given, GError **error) {
-  Type *type = add_entry(plugin->types, sizeof *type);
-  const HearthType *api = &type->api;
-  type->plugin = plugin;
-  if (!copy_descriptor(&type->api, sizeof *api, THROUGH(HearthType, schema), given, error))
-    return false;
-  const Type *rival = api->name ? g_hash_table_lookup(host->types, api->name) : NULL;
-  if (!check_name("type", api->name, rival ? rival->plugin : NULL, error) ||
-      !check_distinct(plugin->types, offsetof(HearthType, name), error))
-    return false;
-  if (!g_strrstr(api->name, "::") || g_str_has_prefix(api->name, "/"))
-    return fail(error, ERROR_PLUGIN, "the type \"%s\" needs a name such as Acme::Thing", api->name);
-  if (api->notifier && !check_notifier(api, error))
-    return false;
-  type->name = value_string(api->name);
-  return (!(api->flags & ~KNOWN_TYPE_FLAGS) && api->nature <= HEARTH_PURE && !api->reserved) ||
-         fail(error, ERROR_PLUGIN, "the type \"%s\" " NEWER, api->name);
-}
-
-static bool take_constraint(const Host *host, Plugin *plugin, const HearthConstraint *given,
-                            GError **error) {
-  CustomConstraint *constraint = add_entry(plugin->constraints, sizeof *constraint);
-  const HearthConstraint *api = &constraint->api;
-  constraint->plugin = plugin;
-  if (!copy_descriptor(&constraint->api, sizeof *api, THROUGH(HearthConstraint, check), given,
-                       error))
-    return false;
-  const CustomConstraint *rival =
-      api->name ? g_hash_table_lookup(host->constraints, api->name) : NULL;
-  if (!check_name("constraint", api->name, rival ? rival->plugin : NULL, error) ||
-      !check_distinct(plugin->constraints, offsetof(HearthConstraint, name), error))
-    return false;
-  if (api->flags & ~HEARTH_CONSTRAINT_ONLINE)
-    return fail(error, ERROR_PLUGIN, "the constraint \"%s\" " NEWER, api->name);
-  return api->check ||
-         fail(error, ERROR_PLUGIN, "the constraint \"%s\" has no check callback", api->name);
-}
-
-static bool take_policy(Plugin *plugin, const HearthPolicy *given, GError **error) {
-  Policy *policy = add_entry(plugin->policies, sizeof *policy);
-  policy->plugin = plugin;
-  return copy_descriptor(&policy->api, sizeof policy->api, THROUGH(HearthPolicy, resource), given,
-                         error) &&
-         check_name("policy", policy->api.name, NULL, error) &&
-         (!policy->api.reserved ||
-          fail(error, ERROR_PLUGIN, "the policy \"%s\" " NEWER, policy->api.name));
-}
-
-static bool take_offers(const Host *host, Plugin *plugin, GError **error) {
-  const HearthPlugin *about = &plugin->about;
-  bool ok = true;
-  for (size_t i = 0; ok && about->functions && about->functions[i]; i++)
-    ok = take_function(host, plugin, about->functions[i], error);
-  for (size_t i = 0; ok && about->types && about->types[i]; i++)
-    ok = take_type(host, plugin, about->types[i], error);
-  for (size_t i = 0; ok && about->constraints && about->constraints[i]; i++)
-    ok = take_constraint(host, plugin, about->constraints[i], error);
-  for (size_t i = 0; ok && about->policies && about->policies[i]; i++)
-    ok = take_policy(plugin, about->policies[i], error);
-  return ok;
-}
-
-static bool take_plugin(const Host *host, Plugin *plugin, const HearthPlugin *given,
-                        const char *name, GError **error) {
-  if (!given)
-    return fail(error, ERROR_PLUGIN, ENTRY_POINT " returned NULL");
-  if (given->size >= THROUGH(HearthPlugin, abi_major) && given->abi_major != HEARTH_ABI_MAJOR)
-    return fail(error, ERROR_PLUGIN, "it is built for plugin ABI %u, and this hearth has ABI %d%s",
-                given->abi_major, HEARTH_ABI_MAJOR,
-                given->abi_major > HEARTH_ABI_MAJOR ? "; it " NEWER : "");
-  const HearthPlugin *about = &plugin->about;
-  if (!copy_descriptor(&plugin->about, sizeof *about, THROUGH(HearthPlugin, functions), given,
-                       error) ||
-      !check_name("plugin", about->name, NULL, error))
-    return false;
-  if (about->threading > HEARTH_PARALLEL || about->reserved)
-    return fail(error, ERROR_PLUGIN, "it " NEWER);
-  plugin->name = value_string(about->name);
-  return take_offers(host, plugin, error) &&
-         (!name || !strcmp(name, about->name) ||
-          fail(error, ERROR_PLUGIN, "it calls itself \"%s\", so its file must be %s.so",
-               about->name, about->name));
-}
 
 static void type_free(gpointer data) {
   Type *type = data;
@@ -187,22 +33,34 @@ void plugin_free(Plugin *plugin) {
   g_free(plugin);
 }
 
-static void publish(Host *host, Plugin *plugin) {
-  for (guint i = 0; i < plugin->functions->len; i++) {
-    Function *function = plugin->functions->pdata[i];
-    function->next_overload = g_hash_table_lookup(host->functions, function->api.name);
-    g_hash_table_insert(host->functions, (gpointer)function->api.name, function);
-  }
-  for (guint i = 0; i < plugin->types->len; i++) {
-    Type *type = plugin->types->pdata[i];
+static void publish_function(Host *host, Function *function) {
+  function->next_overload = g_hash_table_lookup(host->functions, function->api.name);
+  g_hash_table_insert(host->functions, (gpointer)function->api.name, function);
+}
+
+static void publish_type(Host *host, Type *type) {
+  Type *first = g_hash_table_lookup(host->types, type->api.name);
+  if (first) {
+    type->next_overload = first->next_overload;
+    first->next_overload = type;
+  } else {
     g_hash_table_insert(host->types, (gpointer)type->api.name, type);
   }
+}
+
+static void publish(Host *host, Plugin *plugin) {
+  for (guint i = 0; i < plugin->functions->len; i++)
+    publish_function(host, plugin->functions->pdata[i]);
+  for (guint i = 0; i < plugin->types->len; i++)
+    publish_type(host, plugin->types->pdata[i]);
   for (guint i = 0; i < plugin->constraints->len; i++) {
     CustomConstraint *constraint = plugin->constraints->pdata[i];
+    constraint->next_overload = g_hash_table_lookup(host->constraints, constraint->api.name);
     g_hash_table_insert(host->constraints, (gpointer)constraint->api.name, constraint);
   }
   for (const PrefixOwner *owner = host->owners; owner && owner->prefix; owner++)
-    plugin->needs_no_listing |= value_is_text(plugin->name, owner->plugin);
+    plugin->needs_no_listing |=
+        !owner->is_of_functions && value_is_text(plugin->name, owner->plugin);
   g_ptr_array_add(host->plugins, plugin);
 }
 
@@ -233,7 +91,6 @@ static Library *library_start(PluginInit *init, const HearthHost *api) {
 Plugin *host_add(Host *host, PluginInit *init, const char *name, const char *path, GError **error) {
   Plugin *plugin = g_new0(Plugin, 1);
   plugin->path = g_strdup(path);
-  plugin->needs_no_listing = !path;
   plugin->pins = host->pins;
   plugin->functions = g_ptr_array_new_with_free_func(g_free);
   plugin->types = g_ptr_array_new_with_free_func(type_free);
@@ -250,28 +107,51 @@ Plugin *host_add(Host *host, PluginInit *init, const char *name, const char *pat
   return plugin;
 }
 
-Type *host_find_type(Host *host, Plugin *plugin, const char *name, GError **error) {
-  if (!plugin->about.find_type)
-    return NULL;
+/* The descriptor that the callback gives. NULL without an error if it has none of that name. */
+static const void *ask_finder(Plugin *plugin, const Callback *finder, GError **error) {
   CallSettings settings = {.limits = default_limits};
   g_auto(HearthCall) call;
-  call_init(&call, &settings, plugin, PROBLEM_UNKNOWN_TYPE);
-  const HearthType *given =
-      call_run(&call, &(Callback){.find_type = plugin->about.find_type, .name = name});
-  if (call.failure || !given)
-    return call.failure ? fail_null(error, ERROR_INVALID, "%s", call.failure) : NULL;
-  bool ok = take_type(host, plugin, given, error);
-  Type *type = plugin->types->pdata[plugin->types->len - 1];
-  if (ok && strcmp(type->api.name, name) != 0)
-    ok = fail(error, ERROR_PLUGIN, "it was asked for the type %s, and gave %s", name,
-              type->api.name);
-  if (ok) {
-    g_hash_table_insert(host->types, (gpointer)type->api.name, type);
-    return type;
-  }
+  call_init(&call, &settings, plugin, PROBLEM_PLUGIN);
+  const void *given = call_run(&call, finder);
+  return call.failure ? fail_null(error, ERROR_INVALID, "%s", call.failure) : given;
+}
+
+/* Gives the last of `entries` if it `is_taken` and has the name that was asked for; else drops it.
+ */
+static void *keep_found(const Plugin *plugin, GPtrArray *entries, bool is_taken, size_t name_offset,
+                        const char *wanted, GError **error) {
+  void *entry = entries->pdata[entries->len - 1];
+  const char *name = G_STRUCT_MEMBER(const char *, entry, name_offset);
+  if (is_taken && !strcmp(name, wanted))
+    return entry;
+  if (is_taken)
+    fail(error, ERROR_PLUGIN, "it was asked for %s, and gave %s", wanted, name);
   g_prefix_error(error, "%s: ", plugin->path);
-  g_ptr_array_remove(plugin->types, type);
+  g_ptr_array_remove_index(entries, entries->len - 1);
   return NULL;
+}
+
+Type *host_find_type(Host *host, Plugin *plugin, const char *name, GError **error) {
+  Callback finder = {.find_type = plugin->about.find_type, .name = name};
+  const HearthType *given = finder.find_type ? ask_finder(plugin, &finder, error) : NULL;
+  Type *type = given ? keep_found(plugin, plugin->types, take_type(host, plugin, given, error),
+                                  offsetof(HearthType, name), name, error)
+                     : NULL;
+  if (type)
+    publish_type(host, type);
+  return type;
+}
+
+Function *host_find_function(Host *host, Plugin *plugin, const char *name, GError **error) {
+  Callback finder = {.find_function = plugin->about.find_function, .name = name};
+  const HearthFunction *given = finder.find_function ? ask_finder(plugin, &finder, error) : NULL;
+  Function *function =
+      given ? keep_found(plugin, plugin->functions, take_function(plugin, given, error),
+                         offsetof(HearthFunction, name), name, error)
+            : NULL;
+  if (function)
+    publish_function(host, function);
+  return function;
 }
 
 static int compare_names(gconstpointer a, gconstpointer b) {
@@ -331,19 +211,7 @@ static bool is_bundled(const Host *host, const char *name, const char *path) {
   return !g_strcmp0(own, found);
 }
 
-Plugin *host_load(Host *host, const char *name, GError **error) {
-  for (guint i = 0; i < host->plugins->len; i++) {
-    Plugin *plugin = host->plugins->pdata[i];
-    if (!strcmp(plugin->about.name, name))
-      return plugin;
-  }
-  if (!is_plugin_name(name, strlen(name)))
-    return fail_null(error, ERROR_PLUGIN,
-                     "\"%s\" cannot be a plugin's name, which has only a-z, 0-9, _ and -", name);
-  g_autofree char *path = host_allows_plugin(host, name, error) ? locate(host, name, error) : NULL;
-  if (!path ||
-      !(is_bundled(host, name, path) || pins_admit(host->pins, PIN_PLUGIN, name, "", path, error)))
-    return NULL;
+static Plugin *open_plugin(Host *host, const char *name, const char *path, GError **error) {
   void *library = library_open(
       path, host->is_on_build && g_str_has_prefix(path, host->folders->pdata[0]), error);
   if (!library)
@@ -354,4 +222,54 @@ Plugin *host_load(Host *host, const char *name, GError **error) {
     return fail_null(error, ERROR_PLUGIN, "%s has no entry point: it does not export " ENTRY_POINT,
                      path);
   return host_add(host, init, name, path, error);
+}
+
+/* A file on the plugin path wins over a built-in plugin, whose name may be newer than it. */
+static Plugin *find_loaded(const Host *host, const char *name) {
+  for (guint i = host->plugins->len; i--;) {
+    Plugin *plugin = host->plugins->pdata[i];
+    if (strcmp(plugin->about.name, name) != 0)
+      continue;
+    g_autofree char *file = plugin->path ? NULL : locate(host, name, NULL);
+    return file ? NULL : plugin;
+  }
+  return NULL;
+}
+
+static bool check_plugin_name(const char *name, GError **error) {
+  return is_plugin_name(name, strlen(name)) ||
+         fail(error, ERROR_PLUGIN,
+              "\"%s\" cannot be a plugin's name, which has only a-z, 0-9, _ and -", name);
+}
+
+bool host_check_new_name(const Host *host, const char *name, GError **error) {
+  bool is_ours = g_str_equal(name, "hearth");
+  for (const PrefixOwner *owner = host->owners; owner && owner->prefix; owner++)
+    is_ours |= g_str_equal(owner->plugin, name);
+  for (guint i = 0; i < host->plugins->len; i++)
+    is_ours |= value_is_text(((const Plugin *)host->plugins->pdata[i])->name, name);
+  if (is_ours)
+    return fail(error, ERROR_REFUSED, "\"%s\" is the name of one of hearth's own plugins", name);
+  return check_plugin_name(name, error) &&
+         (g_ascii_isalnum(name[0]) ||
+          fail(error, ERROR_INVALID, "a plugin's name starts with a letter or a digit"));
+}
+
+Plugin *host_load(Host *host, const char *name, GError **error) {
+  Plugin *plugin = find_loaded(host, name);
+  if (plugin)
+    return plugin;
+  if (!check_plugin_name(name, error))
+    return NULL;
+  g_autofree char *path = host_allows_plugin(host, name, error) ? locate(host, name, error) : NULL;
+  bool is_ours = path && is_bundled(host, name, path);
+  if (!path || !(is_ours || pins_admit(host->pins, PIN_PLUGIN, name, "", path, error)))
+    return NULL;
+  CallGuard loading;
+  call_guard_begin(&loading, path, NULL);
+  plugin = open_plugin(host, name, path, error);
+  call_guard_end(&loading);
+  if (plugin)
+    plugin->is_bundled = is_ours;
+  return plugin;
 }

@@ -95,6 +95,8 @@ static ResourceCall *resource_of(HearthCall *call) {
 }
 
 static const Value *api_field(HearthCall *call, int32_t field) {
+  if (call->function && field == HEARTH_FIELD_NAME)
+    return call_keep(call, value_string(call->callee));
   ResourceCall *resource = resource_of(call);
   if (!resource || field < 0 || field >= FIELD_COUNT)
     return NULL;

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "base/yaml.h"
 
 #include <string.h>
 
@@ -161,6 +162,19 @@ static const Value *api_parse_json(HearthCall *call, const char *text, size_t le
   return text ? made_leaf(call, json_parse(text, length, &call->settings->limits, NULL)) : NULL;
 }
 
+/* The parser's words may quote the text, so they are left out if that may be a secret. */
+static const Value *api_parse_yaml(HearthCall *call, const char *text, size_t length) {
+  if (!text)
+    return NULL;
+  g_autoptr(GError) error = NULL;
+  Value *value = yaml_parse_bytes("text", text, length, &call->settings->limits, &error);
+  if (value)
+    return made_leaf(call, value);
+  bool is_masked = call->read_secret && !call->settings->show_secrets;
+  return call_refuse(call, call->problem, "it is not valid YAML: %s",
+                     is_masked ? SECRET_MASK : error->message);
+}
+
 static const Value *api_make_unknown(HearthCall *call) { return call_keep(call, value_unknown()); }
 
 static int32_t api_is_secret(G_GNUC_UNUSED HearthCall *call, const Value *value) {
@@ -193,6 +207,7 @@ void value_api_fill(HearthHost *api) {
   api->make_map = api_make_map;
   api->parse_number = api_parse_number;
   api->parse_json = api_parse_json;
+  api->parse_yaml = api_parse_yaml;
   api->make_unknown = api_make_unknown;
   api->is_secret = api_is_secret;
   api->mark = api_mark;

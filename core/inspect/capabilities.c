@@ -29,23 +29,50 @@ static Value *summaries(const GPtrArray *descriptors, size_t name_offset) {
   return builder_map(&entries);
 }
 
+static void set_plugin_fields(Builder *fields, const Plugin *plugin) {
+  builder_set(fields, "name", value_ref(plugin->name));
+  builder_set(fields, "version", text_or_null(plugin->about.version));
+  builder_set(fields, "summary", text_or_null(plugin->about.summary));
+  builder_set(fields, "file", text_or_null(plugin->path));
+  builder_set(fields, "functions", summaries(plugin->functions, offsetof(HearthFunction, name)));
+  builder_set(fields, "types", summaries(plugin->types, offsetof(HearthType, name)));
+  builder_set(fields, "constraints",
+              summaries(plugin->constraints, offsetof(HearthConstraint, name)));
+  builder_set(fields, "policies", summaries(plugin->policies, offsetof(HearthPolicy, name)));
+}
+
 Value *capabilities_plugins(Engine *engine) {
   g_auto(Builder) list = {0};
   load_all(engine);
   for (guint i = 0; i < engine->host->plugins->len; i++) {
-    const Plugin *plugin = engine->host->plugins->pdata[i];
     g_auto(Builder) fields = {0};
-    builder_set(&fields, "name", value_ref(plugin->name));
-    builder_set(&fields, "summary", text_or_null(plugin->about.summary));
-    builder_set(&fields, "file", text_or_null(plugin->path));
-    builder_set(&fields, "functions", summaries(plugin->functions, offsetof(HearthFunction, name)));
-    builder_set(&fields, "types", summaries(plugin->types, offsetof(HearthType, name)));
-    builder_set(&fields, "constraints",
-                summaries(plugin->constraints, offsetof(HearthConstraint, name)));
-    builder_set(&fields, "policies", summaries(plugin->policies, offsetof(HearthPolicy, name)));
+    set_plugin_fields(&fields, engine->host->plugins->pdata[i]);
     builder_add(&list, builder_map(&fields));
   }
   return builder_list(&list);
+}
+
+static Value *help_of_functions(const Plugin *plugin) {
+  g_auto(Builder) entries = {0};
+  for (guint i = 0; i < plugin->functions->len; i++) {
+    const HearthFunction *function = plugin->functions->pdata[i];
+    g_auto(Builder) help = {0};
+    builder_set(&help, "summary", text_or_null(function->summary));
+    builder_set(&help, "signature", text_or_null(function->signature));
+    builder_set(&help, "example", text_or_null(function->example));
+    builder_set(&entries, function->name, builder_map(&help));
+  }
+  return builder_map(&entries);
+}
+
+Value *capabilities_plugin(Engine *engine, const char *name, GError **error) {
+  const Plugin *plugin = host_load(engine->host, name, error);
+  if (!plugin)
+    return NULL;
+  g_auto(Builder) fields = {0};
+  set_plugin_fields(&fields, plugin);
+  builder_set(&fields, "functions", help_of_functions(plugin));
+  return builder_map(&fields);
 }
 
 static void set_type_fields(Builder *fields, const Type *type) {

@@ -96,7 +96,7 @@ Value *evaluate_stored(Engine *engine, const char *path, const char *expression,
   Mark bad;
   g_autoptr(Source) source = source_new("expression", expression, strlen(expression), &bad);
   g_autoptr(Value) node = yaml_parse_source(source, engine_limits(engine), engine->diagnostics);
-  g_auto(Location) location = {0};
+  g_auto(Location) location = {.wants_only_end = true};
   if (!node)
     return fail_null(error, ERROR_INVALID, "the expression is not valid YAML");
   if (!engine_store(engine, STORE_READ, error) || !location_find(&location, engine, path, error) ||

@@ -215,8 +215,9 @@ static Value *of_template(const ResourceKeys *keys, const Value *plugin_names, b
                "      required: [parameters]\n"
                "plugins:\n"
                "  description: The plugins whose functions and types this file uses\n"
-               "  type: [array, 'null']\n"
-               "  items: {examples: _}\n",
+               "  type: [array, object, 'null']\n"
+               "  items: {examples: _}\n"
+               "  additionalProperties: {type: [string, 'null'], examples: ['>=1.0']}\n",
                of_versions(is_hot ? FORMAT_HOT : FORMAT_HEAT_CFN), of_versions(FORMAT_AWS_CFN),
                of_section("The template's inputs", of_parameter(is_hot)),
                of_section("What the stack is made of", of_resource(keys, is_hot)),

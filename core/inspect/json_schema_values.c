@@ -63,12 +63,13 @@ static Value *expression(const char *self, const Host *host, const Value *functi
                   builder_map(&calls), value_ref(recursion), value_ref(recursion));
 }
 
-/* A pattern, since an editor would offer the names of an enum wherever this is only a test. */
+/* A pattern, since an editor would offer the names of an enum wherever this is only a test. A name
+ * that carries its plugin's may be found at run time. */
 static Value *one_key_of(const Value *functions) {
   g_autoptr(GString) pattern = g_string_new(NULL);
   for (size_t i = 0; i < functions->length; i++) {
     g_autofree char *name = g_regex_escape_string(value_text(value_key(functions, i)), -1);
-    g_string_append_printf(pattern, "%s%s", i ? "|" : "^(", name);
+    g_string_append_printf(pattern, "%s%s", i ? "|" : "^([a-z0-9_-]+::.+|", name);
   }
   g_string_append(pattern, ")$");
   return FRAGMENT("type: object\n"

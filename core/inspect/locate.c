@@ -36,7 +36,8 @@ static bool follow_path(Location *location, const char *path, GError **error) {
       return false;
     if (!found)
       return report_absent(location, *name, holder->str, error);
-    if (!instance_open_child(found, error))
+    bool passes = location->wants_only_end && name[1] && *name[1];
+    if (!(passes ? instance_pass_through : instance_open_child)(found, error))
       return false;
     location->instance = found;
     location->stack = found->child;

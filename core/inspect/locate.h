@@ -7,9 +7,10 @@ G_BEGIN_DECLS
 
 typedef struct {
   Stack *root;
-  Instance *instance; /* NULL for the root itself */
-  Stack *stack;       /* the root, or the instance's nested stack; NULL if it has none */
-  const char *path;   /* below the root; borrowed */
+  Instance *instance;  /* NULL for the root itself */
+  Stack *stack;        /* the root, or the instance's nested stack; NULL if it has none */
+  const char *path;    /* below the root; borrowed */
+  bool wants_only_end; /* set beforehand; see instance_pass_through() */
   bool has_writer;
   bool is_deleted;       /* the root has been destroyed since, and its inputs have gone */
   int64_t deployment_id; /* that which is looked at; 0 for the present */

@@ -20,8 +20,9 @@ typedef struct {
   Input *input; /* borrowed */
   Catalog *catalog;
   Policies *policies;
-  Value *folder;         /* in which commands and providers run */
-  GArray *consumers;     /* Consumer; NULL unless the stack is stored */
+  Value *folder;     /* in which commands and providers run */
+  GArray *consumers; /* Consumer; NULL unless the stack is stored */
+  BuildNews build_news;
   Value *changed_files;  /* as in a RunConfig */
   DeploymentRow source;  /* the one that --at names; else its id is 0 */
   DeploymentRow earlier; /* which it carries on or rolls back; else its id is 0 */
@@ -59,6 +60,8 @@ Input *operation_use_input(Operation *operation, int64_t input_id, GError **erro
 /* folder.c. If it `tells`, the user hears of a choice that is not the folder in which they stand.
  */
 void operation_choose_folder(Operation *operation, bool tells);
+/* build_news.c. Once the input, if there is one, has been read. */
+bool operation_find_build_news(Operation *operation, GError **error);
 /* producer.c */
 bool operation_find_consumers(Operation *operation, GError **error);
 /* Reports each output that a consumer reads, and that the previewed root lacks. */

@@ -18,6 +18,7 @@ void operation_clear(Operation *operation) {
   g_free(operation->failure);
   value_unref(operation->folder);
   value_unref(operation->changed_files);
+  g_free(operation->build_news.change);
   g_clear_pointer(&operation->consumers, g_array_unref);
   g_clear_pointer(&operation->early, early_plan_free);
   value_unref(operation->newer_settings);
@@ -118,6 +119,8 @@ static bool use_build(Operation *operation, GError **error) {
   const StackRow *root = &operation->root->row;
   if (!operation_traits(operation)->has_state)
     return engine_use_build(engine, NULL, error);
+  if (request->trial_build)
+    return engine_use_build(engine, request->trial_build, error);
   if (!request->dispatcher && !engine_use_build_of(engine, root, request->options.build, error))
     return false;
   const char *build = engine->stamp.build ? value_text(engine->stamp.build) : NULL;
@@ -212,7 +215,8 @@ bool operation_load(Operation *operation, GError **error) {
   if (operation->input && !operation->catalog)
     read_files(operation);
   if (!pinning_check(operation->engine, operation->input, operation->catalog, operation->root,
-                     error))
+                     error) ||
+      !operation_find_build_news(operation, error))
     return false;
   return !request->dispatcher || !request->dispatcher->is_resumed ||
          operation_load_last(operation, error);

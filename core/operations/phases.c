@@ -27,6 +27,8 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                      .options = &request->options,
                      .input = operation->input,
                      .catalog = operation->catalog,
+                     .parent = request->parent,
+                     .build_news = operation->build_news.change ? &operation->build_news : NULL,
                      .imports = request->imports,
                      .repairs = operation->repairs,
                      .changed_files = operation->changed_files,

@@ -15,7 +15,8 @@ Value *operation_run_remote(Engine *engine, const Request *request, const Value 
   engine_start_budget(engine, request->cancel, 0);
   if (!(operation.root = stack_open(engine, request->stack, error)) ||
       !pinning_hold(engine, request, operation.root->row.input_id, error) ||
-      !(input = operation_use_input(&operation, operation.root->row.input_id, error)))
+      !(input = operation_use_input(&operation, operation.root->row.input_id, error)) ||
+      !operation_find_build_news(&operation, error))
     return NULL;
   operation_choose_folder(&operation, false);
   journal_init(journal, operation.root);

@@ -49,11 +49,13 @@ typedef struct {
 typedef struct {
   Command command;
   const char *stack;
-  Input *input;            /* NULL: the stored one, with `parameters` on top */
-  const Value *parameters; /* a map */
-  When at;                 /* whose stored input that is */
-  const Value *imports;    /* a map of paths to physical ids */
-  const Value *subjects;   /* as in an Impact */
+  Input *input;             /* NULL: the stored one, with `parameters` on top */
+  const Value *parameters;  /* a map */
+  When at;                  /* whose stored input that is */
+  const Value *imports;     /* a map of paths to physical ids */
+  const Value *subjects;    /* as in an Impact */
+  const Value *parent;      /* from stand_in_parent_read(), to own the root */
+  const Build *trial_build; /* in a preview: in place of the stack's own */
   RunOptions options;
   Plan *approved;                /* no step may go beyond it */
   const StackRevision *revision; /* nor may the stack have moved from here */

@@ -41,7 +41,7 @@ static const Type *readable_type(const Rereading *rereading, const ResourceRow *
   if (!value_is(row->physical_id, VALUE_STRING) || (!row->token && !row->external) || row->retired)
     return NULL;
   Host *host = rereading->operation->engine->host;
-  const Type *type = g_hash_table_lookup(host->types, value_text(row->implementation));
+  const Type *type = host_loaded_type(host, row->plugin, row->implementation);
   return type && type->api.read && type->attributes ? type : NULL;
 }
 
@@ -145,7 +145,7 @@ static const char *find_affected(const Rereading *rereading, const Trial *before
     const Instance *instance = stack_descend(rereading->operation->root, step->path);
     const Instance *twin = stack_descend(before->root, step->path);
     const Type *type =
-        instance ? g_hash_table_lookup(host->types, value_text(instance->row.implementation))
+        instance ? host_loaded_type(host, instance->row.plugin, instance->row.implementation)
                  : NULL;
     bool is_harmless =
         instance && step->action == ACTION_UPDATE && (instance->child || type_is_pure(type));

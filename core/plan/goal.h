@@ -39,7 +39,8 @@ static inline bool type_plans_create(const Type *type) {
 
 /* Whether `row` is of the goal's type, whatever the registry calls that. */
 static inline bool goal_is_like(const Goal *goal, const ResourceRow *row) {
-  return value_equal(goal->row.implementation, row->implementation, LIKENESS_TYPED);
+  return value_equal(goal->row.implementation, row->implementation, LIKENESS_TYPED) &&
+         value_equal(goal->row.plugin, row->plugin, LIKENESS_TYPED);
 }
 
 /* The goal's properties, with what it ignores taken from `old` (nullable). "*" does not stand for

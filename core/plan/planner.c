@@ -23,13 +23,21 @@ GPtrArray *planner_candidates(const Goal *goal, const Prior *prior) {
   return candidates;
 }
 
+static const char *maker_of(const ResourceRow *row) {
+  return row->plugin ? value_text(row->plugin) : "hearth itself";
+}
+
 static void compare(Diff *diff, const Goal *goal, const Prior *prior, const Instance *instance) {
   const ResourceRow *old = &instance->row;
   diff->step.is_certain = true;
   if (!goal_is_like(goal, old)) {
     diff_raise(diff, ACTION_REPLACE, true);
-    step_add_reason(&diff->step, "its type changes from %s to %s", value_text(old->type),
-                    value_text(goal->row.type));
+    if (value_equal(goal->row.implementation, old->implementation, LIKENESS_TYPED))
+      step_add_reason(&diff->step, "its type now comes from %s, and not from %s",
+                      maker_of(&goal->row), maker_of(old));
+    else
+      step_add_reason(&diff->step, "its type changes from %s to %s", value_text(old->type),
+                      value_text(goal->row.type));
     return;
   }
   if (instance == prior->whole) {

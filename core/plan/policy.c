@@ -45,6 +45,7 @@ static bool ask(const Policies *policies, const Policy *policy, const Value *sub
     return false;
   g_auto(HearthCall) call;
   call_init(&call, policies->settings, policy->plugin, PROBLEM_POLICY);
+  call.callee = policy->api.name;
   call_run(&call, &(Callback){.check = callback, .value = subject});
   /* An unknown elsewhere in the tree must not put off the verdict on what is known. */
   call.failed_on_known |= is_tree && call.failure;

@@ -71,12 +71,19 @@ static bool check_child(const Instance *instance, const Store *store, GError **e
               store_path(store), value_text(instance->row.name));
 }
 
-bool instance_open_child(Instance *instance, GError **error) {
+static bool open_child(Instance *instance, Query query, GError **error) {
   Store *store = instance->stack->store;
   return !store || !lacks_child(instance) ||
-         (store_each(store, QUERY_STACK_OF_OWNER, instance->row.id, NULL, adopt_stored, instance,
-                     error) &&
+         (store_each(store, query, instance->row.id, NULL, adopt_stored, instance, error) &&
           check_child(instance, store, error));
+}
+
+bool instance_open_child(Instance *instance, GError **error) {
+  return open_child(instance, QUERY_STACK_OF_OWNER, error);
+}
+
+bool instance_pass_through(Instance *instance, GError **error) {
+  return open_child(instance, QUERY_STACK_ON_THE_WAY, error);
 }
 
 static int compare_ages(gconstpointer a, gconstpointer b) {

@@ -20,6 +20,8 @@ bool report_no_stack(Engine *engine, const char *name, GError **error);
 bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error);
 /* Fills `instance->child` if it has one. Reads at most one row. */
 bool instance_open_child(Instance *instance, GError **error);
+/* The same, only to reach what lies below: the stack has just its ids and names. */
+bool instance_pass_through(Instance *instance, GError **error);
 /* Reads everything below a stack that has so far read none of its resources. */
 bool stack_load(Engine *engine, Stack *stack, GError **error);
 /* As from git_describe(), but its commit may be null. */

@@ -11,7 +11,7 @@ static bool is_offline(const ConstraintHost *host, const CustomConstraint *const
     diagnostics_warn(run->executor.engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
                      "the constraint %s was not checked, because it needs a service",
                      constraint->api.name);
-  return !run->executor.kind->is_online ||
+  return !executor_asks_services(&run->executor) ||
          (host->node && node_has_pending_dependencies(host->node));
 }
 
@@ -34,6 +34,7 @@ static bool run_custom(void *data, const Value *name, const Value *value, GError
     return fail(error, ERROR_REFUSED, "cannot be checked: %s", refusal);
   g_auto(HearthCall) call;
   call_init(&call, &engine->config.settings, constraint->plugin, PROBLEM_PARAMETER);
+  call.callee = constraint->api.name;
   call.binding = executor_binding(&host->run->executor, constraint->plugin);
   call_run(&call, &(Callback){.check = constraint->api.check, .value = value});
   for (guint i = 0; call.warnings && i < call.warnings->len; i++)

@@ -51,7 +51,7 @@ static void bind_template(Goal *goal, const Node *node, const Value *given) {
 static bool plan_follows(const Node *node) {
   const Run *run = node->walk->run;
   return type_plans_whole(node->type) && !node->definition->lifecycle &&
-         run->executor.kind->is_online && !run->config.imports;
+         executor_asks_services(&run->executor) && !run->config.imports;
 }
 
 static void check_with_type(Goal *goal, const Node *node) {
@@ -195,7 +195,7 @@ void goal_evaluate(Goal *goal, const Node *node, Diagnostics *problems) {
   row->type = value_ref(definition->type);
   row->implementation =
       value_ref(node->type ? node->type->name : node->walk->run->template_implementation);
-  row->plugin = node->type && node->type->plugin->path ? value_ref(node->type->plugin->name) : NULL;
+  row->plugin = node->type ? value_ref(type_stored_plugin(node->type)) : NULL;
   row->dependencies = node_dependencies(node);
   if (node->container == CONTAINER_EACH) { /* the other parts are its members' */
     value_replace(&row->type, value_ref(row->implementation));

@@ -51,6 +51,8 @@ static void find_causes(Node *node, const Value *property, GPtrArray *causes) {
     const Value *file = value_lookup(walk->run->config.changed_files, value_key(names, i));
     if (read)
       explain_resource(read, causes);
+    else if (value_is_text(value_key(names, i), TRACE_OF_PLUGIN) && walk->run->config.build_news)
+      add_cause(causes, g_strdup(walk->run->config.build_news->change));
     else if (file)
       add_cause(causes, g_strdup_printf("the file %s", value_text(file)));
     else
@@ -94,6 +96,20 @@ static Value *explain_attribute(const Value *name, int64_t change) {
                                            consequence_of(change, true)));
 }
 
+void run_explain_build(const Run *run, Value **reasons) {
+  const BuildNews *news = run->config.build_news;
+  if (!news || !news->is_only_change)
+    return;
+  g_auto(Builder) all = {0};
+  for (size_t i = 0; i < value_count(*reasons); i++)
+    if (strstr(value_text(value_item(*reasons, i)), news->change))
+      return;
+  builder_extend(&all, *reasons);
+  builder_add(&all, value_string_take(
+                        g_strconcat("the input is the same, apart from ", news->change, NULL)));
+  value_replace(reasons, builder_list(&all));
+}
+
 Value *visit_explain(Visit *visit) {
   const Step *step = visit_step(visit);
   g_auto(Builder) reasons = {0};
@@ -114,5 +130,7 @@ Value *visit_explain(Visit *visit) {
     builder_add(&reasons,
                 value_string(visit->work.decision.current ? "its creation did not complete"
                                                           : REASON_TO_CREATE));
-  return builder_list(&reasons);
+  Value *list = builder_list(&reasons);
+  run_explain_build(visit->node->walk->run, &list);
+  return list;
 }

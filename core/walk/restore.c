@@ -79,7 +79,8 @@ static bool is_described(const Node *node, const ResourceRow *row) {
   const Value *implementation =
       node->type ? node->type->name : node->walk->run->template_implementation;
   return (node->type || node->tmpl) && !node->is_broken &&
-         value_equal(implementation, row->implementation, LIKENESS_TYPED);
+         value_equal(implementation, row->implementation, LIKENESS_TYPED) &&
+         (!node->type || value_equal(type_stored_plugin(node->type), row->plugin, LIKENESS_TYPED));
 }
 
 void restore_node(Node *node) {

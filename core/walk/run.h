@@ -16,6 +16,12 @@ typedef struct {
   void *data;
 } OutputReads;
 
+/* For explaining steps, if the stack was last deployed on another build of its plugins. */
+typedef struct {
+  char *change; /* as in "the build v2 taking the place of v1" */
+  bool is_only_change;
+} BuildNews;
+
 /* Everything is borrowed, and from `input` on nullable or false. */
 typedef struct {
   ExecutorConfig executor;
@@ -23,6 +29,8 @@ typedef struct {
   const RunOptions *options;
   const Input *input;
   Catalog *catalog;
+  const Value *parent; /* a stand-in that owns the root */
+  const BuildNews *build_news;
   EarlyPlan *early;     /* when applying: from the preview */
   const Value *imports; /* paths to physical ids; then nothing else with effects is selected */
   const Value *repairs; /* paths to the physical ids that they last had */
@@ -70,6 +78,9 @@ static inline bool run_applies(const Run *run) { return run->executor.kind->appl
 static inline bool run_previews(const Run *run) { return run->executor.kind == &previewing; }
 /* Whether some resources are to be left alone. */
 bool run_is_partial(const Run *run);
+
+/* explain.c. Adds to a list of reasons that only the build has changed, if that is so. */
+void run_explain_build(const Run *run, Value **reasons);
 
 /* Each tells whether all of it succeeded. */
 

@@ -116,6 +116,8 @@ static bool propose(Deletion *deletion) {
   Ruling ruling = gate_check(&run->gate, &proposal, work->problems);
   if (run_applies(run) || run->config.explains)
     step_add_reason(step, "%s", reason_to_delete(deletion->teardown, work, ruling));
+  if (step->reasons && !step->is_replaced)
+    run_explain_build(run, &step->reasons);
   if (run_previews(run))
     add_to_preview(deletion);
   return executor_report(work->executor, work->problems, step->path);

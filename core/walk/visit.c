@@ -118,7 +118,7 @@ void visit_record(Visit *visit) {
     claim_source(visit);
   if (run_previews(run))
     visit_add_to_preview(visit);
-  else if (run_applies(run) && step->changed)
+  else if (run_applies(run) && (step->changed || run->config.build_news))
     value_replace(&step->reasons, visit_explain(visit));
 }
 

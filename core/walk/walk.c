@@ -144,7 +144,7 @@ static bool within_limits(const Walk *walk) {
 static Parent *proxy_for(const Node *owner) {
   Store *store = owner->walk->run->executor.journal->store;
   return owner->walk->is_stub ? parent_new_stored(owner->instance->row.id, store)
-                              : parent_new(owner->instance, store);
+                              : parent_new(owner->instance, owner->walk->scope.parent, store);
 }
 
 static void inherit(Walk *walk, const Node *owner) {
@@ -191,6 +191,8 @@ static Walk *walk_new(Run *run, Node *owner, Stack *stack, Layout *layout) {
     inherit(walk, owner);
   else
     walk->registry = registry_root(catalog_environment(run->config.catalog));
+  if (!owner && run->config.parent)
+    walk->scope.parent = parent_new_stand_in(run->config.parent);
   return walk;
 }
 
@@ -224,6 +226,17 @@ bool walk_finish(Run *run) {
   return ok;
 }
 
+/* A stand-in parent's properties are parameters, as a real one's would be. */
+static Value *given_parameters(const Run *run, const Template *tmpl) {
+  const Value *properties = value_get(run->config.parent, "properties");
+  g_auto(Builder) given = {0};
+  for (size_t i = 0; i < value_count(properties); i++)
+    if (value_lookup(tmpl->parameter_names, value_key(properties, i)))
+      builder_put(&given, value_key(properties, i), value_ref(value_item(properties, i)));
+  builder_extend(&given, run->config.input->parameters);
+  return builder_map(&given);
+}
+
 bool run_build(Run *run) {
   const Input *input = run->config.input;
   Layout layout = {.tmpl = catalog_template(run->config.catalog, value_text(input->template_path))};
@@ -233,7 +246,8 @@ bool run_build(Run *run) {
   g_autoptr(Diagnostics) problems = diagnostics_new();
   ConstraintHost constraints = {run, &layout.tmpl->dialect, NULL, problems};
   Checker checker = constraint_checker(&constraints, problems);
-  layout.parameters = bind_root(&(Binding){layout.tmpl, environment, &checker}, input->parameters,
+  g_autoptr(Value) given = given_parameters(run, layout.tmpl);
+  layout.parameters = bind_root(&(Binding){layout.tmpl, environment, &checker}, given,
                                 run->executor.kind == &validating);
   executor_report(&run->executor, problems, NULL);
   walk_open(run, NULL, run->root, &layout);

@@ -26,6 +26,8 @@ static const HearthFunction parent_tag_function = {
     .size = sizeof(HearthFunction),
     .name = "parent_tag",
     .summary = "The value under a key in the metadata of the resource that owns this stack",
+    .signature = "KEY -> any",
+    .example = "{parent_tag: team}",
     .evaluate = parent_tag,
     .check = check_key,
 };
@@ -37,6 +39,7 @@ static const HearthPlugin plugin = {
     .abi_major = HEARTH_ABI_MAJOR,
     .threading = HEARTH_PARALLEL,
     .name = "acme",
+    .version = "1.2.0",
     .summary = "An example of a function plugin",
     .functions = functions,
 };

@@ -124,7 +124,8 @@ const HearthValue *hot_or(HearthCall *call, const HearthValue *conditions) {
 }
 
 #define IF                                                                                         \
-  .name = "if", .summary = "One of two values, chosen by a condition",                             \
+  .name = "if", .signature = "[CONDITION, THEN, ELSE] -> any",                                     \
+  .example = "{if: [true, large, small]}", .summary = "One of two values, chosen by a condition",  \
   .flags =                                                                                         \
       HEARTH_FUNCTION_LAZY | HEARTH_FUNCTION_TAKES_CONDITION | HEARTH_FUNCTION_HANDLES_UNKNOWN,    \
   .evaluate = hot_if
@@ -133,13 +134,18 @@ const HearthValue *hot_or(HearthCall *call, const HearthValue *conditions) {
 const HearthFunction *const condition_functions[] = {
     HOT_FUNCTION(IF, .since = NEWTON, .until = WALLABY, .check = hot_check_if),
     HOT_FUNCTION(IF, .since = WALLABY, .check = check_if_with_optional_else),
-    HOT_FUNCTION(.name = "equals", .summary = "Whether two values are equal", .since = NEWTON,
+    HOT_FUNCTION(.name = "equals", .signature = "[VALUE, VALUE] -> boolean",
+                 .example = "{equals: [{get_param: tier}, production]}",
+                 .summary = "Whether two values are equal", .since = NEWTON,
                  .flags = CONDITION_FLAGS, .check = hot_check_equals, .evaluate = hot_equals),
-    HOT_FUNCTION(.name = "not", .summary = "The opposite of a condition", .since = NEWTON,
+    HOT_FUNCTION(.name = "not", .signature = "CONDITION -> boolean", .example = "{not: is_small}",
+                 .summary = "The opposite of a condition", .since = NEWTON,
                  .flags = CONDITION_FLAGS, .check = check_not, .evaluate = hot_not),
-    HOT_FUNCTION(JUNCTION, .name = "and", .summary = "Whether all conditions hold",
-                 .evaluate = hot_and),
-    HOT_FUNCTION(JUNCTION, .name = "or", .summary = "Whether any condition holds",
+    HOT_FUNCTION(JUNCTION, .name = "and", .signature = "[CONDITION, ...] -> boolean",
+                 .example = "{and: [is_small, is_public]}",
+                 .summary = "Whether all conditions hold", .evaluate = hot_and),
+    HOT_FUNCTION(JUNCTION, .name = "or", .signature = "[CONDITION, ...] -> boolean",
+                 .example = "{or: [is_small, is_public]}", .summary = "Whether any condition holds",
                  .evaluate = hot_or),
     NULL,
 };

@@ -81,7 +81,9 @@ static const HearthValue *digest(HearthCall *call, const HearthValue *arguments)
 }
 
 const HearthFunction *const digest_functions[] = {
-    HOT_FUNCTION(.name = "digest", .summary = "A string's hash, in hexadecimal", .since = KILO,
+    HOT_FUNCTION(.name = "digest", .signature = "[ALGORITHM, TEXT] -> string",
+                 .example = "{digest: [sha256, text]}",
+                 .summary = "A string's hash, in hexadecimal", .since = KILO,
                  .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .evaluate = digest),
     NULL,
 };

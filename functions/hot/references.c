@@ -135,14 +135,17 @@ static const HearthValue *resource_facade(HearthCall *call, const HearthValue *n
 }
 
 #define GET_ATTR                                                                                   \
-  .name = "get_attr", .summary = "An attribute of a resource",                                     \
+  .name = "get_attr", .signature = "[RESOURCE, ATTRIBUTE, KEY, ...] -> any",                       \
+  .example = "{get_attr: [server, addresses, private]}", .summary = "An attribute of a resource",  \
   .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN
 
 const HearthFunction *const reference_functions[] = {
-    HOT_FUNCTION(.name = "get_param", .summary = "A parameter's value, or a part of it",
+    HOT_FUNCTION(.name = "get_param", .signature = "NAME or [NAME, KEY, ...] -> any",
+                 .example = "{get_param: tier}", .summary = "A parameter's value, or a part of it",
                  .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_HANDLES_UNKNOWN,
                  .evaluate = get_param),
-    HOT_FUNCTION(.name = "get_resource",
+    HOT_FUNCTION(.name = "get_resource", .signature = "RESOURCE -> string",
+                 .example = "{get_resource: server}",
                  .summary = "A resource's reference, usually its physical id",
                  .check = check_get_resource, .evaluate = get_resource),
     HOT_FUNCTION(GET_ATTR, .until = JUNO, .check = check_get_named_attr,
@@ -150,8 +153,12 @@ const HearthFunction *const reference_functions[] = {
     HOT_FUNCTION(GET_ATTR, .since = JUNO, .until = LIBERTY, .check = check_get_named_attr,
                  .evaluate = get_attr),
     HOT_FUNCTION(GET_ATTR, .since = LIBERTY, .check = check_get_attr, .evaluate = get_attr),
-    HOT_FUNCTION(.name = "get_file", .summary = "The content of a file", .evaluate = get_file),
+    HOT_FUNCTION(.name = "get_file", .signature = "PATH -> string",
+                 .example = "{get_file: boot.sh}", .summary = "The content of a file",
+                 .evaluate = get_file),
     HOT_FUNCTION(.name = "resource_facade",
+                 .signature = "metadata, deletion_policy or update_policy -> any",
+                 .example = "{resource_facade: metadata}",
                  .summary = "The metadata or a policy of the resource that owns this stack",
                  .check = check_resource_facade, .evaluate = resource_facade),
     NULL,

@@ -272,7 +272,9 @@ static const HearthValue *repeat_or_zip(HearthCall *call, const HearthValue *arg
 }
 
 #define REPEAT                                                                                     \
-  .name = "repeat", .summary = "A copy of a template for each item of some lists",                 \
+  .name = "repeat", .signature = "{for_each: MAP, template: VALUE} -> list",                       \
+  .example = "{repeat: {for_each: {N: [a, b]}, template: host-N}}",                                \
+  .summary = "A copy of a template for each item of some lists",                                   \
   .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN
 
 const HearthFunction *const repeat_functions[] = {

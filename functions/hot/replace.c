@@ -237,17 +237,23 @@ static const HearthValue *str_replace_vstrict(HearthCall *call, const HearthValu
 }
 
 #define STR_REPLACE                                                                                \
-  .name = "str_replace", .summary = "A text with its placeholders filled in",                      \
-  .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_str_replace
+  .name = "str_replace", .signature = "{template: TEXT, params: MAP} -> string",                   \
+  .example = "{str_replace: {template: host-N, params: {N: 1}}}",                                  \
+  .summary = "A text with its placeholders filled in", .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN,   \
+  .check = check_str_replace
 
 const HearthFunction *const replace_functions[] = {
     HOT_FUNCTION(STR_REPLACE, .until = LIBERTY, .evaluate = str_replace_scalars),
     HOT_FUNCTION(STR_REPLACE, .since = LIBERTY, .evaluate = str_replace),
     HOT_FUNCTION(.name = "str_replace_strict",
+                 .signature = "{template: TEXT, params: MAP} -> string",
+                 .example = "{str_replace_strict: {template: host-N, params: {N: 1}}}",
                  .summary = "As str_replace, but every placeholder must be used", .since = OCATA,
                  .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_str_replace,
                  .evaluate = str_replace_strict),
     HOT_FUNCTION(.name = "str_replace_vstrict",
+                 .signature = "{template: TEXT, params: MAP} -> string",
+                 .example = "{str_replace_vstrict: {template: host-N, params: {N: 1}}}",
                  .summary = "As str_replace_strict, but no value may be empty", .since = PIKE,
                  .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_str_replace,
                  .evaluate = str_replace_vstrict),

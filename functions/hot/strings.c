@@ -151,15 +151,19 @@ static const HearthValue *str_split(HearthCall *call, const HearthValue *argumen
 }
 
 #define LIST_JOIN                                                                                  \
-  .name = "list_join", .summary = "The items of lists, with a delimiter between them",             \
+  .name = "list_join", .signature = "[DELIMITER, LIST, ...] -> string",                            \
+  .example = "{list_join: ['-', [a, b]]}",                                                         \
+  .summary = "The items of lists, with a delimiter between them",                                  \
   .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN
 
 const HearthFunction *const string_functions[] = {
     HOT_FUNCTION(LIST_JOIN, .until = LIBERTY, .check = hot_check_join_strings,
                  .evaluate = hot_join_strings),
     HOT_FUNCTION(LIST_JOIN, .since = LIBERTY, .check = check_list_join, .evaluate = list_join),
-    HOT_FUNCTION(.name = "str_split", .summary = "The pieces of a string, or one of them",
-                 .since = LIBERTY, .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN,
-                 .check = check_str_split, .evaluate = str_split),
+    HOT_FUNCTION(.name = "str_split", .signature = "[DELIMITER, TEXT, INDEX?] -> list or string",
+                 .example = "{str_split: ['-', a-b]}",
+                 .summary = "The pieces of a string, or one of them", .since = LIBERTY,
+                 .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_str_split,
+                 .evaluate = str_split),
     NULL,
 };

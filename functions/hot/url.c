@@ -130,7 +130,11 @@ static const HearthValue *make_url(HearthCall *call, const HearthValue *parts) {
 }
 
 const HearthFunction *const url_functions[] = {
-    HOT_FUNCTION(.name = "make_url", .summary = "A URL from its parts", .since = PIKE,
+    HOT_FUNCTION(.name = "make_url",
+                 .signature =
+                     "{scheme, username, password, host, port, path, query, fragment} -> string",
+                 .example = "{make_url: {scheme: https, host: example.com}}",
+                 .summary = "A URL from its parts", .since = PIKE,
                  .flags = HEARTH_FUNCTION_HANDLES_UNKNOWN, .check = check_make_url,
                  .evaluate = make_url),
     NULL,

@@ -93,6 +93,8 @@ const HearthPlugin *yaql_init(const HearthHost *given_host) {
 #define YAQL(...)                                                                                  \
   {                                                                                                \
     .size = sizeof(HearthFunction), .name = "yaql",                                                \
+    .signature = "{expression: TEXT, data: VALUE} -> any",                                         \
+    .example = "{yaql: {expression: $.data.max(), data: [1, 2]}}",                                 \
     .summary = "Evaluates a yaql expression on data", .evaluate = evaluate_yaql,                   \
     .check = check_yaql, .formats = HEARTH_FORMAT_HOT, __VA_ARGS__                                 \
   }

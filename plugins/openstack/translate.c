@@ -187,7 +187,7 @@ Value *observe(Job *job, Value *object, bool is_whole) {
       continue;
     Value *seen = observe_field(job, field, wanted, object);
     if (seen != wanted)
-      properties = with(job, properties, field->name, seen);
+      properties = with(job, properties, field->name, seen ? seen : host->make_null(job->call));
   }
   return properties;
 }

@@ -371,3 +371,42 @@ class Bundles(BuildsCase):
         self.refused("build add a --plugin-dir many", "limit of 1000 files")
         self.assertEqual(self.json("build", "list"), {"sets": [], "workers": []})
         self.assertFalse(self.db.exists())
+
+
+class Rehearsals(BuildsCase):
+    def setUp(self):
+        super().setUp()
+        self.add("1")
+        self.runs_on("one")
+        self.runs_on("two")
+
+    def test_a_dry_run_previews_each_stack_and_stores_nothing(self):
+        stored = self.stored_bytes()
+        stacks = self.add("2", "--compatible-with", "1", "--dry-run")["stacks"]
+        self.assertEqual([stack["stack"] for stack in stacks], ["one", "two"])
+        (step,) = stacks[0]["steps"]
+        self.assertEqual(step["path"], "inner/value")
+        self.assertIn("follows from the build 2 taking the place of 1", step["reasons"][0])
+        self.assertEqual(self.add("3", "--dry-run")["stacks"], [])
+        self.assertEqual(self.stored_bytes(), stored)
+        self.refused("build add 1 --plugin-dir v1 --dry-run", "a build 1 already")
+
+    def test_a_dry_run_of_a_promotion(self):
+        self.add("2", "--compatible-with", "1")
+        self.hearth("build", "promote", "1", "--dry-run", "--exit-code")
+        self.runs_on("one")
+        done = self.hearth("build", "promote", "1", "--dry-run", "--exit-code", status=3)
+        self.assertIn("would change 1 of the 2 stacks", done.stdout)
+        self.assertEqual(self.sets(), ["1 2*!"])
+
+    def test_a_build_that_breaks_a_stack_fails_its_dry_run(self):
+        (self.folder / "empty").mkdir()
+        line = "build add 2 --plugin-dir empty --compatible-with 1 --dry-run"
+        self.refused(line, "2 of them cannot be previewed")
+
+    def test_the_history_says_that_a_build_caused_a_step(self):
+        self.add("2", "--compatible-with", "1")
+        self.hearth("refresh", "one")
+        self.runs_on("one")
+        (step,) = self.json("history", "one", "3")["steps"]
+        self.assertIn("the build 2 taking the place of 1", step["reasons"][0])

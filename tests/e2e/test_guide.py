@@ -25,7 +25,7 @@ class Guide(InstalledCase):
             else:
                 self.assertTrue(name, f"this block is neither a file nor a transcript:\n{text}")
                 self.write(name, text)
-        self.shell("cc -c -Wall -Wextra -Werror $(pkg-config --cflags hearth-plugin) *.c")
+        self.shell("cc -c -Wall -Wextra -Werror $(pkg-config --cflags hearth-plugin) *.c */*.c")
 
     def test_it_names_only_what_the_header_has(self):
         header = self.installed("hearth/plugin.h").read_text()

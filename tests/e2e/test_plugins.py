@@ -158,14 +158,8 @@ class Vetting(PluginCase):
         faults += ["threading", "function flag", "function format", "type flag", "type nature"]
         self.assert_refused(dict.fromkeys(faults, "needs a newer hearth"))
 
-    def test_a_clash_names_both_sides(self):
-        self.assert_refused(
-            {
-                "built-in function": '"get_param" clashes with the one of hearth itself',
-                "built-in type": '"OS::Heat::Value" clashes with the one of hearth itself',
-                "acme's function": f'"parent_tag" clashes with the one of {ACME}',
-            }
-        )
+    def test_the_engines_own_types_cannot_be_taken_over(self):
+        self.assert_refused({"group type": '"OS::Heat::ResourceGroup"'})
 
     def test_a_name_offered_twice(self):
         self.assert_refused({"type twice": '"Faulty::Thing"', "constraint twice": '"faulty.any"'})

@@ -1,5 +1,6 @@
 # A plugin of one file, NAME.c, needs only a line here. A larger one includes a fragment.
 check_DATA += %D%/bell.so
+check_DATA += %D%/chameleon.so
 check_DATA += %D%/chatty.so
 check_DATA += %D%/clumsy.so
 check_DATA += %D%/effects.so

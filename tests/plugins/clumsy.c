@@ -30,7 +30,7 @@ static void act_as_function(HearthCall *call, const char *mistake) {
 
 static void act_as_type(HearthCall *call, const char *mistake) {
   const HearthValue *name = word(call, "x");
-  ON("field", host->field(call, HEARTH_FIELD_NAME));
+  ON("field", host->field(call, HEARTH_FIELD_PROPERTIES));
   ON("set", host->set(call, HEARTH_FIELD_STATE, name));
   ON("record", host->record(call));
   ON("missing", host->missing(call));

@@ -79,9 +79,7 @@ const HearthPlugin *hearth_plugin_init(const HearthHost *host) {
   ON("plain type name", type.known.name = "thing.yaml");
   ON("no evaluate", function.known.evaluate = NULL);
   ON("no check", constraint.known.check = NULL);
-  ON("built-in function", function.known.name = "get_param");
-  ON("built-in type", type.known.name = "OS::Heat::Value");
-  ON("acme's function", function.known.name = "parent_tag");
+  ON("group type", type.known.name = "OS::Heat::ResourceGroup");
   ON("type twice", types[1] = types[0]);
   ON("constraint twice", constraints[1] = constraints[0]);
   type.known.schema = getenv("SCHEMA");

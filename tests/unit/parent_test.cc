@@ -67,7 +67,7 @@ protected:
   }
 
   void TearDown() override {
-    g_clear_pointer(&parent, parent_free);
+    g_clear_pointer(&parent, parent_unref);
     g_clear_pointer(&child, stack_unref);
     free_parent_stack();
     g_clear_pointer(&store, store_close);
@@ -120,14 +120,14 @@ constexpr char FROM_OUTSIDE[] = R"({"from":"outside"})";
 
 TEST_F(ParentProxy, IsMadeWithoutAQuery) {
   store_owner();
-  parent = parent_new(owner, store);
+  parent = parent_new(owner, nullptr, store);
   g_autoptr(Parent) stored = parent_new_stored(OWNER_ID, store);
   EXPECT_EQ(cost(), NOTHING);
 }
 
 TEST_F(ParentProxy, ALivingParentAnswersFromMemory) {
   store_owner();
-  parent = parent_new(owner, store);
+  parent = parent_new(owner, nullptr, store);
   EXPECT_EQ(metadata(), FROM_TEMPLATE);
   EXPECT_EQ(properties(), PROPERTIES);
   value_replace(&owner->row.metadata, yaml("{from: memory}").ref());
@@ -137,7 +137,7 @@ TEST_F(ParentProxy, ALivingParentAnswersFromMemory) {
 
 TEST_F(ParentProxy, AParentFreedUnderItsChildCostsOneRowEachTime) {
   store_owner();
-  parent = parent_new(owner, store);
+  parent = parent_new(owner, nullptr, store);
   EXPECT_EQ(metadata(), FROM_TEMPLATE);
   WeakCell *cell = weak_cell_ref(stack->cell);
   free_parent_stack();
@@ -175,7 +175,7 @@ TEST_F(ParentProxy, TheOneRowIsFoundByItsKeyHoweverLargeTheParent) {
 }
 
 TEST_F(ParentProxy, BeforeItsRowIsStoredTheDefinitionAnswers) {
-  parent = parent_new(owner, store);
+  parent = parent_new(owner, nullptr, store);
   g_auto(ResourceRow) later = owner->row;
   row_retain(TABLE_RESOURCES, &later);
   free_parent_stack();
@@ -191,7 +191,7 @@ TEST_F(ParentProxy, BeforeItsRowIsStoredTheDefinitionAnswers) {
 }
 
 TEST_F(ParentProxy, WorksWithoutADatabase) {
-  parent = parent_new(owner, nullptr);
+  parent = parent_new(owner, nullptr, nullptr);
   free_parent_stack();
   EXPECT_EQ(metadata(), FROM_TEMPLATE);
   EXPECT_EQ(properties(), PROPERTIES);
@@ -252,7 +252,7 @@ TEST_F(ParentProxy, SeesWhatAnotherProcessCommits) {
 
 TEST_F(ParentProxy, ADeletedRowIsAnError) {
   store_owner();
-  parent = parent_new(owner, store);
+  parent = parent_new(owner, nullptr, store);
   free_parent_stack();
   sql(path, "DELETE FROM resources");
   EXPECT_EQ(metadata(), "(none)");
@@ -264,7 +264,7 @@ TEST_F(ParentProxy, ADeletedRowIsAnError) {
 
 TEST_F(ParentProxy, AnOwnerRemovedFromALivingStackIsAnError) {
   store_owner();
-  parent = parent_new(owner, store);
+  parent = parent_new(owner, nullptr, store);
   owner->saving.is_removed = true;
   EXPECT_EQ(metadata(), "(none)");
   EXPECT_TRUE(failure.is(ERROR_NOT_FOUND));
@@ -274,7 +274,7 @@ TEST_F(ParentProxy, AnOwnerRemovedFromALivingStackIsAnError) {
 }
 
 TEST_F(ParentProxy, ADamagedRowIsNotTakenForAMissingOne) {
-  parent = parent_new(owner, store);
+  parent = parent_new(owner, nullptr, store);
   ASSERT_TRUE(store_insert(store, TABLE_RESOURCES, &owner->row, failure));
   free_parent_stack();
   sql(path, "UPDATE resources SET metadata = '{'");
@@ -286,7 +286,7 @@ TEST_F(ParentProxy, AnswersWhileAnotherThreadFreesTheParent) {
   store_owner();
   for (int round = 0; round < 100; round++) {
     Stack *copy = stack_copy(stack);
-    g_autoptr(Parent) proxy = parent_new(stack_instance(copy, 0), store);
+    g_autoptr(Parent) proxy = parent_new(stack_instance(copy, 0), nullptr, store);
     std::thread freeing(stack_unref, copy);
     // Until an answer has come from the row, which means that the parent is gone.
     for (trace = {}; !trace.rows && !HasFailure(); std::this_thread::yield())

@@ -174,6 +174,30 @@ class TheParent(ClusterCase):
         self.assertGreater(few, 0)
         self.assertLess(many, few + 10)  # each commit reads two, and their number varies
 
+    def test_a_member_reaches_its_group_at_the_same_cost_among_many(self):
+        self.template(
+            "plugins: [std, effects]\n"
+            "resources: {it: {type: Effects::Thing, properties: "
+            "{name: it, value: {ancestor_metadata: team}}}}",
+            "member.yaml",
+        )
+
+        def rows_read_by_member(name, siblings):
+            types = ["member.yaml"] + ["OS::Heat::None"] * siblings
+            chain = resource("OS::Heat::ResourceChain", resources=types, concurrent=True)
+            chain["metadata"] = {"team": name}
+            self.stack(all=chain, last=thing("last", value=ref("all")))
+            deploy = self.start_until(["create last"], "deploy", name, "-t", "main.yaml")
+            reports = self.sql("SELECT report FROM units WHERE parent_id > 0 ORDER BY id")
+            self.release("create last")
+            self.finish(deploy)
+            self.assertIn(f"it={name}", self.world())
+            self.steps()
+            return json.loads(reports[-1][0])["findings"]["rows_read"]
+
+        few, many = rows_read_by_member("few", 1), rows_read_by_member("many", 5000)
+        self.assertLess(many, few + 10)
+
 
 class Stopping(ClusterCase):
     def setUp(self):

@@ -1,0 +1,13 @@
+/* Running test cases: real deployments, in a scratch database, with stand-ins for the world. */
+#pragma once
+
+#include "core/engine.h"
+#include "core/testing/suite.h"
+
+G_BEGIN_DECLS
+
+/* Takes plugins and limits from `config`, but neither its database nor its cloud. Gives a list with
+ * a map for each case: file, name, passed, seconds, and failures, which is a list of texts. */
+Value *suite_run(const EngineConfig *config, const Suite *suite, GError **error);
+
+G_END_DECLS
