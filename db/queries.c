@@ -38,7 +38,8 @@ static const struct {
     [QUERY_STACK] = {TABLE_STACKS, "stacks t WHERE id = ?1"},
     [QUERY_STACK_CALLED] = {TABLE_STACKS, "stacks t WHERE uuid = ?2 OR name = ?2 ORDER BY id"},
     [QUERY_STACK_OF_OWNER] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1 LIMIT 1", PAST_OF_ROOT},
-    [QUERY_STACK_ON_THE_WAY] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1 LIMIT 1", .columns = " id root_id owner_id name uuid "},
+    [QUERY_STACK_ON_THE_WAY] = {TABLE_STACKS, "stacks t WHERE owner_id = ?1 LIMIT 1",
+                                .columns = " id root_id owner_id name uuid "},
     [QUERY_RESOURCE] = {TABLE_RESOURCES, "resources t WHERE id = ?1"},
     [QUERY_RESOURCE_NAMED] =
         {TABLE_RESOURCES, "resources t WHERE stack_id = ?1 AND name = ?2 AND retired = 0 LIMIT 1",

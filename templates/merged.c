@@ -66,7 +66,7 @@ static Value *encrypted_names(const Environment *environment) {
 }
 
 static bool load_nothing(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *name,
- G_GNUC_UNUSED const char *requirement,                         G_GNUC_UNUSED GError **error) {
+                         G_GNUC_UNUSED const char *requirement, G_GNUC_UNUSED GError **error) {
   return true;
 }
 

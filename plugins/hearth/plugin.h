@@ -69,18 +69,18 @@ enum {
   HEARTH_FIELD_ATTRIBUTES = 9,      /* set; a map */
   HEARTH_FIELD_STATE = 10,          /* set; private to the type */
   HEARTH_FIELD_TOKEN = 11,          /* a UUID stored before an effectful create, to mark its work */
-  HEARTH_FIELD_REPLACED_ID = 12,  /* in create, its plan, or a revival: the instance it replaces */
-  HEARTH_FIELD_FOLDER = 13,       /* the working folder of the stack's first deployment */
-  HEARTH_FIELD_WAITS = 14,        /* how often this step has called wait() so far */
-  HEARTH_FIELD_STACK_NAME = 15,   /* in create and update */
-  HEARTH_FIELD_PREMATURE = 16,    /* in a plan on a thread: its dependencies have yet to change */
-  HEARTH_FIELD_VERSION = 17,      /* set, by create, update and read; see HearthNotifier */
-  HEARTH_FIELD_PLAN_FOLLOWS = 18, /* in check: slow work can be left to the whole plan and step */
-  HEARTH_FIELD_LOCATION = 19,     /* set, by identify: where its physical id is unique */
-  HEARTH_FIELD_OBJECT_NAME = 20,  /* set, by identify: a string that only this object has */
-  HEARTH_FIELD_DELETE_BEGUN = 21, /* in read: true after a delete that did not finish */
+  HEARTH_FIELD_REPLACED_ID = 12,   /* in create, its plan, or a revival: the instance it replaces */
+  HEARTH_FIELD_FOLDER = 13,        /* the working folder of the stack's first deployment */
+  HEARTH_FIELD_WAITS = 14,         /* how often this step has called wait() so far */
+  HEARTH_FIELD_STACK_NAME = 15,    /* in create and update */
+  HEARTH_FIELD_PREMATURE = 16,     /* in a plan on a thread: its dependencies have yet to change */
+  HEARTH_FIELD_VERSION = 17,       /* set, by create, update and read; see HearthNotifier */
+  HEARTH_FIELD_PLAN_FOLLOWS = 18,  /* in check: slow work can be left to the whole plan and step */
+  HEARTH_FIELD_LOCATION = 19,      /* set, by identify: where its physical id is unique */
+  HEARTH_FIELD_OBJECT_NAME = 20,   /* set, by identify: a string that only this object has */
+  HEARTH_FIELD_DELETE_BEGUN = 21,  /* in read: true after a delete that did not finish */
   HEARTH_FIELD_PENDING_TYPES = 22, /* in plan: a map whose keys are types that may change first */
-  HEARTH_FIELD_PATH = 23 /* parent only: as in "web/0", without the root stack's name */
+  HEARTH_FIELD_PATH = 23           /* parent only: as in "web/0", without the root stack's name */
 };
 
 /* What a changed property needs. */
