@@ -59,3 +59,13 @@ bool host_allows_type(const Host *host, const char *name, const Plugin *maker, G
   }
   return refuse("type", name, error);
 }
+
+bool host_allows_function(const Host *host, const char *name, GError **error) {
+  for (const PrefixOwner *owner = host->owners; host->allowed && owner && owner->prefix; owner++) {
+    if (!owner->is_of_functions || !g_str_has_prefix(name, owner->prefix))
+      continue;
+    g_autoptr(Value) plugin = value_string(owner->plugin);
+    return value_holds(host->allowed, plugin) || refuse("plugin", owner->plugin, error);
+  }
+  return true;
+}

@@ -15,5 +15,7 @@ bool host_restrict(Host *host, const Value *allowed, GError **error);
 bool host_allows_plugin(const Host *host, const char *name, GError **error);
 /* `maker` is NULL if the type has not been loaded yet. */
 bool host_allows_type(const Host *host, const char *name, const Plugin *maker, GError **error);
+/* Before a plugin is asked to find it. Allowing some of the plugin's types is not enough. */
+bool host_allows_function(const Host *host, const char *name, GError **error);
 
 G_END_DECLS

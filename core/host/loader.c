@@ -144,7 +144,9 @@ Type *host_find_type(Host *host, Plugin *plugin, const char *name, GError **erro
 
 Function *host_find_function(Host *host, Plugin *plugin, const char *name, GError **error) {
   Callback finder = {.find_function = plugin->about.find_function, .name = name};
-  const HearthFunction *given = finder.find_function ? ask_finder(plugin, &finder, error) : NULL;
+  if (!finder.find_function || !host_allows_function(host, name, error))
+    return NULL;
+  const HearthFunction *given = ask_finder(plugin, &finder, error);
   Function *function =
       given ? keep_found(plugin, plugin->functions, take_function(plugin, given, error),
                          offsetof(HearthFunction, name), name, error)
