@@ -20,6 +20,7 @@ plugins_terraform_so_SOURCES = \
 	%D%/diagnostic.h \
 	%D%/encode.c \
 	%D%/encode.h \
+	%D%/function.c \
 	%D%/identity.c \
 	%D%/identity.h \
 	%D%/json.c \
@@ -56,6 +57,8 @@ plugins_terraform_so_SOURCES = \
 	%D%/settings.c \
 	%D%/shape.c \
 	%D%/shape.h \
+	%D%/signature.c \
+	%D%/signature.h \
 	%D%/stored.c \
 	%D%/stored.h \
 	%D%/terraform.c \

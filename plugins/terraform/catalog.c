@@ -6,9 +6,17 @@
 #define DATA_PREFIX TYPE_PREFIX "Data::"
 #define SETTINGS_PREFIX TYPE_PREFIX "Provider::"
 
-/* Both are by key_of(), since the stacks of one worker may pin different versions. */
-static GHashTable *types, *providers;
+/* All are by key_of(), since the stacks of one worker may pin different versions. */
+static GHashTable *types, *functions, *providers;
 static GMutex mutex;
+
+static void make_tables(void) {
+  if (providers)
+    return;
+  types = g_hash_table_new(g_str_hash, g_str_equal);
+  functions = g_hash_table_new(g_str_hash, g_str_equal);
+  providers = g_hash_table_new(g_str_hash, g_str_equal);
+}
 
 static const char *split_name(const char *name, Role *role) {
   static const char *const prefixes[] = {[ROLE_RESOURCE] = TYPE_PREFIX,
@@ -33,7 +41,7 @@ static char *provider_name_of(const char *type_name) {
   return g_strndup(bare, strcspn(bare, "_"));
 }
 
-/* For a provider or one of its types, once the host has let that provider pass. */
+/* For a provider or one of its types or functions, once the host has let that provider pass. */
 static char *key_of(HearthCall *call, const char *provider, const char *name) {
   return g_strconcat(name, " ", host->pinned_version(call, provider), NULL);
 }
@@ -84,10 +92,7 @@ const Type *catalog_add(HearthCall *call, const char *name, const HearthType *co
                   "SOURCE and " SETTINGS_PREFIX "PROVIDER",
                   name);
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&mutex);
-  if (!types) {
-    types = g_hash_table_new(g_str_hash, g_str_equal);
-    providers = g_hash_table_new(g_str_hash, g_str_equal);
-  }
+  make_tables();
   g_autofree char *provider_name = provider_name_of(name);
   Provider *provider = provider_of(call, provider_name, error);
   if (!provider)
@@ -104,6 +109,50 @@ const Type *catalog_get(HearthCall *call, const char *name) {
   g_autofree char *key = key_of(call, provider_name, name);
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&mutex);
   return g_hash_table_lookup(types, key);
+}
+
+/* NAME and FUNCTION, if it has the form provider::NAME::FUNCTION. */
+static GStrv split_function_name(const char *name) {
+  return g_strsplit(name + strlen(FUNCTION_PREFIX), "::", 0);
+}
+
+static Function *make_function(Provider *provider, const char *name, const HearthFunction *pattern,
+                               GError **error) {
+  size_t lead = strrchr(name, ':') + 1 - name;
+  Signature *signature = provider_signature(provider, name + lead, error);
+  if (!signature)
+    return NULL;
+  Function function = {*pattern, provider, .signature = signature};
+  function.api.name = g_strdup(name);
+  function.api.summary = signature->summary;
+  function.api.signature = signature->usage;
+  function.name = function.api.name + lead;
+  return g_memdup2(&function, sizeof function);
+}
+
+const Function *catalog_add_function(HearthCall *call, const char *name,
+                                     const HearthFunction *pattern, GError **error) {
+  g_auto(GStrv) parts = split_function_name(name);
+  if (g_strv_length(parts) != 2 || !is_well_formed(parts[0], ROLE_SETTINGS) ||
+      !is_well_formed(parts[1], ROLE_RESOURCE))
+    return refuse(error, "its name must have the form " FUNCTION_PREFIX "NAME::FUNCTION");
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&mutex);
+  make_tables();
+  Provider *provider = provider_of(call, parts[0], error);
+  if (!provider)
+    return NULL;
+  g_autofree char *key = key_of(call, parts[0], name);
+  Function *function = g_hash_table_lookup(functions, key);
+  if (!function && (function = make_function(provider, name, pattern, error)))
+    g_hash_table_insert(functions, g_steal_pointer(&key), function);
+  return function;
+}
+
+const Function *catalog_get_function(HearthCall *call, const char *name) {
+  g_auto(GStrv) parts = split_function_name(name);
+  g_autofree char *key = key_of(call, parts[0], name);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&mutex);
+  return g_hash_table_lookup(functions, key);
 }
 
 void catalog_end_processes(void) {

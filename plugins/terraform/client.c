@@ -35,6 +35,7 @@ static char *method_path(const Client *client, Rpc rpc) {
       [RPC_APPLY] = {"ApplyResourceChange", NULL},
       [RPC_IMPORT] = {"ImportResourceState", NULL},
       [RPC_READ_DATA] = {"ReadDataSource", NULL},
+      [RPC_CALL_FUNCTION] = {"CallFunction", NULL},
       [RPC_STOP] = {"Stop", "StopProvider"},
   };
   bool is_renamed = client->protocol == 6 && names[rpc].in_6;

@@ -18,6 +18,7 @@ typedef enum {
   RPC_APPLY,
   RPC_IMPORT,
   RPC_READ_DATA,
+  RPC_CALL_FUNCTION,
   RPC_STOP,
 } Rpc;
 

@@ -119,3 +119,7 @@ const HearthValue *decode_attributes(Session *session, Object state) {
   }
   return host->make_map(session->call, pairs, shape_count(shape));
 }
+
+const HearthValue *decode_result(Session *session, const Shape *shape, Object result) {
+  return decode(&(Decoder){session->call, &session->secrets, false}, shape, result);
+}

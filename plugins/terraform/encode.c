@@ -239,7 +239,7 @@ bool encode_given(Session *session, Object *config) {
 }
 
 bool encode_settings(Session *session, Object *settings) {
-  const Shape *shape = session->type->provider->settings;
+  const Shape *shape = session->provider->settings;
   const HearthValue *given = host->get(session->call, session->properties, SETTINGS_PROPERTY);
   int kind = host->kind(session->call, given);
   g_autoptr(GString) path = g_string_new("properties." SETTINGS_PROPERTY);
@@ -257,4 +257,24 @@ bool encode_settings(Session *session, Object *settings) {
                           "or above it",
                           shape_at(shape, i)->name, session->type->api.provider);
   return encode_members(&encoder, shape, NULL, settings);
+}
+
+bool encode_arguments(Session *session, const Signature *signature, const HearthValue *arguments,
+                      Object *out) {
+  g_autoptr(GString) path = g_string_new(NULL);
+  Encoder encoder = {session, session->call, session->zone, path, false};
+  size_t fixed = signature->parameters->len;
+  *out = object_array(session->zone, host->count(session->call, arguments));
+  for (size_t i = 0; i < object_count(*out); i++) {
+    const Shape *parameter = i < fixed ? signature->parameters->pdata[i] : signature->variadic;
+    const HearthValue *argument = host->item(session->call, arguments, i);
+    g_string_printf(path, "the argument %s", parameter->name);
+    if (i >= fixed)
+      g_string_append_printf(path, "[%zu]", i - fixed);
+    if (parameter->required && host->kind(session->call, argument) == HEARTH_NULL)
+      return complain(&encoder, argument, "must not be null");
+    if (!encode(&encoder, parameter, argument, object_slot(*out, i)))
+      return false;
+  }
+  return true;
 }

@@ -1,5 +1,5 @@
-/* From properties to the object that a provider takes. It converts nothing itself, and wants every
- * member of an object, set or not. */
+/* From properties or arguments to the object that a provider takes. It converts nothing itself, and
+ * wants every member of an object, set or not. */
 #pragma once
 
 #include "plugins/terraform/session.h"
@@ -10,3 +10,6 @@ bool encode_config(Session *session, Object *config);
 bool encode_given(Session *session, Object *config);
 /* Of the settings that it was given, or of none. */
 bool encode_settings(Session *session, Object *settings);
+/* Of a function's arguments: an array with an object for each. */
+bool encode_arguments(Session *session, const Signature *signature, const HearthValue *arguments,
+                      Object *out);

@@ -53,7 +53,7 @@ static Server *find_server(Pool *pool, GBytes *settings, const char *folder) {
   Server *unclaimed = NULL;
   for (guint i = 0; i < pool->servers->len; i++) {
     Server *server = pool->servers->pdata[i];
-    if (settings && !g_str_equal(server->folder, folder))
+    if (folder && !g_str_equal(server->folder, folder))
       continue;
     if (!settings || (server->settings && g_bytes_equal(server->settings, settings)))
       return server;
@@ -82,10 +82,10 @@ Server *pool_take(Pool *pool, HearthCall *call, GBytes *settings, const char *fo
                   GError **error) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
   g_autofree char *here = folder ? NULL : g_get_current_dir();
-  folder = folder ? folder : here;
+  const char *home = folder ? folder : here;
   sweep(pool, g_get_monotonic_time() - IDLE_SECONDS * G_TIME_SPAN_SECOND);
-  Server *server = find_server(pool, settings, folder);
-  if (!server && !(server = start_server(pool, call, folder, error)))
+  Server *server = find_server(pool, settings, settings ? home : folder);
+  if (!server && !(server = start_server(pool, call, home, error)))
     return NULL;
   if (settings && !server->settings)
     server->settings = g_bytes_ref(settings);

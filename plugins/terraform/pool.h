@@ -25,7 +25,8 @@ typedef struct {
 
 /* Takes `spare` (nullable), which runs in the current folder. */
 Pool *pool_new(const Program *program, Client *spare);
-/* The caller configures it, if nobody has. With NULL for both, any process will do. */
+/* The caller configures it, if nobody has. Without settings any process in the folder will do, and
+ * with NULL for both any at all. */
 Server *pool_take(Pool *pool, HearthCall *call, GBytes *settings, const char *folder,
                   GError **error);
 /* With `is_spoilt`, nobody else is given it. */

@@ -121,6 +121,36 @@ bool call_validate_settings(Session *session, Object settings) {
          session_ask(session, RPC_VALIDATE_SETTINGS, request, DIAGNOSTICS, &answer);
 }
 
+static bool report_function_error(Session *session, const HearthValue *written, Proto error) {
+  enum { TEXT = 1, ARGUMENT = 2 };
+  HearthCall *call = session->call;
+  if (proto_has(error, ARGUMENT))
+    host->blame(call, host->item(call, written, proto_int(error, ARGUMENT)));
+  g_autofree char *text = g_strstrip(proto_dup_string(error, TEXT));
+  return session_fail(session, "%s", *text ? text : "the provider failed, and gave no reason");
+}
+
+bool call_function(Session *session, const char *name, const HearthValue *written, Object arguments,
+                   Object *result) {
+  enum { NAME = 1, ARGUMENTS = 2, RESULT = 1, ERROR = 2 };
+  g_autoptr(GByteArray) request = g_byte_array_new();
+  proto_put_string(request, NAME, name);
+  for (size_t i = 0; i < object_count(arguments); i++)
+    put_object(request, ARGUMENTS, object_item(arguments, i));
+  Proto answer;
+  if (!session_connect(session, NULL) ||
+      !session_ask(session, RPC_CALL_FUNCTION, request, 0, &answer))
+    return false;
+  if (proto_has(answer, ERROR))
+    return report_function_error(session, written, proto_get(answer, ERROR));
+  Proto packed = proto_get(proto_get(answer, RESULT), DYNAMIC_MSGPACK);
+  if (!packed.size || !object_unpack(session->zone, packed, result))
+    return session_fail(session,
+                        "the provider's result is missing, malformed, or more than 32 levels deep");
+  return !object_has_unknown(*result) ||
+         session_fail(session, "the provider left some of the result unknown");
+}
+
 static bool configure_server(Session *session, Object settings) {
   enum { CLIENT_VERSION = 1, CONFIG = 2, CAPABILITIES = 3, DIAGNOSTICS = 1 };
   Server *server = session->server;

@@ -24,9 +24,12 @@ void state_repack(Session *session, State *state);
 /* See normalize_for_provider(). */
 void state_normalize(Session *session, State *state);
 
-/* These two need no settings. */
+/* These three need no settings. */
 bool call_validate(Session *session, Object config);
 bool call_validate_settings(Session *session, Object settings);
+/* `written` is the list that `arguments` were encoded from, for an error to point into. */
+bool call_function(Session *session, const char *name, const HearthValue *written, Object arguments,
+                   Object *result);
 
 /* Before any of those below. It makes the call only if the process has not had it. */
 bool call_configure(Session *session, Object settings);

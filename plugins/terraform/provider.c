@@ -10,6 +10,7 @@ enum {
   SCHEMAS_DATA_SOURCES = 3,
   SCHEMAS_DIAGNOSTICS = 4,
   SCHEMAS_CAPABILITIES = 6,
+  SCHEMAS_FUNCTIONS = 7,
 };
 enum { CAPABILITY_PLAN_DESTROY = 1, CAPABILITY_SCHEMA_OPTIONAL = 2 };
 enum { IDENTITY_SCHEMAS = 1 };
@@ -207,4 +208,35 @@ bool provider_describe(Type *type, GError **error) {
   if (type->role == ROLE_RESOURCE)
     describe_identity(type);
   return true;
+}
+
+static int compare_names(gconstpointer a, gconstpointer b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* A provider has few functions, so all are named. */
+static void *refuse_function(const Provider *provider, Proto schemas, const char *name,
+                             GError **error) {
+  g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, g_free, true);
+  for (Proto entry; proto_next(&schemas, SCHEMAS_FUNCTIONS, &entry);)
+    g_ptr_array_add(names, proto_dup_string(entry, ENTRY_NAME));
+  if (!names->len)
+    return refuse(error, "the provider %s has no functions in this release", provider->name);
+  g_ptr_array_sort(names, compare_names);
+  g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
+  return refuse(error, "the provider %s has no function %s; it has %s", provider->name, name, list);
+}
+
+Signature *provider_signature(const Provider *provider, const char *name, GError **error) {
+  bool malformed = false;
+  Proto schemas = proto_open(provider->schemas, &malformed);
+  Proto function;
+  size_t distance = 0;
+  g_autofree char *nearest = find_nearest(schemas, SCHEMAS_FUNCTIONS, name, &function, &distance);
+  if (!nearest || distance)
+    return refuse_function(provider, schemas, name, error);
+  Signature *signature = signature_read(function);
+  return signature ? signature
+                   : refuse(error, "the signature that %s gives for %s cannot be read",
+                            provider->program, name);
 }

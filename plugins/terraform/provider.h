@@ -1,8 +1,9 @@
-/* A provider: its program, its schemas, and the types that are made of them. All last forever. */
+/* A provider: its program, its schemas, and the types and functions that are made of them. All last
+ * forever. */
 #pragma once
 
 #include "plugins/terraform/pool.h"
-#include "plugins/terraform/shape.h"
+#include "plugins/terraform/signature.h"
 
 typedef struct {
   char *name, *program, *fingerprint;
@@ -29,7 +30,15 @@ typedef struct {
   int64_t identity_version;
 } Type;
 
+typedef struct {
+  HearthFunction api;
+  Provider *provider;
+  const char *name; /* as the provider has it: rfc3339_parse */
+  Signature *signature;
+} Function;
+
 /* Runs the program only if its schemas are not in the cache. Copies its texts. */
 Provider *provider_load(HearthCall *call, const Program *program, GError **error);
 /* Sets the shape, and all that follows it, of a type that has the rest. */
 bool provider_describe(Type *type, GError **error);
+Signature *provider_signature(const Provider *provider, const char *name, GError **error);

@@ -200,7 +200,7 @@ static void destroy_resource(HearthCall *call) {
       !call_read(&session, &stored, &prior) || object_is_null(prior.object))
     return;
   Plan plan = {.state = {.private_data = prior.private_data}};
-  if ((!session.type->provider->plans_destroy || call_plan(&session, &prior, OBJECT_NULL, &plan)) &&
+  if ((!session.provider->plans_destroy || call_plan(&session, &prior, OBJECT_NULL, &plan)) &&
       call_apply(&session, &prior, &plan.state, OBJECT_NULL, &result) &&
       !object_is_null(result.object))
     session_fail(&session, "the provider says that it still exists");

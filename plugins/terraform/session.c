@@ -3,14 +3,19 @@
 #include "plugins/terraform/catalog.h"
 #include "plugins/terraform/diagnostic.h"
 
+void session_init_untyped(Session *session, HearthCall *call, Provider *provider) {
+  *session = (Session){call, provider, .zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE),
+                       .kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
+  secrets_init(&session->secrets);
+}
+
 void session_init(Session *session, HearthCall *call) {
   const Type *type =
       catalog_get(call, host->string(call, host->field(call, HEARTH_FIELD_TYPE), NULL));
   const HearthValue *properties = host->field(call, HEARTH_FIELD_PROPERTIES);
-  *session = (Session){call, type, host->mark(call, properties, false),
-                       .zone = msgpack_zone_new(MSGPACK_ZONE_CHUNK_SIZE),
-                       .kept = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref)};
-  secrets_init(&session->secrets);
+  session_init_untyped(session, call, type->provider);
+  session->type = type;
+  session->properties = host->mark(call, properties, false);
   secrets_note_value(&session->secrets, call, type->shape, properties);
   secrets_note_value(&session->secrets, call, type->shape,
                      host->field(call, HEARTH_FIELD_OLD_PROPERTIES));
@@ -40,17 +45,18 @@ Proto session_keep(Session *session, GBytes *bytes) {
 
 bool session_connect(Session *session, GBytes *settings) {
   HearthCall *call = session->call;
-  const char *folder = host->string(call, host->field(call, HEARTH_FIELD_FOLDER), NULL);
+  g_autofree char *here = session->type ? NULL : g_get_current_dir();
+  const char *folder =
+      settings ? host->string(call, host->field(call, HEARTH_FIELD_FOLDER), NULL) : here;
   g_autoptr(GError) error = NULL;
   session_disconnect(session, false);
-  session->server =
-      pool_take(session->type->provider->pool, call, settings, settings ? folder : NULL, &error);
+  session->server = pool_take(session->provider->pool, call, settings, folder, &error);
   return session->server || session_fail(session, "%s", error->message);
 }
 
 void session_disconnect(Session *session, bool is_spoilt) {
   if (session->server)
-    pool_return(session->type->provider->pool, g_steal_pointer(&session->server), is_spoilt);
+    pool_return(session->provider->pool, g_steal_pointer(&session->server), is_spoilt);
 }
 
 /* Points at as much of the path as the properties spell out. */
@@ -83,8 +89,8 @@ static bool report(Session *session, Proto answer, unsigned field) {
   }
   if (errors)
     return session_fail(session, "%s", errors->str);
-  return !session->is_malformed || session_fail(session, "the provider %s gave a malformed answer",
-                                                session->type->provider->name);
+  return !session->is_malformed ||
+         session_fail(session, "the provider %s gave a malformed answer", session->provider->name);
 }
 
 bool session_ask(Session *session, Rpc rpc, const GByteArray *request, unsigned diagnostics,

@@ -7,7 +7,8 @@
 
 typedef struct {
   HearthCall *call;
-  const Type *type;
+  Provider *provider;
+  const Type *type;              /* NULL in a function */
   const HearthValue *properties; /* without their marks */
   Secrets secrets;
   Zone *zone;
@@ -18,6 +19,9 @@ typedef struct {
 } Session;
 
 void session_init(Session *session, HearthCall *call);
+/* For a function. It notes no secrets: the arguments keep their marks, and the host does the
+ * masking. */
+void session_init_untyped(Session *session, HearthCall *call, Provider *provider);
 void session_clear(Session *session);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Session, session_clear)
 
@@ -26,10 +30,10 @@ bool session_fail(Session *session, const char *format, ...) G_GNUC_PRINTF(2, 3)
 /* Takes the bytes. */
 Proto session_keep(Session *session, GBytes *bytes);
 
-/* See pool_take(). */
+/* See pool_take(). A function has no settings, and gets a process in the current folder. */
 bool session_connect(Session *session, GBytes *settings);
 void session_disconnect(Session *session, bool is_spoilt);
-/* Reports the diagnostics in the answer's field of that number. The answer is set even if they
- * fail the callback, and is empty if there was none. */
+/* Reports the diagnostics in the answer's field of that number, unless it is 0. The answer is set
+ * even if they fail the callback, and is empty if there was none. */
 bool session_ask(Session *session, Rpc rpc, const GByteArray *request, unsigned diagnostics,
                  Proto *answer);

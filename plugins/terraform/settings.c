@@ -23,7 +23,7 @@ static void check_settings(HearthCall *call) {
   hide_secrets(&session, settings);
   g_autoptr(GBytes) packed = object_pack(settings);
   g_autofree char *checksum = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, packed);
-  g_autofree char *key = g_strconcat(session.type->provider->cache_key, " ", checksum, NULL);
+  g_autofree char *key = g_strconcat(session.provider->cache_key, " ", checksum, NULL);
   g_autofree char *path = cache_path("valid-settings", key);
   if (!g_file_test(path, G_FILE_TEST_EXISTS) && call_validate_settings(&session, settings) &&
       !session.has_warned)

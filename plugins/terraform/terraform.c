@@ -18,6 +18,16 @@ static const HearthType *find_type(HearthCall *call, const char *name) {
   return type ? &type->api : NULL;
 }
 
+static const HearthFunction *find_function(HearthCall *call, const char *name) {
+  if (!g_str_has_prefix(name, FUNCTION_PREFIX))
+    return NULL;
+  g_autoptr(GError) error = NULL;
+  const Function *function = catalog_add_function(call, name, &function_pattern, &error);
+  if (!function)
+    host->fail(call, "%s", error->message);
+  return function ? &function->api : NULL;
+}
+
 /* A fork has none of the threads that this would wait for. */
 static void end_providers(void) {
   if (getpid() == owner)
@@ -25,12 +35,14 @@ static void end_providers(void) {
 }
 
 const HearthPlugin *hearth_plugin_init(const HearthHost *given) {
-  static const HearthPlugin plugin = {.size = sizeof plugin,
-                                      .abi_major = HEARTH_ABI_MAJOR,
-                                      .threading = HEARTH_PARALLEL,
-                                      .name = "terraform",
-                                      .summary = "Terraform and OpenTofu providers, as TF::*",
-                                      .find_type = find_type};
+  static const HearthPlugin plugin = {
+      .size = sizeof plugin,
+      .abi_major = HEARTH_ABI_MAJOR,
+      .threading = HEARTH_PARALLEL,
+      .name = "terraform",
+      .summary = "Terraform and OpenTofu providers, as TF::* and provider::*",
+      .find_type = find_type,
+      .find_function = find_function};
   host = given;
   if (!owner && atexit(end_providers) == 0)
     owner = getpid();

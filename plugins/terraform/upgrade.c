@@ -8,7 +8,7 @@ static bool refuse_newer(Session *session, const char *what, int64_t version, in
   return session_fail(session,
                       "its %s has version %jd, and %s knows only up to %jd; use a newer release "
                       "of the provider",
-                      what, (intmax_t)version, session->type->provider->program, (intmax_t)known);
+                      what, (intmax_t)version, session->provider->program, (intmax_t)known);
 }
 
 bool upgrade_object(Session *session, int64_t version, State *state) {

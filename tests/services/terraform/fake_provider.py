@@ -44,6 +44,7 @@ METHODS = {  # in protocols 5 and 6
     "plan": ("PlanResourceChange",) * 2,
     "apply": ("ApplyResourceChange",) * 2,
     "read_data": ("ReadDataSource",) * 2,
+    "function": ("CallFunction",) * 2,
     "stop": ("Stop", "StopProvider"),
 }
 DEFERRED_FIELDS = {"read": 4, "plan": 6, "read_data": 3}
@@ -61,17 +62,21 @@ def field(number, *parts):
     return varint(number << 3 | 2) + varint(len(body)) + body
 
 
-def fields(data):
-    """Of a repeated field, the last."""
-    rest, found = iter(data), {}
+def all_fields(data):
+    """Pairs of a number and a value."""
+    rest = iter(data)
 
     def take_varint(byte):
         return byte if byte < 128 else byte & 127 | take_varint(next(rest)) << 7
 
     for first in rest:
         tag, value = take_varint(first), take_varint(next(rest))
-        found[tag >> 3] = bytes(next(rest) for _ in range(value)) if tag & 7 else value
-    return found
+        yield tag >> 3, bytes(next(rest) for _ in range(value)) if tag & 7 else value
+
+
+def fields(data):
+    """Of a repeated field, the last."""
+    return dict(all_fields(data))
 
 
 def unpack(dynamic_value):
@@ -92,6 +97,25 @@ def block(*attributes):
 
 def nested_block(name, nesting, *attributes):
     return field(3, field(1, name), field(2, block(*attributes)), field(3, nesting))
+
+
+def functions():
+    """Each gives its arguments back, as JSON."""
+
+    def parameter(number, name, kind, allows_null=False):
+        return field(number, field(1, name), field(2, json.dumps(kind)), field(3, allows_null))
+
+    shape = ["object", {"port": "number", "zones": ["set", "string"]}]
+    signatures = {
+        "mixed": parameter(1, "rule", shape)
+        + parameter(1, "note", "string", allows_null=True)
+        + parameter(2, "flags", "bool"),
+        "old": field(7, "use mixed"),
+    }
+    result = field(3, field(1, json.dumps("string")))
+    return b"".join(
+        field(7, field(1, name), field(2, each, result)) for name, each in signatures.items()
+    )
 
 
 def path_steps(path):
@@ -145,7 +169,7 @@ class Provider(grpc.GenericRpcHandler):
             self.stopped.wait()
         if order == "garble":
             return b"\x0a\xff"
-        answer = getattr(self, name)(fields(data), order)
+        answer = getattr(self, name)(data if name == "function" else fields(data), order)
         if orders().get("deferred") == name:
             answer += field(DEFERRED_FIELDS[name], field(1, 3))
         return answer
@@ -204,6 +228,7 @@ class Provider(grpc.GenericRpcHandler):
             field(1, field(2, settings))
             + field(2, field(1, "fake_thing"), field(2, thing))
             + field(3, field(1, "fake_echo"), field(2, field(2, echo)))
+            + functions()
             + (b"" if order == "needed" else field(6, field(1, 1), field(2, 1)))
         )
 
@@ -289,6 +314,13 @@ class Provider(grpc.GenericRpcHandler):
         config = unpack(request[2])
         echo = UNKNOWN if order == "unfinished" else config["text"] + (order or "")
         return field(1, pack(config | {"echo": echo}))
+
+    def function(self, data, order):
+        arguments = [unpack(value) for number, value in all_fields(data) if number == 2]
+        if order == "fail":
+            return field(2, field(1, f"no use for {arguments[1]}"), field(2, 1))
+        result = UNKNOWN if order == "unfinished" else json.dumps(arguments)
+        return b"" if order == "nothing" else field(1, pack(result))
 
     def stop(self, *_):
         self.stopped.set()
