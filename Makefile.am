@@ -61,6 +61,7 @@ include functions/Makefile.am
 include functions/yaql/Makefile.am
 include plugins/Makefile.am
 include plugins/openstack/Makefile.am
+include plugins/std/Makefile.am
 include plugins/terraform/Makefile.am
 include api/Makefile.am
 include ui/Makefile.am
