@@ -126,6 +126,7 @@ static Value *paths_by_stack(const Value *rows) {
 /* One at a time, since each evaluates a whole tree and calls its plugins. */
 static Value *ask_impact(Engine *engine, const Question *question, GError **error) {
   static GMutex turn;
+  engine->config.reads_without_key = false;
   g_mutex_lock(&turn);
   g_autoptr(Value) rows = inspect_impact(engine, question->path, error);
   g_mutex_unlock(&turn);

@@ -103,11 +103,15 @@ static unsigned status_of(const GError *error) {
   }
 }
 
+/* Warnings about a template are for those who deploy it. */
 static Value *notes_of(const Diagnostics *diagnostics) {
-  const guint most = 10;
+  const size_t most = 10;
   g_auto(Builder) notes = {0};
-  for (guint i = 0; i < MIN(diagnostics->items->len, most); i++)
-    builder_add(&notes, value_string_take(diagnostic_line(diagnostics->items->pdata[i])));
+  for (guint i = 0; i < diagnostics->items->len && notes.count < most; i++) {
+    const Diagnostic *each = diagnostics->items->pdata[i];
+    if (!each->is_warning || each->problem == PROBLEM_NOTICE)
+      builder_add(&notes, value_string_take(diagnostic_line(each)));
+  }
   return builder_list(&notes);
 }
 

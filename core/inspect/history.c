@@ -277,6 +277,12 @@ Value *inspect_timeline(Engine *engine, const char *stack, When when, StepPage p
              error);
 }
 
+static void note_if_unfinished(void *data, void *number) {
+  const DeploymentRow *row = data;
+  if (row->status.verb != VERB_ROLLBACK && row->status.phase != PHASE_COMPLETE)
+    *(int64_t *)number = row->number;
+}
+
 static Value *read_summary(Engine *engine, const void *data, GError **error) {
   const Question *question = data;
   g_auto(StackRow) root = {0};
@@ -286,8 +292,14 @@ static Value *read_summary(Engine *engine, const void *data, GError **error) {
       !store_one(engine->store, QUERY_LAST_DEPLOYMENT, root.id, NULL, &last, error) ||
       !store_one(engine->store, QUERY_NEWEST_DEPLOYMENT, root.id, NULL, &newest, error))
     return NULL;
+  int64_t undone = 0;
+  QueryArguments run = {.owner_id = root.id, .id = last.origin_id};
+  if (last.status.verb == VERB_ROLLBACK && !store_select(engine->store, QUERY_DEPLOYMENTS_FROM,
+                                                         &run, note_if_unfinished, &undone, error))
+    return NULL;
   g_auto(Builder) fields = {0};
   set_deployment_fields(&fields, &root, &last, is_running(engine->store, &root, &last, question));
+  builder_set(&fields, "undoes", undone ? value_integer(undone) : NULL);
   builder_set(&fields, "newest", value_integer(newest.number));
   builder_set(&fields, "deleted", value_boolean(stack_row_is_deleted(&root)));
   return builder_map(&fields);

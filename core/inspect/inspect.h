@@ -20,7 +20,7 @@ Value *inspect_history(Engine *engine, const char *stack, GError **error);
 /* One of them, with its steps. */
 Value *inspect_deployment(Engine *engine, const char *stack, When when, GError **error);
 /* The one that gives a stack its status, with the number of the `newest` and whether the stack is
- * `deleted`. */
+ * `deleted`. A rollback has the number of the deployment that it `undoes`. */
 Value *inspect_summary(Engine *engine, const char *stack, GError **error);
 
 /* Of the failed steps, those of owners that failed through another are left out. */

@@ -209,7 +209,8 @@ class Secrets(UiCase):
         self.serve()
         self.env["HEARTH_KEY_FILE"] = "key"
         self.assertIn("******", json.dumps(self.ask("details", "demo/page")))
-        self.assertIn("key", self.answer("definition", path="demo/page")[1]["error"])
+        for query in "definition", "impact":
+            self.assertIn("HEARTH_KEY_FILE", self.answer(query, path="demo/page")[1]["error"])
 
 
 class Queries(UiCase):

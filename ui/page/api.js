@@ -40,7 +40,7 @@
  *   actor: string | null, message: string | null, commit: string | null, dirty: boolean | null
  * }} Deployment
  */
-/** @typedef {Deployment & {newest: number, deleted: boolean}} Summary */
+/** @typedef {Deployment & {newest: number, undoes: number | null, deleted: boolean}} Summary */
 /**
  * @typedef {{
  *   path: string, type: string | null, action: string, changes: Change[],
@@ -56,7 +56,7 @@
  */
 /**
  * @typedef {Deployment & {
- *   milliseconds: number, counts: Counts, totals: Counts, options: Entry[], events_only: boolean,
+ *   milliseconds: number, counts: Counts, totals: Counts, options: Entry[],
  *   steps: Step[], failures: Failure[]
  * }} Timeline
  */
@@ -86,7 +86,10 @@
  */
 
 /** @typedef {Record<string, string | number | undefined>} Arguments */
-/** @template T @typedef {{result?: T, error?: string, notes?: string[], isOffline?: boolean}} Answer */
+/**
+ * @template T
+ * @typedef {{result?: T | null, error?: string | null, notes?: string[], isOffline?: boolean}} Answer
+ */
 
 export const PAGE_ROWS = 200;
 

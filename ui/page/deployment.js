@@ -150,8 +150,6 @@ function overview(timeline) {
       ["Steps", counts.hasChildNodes() && counts],
       ["Options", options],
     ]),
-    timeline.events_only &&
-      html("p", { class: "note" }, "It was stored in format 1, which has events but no values."),
   ];
 }
 

@@ -110,7 +110,8 @@ function overview(details) {
 export function detailsPane(route, impact) {
   const answer = ask("details", subjectOf(route));
   const dependents = countDependents(impact);
-  const count = dependents !== undefined && html("span", { class: "count" }, number(dependents));
+  const count =
+    typeof dependents === "number" && html("span", { class: "count" }, number(dependents));
   /** @type {Map<string, [Content, () => Content]>} */
   const parts = new Map([
     ["", ["Values", () => answer.result && valueSections(answer.result)]],

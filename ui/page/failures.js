@@ -20,8 +20,9 @@ export function failureBox(heading, ...content) {
  * @param {Failure[]} leaves @param {number} total
  * @param {Route} place the tree or graph in which to show one
  * @param {string} deployment its steps show those that the tree has no place for
+ * @param {string} context goes on from "1 resource failed"
  */
-export function leafFailures(leaves, total, place, deployment) {
+export function leafFailures(leaves, total, place, deployment, context = "") {
   const steps = link({ view: "deployment", stack: place.stack, at: deployment, filter: "failed" });
   const items = leaves.map(({ path, type, status_reason, pending_delete }) =>
     html(
@@ -38,20 +39,27 @@ export function leafFailures(leaves, total, place, deployment) {
   );
   const more =
     total > items.length && html("a", { href: steps }, `and ${number(total - items.length)} more`);
-  return failureBox(`${plural(total, "resource")} failed`, html("ul", {}, items), more);
+  return failureBox(`${plural(total, "resource")} failed${context}`, html("ul", {}, items), more);
 }
 
 /** @param {Route} route @param {Summary} summary */
 export function failureBanner(route, summary) {
-  const { result } = ask("failures", { path: route.stack, at: route.at });
-  if (result?.total)
-    return leafFailures(result.resources, result.total, route, route.at || `${summary.number}`);
-  // After a rollback or a timeout, no resource need be left that has failed.
-  if (!result || route.at || !["failed", "undone"].includes(phaseOf(summary.status))) return null;
-  const history = link({ view: "history", stack: route.stack });
+  const phase = phaseOf(summary.status);
+  // A rollback leaves no failed resource behind, so they are looked for before it.
+  const undone = !route.at && phase === "undone" && summary.undoes;
+  const at = undone ? `${undone}` : route.at;
+  const deployment = at || `${summary.number}`;
+  const { result } = ask("failures", { path: route.stack, at });
+  if (result?.total) {
+    const context = undone ? ` in deployment ${undone}, which was rolled back` : "";
+    return leafFailures(result.resources, result.total, { ...route, at }, deployment, context);
+  }
+  // After a timeout, say, no resource need have failed.
+  if (!result || route.at || (phase !== "failed" && !undone)) return null;
+  const steps = link({ view: "deployment", stack: route.stack, at: deployment });
   return failureBox(
     statusInWords(summary.status),
     html("p", { class: "reason" }, summary.status_reason),
-    html("a", { href: history }, "See the deployments"),
+    html("a", { href: steps }, `See deployment ${deployment}`),
   );
 }

@@ -110,6 +110,30 @@ resources:
   await shows(page, ".node .name", ["many"]);
 });
 
+test("a rollback leads to what had failed, and an impact that fails says why", async () => {
+  template(
+    "undone.yaml",
+    `
+parameters: {fail: {type: boolean, default: false}}
+resources: {flaky: {type: OS::Heat::TestResource, properties: {fail: {get_param: fail}}}}
+`,
+  );
+  hearth(["deploy", "undone", "-t", "undone.yaml"]);
+  hearth(["deploy", "undone", "--parameter=fail=true", "--enable-rollback"], 1);
+  const page = await open("tree?stack=undone");
+  await shows(page, ".failure strong", [
+    "1 resource failed in deployment 2, which was rolled back",
+  ]);
+  await follow(page, "flaky");
+  await shows(page, ".details .status", ["Update failed"]);
+
+  const refusal = { status: 500, json: { result: null, error: "no plugin", notes: [] } };
+  await page.route("**/api/impact?*", (route) => route.fulfill(refusal));
+  await follow(page, "Back to now");
+  await follow(page, "Impact");
+  await shows(page, ".details .error p", ["no plugin"]);
+});
+
 test("names and values stay text", async () => {
   deployOdd();
   const page = await open("tree?stack=odd");
