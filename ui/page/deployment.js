@@ -62,7 +62,7 @@ function stepBody({ stack, at }, step) {
     facts([
       ["Status", statusLabel(step.status)],
       ["Reason", step.status_reason && html("p", { class: "reason" }, step.status_reason)],
-      ["Why", step.reasons.join("; ")],
+      ["Why", step.reasons.length > 0 && step.reasons.map((reason) => html("p", {}, reason))],
       ["Began after", duration(step.delay)],
     ]),
     stepChanges(step),
