@@ -13,6 +13,8 @@ libhearth_a_SOURCES += \
 	%D%/environment.h \
 	%D%/expr.c \
 	%D%/expr.h \
+	%D%/heat_names.c \
+	%D%/heat_names.h \
 	%D%/input.c \
 	%D%/input.h \
 	%D%/keywords.h \

@@ -2,6 +2,7 @@
 
 #include "base/builder.h"
 #include "base/text.h"
+#include "templates/heat_names.h"
 #include "templates/input.h"
 
 #include <fnmatch.h>
@@ -178,7 +179,14 @@ static Value *follow_wildcard(Search *search, const Value *pattern, const Value 
   return follow(search, renamed);
 }
 
-/* The resource's own entry, then the general ones in the order of their names, then the type. */
+static Value *follow_alias(Search *search, const Value *type) {
+  char *name = heat_alias(value_text(type));
+  g_autoptr(Value) newer = name ? value_string_take(name) : NULL;
+  return follow(search, newer);
+}
+
+/* The resource's own entry, then the general ones in the order of their names, then the type, then
+ * its newer name. */
 static Value *resolve(Search *search, const Value *type) {
   const Environment *environment = search->registry->environment;
   const Value *own = value_lookup(search->registry->resources, search->query->resource);
@@ -195,7 +203,7 @@ static Value *resolve(Search *search, const Value *type) {
     found = follow(search, exact);
   if (!found && search->query->is_type(search->query->data, type))
     found = value_ref(type);
-  return found;
+  return found ? found : follow_alias(search, type);
 }
 
 Value *registry_resolve(const Registry *registry, const Value *type, const TypeQuery *query) {

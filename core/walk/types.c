@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/suggest.h"
+#include "templates/heat_names.h"
 
 typedef struct {
   const Node *node;
@@ -39,6 +40,9 @@ static char *advice_on_type(const Node *node) {
                            value_text(value_lookup(registered, type)));
   if (g_str_has_suffix(value_text(type), ".yml") || g_str_has_suffix(value_text(type), ".json"))
     return g_strdup("; a template's name must end in .yaml or .template");
+  char *lack = heat_type_advice(value_text(type));
+  if (lack)
+    return lack;
   Suggestion guess = {.wanted = value_text(type)};
   g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(types, NULL);
   for (size_t i = 0; names[i]; i++)
