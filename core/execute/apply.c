@@ -135,5 +135,6 @@ void submit_delete(Work *work) {
   Task *task = new_task(work, row, work->goal.type->api.destroy, begin_delete);
   g_autoptr(Value) properties = with_settings(row->properties, work->settings);
   resource_call_give(&task->call, HEARTH_FIELD_PROPERTIES, properties);
+  resource_call_give(&task->call, HEARTH_FIELD_DELETION_POLICY, row->deletion_policy);
   scheduler_submit(work->executor->scheduler, task);
 }

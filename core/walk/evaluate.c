@@ -117,7 +117,8 @@ static Value *evaluate_deletion_policy(const Node *node) {
   bool is_spelt_right =
       index >= 0 &&
       (index < capitalised || dialect_is_hot_since(node->walk->scope.dialect, "2016-10-14"));
-  if (is_spelt_right && (index % capitalised < 2 || node_is_placeholder(node)))
+  bool takes_snapshot = type_has(node->type, HEARTH_TYPE_SNAPSHOTS | HEARTH_TYPE_PLACEHOLDER);
+  if (is_spelt_right && (index % capitalised < 2 || takes_snapshot))
     return index % capitalised ? value_string(deletion_policies[index % capitalised]) : NULL;
   g_autofree char *shown = text_describe(given);
   diagnostics_error(problems_of(node), PROBLEM_PROPERTY, node_place_of(node, part),

@@ -61,7 +61,7 @@ enum {
   HEARTH_FIELD_TYPE = 1,            /* parent */
   HEARTH_FIELD_PROPERTIES = 2,      /* parent; set, by check, read and recover */
   HEARTH_FIELD_METADATA = 3,        /* parent only */
-  HEARTH_FIELD_DELETION_POLICY = 4, /* parent only */
+  HEARTH_FIELD_DELETION_POLICY = 4, /* parent; in destroy, if it is not "Delete" */
   HEARTH_FIELD_UPDATE_POLICY = 5,   /* parent only */
   HEARTH_FIELD_OLD_PROPERTIES = 6,  /* in plan and update */
   HEARTH_FIELD_PHYSICAL_ID = 7,     /* set; a new UUID if create sets none */
@@ -262,7 +262,8 @@ enum {
   HEARTH_TYPE_TRACELESS = 32,     /* an interrupted create leaves nothing behind */
   HEARTH_TYPE_WHOLE_PLAN = 64,    /* see `plan` */
   HEARTH_TYPE_PROVIDER = 128,     /* see `provider` */
-  HEARTH_TYPE_PLANS_CREATE = 256  /* see `plan` */
+  HEARTH_TYPE_PLANS_CREATE = 256, /* see `plan` */
+  HEARTH_TYPE_SNAPSHOTS = 512     /* under the deletion policy "Snapshot", destroy keeps a copy */
 };
 
 /* Tells `hearth watch` of changes. A version is any value that stands for one state of an object;
