@@ -26,10 +26,15 @@ bool executor_is_same_object(const Executor *executor, const Type *type, const R
       !value_equal(other->plugin, row->plugin, LIKENESS_TYPED))
     return false;
   bool shares_ids = type->api.flags & HEARTH_TYPE_SHARED_IDS;
-  if (!value_equal(other->implementation, row->implementation, LIKENESS_TYPED))
-    return shares_ids;
+  const Type *other_type = type;
+  if (!value_equal(other->implementation, row->implementation, LIKENESS_TYPED)) {
+    other_type =
+        host_stored_type(executor->engine->host, other->plugin, other->implementation, NULL);
+    if (!shares_ids || !other_type)
+      return shares_ids;
+  }
   g_auto(Identity) own = executor_identify(executor, type, row);
-  g_auto(Identity) theirs = executor_identify(executor, type, other);
+  g_auto(Identity) theirs = executor_identify(executor, other_type, other);
   return value_equal(own.location, theirs.location, LIKENESS_TYPED) &&
          (shares_ids || value_equal(own.name, theirs.name, LIKENESS_TYPED));
 }
