@@ -9,6 +9,8 @@ plugins_openstack_so_SOURCES = \
 	%D%/config.h \
 	%D%/endpoints.c \
 	%D%/endpoints.h \
+	%D%/entries.c \
+	%D%/entries.h \
 	%D%/http.c \
 	%D%/http.h \
 	%D%/job.c \
@@ -34,19 +36,41 @@ plugins_openstack_so_SOURCES = \
 	%D%/updates.h \
 	%D%/values.c \
 	%D%/values.h \
+	%D%/services/aodh.c \
+	%D%/services/barbican.c \
 	%D%/services/cinder.c \
 	%D%/services/constraints.c \
+	%D%/services/designate.c \
 	%D%/services/glance.c \
+	%D%/services/heat.c \
+	%D%/services/keystone.c \
 	%D%/services/neutron.c \
 	%D%/services/nova.c \
+	%D%/services/octavia.c \
 	%D%/services/services.h \
+	%D%/services/swift.c \
+	%D%/types/addressing.c \
+	%D%/types/aggregate.c \
+	%D%/types/alarm.c \
+	%D%/types/catalog.c \
+	%D%/types/container.c \
+	%D%/types/dns.c \
+	%D%/types/flavor.c \
 	%D%/types/floating_ip.c \
+	%D%/types/identity.c \
+	%D%/types/image.c \
 	%D%/types/key_pair.c \
+	%D%/types/load_balancer.c \
 	%D%/types/network.c \
 	%D%/types/port.c \
 	%D%/types/port.h \
 	%D%/types/qos.c \
+	%D%/types/quota.c \
+	%D%/types/rbac.c \
+	%D%/types/remote_stack.c \
 	%D%/types/router.c \
+	%D%/types/routes.c \
+	%D%/types/secret.c \
 	%D%/types/security_group.c \
 	%D%/types/server.c \
 	%D%/types/server.h \
@@ -57,9 +81,11 @@ plugins_openstack_so_SOURCES = \
 	%D%/types/server_nics.c \
 	%D%/types/server_nics.h \
 	%D%/types/server_update.c \
+	%D%/types/trunk.c \
 	%D%/types/types.h \
 	%D%/types/volume.c \
-	%D%/types/volume_attachment.c
+	%D%/types/volume_attachment.c \
+	%D%/types/volume_type.c
 # The tables that describe the types leave out what a row does not need.
 plugins_openstack_so_CFLAGS = $(PLUGIN_COMPILING) -Wno-missing-field-initializers
 plugins_openstack_so_LDFLAGS = $(PLUGIN_LINKING)

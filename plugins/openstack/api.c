@@ -8,24 +8,50 @@ enum { CONFLICTS = 16 }; /* most of a minute */
  */
 static bool is_tolerated(Job *job, const Service *service, const Request *request,
                          const HttpReply *reply) {
+  if (reply->status == 403)
+    return request->tolerates & MAY_BE_FORBIDDEN;
   return reply->status == 404 &&
          ((request->tolerates & MAY_BE_UNFOUND) ||
           ((request->tolerates & MAY_BE_GONE) && service->says_gone(job, reply->body)));
+}
+
+static bool is_worth_waiting(Job *job, const Service *service, const Request *request,
+                             const HttpReply *reply) {
+  return reply->status == 409 &&
+         ((service->says_locked && service->says_locked(job, reply->body)) ||
+          ((request->tolerates & MAY_BE_BUSY) && job_count(job, "conflicts") < CONFLICTS));
+}
+
+/* The reply's body is whatever holds the answer: JSON, headers or text. */
+static HttpReply exchange(Job *job, const Service *service, const char *path,
+                          const Request *request) {
+  bool uses_headers = service->traits & USES_HEADERS;
+  Value *types = map_of(job, "Content-Type", string(job, request->content_type), "Accept",
+                        string(job, request->accepts), NULL);
+  HttpReply reply =
+      session_send(job, service,
+                   (HttpRequest){.method = request->method,
+                                 .url = path,
+                                 .version = request->microversion ? request->microversion
+                                                                  : service->microversion,
+                                 .body = uses_headers ? NULL : request->body,
+                                 .headers = uses_headers ? request->body : types,
+                                 .wants_headers = uses_headers,
+                                 .is_repeatable = !(request->tolerates & MAY_BE_LOST) &&
+                                                  !g_str_equal(request->method, "POST")});
+  if (request->accepts && is_success(&reply))
+    reply.body = reply.text;
+  else if (uses_headers && !(is_success(&reply) && g_str_equal(request->method, "GET")))
+    reply.body = reply.headers;
+  return reply;
 }
 
 static Value *send_to(Job *job, const Service *service, const char *path, const Request *request) {
   if (!is_going(job) || (request->deed && is_done(job, request->deed)))
     return NULL;
   bool may_be_lost = request->tolerates & MAY_BE_LOST;
-  HttpReply reply = session_send(
-      job, service,
-      (HttpRequest){.method = request->method,
-                    .url = path,
-                    .version =
-                        request->microversion ? request->microversion : service->microversion,
-                    .body = request->body,
-                    .is_repeatable = !may_be_lost && !g_str_equal(request->method, "POST")});
-  if (is_success(&reply) && !reply.body && g_str_equal(request->method, "GET"))
+  HttpReply reply = exchange(job, service, path, request);
+  if (is_success(&reply) && !reply.body && !request->accepts && g_str_equal(request->method, "GET"))
     return fail(job, "%s's answer to GET /%s is not JSON", service->title, path);
   if (is_success(&reply) || (may_be_lost && reply.is_in_doubt)) {
     if (request->deed)
@@ -37,8 +63,7 @@ static Value *send_to(Job *job, const Service *service, const char *path, const 
                  request->method, path, reply.trouble);
     return reply.trouble ? NULL : reply.body;
   }
-  if (reply.status == 409 && (request->tolerates & MAY_BE_BUSY) &&
-      job_count(job, "conflicts") < CONFLICTS)
+  if (is_worth_waiting(job, service, request, &reply))
     job_wait(job, print(job, "%s, which answered %s", service->title, reply.trouble));
   else if (!is_tolerated(job, service, request, &reply))
     fail(job, "%s /%s failed at %s: %s", request->method, path, service->title, reply.trouble);
@@ -56,8 +81,13 @@ static const char *with_parents(Job *job, const char *pattern) {
 
 Value *api_send(Job *job, const Collection *collection, Request request) {
   const char *path = with_parents(job, collection->path);
+  /* Only the end of a URL is used: the token must not follow it to another host. */
+  if (request.id && (collection->traits & URL_IDS) && strrchr(request.id, '/'))
+    request.id = strrchr(request.id, '/') + 1;
+  if (request.id && !*request.id)
+    return fail(job, "the id of a %s cannot be empty", collection->noun);
   if (request.id)
-    path = print(job, "%s/%s", path, escaped(job, request.id));
+    path = print(job, "%s%s%s", path, *path ? "/" : "", escaped(job, request.id));
   if (request.below)
     path = print(job, "%s/%s", path, request.below);
   return send_to(job, collection->service, path, &request);
@@ -100,8 +130,9 @@ Value *api_get(Job *job, const Collection *collection, const char *id) {
 static const char *next_query(Job *job, const Collection *collection, Value *page) {
   Value *links = get(
       job, page, collection->links ? collection->links : print(job, "%s_links", collection->many));
-  Value *link =
-      links ? get(job, find_by(job, links, "rel", "next"), "href") : get(job, page, "next");
+  Value *link = kind_of(job, links) == HEARTH_LIST
+                    ? get(job, find_by(job, links, "rel", "next"), "href")
+                    : get(job, links ? links : page, "next");
   return strchr(text_of(job, link), '?');
 }
 
@@ -110,9 +141,10 @@ static const char *first_query(Job *job, const Collection *collection, const cha
   const Service *service = collection->service;
   bool is_by_name = key && g_str_equal(key, "name") && (collection->traits & FILTERS);
   if (!key || !((service->traits & FILTERS_ALL) || is_by_name))
-    return "";
-  return print(job, "?%s=%s%s", key, service->equals && strchr(text, ':') ? service->equals : "",
-               escaped(job, text));
+    return collection->query ? print(job, "?%s", collection->query) : "";
+  return print(job, "?%s%s%s=%s%s", collection->query ? collection->query : "",
+               collection->query ? "&" : "", key,
+               service->equals && strchr(text, ':') ? service->equals : "", escaped(job, text));
 }
 
 static Value *list_pages(Job *job, const Collection *collection, const char *key, const char *text,
@@ -127,7 +159,9 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
   while (query && g_hash_table_add(asked, (gpointer)query)) {
     Value *page = send_to(job, collection->service, print(job, "%s%s", path, query),
                           &(Request){.method = "GET", .tolerates = tolerates});
-    Value *listed = page ? expected(job, collection, get(job, page, collection->many)) : NULL;
+    Value *listed = page && collection->many
+                        ? expected(job, collection, get(job, page, collection->many))
+                        : page;
     guint before = g_hash_table_size(seen);
     for (size_t i = 0; i < count(job, listed); i++) {
       Value *object = item(job, listed, i);
@@ -137,7 +171,7 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
           (!key || says(job, object, key, text)))
         g_ptr_array_add(objects, (gpointer)object);
     }
-    query = count(job, listed) ? next_query(job, collection, page) : NULL;
+    query = count(job, listed) && collection->many ? next_query(job, collection, page) : NULL;
     by_offset &= !query;
     if (by_offset && g_hash_table_size(seen) > before)
       query = print(job, "?offset=%u", g_hash_table_size(seen));
@@ -147,8 +181,9 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
   return is_going(job) ? list_from(job, objects) : NULL;
 }
 
+/* A parent that is gone has no children. */
 Value *api_list(Job *job, const Collection *collection, const char *key, const char *text) {
-  return list_pages(job, collection, key, text, 0);
+  return list_pages(job, collection, key, text, strchr(collection->path, '{') ? MAY_BE_GONE : 0);
 }
 
 Value *api_list_optional(Job *job, const Collection *collection, const char *key,
@@ -170,6 +205,10 @@ void api_delete(Job *job, const Collection *collection, const char *id) {
            (Request){"DELETE", id, .tolerates = MAY_BE_UNFOUND | MAY_BE_BUSY, .deed = deed});
   if (is_going(job) && !is_done(job, deed) && api_get(job, collection, id))
     fail(job, "the %s is still there, although its delete was answered with 404", collection->noun);
+}
+
+const char *mark_key(const Collection *collection) {
+  return collection->mark_key ? collection->mark_key : "description";
 }
 
 const char *id_key(const Collection *collection) {

@@ -8,6 +8,7 @@ enum {
   MAY_BE_BUSY = 2, /* a 409 makes the job wait, for a while */
   MAY_BE_LOST = 4, /* it must not be repeated, and the caller will see whether it had its effect */
   MAY_BE_UNFOUND = 8, /* any 404 gives NULL, and the caller will see whether the object is gone */
+  MAY_BE_FORBIDDEN = 16, /* a 403 gives NULL */
 };
 
 typedef struct {
@@ -16,7 +17,9 @@ typedef struct {
   Value *body;
   const char *microversion;
   unsigned tolerates;
-  const char *deed; /* if named, it is sent only once in the rounds of a step */
+  const char *deed;         /* if named, it is sent only once in the rounds of a step */
+  const char *content_type; /* of the body, if it is a special sort of JSON */
+  const char *accepts; /* the answer is given as text of this type, or as NULL if it is no text */
 } Request;
 
 /* Gives the body of the answer, if there is one. */
@@ -30,6 +33,7 @@ void api_delete(Job *job, const Collection *collection, const char *id);
 /* Like api_list(), for a collection that a cloud need not have. */
 Value *api_list_optional(Job *job, const Collection *collection, const char *key, const char *text);
 
+const char *mark_key(const Collection *collection);
 const char *id_key(const Collection *collection);
 const char *id_of(Job *job, Value *object); /* for the usual key */
 const char *status_of(Job *job, const Collection *collection, Value *object);

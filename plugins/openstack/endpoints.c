@@ -117,6 +117,8 @@ static const char *offered_version(Job *job, const Endpoints *endpoints, const S
 static const char *versioned(Job *job, const Endpoints *endpoints, const Service *service,
                              const char *url) {
   url = trimmed(job, url);
+  if (!service->version)
+    return url;
   if (!(service->traits & LISTS_VERSIONS))
     return url_with_version(job, url, service->version);
   g_auto(GStrv) parts =

@@ -54,6 +54,12 @@ static void configure(CURL *curl, Config *config) {
     curl_easy_setopt(curl, CURLOPT_CAINFO, config_get(config, "cacert"));
     curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
   }
+  char *pem = (char *)config_get(config, CA_TEXT_SETTING);
+  if (pem) {
+    curl_easy_setopt(curl, CURLOPT_CAINFO_BLOB,
+                     (&(struct curl_blob){pem, strlen(pem), CURL_BLOB_COPY}));
+    curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+  }
 }
 
 /* With the same method and body, and never from TLS to plain text. */
@@ -65,10 +71,26 @@ static void follow_redirects(CURL *curl, const char *url) {
   curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR, is_plain ? "http,https" : "https");
 }
 
+bool is_header(const char *name, const char *value) {
+  return g_regex_match_simple("^[\\w!#$%&'*+.^`|~-]+\\z", name, G_REGEX_RAW, 0) &&
+         !strpbrk(value, "\r\n");
+}
+
 static struct curl_slist *headers_of(Job *job, const HttpRequest *request) {
-  struct curl_slist *headers = curl_slist_append(NULL, "Accept: application/json");
-  headers = curl_slist_append(headers, "Expect:");
-  if (request->body)
+  struct curl_slist *headers = curl_slist_append(NULL, "Expect:");
+  for (size_t i = 0; i < count(job, request->headers); i++) {
+    const char *name = key_at(job, request->headers, i);
+    const char *value = text_of(job, item(job, request->headers, i));
+    if (!is_header(name, value))
+      fail(job, "\"%s\" and its value cannot be sent as a header", name);
+    /* To libcurl, "Name:" means no such header, and "Name;" an empty one. */
+    headers = curl_slist_append(headers, print(job, "%s%s%s", name, *value ? ": " : ";", value));
+  }
+  if (!has(job, request->headers, "Accept"))
+    headers = curl_slist_append(headers, "Accept: application/json");
+  if (!request->body && g_strv_contains(NAMES("PUT", "POST"), request->method))
+    headers = curl_slist_append(headers, "Content-Length: 0");
+  if (request->body && !has(job, request->headers, "Content-Type"))
     headers = curl_slist_append(headers, "Content-Type: application/json");
   if (request->token)
     headers = curl_slist_append(headers, print(job, "X-Auth-Token: %s", request->token));
@@ -83,18 +105,36 @@ static const char *header(Job *job, CURL *curl, const char *name) {
   return is_there && g_str_is_ascii(found->value) ? print(job, "%s", found->value) : "";
 }
 
-/* Each service wraps its message in an object of another name. A proxy's page is not quoted. */
+static Value *all_headers(Job *job, CURL *curl) {
+  Value *headers = map_of(job, NULL);
+  for (struct curl_header *each = NULL;
+       (each = curl_easy_nextheader(curl, CURLH_HEADER, -1, each));) {
+    g_autofree char *name = g_ascii_strdown(each->name, -1);
+    if (g_str_is_ascii(name) && g_utf8_validate(each->value, -1, NULL))
+      headers = with(job, headers, name, string(job, each->value));
+  }
+  return headers;
+}
+
+/* Services give their message different keys, and some wrap it in an object. */
+static const char *message_in(Job *job, Value *body) {
+  Value *wrapped = item(job, body, 0);
+  for (const char *const *key = NAMES("message", "faultstring", "description", "type"); *key; key++)
+    if (has(job, wrapped, *key) || has(job, body, *key))
+      return text_at(job, has(job, wrapped, *key) ? wrapped : body, *key);
+  return "";
+}
+
+/* A proxy's page is not quoted. */
 static const char *describe_refusal(Job *job, const HttpReply *reply) {
-  Value *wrapped = item(job, reply->body, 0);
-  Value *message = get(job, has(job, wrapped, "message") ? wrapped : reply->body, "message");
-  const char *words = text_of(job, message);
+  const char *words = message_in(job, reply->body);
   g_autofree char *start =
       g_utf8_substring(words, 0, MIN(g_utf8_strlen(words, -1), LONGEST_MESSAGE));
   g_strstrip(g_strdelimit(start, "\r\n", ' '));
   return print(job, "HTTP %ld%s%s", reply->status, *start ? ": " : "", start);
 }
 
-static HttpReply exchange(Job *job, CURL *curl) {
+static HttpReply exchange(Job *job, CURL *curl, const HttpRequest *request) {
   g_autoptr(GString) answer = g_string_new(NULL);
   char error[CURL_ERROR_SIZE] = "";
   HttpReply reply = {.token = ""};
@@ -113,6 +153,9 @@ static HttpReply exchange(Job *job, CURL *curl) {
   }
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
   reply.body = host->parse_json(job->call, answer->str, answer->len);
+  if (has(job, request->headers, "Accept") && g_utf8_validate_len(answer->str, answer->len, NULL))
+    reply.text = host->make_string(job->call, answer->str, answer->len);
+  reply.headers = request->wants_headers ? all_headers(job, curl) : NULL;
   reply.token = header(job, curl, "X-Subject-Token");
   reply.trouble = is_success(&reply) ? NULL : describe_refusal(job, &reply);
   reply.is_in_doubt =
@@ -123,7 +166,7 @@ static HttpReply exchange(Job *job, CURL *curl) {
 /* Only the URL can hold a secret, so the rest goes in the format, which the host does not mask. */
 static HttpReply perform(Job *job, CURL *curl, const HttpRequest *request) {
   gint64 started = g_get_monotonic_time();
-  HttpReply reply = exchange(job, curl);
+  HttpReply reply = exchange(job, curl, request);
   double milliseconds = (double)(g_get_monotonic_time() - started) / 1000;
   g_autoptr(GUri) uri = g_uri_parse(request->url, G_URI_FLAGS_ENCODED, NULL);
   g_autofree char *url = uri ? g_uri_to_string_partial(uri, G_URI_HIDE_USERINFO) : NULL;
@@ -165,6 +208,7 @@ HttpReply http_send(Job *job, Config *config, const HttpRequest *request) {
   configure(curl, config);
   curl_easy_setopt(curl, CURLOPT_URL, request->url);
   curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
+  curl_easy_setopt(curl, CURLOPT_NOBODY, g_str_equal(request->method, "HEAD") ? 1L : 0L);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
   if (request->body)
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS,
@@ -177,7 +221,8 @@ HttpReply http_send(Job *job, Config *config, const HttpRequest *request) {
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, should_abort);
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, job);
 
-  HttpReply reply = perform(job, curl, request);
+  HttpReply reply =
+      is_going(job) ? perform(job, curl, request) : (HttpReply){.token = "", .trouble = ""};
   for (int attempt = 0; attempt < ATTEMPTS - 1 && is_worth_repeating(curl, request, &reply) &&
                         back_off(job, curl, attempt);
        attempt++)

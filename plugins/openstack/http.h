@@ -7,6 +7,8 @@ typedef struct {
   const char *method, *url;
   const char *token, *version; /* each may be NULL */
   Value *body;
+  Value *headers; /* a map of further ones, which win over the usual; nullable */
+  bool wants_headers;
   bool is_repeatable;     /* no harm is done if the server carries it out twice */
   bool follows_redirects; /* only for one without a token */
 } HttpRequest;
@@ -14,6 +16,8 @@ typedef struct {
 typedef struct {
   long status;         /* 0 if no answer came */
   Value *body;         /* NULL unless it is JSON */
+  Value *text;         /* the body, if the request named what it accepts, and it is UTF-8 */
+  Value *headers;      /* by their names in lower case, if the request wants them */
   const char *token;   /* X-Subject-Token, or "" */
   const char *trouble; /* unless it succeeded: the status and the server's words, or libcurl's */
   bool is_in_doubt;    /* it failed, and may have been carried out all the same */
@@ -21,5 +25,7 @@ typedef struct {
 
 HttpReply http_send(Job *job, Config *config, const HttpRequest *request);
 bool is_success(const HttpReply *reply);
+/* Whether they can be sent as one header. */
+bool is_header(const char *name, const char *value);
 /* For a segment of a path, or a value in a query. */
 const char *escaped(Job *job, const char *text);

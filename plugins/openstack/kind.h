@@ -5,7 +5,7 @@
 #include "plugins/openstack/names.h"
 #include "plugins/openstack/values.h"
 
-typedef enum { TEXT, INTEGER, BOOLEAN, LIST, TEXTS, MAP } Shape;
+typedef enum { TEXT, INTEGER, NUMBER, BOOLEAN, LIST, TEXTS, MAP } Shape;
 
 enum {
   REQUIRED = 1,
@@ -21,20 +21,33 @@ enum {
   ORDERED = 512,                    /* the order of its items counts */
   DESTRUCTIVE = 1024 | IN_PLACE,    /* an update takes from a server something that it runs on */
   PARENT = 2048 | REQUIRED | LOCAL, /* its id is part of the collection's path */
+  IMMUTABLE = 4096,                 /* a change is refused */
 };
+
+/* The items of a list or a map that the API adds and removes one at a time; see entries.h. An entry
+ * of a map is a map with one key. */
+typedef struct {
+  void (*add)(Job *job, Value *object, Value *entry);
+  void (*remove)(Job *job, Value *object, Value *entry);
+  Value *(*list)(Job *job,
+                 Value *object); /* if the object does not show them under the field's key */
+} Entries;
 
 typedef struct Field Field;
 struct Field {
   const char *name;
   Shape shape;
   unsigned traits;
-  const char *fallback, *constraint; /* in YAML, as the schema has them */
-  const char *formerly;              /* an older spelling of the name */
-  const char *sent_as, *read_as;     /* the API's keys, where they differ */
-  const char *cleared;               /* in JSON, what is sent once the property is taken away */
-  const char *refused;               /* why it may not be used */
-  const Collection *names;           /* what it holds the names or ids of */
-  const Field *fields;               /* of a map, or of each item of a list */
+  const char *fallback,
+      *constraint;               /* in YAML, as the schema has them; each of TEXTS is constrained */
+  const char *formerly;          /* an older spelling of the name */
+  const char *sent_as, *read_as; /* the API's keys, where they differ */
+  const char *cleared;           /* in JSON, what is sent once the property is taken away */
+  const char *refused;           /* why it may not be used */
+  const char *ignored;           /* why it has no effect, for a warning */
+  const Collection *names;       /* what it holds the names or ids of */
+  const Field *fields;           /* of a map, or of each item of a list */
+  const Entries *entries;
   Value *(*encode)(Job *job,
                    Value *value); /* the last step to the API's form; NULL sends nothing */
   Value *(*observe)(Job *job, Value *wanted, Value *object); /* gives `wanted` if that holds */
@@ -57,23 +70,35 @@ typedef struct {
   bool (*holds)(Job *job, Value *ends); /* makes the job wait while that is changing */
   void (*join)(Job *job, Value *ends);
   void (*part)(Job *job, Value *ends);
+  Value *(*parse)(Job *job, const char *id); /* the ends, for an id of another form; optional */
 } Link;
+
+/* The callbacks for one sort of Kind. */
+typedef struct {
+  void (*create)(Job *job), (*update)(Job *job), (*destroy)(Job *job);
+  void (*read)(Job *job), (*recover)(Job *job);
+} Life;
 
 struct Kind {
   const char *name, *summary;
   const Collection *collection; /* either this */
   const Link *link;             /* or this */
+  const Life *life;             /* or this */
   const Field *fields;          /* each list ends in an empty entry */
   const Attribute *attributes;
   const char *const *after;
   size_t longest_name; /* of one that we make up; 0 is the usual 255 */
   bool goes_first;     /* it cannot stand beside its like, so it is deleted before it is replaced */
+  bool has_local_ids;  /* another project or cloud may have an object of the same id */
+  bool snapshots;      /* its `deleting` carries out the deletion policy Snapshot */
 
   /* All optional. */
   void (*check)(Job *job);
   void (*plan)(Job *job);
   /* Gets ready for the create, and has the last word on its body and microversion. */
   Value *(*prepare)(Job *job, Value *body, const char **microversion);
+  /* The part of a create's body by which to find an object that cannot be marked. */
+  Value *(*sought)(Job *job, Value *body);
   void (*created)(Job *job, Value *answer); /* for what only the create's answer tells */
   /* Takes the next step from the object towards job->wanted, in place of put_changes(). */
   void (*converge)(Job *job, Value *object);
@@ -94,9 +119,4 @@ struct Kind {
 #define ATTRIBUTES(...) ((const Attribute[]){__VA_ARGS__, {0}})
 #define ONE_OF(values) "allowed_values: [" values "]"
 #define VALID(constraint) "custom_constraint: " constraint
-
-/* The callbacks for one sort of Kind. */
-typedef struct {
-  void (*create)(Job *job), (*update)(Job *job), (*destroy)(Job *job);
-  void (*read)(Job *job), (*recover)(Job *job);
-} Life;
+#define RANGE(bounds) "range: {" bounds "}"

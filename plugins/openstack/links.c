@@ -7,8 +7,10 @@
 
 static Value *ends_in_id(Job *job) {
   const Link *link = job->kind->link;
-  g_auto(GStrv) parts =
-      g_strsplit_set(text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)), ":=", 0);
+  const char *id = text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID));
+  if (link->parse)
+    return link->parse(job, id);
+  g_auto(GStrv) parts = g_strsplit_set(id, ":=", 0);
   guint length = g_strv_length(parts);
   if (length != (link->second ? 2 : 3))
     return fail(job, "its id must have the form %s:%s", link->first,

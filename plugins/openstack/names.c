@@ -5,7 +5,8 @@
 enum { CACHE_SECONDS = 60 };
 
 static Value *with_name(Job *job, const Collection *collection, const char *name) {
-  Value *listed = api_list(job, collection, "name", name);
+  Value *listed = collection->named ? collection->named(job, collection, name)
+                                    : api_list(job, collection, "name", name);
   Value *found = NULL;
   for (size_t i = 0; i < count(job, listed); i++) {
     Value *object = item(job, listed, i);
@@ -19,7 +20,10 @@ static Value *with_name(Job *job, const Collection *collection, const char *name
 /* The one object with this id or name. A job that only reads gets NULL instead of a failure. */
 static Value *look_up(Job *job, const Collection *collection, const char *name) {
   bool may_be_id = g_uuid_string_is_valid(name) || (collection->traits & ANY_ID);
-  Value *object = may_be_id && !strchr(name, '/') ? api_get(job, collection, name) : NULL;
+  Value *object =
+      (may_be_id && !strchr(name, '/')) || ((collection->traits & URL_IDS) && strchr(name, '/'))
+          ? api_get(job, collection, name)
+          : NULL;
   Value *found = object || !*name ? NULL : with_name(job, collection, name);
   if (object || count(job, found) == 1)
     return object ? object : item(job, found, 0);

@@ -1,5 +1,6 @@
 #include "plugins/openstack/objects.h"
 
+#include "plugins/openstack/entries.h"
 #include "plugins/openstack/schema.h"
 
 #define MARK "hearth:"
@@ -30,13 +31,15 @@ const char *replaced_id(Job *job) { return text_of(job, field_of(job, HEARTH_FIE
 static void take_id(Job *job, Value *object) {
   const char *key = id_key(job->kind->collection);
   Value *id = get(job, object, key);
+  if (kind_of(job, id) == HEARTH_INTEGER)
+    id = string(job, text_of(job, id));
   host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, g_str_equal(key, "name") ? id : unmarked(job, id));
   job->state = with(job, with(job, job->state, "sought", NULL), "before", NULL);
 }
 
 static bool can_be_marked(Job *job) {
-  const Field *own = field_named(job->kind->fields, "description");
-  bool is_fixed = own && !(own->traits & IN_PLACE) && given(job, job->wanted, "description");
+  const Field *own = field_named(job->kind->fields, mark_key(job->kind->collection));
+  bool is_fixed = own && !(own->traits & IN_PLACE) && given(job, job->wanted, own->name);
   return (job->kind->collection->traits & DESCRIBED) && !is_fixed;
 }
 
@@ -49,9 +52,10 @@ static bool was_there(Job *job, Value *before, Value *object) {
 /* The objects that match `sought`, except those that existed before the create. */
 static Value *find_matches(Job *job, Value *sought, Value *before) {
   const Collection *collection = job->kind->collection;
-  const char *key = has(job, sought, "description") ? "description"
-                    : has(job, sought, "name")      ? "name"
-                                                    : NULL;
+  const char *key = has(job, sought, "domain_id")     ? "domain_id" /* else Keystone hides some */
+                    : has(job, sought, "description") ? "description"
+                    : has(job, sought, "name")        ? "name"
+                                                      : NULL;
   Value *listed = api_list(job, collection, key, key ? text_at(job, sought, key) : NULL);
   Value *found = appended(job, NULL, NULL);
   for (size_t i = 0; i < count(job, listed); i++) {
@@ -63,7 +67,8 @@ static Value *find_matches(Job *job, Value *sought, Value *before) {
 }
 
 static Value *find_marked(Job *job) {
-  return find_matches(job, map_of(job, "description", string(job, own_mark(job)), NULL), NULL);
+  return find_matches(
+      job, map_of(job, mark_key(job->kind->collection), string(job, own_mark(job)), NULL), NULL);
 }
 
 /* What this resource's create has made, when its id never reached us. */
@@ -122,7 +127,8 @@ static Value *locate(Job *job) {
 /* For an object that cannot be marked: record existing matches, so that recovery can spot the new
  * one. */
 static void record_matches(Job *job, Value *body) {
-  Value *sought = has(job, body, "description") || !has(job, body, "name")
+  Value *sought = job->kind->sought ? job->kind->sought(job, body)
+                  : has(job, body, "description") || !has(job, body, "name")
                       ? body
                       : map_of(job, "name", get(job, body, "name"), NULL);
   Value *found = find_matches(job, sought, NULL);
@@ -145,7 +151,7 @@ static Value *send_create(Job *job) {
   if (job->kind->prepare)
     body = job->kind->prepare(job, body, &request.microversion);
   if (can_be_marked(job))
-    body = with(job, body, "description", string(job, own_mark(job)));
+    body = with(job, body, mark_key(collection), string(job, own_mark(job)));
   else
     record_matches(job, body);
   request.body = !collection->one
@@ -210,6 +216,8 @@ static Value *publish(Job *job, Value *object) {
   Value *attributes = with(job, attributes_of(job, whole), "show", shown(job, object));
   if (is_going(job))
     host->set(job->call, HEARTH_FIELD_ATTRIBUTES, attributes);
+  if (is_going(job) && (job->kind->collection->traits & URL_IDS)) /* an import may give a UUID */
+    host->set(job->call, HEARTH_FIELD_REFERENCE, unmarked(job, string(job, own_id(job, object))));
   return whole;
 }
 
@@ -223,6 +231,7 @@ static void settle(Job *job, Value *object) {
   else if (is_going(job))
     put_changes(job, object, changes_for(job, object));
   put_tags(job, object);
+  put_entries(job, object);
   delete_duplicates(job);
   if (is_going(job))
     publish(job, object);
@@ -296,7 +305,8 @@ static void report_reading(Job *job, Value *object, bool is_unfinished) {
                      (!is_import && job->kind->is_spoilt && job->kind->is_spoilt(job, object));
     if (is_import && job->kind->imported)
       job->kind->imported(job, object);
-    report(job, observe(job, publish(job, object), is_import), is_spoilt ? "ERROR" : NULL);
+    Value *properties = observe(job, publish(job, object), is_import);
+    report(job, observe_entries(job, properties, object), is_spoilt ? "ERROR" : NULL);
   } else if (is_going(job)) {
     host->missing(job->call);
   }

@@ -5,23 +5,75 @@
 const HearthHost *host;
 
 static const Kind *const kinds[] = {
-    &server_kind,
-    &key_pair_kind,
-    &server_group_kind,
+    &composite_alarm_kind,
+    &event_alarm_kind,
+    &metrics_alarm_kind,
+    &resources_alarm_kind,
+    &resource_alarm_kind,
+    &certificate_container_kind,
+    &generic_container_kind,
+    &order_kind,
+    &rsa_container_kind,
+    &secret_kind,
+    &volume_quota_kind,
+    &volume_kind,
+    &volume_attachment_kind,
+    &volume_type_kind,
+    &record_set_kind,
+    &zone_kind,
+    &web_image_kind,
+    &remote_stack_kind,
+    &domain_kind,
+    &endpoint_kind,
+    &group_kind,
+    &group_roles_kind,
+    &project_kind,
+    &region_kind,
+    &role_kind,
+    &catalog_service_kind,
+    &user_kind,
+    &user_roles_kind,
+    &address_scope_kind,
+    &extra_route_kind,
+    &extra_route_set_kind,
+    &floating_ip_kind,
+    &floating_ip_association_kind,
+    &port_forward_kind,
     &net_kind,
-    &provider_net_kind,
-    &subnet_kind,
     &port_kind,
+    &provider_net_kind,
+    &qos_bandwidth_limit_kind,
+    &qos_dscp_mark_kind,
+    &qos_minimum_bandwidth_kind,
+    &qos_minimum_packet_rate_kind,
+    &qos_policy_kind,
+    &network_quota_kind,
+    &rbac_policy_kind,
     &router_kind,
+    &router_gateway_kind,
     &router_interface_kind,
     &security_group_kind,
     &security_group_rule_kind,
-    &floating_ip_kind,
-    &floating_ip_association_kind,
-    &qos_policy_kind,
-    &qos_bandwidth_limit_kind,
-    &volume_kind,
-    &volume_attachment_kind,
+    &segment_kind,
+    &subnet_kind,
+    &subnet_pool_kind,
+    &trunk_kind,
+    &flavor_kind,
+    &nova_floating_ip_kind,
+    &nova_floating_ip_association_kind,
+    &aggregate_kind,
+    &key_pair_kind,
+    &compute_quota_kind,
+    &server_kind,
+    &server_group_kind,
+    &health_monitor_kind,
+    &l7_policy_kind,
+    &l7_rule_kind,
+    &listener_kind,
+    &load_balancer_kind,
+    &pool_kind,
+    &pool_member_kind,
+    &container_kind,
     NULL,
 };
 
@@ -33,9 +85,40 @@ static const Kind *kind_called(HearthCall *call) {
   return *kind;
 }
 
-static const Life *life_of(const Job *job) { return job->kind->link ? &link_life : &object_life; }
+static const Life *life_of(const Job *job) {
+  return job->kind->life ? job->kind->life : job->kind->link ? &link_life : &object_life;
+}
 
 static void plan(Job *job) { plan_properties(job, kinds); }
+
+/* Two types share objects only if they share a collection. */
+static void on_identify(HearthCall *call) {
+  Job *job = &(Job){.call = call, .kind = kind_called(call)};
+  const Collection *collection = job->kind->collection;
+  const char *sort = collection ? print(job, "%s/%s", collection->service->title, collection->path)
+                                : job->kind->name;
+  Value *place = get(job, field_of(job, HEARTH_FIELD_STATE), "place");
+  host->set(call, HEARTH_FIELD_LOCATION,
+            map_of(job, "sort", string(job, sort), "place", place, NULL));
+}
+
+static void note_place(Job *job) {
+  Value *binding = job->kind->has_local_ids ? host->binding(job->call) : NULL;
+  if (binding)
+    job->state = with(job, job->state, "place",
+                      string(job, print(job, "%s %s", text_at(job, binding, "project"),
+                                        text_at(job, binding, "region"))));
+}
+
+static void create(Job *job) {
+  note_place(job);
+  life_of(job)->create(job);
+}
+
+static void read_or_import(Job *job) {
+  note_place(job);
+  life_of(job)->read(job);
+}
 
 #define CALLBACK(name, work)                                                                       \
   static void on_##name(HearthCall *call) {                                                        \
@@ -46,10 +129,10 @@ static void plan(Job *job) { plan_properties(job, kinds); }
 
 CALLBACK(check, check_properties)
 CALLBACK(plan, plan)
-CALLBACK(create, life_of(&job)->create)
+CALLBACK(create, create)
 CALLBACK(update, life_of(&job)->update)
 CALLBACK(destroy, life_of(&job)->destroy)
-CALLBACK(read, life_of(&job)->read)
+CALLBACK(read, read_or_import)
 CALLBACK(recover, life_of(&job)->recover)
 
 static const char *describe_place(Job *job, Value *place) {
@@ -80,7 +163,7 @@ static Value *bind_cloud(HearthCall *call, Value *remembered) {
 static HearthType type_for(const Kind *kind) {
   return (HearthType){.size = sizeof(HearthType),
                       .flags =
-                          HEARTH_TYPE_PLANS_CREATE |
+                          HEARTH_TYPE_PLANS_CREATE | (kind->snapshots ? HEARTH_TYPE_SNAPSHOTS : 0) |
                           (kind->goes_first ? HEARTH_TYPE_DELETE_FIRST : HEARTH_TYPE_SHARED_IDS),
                       .name = kind->name,
                       .summary = kind->summary,
@@ -92,21 +175,22 @@ static HearthType type_for(const Kind *kind) {
                       .destroy = on_destroy,
                       .read = on_read,
                       .recover = on_recover,
-                      .after = kind->after};
+                      .after = kind->after,
+                      .identify = kind->goes_first ? NULL : on_identify};
 }
 
 const HearthPlugin *hearth_plugin_init(const HearthHost *given) {
   static HearthType types[G_N_ELEMENTS(kinds)];
   static const HearthType *listed[G_N_ELEMENTS(kinds)];
-  static const HearthPlugin plugin = {.size = sizeof plugin,
-                                      .abi_major = HEARTH_ABI_MAJOR,
-                                      .threading = HEARTH_PARALLEL,
-                                      .name = "openstack",
-                                      .summary =
-                                          "Servers, networks and volumes of an OpenStack cloud",
-                                      .types = listed,
-                                      .constraints = cloud_constraints,
-                                      .bind = bind_cloud};
+  static const HearthPlugin plugin = {
+      .size = sizeof plugin,
+      .abi_major = HEARTH_ABI_MAJOR,
+      .threading = HEARTH_PARALLEL,
+      .name = "openstack",
+      .summary = "Servers, networks, volumes and other resources of an OpenStack cloud",
+      .types = listed,
+      .constraints = cloud_constraints,
+      .bind = bind_cloud};
   host = given;
   for (size_t i = 0; kinds[i] && !listed[i]; i++) {
     types[i] = type_for(kinds[i]);

@@ -10,7 +10,7 @@ static void declare_all(GString *out, const Field *fields);
 
 static void declare(GString *out, const Field *field, const char *name) {
   static const char *const types[] = {
-      [TEXT] = "string", [INTEGER] = "integer", [BOOLEAN] = "boolean",
+      [TEXT] = "string", [INTEGER] = "integer", [NUMBER] = "number", [BOOLEAN] = "boolean",
       [LIST] = "list",   [TEXTS] = "list",      [MAP] = "map"};
   g_string_append_printf(out, "\"%s\": {type: %s", name, types[field->shape]);
   if ((field->traits & REQUIRED) && !field->formerly)
@@ -19,20 +19,24 @@ static void declare(GString *out, const Field *field, const char *name) {
     g_string_append(out, ", update: destructive");
   else if (field->traits & IN_PLACE)
     g_string_append(out, ", update: in_place");
+  else if (field->traits & IMMUTABLE)
+    g_string_append(out, ", update: never");
   if (field->traits & SECRET)
     g_string_append(out, ", secret: true");
   if (field->fallback)
     g_string_append_printf(out, ", default: %s", field->fallback);
+  g_string_append(out, field->shape == TEXTS ? ", items: {type: string" : "");
   if (field->constraint)
     g_string_append_printf(out, ", constraints: [{%s}]", field->constraint);
+  g_string_append(out, field->shape == TEXTS ? "}" : "");
   if (field->refused)
     g_string_append_printf(out, ", description: \"Not supported: %s.\"", field->refused);
+  else if (field->ignored)
+    g_string_append_printf(out, ", description: \"No effect: %s.\"", field->ignored);
   else if (name == field->formerly)
     g_string_append_printf(out, ", description: An older spelling of %s.", field->name);
   else if (field->names)
     g_string_append_printf(out, ", description: By name or id.");
-  if (field->shape == TEXTS)
-    g_string_append(out, ", items: {type: string}");
   if (field->fields) {
     g_string_append(out, field->shape == LIST ? ", items: {fields: " : ", fields: ");
     declare_all(out, field->fields);
@@ -60,7 +64,10 @@ char *schema_text(const Kind *kind) {
     g_string_append_printf(out, "%s: {%s: true%s}, ", each->name,
                            each->traits & STABLE ? "stable" : "volatile",
                            each->traits & HIDDEN ? ", secret: true" : "");
-  g_string_append(out, kind->link ? "}" : "show: {volatile: true}}");
+  if (kind->collection)
+    g_string_append_printf(out, "show: {volatile: true%s}",
+                           kind->collection->traits & HOLDS_SECRETS ? ", secret: true" : "");
+  g_string_append_c(out, '}');
   return g_string_free(out, false);
 }
 
@@ -87,6 +94,16 @@ void at_least_one(Job *job, Value *map, const char *const *keys) {
       return;
   g_autofree char *choices = g_strjoinv(", ", (char **)keys);
   reject(job, map, print(job, "one of these must be given: %s", choices));
+}
+
+void needs(Job *job, Value *map, const char *key, const char *cause) {
+  if (!has(job, map, key) || !given(job, map, key))
+    reject(job, map, print(job, "%s needs %s", cause, key));
+}
+
+void excludes(Job *job, Value *map, const char *key, const char *cause) {
+  if (has(job, map, key) && given(job, map, key))
+    reject(job, get(job, map, key), print(job, "%s takes no %s", cause, key));
 }
 
 static Value *respell(Job *job, const Field *fields, Value *map);
@@ -130,6 +147,9 @@ void check_properties(Job *job) {
     if (field->refused && is_true_at(job, job->wanted, field->name))
       reject(job, get(job, job->wanted, field->name),
              print(job, "%s is not supported: %s", field->name, field->refused));
+  for (const Field *field = job->kind->fields; field->name; field++)
+    if (field->ignored && has(job, job->wanted, field->name))
+      host->warn(job->call, "%s has no effect: %s", field->name, field->ignored);
   job->wanted = respell(job, job->kind->fields, job->wanted);
   if (job->kind->check)
     job->kind->check(job);

@@ -16,3 +16,6 @@ const Field *field_named(const Field *fields, const char *name); /* or NULL */
 void reject(Job *job, Value *culprit, const char *words);
 void at_most_one(Job *job, Value *map, const char *const *keys);
 void at_least_one(Job *job, Value *map, const char *const *keys);
+/* `cause` names what needs or excludes the key, such as "a PRIMARY zone". */
+void needs(Job *job, Value *map, const char *key, const char *cause);
+void excludes(Job *job, Value *map, const char *key, const char *cause);

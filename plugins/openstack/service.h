@@ -7,17 +7,20 @@ enum {
   LISTS_VERSIONS = 1, /* an endpoint without the right version is asked for its versions */
   PROJECT_IN_URL = 2, /* the project's id follows the version */
   FILTERS_ALL = 4,    /* a list takes any key of its objects in its query */
+  USES_HEADERS = 8,   /* an object's fields are the headers of requests and answers */
 };
 
 typedef struct {
   const char *title;
   const char *const *types; /* its names in a catalog, the best first */
-  const char *version;      /* as in its URLs */
+  const char *version;      /* as in its URLs; NULL takes the catalog's URL as it is */
   const char *microversion; /* the usual one, or NULL if it has none */
   unsigned traits;
   const char *equals; /* the operator for a value that has a colon, if filters take operators */
   /* Whether the body (nullable) of a 404 is the service's own word that an object is missing. */
   bool (*says_gone)(Job *job, Value *body);
+  /* Whether a 409 only says that another change is under way, however long that takes. Optional. */
+  bool (*says_locked)(Job *job, Value *body);
 } Service;
 
 /* What an object's status means. All of it is optional. */
@@ -38,22 +41,29 @@ enum {
   PAGES_BY_OFFSET = 128, /* a page has no link to the next */
   DELETES_CALM = 256,    /* a busy object cannot be deleted */
   MAY_BE_HIDDEN = 512,   /* a user may use an object by its id without seeing it */
+  URL_IDS = 1024,        /* an id is the object's URL */
+  HOLDS_SECRETS = 2048,  /* an object shows a pass phrase or a signed URL */
 };
 
-typedef struct {
+typedef struct Collection Collection;
+struct Collection {
   const Service *service;
   const char *noun;
   const char *path;       /* {name} stands for the id in the resource's PARENT field of that name */
-  const char *one, *many; /* the keys that wrap an object, if any does, and a list */
+  const char *one, *many; /* the keys that wrap an object and a list, if any do */
   unsigned traits;
   States states;
 
   /* Where it differs from the usual: */
   const char *id_key;      /* "id" */
+  const char *mark_key;    /* "description" */
   const char *update_verb; /* "PUT" */
   const char *listing;     /* the path that lists whole objects: `path` */
+  const char *query;       /* what a list needs in order to show every object */
   const char *links;       /* the key of a page's links: `many` and "_links" */
   const char *hints;       /* the key for scheduler hints */
   const char *shown_in;    /* the microversion of the attribute `show` */
   const char *unshown;     /* a key that `show` leaves out */
-} Collection;
+  /* The objects that have this name, where it is not simply their `name`. */
+  Value *(*named)(Job *job, const Collection *collection, const char *name);
+};

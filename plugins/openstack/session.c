@@ -176,23 +176,50 @@ static bool ensure_open(Job *job) {
   return job->session || session_open(job, text_at(job, host->binding(job->call), "cloud"));
 }
 
+static void copy_setting(gpointer name, gpointer text, gpointer config) {
+  g_hash_table_insert(config, g_strdup(name), g_strdup(text));
+}
+
+bool session_switch(Job *job, Value *settings, bool inherits) {
+  g_autoptr(Config) config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  if (inherits && ensure_open(job))
+    g_hash_table_foreach(job->session->config, copy_setting, config);
+  for (size_t i = 0; i < count(job, settings); i++) {
+    const char *name = key_at(job, settings, i), *text = text_of(job, item(job, settings, i));
+    if (*text)
+      g_hash_table_insert(config, g_strdup(name), g_strdup(text));
+    else
+      g_hash_table_remove(config, name);
+  }
+  if (!is_going(job))
+    return false;
+  job->session = session_for(config);
+  return valid_token(job, NULL);
+}
+
 const char *session_user(Job *job) {
   return ensure_open(job) && job->session->user ? job->session->user : "";
 }
 
 Value *session_place(Job *job) {
-  const Session *session = job->session;
+  const Session *session = ensure_open(job) ? job->session : NULL;
+  if (!session || !session->project)
+    return NULL;
   return map_of(job, "project", string(job, session->project), "project_name",
                 string(job, session->project_name), "region",
                 string(job, endpoints_region(session->endpoints)), NULL);
+}
+
+const char *session_endpoint(Job *job, const Service *service) {
+  return ensure_open(job) && is_going(job) ? endpoints_find(job, job->session->endpoints, service)
+                                           : "";
 }
 
 HttpReply session_send(Job *job, const Service *service, HttpRequest request) {
   HttpReply reply = {.trouble = ""};
   if (!ensure_open(job))
     return reply;
-  request.url =
-      print(job, "%s/%s", endpoints_find(job, job->session->endpoints, service), request.url);
+  request.url = print(job, "%s/%s", session_endpoint(job, service), request.url);
   for (int attempt = 0; attempt < 2 && (request.token = valid_token(job, request.token));
        attempt++) {
     reply = http_send(job, job->session->config, &request);

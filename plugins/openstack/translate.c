@@ -8,7 +8,7 @@ static const char *sent_key(const Field *field) {
   return field->sent_as ? field->sent_as : field->name;
 }
 
-static const char *read_key(const Field *field) {
+const char *read_key(const Field *field) {
   return field->read_as ? field->read_as : sent_key(field);
 }
 
@@ -23,7 +23,7 @@ const char *generated_name(Job *job, const char *suffix, size_t longest) {
   return print(job, "%s-%s", start, g_utf8_offset_to_pointer(name, excess + KEPT_START + 1));
 }
 
-static Value *default_name(Job *job) {
+Value *default_name(Job *job) {
   const char *random = strrchr(text_of(job, field_of(job, HEARTH_FIELD_TOKEN)), '-');
   return string(job, generated_name(job, random ? random : "", job->kind->longest_name));
 }
@@ -81,6 +81,10 @@ Value *encode_as_before(Job *job, const Field *fields, Value *map) {
   return body;
 }
 
+Value *encode_field(Job *job, const Field *field, Value *value) {
+  return encode_value(job, field, value, false);
+}
+
 Value *encode_property(Job *job, const char *name) {
   const Field *field = field_named(job->kind->fields, name);
   Value *value = encode_value(job, field, get(job, job->wanted, name), has_changed(job, name));
@@ -113,7 +117,7 @@ static bool is_overridden(Job *job, const Field *field, Value *properties) {
 
 static bool needs_sending(Job *job, const Field *field, Value *object) {
   if (!(field->traits & IN_PLACE) || (field->traits & (UNSENT | SPREAD)) || field->refused ||
-      is_overridden(job, field, job->wanted))
+      field->entries || is_overridden(job, field, job->wanted))
     return false;
   bool is_new = has_changed(job, field->name) || is_overridden(job, field, job->old);
   Value *value = is_new || job->is_thorough ? encode_property(job, field->name) : NULL;
@@ -182,7 +186,7 @@ Value *observe(Job *job, Value *object, bool is_whole) {
   Value *properties = job->wanted;
   for (const Field *field = job->kind->fields; field->name; field++) {
     Value *wanted = get(job, job->wanted, field->name);
-    if (!wanted || field->refused || is_overridden(job, field, job->wanted) ||
+    if (!wanted || field->refused || field->entries || is_overridden(job, field, job->wanted) ||
         !(is_whole || (field->traits & IN_PLACE)))
       continue;
     Value *seen = observe_field(job, field, wanted, object);
@@ -209,6 +213,8 @@ Value *encode_project(Job *job, Value *project) {
          : g_str_equal(id, "admin") ? get(job, host->binding(job->call), "project")
                                     : project;
 }
+
+Value *encode_even_empty(G_GNUC_UNUSED Job *job, Value *text) { return text; }
 
 /* Metadata holds only strings. */
 Value *encode_metadata(Job *job, Value *metadata) {

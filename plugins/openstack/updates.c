@@ -38,7 +38,8 @@ void put_metadata(Job *job, Value *object) {
 }
 
 void put_tags(Job *job, Value *object) {
-  bool is_managed = field_named(job->kind->fields, "tags") && is_due(job, "tags");
+  const Field *field = field_named(job->kind->fields, "tags");
+  bool is_managed = field && (field->traits & UNSENT) && is_due(job, "tags");
   Value *tags = is_managed ? encode_property(job, "tags") : NULL;
   if (tags && !satisfies(job, get(job, object, "tags"), tags))
     put_part(job, object, "tags", tags);
@@ -52,4 +53,20 @@ bool act(Job *job, Value *object, const char *action, Value *arguments, const ch
                      microversion, MAY_BE_BUSY, action});
   job_repeat(job);
   return false;
+}
+
+void post_action(Job *job, Value *object, const char *action, Value *arguments) {
+  api_send(job, job->kind->collection,
+           (Request){"POST", own_id(job, object), "action", map_of(job, action, arguments, NULL)});
+}
+
+Value *get_part(Job *job, Value *object, const char *part, const char *key) {
+  return get(job, api_send(job, job->kind->collection, (Request){"GET", own_id(job, object), part}),
+             key);
+}
+
+void delete_part(Job *job, Value *object, const char *part, const char *name) {
+  api_send(job, job->kind->collection,
+           (Request){"DELETE", own_id(job, object), print(job, "%s/%s", part, escaped(job, name)),
+                     .tolerates = MAY_BE_GONE});
 }

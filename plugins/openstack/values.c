@@ -59,6 +59,13 @@ Value *find_by(Job *job, Value *list, const char *key, const char *text) {
   return NULL;
 }
 
+Value *column(Job *job, Value *list, const char *key) {
+  Value *values = NULL;
+  for (size_t i = 0; i < count(job, list); i++)
+    values = appended(job, values, get(job, item(job, list, i), key));
+  return values;
+}
+
 Value *unmarked(Job *job, Value *value) {
   return host->is_secret(job->call, value) ? host->mark(job->call, value, false) : value;
 }
@@ -109,6 +116,8 @@ bool satisfies(Job *job, Value *real, Value *wanted) {
         return false;
     return true;
   }
+  if (kind_of(job, real) == HEARTH_FLOAT && host->equal(job->call, real, wanted))
+    return true;
   g_autofree char *real_text = respelt(text_of(job, real));
   g_autofree char *wanted_text = respelt(text_of(job, wanted));
   return g_str_equal(real_text, wanted_text);

@@ -19,6 +19,8 @@ bool is_true_at(Job *job, Value *map, const char *key);
 int64_t integer_at(Job *job, Value *map, const char *key);
 /* The first map in the list that has this text at this key, or NULL. */
 Value *find_by(Job *job, Value *list, const char *key, const char *text);
+/* What each map in the list has at this key. */
+Value *column(Job *job, Value *list, const char *key);
 
 /* Reading the result does not make the job's results secret. */
 Value *unmarked(Job *job, Value *value);

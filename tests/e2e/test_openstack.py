@@ -1,12 +1,13 @@
 """openstack.so with no cloud, and with one that fails. tests/services/openstack has a real one."""
 
 import json
+import subprocess
 import time
 import unittest
 from email.utils import formatdate
 
 from fake_cloud import PASSWORD, FakeCloud, Fault
-from harness import BUILD, SOURCE, HearthCase
+from harness import BUILD, PROGRAM, SOURCE, HearthCase
 
 NET = "resources: {net: {type: OS::Neutron::Net, properties: {name: one}}}"
 VOLUME = "resources: {disk: {type: OS::Cinder::Volume, properties: {size: 1}}}"
@@ -56,7 +57,17 @@ class WithoutCloud(OpenStackCase):
             ("Neutron::Router", "l3_agent_ids: [a]", "l3_agent_ids is not supported"),
             ("Neutron::RouterInterface", "router: r, subnet: s, port_id: p", "cannot both"),
             ("Neutron::SecurityGroup", "name: default", "every project has"),
-            ("Cinder::Volume", "size: 1, backup_id: b", "backup_id is not supported"),
+            ("Cinder::Volume", "image: i, backup_id: b", "cannot both be given"),
+            ("Octavia::Listener", "protocol: TCP, protocol_port: 1", "loadbalancer, default_pool"),
+            ("Octavia::L7Policy", "listener: l, action: REDIRECT_TO_URL", "needs redirect_url"),
+            ("Designate::Zone", "name: example.com.", "needs email"),
+            ("Neutron::SubnetPool", "prefixes: [10.0.0.0/8, nonsense]", "net_cidr"),
+            ("Neutron::Segment", "network: n, network_type: flat", "needs physical_network"),
+            ("Keystone::Group", "roles: [{role: r}]", "a project or a domain"),
+            ("Nova::Quota", "project: p", "at least one limit"),
+            ("Barbican::Order", "type: certificate", "no longer takes orders"),
+            ("Swift::Container", 'X-Container-Read: "a\\nX-Other: b"', "cannot be a header"),
+            ("Aodh::EventAlarm", "alarm_queues: [q]", "alarm_queues is not supported"),
             ("Nova::KeyPair", "name: k, user: u", "user is not supported"),
             ("Nova::Server", "flavor: f", "needs an image"),
             ("Nova::Server", f"{server}, software_config_transport: X", "transport is not supp"),
@@ -78,22 +89,54 @@ class WithoutCloud(OpenStackCase):
             self.assertEqual(severity, "warning")
             self.assertIn("passed on as it is", text)
 
+    def test_a_property_without_effect_gets_a_warning(self):
+        ((severity, text),) = self.problems("Cinder::Volume", "size: 1, multiattach: true")
+        self.assertEqual(severity, "warning")
+        self.assertIn("multiattach has no effect", text)
+
+    def test_older_names_stand_for_the_newer_unless_a_registry_maps_them(self):
+        self.assertEqual(self.problems("Quantum::Net", ""), [])
+        self.assertEqual(self.problems("Neutron::LBaaS::LoadBalancer", "vip_subnet: s"), [])
+        ((_, text),) = self.problems("Ceilometer::GnocchiAggregationByMetricsAlarm", "threshold: 1")
+        self.assertIn("metrics", text)
+        for name in "OS::Ceilometer::*", "OS::Aodh::*":
+            self.write("env.yaml", f"resource_registry: {{'{name}': OS::Heat::None}}")
+            self.hearth("validate", "-t", "main.yaml", "-e", "env.yaml")
+
+    def test_a_type_that_hearth_lacks_says_so(self):
+        for kind, words in [
+            (
+                "Trove::Instance",
+                "hearth lacks this type of Heat's. The nearest is TF::openstack_db_",
+            ),
+            ("Quantum::Firewall", "TF::openstack_fw_group_v2"),
+            ("Ceilometer::Alarm", "OS::Aodh::GnocchiAggregationByResourcesAlarm"),
+            ("Zaqar::Queue", "hearth lacks this type of Heat's. An environment"),
+            ("Octavia::Listner", "OS::Octavia::Listener"),
+        ]:
+            ((_, text),) = self.problems(kind, "")
+            self.assertIn(words, text)
+
+    def test_only_a_volume_takes_the_deletion_policy_snapshot(self):
+        for resource, status in (VOLUME, 0), (NET, 1):
+            self.template(resource.replace("properties", "deletion_policy: Snapshot, properties"))
+            done = self.hearth("validate", "-t", "main.yaml", status=status)
+        self.assertIn("does not support the deletion_policy", done.stderr)
+
+    def test_the_manual_lists_the_types_as_they_are(self):
+        script = SOURCE / "scripts" / "openstack-types"
+        self.assertEqual(
+            (SOURCE / "docs" / "openstack-types.md").read_text(),
+            subprocess.check_output([script, PROGRAM], env=self.env, text=True),
+            "run: scripts/openstack-types ./hearth >docs/openstack-types.md",
+        )
+
     def test_what_heat_takes_is_not_refused(self):
         specs = "value_specs: {port_security_enabled: false}"
         self.assertEqual(self.problems("Neutron::Port", f"network: n, {specs}"), [])
         ((severity, text),) = self.problems("Nova::Server", "flavor: f, image: i, admin_user: me")
         self.assertEqual(severity, "warning")
         self.assertIn("admin_user has no effect", text)
-
-    def test_the_manual_lists_every_type_and_every_refused_property(self):
-        page = (SOURCE / "docs" / "compatibility.md").read_text().splitlines()
-        names = [each["name"] for each in self.json("types") if each["plugin"] == "openstack"]
-        self.assertIn("OS::Nova::Server", names)
-        for name in names:
-            (row,) = [line for line in page if line.startswith(f"| `{name}` |")]
-            for key, declared in self.json("types", name)["properties"].items():
-                if declared.get("description", "").startswith("Not supported"):
-                    self.assertIn(f"`{key}`", row)
 
 
 class FakeCloudCase(OpenStackCase):

@@ -63,7 +63,7 @@ class States(OpenStackCase):
         fast = self.cloud.add("types", name="fast")
         link = {"rel": "next", "href": "http://inner/types?marker=a"}
         first = {"volume_types": [{"id": "a", "name": "slow"}], "volume_type_links": [link]}
-        self.cloud.faults.append(Fault("/types$", 200, times=99, body=first))
+        self.cloud.faults.append(Fault("/types.is_public=None$", 200, times=99, body=first))
         self.cloud.faults.append(Fault("marker=a$", 200, times=99, body={"volume_types": [fast]}))
         self.volume(volume_type="fast")
         self.deploy()

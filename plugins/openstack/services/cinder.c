@@ -12,8 +12,25 @@ static const Service cinder = {"Cinder",
 
 const Collection snapshots = {&cinder, "snapshot", "snapshots", "snapshot", "snapshots", FILTERS};
 
-const Collection volume_types = {&cinder,       "volume type",  "types",
-                                 "volume_type", "volume_types", .links = "volume_type_links"};
+const Collection volume_types = {&cinder,
+                                 "volume type",
+                                 "types",
+                                 "volume_type",
+                                 "volume_types",
+                                 DESCRIBED,
+                                 .query = "is_public=None",
+                                 .links = "volume_type_links"};
+
+const Collection backups = {&cinder,
+                            "backup",
+                            "backups",
+                            "backup",
+                            "backups",
+                            FILTERS,
+                            .states = {NAMES("creating"), NAMES("error")}};
+const Collection volume_qos_specs = {&cinder, "QoS specification", "qos-specs", "qos_specs",
+                                     "qos_specs"};
+const Collection volume_quotas = {&cinder, "quota", "os-quota-sets", "quota_set"};
 
 /* "reserved" is not busy: a volume rests in it while its server is shelved. */
 const Collection volumes = {

@@ -27,9 +27,25 @@ const Collection security_group_rules =
 const Collection segments = USUAL("segment", "segments", "segment", MAY_BE_HIDDEN);
 const Collection subnet_pools = USUAL("subnet pool", "subnetpools", "subnetpool", MAY_BE_HIDDEN);
 const Collection subnets = USUAL("subnet", "subnets", "subnet", MAY_BE_HIDDEN);
+const Collection trunks = USUAL("trunk", "trunks", "trunk", 0);
+
+const Collection address_scopes = {&neutron,        "address scope",  "address-scopes",
+                                   "address_scope", "address_scopes", MAY_BE_HIDDEN};
+const Collection network_quotas = {&neutron, "quota", "quotas", "quota"};
+const Collection port_forwardings = {&neutron, "port forwarding",
+                                     "floatingips/{floating_ip}/port_forwardings",
+                                     "port_forwarding", "port_forwardings"};
+const Collection rbac_policies = {&neutron, "RBAC policy", "rbac-policies", "rbac_policy",
+                                  "rbac_policies"};
 
 const Collection qos_policies = {&neutron, "QoS policy", "qos/policies",
                                  "policy", "policies",   DESCRIBED | MAY_BE_HIDDEN};
-const Collection qos_bandwidth_limits = {&neutron, "bandwidth limit",
-                                         "qos/policies/{policy}/bandwidth_limit_rules",
-                                         "bandwidth_limit_rule", "bandwidth_limit_rules"};
+
+#define QOS_RULES(noun, one)                                                                       \
+  { &neutron, noun, "qos/policies/{policy}/" one "s", one, one "s" }
+
+const Collection qos_bandwidth_limits = QOS_RULES("bandwidth limit", "bandwidth_limit_rule");
+const Collection qos_dscp_marks = QOS_RULES("DSCP marking rule", "dscp_marking_rule");
+const Collection qos_minimum_bandwidths = QOS_RULES("minimum bandwidth", "minimum_bandwidth_rule");
+const Collection qos_minimum_packet_rates =
+    QOS_RULES("minimum packet rate", "minimum_packet_rate_rule");

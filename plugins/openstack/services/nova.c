@@ -1,3 +1,4 @@
+#include "plugins/openstack/api.h"
 #include "plugins/openstack/services/services.h"
 #include "plugins/openstack/values.h"
 
@@ -9,7 +10,31 @@ static const Service nova = {"Nova",         NAMES("compute"), "v2.1",
 
 #define AS_HEAT_SHOWS "compute latest"
 
-const Collection flavors = {&nova, "flavor", "flavors", "flavor", "flavors", ANY_ID};
+const Collection flavors = {&nova,
+                            "flavor",
+                            "flavors",
+                            "flavor",
+                            "flavors",
+                            ANY_ID,
+                            .query = "is_public=None",
+                            .shown_in = AS_HEAT_SHOWS};
+
+const Collection aggregates = {&nova,       "host aggregate", "os-aggregates",
+                               "aggregate", "aggregates",     ANY_ID};
+const Collection compute_quotas = {&nova, "quota", "os-quota-sets", "quota_set"};
+
+static Value *hosts_named(Job *job, const Collection *collection, const char *name) {
+  return api_list(job, collection, "host", name);
+}
+
+const Collection compute_hosts = {&nova,
+                                  "compute host",
+                                  "os-services",
+                                  "service",
+                                  "services",
+                                  .id_key = "host",
+                                  .query = "binary=nova-compute",
+                                  .named = hosts_named};
 
 const Collection keypairs = {&nova,           "key pair", "os-keypairs",
                              "keypair",       "keypairs", ANY_ID | PER_USER | WRAPS_ITEMS,

@@ -1,8 +1,6 @@
-/* OS::Neutron::FloatingIP and FloatingIPAssociation. */
+/* OS::Neutron::FloatingIP, FloatingIPAssociation and FloatingIPPortForward, and Nova's older two.
+ */
 #include "plugins/openstack/types/types.h"
-
-/* Neutron gives a port a floating address only if a router leads there. */
-#define ROUTES NAMES("OS::Neutron::Subnet", "OS::Neutron::Router", "OS::Neutron::RouterInterface")
 
 static void check_floating_ip(Job *job) {
   if (!has(job, job->wanted, "port_id") && has(job, job->wanted, "fixed_ip_address"))
@@ -57,6 +55,74 @@ const Kind floating_ip_association_kind = {
     .fields = FIELDS({"floatingip_id", TEXT, REQUIRED | IN_PLACE},
                      {"port_id", TEXT, REQUIRED | IN_PLACE, .names = &ports},
                      {"fixed_ip_address", TEXT, IN_PLACE, .constraint = VALID("ip_addr")}),
+    .after = ROUTES,
+    .goes_first = true,
+};
+
+const Kind port_forward_kind = {
+    .name = "OS::Neutron::FloatingIPPortForward",
+    .summary = "Leads one TCP or UDP port of a floating IP to a private address",
+    .collection = &port_forwardings,
+    .fields = FIELDS(
+        {"floating_ip", TEXT, PARENT},
+        {"protocol", TEXT, REQUIRED | IN_PLACE,
+         .constraint = ONE_OF("tcp, udp, icmp, icmp6, sctp, dccp")},
+        {"external_port", INTEGER, REQUIRED | IN_PLACE | JOINT, .constraint = PORT_RANGE},
+        {"internal_port", TEXT, REQUIRED | IN_PLACE | JOINT, .sent_as = "internal_port_id",
+         .names = &ports},
+        {"internal_ip_address", TEXT, REQUIRED | IN_PLACE | JOINT, .constraint = VALID("ip_addr")},
+        {"internal_port_number", INTEGER, IN_PLACE | JOINT, .constraint = PORT_RANGE,
+         .sent_as = "internal_port"}),
+    .after = ROUTES,
+};
+
+static Value *choose_pool(Job *job, Value *body, G_GNUC_UNUSED const char **microversion) {
+  if (has(job, body, "floating_network_id"))
+    return body;
+  Value *external = api_list(job, &networks, "router:external", "True");
+  if (count(job, external) != 1 && is_going(job))
+    fail(job, "it needs a pool, since the cloud has %zu external networks", count(job, external));
+  return with(job, body, "floating_network_id", get(job, item(job, external, 0), "id"));
+}
+
+const Kind nova_floating_ip_kind = {
+    .name = "OS::Nova::FloatingIP",
+    .summary = "The older form of OS::Neutron::FloatingIP",
+    .collection = &floating_ips,
+    .fields = FIELDS({"pool", TEXT, .sent_as = "floating_network_id", .names = &networks}),
+    .attributes =
+        ATTRIBUTES({"pool", STABLE, "floating_network_id"}, {"ip", STABLE, "floating_ip_address"}),
+    .prepare = choose_pool,
+};
+
+static bool leads_to_server(Job *job, Value *ends) {
+  Value *address = api_get(job, &floating_ips, text_at(job, ends, "floatingip_id"));
+  Value *port = api_get(job, &ports, text_at(job, address, "port_id"));
+  return port && says(job, port, "device_id", text_at(job, ends, "server_id"));
+}
+
+static void associate_with_server(Job *job, Value *ends) {
+  Value *answer =
+      api_send(job, &servers, (Request){"GET", text_at(job, ends, "server_id"), "os-interface"});
+  Value *first = item(job, get(job, answer, "interfaceAttachments"), 0);
+  Value *fixed = get(job, first, "fixed_ips"), *address = NULL;
+  for (size_t i = 0; !address && i < count(job, fixed); i++)
+    if (!strchr(text_at(job, item(job, fixed, i), "ip_address"), ':'))
+      address = get(job, item(job, fixed, i), "ip_address");
+  if (!address && is_going(job))
+    fail(job, "the server has no IPv4 address on its first port");
+  point(job, ends,
+        map_of(job, "port_id", get(job, first, "port_id"), "fixed_ip_address", address, NULL),
+        "join");
+}
+
+const Kind nova_floating_ip_association_kind = {
+    .name = "OS::Nova::FloatingIPAssociation",
+    .summary = "Leads a floating IP to a server's first port",
+    .link = &(const Link){"floatingip_id", "server_id", .may_exist = true, .holds = leads_to_server,
+                          .join = associate_with_server, .part = dissociate},
+    .fields = FIELDS({"floating_ip", TEXT, REQUIRED | IN_PLACE, .sent_as = "floatingip_id"},
+                     {"server_id", TEXT, REQUIRED | IN_PLACE, .names = &servers}),
     .after = ROUTES,
     .goes_first = true,
 };

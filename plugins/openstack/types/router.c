@@ -1,4 +1,4 @@
-/* OS::Neutron::Router and RouterInterface. */
+/* OS::Neutron::Router, RouterInterface and RouterGateway. */
 #include "plugins/openstack/types/port.h"
 
 const Kind router_kind = {
@@ -64,4 +64,38 @@ const Kind router_interface_kind = {
                {"subnet", TEXT, .formerly = "subnet_id", .sent_as = "subnet_id", .names = &subnets},
                {"port", TEXT, .formerly = "port_id", .sent_as = "port_id", .names = &ports}),
     .check = check_interface,
+};
+
+static bool has_gateway(Job *job, Value *ends) {
+  Value *router = api_get(job, &routers, text_at(job, ends, "router_id"));
+  return router && says(job, get(job, router, "external_gateway_info"), "network_id",
+                        text_at(job, ends, "network_id"));
+}
+
+static void put_gateway(Job *job, Value *ends, Value *gateway, const char *deed) {
+  Value *changes = map_of(job, "external_gateway_info", gateway, NULL);
+  api_send(job, &routers,
+           (Request){"PUT", text_at(job, ends, "router_id"),
+                     .body = map_of(job, routers.one, changes, NULL), .tolerates = MAY_BE_BUSY,
+                     .deed = deed});
+}
+
+static void set_gateway(Job *job, Value *ends) {
+  put_gateway(job, ends, with(job, ends, "router_id", NULL), "join");
+}
+
+static void clear_gateway(Job *job, Value *ends) {
+  put_gateway(job, ends, map_of(job, NULL), "part");
+}
+
+const Kind router_gateway_kind = {
+    .name = "OS::Neutron::RouterGateway",
+    .summary = "Joins a router to an external network; the older form of external_gateway_info",
+    .link = &(const Link){"router_id", "network_id", .holds = has_gateway, .join = set_gateway,
+                          .part = clear_gateway},
+    .fields = FIELDS({"router_id", TEXT, REQUIRED, .names = &routers},
+                     {"network", TEXT, REQUIRED, .formerly = "network_id", .sent_as = "network_id",
+                      .names = &networks}),
+    .after = NAMES("OS::Neutron::Subnet", "OS::Neutron::RouterInterface"),
+    .goes_first = true,
 };

@@ -2,8 +2,8 @@
 #include "plugins/openstack/types/types.h"
 
 static void check_volume(Job *job) {
-  at_least_one(job, job->wanted, NAMES("size", "snapshot_id", "source_volid"));
-  at_most_one(job, job->wanted, NAMES("image", "snapshot_id", "source_volid"));
+  at_least_one(job, job->wanted, NAMES("size", "snapshot_id", "source_volid", "backup_id"));
+  at_most_one(job, job->wanted, NAMES("image", "snapshot_id", "source_volid", "backup_id"));
 }
 
 /* Cinder changes the mode only of a volume that is not attached. */
@@ -22,12 +22,21 @@ static void plan_mode(Job *job) {
 
 static void plan_volume(Job *job) {
   int64_t before = integer_at(job, job->old, "size"), after = integer_at(job, job->wanted, "size");
-  if (after && after < before && !has_changed(job, "image") && !has_changed(job, "snapshot_id") &&
-      !has_changed(job, "source_volid"))
+  bool is_restored = has_changed(job, "backup_id") && given(job, job->wanted, "backup_id");
+  if (has_changed(job, "backup_id") && !is_restored)
+    host->decide(job->call, "backup_id", HEARTH_CHANGE_STORE);
+  if (after && after < before && !is_restored && !has_changed(job, "image") &&
+      !has_changed(job, "snapshot_id") && !has_changed(job, "source_volid"))
     fail(job, "a volume cannot shrink, here from %" G_GINT64_FORMAT " to %" G_GINT64_FORMAT " GB",
          before, after);
   if (has_changed(job, "read_only"))
     plan_mode(job);
+}
+
+static Value *prepare_volume(Job *job, Value *body, const char **microversion) {
+  if (has(job, body, "backup_id"))
+    *microversion = "volume 3.47";
+  return body;
 }
 
 /* Cinder keeps the volume's mode among the user's metadata. */
@@ -96,6 +105,34 @@ static void converge_volume(Job *job, Value *object) {
     converge_mode(job, volume);
 }
 
+/* Each attempt to delete makes its own backup, since an earlier one may be out of date. A volume
+ * whose create never ended has no attributes, and no data. */
+static void back_up(Job *job, Value *volume) {
+  if (!g_str_equal(text_of(job, field_of(job, HEARTH_FIELD_DELETION_POLICY)), "Snapshot") ||
+      !get(job, field_of(job, HEARTH_FIELD_ATTRIBUTES), "status") ||
+      says(job, volume, "status", "deleting") || is_done(job, "backed up"))
+    return;
+  if (!has(job, job->tally, "backup") && is_busy(job, &volumes, volume))
+    job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
+  Value *body =
+      map_of(job, "volume_id", get(job, volume, "id"), "name", get(job, volume, "name"), NULL);
+  Value *made =
+      api_send(job, &backups,
+               (Request){"POST", .body = map_of(job, backups.one, body, NULL), .deed = "back up"});
+  if (made)
+    job->tally = with(job, job->tally, "backup", get(job, get(job, made, backups.one), "id"));
+  Value *backup = api_get(job, &backups, text_at(job, job->tally, "backup"));
+  if (is_busy(job, &backups, backup))
+    job_wait(job, "its backup");
+  if (is_going(job) && !says(job, backup, "status", "available"))
+    fail(job, "the volume is kept, because its backup failed: %s",
+         text_at(job, backup, "fail_reason"));
+  if (!is_going(job))
+    return;
+  host->warn(job->call, "its data is kept in the backup %s", id_of(job, backup));
+  note_done(job, "backed up");
+}
+
 const Kind volume_kind = {
     .name = "OS::Cinder::Volume",
     .summary = "A disk that outlasts servers",
@@ -108,9 +145,8 @@ const Kind volume_kind = {
         {"read_only", BOOLEAN, IN_PLACE | UNSENT, .cleared = "false"}, {"availability_zone", TEXT},
         {"image", TEXT, UNREAD, .formerly = "imageRef", .sent_as = "imageRef", .names = &images},
         {"snapshot_id", TEXT, .names = &snapshots}, {"source_volid", TEXT, .names = &volumes},
-        {"scheduler_hints", MAP, UNREAD},
-        {"backup_id", TEXT, .refused = "restore the backup, and import that volume"},
-        {"multiattach", BOOLEAN, .refused = "Cinder takes this from the volume_type"}),
+        {"scheduler_hints", MAP, UNREAD}, {"backup_id", TEXT, UNREAD, .names = &backups},
+        {"multiattach", BOOLEAN, SETTING, .ignored = "Cinder takes this from the volume_type"}),
     .attributes = ATTRIBUTES(
         {"availability_zone", STABLE}, {"size", AS_TEXT}, {"snapshot_id", STABLE},
         {"display_name", .key = "name"}, {"display_description", .key = "description"},
@@ -118,8 +154,11 @@ const Kind volume_kind = {
         {"metadata_values", .key = "metadata"}, {"source_volid", STABLE}, {"status"},
         {"created_at", STABLE}, {"bootable"}, {"encrypted", AS_TEXT}, {"attachments", AS_TEXT},
         {"attachments_list", .key = "attachments"}, {"multiattach", AS_TEXT}),
+    .snapshots = true,
     .check = check_volume,
     .plan = plan_volume,
+    .prepare = prepare_volume,
+    .deleting = back_up,
     .converge = converge_volume,
     .enrich = enrich_volume,
 };

@@ -18,13 +18,20 @@ CLOUD = Path(os.environ["REFERENCE_CLOUD"])
 BASE_PORT = int((CLOUD / "seeded").read_text())
 PASSWORD = (CLOUD / "password").read_text().strip()
 KEYSTONE, GLANCE, NOVA, NEUTRON, CINDER, HEAT = (BASE_PORT + each for each in (0, 1, 3, 4, 5, 6))
-ROOTS = {
-    KEYSTONE: "/v3",
-    GLANCE: "/v2",
-    NOVA: "/v2.1",
-    NEUTRON: "/v2.0",
-    CINDER: "/v3/{project}",
-    HEAT: "/v1/{project}",
+OCTAVIA, DESIGNATE, SWIFT, BARBICAN, AODH = (BASE_PORT + each for each in range(8, 13))
+# Each service's type in the catalog, and the start of its paths.
+SERVICES = {
+    KEYSTONE: ("identity", "/v3"),
+    GLANCE: ("image", "/v2"),
+    NOVA: ("compute", "/v2.1"),
+    NEUTRON: ("network", "/v2.0"),
+    CINDER: ("block_storage", "/v3/{project}"),
+    HEAT: ("orchestration", "/v1/{project}"),
+    OCTAVIA: ("load_balancer", "/v2.0"),
+    DESIGNATE: ("dns", "/v2"),
+    SWIFT: ("object_store", "/v1/AUTH_{project}"),
+    BARBICAN: ("key_manager", "/v1"),
+    AODH: ("alarming", "/v2"),
 }
 
 
@@ -53,7 +60,10 @@ class Login:
         self.project, self.user = token["project"]["id"], token["user"]["id"]
         self.token = self.headers["X-Auth-Token"] = answer.getheader("X-Subject-Token")
 
-    def send(self, service, method, path, body=None):
+    def root(self, service):
+        return SERVICES[service][1].format(project=self.project)
+
+    def request(self, service, method, path, body=None):
         headers = dict(self.headers)
         if service == NOVA:
             headers["OpenStack-API-Version"] = f"compute {self.compute_version}"
@@ -61,10 +71,12 @@ class Login:
             headers["Content-Type"] = "application/octet-stream"
         elif body is not None:
             body = json.dumps(body)
-        root = ROOTS[service].format(project=self.project)
-        answer, text = exchange(service, method, f"{root}/{path}", body, headers)
+        return exchange(service, method, f"{self.root(service)}/{path}", body, headers)
+
+    def send(self, service, method, path, body=None):
+        answer, text = self.request(service, method, path, body)
         assert answer.status < 300, f"{method} {path}: {answer.status} {text}"
-        return json.loads(text) if text.startswith(b"{") else None
+        return json.loads(text) if text.startswith((b"{", b"[")) else None
 
     def get(self, service, path):
         """The object or list that the answer wraps."""
@@ -103,6 +115,9 @@ class Gate(ThreadingHTTPServer):
         self.held = []
         self.closing = threading.Event()
 
+    def holds(self, method, path, status):
+        return re.search(self.pattern, path)
+
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.05]).start()
         return self
@@ -118,11 +133,16 @@ class Passage(BaseHTTPRequestHandler):
         gate = self.server
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         answer, text = exchange(gate.service, self.command, self.path, body, dict(self.headers))
-        if self.command != "GET" and re.search(gate.pattern, self.path):
+        if self.command not in ("GET", "HEAD") and gate.holds(
+            self.command, self.path, answer.status
+        ):
             gate.held.append(self.path)
             gate.closing.wait()
             return
         self.send_response(answer.status)
+        for name, value in answer.getheaders():
+            if name.lower().startswith("x-"):
+                self.send_header(name, value)
         self.send_header("Content-Length", str(len(text)))
         try:
             self.end_headers()
@@ -130,7 +150,7 @@ class Passage(BaseHTTPRequestHandler):
         except ConnectionError:  # hearth has been killed
             pass
 
-    do_GET = do_POST = do_PUT = do_DELETE = relay
+    do_GET = do_HEAD = do_POST = do_PUT = do_PATCH = do_DELETE = relay
 
     def log_message(self, *_):
         pass
@@ -162,6 +182,15 @@ class CloudCase(HearthCase):
         self.api.send(GLANCE, "PUT", f"images/{image}/file", b"not a real disk")
         return image
 
+    def add_available(self, path, key, **fields):
+        made = self.api.make(CINDER, path, key, **fields)["id"]
+        self.wait_until(lambda: self.api.get(CINDER, f"{path}/{made}")["status"] == "available")
+        return made
+
+    def add_backup(self):
+        volume = self.add_available("volumes", "volume", size=2)
+        return self.add_available("backups", "backup", volume_id=volume)
+
     def describe_cloud(self, **settings):
         auth = {
             "auth_url": f"http://127.0.0.1:{KEYSTONE}/v3",
@@ -171,7 +200,16 @@ class CloudCase(HearthCase):
             "user_domain_name": "Default",
             "project_domain_name": "Default",
         }
-        self.write("clouds.yaml", json.dumps({"clouds": {"test": {"auth": auth, **settings}}}))
+        cloud = {"auth": auth, "region_name": "RegionOne", **settings}
+        self.write("clouds.yaml", json.dumps({"clouds": {"test": cloud}}))
+
+    def go_through(self, gates):
+        self.describe_cloud(
+            **{
+                f"{SERVICES[gate.service][0]}_endpoint_override": f"http://127.0.0.1:{gate.server_port}{self.api.root(gate.service)}"
+                for gate in gates
+            }
+        )
 
     def openstack(self, *commands):
         """The results of these commands, from one start of the slow client."""
@@ -195,14 +233,10 @@ class CloudCase(HearthCase):
 
     def kill_after_writes(self, argv, *gates):
         """Kills hearth once each (service, pattern, count) has had that many unanswered writes."""
-        kinds = {NOVA: "compute", NEUTRON: "network", CINDER: "block_storage"}
-        counts, overrides = {}, {}
-        for service, pattern, count in gates:
-            gate = self.enterContext(Gate(service, pattern))
-            root = ROOTS[service].format(project=self.api.project)
-            url = f"http://127.0.0.1:{gate.server_port}{root}"
-            counts[gate], overrides[f"{kinds[service]}_endpoint_override"] = count, url
-        self.describe_cloud(**overrides)
+        counts = {
+            self.enterContext(Gate(service, pattern)): count for service, pattern, count in gates
+        }
+        self.go_through(counts)
         run = self.start(*argv)
         while any(len(gate.held) < count for gate, count in counts.items()):
             with suppress(subprocess.TimeoutExpired):
@@ -228,7 +262,7 @@ class CloudCase(HearthCase):
         return {
             path: row["physical_id"]
             for path, row in self.resources().items()
-            if re.match("OS::(Nova|Neutron|Cinder)::", row["type"])
+            if re.match("OS::(?!Heat::)", row["type"])
         }
 
     def assert_has(self, service, path, **wanted):
@@ -262,3 +296,8 @@ def attr(*path):
 
 def present(**properties):
     return {name: value for name, value in properties.items() if value is not None}
+
+
+def picker(stage):
+    """Chooses a property's value for the stage. The last stage leaves it out."""
+    return lambda first, changed, bare=None: (first, changed, bare)[stage]

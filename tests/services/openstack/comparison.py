@@ -1,36 +1,27 @@
 """Takes the same templates through Heat and through hearth, and says what came out differently."""
 
+import hashlib
 import json
+import os
 import re
 import time
+from pathlib import Path
 
-from cloud_case import CINDER, HEAT, NEUTRON, NOVA
+from cloud_case import HEAT
+from cloud_objects import UUID, Finder
+from comparison_differences import DIFFERENCES
 
 STAGES = "create", "update", "remove"
 
-# Where the cloud keeps each type's object. A link is seen in the objects that it joins.
-COLLECTIONS = {
-    "OS::Cinder::Volume": (CINDER, "volumes"),
-    "OS::Neutron::FloatingIP": (NEUTRON, "floatingips"),
-    "OS::Neutron::Net": (NEUTRON, "networks"),
-    "OS::Neutron::Port": (NEUTRON, "ports"),
-    "OS::Neutron::ProviderNet": (NEUTRON, "networks"),
-    "OS::Neutron::QoSPolicy": (NEUTRON, "qos/policies"),
-    "OS::Neutron::Router": (NEUTRON, "routers"),
-    "OS::Neutron::SecurityGroup": (NEUTRON, "security-groups"),
-    "OS::Neutron::SecurityGroupRule": (NEUTRON, "security-group-rules"),
-    "OS::Neutron::Subnet": (NEUTRON, "subnets"),
-    "OS::Nova::KeyPair": (NOVA, "os-keypairs"),
-    "OS::Nova::Server": (NOVA, "servers"),
-    "OS::Nova::ServerGroup": (NOVA, "os-server-groups"),
-}
 # They differ between any two objects.
 INCIDENTAL = re.compile(
     r"revision_number|standard_attr_id|hostId|links|fingerprint|.*(_at|^created|^updated)"
     r"|OS-EXT-SRV-ATTR:(instance_name|reservation_id)|provider:segmentation_id"
+    r"|hearth_mark|stack_owner|content-type|serial|.*timestamp|date|last-modified|x-(trans|openstack-request)-id"
 )
 UNORDERED = {"security_group_rules", "security_groups", "tags", "subnets", "ports", "members"}
-UUID = r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+UNORDERED |= {"listeners", "pools", "l7policies", "rules", "records", "routes", "sub_ports"}
+UNORDERED |= {"secret_refs", "access", "groups", "roles", "port_forwardings", "allowed_cidrs"}
 
 
 class Heat:
@@ -44,7 +35,7 @@ class Heat:
             if has_begun and not stack["stack_status"].endswith("IN_PROGRESS"):
                 self.last = stack["updated_time"], stack["stack_status"]
                 return stack["stack_status_reason"] if "FAILED" in stack["stack_status"] else None
-            time.sleep(2)
+            time.sleep(1)
 
     def deploy(self, template):
         """Gives the reason for a failure, or None."""
@@ -81,6 +72,7 @@ class Hearth:
     def deploy(self, template):
         self.case.write("main.yaml", json.dumps(template, indent=1))
         done = self.case.deploy("--continue-on-error", status=None)
+        assert self.case.db.exists(), done.stderr
         if not done.returncode:
             self.case.assertEqual(self.case.preview(), {})
         return done.stderr if done.returncode else None
@@ -97,20 +89,6 @@ class Hearth:
         return done.stderr if done.returncode else None
 
 
-def read_object(api, kind, identifier):
-    service, collection = COLLECTIONS[kind]
-    if collection == "os-keypairs" and identifier not in [
-        each["keypair"]["name"] for each in api.get(service, collection)
-    ]:
-        return {}
-    found = api.get(service, f"{collection}/{identifier}")
-    if collection in ("servers", "routers"):
-        found["ports"] = api.get(NEUTRON, f"ports?device_id={identifier}")
-    if collection == "servers":
-        found["volumes"] = api.get(NOVA, f"servers/{identifier}/os-volume_attachments")
-    return found
-
-
 class Masker:
     """Puts words in the place of what is chosen at random: ids, addresses and parts of names."""
 
@@ -123,7 +101,9 @@ class Masker:
     def mask_text(self, text):
         text = re.sub(f"^hearth:{UUID}$", "", text)
         text = re.sub(
-            f"{UUID}|\\b[0-9a-f]{{32}}\\b", lambda m: f"<{self.names.get(m[0], 'id')}>", text
+            f"{UUID}|(?<![0-9a-z])[0-9a-f]{{32}}\\b",
+            lambda m: f"<{self.names.get(m[0], 'id')}>",
+            text,
         )
         text = re.sub(r"-[0-9a-z]{12}\b", "-<random>", text)
         text = re.sub(
@@ -155,6 +135,15 @@ class Masker:
 
 
 def without(template, names):
+    """Less these resources, and those that need them."""
+    texts = {key: json.dumps(each) for key, each in template["resources"].items()}
+    users = {
+        key
+        for key, text in texts.items()
+        if any(re.search(f'"get_(resource": |attr": \\[)"{name}"', text) for name in names)
+    }
+    if users - names:
+        return without(template, names | users)
     return {
         **template,
         "resources": {key: each for key, each in template["resources"].items() if key not in names},
@@ -169,6 +158,7 @@ class Play:
 
     def __init__(self, engine, api):
         self.engine, self.api = engine, api
+        self.finder = None
         self.names = {api.project: "project", api.user: "user"}
         self.seen, self.identifiers, self.failed, self.complaints = {}, {}, set(), []
 
@@ -185,14 +175,21 @@ class Play:
     def observe(self, stage, template):
         self.api.await_deletions()
         rows, outputs = self.engine.resources(), self.engine.outputs()
-        for name, definition in without(template, self.failed)["resources"].items():
+        self.finder = Finder(self.api, without(template, self.failed), rows)
+        for name, definition in self.finder.definitions.items():
             kind, identifier = definition["type"], rows[name][0]
             facts = self.seen[f"{name}/{stage}"] = {"failed": False}
-            if kind in COLLECTIONS:
-                self.names[identifier] = name
-                facts["object"] = read_object(self.api, kind, identifier)
+            if self.finder.has_object(name):
+                facts["object"] = self.finder.read(name) or {}
+            if self.finder.has_own_id(name):
+                self.names[self.finder.id_of(name)] = name
             if name in outputs:
-                facts.update(attributes=outputs[name], show=outputs[f"{name}.show"])
+                facts["attributes"] = outputs[name]
+            if f"{name}.show" in outputs:
+                facts["show"] = outputs[f"{name}.show"]
+            if kind == "OS::Nova::HostAggregate":
+                for each in facts["object"], facts["show"]:
+                    each.update(id=None, uuid=None)
             if kind == "OS::Nova::KeyPair":  # a replacement may have the same name
                 identifier = facts["object"].pop("id", None)
                 (facts.get("show") or {}).pop("id", None)
@@ -200,14 +197,17 @@ class Play:
             self.identifiers[name] = identifier
 
 
-def play(engine, api, templates):
+def play(engine, api, templates, after_stage=lambda stage, run: None):
     """What was seen at each stage, and the engine's complaints."""
     run = Play(engine, api)
-    for stage, template in zip(STAGES, templates, strict=True):
+    for stage, template in zip(STAGES, templates, strict=False):
         run.deploy(stage, template)
         run.observe(stage, template)
+        after_stage(stage, run)
     complaint = engine.destroy()
     run.seen["stack/destroy"] = {"failed": bool(complaint), "left": sorted(api.belongings())}
+    for name in filter(run.finder.has_object, run.finder.definitions):
+        run.seen[f"{name}/destroy"] = {"failed": False, "object": run.finder.read(name)}
     return Masker(run.names, templates).mask(run.seen), [*run.complaints, complaint or ""]
 
 
@@ -226,3 +226,31 @@ def differences(heat, hearth, path=""):
             yield from differences(*pair, f"{path}/{index}")
     elif heat != hearth or type(heat) is not type(hearth):
         yield path[1:], heat, hearth
+
+
+def unexplained(case, heats, ours):
+    return [
+        f"{case}/{path}: Heat {json.dumps(heat):.200}, hearth {json.dumps(hearth):.200}"
+        for path, heat, hearth in differences(heats, ours)
+        if not any(re.fullmatch(pattern, f"{case}/{path}") for pattern in DIFFERENCES)
+    ]
+
+
+def outdated(case, heats, ours):
+    paths = [f"{case}/{path}" for path, *_ in differences(heats, ours)]
+    return [
+        f"no longer differs: {pattern}"
+        for pattern in DIFFERENCES
+        if pattern.startswith(f"{case}/") and not any(re.fullmatch(pattern, each) for each in paths)
+    ]
+
+
+def kept(templates, play_on_heat):
+    """Heat's results, which COMPARE_KEEP may hold from an earlier run."""
+    if "COMPARE_KEEP" not in os.environ:
+        return play_on_heat()
+    digest = hashlib.sha256(json.dumps(templates).encode()).hexdigest()
+    file = Path(os.environ["COMPARE_KEEP"], digest)
+    if not file.exists():
+        file.write_text(json.dumps(play_on_heat()))
+    return json.loads(file.read_text())

@@ -4,18 +4,24 @@ import json
 import ssl
 import subprocess
 
-from cloud_case import CINDER, KEYSTONE, NEUTRON, NOVA, PASSWORD, CloudCase, attr, present, ref
+from cloud_case import (
+    CINDER,
+    KEYSTONE,
+    NEUTRON,
+    NOVA,
+    PASSWORD,
+    CloudCase,
+    attr,
+    picker,
+    present,
+    ref,
+)
 from fake_cloud import FakeCloud
 from test_openstack import FakeCloudCase
 
 FIRST, CHANGED, BARE = range(3)
 PAIR = {"ip_address": "10.1.0.99", "mac_address": "fa:16:3e:00:00:99"}
 ROUTE = {"destination": "10.9.0.0/16", "nexthop": "10.1.0.9"}
-
-
-def picker(stage):
-    """Chooses a property's value for the stage. The last stage leaves it out."""
-    return lambda first, changed, bare=None: (first, changed, bare)[stage]
 
 
 def every_network_type(stage, policy, outer):

@@ -48,6 +48,10 @@ def green():
     from heat.engine import notification
 
     notification.notify = lambda *args: None
+    # Heat 19 asks this client about an extension in a way that only its Neutron client knows.
+    from heat.engine.clients.os.openstacksdk import OpenStackSDKPlugin
+
+    OpenStackSDKPlugin.has_extension = lambda *args: True
     from heat.engine.service import EngineService
 
     EngineService(CONF.host, "engine").start()
