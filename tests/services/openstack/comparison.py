@@ -18,6 +18,7 @@ INCIDENTAL = re.compile(
     r"revision_number|standard_attr_id|hostId|links|fingerprint|.*(_at|^created|^updated)"
     r"|OS-EXT-SRV-ATTR:(instance_name|reservation_id)|provider:segmentation_id"
     r"|hearth_mark|stack_owner|content-type|serial|.*timestamp|date|last-modified|x-(trans|openstack-request)-id"
+    r"|(gigabytes|snapshots|volumes)_(test|type)-.*"  # limits on the volume types of other tests
 )
 UNORDERED = {"security_group_rules", "security_groups", "tags", "subnets", "ports", "members"}
 UNORDERED |= {"listeners", "pools", "l7policies", "rules", "records", "routes", "sub_ports"}

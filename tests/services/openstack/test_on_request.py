@@ -1,6 +1,8 @@
 """What the scenes cannot show, because Heat does otherwise. They run with COMPARE=all."""
 
-from cloud_case import GLANCE, HEAT, KEYSTONE, OCTAVIA, CloudCase, Login, attr, ref
+import json
+
+from cloud_case import GLANCE, HEAT, KEYSTONE, NOVA, OCTAVIA, SWIFT, CloudCase, Login, attr, ref
 from comparison_scenes import network
 from test_scenes import Furnisher
 
@@ -98,3 +100,73 @@ class BeyondHeat(CloudCase):
         return self.hearth(
             "preview", "demo", "-t", "main.yaml", f"--parameter=it={value}", status=status
         ).stderr
+
+
+class Others(CloudCase):
+    role = "admin"
+
+    def test_entries_are_put_back_and_those_of_others_are_spared(self):
+        project, name = self.api.project, self.name
+        flavor = {"ram": 64, "vcpus": 1, "flavorid": name, "extra_specs": {"a": "1", "b": "2"}}
+        self.stack(
+            {
+                "flavor": ("Nova::Flavor", flavor),
+                "user": ("Keystone::User", {"roles": [{"role": "member", "project": name}]}),
+                "box": ("Swift::Container", {"name": "box", "X-Container-Meta": {"a": "1"}}),
+                "limits": ("Nova::Quota", {"project": name, "injected_files": 9}),
+            }
+        )
+        self.deploy()
+        roles = f"projects/{project}/users/{self.ids()['user']}/roles"
+        specs = f"flavors/{name}/os-extra_specs"
+        member, reader = (
+            self.api.get(KEYSTONE, f"roles?name={each}")[0]["id"] for each in ("member", "reader")
+        )
+        self.api.send(KEYSTONE, "DELETE", f"{roles}/{member}")
+        self.api.send(KEYSTONE, "PUT", f"{roles}/{reader}")
+        self.api.send(NOVA, "DELETE", f"{specs}/a")
+        self.api.send(NOVA, "POST", specs, {"extra_specs": {"b": "other", "c": "3"}})
+        self.api.send(NOVA, "DELETE", f"os-quota-sets/{project}")
+        self.api.send(SWIFT, "DELETE", "box")
+
+        self.deploy("--refresh")
+        self.assertCountEqual(
+            [each["id"] for each in self.api.get(KEYSTONE, roles)], [member, reader]
+        )
+        self.assertEqual(self.api.get(NOVA, specs), {"a": "1", "b": "2", "c": "3"})
+        self.assert_has(NOVA, f"os-quota-sets/{project}", injected_files=9)
+        self.assertEqual(
+            self.api.request(SWIFT, "HEAD", "box")[0].getheader("X-Container-Meta-A"), "1"
+        )
+        self.assert_settled()
+        self.hearth("destroy", "demo")
+
+    def test_a_domain_that_has_a_user_of_others_stays(self):
+        self.stack({"domain": ("Keystone::Domain", {})})
+        self.deploy()
+        domain = self.ids()["domain"]
+        self.api.make(KEYSTONE, "users", "user", name="guest", domain_id=domain)
+        self.assertIn('still has the user "guest"', self.hearth("destroy", "demo", status=1).stderr)
+        self.assert_has(KEYSTONE, f"domains/{domain}", enabled=True)
+
+    def test_secrets_are_not_shown(self):
+        secret = {"payload": "sesame-1"}
+        order = {
+            "type": "asymmetric",
+            "algorithm": "rsa",
+            "bit_length": 1024,
+            "pass_phrase": "sesame-2",
+        }
+        self.stack(
+            {
+                "secret": ("Barbican::Secret", secret),
+                "order": ("Barbican::Order", order),
+                "user": ("Keystone::User", {"password": "sesame-3"}),
+            }
+        )
+        self.deploy()
+        self.hearth("refresh", "demo")
+        for name in "secret", "order", "user":
+            self.assertNotRegex(json.dumps(self.json("show", f"demo/{name}")), "sesame|PRIVATE KEY")
+            self.assertIn("sesame", json.dumps(self.json("show", f"demo/{name}", "--show-secrets")))
+        self.hearth("destroy", "demo")
