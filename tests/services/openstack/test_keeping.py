@@ -1,6 +1,6 @@
 """What must outlast a delete, or go with it."""
 
-from cloud_case import CINDER, NOVA, SWIFT, CloudCase
+from cloud_case import CINDER, NOVA, SWIFT, CloudCase, attr
 
 
 class Backups(CloudCase):
@@ -40,8 +40,14 @@ class Containers(CloudCase):
         return [each["name"] for each in self.api.send(SWIFT, "GET", "") or []]
 
     def test_objects_go_only_when_the_template_says_so(self):
-        self.stack({"box": ("Swift::Container", {"name": "box"})})
+        outputs = {key: attr("box", key) for key in ("DomainName", "RootURL", "WebsiteURL")}
+        self.stack({"box": ("Swift::Container", {"name": "box"})}, outputs)
         self.deploy()
+        root = f"http://127.0.0.1:{SWIFT}{self.api.root(SWIFT)}"
+        self.assertEqual(
+            self.json("outputs", "demo"),
+            {"DomainName": "127.0.0.1", "RootURL": root, "WebsiteURL": f"{root}/box"},
+        )
         for name in "a/b", "%C3%BC%20%3F", "..":
             self.api.send(SWIFT, "PUT", f"box/{name}", b"data")
         self.assertIn("still has objects", self.hearth("destroy", "demo", status=1).stderr)
