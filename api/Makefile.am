@@ -33,6 +33,8 @@ hearth_net_SOURCES += \
 	%D%/server.h \
 	%D%/shapes.c \
 	%D%/shapes.h \
+	%D%/signals.c \
+	%D%/software.c \
 	%D%/stack_list.c \
 	%D%/stacks.c \
 	%D%/submission.c \

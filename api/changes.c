@@ -64,18 +64,50 @@ bool create_stack(Exchange *exchange, GError **error) {
          carry_out(&submission, exchange, COMMAND_DEPLOY, 201, error);
 }
 
-bool update_stack(Exchange *exchange, GError **error) {
-  g_auto(Submission) submission = {0};
-  return need_idle(exchange, error) &&
-         submission_read(&submission, exchange, SUBMIT_UPDATE, error) &&
-         carry_out(&submission, exchange, COMMAND_DEPLOY, 202, error);
-}
-
 static bool cancel(Exchange *exchange, GError **error) {
   stack_view_detach(&exchange->view);
   g_autoptr(Value) holder =
       control_cancel(exchange->engine, value_text(exchange->view.root->row.name), error);
   return holder;
+}
+
+/* Lets the running steps finish, if the writer can do that. */
+static bool stop(Exchange *exchange, bool *is_heard, GError **error) {
+  stack_view_detach(&exchange->view);
+  return control_stop(exchange->engine, &exchange->view.root->row, is_heard, error);
+}
+
+static bool passes_preview(Exchange *exchange, GError **error) {
+  g_auto(Submission) trial = {0};
+  if (!submission_read(&trial, exchange, SUBMIT_UPDATE, error))
+    return false;
+  trial.request.revision = NULL; /* the writer is moving it */
+  trial.request.passes_over_doubts = true;
+  bool ok = submission_run(&trial, exchange, COMMAND_PREVIEW, error);
+  diagnostics_clear(exchange->engine->diagnostics);
+  return ok;
+}
+
+/* As in Heat, an update takes over from a create or an update; but not if it is faulty. */
+static bool supersede(Exchange *exchange, GError **error) {
+  Status status = root_status(exchange);
+  bool is_heard = false;
+  if (status.phase != PHASE_IN_PROGRESS ||
+      (status.verb != VERB_CREATE && status.verb != VERB_UPDATE))
+    return true;
+  if (!passes_preview(exchange, error) || !stop(exchange, &is_heard, error))
+    return false;
+  if (!is_heard || !stack_await_idle(exchange->engine, value_text(exchange->view.root->row.name),
+                                     SECONDS_TO_STOP, NULL))
+    cancel(exchange, NULL); /* it may have ended by now */
+  return outwait(exchange, SECONDS_TO_STOP, error);
+}
+
+bool update_stack(Exchange *exchange, GError **error) {
+  g_auto(Submission) submission = {0};
+  return supersede(exchange, error) && need_idle(exchange, error) &&
+         submission_read(&submission, exchange, SUBMIT_UPDATE, error) &&
+         carry_out(&submission, exchange, COMMAND_DEPLOY, 202, error);
 }
 
 /* As in Heat, it takes the place of whatever is in progress. */
@@ -92,10 +124,10 @@ bool delete_stack(Exchange *exchange, GError **error) {
          carry_out(&submission, exchange, COMMAND_DESTROY, 204, error);
 }
 
-static bool check_stack(Exchange *exchange, GError **error) {
+static bool run_on_idle(Exchange *exchange, Command command, GError **error) {
   g_auto(Submission) submission = {0};
   return need_idle(exchange, error) && submission_aim(&submission, exchange, error) &&
-         carry_out(&submission, exchange, COMMAND_REFRESH, 200, error);
+         carry_out(&submission, exchange, command, 200, error);
 }
 
 /* The reply waits for the rollback to begin, unless the update is slow to stop, because a client
@@ -125,6 +157,11 @@ static bool cancel_stack(Exchange *exchange, bool rolls_back, GError **error) {
       !(status.verb == VERB_UPDATE || (status.verb == VERB_CREATE && !rolls_back)))
     return refuse(error, FAULT_NOT_SUPPORTED, "the stack %s is %s, and only %s can be cancelled",
                   name, status_name(status), rolls_back ? "an update" : "a create or an update");
+  bool is_heard = false;
+  if (!rolls_back && !stop(exchange, &is_heard, error))
+    return false;
+  if (is_heard)
+    return reply(exchange, 200, value_null());
   if (!rolls_back && value_is_true(value_get(options, "rollback")))
     return refuse(error, FAULT_NOT_SUPPORTED,
                   "the operation on %s began with rollback enabled, so cancelling rolls it back",
@@ -141,11 +178,15 @@ bool take_action(Exchange *exchange, GError **error) {
   int action = body->length == 1 ? text_index(actions, value_key(body, 0)) : -1;
   if (action < 0)
     return refuse(error, FAULT_BAD_REQUEST,
-                  "the body must have one key: check, cancel_update or cancel_without_rollback");
-  if (action >= SUSPEND)
-    return refuse(error, FAULT_NOT_OFFERED, "hearth does not offer suspending and resuming");
-  return action == CHECK ? check_stack(exchange, error)
-                         : cancel_stack(exchange, action == CANCEL_UPDATE, error);
+                  "the body must have one key: check, suspend, resume, cancel_update or "
+                  "cancel_without_rollback");
+  if (action == CANCEL_UPDATE || action == CANCEL_WITHOUT_ROLLBACK)
+    return cancel_stack(exchange, action == CANCEL_UPDATE, error);
+  return run_on_idle(exchange,
+                     action == CHECK     ? COMMAND_REFRESH
+                     : action == SUSPEND ? COMMAND_SUSPEND
+                                         : COMMAND_RESUME,
+                     error);
 }
 
 bool mark_resource(Exchange *exchange, GError **error) {

@@ -121,3 +121,7 @@ bool child_parse_reply(const ChildLink *link, HttpReply *reply) {
   *reply = (HttpReply){g_ascii_strtoull(parts[0], NULL, 10), parts[1], parts[2], parts[3]};
   return true;
 }
+
+char *target_for_log(const char *target) {
+  return strstr(target, "Signature") ? g_strndup(target, strcspn(target, "?")) : g_strdup(target);
+}

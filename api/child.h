@@ -14,12 +14,17 @@ typedef struct {
   const char *origin; /* as in http://host:port */
   const char *target; /* the path and the query, still escaped */
   const GString *body;
+  const char *token;  /* nullable */
+  bool is_from_guest; /* so it has not shown the server's token, and must show a resource's */
 } HttpRequest;
+
+/* Without a guest's credential. */
+char *target_for_log(const char *target);
 
 typedef struct {
   unsigned status;
   const char *header, *header_value; /* one more than the usual; else empty */
-  const char *body;                  /* JSON, or empty */
+  const char *body;                  /* JSON, XML or empty */
 } HttpReply;
 
 /* In the child. */

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/json.h"
+#include "core/guests/signals.h"
 
 #include <inttypes.h>
 #include <microhttpd.h>
@@ -23,6 +24,7 @@ typedef struct {
   gint64 connected_at;
   gint64 deadline; /* 0 while the client is waiting for us */
   bool is_trusted; /* it has shown the token, or needs none */
+  bool is_guest;
   char *target;
   char *origin;
   GString *body;     /* from when the headers are read, until it is refused or answered */
@@ -60,7 +62,8 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
                           enum MHD_ConnectionNotificationCode code) {
   Clients *clients = data;
   if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-    Client client = {connection, g_get_monotonic_time(), .is_trusted = !clients->guard.has_token};
+    Client client = {connection, g_get_monotonic_time(),
+                     .is_trusted = !clients->guard.has_token && !clients->guard.is_for_guests};
     *context = g_memdup2(&client, sizeof client);
     g_ptr_array_add(clients->all, *context);
     start_clock(clients, *context);
@@ -91,7 +94,8 @@ static enum MHD_Result send_reply(const Clients *clients, Client *client, const 
   if (!response)
     return MHD_NO;
   if (*reply->body)
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE,
+                            *reply->body == '<' ? "application/xml" : "application/json");
   if (*reply->header)
     MHD_add_response_header(response, reply->header, reply->header_value);
   MHD_add_response_header(response, MHD_HTTP_HEADER_X_CONTENT_TYPE_OPTIONS, "nosniff");
@@ -99,7 +103,9 @@ static enum MHD_Result send_reply(const Clients *clients, Client *client, const 
   enum MHD_Result result = MHD_queue_response(client->connection, reply->status, response);
   MHD_destroy_response(response);
   start_clock(clients, client);
-  clients->config->log("%u %s %s", reply->status, method, client->target);
+  g_autofree char *target = target_for_log(client->target);
+  if (!clients->config->is_for_guests)
+    clients->config->log("%u %s %s", reply->status, method, target);
   return result;
 }
 
@@ -116,12 +122,12 @@ static const char *header(const Client *client, const char *name) {
   return MHD_lookup_connection_value(client->connection, MHD_HEADER_KIND, name);
 }
 
-static bool check_size(const Clients *clients, uint64_t size, GError **error) {
-  uint64_t most = engine_limits(clients->engine)->file_bytes;
-  return size <= most || refuse(error, FAULT_TOO_LARGE,
-                                "the body is larger than the limit of %" PRIu64
-                                " bytes; the server's --max-file-size raises it",
-                                most);
+static bool check_size(const Clients *clients, Client *client, uint64_t size) {
+  uint64_t most =
+      client->is_guest ? LONGEST_SIGNAL_BYTES : engine_limits(clients->engine)->file_bytes;
+  return size <= most || refuse(&client->refusal, FAULT_TOO_LARGE,
+                                "the body is larger than the limit of %" PRIu64 " bytes%s", most,
+                                client->is_guest ? "" : "; the server's --max-file-size raises it");
 }
 
 static bool admit(const Clients *clients, Client *client, const char *method, const char *path) {
@@ -129,6 +135,7 @@ static bool admit(const Clients *clients, Client *client, const char *method, co
   uint64_t length = announced ? g_ascii_strtoull(announced, NULL, 10) : 0;
   RequestHeaders headers = {.method = method,
                             .path = path,
+                            .query = client->target + strcspn(client->target, "?"),
                             .host = header(client, MHD_HTTP_HEADER_HOST),
                             .origin = header(client, MHD_HTTP_HEADER_ORIGIN),
                             .fetch_site = header(client, "Sec-Fetch-Site"),
@@ -136,9 +143,11 @@ static bool admit(const Clients *clients, Client *client, const char *method, co
                             .token = header(client, "X-Auth-Token"),
                             .has_body =
                                 length || header(client, MHD_HTTP_HEADER_TRANSFER_ENCODING)};
-  client->is_trusted |= guard_trusts(&clients->guard, headers.token);
+  client->is_trusted |=
+      !clients->guard.is_for_guests && guard_trusts(&clients->guard, headers.token);
+  client->is_guest = guard_sees_guest(&clients->guard, &headers);
   return guard_admits(&clients->guard, &headers, &client->refusal) &&
-         check_size(clients, length, &client->refusal);
+         check_size(clients, client, length);
 }
 
 static bool check_room(const Clients *clients, Client *client, size_t more) {
@@ -150,7 +159,7 @@ static bool check_room(const Clients *clients, Client *client, size_t more) {
 static void take_body(Clients *clients, Client *client, const char *bytes, size_t length) {
   if (client->refusal)
     return;
-  if (!check_size(clients, client->body->len + length, &client->refusal) ||
+  if (!check_size(clients, client, client->body->len + length) ||
       !check_room(clients, client, length)) {
     drop_body(clients, client);
     return;
@@ -164,10 +173,13 @@ static bool queue_job(Clients *clients, Client *client, const char *method) {
     return refuse(&client->refusal, FAULT_UNAVAILABLE, "the server is stopping");
   /* X-Forwarded-Proto is safe to accept from anyone: it affects only the links in this reply. */
   bool is_https = clients->key || !g_strcmp0(header(client, "X-Forwarded-Proto"), "https");
-  client->origin =
-      g_strconcat(is_https ? "https://" : "http://", header(client, MHD_HTTP_HEADER_HOST), NULL);
-  client->job = request_job_new(
-      &clients->jobs, &(HttpRequest){method, client->origin, client->target, client->body}, client);
+  /* A guest's Host has not been checked. */
+  const char *host = client->is_guest ? clients->address : header(client, MHD_HTTP_HEADER_HOST);
+  client->origin = g_strconcat(is_https ? "https://" : "http://", host, NULL);
+  client->job = request_job_new(&clients->jobs,
+                                &(HttpRequest){method, client->origin, client->target, client->body,
+                                               header(client, "X-Auth-Token"), client->is_guest},
+                                client);
   client->deadline = 0;
   client->is_suspended = true;
   MHD_suspend_connection(client->connection);
@@ -282,7 +294,7 @@ static bool has_hung_up(const Client *client) {
 }
 
 static bool is_in_the_way(const Clients *clients, const Client *client, gint64 now) {
-  return clients->all->len >= MOST_CLIENTS && !client->is_trusted &&
+  return clients->all->len >= MOST_CLIENTS && !client->is_trusted && !client->job &&
          now - client->connected_at > SECONDS_TO_SHOW_TOKEN * G_TIME_SPAN_SECOND;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   Guard guard;
   RequestJobs jobs;
   char *certificate, *key; /* PEM; nullable */
+  const char *address;     /* which it listens at */
   struct MHD_Daemon *daemon;
   GPtrArray *all;    /* Client */
   uint64_t buffered; /* bytes of bodies */

@@ -1,5 +1,7 @@
 #include "api/exchange.h"
 
+#include "core/guests/pauses.h"
+
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -39,12 +41,16 @@ static bool parse_query(Exchange *exchange, const char *text, GError **error) {
 
 static bool parse_body(Exchange *exchange, GError **error) {
   const GString *text = exchange->request->body;
+  if (exchange->request->is_from_guest)
+    return true;
   g_autoptr(GError) cause = NULL;
   exchange->body = text->len
                        ? json_parse(text->str, text->len, engine_limits(exchange->engine), &cause)
                        : value_empty_map();
   if (cause)
     return refuse(error, FAULT_BAD_REQUEST, "the body cannot be read as JSON: %s", cause->message);
+  if (exchange->body->kind == VALUE_NULL)
+    value_replace(&exchange->body, value_empty_map());
   return exchange->body->kind == VALUE_MAP ||
          refuse(error, FAULT_BAD_REQUEST, "the body must be a map, not %s",
                 text_kind(exchange->body));
@@ -90,10 +96,29 @@ bool exchange_open_stack(Exchange *exchange, const char *name, const char *uuid,
                 uuid ? " with the id " : "", uuid ? uuid : "");
 }
 
+bool exchange_add_paused(const Exchange *exchange, Stack *stack, GError **error) {
+  g_autoptr(Value) records =
+      exchange->view.has_writer
+          ? pause_list(exchange->engine->store, &exchange->view.root->row, error)
+          : value_empty_list();
+  for (size_t i = 0; i < value_count(records); i++) {
+    const Value *record = value_item(records, i), *name = value_get(record, "name");
+    if (value_get(record, "stack")->as.integer == stack->row.id && !stack_current(stack, name))
+      stack_add(stack, &(ResourceRow){.name = value_ref(name),
+                                      .type = value_ref(value_get(record, "type")),
+                                      .status = {VERB_INIT, PHASE_COMPLETE},
+                                      .created_at = now_milliseconds()});
+  }
+  return records;
+}
+
 Instance *exchange_find_resource(const Exchange *exchange, GError **error) {
   g_autoptr(Value) name = value_string(exchange->names[0]);
   Instance *instance = NULL;
-  if (stack_find(exchange->view.stack, name, &instance, error) && !instance)
+  if (!stack_find(exchange->view.stack, name, &instance, error) ||
+      (!instance && !exchange_add_paused(exchange, exchange->view.stack, error)))
+    return NULL;
+  if (!(instance = stack_current(exchange->view.stack, name)))
     refuse(error, FAULT_NO_RESOURCE, "the stack %s has no resource %s",
            value_text(exchange->view.stack->row.name), exchange->names[0]);
   return instance;
@@ -106,7 +131,8 @@ bool reply_headed(Exchange *exchange, unsigned status, Value *body, const char *
   if (body)
     json_append(text, body, JSON_SPACED | JSON_ASCII | (reveals ? 0 : JSON_MASKED));
   value_unref(body);
-  if (exchange->child->config->logs_stats && exchange->child->pipe >= 0)
+  if (exchange->child->config->logs_stats && exchange->child->pipe >= 0 &&
+      !exchange->request->is_from_guest)
     exchange->child->config->log("%s %s read %" PRId64 " rows", exchange->request->method,
                                  exchange->request->target, exchange->engine->stats.rows_read);
   child_reply(exchange->child, &(HttpReply){status, header, header_value, text->str});

@@ -12,7 +12,7 @@ typedef struct {
   const HttpRequest *request;
   GStrv segments;       /* of the path, unescaped */
   Value *query;         /* a map of names to lists of strings */
-  Value *body;          /* a map; empty if there was none */
+  Value *body;          /* a map; empty if there was none, and NULL for a guest */
   char *base;           /* as in http://host/v1/project */
   const char *names[2]; /* what the route's stars stand for */
   StackView view;       /* in the routes of one stack */
@@ -28,6 +28,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Exchange, exchange_clear)
 
 /* Opens `view` anew. `uuid` is nullable. */
 bool exchange_open_stack(Exchange *exchange, const char *name, const char *uuid, GError **error);
+/* A resource whose create is paused at a hook has no row yet. This adds one for each, in memory. */
+bool exchange_add_paused(const Exchange *exchange, Stack *stack, GError **error);
 /* The one that the route names, in that stack. */
 Instance *exchange_find_resource(const Exchange *exchange, GError **error);
 

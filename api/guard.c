@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/nettle.h"
+#include "core/guests/credential.h"
 
 #include <nettle/memops.h>
 #include <string.h>
@@ -39,7 +40,8 @@ static bool read_token(Guard *guard, const char *path, GError **error) {
 }
 
 bool guard_init(Guard *guard, const ServerConfig *config, GError **error) {
-  *guard = (Guard){.own_name = address_split(config->listen, NULL)};
+  *guard = (Guard){.is_for_guests = config->is_for_guests,
+                   .own_name = address_split(config->listen, NULL)};
   return !config->token_file || read_token(guard, config->token_file, error);
 }
 
@@ -83,9 +85,27 @@ static bool check_type(const RequestHeaders *headers, GError **error) {
          refuse(error, FAULT_MEDIA_TYPE, "the Content-Type must be application/json");
 }
 
+bool guard_sees_guest(const Guard *guard, const RequestHeaders *headers) {
+  const char *path = headers->path;
+  if (g_str_equal(headers->method, "GET"))
+    return (g_str_equal(path, "/v1/") || g_str_equal(path, "/v1")) &&
+           strstr(headers->query, "Action=");
+  if (!g_str_equal(headers->method, "POST") && !g_str_equal(headers->method, "PUT"))
+    return false;
+  bool has_own_token = credential_is_token(headers->token) &&
+                       !(guard->has_token && guard_trusts(guard, headers->token));
+  return is_cfn_signal_path(path) ||
+         (g_str_has_suffix(path, "/signal") &&
+          (guard->is_for_guests || has_own_token || strstr(headers->query, "Signature=")));
+}
+
 bool guard_admits(const Guard *guard, const RequestHeaders *headers, GError **error) {
   if (headers->origin || (headers->fetch_site && strcmp(headers->fetch_site, "none") != 0))
     return refuse(error, FAULT_FORBIDDEN, "requests from web pages are refused");
+  if (guard_sees_guest(guard, headers))
+    return true;
+  if (guard->is_for_guests)
+    return refuse(error, FAULT_NO_ROUTE, "this address is only for guests' signals");
   return check_host(guard, headers->host, error) && check_token(guard, headers, error) &&
          check_type(headers, error);
 }

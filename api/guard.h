@@ -8,12 +8,13 @@
 typedef struct {
   bool has_token;
   uint8_t token_digest[SHA256_DIGEST_SIZE];
+  bool is_for_guests;
   char *own_name; /* the one in --listen */
 } Guard;
 
 /* A header that the request lacks is NULL. */
 typedef struct {
-  const char *method, *path;
+  const char *method, *path, *query;
   const char *host, *origin, *fetch_site, *content_type, *token;
   bool has_body;
 } RequestHeaders;
@@ -23,4 +24,6 @@ void guard_set_token(Guard *guard, const char *token);
 void guard_clear(Guard *guard);
 /* Whether this is the server's token, or the server has none. `token` is nullable. */
 bool guard_trusts(const Guard *guard, const char *token);
+/* Whether it claims to speak for a resource. Only the database can tell if it does. */
+bool guard_sees_guest(const Guard *guard, const RequestHeaders *headers);
 bool guard_admits(const Guard *guard, const RequestHeaders *headers, GError **error);

@@ -8,6 +8,11 @@ Handler list_stacks, list_stacks_in_detail;
 Handler show_stack, show_template, show_environment, show_files, list_outputs, show_output;
 /* changes.c */
 Handler create_stack, update_stack, delete_stack, take_action, mark_resource;
+/* signals.c */
+Handler signal_resource, answer_guest;
+/* software.c */
+Handler list_configs, create_config, show_config, delete_config, list_deployments,
+    create_deployment, show_deployment, update_deployment, delete_deployment, show_deployed_configs;
 /* previews.c */
 Handler preview_stack, preview_update;
 /* validate.c */

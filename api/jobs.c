@@ -17,8 +17,11 @@ enum {
 };
 
 /* A full server must still take the requests that empty it. */
-static const unsigned most_children[JOB_CLASS_COUNT] = {
-    [JOB_OTHER] = 512, [JOB_DELETE] = 768, [JOB_CANCEL] = 1024, [JOB_READ] = UINT_MAX};
+static const unsigned most_children[JOB_CLASS_COUNT] = {[JOB_OTHER] = 512,
+                                                        [JOB_DELETE] = 768,
+                                                        [JOB_CANCEL] = 1024,
+                                                        [JOB_GUEST] = 1024,
+                                                        [JOB_READ] = UINT_MAX};
 
 static bool asks_to_cancel(const GString *text) {
   g_autoptr(Value) body = text->len <= SHORT_BODY_BYTES
@@ -28,6 +31,8 @@ static bool asks_to_cancel(const GString *text) {
 }
 
 static JobClass class_of(const HttpRequest *request) {
+  if (request->is_from_guest)
+    return JOB_GUEST;
   if (!strcmp(request->method, "GET"))
     return JOB_READ;
   if (!strcmp(request->method, "DELETE"))

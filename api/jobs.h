@@ -8,7 +8,7 @@
 enum { SHORT_BODY_BYTES = 64 };
 
 /* Each has a queue of its own, so that slow requests of one class do not hold up the others. */
-typedef enum { JOB_READ, JOB_DELETE, JOB_CANCEL, JOB_OTHER, JOB_CLASS_COUNT } JobClass;
+typedef enum { JOB_READ, JOB_DELETE, JOB_CANCEL, JOB_GUEST, JOB_OTHER, JOB_CLASS_COUNT } JobClass;
 
 typedef struct {
   Engine *engine;

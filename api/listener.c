@@ -29,13 +29,13 @@ char *address_split(const char *address, int *port) {
   return g_strndup(host, end - host);
 }
 
-static AddressInfo *resolve(const char *address, GError **error) {
+static AddressInfo *resolve(const char *option, const char *address, GError **error) {
   int port = -1;
   g_autofree char *host = address_split(address, &port);
   if (!host || port < 0)
     return fail_null(error, ERROR_INVALID,
-                     "--listen takes ADDRESS:PORT, as in 127.0.0.1:8004 or [::1]:8004, not \"%s\"",
-                     address);
+                     "%s takes ADDRESS:PORT, as in 127.0.0.1:8004 or [::1]:8004, not \"%s\"",
+                     option, address);
   g_autofree char *service = g_strdup_printf("%d", port);
   AddressInfo hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   AddressInfo *found = NULL;
@@ -52,7 +52,7 @@ static bool is_loopback(const struct sockaddr *address) {
 }
 
 static bool check_exposure(const ServerConfig *config, const AddressInfo *info, GError **error) {
-  return is_loopback(info->ai_addr) || config->is_insecure ||
+  return is_loopback(info->ai_addr) || config->is_insecure || config->is_for_guests ||
          (config->token_file && config->tls_cert) ||
          fail(error, ERROR_REFUSED,
               "%s can be reached from other machines, so it needs --token-file, --tls-cert and "
@@ -85,14 +85,15 @@ static int listen_at(const AddressInfo *info, const char *wanted, char **address
 }
 
 int listener_open(const ServerConfig *config, char **address, GError **error) {
-  g_autoptr(AddressInfo) info = resolve(config->listen, error);
+  g_autoptr(AddressInfo) info =
+      resolve(config->is_for_guests ? "--signal-listen" : "--listen", config->listen, error);
   return info && check_exposure(config, info, error)
              ? listen_at(info, config->listen, address, error)
              : -1;
 }
 
 int listener_open_on_loopback(const char *listen, char **address, GError **error) {
-  g_autoptr(AddressInfo) info = resolve(listen, error);
+  g_autoptr(AddressInfo) info = resolve("--listen", listen, error);
   if (info && is_loopback(info->ai_addr))
     return listen_at(info, listen, address, error);
   if (info)

@@ -4,6 +4,7 @@
 #include "api/listing.h"
 #include "api/shapes.h"
 #include "core/eval/attributes.h"
+#include "core/guests/configs.h"
 
 /* `further` lists attributes beyond the usual. One that cannot be had is null, as in Heat. */
 static void add_details(Builder *fields, Instance *instance, const Value *further) {
@@ -27,8 +28,8 @@ static bool has_wanted_id(const Exchange *exchange, const Instance *instance) {
   return listing_admits(exchange, filters, item);
 }
 
-static void add_resources(Builder *list, const Exchange *exchange, const Stack *stack,
-                          uint64_t depth, bool in_detail) {
+static void add_resources(Builder *list, const Exchange *exchange, Stack *stack, uint64_t depth,
+                          bool in_detail) {
   static const Filter filters[] = {
       {"name", "resource_name", MATCH_WHOLE},
       {"type", "resource_type", MATCH_PART},
@@ -37,6 +38,7 @@ static void add_resources(Builder *list, const Exchange *exchange, const Stack *
       {"physical_resource_id", "physical_resource_id", MATCH_WHOLE},
       {0},
   };
+  exchange_add_paused(exchange, stack, NULL);
   g_autoptr(Value) dependents = dependents_in(stack);
   for (guint i = 0; i < dependents->length; i++) {
     Instance *instance = stack_instance(stack, i);
@@ -82,5 +84,6 @@ bool show_resource(Exchange *exchange, GError **error) {
 
 bool show_metadata(Exchange *exchange, GError **error) {
   const Instance *instance = exchange_find_resource(exchange, error);
-  return instance && reply_with(exchange, "metadata", value_ref(instance_metadata(&instance->row)));
+  return instance && reply_with(exchange, "metadata",
+                                guest_metadata(exchange->engine->store, &instance->row, error));
 }

@@ -34,8 +34,16 @@ static const Route project_routes[] = {
     {"GET", "template_versions/*/functions", list_functions, "with_condition_func"},
     {"GET", "build_info", show_build, ""},
     {NULL, "resource_types/*/template", NULL, "templates made from a type"},
-    {NULL, "software_configs/...", NULL, "software configs outside a stack"},
-    {NULL, "software_deployments/...", NULL, "software deployments"},
+    {"GET", "software_configs", list_configs, "limit marker global_tenant"},
+    {"POST", "software_configs", create_config, ""},
+    {"GET", "software_configs/*", show_config, ""},
+    {"DELETE", "software_configs/*", delete_config, ""},
+    {"GET", "software_deployments", list_deployments, "server_id"},
+    {"POST", "software_deployments", create_deployment, ""},
+    {"GET", "software_deployments/*", show_deployment, ""},
+    {"PUT", "software_deployments/*", update_deployment, ""},
+    {"DELETE", "software_deployments/*", delete_deployment, ""},
+    {"GET", "software_deployments/metadata/*", show_deployed_configs, ""},
     {NULL, "services", NULL, "a list of engine services"},
     {0},
 };
@@ -62,7 +70,7 @@ static const Route stack_routes[] = {
     {"GET", "resources/*/metadata", show_metadata, ""},
     {"GET", "resources/*/events", list_events, EVENT_QUERY},
     {"GET", "resources/*/events/*", show_event, ""},
-    {NULL, "resources/*/signal", NULL, "signals and hooks"},
+    {"POST", "resources/*/signal", signal_resource, ""},
     {NULL, "snapshots/...", NULL, "snapshots"},
     {NULL, "abandon", NULL, "abandoning a stack"},
     {NULL, "export", NULL, "exporting a stack"},
@@ -165,6 +173,8 @@ static bool open_store(Exchange *exchange, GError **error) {
 
 static bool route_request(Exchange *exchange, GError **error) {
   char **segments = exchange->segments;
+  if (exchange->request->is_from_guest)
+    return open_store(exchange, error) && answer_guest(exchange, error);
   if (g_strcmp0(segments[0], "v1") != 0)
     return list_api_versions(exchange, error);
   if (!segments[1])
@@ -175,7 +185,8 @@ static bool route_request(Exchange *exchange, GError **error) {
 
   segments += 2;
   bool is_of_stacks = !g_strcmp0(segments[0], "stacks");
-  if (is_of_stacks && !open_store(exchange, error))
+  if ((is_of_stacks || (segments[0] && g_str_has_prefix(segments[0], "software_"))) &&
+      !open_store(exchange, error))
     return false;
   return is_of_stacks && names_a_stack(exchange, segments + 1)
              ? route_stack(exchange, segments + 1, error)
@@ -185,10 +196,16 @@ static bool route_request(Exchange *exchange, GError **error) {
 void routes_answer(Child *child, const HttpRequest *request) {
   g_auto(Exchange) exchange = {.child = child, .engine = child->engine, .request = request};
   g_autoptr(GError) error = NULL;
+  g_autofree char *target = target_for_log(request->target);
+  CallSettings *settings = &child->engine->config.settings;
   child->engine->stats = (Stats){0};
+  if (!settings->signal_url) {
+    settings->signal_url = request->origin;
+    settings->is_signal_url_assumed = true;
+  }
   if (!exchange_parse(&exchange, &error) || !route_request(&exchange, &error)) {
     if (child->pipe < 0 || fault_is_ours(error))
-      child->config->log("%s %s failed: %s", request->method, request->target, error->message);
+      child->config->log("%s %s failed: %s", request->method, target, error->message);
     reply(&exchange, fault_status(error), fault_body(error));
   }
   stack_view_detach(&exchange.view);

@@ -6,7 +6,10 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* Gives how many asked the server to stop. */
@@ -28,7 +31,9 @@ static bool serve(Clients *clients, const char *address, GError **error) {
   int signals = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
   if (signals < 0)
     return fail(error, ERROR_FAILED, "cannot wait for signals: %s", g_strerror(errno));
-  clients->config->log("Listening on %s://%s/v1/admin", clients->key ? "https" : "http", address);
+  clients->address = address;
+  if (!clients->config->is_for_guests)
+    clients->config->log("Listening on %s://%s/v1/admin", clients->key ? "https" : "http", address);
   g_autoptr(GArray) watched = g_array_new(false, false, sizeof(struct pollfd));
   for (unsigned stops = 0; stops == 0 || (stops == 1 && clients_are_waiting(clients));) {
     g_array_set_size(watched, 1);
@@ -63,4 +68,60 @@ bool server_run(Engine *engine, const ServerConfig *config, GError **error) {
       !prepare_store(engine, config, error))
     return false;
   return serve(&clients, address, error);
+}
+
+/* In a session of its own, so that Ctrl-C, which only cancels a run, leaves it listening. */
+G_GNUC_NORETURN static void listen_for_guests(Engine *engine, const ServerConfig *config,
+                                              int listener, const char *address, pid_t parent) {
+  g_autoptr(GError) error = NULL;
+  Clients clients;
+  setsid();
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() == parent && clients_init(&clients, engine, config, &error) &&
+      clients_accept(&clients, listener, &error))
+    serve(&clients, address, &error);
+  if (error)
+    config->log("The listener for guests has failed: %s", error->message);
+  _exit(error ? EXIT_FAILURE : EXIT_SUCCESS);
+}
+
+bool guest_listener_start(GuestListener *listener, Engine *engine, const ServerConfig *config,
+                          GError **error) {
+  CallSettings *settings = &engine->config.settings;
+  g_autofree char *address = NULL;
+  int fd = listener_open(config, &address, error);
+  if (fd < 0)
+    return false;
+  if (!settings->signal_url &&
+      (g_str_has_prefix(address, "0.0.0.0:") || g_str_has_prefix(address, "[::]:"))) {
+    close(fd);
+    return fail(error, ERROR_INVALID,
+                "--signal-listen %s names no one address, so give --signal-url too",
+                config->listen);
+  }
+  if (!settings->signal_url)
+    settings->signal_url = listener->url = g_strconcat("http://", address, NULL);
+  pid_t parent = getpid();
+  (void)fflush(NULL);
+  listener->process = fork();
+  if (!listener->process)
+    listen_for_guests(engine, config, fd, address, parent);
+  int cause = errno;
+  close(fd);
+  config->log("Listening for guests on %s.", address);
+  return listener->process > 0 ||
+         fail(error, ERROR_FAILED, "cannot start a process: %s", g_strerror(cause));
+}
+
+/* The run may end on a signal that is stored and not yet answered, so the listener is let finish.
+ */
+void guest_listener_stop(GuestListener *listener) {
+  const gulong microseconds = 10000;
+  const int most_rounds = 200;
+  if (listener->process > 0 && waitpid(listener->process, NULL, WNOHANG) == 0) {
+    kill(listener->process, SIGTERM);
+    for (int i = 0; i < most_rounds && waitpid(listener->process, NULL, WNOHANG) == 0; i++)
+      g_usleep(microseconds);
+  }
+  g_free(listener->url);
 }

@@ -76,3 +76,13 @@ Value *value_with_each(const Value *container, Value *(*change)(const Value *ite
   }
   return builder_like(&parts, container);
 }
+
+Value *value_map_of(const char *key, ...) {
+  g_auto(Builder) entries = {0};
+  va_list arguments;
+  va_start(arguments, key);
+  for (; key; key = va_arg(arguments, const char *))
+    builder_set(&entries, key, va_arg(arguments, Value *));
+  va_end(arguments);
+  return builder_map(&entries);
+}

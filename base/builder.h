@@ -31,6 +31,8 @@ Value *builder_map(Builder *builder);
 /* A list or a map, as `model` is, and secret if `model` itself is. */
 Value *builder_like(Builder *builder, const Value *model);
 
+/* Keys alternate with values, which it takes; a NULL value is null. A NULL key ends them. */
+Value *value_map_of(const char *key, ...) G_GNUC_NULL_TERMINATED;
 /* A copy of `map` (nullable) in which `key` has `value`, which is taken over. */
 Value *value_map_with(const Value *map, const Value *key, Value *value);
 /* A copy of a list or a map, in which each item is what `change` makes of it. */

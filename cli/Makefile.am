@@ -18,6 +18,7 @@ libcli_a_SOURCES += \
 	%D%/database.c \
 	%D%/edits.c \
 	%D%/graph.c \
+	%D%/guests.c \
 	%D%/help.c \
 	%D%/history.c \
 	%D%/invocation.c \

@@ -1,10 +1,13 @@
 #include "cli/builtins.h"
 
+#include "core/guests/guests.h"
+
 #include "functions/functions.h"
 #include "functions/yaql/yaql.h"
 #include "plugins/heat/heat.h"
 
-PluginInit *const built_in_plugins[] = {functions_init, yaql_init, heat_types_init, NULL};
+PluginInit *const built_in_plugins[] = {functions_init, yaql_init, heat_types_init,
+                                        guest_types_init, NULL};
 
 const PrefixOwner bundled_plugins[] = {
     {"Local::", "local", .is_built = true},

@@ -20,6 +20,10 @@ CommandFunction run_events, run_history, run_diff;
 CommandFunction run_db_check, run_db_backup, run_db_copy, run_db_prune, run_db_rekey;
 /* Sets `*is_done` if the stack that `destroy --purge` names was destroyed already. */
 bool purge_destroyed(Engine *engine, const Options *options, bool *is_done, GError **error);
+/* guests.c */
+CommandFunction run_signal;
+/* Gives --signal-url as guests are told it; NULL on error. */
+char *read_signal_url(const char *given, GError **error);
 /* new_plugin.c */
 CommandFunction run_plugins_new;
 /* test.c */
@@ -37,6 +41,8 @@ CommandFunction run_graph;
 CommandFunction run_schema;
 /* serve.c */
 ONLY_IN_NET CommandFunction run_serve;
+/* Runs the command beside the listener of --signal-listen. */
+ONLY_IN_NET CommandFunction run_hearing_guests;
 /* ui.c */
 ONLY_IN_NET CommandFunction run_ui;
 /* worker.c */

@@ -1,7 +1,9 @@
 #include "cli/builtins.h"
+#include "cli/commands.h"
 #include "cli/parts.h"
 #include "cli/print.h"
 #include "cli/project.h"
+#include "core/guests/guests.h"
 #include "core/host/log.h"
 
 #include <inttypes.h>
@@ -46,6 +48,11 @@ static void print_log(const GString *line) { print_text(stderr, line); }
 static ExitStatus run(const Options *options) {
   if (options->verbose)
     log_start(print_log);
+  g_autoptr(GError) error = NULL;
+  g_autofree char *signal_url =
+      options->signal_url ? read_signal_url(options->signal_url, &error) : NULL;
+  if (error)
+    return complain(EXIT_USAGE, options, error);
   g_auto(GStrv) folders = plugin_path(options);
   bool has_cloud = setting("OS_CLOUD") || setting("OS_AUTH_URL");
   g_autoptr(Engine) engine = engine_new(&(EngineConfig){
@@ -56,9 +63,10 @@ static ExitStatus run(const Options *options) {
       .bundled = bundled_plugins,
       .cloud_plugin = WITH_OPENSTACK && has_cloud ? "openstack" : NULL,
       .reads_without_key = (options->command->takes & NEEDS_NO_KEY) && !options->show_secrets,
-      .settings = {options->limits, options->show_secrets}});
-  g_autoptr(GError) error = NULL;
-  ExitStatus status = flush_results(options->command->run(engine, options, &error));
+      .settings = {options->limits, options->show_secrets, signal_url,
+                   .enrol_guest = guest_enrol}});
+  CommandFunction *command = options->signal_listen ? run_hearing_guests : options->command->run;
+  ExitStatus status = flush_results(command(engine, options, &error));
   print_diagnostics(engine);
   if (error)
     complain(status, options, error);

@@ -15,6 +15,7 @@ typedef struct {
   bool insecure, temporal_tls, fetch_bundles, make_default;
   const char *database, *format_name, *template_path, *out, *plan, *set, *name;
   const char *listen, *token_file, *tls_cert, *tls_key;
+  const char *signal_listen, *signal_url, *data, *hook;
   Value *allowed;
   double client_timeout;
   const char *os_cloud, *workdir, *progress;
@@ -92,6 +93,8 @@ typedef uint64_t OptionSets;
 #define TAKES_PARENT OPTION_SET(40)
 #define FOR_TEST OPTION_SET(41)
 #define TAKES_DRY_RUN OPTION_SET(42)
+#define HEARS_GUESTS OPTION_SET(43)
+#define FOR_SIGNAL OPTION_SET(44)
 #define NEEDS_NO_KEY OPTION_SET(35) /* without it, secrets are masked */
 #define FOR_UI OPTION_SET(50)
 

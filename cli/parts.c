@@ -13,7 +13,7 @@ static bool needs_postgresql(const Options *options) {
 }
 
 static bool needs_api(const Options *options) {
-  return options->command->takes & (FOR_SERVE | FOR_UI);
+  return (options->command->takes & (FOR_SERVE | FOR_UI)) || options->signal_listen;
 }
 
 static bool needs_temporal(const Options *options) {

@@ -61,9 +61,10 @@ static void on_progress(void *data, const Progress *progress) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&display->lock);
   display->done = progress->done;
   display->expected = progress->expected;
-  if (!progress->has_effects && progress->status.phase != PHASE_FAILED)
+  bool waits = progress->status.phase == PHASE_IN_PROGRESS && progress->reason;
+  if (!progress->has_effects && progress->status.phase != PHASE_FAILED && !waits)
     return;
-  if (display->ticker && progress->status.phase == PHASE_IN_PROGRESS) {
+  if (display->ticker && progress->status.phase == PHASE_IN_PROGRESS && !waits) {
     g_hash_table_add(display->running, g_strdup(progress->path));
     return;
   }
@@ -72,7 +73,8 @@ static void on_progress(void *data, const Progress *progress) {
   text_append_printable(line, progress->path, strlen(progress->path), false);
   if (progress->reason)
     append_cell(g_string_append(line, ": "), progress->reason, display->options->show_secrets);
-  g_hash_table_remove(display->running, progress->path);
+  if (progress->status.phase != PHASE_IN_PROGRESS)
+    g_hash_table_remove(display->running, progress->path);
   erase_line(display);
   print_text(stderr, g_string_append_c(line, '\n'));
 }

@@ -66,6 +66,8 @@ static bool is_lasting(const OptionSpec *option) {
                                         "where",
                                         "parent",
                                         "dry-run",
+                                        "data",
+                                        "clear-hook",
                                         NULL};
   return !g_strv_contains(passing, option->name);
 }

@@ -35,6 +35,29 @@ libhearth_a_SOURCES += \
 		%D%/execute/stand_ins.h \
 		%D%/execute/work.c \
 		%D%/execute/work.h \
+		%D%/guests/configs.c \
+		%D%/guests/configs.h \
+		%D%/guests/credential.c \
+		%D%/guests/credential.h \
+		%D%/guests/deployment.c \
+		%D%/guests/derived_config.c \
+		%D%/guests/derived_config.h \
+		%D%/guests/guests.c \
+		%D%/guests/guests.h \
+		%D%/guests/pauses.c \
+		%D%/guests/pauses.h \
+		%D%/guests/publish.c \
+		%D%/guests/publish.h \
+		%D%/guests/scaling_policy.c \
+		%D%/guests/server.c \
+		%D%/guests/signals.c \
+		%D%/guests/signals.h \
+		%D%/guests/step.c \
+		%D%/guests/step.h \
+		%D%/guests/swift.c \
+		%D%/guests/swift.h \
+		%D%/guests/wait_condition.c \
+		%D%/guests/wait_handle.c \
 		%D%/host/allow.c \
 		%D%/host/allow.h \
 		%D%/host/builds.c \
@@ -52,6 +75,7 @@ libhearth_a_SOURCES += \
 		%D%/host/descriptors.h \
 		%D%/host/file_digest.c \
 		%D%/host/file_digest.h \
+		%D%/host/guest_names.h \
 		%D%/host/host.c \
 		%D%/host/host.h \
 		%D%/host/library.c \
@@ -159,6 +183,10 @@ libhearth_a_SOURCES += \
 		%D%/operations/review.c \
 		%D%/operations/review.h \
 		%D%/operations/rollback.c \
+		%D%/operations/scale.c \
+		%D%/operations/signal.c \
+		%D%/operations/signal.h \
+		%D%/operations/suspend.c \
 		%D%/operations/volatile.c \
 		%D%/plan/cause_graph.c \
 		%D%/plan/cause_graph.h \
@@ -237,6 +265,7 @@ libhearth_a_SOURCES += \
 		%D%/walk/definition.h \
 		%D%/walk/delete_first.c \
 		%D%/walk/delete_first.h \
+		%D%/walk/deployments.c \
 		%D%/walk/dispatcher.h \
 		%D%/walk/evaluate.c \
 		%D%/walk/explain.c \
@@ -244,6 +273,8 @@ libhearth_a_SOURCES += \
 		%D%/walk/group.c \
 		%D%/walk/holders.c \
 		%D%/walk/holders.h \
+		%D%/walk/hooks.c \
+		%D%/walk/hooks.h \
 		%D%/walk/impact.c \
 		%D%/walk/impact.h \
 		%D%/walk/implicit.c \
@@ -267,6 +298,7 @@ libhearth_a_SOURCES += \
 		%D%/walk/restore.h \
 		%D%/walk/run.c \
 		%D%/walk/run.h \
+		%D%/walk/scaling.c \
 		%D%/walk/stack_rows.c \
 		%D%/walk/stack_rows.h \
 		%D%/walk/targets.c \

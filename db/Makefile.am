@@ -22,6 +22,8 @@ libhearth_a_SOURCES += \
 	%D%/location.c \
 	%D%/lock.c \
 	%D%/lock.h \
+	%D%/messages.c \
+	%D%/messages.h \
 	%D%/output.c \
 	%D%/past.c \
 	%D%/patches.c \

@@ -20,12 +20,18 @@ static const char *const invariants[] = {
     "FROM resources WHERE status LIKE '%_COMPLETE' AND physical_id IS NULL",
 
     "SELECT format('resource %s (%s) has lost its nested stack', id, name) FROM resources r "
-    "WHERE implementation IN ('template', 'OS::Heat::ResourceGroup', 'OS::Heat::ResourceChain') "
+    "WHERE implementation IN ('template', 'OS::Heat::ResourceGroup', 'OS::Heat::ResourceChain', "
+    "'OS::Heat::AutoScalingGroup', 'OS::Heat::SoftwareDeploymentGroup', "
+    "'OS::Heat::StructuredDeploymentGroup') "
     "AND NOT EXISTS (SELECT 1 FROM stacks WHERE owner_id = r.id)",
 
     "SELECT format('stack %s has lost its input', name) FROM stacks WHERE owner_id IS NULL AND "
     "(input_id IS NULL OR input_id NOT IN (SELECT id FROM inputs) "
     "OR settled_input_id NOT IN (SELECT id FROM inputs))",
+
+    "SELECT format('a %s is kept for row %s, which is gone', kind, subject_id) FROM messages "
+    "WHERE subject_id <> 0 AND subject_id NOT IN (SELECT id FROM resources UNION ALL SELECT id "
+    "FROM stacks)",
 
     "SELECT format('input %s belongs to no stack', id) FROM inputs WHERE stack_id NOT IN (SELECT "
     "id FROM stacks)",

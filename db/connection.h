@@ -132,6 +132,9 @@ bool past_keep_for_ever(Store *store, int64_t root_id, GError **error);
  * beside a run may have written the row under a later id. */
 #define ADVANCE_SINCE(slot) "since = CASE WHEN since > " slot " THEN since ELSE " slot " END"
 
+/* messages.c */
+bool messages_rekey(Store *store, const Cipher *cipher, GError **error);
+
 /* inputs.c */
 /* Deletes those that neither the root's row nor its deployments name; with `all`, every one. */
 bool inputs_prune(Store *store, int64_t root_id, bool all, GError **error);

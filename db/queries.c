@@ -87,6 +87,7 @@ static const struct {
          "ORDER BY id DESC LIMIT 1) ORDER BY number DESC LIMIT 1"},
     [QUERY_ALL_RESOURCES] = {TABLE_RESOURCES, "resources t"},
     [QUERY_RESOURCES_WITH_ID] = {TABLE_RESOURCES, "resources t WHERE physical_id = ?2"},
+    [QUERY_RESOURCES_OF_TYPE] = {TABLE_RESOURCES, "resources t WHERE implementation = ?2 ORDER BY id"},
     [QUERY_DELETED_ROOTS] = {TABLE_STACKS, DELETED_ROOTS " ORDER BY name, id"},
     [QUERY_DELETED_NAMED] = {TABLE_STACKS, DELETED_ROOTS " AND name = ?2 ORDER BY id"},
     [QUERY_DELETED_WITH_UUID] = {TABLE_STACKS, DELETED_ROOTS " AND uuid = ?2"},

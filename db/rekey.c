@@ -92,7 +92,7 @@ static bool rekey(Store *store, const Cipher *cipher, GError **error) {
     return fail(error, ERROR_REFUSED, "%s has that key already", store_path(store));
   return key_confirm(store, error) && store_require_rest(store, "rekey when that is done", error) &&
          drop_units(store, error) && rekey_files(store, cipher, error) &&
-         rekey_rows(store, cipher, error) &&
+         rekey_rows(store, cipher, error) && messages_rekey(store, cipher, error) &&
          sql_finish(store, sql_open(store, "UPDATE settings SET key_check = ?", "t", check.hex),
                     error);
 }

@@ -8,9 +8,9 @@
 #define PHASES(verb)                                                                               \
   { verb "_IN_PROGRESS", verb "_COMPLETE", verb "_FAILED" }
 
-static const char *const status_names[][3] = {PHASES("CREATE"), PHASES("UPDATE"),
-                                              PHASES("DELETE"), PHASES("ROLLBACK"),
-                                              PHASES("ADOPT"),  PHASES("CHECK")};
+static const char *const status_names[][3] = {
+    PHASES("CREATE"), PHASES("UPDATE"),  PHASES("DELETE"), PHASES("ROLLBACK"), PHASES("ADOPT"),
+    PHASES("CHECK"),  PHASES("SUSPEND"), PHASES("RESUME"), PHASES("INIT")};
 
 const char *status_name(Status status) { return status_names[status.verb][status.phase]; }
 
@@ -88,6 +88,7 @@ static const Column resources[] = {
     COLUMN(ResourceRow, adopted, OPTIONAL),
     COLUMN(ResourceRow, unverified, OPTIONAL),
     LIST(ResourceRow, former_references),
+    MAP(ResourceRow, guest, PRIVATE),
 };
 
 static const Column deployments[] = {

@@ -5,7 +5,17 @@
 
 G_BEGIN_DECLS
 
-typedef enum { VERB_CREATE, VERB_UPDATE, VERB_DELETE, VERB_ROLLBACK, VERB_ADOPT, VERB_CHECK } Verb;
+typedef enum {
+  VERB_CREATE,
+  VERB_UPDATE,
+  VERB_DELETE,
+  VERB_ROLLBACK,
+  VERB_ADOPT,
+  VERB_CHECK,
+  VERB_SUSPEND,
+  VERB_RESUME,
+  VERB_INIT, /* only of an event: a hook holds up a create */
+} Verb;
 typedef enum { PHASE_IN_PROGRESS, PHASE_COMPLETE, PHASE_FAILED } Phase;
 
 /* Heat's statuses, such as CREATE_COMPLETE. */
@@ -75,6 +85,7 @@ typedef struct {
   int64_t unverified;      /* another's delete may have taken its object along */
   Value
       *former_references; /* of a provider: the settings that instances may still be stored with */
+  Value *guest;           /* its credential, and whatever else core/guests keeps */
 } ResourceRow;
 
 typedef struct {

@@ -174,6 +174,7 @@ static const char version_2[] =
     "ALTER TABLE resources ADD COLUMN adopted INTEGER;\n"
     "ALTER TABLE resources ADD COLUMN unverified INTEGER;\n"
     "ALTER TABLE resources ADD COLUMN former_references TEXT;\n"
+    "ALTER TABLE resources ADD COLUMN guest TEXT;\n"
     "ALTER TABLE resources ADD COLUMN since INTEGER NOT NULL DEFAULT 0;\n"
 
     "ALTER TABLE deployments ADD COLUMN origin_id INTEGER;\n"
@@ -276,6 +277,18 @@ static const char version_2[] =
     "  former_references TEXT,\n"
     "  PRIMARY KEY (root_id, until, id)\n"
     ") WITHOUT ROWID;\n"
-    "CREATE INDEX past_by_name ON past_resources (stack_id, name, until);\n";
+    "CREATE INDEX past_by_name ON past_resources (stack_id, name, until);\n"
+
+    "CREATE TABLE messages (\n"
+    "  kind TEXT NOT NULL,\n"
+    "  subject_id INTEGER NOT NULL,\n"
+    "  name TEXT NOT NULL,\n"
+    "  number INTEGER NOT NULL,\n"
+    "  server TEXT,\n"
+    "  content TEXT NOT NULL,\n"
+    "  PRIMARY KEY (subject_id, kind, name)\n"
+    ");\n"
+    "CREATE INDEX messages_by_server ON messages /* USING hash */ (server)\n"
+    "  WHERE server IS NOT NULL;\n";
 
 const char *const store_formats[] = {version_1, version_2, NULL};

@@ -100,6 +100,7 @@ typedef enum {
   QUERY_BRIEF_OF_STACK,      /* a stack's id; with dependencies, in no order */
   QUERY_BRIEF_UNFINISHED,    /* a stack's id; those that are not complete */
   QUERY_BRIEF_ALL_RESOURCES, /* of every stack; with physical ids */
+  QUERY_RESOURCES_OF_TYPE,   /* resources: an implementation; reads the whole table */
   /* These need store_select(): */
   QUERY_DEPENDENTS,           /* resources: current, in the stack `owner_id`, that depend on `id` */
   QUERY_DEPLOYMENT_NUMBERED,  /* deployments: of the root `owner_id`, with `number` */

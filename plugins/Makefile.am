@@ -4,8 +4,8 @@ libhearth_a_SOURCES += \
 	%D%/heat/cloud_config.c \
 	%D%/heat/heat.c \
 	%D%/heat/heat.h \
-	%D%/heat/mime.c \
-	%D%/heat/mime.h \
+	%D%/common/mime.c \
+	%D%/common/mime.h \
 	%D%/heat/multipart.c \
 	%D%/heat/random_string.c \
 	%D%/heat/software_config.c \

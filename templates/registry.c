@@ -10,6 +10,11 @@
 #include <string.h>
 
 #define RESTRICTED "restricted_actions"
+#define HOOKS "hooks"
+
+const char *const hook_names[] = {
+    "",  "pre-create", "pre-update", "pre-delete", "post-create", "post-update", "post-delete",
+    NULL};
 
 enum { MOST_ALIASES = 64 }; /* followed for one type, which ends any loop */
 
@@ -31,13 +36,14 @@ static Value *refuse(const Reader *reader, const Value *node, const char *why) {
   return NULL;
 }
 
-static Value *read_restrictions(const Reader *reader, const Value *actions) {
-  static const char *const known[] = {"update", "replace", NULL};
-  Value *held = value_ref(actions);
-  g_autoptr(Value) list = actions->kind == VALUE_LIST ? held : value_list(&held, 1);
+/* One word, or a list of them. */
+static Value *read_words(const Reader *reader, const Value *words, const char *const *known,
+                         const char *complaint) {
+  Value *held = value_ref(words);
+  g_autoptr(Value) list = words->kind == VALUE_LIST ? held : value_list(&held, 1);
   for (size_t i = 0; i < list->length; i++)
     if (text_index(known, value_item(list, i)) < 0)
-      return refuse(reader, value_item(list, i), "a restricted action is update or replace");
+      return refuse(reader, value_item(list, i), complaint);
   return g_steal_pointer(&list);
 }
 
@@ -48,11 +54,13 @@ static Value *read_entry(const Reader *reader, const char *from, const Value *ke
                          const Value *target) {
   if (value_is_text(key, "base_url") || target->kind == VALUE_NULL)
     return NULL;
-  if (value_is_text(key, "hooks"))
-    return refuse(reader, key,
-                  "hooks are not supported; use preview and --target to go step by step");
+  if (value_is_text(key, HOOKS))
+    return read_words(
+        reader, target, &hook_names[HOOK_PRE_CREATE],
+        "a hook is pre-create, pre-update, pre-delete, post-create, post-update or post-delete");
   if (value_is_text(key, RESTRICTED))
-    return read_restrictions(reader, target);
+    return read_words(reader, target, (const char *const[]){"update", "replace", NULL},
+                      "a restricted action is update or replace");
   if (target->kind == VALUE_MAP)
     return read_entries(reader, from, target);
   if (target->kind != VALUE_STRING)
@@ -210,13 +218,22 @@ Value *registry_resolve(const Registry *registry, const Value *type, const TypeQ
   return resolve(&(Search){registry, query, MOST_ALIASES}, type);
 }
 
-bool registry_restricts(const Registry *registry, const Value *resource, const char *action) {
+static bool lists_word(const Registry *registry, const Value *resource, const char *key,
+                       const char *word) {
   for (size_t i = 0; i < registry->resources->length; i++) {
-    const Value *actions = value_get(value_item(registry->resources, i), RESTRICTED);
-    for (size_t j = 0; j < value_count(actions); j++)
-      if (value_is_text(value_item(actions, j), action) &&
+    const Value *words = value_get(value_item(registry->resources, i), key);
+    for (size_t j = 0; j < value_count(words); j++)
+      if (value_is_text(value_item(words, j), word) &&
           name_matches(value_key(registry->resources, i), resource))
         return true;
   }
   return false;
+}
+
+bool registry_has_hook(const Registry *registry, const Value *resource, Hook hook) {
+  return lists_word(registry, resource, HOOKS, hook_names[hook]);
+}
+
+bool registry_restricts(const Registry *registry, const Value *resource, const char *action) {
+  return lists_word(registry, resource, RESTRICTED, action);
 }

@@ -36,6 +36,19 @@ static inline bool registry_is_path(const Value *resolved) {
 }
 bool is_template_name(const Value *type);
 
+typedef enum {
+  HOOK_NONE,
+  HOOK_PRE_CREATE,
+  HOOK_PRE_UPDATE,
+  HOOK_PRE_DELETE,
+  HOOK_POST_CREATE,
+  HOOK_POST_UPDATE,
+  HOOK_POST_DELETE,
+} Hook;
+
+extern const char *const hook_names[]; /* ends in NULL */
+
+bool registry_has_hook(const Registry *registry, const Value *resource, Hook hook);
 /* `action` is "update" or "replace". */
 bool registry_restricts(const Registry *registry, const Value *resource, const char *action);
 

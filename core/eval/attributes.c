@@ -130,12 +130,25 @@ static const char *find_dot(const Instance *owner, const char *start) {
   return dot;
 }
 
+/* An AutoScalingGroup names its members at random, so `resource.N` counts them. */
+static Value *member_at(const Instance *owner, const Value *name) {
+  const Value *members = container_of(owner->row.implementation) == CONTAINER_SCALING
+                             ? value_get(owner->child->row.outputs, GROUP_MEMBERS)
+                             : NULL;
+  guint64 index;
+  bool is_index =
+      value_count(members) &&
+      g_ascii_string_to_unsigned(value_text(name), 10, 0, members->length - 1, &index, NULL);
+  return value_ref(is_index ? value_item(members, index) : name);
+}
+
 /* resource.NAME, and resource.NAME.ATTRIBUTE */
 static Value *look_inside(const Instance *owner, Wanted wanted, GError **error) {
   const char *start = value_text(wanted.name) + strlen(INSIDE);
   const char *dot = find_dot(owner, start);
   g_autoptr(Value) name = value_derived(
       dot ? value_string_sized(start, dot - start) : value_string(start), wanted.name);
+  value_replace(&name, member_at(owner, name));
   g_autoptr(Value) attribute = dot ? value_derived(value_string(dot + 1), wanted.name) : NULL;
   return look_up_member(
       owner, name,
@@ -180,6 +193,34 @@ static Value *look_up_in_group(const Instance *group, Container kind, Wanted wan
     return fail_null(error, ERROR_NOT_FOUND,
                      "\"attributes\" must be followed by the name of the members' attribute");
   return gather(group, shifted(wanted), true, error);
+}
+
+static Value *look_up_in_scaling_group(const Instance *group, Wanted wanted, GError **error) {
+  bool by_name = value_is_text(wanted.name, "outputs");
+  if (value_is_text(wanted.name, "current_size"))
+    return value_integer((int64_t)value_count(value_get(group->child->row.outputs, GROUP_MEMBERS)));
+  if (value_is_text(wanted.name, "refs") || value_is_text(wanted.name, "refs_map"))
+    return look_up_in_group(group, CONTAINER_GROUP, wanted, error);
+  if ((by_name || value_is_text(wanted.name, "outputs_list")) && shifted(wanted).name)
+    return gather(group, shifted(wanted), by_name, error);
+  g_autofree char *shown = text_describe(wanted.name);
+  return fail_null(error, ERROR_NOT_FOUND,
+                   "an AutoScalingGroup has current_size, refs, refs_map, resource.N, and outputs "
+                   "and outputs_list with a member's attribute after them; not %s alone",
+                   shown);
+}
+
+/* Any output of the config, as a map of the servers' names. */
+static Value *look_up_in_deployments(const Instance *group, Wanted wanted, GError **error) {
+  static const char *const plurals[] = {"deploy_stdouts", "deploy_stderrs", "deploy_status_codes",
+                                        NULL};
+  g_autoptr(Value) name =
+      text_index(plurals, wanted.name) < 0
+          ? value_ref(wanted.name)
+          : value_string_sized(value_text(wanted.name), wanted.name->length - 1);
+  g_autoptr(Value) outputs =
+      gather(group, (Wanted){name, wanted.path, wanted.path->length, wanted.viewer}, true, error);
+  return outputs ? follow(outputs, wanted) : NULL;
 }
 
 /* A placeholder has no attributes at all, and answers null to everything. */
@@ -232,6 +273,9 @@ static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
     return look_inside(instance, wanted, error);
   if (kind == CONTAINER_EACH)
     return gather(instance, wanted, true, error);
+  if (kind == CONTAINER_SCALING || kind == CONTAINER_DEPLOYMENTS)
+    return (kind == CONTAINER_SCALING ? look_up_in_scaling_group
+                                      : look_up_in_deployments)(instance, wanted, error);
   if (kind != CONTAINER_TEMPLATE)
     return look_up_in_group(instance, kind, wanted, error);
 
@@ -246,12 +290,14 @@ static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
 }
 
 static Value *all_of_group(Instance *group, Viewer viewer, GError **error) {
-  static const char *const names[] = {"refs", "refs_map", "removed_rsrc_list"};
-  size_t count =
-      container_of(group->row.implementation) == CONTAINER_GROUP ? G_N_ELEMENTS(names) : 1;
+  static const char *const names[][4] = {
+      [CONTAINER_GROUP] = {"refs", "refs_map", "removed_rsrc_list"},
+      [CONTAINER_CHAIN] = {"refs"},
+      [CONTAINER_SCALING] = {"current_size", "refs", "refs_map"},
+      [CONTAINER_DEPLOYMENTS] = {"deploy_stdouts", "deploy_stderrs", "deploy_status_codes"}};
   g_auto(Builder) entries = {0};
-  for (size_t i = 0; i < count; i++) {
-    g_autoptr(Value) name = value_string(names[i]);
+  for (const char *const *each = names[container_of(group->row.implementation)]; *each; each++) {
+    g_autoptr(Value) name = value_string(*each);
     Value *value = look_up(group, (Wanted){name, value_empty_list(), 0, viewer}, error);
     if (!value)
       return NULL;

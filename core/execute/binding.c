@@ -2,6 +2,7 @@
  * remembers which service that was. */
 #include "core/execute/executor.h"
 #include "core/execute/stand_ins.h"
+#include "core/state/transitions.h"
 
 #include "core/host/allow.h"
 
@@ -82,10 +83,20 @@ void executor_init_call(const Executor *executor, ResourceCall *call, const Type
   call->call.binding = executor_binding(executor, type->plugin);
 }
 
-Task *executor_new_task(const Executor *executor, const Type *type, const ResourceRow *row,
+static void tell_wait(Task *task) {
+  Instance *instance = task->instance;
+  if (value_equal(instance->row.status_reason, task->call.waiting_for, LIKENESS_TYPED))
+    return;
+  transition_wait(task->executor->journal, instance, task->call.waiting_for);
+  executor_announce(task->executor, instance, NULL);
+}
+
+Task *executor_new_task(Executor *executor, const Type *type, const ResourceRow *row,
                         TypeCallback *callback) {
   Task *task = g_new0(Task, 1);
   task->callback = executor_stand_ins(executor) ? stand_in : callback;
+  task->executor = executor;
+  task->tell_wait = tell_wait;
   executor_init_call(executor, &task->call, type, row, PROBLEM_FAILED);
   return task;
 }

@@ -36,6 +36,7 @@ typedef struct {
   const Value *folder;   /* in place of the root's */
   Diagnostics *findings; /* where problems end up, in place of the engine's */
   bool continues_on_error;
+  bool is_rehearsal; /* no run that applies will follow in this process */
   unsigned parallel;
   const gint *cancel;
   gint64 deadline;
@@ -44,7 +45,7 @@ typedef struct {
   const Value *previewed_settings; /* the `newer_settings` of a preview */
 } ExecutorConfig;
 
-typedef struct {
+typedef struct Executor {
   ExecutorConfig config;
   const ExecutorKind *kind;
   Engine *engine;
@@ -94,7 +95,7 @@ const Value *executor_binding(const Executor *executor, const Plugin *plugin);
 const Type *executor_type_of(Executor *executor, const ResourceRow *row, Diagnostics *problems);
 void executor_init_call(const Executor *executor, ResourceCall *call, const Type *type,
                         const ResourceRow *row, Problem problem);
-Task *executor_new_task(const Executor *executor, const Type *type, const ResourceRow *row,
+Task *executor_new_task(Executor *executor, const Type *type, const ResourceRow *row,
                         TypeCallback *callback);
 
 G_END_DECLS

@@ -1,6 +1,7 @@
 /* Steps that change nothing but rows. */
 #include "core/execute/kinds.h"
 #include "core/execute/stand_ins.h"
+#include "core/host/guest_names.h"
 
 #include "base/uuid.h"
 #include "core/state/consumers.h"
@@ -46,6 +47,8 @@ static Value *attributes_after_update(const Work *work, const Instance *instance
   const Value *planned = planned_attributes(work, instance);
   if (planned && type_plans_whole(work->goal.type))
     return value_ref(planned);
+  if (is_deployment_type(work->goal.type->name))
+    return value_unknown();
   g_auto(Builder) attributes = {0};
   for (size_t i = 0; i < declared->length; i++) {
     const Value *name = value_key(declared, i);

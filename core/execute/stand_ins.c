@@ -1,6 +1,7 @@
 #include "core/execute/stand_ins.h"
 
 #include "base/suggest.h"
+#include "core/host/guest_names.h"
 #include "core/plan/selection.h"
 
 struct StandIns {
@@ -74,7 +75,7 @@ static void give_object(ResourceCall *call, const Value *description) {
   const Value *given = value_get(description, "attributes");
   const Value *id = value_get(description, "physical_id");
   g_auto(Builder) attributes = {0};
-  for (size_t i = 0; i < given->length; i++)
+  for (size_t i = 0; i < given->length && !is_deployment_type(call->type->name); i++)
     check_among(call, value_key(given, i), declared, "attribute");
   for (size_t i = 0; i < declared->length; i++)
     builder_put(&attributes, value_key(declared, i),

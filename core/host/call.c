@@ -149,8 +149,7 @@ static const Value *api_fail(HearthCall *call, const char *format, ...) {
   return NULL;
 }
 
-G_GNUC_PRINTF(2, 3)
-static void api_warn(HearthCall *call, const char *format, ...) {
+void call_warn(HearthCall *call, const char *format, ...) {
   if (!call->warnings)
     call->warnings = g_ptr_array_new_with_free_func(g_free);
   va_list arguments;
@@ -226,7 +225,7 @@ void call_report(const HearthCall *call, Place place, const char *label, Diagnos
 
 void call_api_fill(HearthHost *api) {
   api->fail = api_fail;
-  api->warn = api_warn;
+  api->warn = call_warn;
   api->log = api_log;
   api->blame = api_blame;
   api->spend = api_spend;

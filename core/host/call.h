@@ -9,6 +9,9 @@ G_BEGIN_DECLS
 typedef struct {
   Limits limits;
   bool show_secrets;
+  const char *signal_url;     /* where guests are told to find us; nullable */
+  bool is_signal_url_assumed; /* it is a server's own address, which a cloud may not reach */
+  const Value *(*enrol_guest)(HearthCall *call, const Value *settings); /* from core/guests */
   struct StandIns *stand_ins; /* under `hearth test`; see execute/stand_ins.h */
 } CallSettings;
 
@@ -72,6 +75,8 @@ const Value *call_keep(HearthCall *call, Value *value);
 /* A failure in the host's own words, which hold no secret. Gives NULL. */
 const Value *call_refuse(HearthCall *call, Problem problem, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+/* HearthHost.warn. */
+void call_warn(HearthCall *call, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Notes that the plugin has looked at this value, or with `deeply` at all of it. Gives whether it
  * is there and known. */
 bool call_reads(HearthCall *call, const Value *value, bool deeply);

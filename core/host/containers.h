@@ -18,7 +18,9 @@ typedef enum {
   CONTAINER_TEMPLATE,
   CONTAINER_GROUP,
   CONTAINER_CHAIN,
-  CONTAINER_EACH
+  CONTAINER_EACH,
+  CONTAINER_SCALING,
+  CONTAINER_DEPLOYMENTS,
 } Container;
 
 Container container_of(const Value *implementation);

@@ -11,7 +11,7 @@ void resource_call_give(ResourceCall *call, int field, const Value *value) {
 
 void resource_call_init(ResourceCall *call, const CallSettings *settings, const Type *type,
                         const ResourceRow *row, Problem problem) {
-  *call = (ResourceCall){.type = type};
+  *call = (ResourceCall){.type = type, .guest = value_ref(row->guest)};
   call_init(&call->call, settings, type->plugin, problem);
   call->call.resource = call;
   resource_call_give(call, HEARTH_FIELD_NAME, row->name);
@@ -28,6 +28,8 @@ void resource_call_clear(ResourceCall *call) {
   for (size_t i = 0; i < G_N_ELEMENTS(call->fields); i++)
     value_replace(&call->fields[i], NULL);
   value_replace(&call->decisions, NULL);
+  value_replace(&call->waiting_for, NULL);
+  value_replace(&call->guest, NULL);
   g_clear_pointer(&call->path, g_free);
   call_clear(&call->call);
 }
@@ -81,6 +83,7 @@ void resource_call_collect(const ResourceCall *call, ResourceRow *row) {
   value_replace(&row->reference, value_ref(fields[HEARTH_FIELD_REFERENCE]));
   value_replace(&row->attributes, as_declared(call->type, fields[HEARTH_FIELD_ATTRIBUTES]));
   value_replace(&row->state, value_ref(fields[HEARTH_FIELD_STATE]));
+  value_replace(&row->guest, value_ref(call->guest));
   row->adopted |= call->is_adopted;
   for (size_t i = 0; row->reference && i < value_count(row->attributes); i++)
     if (value_equal(row->reference, value_item(row->attributes, i), LIKENESS_TYPED))
@@ -129,9 +132,8 @@ static void api_set(HearthCall *call, int32_t field, const Value *value) {
 
 static void api_record(HearthCall *call) {
   ResourceCall *resource = resource_of(call);
-  /* The scheduler may need this plugin before it gets to the record. */
   if (resource && resource->record)
-    call_yield(call, resource->record);
+    resource->record(call);
 }
 
 static void api_missing(HearthCall *call) {
@@ -177,6 +179,13 @@ static const Value *api_find(HearthCall *call, const Value *physical_id) {
   return g_hash_table_lookup(resource->findable, physical_id);
 }
 
+static const Value *api_enrol_guest(HearthCall *call, const Value *settings) {
+  ResourceCall *resource = resource_of(call);
+  if (resource && !resource->record)
+    return call_refuse(call, PROBLEM_PLUGIN, "the plugin enrolled a guest outside a step with effects");
+  return resource && call->settings->enrol_guest ? call->settings->enrol_guest(call, settings) : NULL;
+}
+
 void resource_api_fill(HearthHost *api) {
   api->field = api_field;
   api->set = api_set;
@@ -187,4 +196,5 @@ void resource_api_fill(HearthHost *api) {
   api->cancelled = api_cancelled;
   api->find = api_find;
   api->adopt = api_adopt;
+  api->enrol_guest = api_enrol_guest;
 }

@@ -16,6 +16,8 @@ typedef struct ResourceCall {
   Value *fields[FIELD_COUNT];
   bool has_set_fields, is_missing, is_adopted;
   double wait_seconds; /* negative unless it asked to wait */
+  Value *waiting_for;  /* a sentence, if it waits for the world and needs no slot meanwhile */
+  Value *guest;        /* as in the row */
   Value *decisions;    /* from plan: a map of properties to HEARTH_CHANGE_* */
   /* What its surroundings offer; each is nullable. */
   const gint *cancelled;
@@ -37,7 +39,7 @@ void resource_call_give(ResourceCall *call, int field, const Value *value);
 void resource_call_label(ResourceCall *call, const char *callback_name, char *path);
 /* `callback` is nullable. Tells whether it did not fail. */
 bool resource_call_run(ResourceCall *call, TypeCallback *callback);
-/* Copies the physical id, reference, attributes, state and adoption into `row`. */
+/* Copies the physical id, reference, attributes, state, guest and adoption into `row`. */
 void resource_call_collect(const ResourceCall *call, ResourceRow *row);
 
 void resource_api_fill(HearthHost *api);

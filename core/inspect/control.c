@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "core/inspect/locate.h"
 #include "core/state/row_edits.h"
+#include "db/messages.h"
 #include "db/units.h"
 
 static bool begin(Engine *engine, GError **error) {
@@ -55,4 +56,21 @@ Value *control_cancel(Engine *engine, const char *stack, GError **error) {
     return NULL;
   g_autofree char *holder = cancel_any(engine, stack, error);
   return store_end(engine->store, holder, error) ? value_string(holder) : NULL;
+}
+
+static bool request_stop(Store *store, const StackRow *root, bool *is_heard, GError **error) {
+  g_auto(DeploymentRow) last = {0};
+  int64_t operation;
+  if (!store_find_operation(store, value_text(root->name), &operation, error) ||
+      !store_one(store, QUERY_LAST_DEPLOYMENT, root->id, NULL, &last, error))
+    return false;
+  g_autoptr(Value) id = value_integer(last.id);
+  *is_heard = !operation;
+  return operation || !last.id ||
+         store_put_message(store, (MessageKey){MESSAGE_STOP, root->id, "", NULL}, id, error);
+}
+
+bool control_stop(Engine *engine, const StackRow *root, bool *is_heard, GError **error) {
+  return begin(engine, error) &&
+         store_end(engine->store, request_stop(engine->store, root, is_heard, error), error);
 }

@@ -1,4 +1,4 @@
-/* The two writes that need no lock, since they are meant to reach a stack that is being deployed.
+/* The writes that need no lock, since they are meant to reach a stack that is being deployed.
  */
 #pragma once
 
@@ -12,5 +12,8 @@ bool control_set_metadata(Engine *engine, const char *path, const Value *metadat
                           GError **error);
 /* Asks the stack's writer to stop, and gives who that is. */
 Value *control_cancel(Engine *engine, const char *stack, GError **error);
+/* Asks it to start nothing more, to let its steps finish, and not to roll back. Workers can only be
+ * cancelled, so `*is_heard` tells whether it has been asked. */
+bool control_stop(Engine *engine, const StackRow *root, bool *is_heard, GError **error);
 
 G_END_DECLS

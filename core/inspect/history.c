@@ -108,11 +108,10 @@ Value *inspect_history(Engine *engine, const char *stack, GError **error) {
 
 /* Format 1 has only events. The last of each path says what became of it. */
 static GArray *steps_from_events(Store *store, int64_t deployment_id, GError **error) {
-  static const Action actions[] = {[VERB_CREATE] = ACTION_CREATE,
-                                   [VERB_UPDATE] = ACTION_UPDATE,
-                                   [VERB_DELETE] = ACTION_DELETE,
-                                   [VERB_ADOPT] = ACTION_IMPORT,
-                                   [VERB_CHECK] = ACTION_SAME};
+  static const Action actions[] = {
+      [VERB_CREATE] = ACTION_CREATE, [VERB_UPDATE] = ACTION_UPDATE, [VERB_DELETE] = ACTION_DELETE,
+      [VERB_ADOPT] = ACTION_IMPORT,  [VERB_CHECK] = ACTION_SAME,    [VERB_SUSPEND] = ACTION_SAME,
+      [VERB_RESUME] = ACTION_SAME,   [VERB_INIT] = ACTION_SAME};
   g_autoptr(GArray) events = rows_new(TABLE_EVENTS);
   g_autoptr(GHashTable) began = g_hash_table_new(value_string_hash, value_string_equal);
   if (!store_select(store, QUERY_EVENTS_OF_DEPLOYMENT, &(QueryArguments){.id = deployment_id},

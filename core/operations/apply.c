@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-static Value *describe_options(const Request *request) {
+static Value *describe_options(const Operation *operation) {
+  const Request *request = operation->request;
   const struct {
     const char *key;
     const Value *patterns;
@@ -16,6 +17,8 @@ static Value *describe_options(const Request *request) {
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
     if (value_is(lists[i].patterns, VALUE_LIST))
       builder_set(&details, lists[i].key, value_ref(lists[i].patterns));
+  if (operation->scaling)
+    builder_set(&details, "group", value_ref(operation->scaling->group_uuid));
   return details.count ? builder_map(&details) : NULL;
 }
 
@@ -33,7 +36,7 @@ static bool begin(Operation *operation, Verb verb) {
   const Input *input = operation->input;
   const size_t *planned = operation->outcome->plan->counts;
   g_autoptr(Value) description = input ? input_describe(input) : NULL;
-  g_autoptr(Value) details = describe_options(operation->request);
+  g_autoptr(Value) details = describe_options(operation);
   g_autoptr(Value) git = input ? input_git(input) : NULL;
   operation->journal.purges = operation->request->purges;
   Opening opening = {.command = operation_traits(operation)->name,
@@ -119,7 +122,8 @@ bool phase_apply(Operation *operation, Verb verb, GError **error) {
 
   run.executor.failure = g_steal_pointer(&operation->failure);
   bool ok = !run.executor.failure && (operation->is_worked_out || operation->pass(&run));
-  if (ok && !operation->is_worked_out && !operation->request->imports)
+  if (ok && !operation->is_worked_out && !operation->request->imports && verb != VERB_SUSPEND &&
+      verb != VERB_RESUME)
     phase_reread_volatile(operation);
   if (ok)
     conclude(operation, &run, verb);

@@ -17,6 +17,13 @@ bool operation_refresh(Operation *operation, GError **error);
 bool operation_destroy(Operation *operation, GError **error);
 bool operation_impact(Operation *operation, GError **error);
 bool operation_roll_back(Operation *operation, GError **error);
+bool operation_scale(Operation *operation, GError **error);
+
+/* suspend.c */
+bool operation_suspend(Operation *operation, GError **error);
+bool operation_resume(Operation *operation, GError **error);
+/* Fails if any part of the stack is suspended. */
+bool operation_need_awake(const Operation *operation, GError **error);
 
 /* deploy.c: the pass of a deployment, which its previews share. */
 bool deployment_pass(Run *run);

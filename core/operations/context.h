@@ -30,6 +30,7 @@ typedef struct {
   /* From the command: */
   bool (*pass)(Run *run); /* what is done to the tree: once in the preview, and then for real */
   const Value *repairs;   /* as in a RunConfig */
+  const Scaling *scaling; /* likewise */
   RemoteRunner *remote;   /* owned; nullable */
   Undo *undo;             /* likewise */
 

@@ -25,7 +25,7 @@ static bool apply_or_roll_back(Operation *operation, GError **error) {
   if (phase_apply(operation, operation_building_verb(operation), &failure))
     return true;
   if (operation->request->rollback && operation->outcome->has_begun &&
-      failure->code == ERROR_FAILED)
+      failure->code == ERROR_FAILED && !g_str_equal(failure->message, STOPPED))
     return roll_back_after(operation, failure->message, error);
   return fail(error, failure->code, "%s", failure->message);
 }
@@ -37,7 +37,8 @@ bool operation_deploy(Operation *operation, GError **error) {
   operation->pass = deployment_pass;
   if (operation->request->dispatcher)
     operation->remote = remote_runner_new(operation->request->dispatcher);
-  return phase_recover(operation, error) && phase_refresh_if_asked(operation, error) &&
+  return operation_need_awake(operation, error) && phase_recover(operation, error) &&
+         phase_refresh_if_asked(operation, error) &&
          phase_try_in_memory_or_preview(operation, error) && phase_confirm(operation, error) &&
          apply_or_roll_back(operation, error);
 }

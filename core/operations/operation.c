@@ -9,7 +9,8 @@ static bool (*const commands[COMMAND_COUNT])(Operation *operation, GError **erro
     [COMMAND_REPAIR] = operation_repair,      [COMMAND_IMPORT] = operation_import,
     [COMMAND_REFRESH] = operation_refresh,    [COMMAND_DESTROY] = operation_destroy,
     [COMMAND_ROLLBACK] = operation_roll_back, [COMMAND_PREVIEW_DESTROY] = operation_preview_destroy,
-    [COMMAND_IMPACT] = operation_impact,
+    [COMMAND_IMPACT] = operation_impact,      [COMMAND_SCALE] = operation_scale,
+    [COMMAND_SUSPEND] = operation_suspend,    [COMMAND_RESUME] = operation_resume,
 };
 
 bool operation_run(Engine *engine, const Request *given, Outcome *outcome, GError **error) {

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "core/execute/reading.h"
+#include "core/guests/guests.h"
 #include "core/plan/selection.h"
 #include "core/state/transitions.h"
 
@@ -71,9 +72,14 @@ static void settle(const Recovery *recovery, Instance *instance, const char *pat
   const Type *type = executor_type_of(executor, row, problems);
   if (!type)
     return;
-  if (value_get(request->imports, path) || type_has(type, HEARTH_TYPE_TRACELESS) ||
-      (!type->api.recover && !row->physical_id &&
-       (may_retry(request, row) || instance_may_be_retried(instance)))) {
+  if (guest_has_pending_job(row)) { /* the guest may be at work; an update waits for the same job */
+    g_autoptr(Value) reason = value_string(INTERRUPTED);
+    transition_begin(executor->journal, instance, VERB_UPDATE);
+    transition_fail(executor->journal, instance, reason);
+  } else if (value_get(request->imports, path) ||
+             (type_has(type, HEARTH_TYPE_TRACELESS) && !row->guest) ||
+             (!type->api.recover && !row->physical_id &&
+              (may_retry(request, row) || instance_may_be_retried(instance)))) {
     transition_forget(executor->journal, instance);
   } else if (type->api.recover) {
     submit_recover(executor, instance, type);

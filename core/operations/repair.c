@@ -7,7 +7,7 @@ static bool repair_pass(Run *run) { return run_build(run) && run_clean_up(run, f
 bool operation_repair(Operation *operation, GError **error) {
   operation->pass = repair_pass;
   operation->repairs = operation->request->options.targets;
-  return phase_recover(operation, error) && phase_refresh_if_asked(operation, error) &&
-         phase_preview(operation, &previewing, error) && phase_confirm(operation, error) &&
-         phase_apply(operation, VERB_UPDATE, error);
+  return operation_need_awake(operation, error) && phase_recover(operation, error) &&
+         phase_refresh_if_asked(operation, error) && phase_preview(operation, &previewing, error) &&
+         phase_confirm(operation, error) && phase_apply(operation, VERB_UPDATE, error);
 }

@@ -21,6 +21,9 @@ const CommandTraits *command_traits(Command command) {
       [COMMAND_DESTROY] = {"destroy", .has_state = true, .writes = true},
       [COMMAND_ROLLBACK] = {"rollback", .has_state = true, .writes = true},
       [COMMAND_PREVIEW_DESTROY] = {"preview", .has_state = true},
+      [COMMAND_SCALE] = {SCALE_COMMAND, .has_state = true, .writes = true, .takes_input = true},
+      [COMMAND_SUSPEND] = {"suspend", .has_state = true, .writes = true},
+      [COMMAND_RESUME] = {"resume", .has_state = true, .writes = true},
       [COMMAND_IMPACT] = {"impact", .has_state = true, .takes_input = true},
   };
   return &traits[command];

@@ -25,8 +25,13 @@ typedef enum {
   COMMAND_ROLLBACK, /* of the stack's last deployment, if that is an update that did not complete */
   COMMAND_PREVIEW_DESTROY,
   COMMAND_IMPACT,
+  COMMAND_SCALE,
+  COMMAND_SUSPEND,
+  COMMAND_RESUME,
   COMMAND_COUNT,
 } Command;
+
+#define SCALE_COMMAND "scale"
 
 typedef struct {
   const char *name;
@@ -56,6 +61,8 @@ typedef struct {
   const Value *subjects;    /* as in an Impact */
   const Value *parent;      /* from stand_in_parent_read(), to own the root */
   const Build *trial_build; /* in a preview: in place of the stack's own */
+  int64_t policy_id;        /* the scaling policy that has had a signal */
+  int64_t signalled_at;
   RunOptions options;
   Plan *approved;                /* no step may go beyond it */
   const StackRevision *revision; /* nor may the stack have moved from here */

@@ -170,7 +170,7 @@ static Tally mark_stack(const Choice *choice, const Stack *stack, bool in_supers
       marks_add(choice->deletions, instance, MARK_DELETE);
   }
   Tally going = tally(choice, stack);
-  if (!going.any || (!undo && !selection_is_partial(cleanup->options)))
+  if (!going.any || cleanup->is_scaling || (!undo && !selection_is_partial(cleanup->options)))
     return going;
   bool is_aimed = cleanup->is_destroy && value_count(cleanup->options->targets);
   g_autoptr(Graph) graph = stored_graph(stack, has_only_new_edges, choice);
@@ -180,7 +180,8 @@ static Tally mark_stack(const Choice *choice, const Stack *stack, bool in_supers
 
 Marks *deletions_of_unwanted(const Stack *root, const Cleanup *cleanup, Diagnostics *problems) {
   Choice choice = {marks_new(), cleanup->gate->marks, cleanup, problems};
-  if (mark_stack(&choice, root, false).any && selection_is_partial(cleanup->options))
+  if (mark_stack(&choice, root, false).any && selection_is_partial(cleanup->options) &&
+      !cleanup->is_scaling)
     spare_across_stacks(&choice, root);
   return choice.deletions;
 }

@@ -12,6 +12,7 @@ typedef struct {
   const Gate *gate; /* with the marks of the walk that has built the tree */
   const RunOptions *options;
   bool is_destroy;
+  bool is_scaling; /* members go although other resources depend on their group */
 } Cleanup;
 
 /* Whatever is selected and no walk has wanted: after a deployment the old, for destroy all. What

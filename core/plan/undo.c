@@ -117,6 +117,29 @@ const ResourceRow *undo_row_before(const Undo *undo, int64_t owner_id, const Sta
   return is_as_it_was ? &current->row : NULL;
 }
 
-const GPtrArray *undo_rows_changed(const Undo *undo, int64_t owner_id) {
+static const GPtrArray *rows_changed(const Undo *undo, int64_t owner_id) {
   return g_hash_table_lookup(undo->by_owner, &owner_id);
+}
+
+static int compare_ages(gconstpointer a, gconstpointer b) {
+  int64_t left = (*(const ResourceRow *const *)a)->id;
+  int64_t right = (*(const ResourceRow *const *)b)->id;
+  return (left > right) - (left < right);
+}
+
+static void add_if_former(GPtrArray *rows, const Undo *undo, int64_t owner_id, const Stack *stack,
+                          const ResourceRow *row) {
+  if (row == undo_row_before(undo, owner_id, stack, row->name))
+    g_ptr_array_add(rows, (gpointer)row);
+}
+
+GPtrArray *undo_rows_before(const Undo *undo, int64_t owner_id, const Stack *stack) {
+  GPtrArray *rows = g_ptr_array_new();
+  const GPtrArray *changed = rows_changed(undo, owner_id);
+  for (guint i = 0; changed && i < changed->len; i++)
+    add_if_former(rows, undo, owner_id, stack, changed->pdata[i]);
+  for (guint i = 0; i < stack->instances->len; i++)
+    add_if_former(rows, undo, owner_id, stack, &stack_instance(stack, i)->row);
+  g_ptr_array_sort(rows, compare_ages);
+  return rows;
 }

@@ -27,7 +27,7 @@ bool undo_has_overlaid(const Undo *undo, const Instance *instance);
  * instance that held the stack then, or 0, and `stack` is what stands in that place now. */
 const ResourceRow *undo_row_before(const Undo *undo, int64_t owner_id, const Stack *stack,
                                    const Value *name);
-/* The rows (ResourceRow) in that stack which the run changed or deleted; NULL if there are none. */
-const GPtrArray *undo_rows_changed(const Undo *undo, int64_t owner_id);
+/* All such rows (ResourceRow) of that stack, oldest first. The caller frees the array. */
+GPtrArray *undo_rows_before(const Undo *undo, int64_t owner_id, const Stack *stack);
 
 G_END_DECLS

@@ -1,6 +1,7 @@
 #include "core/scheduler/scheduler.h"
 
 #include "core/state/transitions.h"
+#include "db/messages.h"
 
 enum {
   WAKE_MICROSECONDS = 50000,  /* to notice a signal */
@@ -19,13 +20,14 @@ struct Scheduler {
   guint next_job;
   GSequence *pauses, *waits; /* PendingJob, by time */
   GQueue queued;             /* Task */
-  unsigned running;
+  unsigned running, idle;    /* the idle ones are running, but have left their slots */
   GThreadPool *workers;
-  GAsyncQueue *returned; /* Task: done, waiting or recording */
-  GMutex mutex;          /* with `recorded`, guards Task.is_recording */
-  GCond recorded;
+  GAsyncQueue *returned; /* Task: done, waiting, or with a request */
+  GMutex mutex;          /* with `answered`, guards Task.request */
+  GCond answered;
   bool is_stopping;
   gint is_cancelled;
+  gint is_dismissed; /* the same for idle tasks, which a stop ends too */
   const char *cancellation;
   gint64 next_poll;
   Poller *poller;
@@ -41,7 +43,7 @@ Scheduler *scheduler_new(const SchedulerConfig *config) {
   scheduler->returned = g_async_queue_new();
   scheduler->next_poll = g_get_monotonic_time() + POLL_MICROSECONDS;
   g_mutex_init(&scheduler->mutex);
-  g_cond_init(&scheduler->recorded);
+  g_cond_init(&scheduler->answered);
   return scheduler;
 }
 
@@ -53,7 +55,7 @@ void scheduler_free(Scheduler *scheduler) {
   g_sequence_free(scheduler->waits);
   g_async_queue_unref(scheduler->returned);
   g_mutex_clear(&scheduler->mutex);
-  g_cond_clear(&scheduler->recorded);
+  g_cond_clear(&scheduler->answered);
   g_free(scheduler);
 }
 
@@ -113,14 +115,28 @@ static void dispatch(void *data) {
 }
 
 /* On the worker's thread. */
-static void await_record(HearthCall *call) {
+static void await_answer(HearthCall *call) {
   Task *task = (Task *)call->resource;
   Scheduler *scheduler = task->scheduler;
   g_mutex_lock(&scheduler->mutex);
-  task->is_recording = true;
   g_async_queue_push(scheduler->returned, task);
-  while (task->is_recording)
-    g_cond_wait(&scheduler->recorded, &scheduler->mutex);
+  while (task->request)
+    g_cond_wait(&scheduler->answered, &scheduler->mutex);
+  g_mutex_unlock(&scheduler->mutex);
+}
+
+/* The scheduler may need the task's plugin before it gets to the request. */
+void scheduler_delegate(Task *task, Job *job, void *data) {
+  task->request = job;
+  task->request_data = data;
+  call_yield(&task->call.call, await_answer);
+}
+
+static void answer(Scheduler *scheduler, Task *task) {
+  task->request(task->request_data);
+  g_mutex_lock(&scheduler->mutex);
+  task->request = NULL;
+  g_cond_broadcast(&scheduler->answered);
   g_mutex_unlock(&scheduler->mutex);
 }
 
@@ -130,16 +146,17 @@ static bool commit(Scheduler *scheduler) {
   return ok;
 }
 
-static void record(Scheduler *scheduler, Task *task) {
+static void record(void *data) {
+  Task *task = data;
   g_auto(ResourceRow) next = instance_draft(task->instance);
   resource_call_collect(&task->call, &next);
-  transition_amend(scheduler->config.journal, task->instance, &next);
-  if (!commit(scheduler))
+  transition_amend(task->scheduler->config.journal, task->instance, &next);
+  if (!commit(task->scheduler))
     call_refuse(&task->call.call, PROBLEM_FAILED, "its physical id could not be stored");
-  g_mutex_lock(&scheduler->mutex);
-  task->is_recording = false;
-  g_cond_broadcast(&scheduler->recorded);
-  g_mutex_unlock(&scheduler->mutex);
+}
+
+static void await_record(HearthCall *call) {
+  scheduler_delegate((Task *)call->resource, record, call->resource);
 }
 
 void scheduler_submit(Scheduler *scheduler, Task *task) {
@@ -156,22 +173,33 @@ static void end_task(Task *task) {
   g_free(task);
 }
 
+static void leave_slot(Scheduler *scheduler, Task *task) {
+  scheduler->idle += !task->has_left_slot;
+  task->has_left_slot = true;
+  task->call.cancelled = &scheduler->is_dismissed;
+  if (task->tell_wait)
+    task->tell_wait(task);
+}
+
 static void receive(Scheduler *scheduler, Task *task) {
   ResourceCall *call = &task->call;
-  if (task->is_recording) {
-    record(scheduler, task);
+  if (task->request) {
+    answer(scheduler, task);
   } else if (call->wait_seconds >= 0 && !call->call.failure) {
+    if (call->waiting_for)
+      leave_slot(scheduler, task);
     const Value *waits = call->fields[HEARTH_FIELD_WAITS];
     value_replace(&call->fields[HEARTH_FIELD_WAITS],
                   value_integer(waits ? waits->as.integer + 1 : 1));
     builder_clear(&call->call.pool);
     call->call.bytes = call->call.steps = 0;
     /* It may have asked to wait just before the cancellation, without having seen it. */
-    bool must_hear = scheduler->is_cancelled && !task->has_heard_cancel;
+    bool must_hear = g_atomic_int_get(call->cancelled) && !task->has_heard_cancel;
     task->has_heard_cancel |= must_hear;
     set_timer(scheduler->waits, must_hear ? 0 : call->wait_seconds, dispatch, task);
   } else {
     scheduler->running--;
+    scheduler->idle -= task->has_left_slot;
     end_task(task);
   }
 }
@@ -180,7 +208,7 @@ static void launch(Scheduler *scheduler) {
   GQueue starting = G_QUEUE_INIT;
   Task *task;
   while (!scheduler->is_stopping &&
-         scheduler->running + starting.length < scheduler->config.parallel &&
+         scheduler->running - scheduler->idle + starting.length < scheduler->config.parallel &&
          (task = g_queue_pop_head(&scheduler->queued))) {
     if (task->begin)
       task->begin(task);
@@ -189,6 +217,7 @@ static void launch(Scheduler *scheduler) {
   bool is_durable = !starting.length || commit(scheduler);
   while ((task = g_queue_pop_head(&starting))) {
     task->has_begun = is_durable;
+    task->began_at = g_get_monotonic_time();
     scheduler->running += is_durable;
     if (is_durable)
       dispatch(task);
@@ -199,33 +228,52 @@ static void launch(Scheduler *scheduler) {
     end_task(task);
 }
 
-static bool is_asked_to_cancel(Scheduler *scheduler, gint64 now) {
+static bool is_asked_to_stop(const SchedulerConfig *config) {
+  const Journal *journal = config->journal;
+  g_autoptr(Value) requests = store_find_messages(
+      config->store, (MessageKey){MESSAGE_STOP, journal->root->row.id, .name = ""}, NULL);
+  return value_count(requests) && value_item(requests, 0)->as.integer == journal->deployment.id;
+}
+
+/* A store that cannot be read will fail the next commit, which reports it. */
+static const char *poll_store(Scheduler *scheduler, gint64 now) {
   const StackRow *root = &scheduler->config.journal->root->row;
   int64_t count;
   if (!scheduler->config.store || now < scheduler->next_poll)
-    return false;
+    return NULL;
   scheduler->next_poll = now + POLL_MICROSECONDS;
-  /* A store that cannot be read will fail the next commit, which reports it. */
-  return store_count_cancellations(scheduler->config.store, root->id, &count, NULL) &&
-         count > root->cancellations;
+  if (store_count_cancellations(scheduler->config.store, root->id, &count, NULL) &&
+      count > root->cancellations)
+    return CANCELLED;
+  return !scheduler->cancellation && is_asked_to_stop(&scheduler->config) ? STOPPED : NULL;
 }
 
 static void check_cancellation(void *data) {
   Scheduler *scheduler = data;
   const SchedulerConfig *config = &scheduler->config;
   gint64 now = g_get_monotonic_time();
-  if (scheduler->cancellation)
+  if (scheduler->is_cancelled)
     return;
-  if (config->deadline && now >= config->deadline)
-    scheduler->cancellation = TIMED_OUT;
-  else if ((config->cancel && g_atomic_int_get(config->cancel)) ||
-           is_asked_to_cancel(scheduler, now))
-    scheduler->cancellation = CANCELLED;
-  else
+  const char *reason = config->deadline && now >= config->deadline ? TIMED_OUT
+                       : config->cancel && g_atomic_int_get(config->cancel)
+                           ? CANCELLED
+                           : poll_store(scheduler, now);
+  if (!reason)
     return;
+  scheduler->cancellation = reason;
   scheduler->is_stopping = true;
-  g_atomic_int_set(&scheduler->is_cancelled, true);
-  fire_timers(scheduler, scheduler->waits, G_MAXINT64);
+  g_atomic_int_set(&scheduler->is_cancelled, !g_str_equal(reason, STOPPED));
+  g_atomic_int_set(&scheduler->is_dismissed, true);
+  GSequenceIter *each = g_sequence_get_begin_iter(scheduler->waits);
+  while (!g_sequence_iter_is_end(each)) {
+    Task *task = ((PendingJob *)g_sequence_get(each))->data;
+    GSequenceIter *timer = each;
+    each = g_sequence_iter_next(each);
+    if (!*task->call.cancelled)
+      continue;
+    scheduler_defer(scheduler, dispatch, task);
+    g_sequence_remove(timer);
+  }
 }
 
 static void run_jobs(Scheduler *scheduler) {

@@ -4,7 +4,7 @@
  * Tasks are calls to effectful types. They run on worker threads, and:
  *  1. a task starts only once its intent, and every result before it, is committed;
  *  2. all tasks that can start share one commit;
- *  3. a task that waits holds its slot, but no thread;
+ *  3. a task that waits holds no thread, and if it says what it waits for, no slot either;
  *  4. every task is ended exactly once, whether it was started or not. */
 #pragma once
 
@@ -21,12 +21,17 @@ typedef struct Task {
   TypeCallback *callback;
   void (*begin)(struct Task *task); /* journals the intent; nullable */
   void (*end)(struct Task *task);
+  void (*tell_wait)(struct Task *task); /* it is about to wait without its slot; nullable */
+  struct Executor *executor;
   Instance *instance;
   void *data;
   bool has_begun;
   /* The scheduler's own: */
   Scheduler *scheduler;
-  bool is_recording, has_heard_cancel;
+  gint64 began_at; /* monotonic */
+  Job *request;    /* what its thread is waiting for */
+  void *request_data;
+  bool has_left_slot, has_heard_cancel;
 } Task;
 
 typedef struct {
@@ -45,6 +50,9 @@ void scheduler_defer(Scheduler *scheduler, Job *job, void *data);
 void scheduler_pause(Scheduler *scheduler, double seconds, Job *job, void *data);
 /* Takes the task, which comes from g_new0(). */
 void scheduler_submit(Scheduler *scheduler, Task *task);
+/* From a task's callback: has the job run on the scheduler's thread, and waits for that. */
+void scheduler_delegate(Task *task, Job *job, void *data);
+
 /* Looks after work in other engines, on each turn, and tells whether any is still awaited. */
 typedef bool Poller(void *data, bool is_idle);
 /* It then brings the news of `hearth cancel` too. */
@@ -55,7 +63,9 @@ void scheduler_drain(Scheduler *scheduler);
 /* No further task starts; those that are running finish. */
 void scheduler_stop(Scheduler *scheduler);
 bool scheduler_is_stopping(const Scheduler *scheduler);
-/* Why the run was cancelled, or NULL. */
+/* The reason of a run that was asked to start nothing more, and to let its steps finish. */
+#define STOPPED "stopped"
+/* Why the run was cancelled or stopped, or NULL. */
 const char *scheduler_cancellation(const Scheduler *scheduler);
 
 G_END_DECLS

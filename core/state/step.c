@@ -15,6 +15,7 @@ Snapshot *snapshot_new(const Instance *instance) {
   Snapshot *snapshot = g_new(Snapshot, 1);
   *snapshot = (Snapshot){instance_draft(instance), owner ? owner->row.id : 0};
   value_replace(&snapshot->row.state, NULL);
+  value_replace(&snapshot->row.guest, NULL);
   return snapshot;
 }
 

@@ -26,25 +26,29 @@ static void set_status(Journal *journal, Instance *instance, Status status, cons
 
 void transition_begin(Journal *journal, Instance *instance, Verb verb) {
   g_assert(is_live(instance));
-  g_assert(makes(verb) || verb == VERB_UPDATE || verb == VERB_DELETE);
+  g_assert(verb != VERB_ROLLBACK && verb != VERB_CHECK);
   g_assert(!makes(verb) || !instance->saving.is_stored);
   g_assert(verb == VERB_DELETE || !instance->row.retired);
   set_status(journal, instance, (Status){verb, PHASE_IN_PROGRESS}, NULL);
 }
 
-static void end(Journal *journal, Instance *instance, Phase phase, const Value *reason) {
+static void advance(Journal *journal, Instance *instance, Phase phase, const Value *reason) {
   g_assert(is_live(instance));
   g_assert(instance->row.status.phase == PHASE_IN_PROGRESS);
   set_status(journal, instance, (Status){instance->row.status.verb, phase}, reason);
 }
 
+void transition_wait(Journal *journal, Instance *instance, const Value *reason) {
+  advance(journal, instance, PHASE_IN_PROGRESS, reason);
+}
+
 void transition_complete(Journal *journal, Instance *instance, const Value *reason) {
   g_assert(!makes(instance->row.status.verb) || instance->row.physical_id);
-  end(journal, instance, PHASE_COMPLETE, reason);
+  advance(journal, instance, PHASE_COMPLETE, reason);
 }
 
 void transition_fail(Journal *journal, Instance *instance, const Value *reason) {
-  end(journal, instance, PHASE_FAILED, reason);
+  advance(journal, instance, PHASE_FAILED, reason);
 }
 
 void transition_amend(Journal *journal, Instance *instance, ResourceRow *next) {

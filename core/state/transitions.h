@@ -1,6 +1,6 @@
 /* Every change to an instance's row. Each asserts what it needs, and saves the row in the journal.
  *
- * An instance has a status: a verb (CREATE, ADOPT, UPDATE or DELETE), and one of three phases.
+ * An instance has a status: a verb, and one of three phases.
  *
  *              begin                        complete
  *   add ----------------> IN_PROGRESS ----------------> COMPLETE
@@ -8,7 +8,7 @@
  *                           |   +---------------> FAILED   |
  *                           |          fail         |      |
  *                           +-----------------------+------+
- *                                 begin: UPDATE, DELETE
+ *                                 begin: UPDATE, DELETE, SUSPEND, RESUME
  *
  * A crash can leave an instance IN_PROGRESS. The next run may then complete it, fail it or begin
  * again.
@@ -32,6 +32,8 @@ G_BEGIN_DECLS
 Instance *transition_add(Journal *journal, Stack *stack, const ResourceRow *wanted);
 
 void transition_begin(Journal *journal, Instance *instance, Verb verb);
+/* It stays in progress, and shows what it waits for. */
+void transition_wait(Journal *journal, Instance *instance, const Value *reason);
 void transition_complete(Journal *journal, Instance *instance, const Value *reason); /* nullable */
 void transition_fail(Journal *journal, Instance *instance, const Value *reason);
 

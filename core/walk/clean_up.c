@@ -41,7 +41,7 @@ static void drop_former(Instance *instance, void *journal) {
 
 bool run_clean_up(Run *run, bool is_destroy) {
   g_autoptr(Diagnostics) problems = diagnostics_new();
-  Cleanup cleanup = {&run->gate, run->config.options, is_destroy};
+  Cleanup cleanup = {&run->gate, run->config.options, is_destroy, run->config.scaling};
   g_autoptr(Marks) deletions = deletions_of_unwanted(run->root, &cleanup, problems);
   moves_check_unused(run, deletions, problems);
   executor_find_settings(&run->executor);

@@ -16,25 +16,28 @@ static bool lay_out_template(Layout *layout, Visit *visit) {
 
 const ContainerKind *container_kind(Container container) {
   static const ContainerKind template_kind = {.lay_out = lay_out_template};
-  static const ContainerKind *const kinds[] = {[CONTAINER_TEMPLATE] = &template_kind,
-                                               [CONTAINER_GROUP] = &group_kind,
-                                               [CONTAINER_CHAIN] = &chain_kind,
-                                               [CONTAINER_EACH] = &each_kind};
+  static const ContainerKind *const kinds[] = {
+      [CONTAINER_TEMPLATE] = &template_kind, [CONTAINER_GROUP] = &group_kind,
+      [CONTAINER_CHAIN] = &chain_kind,       [CONTAINER_EACH] = &each_kind,
+      [CONTAINER_SCALING] = &scaling_kind,   [CONTAINER_DEPLOYMENTS] = &deployments_kind};
   return kinds[container];
 }
 
 bool container_is_known(const Goal *goal) {
   const ContainerKind *kind = container_kind(goal->container);
   const Value *properties = goal->row.properties;
-  if (goal->container == CONTAINER_EACH)
-    return value_is(value_get(properties, EACH_MEMBERS), VALUE_MAP) &&
+  if (goal->container == CONTAINER_EACH || goal->container == CONTAINER_DEPLOYMENTS)
+    return value_is(
+               value_get(properties, goal->container == CONTAINER_EACH ? EACH_MEMBERS : "servers"),
+               VALUE_MAP) &&
            !value_has_unknown(goal->row.update_policy);
   if (!kind->shaping)
     return true;
   for (const char *const *name = kind->shaping; *name; name++)
     if (value_has_unknown(value_get(properties, *name)))
       return false;
-  const Value *member = value_get(properties, "resource_def");
+  const Value *member =
+      goal->container == CONTAINER_CHAIN ? NULL : value_get(properties, kind->members_property);
   return value_is(properties, VALUE_MAP) && !value_is(member, VALUE_UNKNOWN) &&
          !value_has_unknown(value_get(member, "type")) &&
          !value_has_unknown(goal->row.update_policy);

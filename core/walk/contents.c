@@ -1,5 +1,7 @@
 #include "core/walk/contents.h"
 
+#include "core/host/guest_names.h"
+
 typedef struct {
   Run *run;
   const char *path; /* of the template being looked at; nullable */
@@ -49,8 +51,12 @@ static void add_named(const Search *search, const Value *name, const Value *prop
 
 static void add_members(const Search *search, Container container, const Value *properties) {
   const Value *chained = container == CONTAINER_CHAIN ? value_get(properties, "resources") : NULL;
-  if (container == CONTAINER_GROUP)
-    add_definition(search, value_get(properties, "resource_def"));
+  if (container == CONTAINER_GROUP || container == CONTAINER_SCALING)
+    add_definition(
+        search, value_get(properties, container == CONTAINER_GROUP ? "resource_def" : "resource"));
+  if (container == CONTAINER_DEPLOYMENTS)
+    add_type(search->types,
+             host_declared_type(search->run->executor.engine->host, SOFTWARE_DEPLOYMENT_TYPE));
   for (size_t i = 0; i < value_count(chained); i++)
     add_named(search, value_item(chained, i), NULL);
 }

@@ -2,11 +2,13 @@
 #include "core/walk/visit.h"
 
 #include "core/execute/questions.h"
+#include "core/guests/guests.h"
 #include "core/plan/selection.h"
 #include "core/state/transitions.h"
 #include "core/walk/containers.h"
 #include "core/walk/definition.h"
 #include "core/walk/delete_first.h"
+#include "core/walk/hooks.h"
 #include "core/walk/moves.h"
 #include "core/walk/restore.h"
 #include "core/walk/stack_rows.h"
@@ -39,6 +41,21 @@ static bool completes_replacement(const Run *run, const Step *step) {
          plan_has(run->gate.previewed, step->path, ACTION_REPLACE);
 }
 
+static void check_guests(Visit *visit) {
+  Work *work = &visit->work;
+  const Instance *kept = work->decision.kept;
+  if (!kept || work->decision.diff.calls_update)
+    guest_check_step(
+        work->executor,
+        &(GuestStep){kept ? VERB_UPDATE : VERB_CREATE, &work->goal.row, kept, work->stack},
+        work->place, work->problems);
+}
+
+static void visit_again(void *data, Result result) {
+  Node *node = data;
+  walk_visit(node->walk, node_index(node), result != RESULT_DONE);
+}
+
 static void take_step(Visit *visit) {
   Node *node = visit->node;
   Run *run = node->walk->run;
@@ -46,6 +63,8 @@ static void take_step(Visit *visit) {
   bool adopts = step->action == ACTION_IMPORT; /* then only reading the object settles the step */
   if (!adopts)
     visit_ask_gate(visit);
+  if (run_previews(run) && !adopts && step->action != ACTION_SAME)
+    check_guests(visit);
   if (must_give_up(visit)) {
     visit_give_up(visit);
     return;
@@ -55,7 +74,11 @@ static void take_step(Visit *visit) {
   if (completes_replacement(run, step))
     step->action = ACTION_REPLACE;
   node->action = step->action;
-  if (adopts) {
+  Hook hook = node_next_hook(node, HOOKS_BEFORE);
+  if (hook) { /* much may change meanwhile, so it is decided again afterwards */
+    visit_close(visit);
+    node_pause_at(node, hook, visit_again);
+  } else if (adopts) {
     visit_adopt(visit);
   } else if (visit->work.decision.obstacle && run_applies(run)) {
     Decision decision = visit->work.decision;

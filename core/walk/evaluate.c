@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "base/text.h"
 #include "core/walk/constraints.h"
+#include "core/walk/hooks.h"
 #include "core/walk/keywords.h"
 #include "templates/binding.h"
 
@@ -170,6 +171,9 @@ static void evaluate_lifecycle(Goal *goal, const Node *node) {
     else if (value_is_truthy(value_item(fitted, i)) || overrides_type(node, value_key(fitted, i)))
       builder_put(&lasting, value_key(fitted, i), value_ref(value_item(fitted, i)));
   }
+  Value *hooks = node_delete_hooks(node);
+  if (hooks)
+    builder_set(&lasting, "hooks", hooks);
   goal->row.lifecycle = lasting.count ? builder_map(&lasting) : NULL;
   goal->ignored = value_get(goal->row.lifecycle, "ignore_changes");
   check_ignored(node, goal->ignored);

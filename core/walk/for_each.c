@@ -7,16 +7,6 @@
 
 #include <string.h>
 
-static const char *find_fault(const Value *key) {
-  if (key->kind != VALUE_STRING)
-    return "is not a string; put it in quotes, or use a map";
-  if (value_is_secret(key))
-    return "is secret, but keys are shown and stored as names";
-  if (!key->length || strcspn(value_text(key), "/") < key->length)
-    return "cannot be a name, which is not empty and has no \"/\" or NUL";
-  return NULL;
-}
-
 static Value *refuse_key(const Node *node, const Value *key, const char *fault,
                          Diagnostics *problems) {
   g_autofree char *shown = text_describe(key);
@@ -43,7 +33,7 @@ static Value *evaluate_items(const Node *node, Diagnostics *problems) {
       continue;
     g_autoptr(Value) marked =
         value_with_secrecy(key, value_is_secret(key) || value_is_secret(given));
-    const char *fault = find_fault(marked);
+    const char *fault = member_name_fault(marked);
     if (fault || !g_hash_table_add(seen, (gpointer)key))
       return refuse_key(node, marked, fault ? fault : "is listed twice", problems);
     builder_put(&items, key, value_ref(value_item(given, i)));

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "core/eval/attributes.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static Value *replace_in_string(const Value *string, const Value *variable, const Value *name) {
@@ -37,17 +36,6 @@ static Value *with_index(const Value *value, const Value *variable, const Value 
     builder_add(&parts, part);
   }
   return is_changed ? builder_like(&parts, value) : value_ref(value);
-}
-
-/* In a group, unlike elsewhere, a null property takes its default. */
-static Value *without_nulls(const Value *properties) {
-  if (!value_is(properties, VALUE_MAP))
-    return properties ? value_ref(properties) : value_empty_map();
-  g_auto(Builder) entries = {0};
-  for (size_t i = 0; i < properties->length; i++)
-    if (value_item(properties, i)->kind != VALUE_NULL)
-      builder_put(&entries, value_key(properties, i), value_ref(value_item(properties, i)));
-  return builder_like(&entries, properties);
 }
 
 /* The member that a removal policy means by a name or a reference; NULL for a stranger. */
@@ -107,29 +95,6 @@ static Value *sorted_names(GHashTable *set) {
 
 static size_t size_in(const Value *map, const char *key) { return value_get(map, key)->as.integer; }
 
-/* A rolling update adds spare members if a batch would otherwise leave too few in service. */
-static void plan_batches(Layout *layout, const Goal *goal, const Instance *kept, size_t count) {
-  const Value *policy = layout_batches(layout, goal, kept, count);
-  if (!policy || !kept ||
-      (kept->row.status.phase == PHASE_COMPLETE &&
-       value_equal(value_get(kept->row.properties, "resource_def"),
-                   value_get(goal->row.properties, "resource_def"), LIKENESS_TYPED)))
-    return;
-  size_t existing = value_count(value_get(kept->child->row.outputs, GROUP_MEMBERS));
-  size_t in_service = MIN(size_in(policy, "min_in_service"), MIN(count, existing));
-  layout->spares = in_service + layout->batch > count ? in_service + layout->batch - count : 0;
-}
-
-/* Those that a failed rolling update has left behind. */
-static void mark_spares(Marks *marks, const Stack *old) {
-  const Value *members = value_get(old->row.outputs, GROUP_MEMBERS);
-  for (guint i = 0; i < old->instances->len; i++)
-    marks_add(marks, stack_instance(old, i), MARK_SPARE);
-  for (size_t i = 0; i < value_count(members); i++)
-    for (Instance *each = stack_newest(old, value_item(members, i)); each; each = each->previous)
-      marks_change(marks, each, 0, MARK_SPARE);
-}
-
 static void list_members(Layout *layout, const Visit *visit, Builder *members, Builder *outputs) {
   const Run *run = visit->node->walk->run;
   const Goal *goal = &visit->work.goal;
@@ -137,13 +102,13 @@ static void list_members(Layout *layout, const Visit *visit, Builder *members, B
   const Value *properties = goal->row.properties;
   const Value *definition = value_get(properties, "resource_def");
   size_t count = size_in(properties, "count");
-  g_autoptr(Value) shared = without_nulls(value_get(definition, "properties"));
+  g_autoptr(Value) shared = member_properties(value_get(definition, "properties"));
   g_autoptr(GHashTable) removed =
       find_removed(properties, kept ? kept->child : NULL, run->gate.undo);
   g_auto(Builder) names = {0};
-  plan_batches(layout, goal, kept, count);
+  layout_spares(layout, visit, "resource_def", layout_batches(layout, goal, kept, count), count);
   if (kept)
-    mark_spares(run->marks, kept->child);
+    mark_old_spares(run->marks, kept->child);
   for (size_t index = 0; names.count < count + layout->spares; index++) {
     g_autoptr(Value) name = member_name(index);
     if (!g_hash_table_contains(removed, name))
@@ -172,15 +137,10 @@ static bool is_sound(const ResourceRow *row) {
 }
 
 static bool lay_out(Layout *layout, Visit *visit) {
-  Run *run = visit->node->walk->run;
   if (!is_sound(&visit->work.goal.row))
     return diagnostics_error(visit->work.problems, PROBLEM_FAILED, visit->work.place, DAMAGED_ROW);
-  uint64_t most = engine_limits(run->executor.engine)->resources;
-  if (size_in(visit->work.goal.row.properties, "count") > most - MIN(most, run->resource_count)) {
-    scheduler_stop(run->executor.scheduler);
-    return diagnostics_error(visit->work.problems, PROBLEM_LIMIT, visit->work.place,
-                             TOO_MANY_RESOURCES, most);
-  }
+  if (!visit_has_room_for(visit, size_in(visit->work.goal.row.properties, "count")))
+    return false;
   g_auto(Builder) members = {0};
   g_auto(Builder) outputs = {0};
   list_members(layout, visit, &members, &outputs);

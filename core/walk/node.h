@@ -28,6 +28,7 @@ typedef struct Node {
   /* What was left out and has never been deployed, if its attributes may depend on such a thing. */
   const Instance *missing;
   bool has_deleted_first;
+  uint8_t passed_hooks;   /* a bit for each Hook */
   struct Visit *visit;    /* while its nested stack is walked */
   struct Past *past;      /* in a rollback; see restore.h */
   Value *traces;          /* see node_trace() */
@@ -46,9 +47,10 @@ typedef struct {
   const Template *tmpl;
   Template *made; /* by a group: the same as `tmpl`, but owned */
   Value *parameters;
-  Value *outputs; /* a group's, known from the start */
-  size_t spares;  /* how many of the first resources serve only during a rolling update */
-  size_t batch;   /* 0: all at once */
+  Value *outputs;   /* a group's, known from the start */
+  size_t spares;    /* how many of the first resources serve only during a rolling update */
+  size_t newcomers; /* and how many after those are made with them, ahead of the batches */
+  size_t batch;     /* 0: all at once */
   double pause;
   bool keeps_row; /* the template is only a stand-in, so the stack's row stays as it is */
 } Layout;

@@ -3,6 +3,8 @@
 
 #include "base/suggest.h"
 #include "base/text.h"
+#include "core/guests/guests.h"
+#include "core/host/guest_names.h"
 #include "core/state/consumers.h"
 #include "core/walk/restore.h"
 
@@ -18,7 +20,7 @@ static bool is_resource(void *data, const Value *name) {
 static bool admit_attribute(const Node *node, HearthCall *call, const Value *attribute) {
   if (!attribute || !node->type || node->container || node_is_placeholder(node) ||
       node_is_placeholder(node->walk->reader) || value_lookup(node->type->attributes, attribute) ||
-      value_is_text(attribute, "show"))
+      value_is_text(attribute, "show") || is_deployment_type(node->type->name))
     return true;
   g_autofree char *shown = text_describe(attribute);
   g_autofree char *guess = suggest_from(
@@ -26,6 +28,19 @@ static bool admit_attribute(const Node *node, HearthCall *call, const Value *att
   call->blamed = attribute;
   return call_refuse(call, PROBLEM_UNKNOWN_ATTRIBUTE, "\"%s\" (%s) has no attribute %s%s",
                      value_text(node->definition->name), node->type->api.name, shown, guess);
+}
+
+/* An alarm that got no URL would never scale anything. */
+static bool admit_policy_url(const Walk *walk, const Node *node, HearthCall *call,
+                             const Value *attribute) {
+  if (!walk->reader || !attribute || !node->type ||
+      !value_is_text(node->type->name, SCALING_POLICY_TYPE))
+    return true;
+  const Instance *current = node_current(node);
+  const char *refusal =
+      guest_check_policy_url(&walk->run->executor, current ? &current->row : NULL);
+  return !refusal ||
+         call_refuse(call, PROBLEM_REFUSED, "it reads a scaling policy's URL, and %s", refusal);
 }
 
 static char *describe_absent(const Walk *walk, const Value *name) {
@@ -50,7 +65,8 @@ static bool admit(void *data, HearthCall *call, const Value *resource, const Val
     return call_refuse(
         call, PROBLEM_FUNCTION,
         "which resource is meant could not be told before the deployment; name it in depends_on");
-  return admit_attribute(&walk->nodes[index], call, attribute);
+  return admit_attribute(&walk->nodes[index], call, attribute) &&
+         admit_policy_url(walk, &walk->nodes[index], call, attribute);
 }
 
 static const Value *file(void *data, const char *path) {
@@ -125,19 +141,21 @@ static void find_dependencies(const Node *node) {
     scope_check(&node->walk->scope, parts[i]);
 }
 
+static size_t count_ahead(const Layout *layout) { return layout->spares + layout->newcomers; }
+
 static size_t count_barriers(const Layout *layout) {
-  size_t members = layout->tmpl->resource_names->length - layout->spares;
-  return layout->batch && members ? (members - 1) / layout->batch + (layout->spares > 0) : 0;
+  size_t ahead = count_ahead(layout);
+  size_t members = layout->tmpl->resource_names->length - ahead;
+  return layout->batch && members ? (members - 1) / layout->batch + (ahead > 0) : 0;
 }
 
-/* Each batch needs the barrier before it, which needs the batch before that. Spares go first. */
+/* Each batch needs the barrier before it, which needs the batch before that. */
 static void add_barriers(Walk *walk) {
   const Layout *layout = &walk->layout;
   size_t first_barrier = layout->tmpl->resource_names->length;
-  size_t count = count_barriers(layout);
+  size_t count = count_barriers(layout), ahead = count_ahead(layout);
   for (size_t i = 0; count && i < first_barrier; i++) {
-    size_t batch =
-        i < layout->spares ? 0 : (i - layout->spares) / layout->batch + (layout->spares > 0);
+    size_t batch = i < ahead ? 0 : (i - ahead) / layout->batch + (ahead > 0);
     if (batch)
       graph_add_edge(walk->graph, i, first_barrier + batch - 1);
     if (batch < count)

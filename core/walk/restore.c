@@ -38,18 +38,6 @@ static const ResourceRow *row_before(const Walk *walk, const Value *name) {
   return undo_row_before(undo_of(walk), owner_id_before(walk), walk->stack, name);
 }
 
-static void add_leftover(GPtrArray *rows, const Walk *walk, const ResourceRow *row) {
-  if (!value_lookup(walk->layout.tmpl->resource_names, row->name) &&
-      row == row_before(walk, row->name))
-    g_ptr_array_add(rows, (gpointer)row);
-}
-
-static int compare_ages(gconstpointer a, gconstpointer b) {
-  int64_t left = (*(const ResourceRow *const *)a)->id;
-  int64_t right = (*(const ResourceRow *const *)b)->id;
-  return (left > right) - (left < right);
-}
-
 static void leftover_clear(gpointer data) {
   Definition *definition = data;
   value_unref((Value *)definition->name);
@@ -59,17 +47,13 @@ static void leftover_clear(gpointer data) {
 void restore_find_leftovers(Walk *walk) {
   if (!is_restoring(walk))
     return;
-  g_autoptr(GPtrArray) rows = g_ptr_array_new();
-  const GPtrArray *changed = undo_rows_changed(undo_of(walk), owner_id_before(walk));
-  for (guint i = 0; changed && i < changed->len; i++)
-    add_leftover(rows, walk, changed->pdata[i]);
-  for (guint i = 0; i < walk->stack->instances->len; i++)
-    add_leftover(rows, walk, &stack_instance(walk->stack, i)->row);
-  g_ptr_array_sort(rows, compare_ages);
+  g_autoptr(GPtrArray) rows = undo_rows_before(undo_of(walk), owner_id_before(walk), walk->stack);
   walk->leftovers = g_array_new(false, false, sizeof(Definition));
   g_array_set_clear_func(walk->leftovers, leftover_clear);
   for (guint i = 0; i < rows->len; i++) {
     const ResourceRow *row = rows->pdata[i];
+    if (value_lookup(walk->layout.tmpl->resource_names, row->name))
+      continue;
     Definition leftover = {.name = value_ref(row->name), .type = value_ref(row->type)};
     g_array_append_val(walk->leftovers, leftover);
   }

@@ -22,6 +22,12 @@ typedef struct {
   bool is_only_change;
 } BuildNews;
 
+/* The size that a scaling policy gives to a group. */
+typedef struct {
+  const Value *group_uuid;
+  size_t size;
+} Scaling;
+
 /* Everything is borrowed, and from `input` on nullable or false. */
 typedef struct {
   ExecutorConfig executor;
@@ -40,6 +46,7 @@ typedef struct {
   bool is_unsettled;          /* the stored input has never been deployed in full */
   OutputReads output_reads;
   const Impact *impact;
+  const Scaling *scaling;
 } RunConfig;
 
 typedef struct ChildRunner ChildRunner;

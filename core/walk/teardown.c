@@ -4,7 +4,9 @@
 #include "core/execute/identity.h"
 #include "core/execute/reading.h"
 #include "core/execute/settings.h"
+#include "core/guests/guests.h"
 #include "core/walk/holders.h"
+#include "core/walk/hooks.h"
 
 typedef struct {
   Traversal traversal;
@@ -18,6 +20,7 @@ typedef struct {
   Teardown *teardown;
   size_t index; /* of its last point */
   bool is_open; /* a nested stack, whose start has been passed */
+  bool has_passed_hook;
 } Deletion;
 
 static void deletion_free(gpointer data) {
@@ -27,12 +30,20 @@ static void deletion_free(gpointer data) {
   g_free(deletion);
 }
 
-static void end_deletion(Work *work, Result result) {
-  Deletion *deletion = (Deletion *)work;
+static void finish_deletion(void *data, Result result) {
+  Deletion *deletion = data;
   Teardown *teardown = deletion->teardown;
-  executor_report(work->executor, work->problems, work_step(work)->path);
   traversal_finish(&teardown->traversal, deletion->index, result);
-  g_hash_table_remove(teardown->deletions, work->instance);
+  g_hash_table_remove(teardown->deletions, deletion->work.instance);
+}
+
+static void end_deletion(Work *work, Result result) {
+  Run *run = ((Deletion *)work)->teardown->run;
+  executor_report(work->executor, work->problems, work_step(work)->path);
+  if (result == RESULT_DONE && instance_has_hook(run, work->instance, HOOK_POST_DELETE))
+    instance_pause_at(run, work->instance, HOOK_POST_DELETE, finish_deletion, work);
+  else
+    finish_deletion(work, result);
 }
 
 static const char *reason_to_delete(const Teardown *teardown, const Work *work, Ruling ruling) {
@@ -48,6 +59,8 @@ static const char *reason_to_delete(const Teardown *teardown, const Work *work, 
     return "it is an old instance, left by an earlier replacement";
   if (teardown->run->gate.undo)
     return "the failed deployment made it";
+  if (teardown->run->config.scaling)
+    return "its group is scaled in";
   return teardown->config.kind == TEARDOWN_DESTROY ? "it is being destroyed"
                                                    : "the template no longer has it";
 }
@@ -118,6 +131,9 @@ static bool propose(Deletion *deletion) {
     step_add_reason(step, "%s", reason_to_delete(deletion->teardown, work, ruling));
   if (step->reasons && !step->is_replaced)
     run_explain_build(run, &step->reasons);
+  if (run_previews(run) && work->goal.type)
+    guest_check_step(work->executor, &(GuestStep){VERB_DELETE, row, instance, instance->stack},
+                     NOWHERE, work->problems);
   if (run_previews(run))
     add_to_preview(deletion);
   return executor_report(work->executor, work->problems, step->path);
@@ -185,6 +201,14 @@ static void close_stack(Deletion *deletion, bool is_blocked) {
   end_deletion(work, RESULT_SKIPPED);
 }
 
+static void visit(void *data, size_t index, bool is_blocked);
+
+static void visit_after_hook(void *data, Result result) {
+  Deletion *deletion = data;
+  deletion->has_passed_hook = true;
+  visit(deletion->teardown, deletion->index, result != RESULT_DONE);
+}
+
 static void visit(void *data, size_t index, bool is_blocked) {
   Teardown *teardown = data;
   Executor *executor = &teardown->run->executor;
@@ -200,6 +224,10 @@ static void visit(void *data, size_t index, bool is_blocked) {
   if (is_blocked || !deletion || scheduler_is_stopping(executor->scheduler)) {
     traversal_finish(&teardown->traversal, index,
                      is_blocked || deletion ? RESULT_SKIPPED : RESULT_DONE);
+    return;
+  }
+  if (!deletion->has_passed_hook && instance_has_hook(teardown->run, instance, HOOK_PRE_DELETE)) {
+    instance_pause_at(teardown->run, instance, HOOK_PRE_DELETE, visit_after_hook, deletion);
     return;
   }
   Step *step = work_step(&deletion->work);

@@ -2,6 +2,7 @@
 
 #include "core/walk/delete_first.h"
 #include "core/walk/holders.h"
+#include "core/walk/hooks.h"
 #include "core/walk/restore.h"
 
 static void on_begun(Work *work, bool has_effects) {
@@ -142,12 +143,18 @@ void visit_close(Visit *visit) {
   g_free(visit);
 }
 
+static void finish_after_hook(void *node, Result result) { node_finish(node, result); }
+
 void visit_end(Visit *visit, Result result) {
   Node *node = visit->node;
   visit_close(visit);
   if (node->past)
     restore_note_result(node);
-  node_finish(node, result);
+  Hook hook = result == RESULT_DONE ? node_next_hook(node, HOOKS_AFTER) : HOOK_NONE;
+  if (hook)
+    node_pause_at(node, hook, finish_after_hook);
+  else
+    node_finish(node, result);
 }
 
 void visit_give_up(Visit *visit) {

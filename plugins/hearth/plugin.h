@@ -211,6 +211,12 @@ typedef struct HearthHost {
   const HearthParent *(*parent_of)(HearthCall *call, const HearthParent *parent);
   /* As a template is read. Fails the callback, with the line and the cause, if it is not YAML. */
   const HearthValue *(*parse_yaml)(HearthCall *call, const char *text, size_t length);
+
+  /* For a server whose guest may talk to hearth. In create, `settings` is a map of format, transport,
+   * container, object and collectors; see docs/plugins.md. Gives a map of the `metadata` to hand to
+   * the guest and the `metadata_url`, or NULL if guests cannot be heard. In update it gives the same
+   * again, and in destroy it withdraws what create had set up. */
+  const HearthValue *(*enrol_guest)(HearthCall *call, const HearthValue *settings);
 } HearthHost;
 
 #define HEARTH_WHOLE SIZE_MAX
@@ -311,6 +317,9 @@ typedef struct HearthType {
   /* Sets the location and the object's name, as far as the properties tell them. Asks no service.
    * Instances with one location, and one physical id or name, are taken for one object. */
   void (*identify)(HearthCall *call);
+  /* As in Heat's actions of these names. Either may be called on an object that is so already. */
+  void (*suspend)(HearthCall *call);
+  void (*resume)(HearthCall *call);
 } HearthType;
 
 enum { HEARTH_CONSTRAINT_ONLINE = 1 /* it asks a service, so validate and render leave it out */ };
@@ -355,6 +364,9 @@ typedef struct HearthPlugin {
   /* Optional. For a name with "::" in it, in a file that lists this plugin: the descriptor of the
    * function, or NULL if that is a plain map's key. */
   const HearthFunction *(*find_function)(HearthCall *call, const char *name);
+  /* Only of the plugin "openstack": carries out a request to the cloud's object store, through
+   * which guests and hearth can reach each other; see docs/plugins.md. */
+  const HearthValue *(*object_store)(HearthCall *call, const HearthValue *request);
 } HearthPlugin;
 
 /* The one symbol that a plugin exports. `host` lasts forever. */

@@ -1,5 +1,5 @@
 /* OS::Heat::MultipartMime. */
-#include "plugins/heat/mime.h"
+#include "plugins/common/mime.h"
 #include "plugins/heat/types.h"
 
 /* They go into headers, where a line break would start another. */

@@ -37,6 +37,10 @@ static void update_delay(G_GNUC_UNUSED HearthCall *call) {}
 
 static void destroy_delay(HearthCall *call) { delay(call, "DELETE"); }
 
+static void suspend_delay(HearthCall *call) { delay(call, "SUSPEND"); }
+
+static void resume_delay(HearthCall *call) { delay(call, "RESUME"); }
+
 #define NOT_NEGATIVE "type: number, update: in_place, constraints: [{range: {min: 0}}]"
 
 const HearthType delay_type = {
@@ -58,6 +62,8 @@ const HearthType delay_type = {
     .create = create_delay,
     .update = update_delay,
     .destroy = destroy_delay,
+    .suspend = suspend_delay,
+    .resume = resume_delay,
 };
 
 static double test_seconds(HearthCall *call, const char *action) {

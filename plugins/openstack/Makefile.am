@@ -1,6 +1,7 @@
 if WITH_OPENSTACK
 plugin_PROGRAMS += plugins/openstack.so
 plugins_openstack_so_SOURCES = \
+	plugins/common/mime.c \
 	%D%/api.c \
 	%D%/api.h \
 	%D%/clouds.c \
@@ -18,6 +19,8 @@ plugins_openstack_so_SOURCES = \
 	%D%/kind.h \
 	%D%/links.c \
 	%D%/links.h \
+	%D%/mailbox.c \
+	%D%/mailbox.h \
 	%D%/names.c \
 	%D%/names.h \
 	%D%/objects.c \
@@ -77,6 +80,7 @@ plugins_openstack_so_SOURCES = \
 	%D%/types/server_addresses.c \
 	%D%/types/server_disks.c \
 	%D%/types/server_group.c \
+	%D%/types/server_guest.c \
 	%D%/types/server_networks.c \
 	%D%/types/server_nics.c \
 	%D%/types/server_nics.h \

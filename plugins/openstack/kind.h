@@ -111,6 +111,8 @@ struct Kind {
   void (*imported)(Job *job, Value *object);
   /* Comes first in each round of its delete. */
   void (*deleting)(Job *job, Value *object);
+  void (*deleted)(Job *job); /* once it and its parts are gone */
+  void (*suspend)(Job *job), (*resume)(Job *job);
   /* Whether a refresh should have the object replaced. */
   bool (*is_spoilt)(Job *job, Value *object);
 };

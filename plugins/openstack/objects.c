@@ -286,6 +286,8 @@ static void destroy(Job *job) {
   Value *left = !object || delete_object(job, object) ? parts_of(job) : NULL;
   for (size_t i = 0; i < count(job, left); i++)
     api_delete(job, job->kind->parts_in, id_of(job, item(job, left, i)));
+  if (is_going(job) && job->kind->deleted)
+    job->kind->deleted(job);
 }
 
 static void report(Job *job, Value *properties, const char *bad_status) {

@@ -1,4 +1,5 @@
 /* openstack.so: hands the host's callbacks to the types, and ties a stack to its project. */
+#include "plugins/openstack/mailbox.h"
 #include "plugins/openstack/plan.h"
 #include "plugins/openstack/types/types.h"
 
@@ -134,6 +135,8 @@ CALLBACK(update, life_of(&job)->update)
 CALLBACK(destroy, life_of(&job)->destroy)
 CALLBACK(read, read_or_import)
 CALLBACK(recover, life_of(&job)->recover)
+CALLBACK(suspend, job.kind->suspend)
+CALLBACK(resume, job.kind->resume)
 
 static const char *describe_place(Job *job, Value *place) {
   const char *cloud = text_at(job, place, "cloud");
@@ -176,6 +179,8 @@ static HearthType type_for(const Kind *kind) {
                       .read = on_read,
                       .recover = on_recover,
                       .after = kind->after,
+                      .suspend = kind->suspend ? on_suspend : NULL,
+                      .resume = kind->resume ? on_resume : NULL,
                       .identify = kind->goes_first ? NULL : on_identify};
 }
 
@@ -190,7 +195,8 @@ const HearthPlugin *hearth_plugin_init(const HearthHost *given) {
       .summary = "Servers, networks, volumes and other resources of an OpenStack cloud",
       .types = listed,
       .constraints = cloud_constraints,
-      .bind = bind_cloud};
+      .bind = bind_cloud,
+      .object_store = mailbox_serve};
   host = given;
   for (size_t i = 0; kinds[i] && !listed[i]; i++) {
     types[i] = type_for(kinds[i]);

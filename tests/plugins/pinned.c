@@ -67,6 +67,7 @@ FIELD(HearthHost, pinned_version, 2, 52);
 FIELD(HearthHost, check_pin, 2, 53);
 FIELD(HearthHost, parent_of, 2, 54);
 FIELD(HearthHost, parse_yaml, 2, 55);
+FIELD(HearthHost, enrol_guest, 2, 56);
 
 FIELD(HearthFunction, size, 0, 0);
 FIELD(HearthFunction, flags, 1, 0);
@@ -99,6 +100,8 @@ FIELD(HearthType, after, 4, 10);
 FIELD(HearthType, provider, 4, 11);
 FIELD(HearthType, notifier, 4, 12);
 FIELD(HearthType, identify, 4, 13);
+FIELD(HearthType, suspend, 4, 14);
+FIELD(HearthType, resume, 4, 15);
 
 FIELD(HearthNotifier, size, 0, 0);
 FIELD(HearthNotifier, reserved, 1, 0);
@@ -133,6 +136,7 @@ FIELD(HearthPlugin, find_type, 4, 6);
 FIELD(HearthPlugin, bind, 4, 7);
 FIELD(HearthPlugin, version, 4, 8);
 FIELD(HearthPlugin, find_function, 4, 9);
+FIELD(HearthPlugin, object_store, 4, 10);
 
 CONSTANT(HEARTH_ABI_MAJOR, 1);
 CONSTANT(HEARTH_WHOLE, SIZE_MAX);

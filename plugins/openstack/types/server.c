@@ -1,22 +1,7 @@
 /* OS::Nova::Server. */
 #include "plugins/openstack/types/server.h"
 
-enum {
-  LONGEST_USER_DATA = 65535 / 4 * 3, /* Nova's limit is on the base64 */
-  LONGEST_HOST_NAME = 53,            /* which leaves room for ".novalocal" */
-};
-
-static const char *bytes_of(Job *job, Value *text, size_t *length) {
-  return host->text(job->call, unmarked(job, text), HEARTH_TEXT_PLAIN, length);
-}
-
-/* What goes to the guest does not come back, so a secret in it makes nothing else secret. */
-static Value *encode_for_guest(Job *job, Value *text) {
-  size_t length;
-  const char *bytes = bytes_of(job, text, &length);
-  g_autofree char *encoded = length ? g_base64_encode((const guchar *)bytes, length) : NULL;
-  return string(job, encoded);
-}
+enum { LONGEST_HOST_NAME = 53 }; /* which leaves room for ".novalocal" */
 
 static Value *encode_password(Job *job, Value *password) {
   return host->truth(job->call, unmarked(job, password)) ? unmarked(job, password) : NULL;
@@ -33,35 +18,12 @@ static Value *encode_files(Job *job, Value *files) {
   return listed;
 }
 
-/* The id of a config resource stands for its text. */
-static void check_user_data(Job *job) {
-  Value *data = get(job, job->wanted, "user_data");
-  Value *config = get(job, host->find(job->call, unmarked(job, data)), "config");
-  if (config)
-    job->wanted = with(job, job->wanted, "user_data", data = config);
-  size_t length;
-  const char *text = bytes_of(job, data, &length);
-  if (config && kind_of(job, config) == HEARTH_MAP)
-    reject(job, NULL, "user_data names a config that holds no text");
-  else if (length > LONGEST_USER_DATA)
-    reject(job, data, "user_data is longer than the 48 KiB that Nova takes");
-  else if (text && g_uuid_string_is_valid(text))
-    host->warn(job->call, "no config in this tree has the id in user_data, so it is taken as text");
-}
-
 static void check_server(Job *job) {
   check_disks(job);
   check_networks(job);
   if (has(job, job->wanted, "admin_user"))
     host->warn(job->call, "admin_user has no effect, as in Heat; make the user in user_data");
   check_user_data(job);
-  if (says(job, job->wanted, "user_data_format", "SOFTWARE_CONFIG"))
-    host->warn(job->call, "user_data is passed on as it is, without the settings for Heat's agent; "
-                          "\"user_data_format: RAW\" says so");
-  if (says(job, job->wanted, "user_data_format", "HEAT_CFNTOOLS") &&
-      given(job, job->wanted, "user_data"))
-    host->warn(job->call, "user_data is passed on as it is, without Heat's cfn tools; "
-                          "\"user_data_format: RAW\" says so");
 }
 
 /* A policy that is not known yet may be REPLACE. */
@@ -103,6 +65,7 @@ static void plan_server(Job *job) {
   follow_policy(job, "flavor");
   follow_policy(job, "image");
   follow_policy(job, "user_data");
+  plan_guest(job);
   if (!has(job, job->old, "image") || !has(job, job->wanted, "image"))
     host->decide(job->call, "image", HEARTH_CHANGE_REPLACE);
   if (may_lose_port(job))
@@ -131,6 +94,7 @@ static Value *prepare_server(Job *job, Value *body, const char **microversion) {
   for (size_t i = 0; i < count(job, groups); i++)
     named = appended(job, named, map_of(job, "name", item(job, groups, i), NULL));
   body = with(job, body, "security_groups", named);
+  body = with(job, body, "user_data", encode_user_data(job));
   body = with(job, body, "block_device_mapping_v2", encode_disks(job, get(job, body, "imageRef")));
   body = with(job, body, "networks", prepare_networks(job));
   *microversion = microversion_for(job, body);
@@ -189,8 +153,6 @@ static void force_delete(Job *job, Value *server) {
 
 static bool is_server_spoilt(Job *job, Value *server) { return is_broken(job, &servers, server); }
 
-#define NO_AGENT "it is for an agent that needs a Heat service"
-
 static const Field server_fields[] = {
     NAME_FIELD,
     TAGS_FIELD,
@@ -220,8 +182,10 @@ static const Field server_fields[] = {
      .encode = encode_password},
     {"admin_user", TEXT, SETTING},
     {"reservation_id", TEXT, .refused = "Nova does not take it; see scheduler_hints"},
-    {"software_config_transport", TEXT, .refused = NO_AGENT},
-    {"deployment_swift_data", MAP, .refused = NO_AGENT},
+    {"software_config_transport", TEXT, SETTING,
+     .constraint = ONE_OF("POLL_SERVER_CFN, POLL_SERVER_HEAT, POLL_TEMP_URL, ZAQAR_MESSAGE")},
+    {"deployment_swift_data", MAP, SETTING,
+     .fields = FIELDS({"container", TEXT}, {"object", TEXT})},
     {0}};
 
 const Kind server_kind = {
@@ -243,5 +207,8 @@ const Kind server_kind = {
     .parts_in = &ports,
     .imported = import_server,
     .deleting = force_delete,
+    .deleted = withdraw_guest,
+    .suspend = suspend_server,
+    .resume = resume_server,
     .is_spoilt = is_server_spoilt,
 };

@@ -7,6 +7,17 @@
 Value *id_in(Job *job, Value *server, const char *part); /* "flavor" or "image" */
 void converge_server(Job *job, Value *server);
 
+void suspend_server(Job *job);
+void resume_server(Job *job);
+
+/* server_guest.c */
+Value *encode_for_guest(Job *job, Value *text);
+void check_user_data(Job *job);
+void plan_guest(Job *job);
+/* For a create or a rebuild; NULL if there is none. */
+Value *encode_user_data(Job *job);
+void withdraw_guest(Job *job);
+
 /* server_disks.c */
 extern const Field disk_fields[], old_disk_fields[];
 void check_disks(Job *job);

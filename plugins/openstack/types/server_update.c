@@ -36,7 +36,7 @@ static void rebuild(Job *job, Value *server) {
                             "adminPass", encode_property(job, "admin_pass"), "preserve_ephemeral",
                             host->make_boolean(job->call, preserves), NULL);
   if (has_new_data) {
-    Value *data = encode_property(job, "user_data");
+    Value *data = encode_user_data(job);
     arguments = with(job, arguments, "user_data", data ? data : json(job, "null"));
   } else {
     arguments = with(job, arguments, "personality", encode_property(job, "personality"));
@@ -89,3 +89,18 @@ void converge_server(Job *job, Value *server) {
     rebuild(job, server);
   change_password(job, server);
 }
+
+/* A server in any other state, such as one that is shut off, is left as it is. */
+static void change_power(Job *job, const char *from, const char *action) {
+  Value *server = api_get(job, &servers, text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)));
+  if (is_going(job) && (!server || is_broken(job, &servers, server)))
+    fail(job, "the server %s", server ? "is in the state ERROR" : "has vanished");
+  else if (is_busy(job, &servers, server))
+    job_wait(job, print(job, "the server to %s", action));
+  else if (says(job, server, "status", from) && act(job, server, action, json(job, "null"), NULL))
+    fail(job, "Nova has not carried out its %s; \"openstack server event list\" tells why", action);
+}
+
+void suspend_server(Job *job) { change_power(job, "ACTIVE", "suspend"); }
+
+void resume_server(Job *job) { change_power(job, "SUSPENDED", "resume"); }

@@ -1,5 +1,5 @@
 # Swift (+10; its account, container and object servers take +13 to +15): one copy of each object, with
-# temporary URLs. DIR's file system must have extended attributes. No background daemon runs, so an
+# temporary URLs and versions. DIR's file system must have extended attributes. No background daemon runs, so an
 # account's totals lag and nothing expires.
 # shellcheck shell=bash disable=SC2154
 listens+=(10 13 14 15)
@@ -7,7 +7,7 @@ listens+=(10 13 14 15)
 mkdir -p state/swift/disk
 printf '[swift-hash]\nswift_hash_path_suffix = reference\n' >state/swift/swift.conf
 {
-  printf '[DEFAULT]\nswift_dir = %s\ndevices = %s\nmount_check = false\n' "$dir/state/swift"{,}
+  printf '[DEFAULT]\nswift_dir = %s\ndevices = %s\nmount_check = false\nallow_versions = true\n' "$dir/state/swift"{,}
   printf '[app:%s]\nuse = egg:swift#%s\n' account{,} container{,} object{,} proxy{,}
   echo 'account_autocreate = true'
   pipeline main 'catch_errors gatekeeper proxy_logging listing_formats bulk tempurl token keystoneauth copy slo dlo proxy'

@@ -1,4 +1,4 @@
-#include "plugins/heat/mime.h"
+#include "plugins/common/mime.h"
 
 #include <string.h>
 
