@@ -1,7 +1,8 @@
 heat_template_version: wallaby
 description: >
-  Web servers behind a load balancer, with a floating address and a DNS name. A change to the servers
-  reaches one at a time.
+  Web servers behind a load balancer, with a floating address and a DNS name. Alarms on their load
+  add and remove servers, and a change reaches one server at a time. Deploy it with --signal-url, the
+  URL at which Aodh reaches "hearth serve".
 
 parameters:
   image: {type: string, default: cirros, constraints: [custom_constraint: glance.image]}
@@ -66,12 +67,12 @@ resources:
       max_retries: 2
 
   web:
-    type: OS::Heat::ResourceGroup
-    update_policy:
-      rolling_update: {max_batch_size: 1, min_in_service: 1}
+    type: OS::Heat::AutoScalingGroup
     properties:
-      count: 2
-      resource_def:
+      min_size: 2
+      max_size: 5
+      rolling_updates: {max_batch_size: 1, min_in_service: 1}
+      resource:
         type: member.yaml
         properties:
           image: {get_param: image}
@@ -80,6 +81,53 @@ resources:
           subnet: {get_resource: subnet}
           security_group: {get_resource: firewall}
           pool: {get_resource: pool}
+          server_group: {get_param: OS::stack_id}
+
+  grow:
+    type: OS::Heat::ScalingPolicy
+    properties:
+      auto_scaling_group_id: {get_resource: web}
+      adjustment_type: change_in_capacity
+      scaling_adjustment: 1
+      cooldown: 300
+
+  busy:
+    type: OS::Aodh::GnocchiAggregationByResourcesAlarm
+    properties:
+      metric: cpu
+      aggregation_method: rate:mean
+      granularity: 300
+      comparison_operator: gt
+      threshold: 240000000000 # nanoseconds in five minutes: 80% of a core
+      resource_type: instance
+      query:
+        str_replace:
+          template: '{"=": {"server_group": "STACK"}}'
+          params: {STACK: {get_param: OS::stack_id}}
+      alarm_actions: [{get_attr: [grow, alarm_url]}]
+
+  shrink:
+    type: OS::Heat::ScalingPolicy
+    properties:
+      auto_scaling_group_id: {get_resource: web}
+      adjustment_type: change_in_capacity
+      scaling_adjustment: -1
+      cooldown: 300
+
+  idle:
+    type: OS::Aodh::GnocchiAggregationByResourcesAlarm
+    properties:
+      metric: cpu
+      aggregation_method: rate:mean
+      granularity: 300
+      comparison_operator: lt
+      threshold: 60000000000 # nanoseconds in five minutes: 20% of a core
+      resource_type: instance
+      query:
+        str_replace:
+          template: '{"=": {"server_group": "STACK"}}'
+          params: {STACK: {get_param: OS::stack_id}}
+      alarm_actions: [{get_attr: [shrink, alarm_url]}]
 
   address:
     type: OS::Neutron::FloatingIP

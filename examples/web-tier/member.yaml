@@ -8,6 +8,7 @@ parameters:
   subnet: {type: string}
   security_group: {type: string}
   pool: {type: string}
+  server_group: {type: string, description: What the alarms know the servers by}
 
 resources:
   setup:
@@ -25,6 +26,7 @@ resources:
       flavor: {get_param: flavor}
       networks: [{subnet: {get_param: subnet}}]
       security_groups: [{get_param: security_group}]
+      metadata: {metering.server_group: {get_param: server_group}}
       user_data_format: RAW
       user_data: {get_resource: setup}
 
