@@ -7,10 +7,6 @@
 
 #include <string.h>
 
-const Value *either_key(const Value *map, const char *hot, const char *cfn) {
-  return value_get(map, hot) ? value_get(map, hot) : value_get(map, cfn);
-}
-
 Value *text_or(const Value *text, const char *fallback) {
   return value_is_absent(text) ? value_string(fallback) : value_ref(text);
 }

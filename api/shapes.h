@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/exchange.h"
+#include "templates/dialect.h"
 
 /* What is the same for a stored stack and for one in a preview. */
 typedef struct {
@@ -35,8 +36,6 @@ Value *dependents_in(const Stack *stack);
 /* Heat's words for a stack's status, where there is no more to say. */
 Value *stack_reason(Status status, const Value *reason);
 
-/* An entry of a template under its name in either format; NULL if there is none. */
-const Value *either_key(const Value *map, const char *hot, const char *cfn);
 Value *description_of(const Value *map, const char *fallback);
 Value *text_or(const Value *text, const char *fallback);
 /* Heat has null where a preview cannot know a value. */

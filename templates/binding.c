@@ -6,6 +6,8 @@
 #include "base/text.h"
 #include "templates/schema.h"
 
+#include <string.h>
+
 typedef enum { FROM_FILE, FROM_OPTION, FROM_PROPERTY } Origin;
 
 static const char *const labels[] = {
@@ -111,10 +113,31 @@ static bool is_misspelt(const Binding *binding, const Value *given, const Value 
   return misspells(given, names, name);
 }
 
+/* Heat's clients take "a=1;b=2" for two parameters. Several lines come from a file, not from that.
+ */
+static void warn_if_joined(const Binding *binding, const Value *given, size_t index) {
+  const Value *value = value_item(given, index);
+  if (value->kind != VALUE_STRING || strchr(value_text(value), '\n'))
+    return;
+  for (const char *at = value_text(value); (at = strchr(at, ';'));) {
+    at += 1 + strspn(at + 1, " ");
+    g_autoptr(Value) name = value_string_sized(at, strcspn(at, ";="));
+    ptrdiff_t declared = value_find(binding->tmpl->parameter_names, name);
+    if (at[name->length] == '=' && declared >= 0 && !value_lookup(given, name))
+      diagnostics_warn(binding->checker->diagnostics, PROBLEM_PARAMETER,
+                       (Place){binding->tmpl->source, binding->tmpl->parameters[declared].name},
+                       "--parameter is not split at \";\", so \"%s=...\" is a part of the value of "
+                       "\"%s\"; give each parameter its own --parameter",
+                       value_text(name), value_text(value_key(given, index)));
+  }
+}
+
 Value *bind_root(const Binding *binding, const Value *given, bool lenient) {
   const Template *tmpl = binding->tmpl;
-  for (size_t i = 0; i < value_count(given); i++)
+  for (size_t i = 0; i < value_count(given); i++) {
     check_declared(binding, value_key(given, i), NOWHERE, PROBLEM_UNKNOWN_PARAMETER);
+    warn_if_joined(binding, given, i);
+  }
   g_autoptr(GList) names = g_hash_table_get_keys(binding->environment->parameters);
   for (const GList *name = names; name; name = name->next) {
     const Setting *setting = environment_parameter(binding->environment, name->data);

@@ -17,7 +17,8 @@ typedef struct {
   Value *document;
   Diagnostics *held; /* what parsing found, until something uses the template */
   Template *tmpl;
-  bool is_environment, has_warnings, is_gathering, is_circular, is_compiled;
+  Place entry; /* of a registry that was sent, if that names the file */
+  bool is_environment, has_warnings, is_gathered, is_gathering, is_circular, is_compiled;
 } File;
 
 struct Catalog {
@@ -45,7 +46,7 @@ static void file_free(gpointer data) {
   g_free(file);
 }
 
-static File *open_file(Catalog *catalog, const char *path, Place named_at) {
+static File *find_or_add_file(Catalog *catalog, const char *path) {
   File *file = g_hash_table_lookup(catalog->by_path, path);
   if (!file) {
     file = g_new0(File, 1);
@@ -53,6 +54,11 @@ static File *open_file(Catalog *catalog, const char *path, Place named_at) {
     g_hash_table_insert(catalog->by_path, file->path, file);
     g_ptr_array_add(catalog->files, file);
   }
+  return file;
+}
+
+static File *open_file(Catalog *catalog, const char *path, Place named_at) {
+  File *file = find_or_add_file(catalog, path);
   g_autoptr(GError) error = NULL;
   if (!(file->content = input_file(catalog->input, path, catalog->limits, &error)))
     diagnostics_error(catalog->diagnostics,
@@ -140,15 +146,27 @@ static void gather_references(Catalog *catalog, const File *file, const Value *n
   }
 }
 
+/* CloudFormation's key is too common a word in data to be taken anywhere but in a resource. */
+static void gather_cfn_types(Catalog *catalog, const File *file) {
+  const Value *resources = value_get(file->document, "Resources");
+  for (size_t i = 0; i < value_count(resources); i++) {
+    const Value *type = value_get(value_item(resources, i), "Type");
+    if (is_template_name(type))
+      gather_named(catalog, file->path, (Place){file->source, type}, true);
+  }
+}
+
 static void gather_template(Catalog *catalog, File *file, Place named_at) {
-  if (file->source && file->is_gathering) {
+  if (file->is_gathering) {
     file->is_circular = true;
     diagnostics_error(catalog->diagnostics, PROBLEM_CYCLE, named_at,
                       "%s would contain itself, without end", file->source->name);
   }
-  if (!file->content || file->source || catalog->depth > LIMIT_DEEPEST_STACK)
+  if (!file->content || file->is_gathered || catalog->depth > LIMIT_DEEPEST_STACK)
     return;
-  parse_file(catalog, file, true);
+  file->is_gathered = true;
+  if (!file->source)
+    parse_file(catalog, file, true);
   if (!dialect_is_declared(file->document))
     return;
   /* Now, so that whether a file is warned of an unlisted plugin does not hang on the order. */
@@ -156,6 +174,7 @@ static void gather_template(Catalog *catalog, File *file, Place named_at) {
   file->is_gathering = true;
   catalog->depth++;
   gather_references(catalog, file, file->document);
+  gather_cfn_types(catalog, file);
   catalog->depth--;
   file->is_gathering = false;
 }
@@ -173,8 +192,37 @@ static const char *gather_named(Catalog *catalog, const char *from, Place name, 
   return file->path;
 }
 
+/* Heat's client reads the file of every entry. Its server needs only those that are used. */
 static const char *gather_for_registry(void *catalog, const char *from, Place name) {
-  return gather_named(catalog, from, name, true);
+  g_autofree char *path = path_is_sent(from) ? input_resolve(from, name.node, NULL) : NULL;
+  if (!path)
+    return gather_named(catalog, from, name, true);
+  File *file = find_or_add_file(catalog, path);
+  file->entry = name;
+  return file->path;
+}
+
+/* A request may name any of its files through a parameter, so each that may be a template is parsed
+ * for its parameters' types and secrets. Its problems are reported only if it is used. */
+static void open_sent_files(Catalog *catalog) {
+  g_autoptr(GList) paths =
+      g_list_sort(g_hash_table_get_keys(catalog->input->files), (GCompareFunc)strcmp);
+  for (const GList *path = paths; path; path = path->next) {
+    File *file = path_is_sent(path->data) ? open_file(catalog, path->data, NOWHERE) : NULL;
+    if (file && !file->source && is_template_path(file->path))
+      parse_file(catalog, file, true);
+  }
+}
+
+/* `entry` is a part of the merged registry, which has lost the entries that were overridden. */
+static void gather_sent_entries(Catalog *catalog, const Value *entry) {
+  File *file = entry->kind == VALUE_STRING && path_is_sent(value_text(entry))
+                   ? g_hash_table_lookup(catalog->by_path, value_text(entry))
+                   : NULL;
+  if (file)
+    gather_template(catalog, file, file->entry);
+  for (size_t i = 0; i < value_count(entry); i++)
+    gather_sent_entries(catalog, value_item(entry, i));
 }
 
 static DataType declared_type(void *data, const Value *name) {
@@ -207,6 +255,8 @@ static void read_environments(Catalog *catalog) {
                               (Place){file->source, file->document}, &surroundings))
       catalog->environment_is_sound = false;
   }
+  open_sent_files(catalog);
+  gather_sent_entries(catalog, catalog->environment->types);
   environment_merge_parameters(catalog->environment, &surroundings);
 }
 
@@ -287,11 +337,13 @@ const Value *catalog_document(const Catalog *catalog, const char *path) {
 
 const Template *catalog_template(Catalog *catalog, const char *path) {
   File *file = g_hash_table_lookup(catalog->by_path, path);
+  if (file && !file->content && file->entry.node) /* this reports it as missing, once */
+    open_file(catalog, path, (Place){file->entry.source, g_steal_pointer(&file->entry.node)});
   if (!file || !file->content)
     return NULL;
   if (!file->is_compiled) {
     file->is_compiled = true;
-    if (!file->source) /* so far only named by get_file */
+    if (!file->is_gathered) /* it was only sent, or named by get_file */
       gather_template(catalog, file, NOWHERE);
     diagnostics_move(catalog->diagnostics, file->held, NULL);
     if (file->document && !file->is_circular)

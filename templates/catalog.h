@@ -22,7 +22,7 @@ const Environment *catalog_environment(const Catalog *catalog);
 bool catalog_hides(const Catalog *catalog, const Value *parameter);
 /* Whether any template declares one. */
 bool catalog_declares(const Catalog *catalog, const Value *parameter);
-/* Whether the input names this file, whatever became of it. */
+/* Whether the input names this file, whatever became of it, or was sent with it. */
 bool catalog_knows(const Catalog *catalog, const char *path);
 /* A template as it was parsed, with nothing checked; nullable. */
 const Value *catalog_document(const Catalog *catalog, const char *path);

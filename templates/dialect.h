@@ -42,4 +42,9 @@ bool dialect_read_known_keys(const Dialect *dialect, const Keyword *keywords, Pl
                              const char *owner, const Value *name, const Value **found,
                              Diagnostics *diagnostics);
 
+/* An entry of a template under its name in either format; NULL if there is none. */
+static inline const Value *either_key(const Value *map, const char *hot, const char *cfn) {
+  return value_get(map, hot) ? value_get(map, hot) : value_get(map, cfn);
+}
+
 G_END_DECLS

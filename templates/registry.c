@@ -18,9 +18,12 @@ const char *const hook_names[] = {
 
 enum { MOST_ALIASES = 64 }; /* followed for one type, which ends any loop */
 
+bool is_template_path(const char *path) {
+  return g_str_has_suffix(path, ".yaml") || g_str_has_suffix(path, ".template");
+}
+
 bool is_template_name(const Value *type) {
-  return value_is(type, VALUE_STRING) && (g_str_has_suffix(value_text(type), ".yaml") ||
-                                          g_str_has_suffix(value_text(type), ".template"));
+  return value_is(type, VALUE_STRING) && is_template_path(value_text(type));
 }
 
 static bool is_wildcard(const Value *name) { return g_str_has_suffix(value_text(name), "*"); }
@@ -66,7 +69,10 @@ static Value *read_entry(const Reader *reader, const char *from, const Value *ke
   if (target->kind != VALUE_STRING)
     return refuse(reader, target,
                   "the registry maps a type to another type or to a template's path");
-  if (strstr(value_text(target), "::") && !is_template_name(target))
+  /* Heat's client takes a name without "::" for a file, and its server for a type. */
+  bool may_be_type =
+      !registry_is_path(target) && (path_is_sent(from) || strstr(value_text(target), "::"));
+  if (may_be_type && !is_template_name(target))
     return value_ref(target);
 
   const Surroundings *surroundings = reader->surroundings;

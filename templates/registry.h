@@ -31,6 +31,7 @@ typedef struct {
 
 /* A name for which `is_type` holds, or the absolute path of a template; NULL if it is neither. */
 Value *registry_resolve(const Registry *registry, const Value *type, const TypeQuery *query);
+bool is_template_path(const char *path);
 static inline bool registry_is_path(const Value *resolved) {
   return value_text(resolved)[0] == '/';
 }

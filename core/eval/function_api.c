@@ -56,9 +56,14 @@ static int32_t api_is_resource(HearthCall *call, const Value *name) {
   return scope && value_is(name, VALUE_STRING) && scope->hooks->is_resource(scope->data, name);
 }
 
+/* Heat checks an output's get_attr beforehand. Its get_resource can fail only the output itself. */
+static bool is_checked_late(const HearthCall *call, const Scope *scope) {
+  return scope->is_checking_output && g_str_equal(call->callee, "get_resource");
+}
+
 static void api_depend(HearthCall *call, const Value *resource, const Value *attribute) {
   const Scope *scope = scope_for(call, resource, "a resource");
-  if (scope)
+  if (scope && !is_checked_late(call, scope))
     scope->hooks->admit(scope->data, call, resource,
                         value_has_unknown(attribute) ? NULL : attribute);
 }
@@ -113,11 +118,11 @@ static const Value *api_file(HearthCall *call, const Value *name) {
   g_autoptr(Value) traced = content && scope->trace ? value_string(path) : NULL;
   if (traced)
     value_replace(scope->trace, value_map_with(*scope->trace, traced, value_boolean(false)));
-  return content ? content
-                 : call_refuse(call, PROBLEM_FILE,
-                               "the file %s was not gathered with the template; its name must be "
-                               "spelt out after get_file",
-                               shown);
+  const char *why =
+      path && path_is_sent(path)
+          ? "is not among the files that were sent"
+          : "was not gathered with the template; its name must be spelt out after get_file";
+  return content ? content : call_refuse(call, PROBLEM_FILE, "the file %s %s", shown, why);
 }
 
 static const Value *api_mappings(HearthCall *call) {

@@ -49,6 +49,7 @@ typedef struct {
   /* Set by the caller as it goes. Messages give places within `subject`, after `label`. */
   const Value *subject;
   const char *label;
+  bool is_checking_output;
   EachItem *each; /* without one, {each: ...} is unknown */
   /* If set: a map of the parameters, resources and files (by their paths) that are read, to whether
    * that gave an unknown. */

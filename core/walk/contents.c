@@ -24,7 +24,8 @@ static void add_template(const Search *search, const char *path) {
   GPtrArray *types = g_hash_table_lookup(run->contents, path);
   if (!types) {
     g_hash_table_insert(run->contents, g_strdup(path), types = g_ptr_array_new());
-    const Value *resources = value_get(catalog_document(run->config.catalog, path), "resources");
+    const Value *resources =
+        either_key(catalog_document(run->config.catalog, path), "resources", "Resources");
     for (size_t i = 0; i < value_count(resources); i++)
       add_definition(&(Search){run, path, types}, value_item(resources, i));
   }
@@ -81,7 +82,8 @@ static void add_named(const Search *search, const Value *name, const Value *prop
 }
 
 static void add_definition(const Search *search, const Value *definition) {
-  add_named(search, value_get(definition, "type"), value_get(definition, "properties"));
+  add_named(search, either_key(definition, "type", "Type"),
+            either_key(definition, "properties", "Properties"));
 }
 
 GPtrArray *node_contents(const Node *node) {

@@ -15,12 +15,14 @@ static char *label_of(const Output *output) {
 
 void walk_check_outputs(Walk *walk) {
   const Template *tmpl = walk->layout.tmpl;
+  walk->scope.is_checking_output = true;
   for (size_t i = 0; i < tmpl->output_names->length; i++) {
     g_autofree char *label = label_of(&tmpl->outputs[i]);
     focus(walk, &tmpl->outputs[i], label);
     if (value_is_true(scope_test(&walk->scope, tmpl->outputs[i].condition)))
       scope_check(&walk->scope, tmpl->outputs[i].value);
   }
+  walk->scope.is_checking_output = false;
   walk->scope.label = NULL;
 }
 

@@ -64,11 +64,13 @@ static const Template *find_template(const Node *node, Diagnostics *problems) {
     if (path && catalog_knows(run->config.catalog, path))
       return catalog_template(run->config.catalog, path);
   }
+  const char *why = path_is_sent(value_text(run->config.input->template_path))
+                        ? "is not among the files that were sent"
+                        : "was not gathered with the templates; name it after \"type:\", or in a "
+                          "resource_registry";
   if (node->walk->layout.made)
-    diagnostics_error(problems, PROBLEM_UNKNOWN_TYPE, place_of_type(node),
-                      "%s was not gathered with the templates; name it after \"type:\", or in a "
-                      "resource_registry",
-                      value_text(name));
+    diagnostics_error(problems, PROBLEM_UNKNOWN_TYPE, place_of_type(node), "%s %s",
+                      value_text(name), why);
   return NULL;
 }
 

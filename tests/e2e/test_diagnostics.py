@@ -155,6 +155,29 @@ class Reports(DiagnosticCase):
             "--parameter size=VALUE", self.hearth("render", "-t", "main.yaml", status=1).stderr
         )
 
+    def test_an_output_may_refer_to_a_missing_resource_but_not_read_it(self):
+        self.template("outputs: {o: {value: [{get_resource: port}]}, p: {value: 1}}")
+        self.assertRegex(self.deploy().stderr, r'(?s)warning.*"port" is no resource')
+        self.assertEqual(self.json("outputs", "demo"), {"o": None, "p": 1})
+        for text in [
+            "outputs: {o: {value: {get_attr: [port, id]}}}",
+            "resources: {a: {type: OS::Heat::Value, properties: {value: {get_resource: port}}}}",
+        ]:
+            self.template(text)
+            self.assertIn("error[unknown-resource]", self.deploy(status=1).stderr)
+
+    def test_parameters_that_are_joined_by_semicolons(self):
+        self.template("parameters: {image: {type: string}, key: {type: string, default: none}}")
+        for given, warns in [
+            (["image=tiny;key=mine"], True),
+            (["image=tiny;size=2; key=mine"], True),
+            (["image=host=a;port=1;key"], False),
+            (["image=tiny;key=mine", "key=other"], False),
+        ]:
+            done = self.hearth("render", "-t", "main.yaml", *(f"--parameter={p}" for p in given))
+            self.assertEqual("not split" in done.stderr, warns, given)
+            self.assertNotIn("mine", done.stderr)
+
 
 class HiddenValues(DiagnosticCase):
     def assert_masked(self, *argv):

@@ -105,3 +105,18 @@ class Files(HearthCase):
         self.assertEqual(self.json("render", "-t", path.as_uri()), {"o": 1})
         done = self.hearth("render", "-t", "https://example.invalid/a.yaml", status=1)
         self.assertIn("is a URL; download it", done.stderr)
+
+    def test_a_cloudformation_type_names_a_file_and_its_data_does_not(self):
+        template = """
+            HeatTemplateFormatVersion: '2012-12-12'
+            Resources:
+              child: {Type: child.yaml, Metadata: {Type: absent.yaml}}
+            Outputs:
+              o: {Value: {'Fn::GetAtt': [child, o]}}
+        """
+        self.write("main.yaml", template)
+        refusal = self.hearth("validate", "-t", "main.yaml", status=1).stderr
+        self.assertRegex(refusal, r"(?s)main.yaml:3:17: error.*child.yaml")
+        self.template("outputs: {o: {value: 1}}", "child.yaml")
+        self.deploy()
+        self.assertEqual(self.json("outputs", "demo"), {"o": 1})
