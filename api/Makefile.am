@@ -39,5 +39,6 @@ hearth_net_SOURCES += \
 	%D%/stacks.c \
 	%D%/submission.c \
 	%D%/submission.h \
+	%D%/type_template.c \
 	%D%/validate.c
 endif

@@ -113,6 +113,9 @@ bool update_stack(Exchange *exchange, GError **error) {
 /* As in Heat, it takes the place of whatever is in progress. */
 bool delete_stack(Exchange *exchange, GError **error) {
   g_auto(Submission) submission = {0};
+  if (exchange->view.stack->owner) /* but not of what its root is doing */
+    return need_idle(exchange, error) && submission_aim_at_nested(&submission, exchange) &&
+           carry_out(&submission, exchange, COMMAND_DESTROY, 204, error);
   if (!submission_aim(&submission, exchange, error))
     return false;
   if (status_is(root_status(exchange), VERB_DELETE, PHASE_IN_PROGRESS))
@@ -125,7 +128,7 @@ bool delete_stack(Exchange *exchange, GError **error) {
 }
 
 static bool run_on_idle(Exchange *exchange, Command command, GError **error) {
-  g_auto(Submission) submission = {0};
+  g_auto(Submission) submission = {.request.checks_health = command == COMMAND_REFRESH};
   return need_idle(exchange, error) && submission_aim(&submission, exchange, error) &&
          carry_out(&submission, exchange, command, 200, error);
 }
@@ -198,7 +201,7 @@ bool mark_resource(Exchange *exchange, GError **error) {
   if (!check_keys(exchange->body, "mark_unhealthy resource_status_reason", "the body", error) ||
       !read_flag(mark, "mark_unhealthy", &is_unhealthy, error) || !need_idle(exchange, error))
     return false;
-  const Instance *instance = exchange_find_resource(exchange, error);
+  const Instance *instance = exchange_identify_resource(exchange, error);
   g_autoptr(Value) reason =
       given && value_is_truthy(given)
           ? text_plain(given)

@@ -270,7 +270,10 @@ bool list_events(Exchange *exchange, GError **error) {
       !paging_read(&paging, exchange, aliases, error) || !take_paging(&gathering, &paging, error))
     return false;
   g_autoptr(Value) events = gather(&gathering, error);
-  if (events && !events->length && exchange->names[0] && !exchange_find_resource(exchange, error))
+  Instance *instance = NULL;
+  g_autoptr(Value) type = NULL;
+  if (events && !events->length && exchange->names[0] &&
+      !exchange_find_any_resource(exchange, &instance, &type, error))
     return false;
   return events && reply_with(exchange, "events", listing_page(events, &paging, error));
 }

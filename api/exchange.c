@@ -1,10 +1,11 @@
 #include "api/exchange.h"
 
-#include "core/guests/pauses.h"
 
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "core/eval/attributes.h"
+#include "core/inspect/unreached.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -96,32 +97,69 @@ bool exchange_open_stack(Exchange *exchange, const char *name, const char *uuid,
                 uuid ? " with the id " : "", uuid ? uuid : "");
 }
 
-bool exchange_add_paused(const Exchange *exchange, Stack *stack, GError **error) {
-  g_autoptr(Value) records =
-      exchange->view.has_writer
-          ? pause_list(exchange->engine->store, &exchange->view.root->row, error)
-          : value_empty_list();
-  for (size_t i = 0; i < value_count(records); i++) {
-    const Value *record = value_item(records, i), *name = value_get(record, "name");
-    if (value_get(record, "stack")->as.integer == stack->row.id && !stack_current(stack, name))
-      stack_add(stack, &(ResourceRow){.name = value_ref(name),
-                                      .type = value_ref(value_get(record, "type")),
-                                      .status = {VERB_INIT, PHASE_COMPLETE},
-                                      .created_at = now_milliseconds()});
-  }
-  return records;
+static Instance *report_no_resource(const Exchange *exchange, GError **error) {
+  refuse(error, FAULT_NO_RESOURCE, "the stack %s has no resource %s",
+         value_text(exchange->view.stack->row.name), exchange->names[0]);
+  return NULL;
 }
 
 Instance *exchange_find_resource(const Exchange *exchange, GError **error) {
   g_autoptr(Value) name = value_string(exchange->names[0]);
   Instance *instance = NULL;
-  if (!stack_find(exchange->view.stack, name, &instance, error) ||
-      (!instance && !exchange_add_paused(exchange, exchange->view.stack, error)))
+  if (!stack_find(exchange->view.stack, name, &instance, error))
     return NULL;
-  if (!(instance = stack_current(exchange->view.stack, name)))
-    refuse(error, FAULT_NO_RESOURCE, "the stack %s has no resource %s",
-           value_text(exchange->view.stack->row.name), exchange->names[0]);
-  return instance;
+  return instance ? instance : report_no_resource(exchange, error);
+}
+
+bool exchange_find_any_resource(const Exchange *exchange, Instance **instance, Value **type,
+                                GError **error) {
+  g_autoptr(GError) cause = NULL;
+  const StackView *view = &exchange->view;
+  if ((*instance = exchange_find_resource(exchange, &cause)))
+    return true;
+  if (g_error_matches(cause, FAULT_ERROR, FAULT_NO_RESOURCE)) {
+    g_autoptr(Value) unreached =
+        stack_view_read(view, 0, error) ? stack_view_unreached(view, view->stack, error) : NULL;
+    if (!unreached)
+      return false;
+    if ((*type = value_ref(value_get(unreached, exchange->names[0]))))
+      return true;
+  }
+  g_propagate_error(error, g_steal_pointer(&cause));
+  return false;
+}
+
+/* A secret is never matched, since the reply would confirm a guess. */
+static GPtrArray *find_by_id(const Stack *stack, const char *wanted, bool is_reference) {
+  GPtrArray *found = g_ptr_array_new();
+  for (guint i = 0; i < stack->instances->len; i++) {
+    Instance *instance = stack_instance(stack, i);
+    if (instance->row.retired)
+      continue;
+    g_autoptr(Value) id = is_reference ? instance_reference(instance, AS_STORED, NULL)
+                                       : value_ref(instance->row.physical_id);
+    if (value_is_text(id, wanted) && !value_has_secret(id))
+      g_ptr_array_add(found, instance);
+  }
+  return found;
+}
+
+Instance *exchange_identify_resource(const Exchange *exchange, GError **error) {
+  const char *wanted = exchange->names[0];
+  g_autoptr(Value) name = value_string(wanted);
+  Stack *stack = exchange->view.stack;
+  Instance *named = NULL;
+  if (!stack_find(stack, name, &named, error) || named ||
+      !stack_view_read(&exchange->view, 0, error))
+    return named;
+  g_autoptr(GPtrArray) by_id = find_by_id(stack, wanted, false);
+  g_autoptr(GPtrArray) found =
+      by_id->len ? g_ptr_array_ref(by_id) : find_by_id(stack, wanted, true);
+  if (found->len <= 1)
+    return found->len ? found->pdata[0] : report_no_resource(exchange, error);
+  refuse(error, FAULT_AMBIGUOUS_ID, "%u resources of %s have the id %s; give a name instead",
+         found->len, value_text(stack->row.name), wanted);
+  return NULL;
 }
 
 bool reply_headed(Exchange *exchange, unsigned status, Value *body, const char *header,

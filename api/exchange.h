@@ -28,10 +28,14 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Exchange, exchange_clear)
 
 /* Opens `view` anew. `uuid` is nullable. */
 bool exchange_open_stack(Exchange *exchange, const char *name, const char *uuid, GError **error);
-/* A resource whose create is paused at a hook has no row yet. This adds one for each, in memory. */
-bool exchange_add_paused(const Exchange *exchange, Stack *stack, GError **error);
 /* The one that the route names, in that stack. */
 Instance *exchange_find_resource(const Exchange *exchange, GError **error);
+/* The same, or else one that has not been reached. Sets the instance, or else the type. */
+bool exchange_find_any_resource(const Exchange *exchange, Instance **instance, Value **type,
+                                GError **error);
+/* The one of that name, or else the one that has that word as its physical id, or else as its
+ * reference. */
+Instance *exchange_identify_resource(const Exchange *exchange, GError **error);
 
 /* These take `body`, which is nullable, and give true. Secrets in it are masked. */
 bool reply(Exchange *exchange, unsigned status, Value *body);

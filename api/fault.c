@@ -15,6 +15,7 @@ static const struct {
     [FAULT_MISSING_PARAMETER] = {400, "Bad Request", "UserParameterMissing"},
     [FAULT_UNKNOWN_PARAMETER] = {400, "Bad Request", "UnknownUserParameter"},
     [FAULT_BAD_REFERENCE] = {400, "Bad Request", "InvalidTemplateReference"},
+    [FAULT_AMBIGUOUS_ID] = {400, "Bad Request", "PhysicalResourceIDAmbiguity"},
     [FAULT_NOT_SUPPORTED] = {400, "Bad Request", "NotSupported"},
     [FAULT_UNAUTHORIZED] = {401, "Unauthorized", "HTTPUnauthorized"},
     [FAULT_FORBIDDEN] = {403, "Forbidden", "Forbidden"},

@@ -15,6 +15,8 @@ Handler list_configs, create_config, show_config, delete_config, list_deployment
     create_deployment, show_deployment, update_deployment, delete_deployment, show_deployed_configs;
 /* previews.c */
 Handler preview_stack, preview_update;
+/* type_template.c */
+Handler show_type_template;
 /* validate.c */
 Handler validate_template;
 /* resources.c */

@@ -15,10 +15,36 @@ Value *description_of(const Value *map, const char *fallback) {
   return text_or(either_key(map, "description", "Description"), fallback);
 }
 
+void set_present(Builder *fields, const char *key, const Value *value) {
+  if (!value_is_absent(value))
+    builder_set(fields, key, value_ref(value));
+}
+
+void shape_constraint(Builder *fields, const Constraint *constraint) {
+  static const char *const keys[][2] = {[CONSTRAINT_MODULO] = {"Step", "Offset"},
+                                        [CONSTRAINT_RANGE] = {"MinValue", "MaxValue"},
+                                        [CONSTRAINT_LENGTH] = {"MinLength", "MaxLength"},
+                                        [CONSTRAINT_ALLOWED_VALUES] = {"AllowedValues"},
+                                        [CONSTRAINT_ALLOWED_PATTERN] = {"AllowedPattern"},
+                                        [CONSTRAINT_CUSTOM] = {"CustomConstraint"}};
+  const char *const *names = keys[constraint->kind];
+  set_present(fields, names[0], names[1] ? constraint->first : constraint->argument);
+  if (names[1])
+    set_present(fields, names[1], constraint->second);
+}
+
 Value *without_unknowns(const Value *value) {
   if (!value_has_unknown(value) || value->kind == VALUE_UNKNOWN)
     return value_has_unknown(value) ? value_null() : value_ref(value);
   return value_with_each(value, without_unknowns);
+}
+
+Value *passed_parameters(const Value *parameters, const Value *properties) {
+  g_auto(Builder) passed = {0};
+  for (size_t i = 0; i < value_count(parameters); i++)
+    if (value_lookup(properties, value_key(parameters, i)))
+      builder_put(&passed, value_key(parameters, i), without_unknowns(value_item(parameters, i)));
+  return builder_map(&passed);
 }
 
 Value *stack_reason(Status status, const Value *reason) {

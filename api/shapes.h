@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/exchange.h"
+#include "templates/constraint.h"
 #include "templates/dialect.h"
 
 /* What is the same for a stored stack and for one in a preview. */
@@ -23,6 +24,9 @@ typedef enum { IN_BRIEF, IN_DETAIL, WITH_OUTPUTS } Extent;
 /* The stack of the exchange's view. */
 Value *describe_stack(const Exchange *exchange, Extent extent, GError **error);
 
+/* Those of a nested stack's parameters that its resource has among its properties. */
+Value *passed_parameters(const Value *parameters, const Value *properties);
+
 size_t count_outputs(const StackRow *row);
 Value *shape_output(const StackRow *row, const Value *document, size_t index, bool has_value);
 Value *shape_outputs(const StackRow *row, const Value *document, bool has_values);
@@ -36,6 +40,10 @@ Value *dependents_in(const Stack *stack);
 /* Heat's words for a stack's status, where there is no more to say. */
 Value *stack_reason(Status status, const Value *reason);
 
+/* A parameter's constraint, under CloudFormation's keys. */
+void shape_constraint(Builder *fields, const Constraint *constraint);
+
+void set_present(Builder *fields, const char *key, const Value *value); /* unless it is null */
 Value *description_of(const Value *map, const char *fallback);
 Value *text_or(const Value *text, const char *fallback);
 /* Heat has null where a preview cannot know a value. */

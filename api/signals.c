@@ -49,9 +49,12 @@ static bool deliver(Exchange *exchange, const ResourceRow *row, const Value *bod
   return ok && acknowledge(exchange, NULL);
 }
 
-static bool clear_hook(Exchange *exchange, const Instance *instance, GError **error) {
+/* A resource that is paused before its create has no row yet. */
+static bool clear_hook(Exchange *exchange, GError **error) {
   const Value *hook = value_get(exchange->body, "unset_hook");
-  g_autofree char *path = instance_path(instance);
+  g_autoptr(Value) name = value_string(exchange->names[0]);
+  g_autofree char *path = instance_path(&(Instance){.row.name = name, .stack = exchange->view.stack});
+  stack_view_detach(&exchange->view);
   if (!value_is(hook, VALUE_STRING) || exchange->body->length > 1)
     return refuse(error, FAULT_BAD_REQUEST,
                   "unset_hook takes the name of a hook, and stands alone");
@@ -61,13 +64,13 @@ static bool clear_hook(Exchange *exchange, const Instance *instance, GError **er
 }
 
 bool signal_resource(Exchange *exchange, GError **error) {
+  if (value_get(exchange->body, "unset_hook"))
+    return clear_hook(exchange, error);
   const Instance *instance = exchange_find_resource(exchange, error);
   g_autoptr(GError) cause = NULL;
   stack_view_detach(&exchange->view);
   if (!instance)
     return false;
-  if (value_get(exchange->body, "unset_hook"))
-    return clear_hook(exchange, instance, error);
   return deliver(exchange, &instance->row, exchange->body, &cause) ||
          fail(error, cause->code == ERROR_NOT_FOUND ? ERROR_INVALID : cause->code, "%s: %s",
               exchange->names[0], cause->message);

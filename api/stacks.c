@@ -45,10 +45,9 @@ bool show_environment(Exchange *exchange, GError **error) {
   g_autoptr(Value) sections = merged_environment(input, engine_limits(exchange->engine), true);
   g_auto(Builder) fields = {0};
   builder_extend(&fields, sections);
-  if (stack->owner) /* the root's are not its own */
+  if (stack->owner)
     builder_set(&fields, "parameters",
-                stack->row.parameters ? without_unknowns(stack->row.parameters)
-                                      : value_empty_map());
+                passed_parameters(stack->row.parameters, stack->owner->row.properties));
   return reply(exchange, 200, builder_map(&fields));
 }
 

@@ -15,6 +15,7 @@ enum { LONGEST_TAG = 80, MOST_PROBLEMS = 50 };
 void submission_clear(Submission *submission) {
   outcome_clear(&submission->outcome);
   g_clear_pointer(&submission->input, input_free);
+  value_unref(submission->targets);
 }
 
 static bool check_body(const Value *body, Purpose purpose, GError **error) {
@@ -97,14 +98,28 @@ static bool read_options(Submission *submission, const Value *body, const Value 
   return true;
 }
 
-bool submission_aim(Submission *submission, const Exchange *exchange, GError **error) {
+static void aim_at_root(Submission *submission, const Exchange *exchange) {
   const StackRow *root = &exchange->view.root->row;
   submission->revision = (StackRevision){root->uuid, root->revision};
   submission->request.revision = &submission->revision;
   submission->request.stack = value_text(root->name);
+}
+
+bool submission_aim(Submission *submission, const Exchange *exchange, GError **error) {
+  aim_at_root(submission, exchange);
   return !exchange->view.stack->owner ||
          refuse(error, FAULT_NOT_SUPPORTED, "a nested stack changes only through its root, %s",
-                value_text(root->name));
+                submission->request.stack);
+}
+
+bool submission_aim_at_nested(Submission *submission, const Exchange *exchange) {
+  g_autofree char *path = instance_path(exchange->view.stack->owner);
+  aim_at_root(submission, exchange);
+  /* The history shows only a list, but in a list the path could be taken for a glob. */
+  submission->targets = strpbrk(path, "*?[\\") ? map_of(path, value_boolean(true))
+                                               : value_list((Value *[]){value_string(path)}, 1);
+  submission->request.options.targets = submission->targets;
+  return true;
 }
 
 static bool report_existing(const char *name, GError **error) {

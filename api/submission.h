@@ -14,6 +14,7 @@ typedef struct {
   Outcome outcome;
   StackRevision revision;
   Input *input;
+  Value *targets;
 } Submission;
 
 void submission_clear(Submission *submission);
@@ -21,6 +22,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Submission, submission_clear)
 
 /* Aims the request at the exchange's stack as it has been read, which must be a root. */
 bool submission_aim(Submission *submission, const Exchange *exchange, GError **error);
+/* Or at its root, with a nested stack as the only target. Gives true. */
+bool submission_aim_at_nested(Submission *submission, const Exchange *exchange);
 /* Fills the request from the body. For an update it is aimed too. */
 bool submission_read(Submission *submission, const Exchange *exchange, Purpose purpose,
                      GError **error);

@@ -4,30 +4,19 @@
 #include "api/shapes.h"
 #include "api/submission.h"
 #include "base/text.h"
+#include "core/host/containers.h"
+#include "core/inspect/static_scope.h"
+#include "templates/binding.h"
 #include "templates/merged.h"
 #include "templates/registry.h"
 
 enum { MOST_NESTED = 5000 };
 
-static void set_present(Builder *fields, const char *key, const Value *value) {
-  if (!value_is_absent(value))
-    builder_set(fields, key, value_ref(value));
-}
-
 static void set_constraints(Builder *fields, const GArray *constraints) {
-  static const char *const keys[][2] = {[CONSTRAINT_MODULO] = {"Step", "Offset"},
-                                        [CONSTRAINT_RANGE] = {"MinValue", "MaxValue"},
-                                        [CONSTRAINT_LENGTH] = {"MinLength", "MaxLength"},
-                                        [CONSTRAINT_ALLOWED_VALUES] = {"AllowedValues"},
-                                        [CONSTRAINT_ALLOWED_PATTERN] = {"AllowedPattern"},
-                                        [CONSTRAINT_CUSTOM] = {"CustomConstraint"}};
   g_autoptr(GString) descriptions = g_string_new(NULL);
   for (guint i = 0; constraints && i < constraints->len; i++) {
     const Constraint *constraint = &g_array_index(constraints, Constraint, i);
-    const char *const *names = keys[constraint->kind];
-    set_present(fields, names[0], names[1] ? constraint->first : constraint->argument);
-    if (names[1])
-      set_present(fields, names[1], constraint->second);
+    shape_constraint(fields, constraint);
     if (!value_is_absent(constraint->description))
       text_append_plain(descriptions->len ? g_string_append_c(descriptions, ' ') : descriptions,
                         constraint->description);
@@ -37,9 +26,11 @@ static void set_constraints(Builder *fields, const GArray *constraints) {
 }
 
 typedef struct {
+  Engine *engine;
   Catalog *catalog;
   const Value *defaults; /* the environment's */
-  size_t budget;         /* of nested templates, whose conditions are not looked at */
+  Checker checker;       /* for binding parameters; validation has reported their problems */
+  size_t budget;         /* of nested stacks */
 } Survey;
 
 static Value *describe_parameter(const Survey *survey, const Parameter *parameter,
@@ -77,40 +68,145 @@ static void set_template(Builder *fields, const Survey *survey, const Template *
   set_present(fields, "ParameterGroups", value_get(tmpl->document, "parameter_groups"));
 }
 
+/* A stack in the tree that show_nested describes. */
+typedef struct Level {
+  const struct Level *outer; /* nullable */
+  const Template *tmpl;      /* NULL in a group or a chain */
+  Registry registry;
+  size_t depth;
+} Level;
+
 static bool is_any_type(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Value *name) { return true; }
 
-/* The path of the template that a resource stands for; NULL if it is none. */
-static Value *template_behind(const Template *owner, const Definition *resource,
-                              const Registry *registry) {
-  if (is_template_name(resource->type)) {
-    char *path = input_resolve(owner->path, resource->type, NULL);
-    return path ? value_string_take(path) : NULL;
+/* A type's name, or a template's path; nullable. A group's member may be named further out. */
+static Value *resolve_type(const Survey *survey, const Level *level, const Value *name,
+                           const Value *type) {
+  if (!is_template_name(type))
+    return registry_resolve(&level->registry, type, &(TypeQuery){name, NULL, is_any_type, NULL});
+  for (; level; level = level->outer) {
+    g_autofree char *path = level->tmpl ? input_resolve(level->tmpl->path, type, NULL) : NULL;
+    if (path && catalog_knows(survey->catalog, path))
+      return value_string(path);
   }
-  TypeQuery query = {resource->name, NULL, is_any_type, NULL};
-  g_autoptr(Value) resolved = registry_resolve(registry, resource->type, &query);
-  return resolved && registry_is_path(resolved) ? g_steal_pointer(&resolved) : NULL;
+  return NULL;
 }
 
-static void set_nested(Builder *fields, Survey *survey, const Template *tmpl,
-                       const Registry *registry) {
-  g_auto(Builder) nested = {0};
-  for (size_t i = 0; survey->budget && i < tmpl->resource_names->length; i++) {
-    const Definition *resource = &tmpl->resources[i];
-    g_autoptr(Value) path = resource->is_broken ? NULL : template_behind(tmpl, resource, registry);
-    const Template *inner = path ? catalog_template(survey->catalog, value_text(path)) : NULL;
-    if (!inner)
-      continue;
-    survey->budget--;
-    Registry inner_registry = registry_nested(registry, resource->name, path);
-    g_auto(Builder) entry = {0};
-    builder_set(&entry, "Type", value_ref(resource->type));
-    set_template(&entry, survey, inner, NULL);
-    set_nested(&entry, survey, inner, &inner_registry);
-    builder_put(&nested, resource->name, builder_map(&entry));
-    registry_clear(&inner_registry);
+static void add_resource(Builder *nested, Survey *survey, const Level *level, const Value *name,
+                         const Value *type, const Value *properties);
+
+/* As in Heat, a group is described by its first member, whatever its count. */
+static void add_members(Builder *nested, Survey *survey, const Level *level, Container container,
+                        const Value *properties) {
+  const Value *member = value_get(properties, "resource_def");
+  const Value *chained = value_get(properties, "resources");
+  bool is_chain = container == CONTAINER_CHAIN;
+  for (size_t i = 0; i < (is_chain ? value_count(chained) : 1); i++) {
+    g_autoptr(Value) name = value_string_take(g_strdup_printf("%zu", i));
+    add_resource(
+        nested, survey, level, name, is_chain ? value_item(chained, i) : value_get(member, "type"),
+        is_chain ? value_get(properties, "resource_properties") : value_get(member, "properties"));
   }
-  if (nested.count)
-    builder_set(fields, "NestedParameters", builder_map(&nested));
+}
+
+/* A resource whose condition is not known yet is described too. */
+static void add_resources(Builder *nested, Survey *survey, const Level *level,
+                          const Value *parameters) {
+  g_auto(StaticScope) outside = {0};
+  static_scope_init(&outside, survey->engine, level->tmpl, parameters, NULL);
+  for (size_t i = 0; i < level->tmpl->resource_names->length; i++) {
+    const Definition *resource = &level->tmpl->resources[i];
+    const Value *exists = scope_test(&outside.scope, resource->condition);
+    if (resource->is_broken || (exists->kind == VALUE_BOOLEAN && !exists->as.boolean))
+      continue;
+    g_autoptr(Value) properties = scope_evaluate(&outside.scope, resource->properties);
+    add_resource(nested, survey, level, resource->name, resource->type, properties);
+  }
+}
+
+static Binding binding_of(const Survey *survey, const Level *level) {
+  return (Binding){level->tmpl, level->registry.environment, &survey->checker};
+}
+
+static void set_nested(Builder *fields, Builder *nested) {
+  if (nested->count)
+    builder_set(fields, "NestedParameters", builder_map(nested));
+}
+
+static Value *describe_level(Survey *survey, const Level *level, Container container,
+                             const Value *type, const Value *properties) {
+  g_auto(Builder) fields = {0};
+  g_auto(Builder) nested = {0};
+  builder_set(&fields, "Type", value_ref(type));
+  if (level->tmpl) {
+    Binding binding = binding_of(survey, level);
+    g_autoptr(Value) parameters =
+        bind_nested(&binding, properties, (Place){level->tmpl->source, NULL});
+    g_autoptr(Value) passed = passed_parameters(parameters, properties);
+    set_template(&fields, survey, level->tmpl, passed);
+    add_resources(&nested, survey, level, parameters);
+  } else {
+    builder_set(&fields, "Description", value_string("No description"));
+    builder_set(&fields, "Parameters", value_empty_map());
+    add_members(&nested, survey, level, container, properties);
+  }
+  set_nested(&fields, &nested);
+  return builder_map(&fields);
+}
+
+/* Adds nothing unless it holds a stack. `type` and `properties` may be anything, or NULL. */
+static void add_resource(Builder *nested, Survey *survey, const Level *level, const Value *name,
+                         const Value *type, const Value *properties) {
+  g_autoptr(Value) resolved = value_is(type, VALUE_STRING) && !value_is_secret(type)
+                                  ? resolve_type(survey, level, name, type)
+                                  : NULL;
+  if (!resolved || !survey->budget)
+    return;
+  Container container = container_of(resolved);
+  const Template *tmpl =
+      registry_is_path(resolved) ? catalog_template(survey->catalog, value_text(resolved)) : NULL;
+  if (!tmpl && container != CONTAINER_GROUP && container != CONTAINER_CHAIN)
+    return;
+  /* Only a count of 0 ends a template that holds itself in a group. */
+  if (level->depth >= engine_limits(survey->engine)->stack_depth)
+    return;
+  survey->budget--;
+  Level inner = {level, tmpl, registry_nested(&level->registry, name, resolved), level->depth + 1};
+  bool has_properties = value_is(properties, VALUE_MAP) || value_is(properties, VALUE_UNKNOWN);
+  builder_put(nested, name,
+              describe_level(survey, &inner, container, type,
+                             has_properties ? properties : value_empty_map()));
+  registry_clear(&inner.registry);
+}
+
+static void set_tree(Builder *fields, Survey *survey, const Template *tmpl, const Value *given) {
+  Level root = {.tmpl = tmpl, .registry = registry_root(catalog_environment(survey->catalog))};
+  Binding binding = binding_of(survey, &root);
+  g_autoptr(Value) parameters = bind_root(&binding, given, true);
+  g_auto(Builder) nested = {0};
+  add_resources(&nested, survey, &root, parameters);
+  set_nested(fields, &nested);
+  registry_clear(&root.registry);
+}
+
+/* Heat enters the root's templates in the registry, each as a type of its own name. */
+static Value *with_template_types(const Value *registry, const Template *tmpl) {
+  g_auto(Builder) entries = {0};
+  for (size_t i = 0; i < tmpl->resource_names->length; i++)
+    if (is_template_name(tmpl->resources[i].type))
+      builder_put(&entries, tmpl->resources[i].type, value_ref(tmpl->resources[i].type));
+  builder_extend(&entries, registry);
+  return builder_map(&entries);
+}
+
+/* Heat leaves encrypted_param_names out here. */
+static Value *describe_environment(const Value *merged, const Template *tmpl) {
+  static const char *const unchanged[] = {"parameters", "parameter_defaults", "event_sinks"};
+  g_auto(Builder) sections = {0};
+  for (size_t i = 0; i < G_N_ELEMENTS(unchanged); i++)
+    builder_set(&sections, unchanged[i], value_ref(value_get(merged, unchanged[i])));
+  builder_set(&sections, "resource_registry",
+              with_template_types(value_get(merged, "resource_registry"), tmpl));
+  return builder_map(&sections);
 }
 
 bool validate_template(Exchange *exchange, GError **error) {
@@ -126,14 +222,14 @@ bool validate_template(Exchange *exchange, GError **error) {
   g_autoptr(Catalog) catalog = catalog_new(input, &engine->host->vocabulary, engine_limits(engine),
                                            &engine->stats, engine->diagnostics);
   const Template *tmpl = catalog_template(catalog, value_text(input->template_path));
-  Survey survey = {catalog, value_get(environment, "parameter_defaults"), MOST_NESTED};
-  Registry registry = registry_root(catalog_environment(catalog));
+  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  Survey survey = {engine, catalog, value_get(environment, "parameter_defaults"),
+                   (Checker){.limits = engine_limits(engine), .diagnostics = unheard}, MOST_NESTED};
   g_auto(Builder) fields = {0};
   set_template(&fields, &survey, tmpl, value_get(environment, "parameters"));
   if (has_nested)
-    set_nested(&fields, &survey, tmpl, &registry);
-  registry_clear(&registry);
-  builder_set(&fields, "Environment", value_ref(environment));
+    set_tree(&fields, &survey, tmpl, input->parameters);
+  builder_set(&fields, "Environment", describe_environment(environment, tmpl));
   if (!survey.budget)
     return refuse(error, FAULT_BAD_REQUEST, "show_nested lists fewer than %d templates",
                   MOST_NESTED);

@@ -139,9 +139,13 @@ libhearth_a_SOURCES += \
 		%D%/inspect/locate.h \
 		%D%/inspect/parameter_sources.c \
 		%D%/inspect/parameter_sources.h \
+		%D%/inspect/static_scope.c \
+		%D%/inspect/static_scope.h \
 		%D%/inspect/stored_input.h \
 		%D%/inspect/template.c \
 		%D%/inspect/template.h \
+		%D%/inspect/unreached.c \
+		%D%/inspect/unreached.h \
 		%D%/inspect/view.c \
 		%D%/inspect/view.h \
 		%D%/operations/apply.c \

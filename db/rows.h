@@ -39,6 +39,8 @@ static inline bool status_is(Status status, Verb verb, Phase phase) {
 /* The commands that edit one row. They are in the history, but give the stack no status. */
 #define METADATA_COMMAND "metadata"
 #define MARK_COMMAND "mark"
+/* In the details of a refresh that has judged every resource, as the API's check does. */
+#define HEALTH_CHECK_OPTION "health_check"
 
 /* Times are milliseconds since 1970. Ids come from one sequence, and are never used again. */
 typedef struct {

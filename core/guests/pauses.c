@@ -38,8 +38,8 @@ bool pause_remove(Store *store, int64_t root_id, const Value *record, GError **e
              error);
 }
 
-/* A run that was killed has left its records behind. */
-Value *pause_list(Store *store, const StackRow *root, GError **error) {
+/* Those of the run that is changing the stack. A run that was killed has left its own behind. */
+static Value *pause_list(Store *store, const StackRow *root, GError **error) {
   g_autoptr(Value) records =
       store_find_messages(store, (MessageKey){MESSAGE_HOOK, root->id, NULL, NULL}, error);
   g_auto(DeploymentRow) last = {0};

@@ -1,7 +1,6 @@
 /* The hooks at which a run is paused. It stores a record for each, and goes on once that is gone.
  *
- * A record is a map of the hook, the resource's path, name and type, and the ids of its stack and
- * of the deployment. */
+ * A record is a map of the hook, the resource's path and the deployment's id. */
 #pragma once
 
 #include "db/messages.h"
@@ -13,8 +12,6 @@ bool pause_is_stored(Store *store, int64_t root_id, const Value *record, bool *i
                      GError **error);
 bool pause_remove(Store *store, int64_t root_id, const Value *record, GError **error);
 
-/* A list of the records of the run that is changing the stack. */
-Value *pause_list(Store *store, const StackRow *root, GError **error);
 /* ERROR_INVALID unless the resource at `path`, below the root, is paused at that hook. */
 bool pause_clear(Store *store, const StackRow *root, const char *path, const char *hook,
                  GError **error);

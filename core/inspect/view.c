@@ -41,6 +41,7 @@ static bool read_root_health(StackView *view, GError **error) {
     return false;
   view->root_health = (Health){last.status, value_ref(last.status_reason),
                                view->root->row.created_at, last.number == 1 ? 0 : last.started_at};
+  view->is_checked = value_get(last.details, HEALTH_CHECK_OPTION);
   view->deleted_at = stack_row_is_deleted(&view->root->row) ? last.finished_at : 0;
   return true;
 }
@@ -175,8 +176,10 @@ static Health as_it_stands(const StackView *view, Health stored) {
 
 Health instance_health(const StackView *view, const Instance *instance) {
   const ResourceRow *row = &instance->row;
-  return as_it_stands(view,
-                      (Health){row->status, row->status_reason, row->created_at, row->updated_at});
+  Status status = row->status;
+  if (view->is_checked) /* the row keeps its verb, which tells the next deployment what is to do */
+    status.verb = VERB_CHECK;
+  return as_it_stands(view, (Health){status, row->status_reason, row->created_at, row->updated_at});
 }
 
 Health stack_health(const StackView *view, const Stack *stack) {

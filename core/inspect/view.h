@@ -16,6 +16,7 @@ typedef struct {
   Engine *engine;
   Stack *root, *stack; /* `stack` is the root, or hangs below it by its owners */
   bool has_writer;
+  bool is_checked; /* its last operation was a health check */
   Health root_health;
   int64_t deleted_at; /* 0 unless the root has been destroyed */
   Value *interrupted; /* the reason, to lend */

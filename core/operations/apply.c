@@ -14,6 +14,8 @@ static Value *describe_options(const Operation *operation) {
                {"excludes", request->options.excludes},
                {"replaces", request->options.replaces}};
   g_auto(Builder) details = {0};
+  if (request->checks_health)
+    builder_set(&details, HEALTH_CHECK_OPTION, value_boolean(true));
   for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
     if (value_is(lists[i].patterns, VALUE_LIST))
       builder_set(&details, lists[i].key, value_ref(lists[i].patterns));

@@ -151,6 +151,10 @@ bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **erro
   /* It has evaluated everything; if it touched no row, neither would the real walk. */
   operation->is_worked_out = !journal.changes && !run.plan->steps->len;
   take_preview(operation->outcome, &run);
+  if (operation->request->keeps_tree) {
+    g_clear_pointer(&operation->outcome->tree, stack_unref);
+    operation->outcome->tree = stack_ref(copy);
+  }
   if (!copy->saving.is_stored) /* the real walk will find it stored */
     value_replace(&operation->root->row.bindings, value_ref(copy->row.bindings));
   operation->early = g_steal_pointer(&run.early);

@@ -114,9 +114,26 @@ bool phase_refresh_if_asked(Operation *operation, GError **error) {
   return !operation->request->options.refresh || phase_refresh(operation, false, error);
 }
 
+/* Names the first failed resource, or else the innermost one within that. */
+static void note_failed(Instance *instance, void *data) {
+  const Instance **found = data;
+  if (!instance->row.retired && instance->row.status.phase == PHASE_FAILED &&
+      (!*found || instance_holds(*found, instance->stack)))
+    *found = instance;
+}
+
+static char *describe_ill_health(const Stack *root) {
+  const Instance *failed = NULL;
+  stack_foreach(root, note_failed, (void *)&failed);
+  g_autofree char *path = failed ? instance_path(failed) : NULL;
+  return path ? g_strdup_printf("%s: it is %s", path, status_name(failed->row.status)) : NULL;
+}
+
 bool operation_refresh(Operation *operation, GError **error) {
   if (!phase_recover(operation, error) || !phase_refresh(operation, true, error))
     return false;
+  if (operation->request->checks_health && !operation->failure)
+    operation->failure = describe_ill_health(operation->root);
   operation->outcome->plan = plan_new();
   operation->is_worked_out = true;
   return phase_apply(operation, VERB_CHECK, error);

@@ -33,6 +33,7 @@ void outcome_clear(Outcome *outcome) {
   g_clear_pointer(&outcome->plan, plan_free);
   g_clear_pointer(&outcome->drift, plan_free);
   g_clear_pointer(&outcome->stored_input, input_free);
+  g_clear_pointer(&outcome->tree, stack_unref);
   value_replace(&outcome->revision.uuid, NULL);
   value_replace(&outcome->parameters, NULL);
   value_replace(&outcome->outputs, NULL);

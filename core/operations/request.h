@@ -71,9 +71,11 @@ typedef struct {
   const char *refusal_if_new;    /* why the stack may not be created; nullable */
   bool inherits_input;           /* see input_inherit() */
   bool is_strict;                /* a warning in the preview is an error */
+  bool checks_health;            /* a refresh fails if a resource has failed */
   bool reviews;                  /* in a preview: fill the outcome's `review` */
   double lock_timeout;           /* in seconds */
   bool explains;                 /* give each step its reasons and changes */
+  bool keeps_tree;               /* in a preview: fill the outcome's `tree` */
   bool trusts_state;             /* ask for no whole plan where the properties are as stored */
   bool passes_over_doubts;       /* in a preview: an interrupted create is only warned of */
   bool ignores_pins;             /* hearth.lock is stored with the input, but not applied */
@@ -94,6 +96,7 @@ typedef struct {
   Input *stored_input;    /* if that was used */
   Value *parameters;      /* as the preview bound them; nullable */
   Value *outputs;
+  Stack *tree;      /* as the preview left it; nullable */
   Value *review;    /* what changes besides resources; see review.h. Nullable */
   Value *resources; /* by path. From render: types and properties. From impact: types */
   bool has_begun;   /* so the rest has a meaning */

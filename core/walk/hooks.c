@@ -67,9 +67,7 @@ static void pause_at(Run *run, const Stack *stack, const ResourceRow *row, Hook 
   Pause *pause = g_new(Pause, 1);
   *pause = (Pause){executor,
                    value_map_of("hook", value_string(hook_names[hook]), "path",
-                                value_string_take(path_join(outer, row->name)), "name",
-                                value_ref(row->name), "type", value_ref(row->type), "stack",
-                                value_integer(stack->row.id), "deployment",
+                                value_string_take(path_join(outer, row->name)), "deployment",
                                 value_integer(journal->deployment.id), NULL),
                    row->status, then, data};
   g_autoptr(GError) error = NULL;

@@ -188,7 +188,7 @@ class Stacks(ServingCase):
         self.assertEqual(self.url_of(child["physical_resource_id"]), nested)
         self.assertEqual(self.outputs(nested), {"echo": "a"})
         self.assertEqual(self.get(f"{nested}/template"), CHILD)
-        self.assertIn("only through its root, demo", self.fault(400, "DELETE", nested))
+        self.assertIn("only through its root, demo", self.fault(400, "PATCH", nested, {}))
         self.assertIn("ResourceNotFound", self.fault(404, "GET", f"{url}/resources/inner"))
 
     def test_names_stay_text_in_links(self):
