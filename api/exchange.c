@@ -1,6 +1,5 @@
 #include "api/exchange.h"
 
-
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"

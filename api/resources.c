@@ -129,5 +129,6 @@ bool show_metadata(Exchange *exchange, GError **error) {
   g_autoptr(Value) type = NULL;
   return exchange_find_any_resource(exchange, &instance, &type, error) &&
          reply_with(exchange, "metadata",
-                    instance ? guest_metadata(exchange->engine->store, &instance->row, error) : value_empty_map());
+                    instance ? guest_metadata(exchange->engine->store, &instance->row, error)
+                             : value_empty_map());
 }

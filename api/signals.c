@@ -53,7 +53,8 @@ static bool deliver(Exchange *exchange, const ResourceRow *row, const Value *bod
 static bool clear_hook(Exchange *exchange, GError **error) {
   const Value *hook = value_get(exchange->body, "unset_hook");
   g_autoptr(Value) name = value_string(exchange->names[0]);
-  g_autofree char *path = instance_path(&(Instance){.row.name = name, .stack = exchange->view.stack});
+  g_autofree char *path =
+      instance_path(&(Instance){.row.name = name, .stack = exchange->view.stack});
   stack_view_detach(&exchange->view);
   if (!value_is(hook, VALUE_STRING) || exchange->body->length > 1)
     return refuse(error, FAULT_BAD_REQUEST,

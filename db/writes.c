@@ -91,7 +91,8 @@ static bool delete_stack(Store *store, const StackRow *row, GError **error) {
          (row->owner_id || !is_recorded || past_keep_for_ever(store, row->id, error)) &&
          blobs_release(store, row->id, error) &&
          run_on(store, "DELETE FROM stacks WHERE id = ?", row->id, error) &&
-         (row->owner_id || run_on(store, "DELETE FROM messages WHERE subject_id = ?", row->id, error)) &&
+         (row->owner_id ||
+          run_on(store, "DELETE FROM messages WHERE subject_id = ?", row->id, error)) &&
          (row->owner_id || is_recorded || store_purge_history(store, row->id, error));
 }
 

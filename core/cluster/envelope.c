@@ -59,7 +59,8 @@ static const Field settings_fields[] = {FIELD(CallSettings, limits.file_bytes, I
                                         FIELD(CallSettings, limits.steps, INT64),
                                         FIELD(CallSettings, limits.memory, INT64),
                                         FIELD(CallSettings, limits.function_seconds, REAL),
-                                        FIELD(CallSettings, show_secrets, FLAG), FIELD(CallSettings, signal_url, TEXT),
+                                        FIELD(CallSettings, show_secrets, FLAG),
+                                        FIELD(CallSettings, signal_url, TEXT),
                                         {0}};
 
 static const Field revision_fields[] = {

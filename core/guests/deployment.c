@@ -5,7 +5,8 @@
  *   url         to which the guest sends its result; null with NO_SIGNAL
  *   is_done     the result has been taken, or will not be
  *
- * A job is durable before the guest can see it, so a run that follows a crash waits for the same one. */
+ * A job is durable before the guest can see it, so a run that follows a crash waits for the same
+ * one. */
 #include "base/json.h"
 #include "base/text.h"
 #include "base/uuid.h"
@@ -18,17 +19,21 @@
 #include "core/guests/swift.h"
 #include "core/host/guest_names.h"
 
-static const char *const standard_outputs[] = {"deploy_stdout", "deploy_stderr", "deploy_status_code", NULL};
+static const char *const standard_outputs[] = {"deploy_stdout", "deploy_stderr",
+                                               "deploy_status_code", NULL};
 
 static bool is_pending(const Value *job) {
   return value_is(value_get(job, "id"), VALUE_STRING) && !value_is_true(value_get(job, "is_done"));
 }
 
-bool guest_has_pending_job(const ResourceRow *row) { return is_pending(value_get(row->guest, "job")); }
+bool guest_has_pending_job(const ResourceRow *row) {
+  return is_pending(value_get(row->guest, "job"));
+}
 
 static void amend_job(HearthCall *call, const char *key, Value *value) {
   g_autoptr(Value) name = value_string(key);
-  step_keep(call, "job", value_map_with(step_kept(call, "job"), name, value ? value : value_null()));
+  step_keep(call, "job",
+            value_map_with(step_kept(call, "job"), name, value ? value : value_null()));
 }
 
 static Value *find_config(Task *task, const void *id, GError **error) {
@@ -64,16 +69,19 @@ static Value *make_result_url(HearthCall *call, const Value *job_id) {
   if (!value_is_text(transport, "TEMP_URL_SIGNAL"))
     return credential_issue(call) ? credential_url(call, URL_SIGNAL) : NULL;
   step_keep(call, "mailbox", swift_own_mailbox(call));
-  return step_record(call) ? swift_share(call, step_kept(call, "mailbox"), value_text(job_id), "PUT", false) : NULL;
+  return step_record(call)
+             ? swift_share(call, step_kept(call, "mailbox"), value_text(job_id), "PUT", false)
+             : NULL;
 }
 
 static void start_job(HearthCall *call, const Value *action) {
   g_autoptr(Value) id = uuid_new();
   g_autoptr(Value) url = make_result_url(call, id);
-  g_autoptr(Value) job = value_map_of(
-      "id", value_ref(id), "action", value_ref(action), "properties",
-      value_ref(call->resource->fields[HEARTH_FIELD_PROPERTIES]), "time", value_integer(now_milliseconds()),
-      "stack", value_ref(step_ask_engine(call, name_stack, NULL)), "url", value_ref(url), NULL);
+  g_autoptr(Value) job =
+      value_map_of("id", value_ref(id), "action", value_ref(action), "properties",
+                   value_ref(call->resource->fields[HEARTH_FIELD_PROPERTIES]), "time",
+                   value_integer(now_milliseconds()), "stack",
+                   value_ref(step_ask_engine(call, name_stack, NULL)), "url", value_ref(url), NULL);
   if (call->failure)
     return;
   step_keep(call, "job", value_ref(job));
@@ -86,14 +94,15 @@ static void publish(HearthCall *call, const char *status, const char *reason) {
   Value *config = call->failure ? NULL : derive_config(call, step_kept(call, "source"), job);
   if (!config)
     return;
-  g_autoptr(Value) deployment = value_map_of(
-      "id", value_ref(call->resource->fields[HEARTH_FIELD_PHYSICAL_ID]), "server_id",
-      value_ref(step_property(call, "server")), "config_id", value_ref(value_get(job, "id")), "action",
-      value_ref(value_get(job, "action")), "status", value_string(status), "status_reason",
-      value_string(reason), "input_values", inputs ? value_ref(inputs) : value_empty_map(), "output_values",
-      value_ref(call->resource->fields[HEARTH_FIELD_ATTRIBUTES]), "creation_time",
-      value_ref(value_get(config, "creation_time")), "updated_time", guest_time(now_milliseconds()),
-      "config", config, NULL);
+  g_autoptr(Value) deployment =
+      value_map_of("id", value_ref(call->resource->fields[HEARTH_FIELD_PHYSICAL_ID]), "server_id",
+                   value_ref(step_property(call, "server")), "config_id",
+                   value_ref(value_get(job, "id")), "action", value_ref(value_get(job, "action")),
+                   "status", value_string(status), "status_reason", value_string(reason),
+                   "input_values", inputs ? value_ref(inputs) : value_empty_map(), "output_values",
+                   value_ref(call->resource->fields[HEARTH_FIELD_ATTRIBUTES]), "creation_time",
+                   value_ref(value_get(config, "creation_time")), "updated_time",
+                   guest_time(now_milliseconds()), "config", config, NULL);
   publish_deployment(call, deployment);
 }
 
@@ -101,8 +110,8 @@ static void publish(HearthCall *call, const char *status, const char *reason) {
 static bool begin(HearthCall *call, const char *verb) {
   const Value *properties = call->resource->fields[HEARTH_FIELD_PROPERTIES];
   g_autoptr(Value) job = value_ref(step_kept(call, "job"));
-  bool finishes_create =
-      is_pending(job) && value_is_text(value_get(job, "action"), "CREATE") && g_str_equal(verb, "UPDATE");
+  bool finishes_create = is_pending(job) && value_is_text(value_get(job, "action"), "CREATE") &&
+                         g_str_equal(verb, "UPDATE");
   g_autoptr(Value) action = value_string(finishes_create ? "CREATE" : verb);
   step_keep(call, "takes", value_string(TAKES_RESULTS));
   load_source(call);
@@ -117,9 +126,10 @@ static bool begin(HearthCall *call, const char *verb) {
   if (g_str_equal(verb, "DELETE") && (is_gone || server == SERVER_DEAF))
     return false;
   if (server == SERVER_DEAF)
-    return call_refuse(call, PROBLEM_FAILED,
-                       "its server does not ask for deployments. That needs user_data_format "
-                       "SOFTWARE_CONFIG, and a signal URL or POLL_TEMP_URL at the time it is created");
+    return call_refuse(
+        call, PROBLEM_FAILED,
+        "its server does not ask for deployments. That needs user_data_format "
+        "SOFTWARE_CONFIG, and a signal URL or POLL_TEMP_URL at the time it is created");
   step_keep(call, "has_seen_server", server == SERVER_UNKNOWN ? NULL : value_boolean(true));
   if (!is_pending(step_kept(call, "job")))
     start_job(call, action);
@@ -140,20 +150,25 @@ static const Value *find_result(HearthCall *call, const Value *job) {
   if (!value_count(texts) || !value_item(texts, 0)->length)
     return result;
   const Value *text = value_item(texts, 0);
-  result = call_keep(call, json_parse(value_text(text), text->length, &call->settings->limits, NULL));
-  return value_is(result, VALUE_MAP) ? result : call_refuse(call, PROBLEM_FAILED, "its result in Swift is no JSON map");
+  result =
+      call_keep(call, json_parse(value_text(text), text->length, &call->settings->limits, NULL));
+  return value_is(result, VALUE_MAP)
+             ? result
+             : call_refuse(call, PROBLEM_FAILED, "its result in Swift is no JSON map");
 }
 
 /* What the guest prints may repeat a secret that it was given. */
 static bool was_given_secret(const HearthCall *call) {
-  return value_has_secret(step_kept(call, "source")) || value_has_secret(step_property(call, "input_values"));
+  return value_has_secret(step_kept(call, "source")) ||
+         value_has_secret(step_property(call, "input_values"));
 }
 
 static void append_end(GString *out, const char *label, const Value *output) {
   const size_t longest = 2000;
   g_autoptr(Value) text = text_plain(output);
   size_t skipped = text->length - MIN(text->length, longest);
-  g_autofree char *end = g_utf8_make_valid(value_text(text) + skipped, (gssize)(text->length - skipped));
+  g_autofree char *end =
+      g_utf8_make_valid(value_text(text) + skipped, (gssize)(text->length - skipped));
   g_string_append_printf(out, "; %s: %s%s", label, skipped ? "..." : "", g_strchomp(end));
 }
 
@@ -168,15 +183,17 @@ static char *describe_failure(const HearthCall *call, const Value *result) {
     append_end(text, "deploy_status_code", code);
   for (size_t i = 0; i < value_count(outputs); i++) {
     const Value *name = value_get(value_item(outputs, i), "name");
-    if (!value_is_true(value_get(value_item(outputs, i), "error_output")) || !value_lookup(result, name))
+    if (!value_is_true(value_get(value_item(outputs, i), "error_output")) ||
+        !value_lookup(result, name))
       continue;
     has_failed = true;
     if (shows)
       append_end(text, value_text(name), value_lookup(result, name));
   }
   if (!shows)
-    g_string_append(text, "; it was given a secret, so its output is masked; \"hearth show\" gives it "
-                          "with --show-secrets");
+    g_string_append(text,
+                    "; it was given a secret, so its output is masked; \"hearth show\" gives it "
+                    "with --show-secrets");
   else if (value_is_truthy(value_get(result, "deploy_stderr")))
     append_end(text, "deploy_stderr", value_get(result, "deploy_stderr"));
   return has_failed ? g_string_free(g_steal_pointer(&text), false) : NULL;
@@ -184,7 +201,8 @@ static char *describe_failure(const HearthCall *call, const Value *result) {
 
 static void take_output(HearthCall *call, const Value *result, const char *name) {
   const Value *value = value_get(result, name);
-  bool is_secret = was_given_secret(call) && !(g_str_equal(name, "deploy_status_code") && value_is_number(value));
+  bool is_secret = was_given_secret(call) &&
+                   !(g_str_equal(name, "deploy_status_code") && value_is_number(value));
   step_set_attribute(call, name, value ? value_with_secrecy(value, is_secret) : NULL);
 }
 
@@ -206,7 +224,8 @@ static void finish(HearthCall *call, const Value *result) {
     amend_job(call, "is_done", value_boolean(true));
     step_record(call);
   }
-  publish(call, failure ? "FAILED" : "COMPLETE", failure ? "Deployment failed" : "Outputs received");
+  publish(call, failure ? "FAILED" : "COMPLETE",
+          failure ? "Deployment failed" : "Outputs received");
   if (failure)
     call_refuse(call, PROBLEM_FAILED, "%s", failure);
   else if (!call->failure)
@@ -240,8 +259,9 @@ static bool carry_out(HearthCall *call, const char *verb) {
     finish(call, result);
   } else if (!call->failure) {
     g_autofree char *server = text_describe(step_property(call, "server"));
-    step_wait(call, value_string_take(g_strdup_printf("waiting for the server %s to run its %s", server,
-                                                      value_text(value_get(job, "action")))));
+    step_wait(call,
+              value_string_take(g_strdup_printf("waiting for the server %s to run its %s", server,
+                                                value_text(value_get(job, "action")))));
   }
   return result && !call->failure;
 }
@@ -259,11 +279,14 @@ static void destroy(HearthCall *call) {
   publish_to_swift(call);
 }
 
-static void check(HearthCall *call) { step_check_transport(call, step_property(call, "signal_transport")); }
+static void check(HearthCall *call) {
+  step_check_transport(call, step_property(call, "signal_transport"));
+}
 
 static void plan(HearthCall *call) {
   const Value *inputs = value_get(step_kept(call, "source"), "inputs");
-  const Value *before = value_get(call->resource->fields[HEARTH_FIELD_OLD_PROPERTIES], "input_values");
+  const Value *before =
+      value_get(call->resource->fields[HEARTH_FIELD_OLD_PROPERTIES], "input_values");
   const Value *after = step_property(call, "input_values");
   for (size_t i = 0; i < value_count(inputs); i++) {
     const Value *input = value_item(inputs, i), *name = value_get(input, "name");
@@ -277,17 +300,22 @@ static void plan(HearthCall *call) {
 }
 
 #define DEPLOYMENT(type_name, text, more_properties)                                               \
-  { .size = sizeof(HearthType), .flags = HEARTH_TYPE_TRACELESS, .name = (type_name), .summary = (text), \
+  {                                                                                                \
+    .size = sizeof(HearthType), .flags = HEARTH_TYPE_TRACELESS, .name = (type_name),               \
+    .summary = (text),                                                                             \
     .schema = "properties:\n"                                                                      \
-              "  server: {description: A server's id., type: string, required: true}\n"            \
-              DEPLOYMENT_PROPERTIES more_properties "attributes:\n"                                \
+              "  server: {description: A server's id., type: string, required: "                   \
+              "true}\n" DEPLOYMENT_PROPERTIES more_properties "attributes:\n"                      \
               "  deploy_stdout: {}\n"                                                              \
               "  deploy_stderr: {}\n"                                                              \
               "  deploy_status_code: {}\n",                                                        \
     .check = check, .plan = plan, .create = create, .update = update, .destroy = destroy,          \
-    .suspend = suspend, .resume = resume }
+    .suspend = suspend, .resume = resume                                                           \
+  }
 
-const HearthType software_deployment_type = DEPLOYMENT(
-    SOFTWARE_DEPLOYMENT_TYPE, "Has a server run a config; the config's outputs become attributes", "");
+const HearthType software_deployment_type =
+    DEPLOYMENT(SOFTWARE_DEPLOYMENT_TYPE,
+               "Has a server run a config; the config's outputs become attributes", "");
 const HearthType structured_deployment_type = DEPLOYMENT(
-    STRUCTURED_DEPLOYMENT_TYPE, "As SoftwareDeployment, but fills in get_input in the config", STRUCTURED_PROPERTIES);
+    STRUCTURED_DEPLOYMENT_TYPE, "As SoftwareDeployment, but fills in get_input in the config",
+    STRUCTURED_PROPERTIES);

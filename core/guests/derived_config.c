@@ -15,7 +15,8 @@ bool config_runs_at(const Value *source, const Value *properties, const char *ac
   return false;
 }
 
-static void add_input(Builder *inputs, const Value *name, const Value *declared, const Value *value) {
+static void add_input(Builder *inputs, const Value *name, const Value *declared,
+                      const Value *value) {
   g_auto(Builder) fields = {0};
   builder_set(&fields, "name", value_ref(name));
   builder_set(&fields, "type", value_string("String"));
@@ -31,9 +32,11 @@ static Value *own_inputs(const HearthCall *call, const Value *job) {
   builder_set(&inputs, "deploy_server_id", value_ref(step_property(call, "server")));
   builder_set(&inputs, "deploy_action", value_ref(value_get(job, "action")));
   builder_set(&inputs, "deploy_stack_id", value_ref(value_get(job, "stack")));
-  builder_set(&inputs, "deploy_resource_name", value_ref(call->resource->fields[HEARTH_FIELD_NAME]));
+  builder_set(&inputs, "deploy_resource_name",
+              value_ref(call->resource->fields[HEARTH_FIELD_NAME]));
   builder_set(&inputs, "deploy_signal_transport",
-              value_is_text(transport, "HEAT_SIGNAL") ? value_string("CFN_SIGNAL") : value_ref(transport));
+              value_is_text(transport, "HEAT_SIGNAL") ? value_string("CFN_SIGNAL")
+                                                      : value_ref(transport));
   if (!value_is_absent(value_get(job, "url"))) {
     builder_set(&inputs, "deploy_signal_id", value_ref(value_get(job, "url")));
     builder_set(&inputs, "deploy_signal_verb", value_string(is_swift ? "PUT" : "POST"));
@@ -41,7 +44,8 @@ static Value *own_inputs(const HearthCall *call, const Value *job) {
   return builder_map(&inputs);
 }
 
-/* By name: the declared ones, then the others that have values, then those that every guest gets. */
+/* By name: the declared ones, then the others that have values, then those that every guest gets.
+ */
 static Value *derive_inputs(const HearthCall *call, const Value *source, const Value *job) {
   const Value *declared = value_get(source, "inputs");
   const Value *values = step_property(call, "input_values");
@@ -64,7 +68,8 @@ static Value *derive_inputs(const HearthCall *call, const Value *source, const V
 
 /* Of a structured deployment: each {get_input: NAME} gives way to that input's value. */
 static Value *fill_in(HearthCall *call, const Value *node, const Value *inputs) {
-  const Value *name = value_count(node) == 1 ? value_lookup(node, step_property(call, "input_key")) : NULL;
+  const Value *name =
+      value_count(node) == 1 ? value_lookup(node, step_property(call, "input_key")) : NULL;
   if (value_is(name, VALUE_STRING)) {
     const Value *input = value_lookup(inputs, name);
     if (!input && value_is_text(step_property(call, "input_values_validate"), "STRICT"))
@@ -102,5 +107,7 @@ Value *derive_config(HearthCall *call, const Value *source, const Value *job) {
   else if (is_structured)
     builder_set(&fields, "config", fill_in(call, text, inputs));
   g_autoptr(Value) given = builder_map(&fields);
-  return call->failure ? NULL : config_complete(given, value_get(job, "id"), value_get(job, "time")->as.integer);
+  return call->failure
+             ? NULL
+             : config_complete(given, value_get(job, "id"), value_get(job, "time")->as.integer);
 }

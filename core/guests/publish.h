@@ -7,7 +7,8 @@ typedef enum { SERVER_UNKNOWN, SERVER_DEAF, SERVER_POLLS_US, SERVER_POLLS_SWIFT 
 
 /* Of the deployment's server. One that is no resource of any stack is unknown. */
 ServerKind publish_look_at_server(HearthCall *call);
-/* Stores the deployment as Heat's API shows it, with its derived `config`; with NULL, removes it. */
+/* Stores the deployment as Heat's API shows it, with its derived `config`; with NULL, removes it.
+ */
 void publish_deployment(HearthCall *call, const Value *deployment);
 /* Copies the server's metadata to Swift, if that is where its guest looks. */
 void publish_to_swift(HearthCall *call);

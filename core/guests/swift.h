@@ -1,5 +1,5 @@
-/* Swift as a mailbox between guests and hearth, through the plugin "openstack". A mailbox is a map of
- * a container and, unless all of that is ours, an object. Private to core/guests. */
+/* Swift as a mailbox between guests and hearth, through the plugin "openstack". A mailbox is a map
+ * of a container and, unless all of that is ours, an object. Private to core/guests. */
 #pragma once
 
 #include "core/execute/executor.h"
@@ -9,7 +9,8 @@ Plugin *swift_plugin(Executor *executor, Diagnostics *problems, GError **error);
 
 /* In a step. Each fails the call if Swift does, and does nothing once the call has failed. */
 Value *swift_own_mailbox(const HearthCall *call);
-/* Makes the container, and gives a secret URL for one method. With `keeps_all`, a PUT adds an object. */
+/* Makes the container, and gives a secret URL for one method. With `keeps_all`, a PUT adds an
+ * object. */
 Value *swift_share(HearthCall *call, const Value *mailbox, const char *object, const char *method,
                    bool keeps_all);
 void swift_write(HearthCall *call, const Value *mailbox, const char *object, const Value *content);

@@ -35,7 +35,8 @@ static void add_from_swift(HearthCall *call, const Value *mailbox, Value **signa
     const Value *text = value_item(texts, i);
     g_autoptr(GError) error = NULL;
     g_autoptr(Value) body =
-        text->length ? json_parse(value_text(text), text->length, &call->settings->limits, &error) : NULL;
+        text->length ? json_parse(value_text(text), text->length, &call->settings->limits, &error)
+                     : NULL;
     Value *signal = error ? NULL : signal_normalise(body, value_count(*signals) + 1, false, &error);
     if (signal)
       value_replace(signals, value_map_with(*signals, value_get(signal, "id"), signal));
@@ -46,9 +47,11 @@ static void add_from_swift(HearthCall *call, const Value *mailbox, Value **signa
 
 static Value *gather(HearthCall *call) {
   if (!step_kept(call, "handle"))
-    step_keep(call, "handle", value_ref(step_ask_engine(call, find_handle, setting(call, "handle", "Handle"))));
+    step_keep(call, "handle",
+              value_ref(step_ask_engine(call, find_handle, setting(call, "handle", "Handle"))));
   const Value *handle = step_kept(call, "handle");
-  Value *signals = handle ? value_ref(step_read_signals(call, value_get(handle, "id")->as.integer)) : NULL;
+  Value *signals =
+      handle ? value_ref(step_read_signals(call, value_get(handle, "id")->as.integer)) : NULL;
   if (signals && !value_is_absent(value_get(handle, "mailbox")))
     add_from_swift(call, value_get(handle, "mailbox"), &signals);
   return signals;
@@ -62,8 +65,9 @@ static char *join_reasons(const Value *signals, const char *status) {
     const Value *signal = value_item(signals, i);
     if (!value_is_text(value_get(signal, "status"), status))
       continue;
-    g_autofree char *start = g_utf8_make_valid(value_text(value_get(signal, "reason")),
-                                               (gssize)MIN(value_get(signal, "reason")->length, longest));
+    g_autofree char *start =
+        g_utf8_make_valid(value_text(value_get(signal, "reason")),
+                          (gssize)MIN(value_get(signal, "reason")->length, longest));
     text = g_string_append(text ? g_string_append_c(text, ';') : g_string_new(NULL), start);
   }
   return text ? g_string_free(text, false) : NULL;
@@ -72,11 +76,13 @@ static char *join_reasons(const Value *signals, const char *status) {
 static void set_data(HearthCall *call, const Value *signals) {
   g_auto(Builder) entries = {0};
   for (size_t i = 0; i < signals->length; i++)
-    builder_put(&entries, value_key(signals, i), value_ref(value_get(value_item(signals, i), "data")));
+    builder_put(&entries, value_key(signals, i),
+                value_ref(value_get(value_item(signals, i), "data")));
   g_autoptr(Value) data = builder_map(&entries);
   g_autoptr(GString) text = g_string_new(NULL);
   json_append(text, data, JSON_SPACED | JSON_ASCII);
-  step_set_attribute(call, step_property(call, "handle") ? "data" : "Data", value_string_from(text));
+  step_set_attribute(call, step_property(call, "handle") ? "data" : "Data",
+                     value_string_from(text));
 }
 
 static void await_signals(HearthCall *call) {
@@ -91,28 +97,38 @@ static void await_signals(HearthCall *call) {
     call_refuse(call, PROBLEM_FAILED, "WaitConditionFailure: %s", failures);
   } else if (signals->length < wanted && step_seconds(call) > timeout) {
     g_autofree char *reasons = join_reasons(signals, "SUCCESS");
-    call_refuse(call, PROBLEM_FAILED, "WaitConditionTimeout: %zu of %" PRId64 " received in %g s%s%s",
-                value_count(signals), wanted, timeout, reasons ? " - " : "", reasons ? reasons : "");
+    call_refuse(
+        call, PROBLEM_FAILED, "WaitConditionTimeout: %zu of %" PRId64 " received in %g s%s%s",
+        value_count(signals), wanted, timeout, reasons ? " - " : "", reasons ? reasons : "");
   } else if (signals->length < wanted) {
-    step_wait(call, value_string_take(g_strdup_printf(
-                        "waiting for signals to %s: %zu of %" PRId64 " received",
-                        value_text(value_get(step_kept(call, "handle"), "name")), value_count(signals), wanted)));
+    step_wait(call, value_string_take(
+                        g_strdup_printf("waiting for signals to %s: %zu of %" PRId64 " received",
+                                        value_text(value_get(step_kept(call, "handle"), "name")),
+                                        value_count(signals), wanted)));
   }
 }
 
 #define WAIT_CONDITION(type_name, text, handle, timeout, count, data)                              \
-  { .size = sizeof(HearthType), .flags = HEARTH_TYPE_TRACELESS, .name = (type_name), .summary = (text), \
+  {                                                                                                \
+    .size = sizeof(HearthType), .flags = HEARTH_TYPE_TRACELESS, .name = (type_name),               \
+    .summary = (text),                                                                             \
     .schema = "properties:\n"                                                                      \
               "  " handle ": {description: A handle's reference., type: string, required: true}\n" \
-              "  " timeout ": {type: number, required: true, constraints: [range: {min: 1, max: 43200}]}\n" \
-              "  " count ": {type: integer, default: 1, update: in_place, constraints: [range: {min: 1}]}\n" \
+              "  " timeout                                                                         \
+              ": {type: number, required: true, constraints: [range: {min: 1, max: 43200}]}\n"     \
+              "  " count                                                                           \
+              ": {type: integer, default: 1, update: in_place, constraints: [range: {min: 1}]}\n"  \
               "attributes:\n"                                                                      \
               "  " data ": {description: JSON text that maps the signals' ids to their data.}\n",  \
-    .create = await_signals, .update = await_signals }
+    .create = await_signals, .update = await_signals                                               \
+  }
 
 const HearthType wait_condition_type =
-    WAIT_CONDITION("OS::Heat::WaitCondition", "Waits for signals to a handle", "handle", "timeout", "count", "data");
+    WAIT_CONDITION("OS::Heat::WaitCondition", "Waits for signals to a handle", "handle", "timeout",
+                   "count", "data");
 const HearthType swift_signal_type =
-    WAIT_CONDITION("OS::Heat::SwiftSignal", "Waits for signals to a SwiftSignalHandle", "handle", "timeout", "count", "data");
-const HearthType aws_wait_condition_type = WAIT_CONDITION(
-    "AWS::CloudFormation::WaitCondition", "Waits for cfn-signal", "Handle", "Timeout", "Count", "Data");
+    WAIT_CONDITION("OS::Heat::SwiftSignal", "Waits for signals to a SwiftSignalHandle", "handle",
+                   "timeout", "count", "data");
+const HearthType aws_wait_condition_type =
+    WAIT_CONDITION("AWS::CloudFormation::WaitCondition", "Waits for cfn-signal", "Handle",
+                   "Timeout", "Count", "Data");

@@ -8,7 +8,8 @@
 
 static Value *open_mailbox(HearthCall *call) {
   step_keep(call, "mailbox", swift_own_mailbox(call));
-  return step_record(call) ? swift_share(call, step_kept(call, "mailbox"), "signal", "PUT", true) : NULL;
+  return step_record(call) ? swift_share(call, step_kept(call, "mailbox"), "signal", "PUT", true)
+                           : NULL;
 }
 
 static void close_mailbox(HearthCall *call) { swift_delete(call, step_kept(call, "mailbox")); }
@@ -18,10 +19,11 @@ static void offer_token(HearthCall *call) {
   g_autoptr(Value) endpoint = credential_endpoint(call);
   step_set_attribute(call, "token", value_ref(token));
   step_set_attribute(call, "endpoint", value_ref(endpoint));
-  step_set_attribute(call, "curl_cli",
-                     secret_text(g_strdup_printf("curl -i -X POST -H 'X-Auth-Token: %s' -H 'Content-Type: "
-                                                 "application/json' -H 'Accept: application/json' %s",
-                                                 value_text(token), value_text(endpoint))));
+  step_set_attribute(
+      call, "curl_cli",
+      secret_text(g_strdup_printf("curl -i -X POST -H 'X-Auth-Token: %s' -H 'Content-Type: "
+                                  "application/json' -H 'Accept: application/json' %s",
+                                  value_text(token), value_text(endpoint))));
 }
 
 static void check_handle(HearthCall *call) {
@@ -40,7 +42,8 @@ static void create_handle(HearthCall *call) {
     offer_token(call);
   else if (!value_is_text(transport, "NO_SIGNAL"))
     url = credential_url(call, URL_WAIT_CONDITION);
-  g_autoptr(Value) signal = url ? value_map_of("alarm_url", value_ref(url), NULL) : value_empty_map();
+  g_autoptr(Value) signal =
+      url ? value_map_of("alarm_url", value_ref(url), NULL) : value_empty_map();
   g_autoptr(GString) text = g_string_new(NULL);
   json_append(text, signal, JSON_SPACED);
   step_set_attribute(call, "signal", value_derived(value_string_from(text), signal));
@@ -57,7 +60,8 @@ const HearthType wait_handle_type = {
               "    default: TOKEN_SIGNAL\n"
               "    constraints:\n"
               "      - allowed_values:\n"
-              "          [TOKEN_SIGNAL, CFN_SIGNAL, TEMP_URL_SIGNAL, HEAT_SIGNAL, NO_SIGNAL, ZAQAR_SIGNAL]\n"
+              "          [TOKEN_SIGNAL, CFN_SIGNAL, TEMP_URL_SIGNAL, HEAT_SIGNAL, NO_SIGNAL, "
+              "ZAQAR_SIGNAL]\n"
               "attributes:\n"
               "  token: {description: For X-Auth-Token; only with TOKEN_SIGNAL.}\n"
               "  endpoint: {description: Where to send the token.}\n"
@@ -71,7 +75,8 @@ const HearthType wait_handle_type = {
 static void create_aws_handle(HearthCall *call) {
   step_keep(call, "takes", value_string(TAKES_AWS_SIGNALS));
   if (credential_issue(call))
-    value_replace(&call->resource->fields[HEARTH_FIELD_REFERENCE], credential_url(call, URL_WAIT_CONDITION));
+    value_replace(&call->resource->fields[HEARTH_FIELD_REFERENCE],
+                  credential_url(call, URL_WAIT_CONDITION));
 }
 
 const HearthType aws_wait_handle_type = {
@@ -104,7 +109,8 @@ static void create_swift_handle(HearthCall *call) {
   resource_call_give(call->resource, HEARTH_FIELD_REFERENCE, url);
   step_set_attribute(call, "token", value_string(""));
   step_set_attribute(call, "endpoint", value_ref(url));
-  step_set_attribute(call, "curl_cli", secret_text(g_strdup_printf("curl -i -X PUT '%s'", value_text(url))));
+  step_set_attribute(call, "curl_cli",
+                     secret_text(g_strdup_printf("curl -i -X PUT '%s'", value_text(url))));
 }
 
 const HearthType swift_handle_type = {

@@ -6,7 +6,8 @@
   "      max_batch_size: {type: integer, default: 1, constraints: [{range: {min: 1}}]}\n"          \
   "      pause_time: {type: number, default: 0, constraints: [{range: {min: 0}}]}\n"
 
-#define IN_SERVICE_FIELD "      min_in_service: {type: integer, default: 0, constraints: [{range: {min: 0}}]}\n"
+#define IN_SERVICE_FIELD                                                                           \
+  "      min_in_service: {type: integer, default: 0, constraints: [{range: {min: 0}}]}\n"
 #define SIZE_RULES "type: integer, update: in_place, constraints: [range: {min: 0}]"
 
 #define BATCH_POLICIES                                                                             \
@@ -94,12 +95,12 @@ static const HearthType scaling_group = {
         "  min_size: {required: true, " SIZE_RULES "}\n"
         "  max_size: {required: true, " SIZE_RULES "}\n"
         "  desired_capacity: {description: Its size whenever this changes., " SIZE_RULES "}\n"
-        "  cooldown: {description: Seconds between two scalings., type: integer, update: in_place}\n"
+        "  cooldown: {description: Seconds between two scalings., type: integer, update: "
+        "in_place}\n"
         "  rolling_updates:\n"
         "    default: {}\n"
         "    update: in_place\n"
-        "    fields:\n" BATCH_FIELDS IN_SERVICE_FIELD
-        "attributes:\n"
+        "    fields:\n" BATCH_FIELDS IN_SERVICE_FIELD "attributes:\n"
         "  current_size: {description: The number of members.}\n"
         "  refs: {description: A list of the members' references.}\n"
         "  refs_map: {description: A map of the members' names to their references.}\n"
@@ -108,14 +109,16 @@ static const HearthType scaling_group = {
 };
 
 #define DEPLOYMENT_GROUP(type_name, more_properties)                                               \
-  { .size = sizeof(HearthType), .nature = HEARTH_PURE, .name = (type_name),                       \
+  {                                                                                                \
+    .size = sizeof(HearthType), .nature = HEARTH_PURE, .name = (type_name),                        \
     .summary = "A deployment for each of several servers",                                         \
     .schema = "properties:\n"                                                                      \
-              "  servers: {description: Names to ids., type: map, required: true, update: in_place}\n" \
-              DEPLOYMENT_PROPERTIES more_properties BATCH_POLICIES "attributes:\n"                  \
+              "  servers: {description: Names to ids., type: map, required: true, update: "        \
+              "in_place}\n" DEPLOYMENT_PROPERTIES more_properties BATCH_POLICIES "attributes:\n"   \
               "  deploy_stdouts: {description: A map of the servers' names.}\n"                    \
               "  deploy_stderrs: {description: A map of the servers' names.}\n"                    \
-              "  deploy_status_codes: {description: A map of the servers' names.}\n" }
+              "  deploy_status_codes: {description: A map of the servers' names.}\n"               \
+  }
 
 /* The last two are older names. */
 static const HearthType deployment_groups[] = {
@@ -141,7 +144,15 @@ Container container_of(const Value *implementation) {
 }
 
 const HearthPlugin *containers_init(G_GNUC_UNUSED const HearthHost *host) {
-  static const HearthType *const types[] = {&group, &chain, &each, &scaling_group, &deployment_groups[0], &deployment_groups[1], &deployment_groups[2], &deployment_groups[3], NULL};
+  static const HearthType *const types[] = {&group,
+                                            &chain,
+                                            &each,
+                                            &scaling_group,
+                                            &deployment_groups[0],
+                                            &deployment_groups[1],
+                                            &deployment_groups[2],
+                                            &deployment_groups[3],
+                                            NULL};
   static const HearthPlugin plugin = {.size = sizeof plugin,
                                       .abi_major = HEARTH_ABI_MAJOR,
                                       .threading = HEARTH_PARALLEL,

@@ -9,13 +9,15 @@
 
 /* Such a type has an attribute for each output of its config, besides those of its schema. */
 static inline bool is_deployment_type(const Value *name) {
-  return value_is_text(name, SOFTWARE_DEPLOYMENT_TYPE) || value_is_text(name, STRUCTURED_DEPLOYMENT_TYPE);
+  return value_is_text(name, SOFTWARE_DEPLOYMENT_TYPE) ||
+         value_is_text(name, STRUCTURED_DEPLOYMENT_TYPE);
 }
 
 #define DEPLOYMENT_PROPERTIES                                                                      \
   "  config: {description: A config's id., type: string, update: in_place}\n"                      \
   "  input_values: {type: map, update: in_place}\n"                                                \
-  "  name: {description: A guest runs deployments in its order., type: string, update: in_place}\n" \
+  "  name: {description: A guest runs deployments in its order., type: string, update: "           \
+  "in_place}\n"                                                                                    \
   "  actions:\n"                                                                                   \
   "    type: list\n"                                                                               \
   "    default: [CREATE, UPDATE]\n"                                                                \

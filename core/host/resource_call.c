@@ -182,8 +182,10 @@ static const Value *api_find(HearthCall *call, const Value *physical_id) {
 static const Value *api_enrol_guest(HearthCall *call, const Value *settings) {
   ResourceCall *resource = resource_of(call);
   if (resource && !resource->record)
-    return call_refuse(call, PROBLEM_PLUGIN, "the plugin enrolled a guest outside a step with effects");
-  return resource && call->settings->enrol_guest ? call->settings->enrol_guest(call, settings) : NULL;
+    return call_refuse(call, PROBLEM_PLUGIN,
+                       "the plugin enrolled a guest outside a step with effects");
+  return resource && call->settings->enrol_guest ? call->settings->enrol_guest(call, settings)
+                                                 : NULL;
 }
 
 void resource_api_fill(HearthHost *api) {

@@ -22,8 +22,9 @@ void diff_status(Diff *diff, const Goal *goal, Status status) {
   if (status.phase == PHASE_COMPLETE)
     return;
   bool retries = goal->container ? status.verb != VERB_CHECK /* which marks it as unhealthy */
-                                 : status.verb == VERB_RESUME || (status.verb == VERB_UPDATE &&
-                                       !type_has(goal->type, HEARTH_TYPE_REPLACE_FAILED));
+                                 : status.verb == VERB_RESUME ||
+                                       (status.verb == VERB_UPDATE &&
+                                        !type_has(goal->type, HEARTH_TYPE_REPLACE_FAILED));
   diff->calls_update = true;
   diff_raise(diff, retries ? ACTION_UPDATE : ACTION_REPLACE, true);
   step_add_reason(&diff->step, "it was left %s", status_name(status));

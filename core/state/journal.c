@@ -2,8 +2,8 @@
 
 #include "base/builder.h"
 #include "db/history.h"
-#include "db/messages.h"
 #include "db/lock.h"
+#include "db/messages.h"
 #include "db/units.h"
 
 enum { SPARE_IDS = 4, MORE_IDS = 1024 };
@@ -144,7 +144,8 @@ static bool write_row(Journal *journal, Table table, const void *row, Saving *sa
 
 static bool write_instance(Journal *journal, Instance *instance) {
   if (instance->saving.is_removed && instance->row.guest &&
-      !store_delete_messages(journal->store, (MessageKey){.subject_id = instance->row.id}, &journal->error))
+      !store_delete_messages(journal->store, (MessageKey){.subject_id = instance->row.id},
+                             &journal->error))
     return false;
   if (instance->stack->saving.is_removed) /* then it goes with its stack, in one statement */
     return true;

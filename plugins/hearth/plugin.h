@@ -212,10 +212,10 @@ typedef struct HearthHost {
   /* As a template is read. Fails the callback, with the line and the cause, if it is not YAML. */
   const HearthValue *(*parse_yaml)(HearthCall *call, const char *text, size_t length);
 
-  /* For a server whose guest may talk to hearth. In create, `settings` is a map of format, transport,
-   * container, object and collectors; see docs/plugins.md. Gives a map of the `metadata` to hand to
-   * the guest and the `metadata_url`, or NULL if guests cannot be heard. In update it gives the same
-   * again, and in destroy it withdraws what create had set up. */
+  /* For a server whose guest may talk to hearth. In create, `settings` is a map of format,
+   * transport, container, object and collectors; see docs/plugins.md. Gives a map of the `metadata`
+   * to hand to the guest and the `metadata_url`, or NULL if guests cannot be heard. In update it
+   * gives the same again, and in destroy it withdraws what create had set up. */
   const HearthValue *(*enrol_guest)(HearthCall *call, const HearthValue *settings);
 } HearthHost;
 

@@ -11,7 +11,8 @@ const HearthPlugin *heat_types_init(const HearthHost *host) {
                                             &test_resource_type,
                                             &delay_type,
                                             &software_config_type,
-                                            &structured_config_type, &software_component_type,
+                                            &structured_config_type,
+                                            &software_component_type,
                                             &cloud_config_type,
                                             &multipart_mime_type,
                                             NULL};

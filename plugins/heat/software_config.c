@@ -45,14 +45,14 @@ static void create_config(HearthCall *call) {
   "          constraints: [{allowed_values: [String, Number, CommaDelimitedList, Json, "           \
   "Boolean]}]\n"
 
-#define COMMON_PROPERTIES \
-  "  options: {type: map}\n"                           \
+#define COMMON_PROPERTIES                                                                          \
+  "  options: {type: map}\n"                                                                       \
   "  inputs:\n" VARIABLE_FIELDS "        default: {}\n"                                            \
   "        replace_on_change: {type: boolean, default: false}\n"                                   \
-  "  outputs:\n" VARIABLE_FIELDS                                                                   \
-  "        error_output: {type: boolean, default: false}\n"
+  "  outputs:\n" VARIABLE_FIELDS "        error_output: {type: boolean, default: false}\n"
 
-#define CONFIG_SCHEMA(type) "properties:\n  config: {type: " type "}\n" CONFIG_GROUP COMMON_PROPERTIES CONFIG_ATTRIBUTE
+#define CONFIG_SCHEMA(type)                                                                        \
+  "properties:\n  config: {type: " type "}\n" CONFIG_GROUP COMMON_PROPERTIES CONFIG_ATTRIBUTE
 
 const HearthType software_config_type = {
     .size = sizeof software_config_type,
@@ -90,7 +90,9 @@ static void check_component(HearthCall *call) {
   check_inputs(call);
 }
 
-static void create_component(HearthCall *call) { set_attribute(call, "configs", property(call, "configs")); }
+static void create_component(HearthCall *call) {
+  set_attribute(call, "configs", property(call, "configs"));
+}
 
 const HearthType software_component_type = {
     .size = sizeof software_component_type,
@@ -111,8 +113,7 @@ const HearthType software_component_type = {
               "          items: {type: string}\n"
               "          constraints: [length: {min: 1}]\n"
               "        config: {type: string}\n"
-              "        tool: {type: string, required: true}\n" COMMON_PROPERTIES
-              "attributes:\n"
+              "        tool: {type: string, required: true}\n" COMMON_PROPERTIES "attributes:\n"
               "  configs: {description: The list of configs.}\n",
     .check = check_component,
     .create = create_component,

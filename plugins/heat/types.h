@@ -7,7 +7,8 @@
 
 extern const HearthHost *heat_host;
 extern const HearthType value_type, none_type, random_string_type, test_resource_type, delay_type,
-    software_config_type, structured_config_type, software_component_type, cloud_config_type, multipart_mime_type;
+    software_config_type, structured_config_type, software_component_type, cloud_config_type,
+    multipart_mime_type;
 
 #define CONFIG_ATTRIBUTE "attributes:\n  config: {description: The configuration.}\n"
 #define CONFIG_GROUP "  group: {type: string, default: 'Heat::Ungrouped'}\n"
