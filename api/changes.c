@@ -72,9 +72,9 @@ static bool cancel(Exchange *exchange, GError **error) {
 }
 
 /* Lets the running steps finish, if the writer can do that. */
-static bool stop(Exchange *exchange, bool *is_heard, GError **error) {
+static bool stop(Exchange *exchange, StopResult *result, GError **error) {
   stack_view_detach(&exchange->view);
-  return control_stop(exchange->engine, &exchange->view.root->row, is_heard, error);
+  return control_stop(exchange->engine, &exchange->view.root->row, result, error);
 }
 
 static bool passes_preview(Exchange *exchange, GError **error) {
@@ -91,14 +91,15 @@ static bool passes_preview(Exchange *exchange, GError **error) {
 /* As in Heat, an update takes over from a create or an update; but not if it is faulty. */
 static bool supersede(Exchange *exchange, GError **error) {
   Status status = root_status(exchange);
-  bool is_heard = false;
+  StopResult result = STOP_UNHEARD;
   if (status.phase != PHASE_IN_PROGRESS ||
       (status.verb != VERB_CREATE && status.verb != VERB_UPDATE))
     return true;
-  if (!passes_preview(exchange, error) || !stop(exchange, &is_heard, error))
+  if (!passes_preview(exchange, error) || !stop(exchange, &result, error))
     return false;
-  if (!is_heard || !stack_await_idle(exchange->engine, value_text(exchange->view.root->row.name),
-                                     SECONDS_TO_STOP, NULL))
+  if (result == STOP_UNHEARD ||
+      !stack_await_idle(exchange->engine, value_text(exchange->view.root->row.name),
+                        SECONDS_TO_STOP, NULL))
     cancel(exchange, NULL); /* it may have ended by now */
   return outwait(exchange, SECONDS_TO_STOP, error);
 }
@@ -160,10 +161,10 @@ static bool cancel_stack(Exchange *exchange, bool rolls_back, GError **error) {
       !(status.verb == VERB_UPDATE || (status.verb == VERB_CREATE && !rolls_back)))
     return refuse(error, FAULT_NOT_SUPPORTED, "the stack %s is %s, and only %s can be cancelled",
                   name, status_name(status), rolls_back ? "an update" : "a create or an update");
-  bool is_heard = false;
-  if (!rolls_back && !stop(exchange, &is_heard, error))
+  StopResult result = STOP_UNHEARD;
+  if (!rolls_back && !stop(exchange, &result, error))
     return false;
-  if (is_heard)
+  if (result == STOP_ASKED) /* asking again cuts the running steps short */
     return reply(exchange, 200, value_null());
   if (!rolls_back && value_is_true(value_get(options, "rollback")))
     return refuse(error, FAULT_NOT_SUPPORTED,

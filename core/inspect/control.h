@@ -12,8 +12,9 @@ bool control_set_metadata(Engine *engine, const char *path, const Value *metadat
                           GError **error);
 /* Asks the stack's writer to stop, and gives who that is. */
 Value *control_cancel(Engine *engine, const char *stack, GError **error);
-/* Asks it to start nothing more, to let its steps finish, and not to roll back. Workers can only be
- * cancelled, so `*is_heard` tells whether it has been asked. */
-bool control_stop(Engine *engine, const StackRow *root, bool *is_heard, GError **error);
+
+typedef enum { STOP_ASKED, STOP_ASKED_BEFORE, STOP_UNHEARD /* by workers */ } StopResult;
+/* Asks it to start nothing more, to let its steps finish, and not to roll back. */
+bool control_stop(Engine *engine, const StackRow *root, StopResult *result, GError **error);
 
 G_END_DECLS

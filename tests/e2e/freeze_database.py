@@ -13,6 +13,7 @@ import tarfile
 from pathlib import Path
 
 from effects import EffectsCase, attr, file, group, param, ref, resource, thing
+from guests import SERVER, config, deployment, handle
 from harness import SOURCE, TEST_PLUGINS
 
 RELEASED = SOURCE / "tests" / "e2e" / "released"
@@ -182,6 +183,18 @@ class Freeze(EffectsCase):
         shutil.rmtree(self.folder / "site")
         (self.folder / "link").unlink()
 
+    def add_guests(self):
+        """A handle that holds a signal, and a deployment that has run."""
+        self.stack(
+            "guests.yaml",
+            handle=handle(),
+            server=SERVER,
+            config=config(),
+            job=deployment(signal_transport="NO_SIGNAL"),
+        )
+        self.run_on("guests", "--signal-url", "http://hearth.example:8000")
+        self.hearth("signal", "guests/handle", "--data", '{"data": "kept"}')
+
     def add_builds(self):
         for name, more in [("1.0", []), ("1.1", ["--compatible-with", "1.0"]), ("2.0", [])]:
             self.write("bundle/unused.so", f"never loaded, in {name}\n")
@@ -238,6 +251,7 @@ class Freeze(EffectsCase):
             self.add_crash()
             self.add_service()
             self.add_site()
+            self.add_guests()
             self.add_builds()
             self.add_leftovers_of_workers()
             self.make_portable()

@@ -357,10 +357,6 @@ class Stacks(ServingCase):
         for what, *request in [
             ("snapshots", "POST", f"{url}/snapshots", {}),
             ("abandoning", "DELETE", f"{url}/abandon"),
-            ("signals", "POST", f"{url}/resources/first/signal", {}),
-            ("suspending", "POST", f"{url}/actions", {"suspend": None}),
-            ("software configs", "GET", "software_configs"),
-            ("software deployments", "GET", "software_deployments/any"),
             ("adopting", "POST", "stacks", {"adopt_stack_data": "{}"}),
         ]:
             self.assertIn(f"does not offer {what}", self.fault(501, *request))
@@ -391,7 +387,7 @@ class Operations(ServingCase):
     def test_one_runs_in_the_background_and_keeps_others_out(self):
         url = self.held_create()
         self.assertEqual(self.state(url), "CREATE_IN_PROGRESS")
-        self.assertIn("ActionInProgress", self.fault(409, "PATCH", url, {}))
+        self.assertIn("ActionInProgress", self.fault(409, "POST", f"{url}/actions", {"check": None}))
         self.assertIn("hearth cancel", self.hearth("deploy", "demo", status=1).stderr)
         self.create(hot(), "other")
         self.release("create a")
@@ -465,9 +461,10 @@ class Operations(ServingCase):
             self.delete(url)
             self.steps()
 
-    def test_an_update_can_be_cancelled_where_it_is(self):
+    def test_a_second_cancel_cuts_the_running_step_short(self):
         url = self.held_update()
-        self.expect(200, "POST", f"{url}/actions", {"cancel_without_rollback": None})
+        for _ in range(2):
+            self.expect(200, "POST", f"{url}/actions", {"cancel_without_rollback": None})
         self.settles(url, "UPDATE_FAILED")
         self.assertIn("a=2", self.world())
         last = self.get(f"{url}/events?limit=1")["events"][0]

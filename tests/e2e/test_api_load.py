@@ -117,6 +117,11 @@ class Strangers(LoadCase):
 
 
 class Full(LoadCase):
+    def cancel(self, url):
+        """The first lets a running step finish, and finds none if it comes early."""
+        self.expect(200, "POST", f"{url}/actions", CANCEL)
+        self.assertIn(self.ask("POST", f"{url}/actions", CANCEL).status, (200, 400))
+
     def test_cancel_and_delete_pass_when_no_operation_can_start(self):
         if b"__asan_init" in PROGRAM.read_bytes():
             self.skipTest("512 processes of a sanitizer build take too much memory")
@@ -127,7 +132,7 @@ class Full(LoadCase):
                 urls = list(pool.map(lambda number: self.begin(waiting, f"s{number}"), range(512)))
             more = {"stack_name": "more", "template": waiting}
             self.assertIn("512 operations", self.fault(503, "POST", "stacks", more))
-            self.expect(200, "POST", f"{urls[0]}/actions", CANCEL)
+            self.cancel(urls[0])
             self.settles(urls[0], "CREATE_FAILED")
             self.wait_until(lambda: self.ask("POST", "stacks", more).status == 201)
             self.delete(urls[1])
@@ -143,5 +148,5 @@ class Full(LoadCase):
         for _ in range(4):
             self.open(f"{head}Content-Type: application/json\r\n\r\n{' ' * 1023}")
         self.get("build_info")  # by now the server has read what came before
-        self.expect(200, "POST", f"{url}/actions", CANCEL)
+        self.cancel(url)
         self.settles(url, "CREATE_FAILED")

@@ -141,7 +141,6 @@ class Reports(DiagnosticCase):
     def test_what_is_not_carried_out_is_refused(self):
         self.template("resources: {}")
         for word, text in {
-            "hooks": "resource_registry: {resources: {a: {hooks: pre-create}}}",
             "event_sinks": "event_sinks: [{type: zaqar-queue}]",
             "is a URL": "resource_registry: {My::Type: 'https://example.invalid/a.yaml'}",
         }.items():

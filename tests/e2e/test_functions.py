@@ -152,7 +152,7 @@ class Unknowns(FunctionCase):
     def child_with_unknown(self, condition):
         """Validates a child whose parameter is unknown, and whose true branch is invalid."""
         self.write_template(
-            {"o": {"if": [condition, {"get_resource": "absent"}, 1]}},
+            {"o": {"if": [condition, {"get_attr": ["absent", "a"]}, 1]}},
             parameters={"p": {"type": "string"}},
             conditions={"unknown": {"equals": [{"get_param": "p"}, ""]}},
         )

@@ -70,7 +70,7 @@ class WithoutCloud(OpenStackCase):
             ("Aodh::EventAlarm", "alarm_queues: [q]", "alarm_queues is not supported"),
             ("Nova::KeyPair", "name: k, user: u", "user is not supported"),
             ("Nova::Server", "flavor: f", "needs an image"),
-            ("Nova::Server", f"{server}, software_config_transport: X", "transport is not supp"),
+            ("Nova::Server", f"{server}, software_config_transport: ZAQAR_MESSAGE", "needs Zaqar"),
             ("Nova::Server", f"{server}, user_data: {'x' * 50000}", "48 KiB"),
             ("Nova::Server", f"{server}, networks: [{{fixed_ip: 10.0.0.1}}]", "network, subnet"),
             ("Nova::Server", f"{server}, networks: [{{port: p}}], security_groups: [g]", "reach"),
@@ -80,14 +80,6 @@ class WithoutCloud(OpenStackCase):
                 errors = [text for how, text in self.problems(kind, properties) if how == "error"]
                 self.assertEqual(len(errors), 1, errors)
                 self.assertIn(words, errors[0])
-
-    def test_user_data_that_heat_would_wrap_gets_a_warning(self):
-        server = "flavor: f, image: i, user_data: x, user_data_format"
-        self.assertEqual(self.problems("Nova::Server", f"{server}: RAW"), [])
-        for form in "HEAT_CFNTOOLS", "SOFTWARE_CONFIG":
-            ((severity, text),) = self.problems("Nova::Server", f"{server}: {form}")
-            self.assertEqual(severity, "warning")
-            self.assertIn("passed on as it is", text)
 
     def test_a_property_without_effect_gets_a_warning(self):
         ((severity, text),) = self.problems("Cinder::Volume", "size: 1, multiattach: true")

@@ -83,7 +83,7 @@ class Released(EffectsCase):
             for stack in stacks:
                 self.hearth("destroy", stack)
             left = {row["name"] for row in self.json("list")}
-            self.assertEqual(left - {"early", "broken", "notes"}, {"site"})
+            self.assertEqual(left - {"early", "broken", "notes", "guests"}, {"site"})
 
     def test_the_present_format_has_one_with_something_in_every_column(self):
         self.given()
