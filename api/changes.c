@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "core/inspect/control.h"
 #include "core/state/row_edits.h"
+#include "db/messages.h"
 
 enum { SECONDS_TO_LET_GO = 10, SECONDS_TO_STOP = 60, SECONDS_TO_AWAIT_ROLLBACK = 3600 };
 
@@ -37,7 +38,8 @@ static bool carry_out(Submission *submission, Exchange *exchange, Command comman
 }
 
 static Status root_status(const Exchange *exchange) {
-  return stack_health(&exchange->view, exchange->view.root).status;
+  const StackView *view = &exchange->view;
+  return view->is_stopping ? view->root_health.status : stack_health(view, view->root).status;
 }
 
 /* Waits for the writer to go, and reads the stack anew. */
@@ -72,9 +74,9 @@ static bool cancel(Exchange *exchange, GError **error) {
 }
 
 /* Lets the running steps finish, if the writer can do that. */
-static bool stop(Exchange *exchange, StopResult *result, GError **error) {
+static bool stop(Exchange *exchange, const char *purpose, StopResult *result, GError **error) {
   stack_view_detach(&exchange->view);
-  return control_stop(exchange->engine, &exchange->view.root->row, result, error);
+  return control_stop(exchange->engine, &exchange->view.root->row, purpose, result, error);
 }
 
 static bool passes_preview(Exchange *exchange, GError **error) {
@@ -95,7 +97,7 @@ static bool supersede(Exchange *exchange, GError **error) {
   if (status.phase != PHASE_IN_PROGRESS ||
       (status.verb != VERB_CREATE && status.verb != VERB_UPDATE))
     return true;
-  if (!passes_preview(exchange, error) || !stop(exchange, &result, error))
+  if (!passes_preview(exchange, error) || !stop(exchange, STOP_TO_SUPERSEDE, &result, error))
     return false;
   if (result == STOP_UNHEARD ||
       !stack_await_idle(exchange->engine, value_text(exchange->view.root->row.name),
@@ -162,7 +164,7 @@ static bool cancel_stack(Exchange *exchange, bool rolls_back, GError **error) {
     return refuse(error, FAULT_NOT_SUPPORTED, "the stack %s is %s, and only %s can be cancelled",
                   name, status_name(status), rolls_back ? "an update" : "a create or an update");
   StopResult result = STOP_UNHEARD;
-  if (!rolls_back && !stop(exchange, &result, error))
+  if (!rolls_back && !stop(exchange, STOP_TO_CANCEL, &result, error))
     return false;
   if (result == STOP_ASKED) /* asking again cuts the running steps short */
     return reply(exchange, 200, value_null());

@@ -80,7 +80,9 @@ static bool check_type(const RequestHeaders *headers, GError **error) {
   static const char *const with_body[] = {"POST", "PUT", "PATCH", NULL};
   const char *given = headers->content_type ? headers->content_type : "";
   g_autofree char *type = g_strstrip(g_strndup(given, strcspn(given, ";")));
-  return !g_strv_contains(with_body, headers->method) ||
+  bool is_bare_signal =
+      !headers->content_type && !headers->has_body && g_str_has_suffix(headers->path, "/signal");
+  return !g_strv_contains(with_body, headers->method) || is_bare_signal ||
          !g_ascii_strcasecmp(type, "application/json") ||
          refuse(error, FAULT_MEDIA_TYPE, "the Content-Type must be application/json");
 }

@@ -10,7 +10,9 @@ G_BEGIN_DECLS
 #define MESSAGE_DEPLOYMENT "deployment" /* a resource, or 0 if the API made it; its id */
 #define MESSAGE_CONFIG "config"         /* 0, since the API made it; its id */
 #define MESSAGE_HOOK "hook"             /* a root stack; the hook, and a digest of the path */
-#define MESSAGE_STOP "stop"             /* a root stack; "" */
+#define MESSAGE_STOP "stop"             /* a root stack; one of these two */
+#define STOP_TO_CANCEL "cancel"
+#define STOP_TO_SUPERSEDE "supersede"
 
 enum { ANY_SUBJECT = -1 };
 

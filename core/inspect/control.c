@@ -58,22 +58,24 @@ Value *control_cancel(Engine *engine, const char *stack, GError **error) {
   return store_end(engine->store, holder, error) ? value_string(holder) : NULL;
 }
 
-static bool request_stop(Store *store, const StackRow *root, StopResult *result, GError **error) {
+static bool request_stop(Store *store, const StackRow *root, const char *purpose,
+                         StopResult *result, GError **error) {
   g_auto(DeploymentRow) last = {0};
   int64_t operation;
   if (!store_find_operation(store, value_text(root->name), &operation, error) ||
       !store_one(store, QUERY_LAST_DEPLOYMENT, root->id, NULL, &last, error))
     return false;
   g_autoptr(Value) id = value_integer(last.id);
-  MessageKey key = {MESSAGE_STOP, root->id, "", NULL};
+  MessageKey key = {MESSAGE_STOP, root->id, purpose, NULL};
   g_autoptr(Value) earlier = store_find_messages(store, key, error);
-  *result = operation                                                 ? STOP_UNHEARD
-            : value_equal(value_get(earlier, ""), id, LIKENESS_TYPED) ? STOP_ASKED_BEFORE
-                                                                      : STOP_ASKED;
+  *result = operation                                                      ? STOP_UNHEARD
+            : value_equal(value_get(earlier, purpose), id, LIKENESS_TYPED) ? STOP_ASKED_BEFORE
+                                                                           : STOP_ASKED;
   return earlier && (operation || !last.id || store_put_message(store, key, id, error));
 }
 
-bool control_stop(Engine *engine, const StackRow *root, StopResult *result, GError **error) {
+bool control_stop(Engine *engine, const StackRow *root, const char *purpose, StopResult *result,
+                  GError **error) {
   return begin(engine, error) &&
-         store_end(engine->store, request_stop(engine->store, root, result, error), error);
+         store_end(engine->store, request_stop(engine->store, root, purpose, result, error), error);
 }

@@ -14,7 +14,9 @@ bool control_set_metadata(Engine *engine, const char *path, const Value *metadat
 Value *control_cancel(Engine *engine, const char *stack, GError **error);
 
 typedef enum { STOP_ASKED, STOP_ASKED_BEFORE, STOP_UNHEARD /* by workers */ } StopResult;
-/* Asks it to start nothing more, to let its steps finish, and not to roll back. */
-bool control_stop(Engine *engine, const StackRow *root, StopResult *result, GError **error);
+/* Asks it to start nothing more, to let its steps finish, and not to roll back. `purpose` names a
+ * MESSAGE_STOP. */
+bool control_stop(Engine *engine, const StackRow *root, const char *purpose, StopResult *result,
+                  GError **error);
 
 G_END_DECLS

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "core/inspect/locate.h"
+#include "db/messages.h"
 #include "templates/sent.h"
 
 static bool report_absent(const char *key, GError **error) {
@@ -39,8 +40,19 @@ static bool read_root_health(StackView *view, GError **error) {
   g_auto(DeploymentRow) last = {0};
   if (!store_one(store, QUERY_LAST_DEPLOYMENT, view->root->row.id, NULL, &last, error))
     return false;
-  view->root_health = (Health){last.status, value_ref(last.status_reason),
-                               view->root->row.created_at, last.number == 1 ? 0 : last.started_at};
+  view->is_stopping = false;
+  if (last.status.phase == PHASE_IN_PROGRESS && view->has_writer) {
+    g_autoptr(Value) stops = store_find_messages(
+        store, (MessageKey){MESSAGE_STOP, last.stack_id, STOP_TO_CANCEL, NULL}, error);
+    if (!stops)
+      return false;
+    view->is_stopping = stops->length && value_item(stops, 0)->as.integer == last.id;
+  }
+  view->root_health =
+      (Health){last.status,
+               view->is_stopping ? value_string("cancelled; the steps that had begun are finishing")
+                                 : value_ref(last.status_reason),
+               view->root->row.created_at, last.number == 1 ? 0 : last.started_at};
   view->is_checked = value_get(last.details, HEALTH_CHECK_OPTION);
   view->deleted_at = stack_row_is_deleted(&view->root->row) ? last.finished_at : 0;
   return true;
@@ -183,7 +195,12 @@ Health instance_health(const StackView *view, const Instance *instance) {
 }
 
 Health stack_health(const StackView *view, const Stack *stack) {
-  return stack->owner ? instance_health(view, stack->owner) : as_it_stands(view, view->root_health);
+  if (stack->owner)
+    return instance_health(view, stack->owner);
+  Health health = as_it_stands(view, view->root_health);
+  if (view->is_stopping) /* as in Heat, since its outcome is certain */
+    health.status.phase = PHASE_FAILED;
+  return health;
 }
 
 Value *stack_view_options(const StackView *view, GError **error) {

@@ -16,7 +16,8 @@ typedef struct {
   Engine *engine;
   Stack *root, *stack; /* `stack` is the root, or hangs below it by its owners */
   bool has_writer;
-  bool is_checked; /* its last operation was a health check */
+  bool is_stopping; /* its writer has been cancelled, and lets the running steps finish */
+  bool is_checked;  /* its last operation was a health check */
   Health root_health;
   int64_t deleted_at; /* 0 unless the root has been destroyed */
   Value *interrupted; /* the reason, to lend */

@@ -231,8 +231,11 @@ static void launch(Scheduler *scheduler) {
 static bool is_asked_to_stop(const SchedulerConfig *config) {
   const Journal *journal = config->journal;
   g_autoptr(Value) requests = store_find_messages(
-      config->store, (MessageKey){MESSAGE_STOP, journal->root->row.id, .name = ""}, NULL);
-  return value_count(requests) && value_item(requests, 0)->as.integer == journal->deployment.id;
+      config->store, (MessageKey){MESSAGE_STOP, journal->root->row.id, .name = NULL}, NULL);
+  for (size_t i = 0; i < value_count(requests); i++)
+    if (value_item(requests, i)->as.integer == journal->deployment.id)
+      return true;
+  return false;
 }
 
 /* A store that cannot be read will fail the next commit, which reports it. */

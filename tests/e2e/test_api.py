@@ -465,7 +465,7 @@ class Operations(ServingCase):
         url = self.held_update()
         for _ in range(2):
             self.expect(200, "POST", f"{url}/actions", {"cancel_without_rollback": None})
-        self.settles(url, "UPDATE_FAILED")
+        self.wait_until(lambda: self.json("show", "demo")["status"] == "UPDATE_FAILED")
         self.assertIn("a=2", self.world())
         last = self.get(f"{url}/events?limit=1")["events"][0]
         self.assertEqual(last["resource_status"], "UPDATE_FAILED")

@@ -135,5 +135,6 @@ class Superseding(GuestCase):
         url = self.begin(self.chain("old"), disable_rollback=False)
         self.wait_until(lambda: self.shown("slow"))
         self.expect(200, "POST", f"{url}/actions", {"cancel_without_rollback": None})
-        self.settles(url, "CREATE_FAILED")
+        self.assertEqual(self.state(url), "CREATE_FAILED")
+        self.wait_until(lambda: self.json("show", "demo")["status"] == "CREATE_FAILED")
         self.assertEqual((self.shown("slow")["status"], self.steps()), ("CREATE_COMPLETE", []))
