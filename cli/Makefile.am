@@ -52,6 +52,7 @@ libcli_a_SOURCES += \
 	%D%/signals.c \
 	%D%/signals.h \
 	%D%/tables.c \
+	%D%/take_over.c \
 	%D%/test.c \
 	%D%/times.c \
 	%D%/times.h \

@@ -11,6 +11,8 @@ CommandFunction run_preview;
 CommandFunction run_forget, run_move;
 /* operations.c */
 CommandFunction run_validate, run_render, run_deploy, run_refresh, run_import, run_destroy;
+/* take_over.c: import --from-heat. */
+CommandFunction run_take_over;
 /* queries.c */
 CommandFunction run_cancel, run_list, run_show, run_resources, run_outputs, run_template, run_find,
     run_impact, run_eval, run_metadata, run_plugins, run_types;

@@ -108,8 +108,10 @@ static const char *find_misuse(const Options *options, Command command) {
     return "--progress takes text or json";
   if (options->target_dependents && !options->targets)
     return "--target-dependents needs --target";
+  if (command == COMMAND_IMPORT && (options->release || options->dry_run))
+    return "--release and --dry-run need --from-heat";
   return command == COMMAND_IMPORT && !options->imports
-             ? "name what to adopt with --resource PATH=ID"
+             ? "name what to adopt with --resource PATH=ID, or give --from-heat"
              : NULL;
 }
 

@@ -116,7 +116,8 @@ ExitStatus run_refresh(Engine *engine, const Options *options, GError **error) {
   return change(engine, options, COMMAND_REFRESH, error);
 }
 ExitStatus run_import(Engine *engine, const Options *options, GError **error) {
-  return change(engine, options, COMMAND_IMPORT, error);
+  return options->from_heat ? run_take_over(engine, options, error)
+                            : change(engine, options, COMMAND_IMPORT, error);
 }
 ExitStatus run_destroy(Engine *engine, const Options *options, GError **error) {
   bool is_done = false;

@@ -20,7 +20,7 @@ typedef struct {
   double client_timeout;
   const char *os_cloud, *workdir, *progress;
   const char *project_path, *parent, *junit;
-  bool dry_run;
+  bool dry_run, from_heat, release;
   struct Project *project; /* nullable; it holds the texts that it has given */
   bool destroy, existing, strict;
   double lock_timeout;

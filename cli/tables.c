@@ -23,9 +23,10 @@ const CommandSpec command_specs[] = {
      run_deploy},
     {"refresh", "STACK", "Read the real objects, and store what has drifted", 1, 1,
      CHANGING | TAKES_EXIT_CODE | TAKES_WAITING | TAKES_AUTHOR, run_refresh},
-    {"import", "STACK [-t FILE] --resource PATH=ID", "Adopt objects that exist already", 1, 1,
+    {"import", "STACK [-t FILE] --resource PATH=ID",
+     "Adopt objects that exist already, or a stack from Heat", 1, 1,
      WALKING | TAKES_RUNNING | TAKES_TEMPORAL | FOR_IMPORT | NAMES_STACK | TAKES_WAITING |
-         TAKES_AUTHOR,
+         TAKES_AUTHOR | TAKES_DRY_RUN,
      run_import},
     {"destroy", "STACK", "Delete a stack and its resources", 1, 1,
      CHANGING | TAKES_YES | TAKES_POLICIES | TAKES_PLAN | TAKES_WAITING | TAKES_STRICT |
@@ -119,6 +120,10 @@ const OptionSpec option_specs[] = {
     OPTION("strict", 0, FLAG, strict, TAKES_STRICT, NULL, "take warnings for errors"),
     OPTION("resource", 0, PAIRS, imports, FOR_IMPORT, "PATH=ID",
            "the object to adopt for a resource; repeatable"),
+    OPTION("from-heat", 0, FLAG, from_heat, FOR_IMPORT, NULL,
+           "take over the cloud's Heat stack of this name, whole"),
+    OPTION("release", 0, FLAG, release, FOR_IMPORT, NULL,
+           "then make Heat forget it, and keep every object"),
     OPTION("resources", 0, FLAG, resources, FOR_RENDER, NULL,
            "print each resource's properties too"),
     OPTION("name", 0, TEXT, name, FOR_RENDER, "NAME", "the stack's name (default: stack)"),

@@ -44,6 +44,8 @@ libhearth_a_SOURCES += \
 		%D%/guests/derived_config.h \
 		%D%/guests/guests.c \
 		%D%/guests/guests.h \
+		%D%/guests/inherit.c \
+		%D%/guests/inherit.h \
 		%D%/guests/pauses.c \
 		%D%/guests/pauses.h \
 		%D%/guests/publish.c \
@@ -69,6 +71,8 @@ libhearth_a_SOURCES += \
 		%D%/host/call_abort.c \
 		%D%/host/call_guard.c \
 		%D%/host/call_guard.h \
+		%D%/host/cloud.c \
+		%D%/host/cloud.h \
 		%D%/host/containers.c \
 		%D%/host/containers.h \
 		%D%/host/descriptors.c \
@@ -191,6 +195,7 @@ libhearth_a_SOURCES += \
 		%D%/operations/signal.c \
 		%D%/operations/signal.h \
 		%D%/operations/suspend.c \
+		%D%/operations/take_over.c \
 		%D%/operations/volatile.c \
 		%D%/plan/cause_graph.c \
 		%D%/plan/cause_graph.h \
@@ -252,6 +257,21 @@ libhearth_a_SOURCES += \
 		%D%/testing/suite.h \
 		%D%/testing/verdict.c \
 		%D%/testing/verdict.h \
+		%D%/takeover/agreement.c \
+		%D%/takeover/agreement.h \
+		%D%/takeover/heat_api.c \
+		%D%/takeover/heat_api.h \
+		%D%/takeover/heat_input.c \
+		%D%/takeover/heat_stack.c \
+		%D%/takeover/heat_stack.h \
+		%D%/takeover/hold.c \
+		%D%/takeover/hold.h \
+		%D%/takeover/inherit.c \
+		%D%/takeover/inherit.h \
+		%D%/takeover/release.c \
+		%D%/takeover/release.h \
+		%D%/takeover/retaining.c \
+		%D%/takeover/retaining.h \
 		%D%/walk/adopt.c \
 		%D%/walk/ancestors.c \
 		%D%/walk/batches.c \
@@ -305,6 +325,7 @@ libhearth_a_SOURCES += \
 		%D%/walk/scaling.c \
 		%D%/walk/stack_rows.c \
 		%D%/walk/stack_rows.h \
+		%D%/walk/take_over.c \
 		%D%/walk/targets.c \
 		%D%/walk/teardown.c \
 		%D%/walk/teardown.h \

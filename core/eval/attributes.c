@@ -96,8 +96,9 @@ static Value *reference_of(const Instance *instance) {
                                         : row->name);
   const StackRow *child = &instance->child->row;
   const Value *chosen = value_get(child->outputs, "OS::stack_id");
-  return chosen && !value_get(child->output_errors, "OS::stack_id") ? value_ref(chosen)
-                                                                    : stack_arn(instance->child);
+  if (chosen && !value_get(child->output_errors, "OS::stack_id"))
+    return value_ref(chosen);
+  return row->reference ? value_ref(row->reference) : stack_arn(instance->child);
 }
 
 static Instance *find_member(const Instance *owner, const Value *name, Viewer viewer,

@@ -1,9 +1,7 @@
 /* Which call a step needs, and the kinds of executor. */
 #include "core/execute/execute.h"
 
-#include "base/uuid.h"
 #include "core/execute/kinds.h"
-#include "core/state/transitions.h"
 
 static void stop_at_effect(Work *work) {
   scheduler_stop(work->executor->scheduler);
@@ -41,14 +39,6 @@ void execute_step(Work *work) {
     kind->update(work);
   else
     update_in_memory(work);
-}
-
-void execute_adoption(Work *work) {
-  if (type_has_effects(work->goal.type))
-    work->goal.row.token = uuid_new();
-  work_begin(work, false);
-  transition_begin(work->executor->journal, work->instance, VERB_ADOPT);
-  work_succeed(work);
 }
 
 void execute_delete(Work *work) {

@@ -1,4 +1,5 @@
 /* Steps that change nothing but rows. */
+#include "core/execute/execute.h"
 #include "core/execute/kinds.h"
 #include "core/execute/stand_ins.h"
 #include "core/host/guest_names.h"
@@ -106,6 +107,17 @@ void create_in_memory(Work *work) {
     value_replace(&row->physical_id, NULL);
   work_begin(work, false);
   transition_begin(work->executor->journal, work->instance, VERB_CREATE);
+  (ok ? work_succeed : work_fail)(work);
+}
+
+void execute_adoption(Work *work) {
+  const Type *type = work->goal.type;
+  ResourceRow *row = &work->goal.row;
+  if (type_has_effects(type))
+    row->token = uuid_new();
+  bool ok = !type_is_pure(type) || row->external || call_type(work, type->api.create, row, NULL);
+  work_begin(work, false);
+  transition_begin(work->executor->journal, work->instance, VERB_ADOPT);
   (ok ? work_succeed : work_fail)(work);
 }
 

@@ -16,12 +16,15 @@ static Value *name_of_child(const Stack *parent, const Value *resource, const Va
 static void add_stack(Work *work) {
   Journal *journal = work->executor->journal;
   ResourceRow *wanted = &work->goal.row;
-  wanted->physical_id = work->executor->kind->generates ? uuid_new() : value_unknown();
+  if (!work->child_name)
+    wanted->physical_id = work->executor->kind->generates ? uuid_new() : value_unknown();
   work_begin(work, false);
   StackRow row = {.id = journal_new_id(journal),
                   .root_id = journal->root->row.id,
                   .owner_id = work->instance->row.id,
-                  .name = name_of_child(work->stack, wanted->name, wanted->physical_id),
+                  .name = work->child_name
+                              ? value_ref(work->child_name)
+                              : name_of_child(work->stack, wanted->name, wanted->physical_id),
                   .uuid = value_ref(wanted->physical_id)};
   instance_adopt(work->instance, stack_new(&row));
 }
@@ -40,7 +43,11 @@ void execute_enter(Work *work, bool is_selected) {
     transition_amend(work->executor->journal, work->instance, &next);
   }
   if (step->action != ACTION_SAME)
-    execute_mark_busy(work->executor, work->instance, is_new ? VERB_CREATE : VERB_UPDATE, step);
+    execute_mark_busy(work->executor, work->instance,
+                      work->child_name ? VERB_ADOPT
+                      : is_new         ? VERB_CREATE
+                                       : VERB_UPDATE,
+                      step);
 }
 
 void execute_put_off(Work *work) {

@@ -20,7 +20,8 @@ struct Work {
   /* For messages: */
   Place place, definition_place, properties_place;
   const Value *replaced_id; /* for HEARTH_FIELD_REPLACED_ID if no instance is replaced; nullable */
-  Value *settings;          /* of a delete: its provider's, in place of the stored ones; nullable */
+  const Value *child_name; /* of a nested stack that exists already, under the goal's physical id */
+  Value *settings;         /* of a delete: its provider's, in place of the stored ones; nullable */
 
   /* The step has its instance, whose row is still as it was. Not called for a delete. */
   void (*begun)(Work *work, bool has_effects);

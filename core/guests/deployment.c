@@ -123,8 +123,15 @@ static bool begin(HearthCall *call, const char *verb) {
 
   ServerKind server = publish_look_at_server(call);
   bool is_gone = server == SERVER_UNKNOWN && step_kept(call, "has_seen_server");
-  if (g_str_equal(verb, "DELETE") && (is_gone || server == SERVER_DEAF))
+  if (g_str_equal(verb, "DELETE") && server == SERVER_POLLS_HEAT)
+    call_warn(call, "its server's guest still polls Heat, so its DELETE action is not run");
+  if (g_str_equal(verb, "DELETE") &&
+      (is_gone || server == SERVER_DEAF || server == SERVER_POLLS_HEAT))
     return false;
+  if (server == SERVER_POLLS_HEAT)
+    return call_refuse(call, PROBLEM_FAILED,
+                       "its server's guest still polls Heat, and would never see it; give it a new "
+                       "server with --replace");
   if (server == SERVER_DEAF)
     return call_refuse(
         call, PROBLEM_FAILED,
@@ -275,6 +282,7 @@ static void destroy(HearthCall *call) {
   if (!call->resource->guest || !carry_out(call, "DELETE"))
     return;
   swift_delete(call, step_kept(call, "mailbox"));
+  swift_delete(call, step_kept(call, "heats_mailbox"));
   publish_deployment(call, NULL);
   publish_to_swift(call);
 }

@@ -1,6 +1,7 @@
 #include "core/guests/publish.h"
 
 #include "core/guests/configs.h"
+#include "core/guests/inherit.h"
 #include "core/guests/step.h"
 #include "core/guests/swift.h"
 
@@ -12,6 +13,8 @@ static Value *look_at_server(Task *task, G_GNUC_UNUSED const void *data, GError 
   g_auto(ResourceRow) row = {0};
   if (!guest_find_server(task->executor->engine->store, server_id(task), &row, error))
     return NULL;
+  if (guest_points_at_heat(&row))
+    return value_integer(SERVER_POLLS_HEAT);
   bool is_server = value_get(row.properties, "user_data_format") && row.status.verb != VERB_ADOPT;
   return value_integer(!value_is_absent(value_get(row.guest, "mailbox"))      ? SERVER_POLLS_SWIFT
                        : !value_is_absent(value_get(row.guest, "collection")) ? SERVER_POLLS_US

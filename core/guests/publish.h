@@ -3,7 +3,13 @@
 
 #include "core/host/call.h"
 
-typedef enum { SERVER_UNKNOWN, SERVER_DEAF, SERVER_POLLS_US, SERVER_POLLS_SWIFT } ServerKind;
+typedef enum {
+  SERVER_UNKNOWN,
+  SERVER_DEAF,
+  SERVER_POLLS_HEAT,
+  SERVER_POLLS_US,
+  SERVER_POLLS_SWIFT
+} ServerKind;
 
 /* Of the deployment's server. One that is no resource of any stack is unknown. */
 ServerKind publish_look_at_server(HearthCall *call);

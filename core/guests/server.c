@@ -86,14 +86,18 @@ static void check_server(HearthCall *call) {
   step_check_transport(call, step_property(call, "software_config_transport"));
 }
 
+Value *deployed_server_settings(const Value *properties) {
+  const Value *swift = value_get(properties, "deployment_swift_data");
+  return value_map_of("format", value_string("SOFTWARE_CONFIG"), "transport",
+                      value_ref(value_get(properties, "software_config_transport")), "container",
+                      value_ref(value_get(swift, "container")), "object",
+                      value_ref(value_get(swift, "object")), NULL);
+}
+
 static void converge_server(HearthCall *call) {
-  const Value *swift = step_property(call, "deployment_swift_data");
   const Value *name = step_property(call, "name");
   g_autoptr(Value) settings =
-      value_map_of("format", value_string("SOFTWARE_CONFIG"), "transport",
-                   value_ref(step_property(call, "software_config_transport")), "container",
-                   value_ref(value_get(swift, "container")), "object",
-                   value_ref(value_get(swift, "object")), NULL);
+      deployed_server_settings(call->resource->fields[HEARTH_FIELD_PROPERTIES]);
   if (!value_equal(settings, step_kept(call, "settings"), LIKENESS_TYPED)) {
     withdraw(call);
     set_up(call, settings);

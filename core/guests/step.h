@@ -23,6 +23,9 @@ extern const HearthType deployed_server_type, scaling_policy_type;
  * may leave out any. It is the handle's `number`th. NULL if it is malformed. */
 Value *signal_normalise(const Value *given, size_t number, bool is_aws, GError **error);
 
+/* server.c. What of a DeployedServer's properties decides how its guest polls. */
+Value *deployed_server_settings(const Value *properties);
+
 static inline Task *task_of(const HearthCall *call) { return (Task *)call->resource; }
 
 static inline const Value *step_property(const HearthCall *call, const char *name) {

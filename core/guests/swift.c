@@ -2,11 +2,10 @@
 
 #include "base/error.h"
 #include "core/guests/step.h"
+#include "core/host/cloud.h"
 
 Plugin *swift_plugin(Executor *executor, Diagnostics *problems, GError **error) {
-  Plugin *plugin = host_load(executor->engine->host, "openstack", error);
-  if (plugin && !plugin->about.object_store)
-    return fail_null(error, ERROR_PLUGIN, "%s does not offer Swift", plugin->path);
+  Plugin *plugin = cloud_plugin_load(executor->engine->host, error);
   const char *refusal = plugin ? executor_bind(executor, plugin, problems) : NULL;
   return refusal ? fail_null(error, ERROR_REFUSED, "%s", refusal) : plugin;
 }
@@ -35,9 +34,7 @@ static const Value *ask(HearthCall *call, const char *action, const Value *mailb
   g_auto(HearthCall) inner;
   call_init(&inner, call->settings, plugin, PROBLEM_FAILED);
   inner.binding = binding;
-  inner.is_on_thread = true;
-  const Value *answer =
-      call_run(&inner, &(Callback){.evaluate = plugin->about.object_store, .value = request});
+  const Value *answer = cloud_ask(&inner, request);
   for (guint i = 0; inner.warnings && i < inner.warnings->len; i++)
     call_warn(call, "%s", (const char *)inner.warnings->pdata[i]);
   return inner.failure ? call_refuse(call, PROBLEM_FAILED, "%s", inner.failure)

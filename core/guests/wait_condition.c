@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "core/guests/inherit.h"
 #include "core/guests/step.h"
 #include "core/guests/swift.h"
 
@@ -22,7 +23,8 @@ static Value *find_handle(Task *task, const void *reference, GError **error) {
     if (takes && !value_is_text(takes, TAKES_RESULTS) && !each->saving.is_removed &&
         value_equal(row->reference ? row->reference : row->physical_id, reference, LIKENESS_TYPED))
       return value_map_of("id", value_integer(row->id), "name", value_ref(row->name), "mailbox",
-                          value_ref(value_get(row->guest, "mailbox")), NULL);
+                          value_ref(value_get(row->guest, "mailbox")), "points_at_heat",
+                          value_boolean(guest_points_at_heat(row)), NULL);
   }
   g_autofree char *shown = text_describe(reference);
   return fail_null(error, ERROR_INVALID, "%s is no wait condition handle of this stack", shown);
@@ -50,8 +52,12 @@ static Value *gather(HearthCall *call) {
     step_keep(call, "handle",
               value_ref(step_ask_engine(call, find_handle, setting(call, "handle", "Handle"))));
   const Value *handle = step_kept(call, "handle");
-  Value *signals =
-      handle ? value_ref(step_read_signals(call, value_get(handle, "id")->as.integer)) : NULL;
+  const Value *stored =
+      handle ? step_read_signals(call, value_get(handle, "id")->as.integer) : NULL;
+  g_auto(Builder) all = {0};
+  builder_extend(&all, step_kept(call, "earlier_signals"));
+  builder_extend(&all, stored);
+  Value *signals = stored ? builder_map(&all) : NULL;
   if (signals && !value_is_absent(value_get(handle, "mailbox")))
     add_from_swift(call, value_get(handle, "mailbox"), &signals);
   return signals;
@@ -95,6 +101,10 @@ static void await_signals(HearthCall *call) {
   set_data(call, signals);
   if (failures) {
     call_refuse(call, PROBLEM_FAILED, "WaitConditionFailure: %s", failures);
+  } else if (signals->length < wanted &&
+             value_is_true(value_get(step_kept(call, "handle"), "points_at_heat"))) {
+    call_refuse(call, PROBLEM_FAILED,
+                "its handle's URL still leads to Heat; give it a new handle with --replace");
   } else if (signals->length < wanted && step_seconds(call) > timeout) {
     g_autofree char *reasons = join_reasons(signals, "SUCCESS");
     call_refuse(

@@ -6,11 +6,15 @@
 #include "base/json.h"
 #include "core/host/lock_file.h"
 #include "core/inspect/locate.h"
+#include "templates/dialect.h"
 #include "templates/merged.h"
+#include "templates/sent.h"
 
 #include <errno.h>
 
 #define PARAMETERS_FILE "hearth-parameters.json"
+/* Heat's clients send each file under its URL. */
+#define SENT_URL REQUEST_PREFIX "/file://"
 
 typedef struct {
   const Input *input;
@@ -19,17 +23,27 @@ typedef struct {
   Builder written; /* their paths */
 } Export;
 
+/* Where a file was on its sender's disk, or on this one. NULL if that is not known. */
+static char *path_on_disk(const char *path) {
+  if (!path_is_sent(path))
+    return g_strdup(path);
+  g_autofree char *found = g_str_has_prefix(path, SENT_URL)
+                               ? g_filename_from_uri(path + strlen(REQUEST_PREFIX "/"), NULL, NULL)
+                               : NULL;
+  return found && g_utf8_validate(found, -1, NULL) ? g_canonicalize_filename(found, "/") : NULL;
+}
+
 static size_t shared_folder(const GList *paths) {
-  const char *first = NULL;
+  g_autofree char *first = NULL;
   size_t shared = 0;
   for (const GList *each = paths; each; each = each->next) {
-    const char *path = each->data;
+    g_autofree char *path = path_on_disk(each->data);
     size_t length = 0;
-    if (path_is_sent(path))
+    if (!path)
       continue;
     for (size_t i = 0; path[i] && (!first || (i < shared && path[i] == first[i])); i++)
       length = path[i] == '/' ? i + 1 : length;
-    first = first ? first : path;
+    first = first ? first : g_steal_pointer(&path);
     shared = length;
   }
   return shared;
@@ -37,8 +51,9 @@ static size_t shared_folder(const GList *paths) {
 
 /* Inside the folder. A client chooses the keys of the files that it sends. */
 static char *name_of(const Export *export, const char *path) {
-  if (!path_is_sent(path))
-    return g_strdup(path + export->shared);
+  g_autofree char *on_disk = path_on_disk(path);
+  if (on_disk)
+    return g_strdup(on_disk + export->shared);
   const char *rest = path + strlen(REQUEST_PREFIX);
   g_autofree char *plain = g_canonicalize_filename(rest, "/");
   if (!strcmp(plain, rest) && rest[1])
@@ -66,6 +81,44 @@ static bool write_value(Export *export, const char *name, Value *value, GError *
   value_unref(value);
   g_string_append_c(text, '\n');
   return write_file(export, name, text->str, text->len, error);
+}
+
+/* Puts the path of each copy, from the file `name`, in the place of its URL. */
+static Value *with_relative_paths(const Export *export, const char *name, const Value *node) {
+  g_autofree char *path =
+      value_is(node, VALUE_STRING) ? g_strconcat(REQUEST_PREFIX "/", value_text(node), NULL) : NULL;
+  if (path && g_str_has_prefix(path, SENT_URL) &&
+      g_hash_table_contains(export->input->files, path)) {
+    g_autofree char *target = name_of(export, path);
+    g_autoptr(GString) relative = g_string_new(target);
+    for (const char *slash = name; (slash = strchr(slash, '/')); slash++)
+      g_string_prepend(relative, "../");
+    return value_string_from(relative);
+  }
+  if (!value_is_container(node))
+    return value_ref(node);
+  g_auto(Builder) parts = {0};
+  for (size_t i = 0; i < node->length; i++) {
+    if (node->kind == VALUE_MAP)
+      builder_add(&parts, value_ref(value_key(node, i)));
+    builder_add(&parts, with_relative_paths(export, name, value_item(node, i)));
+  }
+  return builder_like(&parts, node);
+}
+
+static bool write_copy(Export *export, const char *path, const Limits *limits, GError **error) {
+  const Input *input = export->input;
+  g_autofree char *name = name_of(export, path);
+  g_autoptr(Value) listed = value_string(path);
+  g_autoptr(Value) document = path_is_sent(path) ? input_document(input, path, limits) : NULL;
+  bool names_files =
+      dialect_is_declared(document) || (document && value_holds(input->environment_paths, listed));
+  g_autoptr(Value) edited = names_files ? with_relative_paths(export, name, document) : NULL;
+  if (edited && !value_equal(edited, document, LIKENESS_TYPED))
+    return write_value(export, name, g_steal_pointer(&edited), error);
+  GBytes *content = g_hash_table_lookup(input->files, path);
+  return write_file(export, name, g_bytes_get_data(content, NULL), g_bytes_get_size(content),
+                    error);
 }
 
 static Value *map_of_one(const Value *key, Value *value) {
@@ -144,17 +197,20 @@ static bool check_folder(const char *folder, GError **error) {
          fail(error, ERROR_REFUSED, "%s exists, and is not an empty folder", folder);
 }
 
+/* The API stores a file twice, if it updates a stack that came from this disk. */
+static bool is_copy_of_another(const Export *export, const char *path) {
+  g_autofree char *on_disk = path_is_sent(path) ? path_on_disk(path) : NULL;
+  return on_disk && g_hash_table_contains(export->input->files, on_disk);
+}
+
 static bool write_input(Export *export, Engine *engine, const StackRow *root, GError **error) {
   GHashTable *files = export->input->files;
   g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
   export->shared = shared_folder(paths);
-  for (const GList *path = paths; path; path = path->next) {
-    g_autofree char *name = name_of(export, path->data);
-    GBytes *content = g_hash_table_lookup(files, path->data);
-    if (!write_file(export, name, g_bytes_get_data(content, NULL), g_bytes_get_size(content),
-                    error))
+  for (const GList *path = paths; path; path = path->next)
+    if (!is_copy_of_another(export, path->data) &&
+        !write_copy(export, path->data, engine_limits(engine), error))
       return false;
-  }
   warn_of_unread(engine, export, paths);
   return write_project(export, root, error);
 }

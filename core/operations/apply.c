@@ -20,7 +20,7 @@ static Value *describe_options(const Operation *operation) {
     if (value_is(lists[i].patterns, VALUE_LIST))
       builder_set(&details, lists[i].key, value_ref(lists[i].patterns));
   if (operation->scaling)
-    builder_set(&details, "group", value_ref(operation->scaling->group_uuid));
+    builder_set(&details, "group", value_ref(operation->scaling->group));
   return details.count ? builder_map(&details) : NULL;
 }
 

@@ -19,6 +19,10 @@ bool operation_impact(Operation *operation, GError **error);
 bool operation_roll_back(Operation *operation, GError **error);
 bool operation_scale(Operation *operation, GError **error);
 
+/* take_over.c. Each only rehearses if its command does not write. */
+bool operation_take_over(Operation *operation, GError **error);
+bool operation_release(Operation *operation, GError **error);
+
 /* suspend.c */
 bool operation_suspend(Operation *operation, GError **error);
 bool operation_resume(Operation *operation, GError **error);

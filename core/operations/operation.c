@@ -4,13 +4,24 @@
 #include "core/plan/selection.h"
 
 static bool (*const commands[COMMAND_COUNT])(Operation *operation, GError **error) = {
-    [COMMAND_VALIDATE] = operation_validate,  [COMMAND_RENDER] = operation_render,
-    [COMMAND_PREVIEW] = operation_preview,    [COMMAND_DEPLOY] = operation_deploy,
-    [COMMAND_REPAIR] = operation_repair,      [COMMAND_IMPORT] = operation_import,
-    [COMMAND_REFRESH] = operation_refresh,    [COMMAND_DESTROY] = operation_destroy,
-    [COMMAND_ROLLBACK] = operation_roll_back, [COMMAND_PREVIEW_DESTROY] = operation_preview_destroy,
-    [COMMAND_IMPACT] = operation_impact,      [COMMAND_SCALE] = operation_scale,
-    [COMMAND_SUSPEND] = operation_suspend,    [COMMAND_RESUME] = operation_resume,
+    [COMMAND_VALIDATE] = operation_validate,
+    [COMMAND_RENDER] = operation_render,
+    [COMMAND_PREVIEW] = operation_preview,
+    [COMMAND_DEPLOY] = operation_deploy,
+    [COMMAND_REPAIR] = operation_repair,
+    [COMMAND_IMPORT] = operation_import,
+    [COMMAND_REFRESH] = operation_refresh,
+    [COMMAND_DESTROY] = operation_destroy,
+    [COMMAND_ROLLBACK] = operation_roll_back,
+    [COMMAND_PREVIEW_DESTROY] = operation_preview_destroy,
+    [COMMAND_IMPACT] = operation_impact,
+    [COMMAND_SCALE] = operation_scale,
+    [COMMAND_SUSPEND] = operation_suspend,
+    [COMMAND_RESUME] = operation_resume,
+    [COMMAND_TAKE_OVER] = operation_take_over,
+    [COMMAND_PREVIEW_TAKE_OVER] = operation_take_over,
+    [COMMAND_RELEASE] = operation_release,
+    [COMMAND_PREVIEW_RELEASE] = operation_release,
 };
 
 bool operation_run(Engine *engine, const Request *given, Outcome *outcome, GError **error) {

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "core/plan/selection.h"
+#include "core/takeover/hold.h"
 
 #include <string.h>
 
@@ -33,6 +34,7 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                      .imports = request->imports,
                      .repairs = operation->repairs,
                      .scaling = operation->scaling,
+                     .heat = request->heat,
                      .changed_files = operation->changed_files,
                      .explains = request->explains,
                      .trusts_state = request->trusts_state,
@@ -121,9 +123,14 @@ static bool passes_tree_policies(Run *run) {
   return executor_report(&run->executor, problems, NULL);
 }
 
-static bool passes_last_checks(const Operation *operation, const StackRow *previewed) {
+static bool passes_last_checks(const Operation *operation, const Run *run) {
   Diagnostics *diagnostics = operation->engine->diagnostics;
-  operation_check_outputs(operation, previewed);
+  operation_check_outputs(operation, &run->root->row);
+  if (hold_of(&operation->root->row) && run->plan->steps->len && !operation->undo)
+    diagnostics_warn(diagnostics, PROBLEM_NOTICE, NOWHERE,
+                     "Heat still holds this stack, and may undo this or delete its objects; first "
+                     "run \"hearth import %s --from-heat --release\"",
+                     operation->request->stack);
   if (operation->request->is_strict && !operation->undo)
     diagnostics_make_errors(diagnostics);
   return diagnostics->errors <= operation->earlier_errors;
@@ -131,7 +138,7 @@ static bool passes_last_checks(const Operation *operation, const StackRow *previ
 
 bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **error) {
   g_autoptr(Stack) copy = stack_copy(operation->root);
-  if (!copy->saving.is_stored && !kind->generates)
+  if (!copy->saving.is_stored && !kind->generates && !operation->request->heat)
     value_replace(&copy->row.uuid, value_unknown());
   if (kind == &validating)
     value_replace(&copy->row.name, value_unknown());
@@ -146,7 +153,7 @@ bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **erro
   if (!operation->pass(&run) || !run_foresee_early_deletes(&run, operation->root) ||
       !passes_tree_policies(&run) ||
       operation->engine->diagnostics->errors > operation->earlier_errors ||
-      !passes_last_checks(operation, &copy->row))
+      !passes_last_checks(operation, &run))
     return operation_refuse(operation, &run.executor, error);
   /* It has evaluated everything; if it touched no row, neither would the real walk. */
   operation->is_worked_out = !journal.changes && !run.plan->steps->len;
@@ -195,7 +202,7 @@ static bool may_go_in_memory(const Operation *operation) {
   if (request->approved || options->targets || options->excludes || options->replaces ||
       options->policies || request->is_strict || request->observer.hears_all ||
       (operation->consumers && operation->consumers->len) ||
-      operation->engine->diagnostics->errors ||
+      operation->engine->diagnostics->errors || hold_of(&operation->root->row) ||
       operation->journal.changes) /* corrections, which starting over would forget */
     return false;
   stack_foreach(operation->root, note_effectful, &has_effectful);

@@ -24,6 +24,10 @@ const CommandTraits *command_traits(Command command) {
       [COMMAND_SCALE] = {SCALE_COMMAND, .has_state = true, .writes = true, .takes_input = true},
       [COMMAND_SUSPEND] = {"suspend", .has_state = true, .writes = true},
       [COMMAND_RESUME] = {"resume", .has_state = true, .writes = true},
+      [COMMAND_TAKE_OVER] = {"import", .has_state = true, .writes = true, .takes_input = true},
+      [COMMAND_PREVIEW_TAKE_OVER] = {"preview", .has_state = true, .takes_input = true},
+      [COMMAND_RELEASE] = {"release", .has_state = true, .writes = true},
+      [COMMAND_PREVIEW_RELEASE] = {"preview", .has_state = true},
       [COMMAND_IMPACT] = {"impact", .has_state = true, .takes_input = true},
   };
   return &traits[command];
@@ -39,6 +43,7 @@ void outcome_clear(Outcome *outcome) {
   value_replace(&outcome->outputs, NULL);
   value_replace(&outcome->review, NULL);
   value_replace(&outcome->resources, NULL);
+  value_replace(&outcome->pointers, NULL);
 }
 
 bool check_stack_name(const char *name, GError **error) {

@@ -6,6 +6,7 @@
 #include "core/plan/options.h"
 #include "core/state/journal.h"
 #include "core/state/past.h"
+#include "core/takeover/heat_stack.h"
 #include "core/walk/dispatcher.h"
 #include "db/lock.h"
 #include "templates/input.h"
@@ -28,6 +29,10 @@ typedef enum {
   COMMAND_SCALE,
   COMMAND_SUSPEND,
   COMMAND_RESUME,
+  COMMAND_TAKE_OVER,
+  COMMAND_PREVIEW_TAKE_OVER,
+  COMMAND_RELEASE,
+  COMMAND_PREVIEW_RELEASE,
   COMMAND_COUNT,
 } Command;
 
@@ -58,6 +63,7 @@ typedef struct {
   const Value *parameters;  /* a map */
   When at;                  /* whose stored input that is */
   const Value *imports;     /* a map of paths to physical ids */
+  HeatStack *heat;          /* to take over; the input is its own */
   const Value *subjects;    /* as in an Impact */
   const Value *parent;      /* from stand_in_parent_read(), to own the root */
   const Build *trial_build; /* in a preview: in place of the stack's own */
@@ -99,6 +105,7 @@ typedef struct {
   Stack *tree;      /* as the preview left it; nullable */
   Value *review;    /* what changes besides resources; see review.h. Nullable */
   Value *resources; /* by path. From render: types and properties. From impact: types */
+  Value *pointers;  /* from a takeover or a release; see hold_list_pointers() */
   bool has_begun;   /* so the rest has a meaning */
   Status status;
   size_t counts[ACTION_COUNT]; /* steps completed */

@@ -76,7 +76,8 @@ static void note_group(Instance *instance, void *data) {
   Search *search = data;
   if (instance->child && !instance->row.retired &&
       container_of(instance->row.implementation) == CONTAINER_SCALING &&
-      value_equal(instance->row.physical_id, search->id, LIKENESS_TYPED))
+      (value_equal(instance->row.physical_id, search->id, LIKENESS_TYPED) ||
+       value_equal(instance->row.reference, search->id, LIKENESS_TYPED)))
     search->found = instance;
 }
 
@@ -124,7 +125,7 @@ bool operation_scale(Operation *operation, GError **error) {
 
   g_autofree char *path = instance_path(group);
   size_t size = value_count(value_get(group->child->row.outputs, GROUP_MEMBERS));
-  Resizing resizing = {{search.id, new_size(policy, group, size)},
+  Resizing resizing = {{search.id, group->row.id, new_size(policy, group, size)},
                        group,
                        number_in(policy, "cooldown", number_in(group, "cooldown", 0))};
   bool is_cooling = request->signalled_at < cooldown_end(group);

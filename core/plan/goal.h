@@ -33,6 +33,10 @@ static inline bool type_plans_whole(const Type *type) {
 static inline bool type_is_pure(const Type *type) {
   return type && type->api.nature == HEARTH_PURE;
 }
+/* Whether an import can be given what it has generated. */
+static inline bool type_takes_given_value(const Type *type) {
+  return type && type->api.nature == HEARTH_GENERATING && type->api.read;
+}
 static inline bool type_plans_create(const Type *type) {
   return type_has(type, HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_PLANS_CREATE) && type->api.plan;
 }

@@ -34,6 +34,9 @@ enum {
   MARK_LEAVING = 16384,  /* its turn is to come */
   MARK_RELEASED = 32768, /* it has given up its claim to its object */
   MARK_RETAINED = 65536, /* it never will */
+
+  /* In an import: */
+  MARK_AWAITS_VALUE = 131072, /* it stands for a generated value that has not been given */
 };
 
 typedef struct Marks Marks;

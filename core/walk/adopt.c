@@ -2,6 +2,7 @@
 #include "core/walk/visit.h"
 
 #include "base/text.h"
+#include "base/uuid.h"
 #include "core/execute/identity.h"
 #include "core/execute/reading.h"
 #include "core/walk/holders.h"
@@ -25,7 +26,9 @@ static void describe(Work *work, const Value *wanted) {
   const ResourceRow *read = &work->goal.row;
   Step *step = work_step(work);
   g_autofree char *id = text_describe(read->physical_id);
-  if (!work->decision.kept)
+  if (type_takes_given_value(work->goal.type) && !read->external)
+    step_add_reason(step, "it takes the value that was given");
+  else if (!work->decision.kept)
     step_add_reason(step, read->external ? "it stands for the external object %s" : "it adopts %s",
                     id);
   g_autoptr(Value) heeded = keep_ignored(work->goal.ignored, wanted, read->properties);
@@ -39,7 +42,7 @@ static void describe(Work *work, const Value *wanted) {
 static void conclude_repeat(Visit *visit, const ResourceRow *imported) {
   const ResourceRow *read = &visit->work.goal.row;
   if (value_equal(read->physical_id, imported->physical_id, LIKENESS_TYPED) ||
-      (value_get(read->attributes, "id") &&
+      ((value_get(read->attributes, "id") || type_takes_given_value(visit->work.goal.type)) &&
        value_equal(read->attributes, imported->attributes, LIKENESS_TYPED))) {
     visit->node->action = ACTION_SAME;
     node_hold(visit->node, false);
@@ -84,6 +87,8 @@ static void end_read(Task *task) {
     diagnostics_error(work->problems, PROBLEM_FAILED, work->place, "there is no %s with the id %s",
                       work->goal.type->api.name, id);
   take_reading(&task->call, &work->goal.row);
+  if (type_takes_given_value(work->goal.type)) /* the id was that value */
+    value_replace(&work->goal.row.physical_id, uuid_new());
   if (task->has_begun)
     conclude(visit, wanted);
   else
@@ -92,7 +97,8 @@ static void end_read(Task *task) {
 
 static const char *objection_to_import(const Work *work) {
   const Instance *current = work->decision.current;
-  if (work->goal.container || !type_has_effects(work->goal.type))
+  if (work->goal.container ||
+      !(type_has_effects(work->goal.type) || type_takes_given_value(work->goal.type)))
     return "its type makes no object outside hearth, so there is nothing to import";
   if (current && current->row.physical_id &&
       (current->row.status.verb != VERB_ADOPT || work->decision.diff.step.moved_from ||
@@ -101,20 +107,45 @@ static const char *objection_to_import(const Work *work) {
   return work->goal.row.external ? "it has an external_id; deploy it instead" : NULL;
 }
 
+static bool lacks_generated_value(const Node *node) {
+  return node->missing && marks_have(node->walk->run->marks, node->missing, MARK_AWAITS_VALUE);
+}
+
+/* The object was made with a value that only the user can know. */
+static void check_nothing_invented(const Visit *visit) {
+  const Work *work = &visit->work;
+  const Node *found = value_has_unknown(work->goal.row.properties)
+                          ? node_find_dependency(visit->node, lacks_generated_value, true)
+                          : NULL;
+  if (!found)
+    return;
+  g_autofree char *path = instance_path(found->missing);
+  g_autofree char *word = text_for_shell(path);
+  diagnostics_error(work->problems, PROBLEM_REFUSED, work->place,
+                    "it was made with the value of %s, which an import does not make up; give that "
+                    "with --resource %s=VALUE",
+                    path, word);
+}
+
 void visit_adopt(Visit *visit) {
   Work *work = &visit->work;
   Goal *goal = &work->goal;
-  const Value *imports = visit->node->walk->run->config.imports;
-  const char *objection = imports ? objection_to_import(work) : NULL;
+  const RunConfig *config = &visit->node->walk->run->config;
+  const char *objection = config->imports ? objection_to_import(work) : NULL;
   if (objection)
     diagnostics_error(work->problems, PROBLEM_REFUSED, work->place, "%s", objection);
-  if (objection || goal->container) {
+  else if (config->imports)
+    check_nothing_invented(visit);
+  if (visit_has_errors(visit) || goal->container) {
     visit_give_up(visit);
     return;
   }
-  if (imports)
-    goal->row.physical_id = value_ref(value_get(imports, work_step(work)->path));
-  TypeCallback *read = goal->type->api.read;
+  bool takes_value = type_takes_given_value(goal->type);
+  if (config->imports)
+    goal->row.physical_id =
+        value_with_secrecy(value_get(config->imports, work_step(work)->path), takes_value);
+  g_autoptr(Value) secrets_in_heat = g_steal_pointer(&goal->row.attributes);
+  TypeCallback *read = takes_value && !config->imports ? NULL : goal->type->api.read;
   if (!read || !work->executor->kind->is_online || !work_step(work)->is_certain) {
     goal->row.attributes = read ? value_unknown() : NULL;
     conclude(visit, goal->row.properties);
@@ -122,6 +153,9 @@ void visit_adopt(Visit *visit) {
   }
   Task *task = executor_new_task(work->executor, goal->type, &goal->row, read);
   resource_call_label(&task->call, "read", g_strdup(work_step(work)->path));
+  if (config->heat && !goal->row.external)
+    resource_call_give(&task->call, HEARTH_FIELD_FROM_HEAT,
+                       secrets_in_heat ? secrets_in_heat : value_empty_map());
   task->data = visit;
   task->end = end_read;
   scheduler_submit(work->executor->scheduler, task);

@@ -273,6 +273,12 @@ static void visit_unselected(Visit *visit) {
     return;
   }
   node_hold(node, false);
+  if (node->missing && type_takes_given_value(node->type))
+    marks_add(run->marks, node->missing, MARK_AWAITS_VALUE);
+  else if (node->missing && run->config.imports && !type_has_effects(node->type) &&
+           node_missing_dependency(node))
+    node->missing =
+        node_missing_dependency(node); /* a plain value lacks only what it is made from */
   if (run->gate.policies)
     policies_note_kept(run->gate.policies, node->instance);
   visit_end(visit, RESULT_DONE);
@@ -321,6 +327,8 @@ static void visit_resource(Node *node) {
     visit_give_up(visit);
   else if (traces_impact && visit_trace_impact(visit))
     return;
+  else if (node->walk->run->config.heat)
+    visit_take_over(visit);
   else if (node->is_selected)
     ask_type(visit);
   else

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "core/eval/attributes.h"
+#include "core/takeover/inherit.h"
 
 #include <string.h>
 
@@ -64,10 +65,14 @@ static int compare_texts(gconstpointer a, gconstpointer b) {
 }
 
 /* The set of names that are not to be used. */
-static GHashTable *find_removed(const Value *properties, const Stack *old, bool rolls_back) {
+static GHashTable *find_removed(const Value *properties, const Stack *old, bool rolls_back,
+                                const HeatResource *in_heat) {
   GHashTable *removed = g_hash_table_new_full(value_string_hash, value_string_equal,
                                               (GDestroyNotify)value_unref, NULL);
-  const Value *policies = value_get(properties, "removal_policies");
+  const Value *policies = in_heat ? NULL : value_get(properties, "removal_policies");
+  const Value *heats = in_heat ? heat_removed_members(in_heat) : NULL;
+  for (size_t i = 0; i < value_count(heats); i++)
+    g_hash_table_add(removed, text_plain(value_item(heats, i)));
   const Value *earlier = old ? value_get(old->row.outputs, GROUP_REMOVED) : NULL;
   for (size_t i = 0; i < value_count(earlier) &&
                      value_is_text(value_get(properties, "removal_policies_mode"), "append");
@@ -95,7 +100,7 @@ static Value *sorted_names(GHashTable *set) {
 
 static size_t size_in(const Value *map, const char *key) { return value_get(map, key)->as.integer; }
 
-static void list_members(Layout *layout, const Visit *visit, Builder *members, Builder *outputs) {
+static void list_members(Layout *layout, Visit *visit, Builder *members, Builder *outputs) {
   const Run *run = visit->node->walk->run;
   const Goal *goal = &visit->work.goal;
   const Instance *kept = visit->work.decision.kept;
@@ -104,7 +109,7 @@ static void list_members(Layout *layout, const Visit *visit, Builder *members, B
   size_t count = size_in(properties, "count");
   g_autoptr(Value) shared = member_properties(value_get(definition, "properties"));
   g_autoptr(GHashTable) removed =
-      find_removed(properties, kept ? kept->child : NULL, run->gate.undo);
+      find_removed(properties, kept ? kept->child : NULL, run->gate.undo, visit_in_heat(visit));
   g_auto(Builder) names = {0};
   layout_spares(layout, visit, "resource_def", layout_batches(layout, goal, kept, count), count);
   if (kept)

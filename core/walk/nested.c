@@ -14,6 +14,8 @@ void visit_enter(Visit *visit) {
     visit_end(visit, fails ? RESULT_FAILED : RESULT_DONE);
     return;
   }
+  if (run->config.heat) /* nothing is made, so there is nothing to pause for */
+    layout.batch = 0;
   execute_enter(&visit->work, node->is_selected);
   bool converges = node->is_selected && !value_count(run->config.options->excludes);
   marks_add(run->marks, node->instance, MARK_VISITED | (converges ? MARK_CONVERGED : 0));

@@ -5,6 +5,7 @@
 #include "core/plan/early.h"
 #include "core/plan/gate.h"
 #include "core/plan/options.h"
+#include "core/takeover/heat_stack.h"
 #include "core/walk/impact.h"
 #include "templates/catalog.h"
 
@@ -24,7 +25,8 @@ typedef struct {
 
 /* The size that a scaling policy gives to a group. */
 typedef struct {
-  const Value *group_uuid;
+  const Value *group; /* as the policy names it */
+  int64_t instance_id;
   size_t size;
 } Scaling;
 
@@ -47,6 +49,7 @@ typedef struct {
   OutputReads output_reads;
   const Impact *impact;
   const Scaling *scaling;
+  HeatStack *heat; /* which is being taken over */
 } RunConfig;
 
 typedef struct ChildRunner ChildRunner;

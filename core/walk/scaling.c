@@ -27,7 +27,7 @@ static size_t choose_size(const Visit *visit, size_t present) {
   const Value *properties = visit->work.goal.row.properties;
   const Value *desired = value_get(properties, "desired_capacity");
   size_t size = present;
-  if (kept && scaling && value_equal(scaling->group_uuid, kept->row.physical_id, LIKENESS_TYPED))
+  if (kept && scaling && scaling->instance_id == kept->row.id)
     size = scaling->size;
   else if (!value_is_absent(desired) &&
            !(kept && (visit->node->past ||
@@ -106,16 +106,22 @@ static bool lay_out(Layout *layout, Visit *visit) {
   const Instance *kept = visit->work.decision.kept;
   const Stack *old = kept ? kept->child : NULL;
   g_autoptr(Value) present = present_members(visit);
-  size_t size = check_sizes(visit) ? choose_size(visit, value_count(present)) : 0;
+  const HeatResource *in_heat = visit_in_heat(visit);
+  size_t size = !check_sizes(visit) ? 0
+                : in_heat           ? in_heat->members->length
+                                    : choose_size(visit, value_count(present));
   if (visit_has_errors(visit) || !visit_has_room_for(visit, size))
     return false;
   g_auto(Builder) names = {0};
+  if (in_heat)
+    builder_extend(&names, in_heat->members);
   if (old) {
     keep_members(&names, present, old, size);
     mark_old_spares(visit->node->walk->run->marks, old);
   }
   size_t staying = names.count, given = old ? size_in(old->row.outputs, NAMES_GIVEN) : 0;
-  plan_batches(layout, visit, staying, size);
+  if (old)
+    plan_batches(layout, visit, staying, size);
   while (names.count < size)
     builder_add(&names, name_member(visit->node, given++));
 

@@ -17,7 +17,8 @@ const Instance *node_missing_dependency(const Node *node) {
 /* An import also makes the plain values that it may need, which touches nothing. */
 static bool is_imported(const Node *node, const char *path) {
   return value_get(node->walk->run->config.imports, path) ||
-         (node->type && !node->container && !type_has_effects(node->type) && !node_current(node) &&
+         (node->type && !node->container && !type_has_effects(node->type) &&
+          !type_takes_given_value(node->type) && !node_current(node) &&
           !node_missing_dependency(node));
 }
 

@@ -7,6 +7,7 @@
  *   visit.c     takes the step through the gate, and notes what the executor does with it
  *   preview.c   or keeps it for the preview
  *   adopt.c     first reads an object that exists already
+ *   take_over.c gives it what it has in Heat
  *   nested.c    opens the walk of a nested stack */
 #pragma once
 
@@ -61,6 +62,10 @@ void visit_give_up(Visit *visit);
 void walk_visit(void *data, size_t index, bool is_blocked);
 /* adopt.c: import and external_id. */
 void visit_adopt(Visit *visit);
+/* take_over.c: in place of a decision. */
+void visit_take_over(Visit *visit);
+/* What Heat has at its path, if the run takes a stack over; else NULL. */
+HeatResource *visit_in_heat(Visit *visit);
 /* nested.c */
 void visit_enter(Visit *visit);
 /* explain.c: a list of sentences. */

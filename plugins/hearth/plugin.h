@@ -80,7 +80,8 @@ enum {
   HEARTH_FIELD_OBJECT_NAME = 20,   /* set, by identify: a string that only this object has */
   HEARTH_FIELD_DELETE_BEGUN = 21,  /* in read: true after a delete that did not finish */
   HEARTH_FIELD_PENDING_TYPES = 22, /* in plan: a map whose keys are types that may change first */
-  HEARTH_FIELD_PATH = 23           /* parent only: as in "web/0", without the root stack's name */
+  HEARTH_FIELD_PATH = 23,          /* parent only: as in "web/0", without the root stack's name */
+  HEARTH_FIELD_FROM_HEAT = 24      /* in read: the id is Heat's; a map of its secret attributes */
 };
 
 /* What a changed property needs. */
@@ -304,7 +305,8 @@ typedef struct HearthType {
   void (*update)(HearthCall *call);
   void (*destroy)(HearthCall *call); /* an object that is already gone is no failure */
   /* Sets the attributes and properties of the object with the physical id. Changes nothing.
-   * After a delete that did not finish, an object for which it sets anything counts as whole. */
+   * After a delete that did not finish, an object for which it sets anything counts as whole.
+   * A generating type is read only in an import, and the id is then the value that it once made. */
   void (*read)(HearthCall *call);
   /* After an interrupted create: sets what create would have set, or says missing(). */
   void (*recover)(HearthCall *call);
@@ -364,9 +366,9 @@ typedef struct HearthPlugin {
   /* Optional. For a name with "::" in it, in a file that lists this plugin: the descriptor of the
    * function, or NULL if that is a plain map's key. */
   const HearthFunction *(*find_function)(HearthCall *call, const char *name);
-  /* Only of the plugin "openstack": carries out a request to the cloud's object store, through
-   * which guests and hearth can reach each other; see docs/plugins.md. */
-  const HearthValue *(*object_store)(HearthCall *call, const HearthValue *request);
+  /* Only of the plugin "openstack": carries out hearth's own requests to Swift and to Heat; see
+   * docs/plugins.md. */
+  const HearthValue *(*ask_cloud)(HearthCall *call, const HearthValue *request);
 } HearthPlugin;
 
 /* The one symbol that a plugin exports. `host` lasts forever. */

@@ -140,6 +140,15 @@ static void draw(Entropy *entropy, GArray *drawn, int64_t wanted, const Demand *
   }
 }
 
+static void hold_value(HearthCall *call, const HearthValue *value) {
+  set_attribute(call, "value", value);
+  heat_host->set(call, HEARTH_FIELD_REFERENCE, value);
+}
+
+static void import_random_string(HearthCall *call) {
+  hold_value(call, heat_host->field(call, HEARTH_FIELD_PHYSICAL_ID));
+}
+
 static void create_random_string(HearthCall *call) {
   const HearthValue *properties = heat_host->field(call, HEARTH_FIELD_PROPERTIES);
   g_autoptr(GArray) demands = read_demands(call, properties);
@@ -153,9 +162,7 @@ static void create_random_string(HearthCall *call) {
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < drawn->len; i++)
     g_string_append_unichar(text, g_array_index(drawn, gunichar, i));
-  const HearthValue *value = heat_host->make_string(call, text->str, text->len);
-  set_attribute(call, "value", value);
-  heat_host->set(call, HEARTH_FIELD_REFERENCE, value);
+  hold_value(call, heat_host->make_string(call, text->str, text->len));
 }
 
 #define CLASS_NAMES "[lettersdigits, letters, lowercase, uppercase, digits, hexdigits, octdigits]"
@@ -196,4 +203,5 @@ const HearthType random_string_type = {
               "  value: {description: The string., secret: true}\n",
     .check = check_random_string,
     .create = create_random_string,
+    .read = import_random_string,
 };

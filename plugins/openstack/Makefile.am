@@ -26,6 +26,8 @@ plugins_openstack_so_SOURCES = \
 	%D%/objects.c \
 	%D%/objects.h \
 	%D%/openstack.c \
+	%D%/orchestration.c \
+	%D%/orchestration.h \
 	%D%/plan.c \
 	%D%/plan.h \
 	%D%/schema.c \

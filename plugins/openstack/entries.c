@@ -156,6 +156,12 @@ static void destroy(Job *job) {
 static void read_entries(Job *job) {
   const Field *first = job->kind->fields;
   job->is_reading = true;
+  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) { /* whose id is none, or not this resource's alone */
+    g_autofree char *label = g_uuid_string_random();
+    host->set(
+        job->call, HEARTH_FIELD_PHYSICAL_ID,
+        string(job, print(job, "%s:%s", text_of(job, encode_property(job, first->name)), label)));
+  }
   Value *owner = owner_of(job), *properties = job->wanted;
   if (owner && !field_of(job, HEARTH_FIELD_TOKEN) &&
       !says(job, owner, "id", text_of(job, encode_property(job, first->name))))

@@ -99,9 +99,21 @@ static void adopt(Job *job, Value *ends) {
   host->set(job->call, HEARTH_FIELD_PROPERTIES, observe(job, ends, true));
 }
 
+/* Most of Heat's ids for links say nothing of the ends. */
+static Value *ends_from_heat(Job *job) {
+  const Link *link = job->kind->link;
+  Value *ends = encode(job, job->kind->fields, job->wanted);
+  if (!strchr(text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)), ':'))
+    host->set(job->call, HEARTH_FIELD_PHYSICAL_ID,
+              !link->second ? new_id(job, ends)
+                            : string(job, print(job, "%s:%s", text_at(job, ends, link->first),
+                                                text_at(job, ends, link->second))));
+  return ends;
+}
+
 static void read_link(Job *job) {
   job->is_reading = true;
-  Value *ends = held_ends(job);
+  Value *ends = field_of(job, HEARTH_FIELD_FROM_HEAT) ? ends_from_heat(job) : held_ends(job);
   if (!job->kind->link->holds(job, ends)) {
     if (is_going(job))
       host->missing(job->call);

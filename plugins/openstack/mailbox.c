@@ -12,7 +12,7 @@
 #define VERSIONS "x-versions-location"
 #define NEVER "2147483647" /* the latest expiry that every Swift takes */
 
-enum { KEY_BYTES = 32, MOST_SWEEPS = 10, SWEEP_MICROSECONDS = 500000 };
+enum { KEY_BYTES = 32, MOST_SWEEPS = 10, MOST_VERSIONS = 10000, SWEEP_MICROSECONDS = 500000 };
 
 static const char *path_of(Job *job, const char *container, const char *object) {
   return print(job, "%s%s%s", escaped(job, container), object ? "/" : "",
@@ -122,8 +122,20 @@ static void delete_container(Job *job, const char *container) {
   }
 }
 
-Value *mailbox_serve(HearthCall *call, Value *request) {
-  Job *job = &(Job){.call = call};
+/* Heat's resources share a container, which keeps versions and goes with the last of them. */
+static void delete_heats_object(Job *job, const char *container, const char *object) {
+  HttpRequest request = {"DELETE", path_of(job, container, object)};
+  for (int version = 0; version < MOST_VERSIONS; version++) {
+    HttpReply reply = send_request(job, request, 404);
+    if (!is_success(&reply))
+      break;
+  }
+  if (is_going(job)) /* Swift refuses while it holds anything else */
+    session_send(job, containers.service,
+                 (HttpRequest){"DELETE", path_of(job, container, NULL), .is_repeatable = true});
+}
+
+Value *mailbox_serve(Job *job, Value *request) {
   const char *container = text_at(job, request, "container");
   Value *name = given(job, request, "object");
   const char *object = name ? text_of(job, name) : NULL;
@@ -137,6 +149,8 @@ Value *mailbox_serve(HearthCall *call, Value *request) {
         job,
         (HttpRequest){"PUT", path_of(job, container, object), .body = get(job, request, "content")},
         0);
+  else if (object && is_true_at(job, request, "is_heats"))
+    delete_heats_object(job, container, object);
   else if (object)
     delete_object(job, container, object);
   else

@@ -1,6 +1,6 @@
-/* HearthPlugin.object_store: Swift as a mailbox between guests and hearth. */
+/* Swift as a mailbox between guests and hearth. docs/plugins.md describes the requests. */
 #pragma once
 
 #include "plugins/openstack/job.h"
 
-Value *mailbox_serve(HearthCall *call, Value *request);
+Value *mailbox_serve(Job *job, Value *request);

@@ -1,5 +1,6 @@
 /* openstack.so: hands the host's callbacks to the types, and ties a stack to its project. */
 #include "plugins/openstack/mailbox.h"
+#include "plugins/openstack/orchestration.h"
 #include "plugins/openstack/plan.h"
 #include "plugins/openstack/types/types.h"
 
@@ -161,6 +162,11 @@ static Value *bind_cloud(HearthCall *call, Value *remembered) {
   return place;
 }
 
+static Value *ask_cloud(HearthCall *call, Value *request) {
+  Job *job = &(Job){.call = call};
+  return (says(job, request, "action", "heat") ? orchestration_send : mailbox_serve)(job, request);
+}
+
 /* With shared ids, a revived instance is updated, and takes back what its successor took from it.
  */
 static HearthType type_for(const Kind *kind) {
@@ -196,7 +202,7 @@ const HearthPlugin *hearth_plugin_init(const HearthHost *given) {
       .types = listed,
       .constraints = cloud_constraints,
       .bind = bind_cloud,
-      .object_store = mailbox_serve};
+      .ask_cloud = ask_cloud};
   host = given;
   for (size_t i = 0; kinds[i] && !listed[i]; i++) {
     types[i] = type_for(kinds[i]);

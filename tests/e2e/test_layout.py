@@ -29,7 +29,7 @@ MAY_USE = {
 # Each of these parts of core/ may use only those before it. engine.h is data that all of them
 # share; engine.c puts the host together from the parts before it.
 CORE_ORDER = ["host", "engine.h", "state", "eval", "engine.c", "scheduler", "plan", "execute"]
-CORE_ORDER += ["guests", "walk", "operations", "inspect", "testing", "watch", "cluster"]
+CORE_ORDER += ["guests", "takeover", "walk", "operations", "inspect", "testing", "watch", "cluster"]
 
 # Opening a stack visits its resources, and visiting one may open a stack.
 CALL_CYCLES = [{"core/walk/walk.c", "core/walk/decide.c", "core/walk/nested.c"}]

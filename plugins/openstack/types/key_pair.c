@@ -39,6 +39,9 @@ static void converge_key(Job *job, Value *key) {
 }
 
 static Value *enrich_key(Job *job, Value *key) {
+  Value *saved = given(job, unmarked(job, field_of(job, HEARTH_FIELD_FROM_HEAT)), "private_key");
+  if (saved)
+    job->state = with(job, job->state, "private_key", host->mark(job->call, saved, true));
   Value *private_key = get(job, job->state, "private_key");
   if (!field_of(job, HEARTH_FIELD_TOKEN))
     job->state = with(job, job->state, "imported", json(job, "true"));

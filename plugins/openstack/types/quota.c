@@ -54,6 +54,8 @@ static void destroy(Job *job) {
 
 static void read_quota(Job *job) {
   job->is_reading = true;
+  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) /* whose id is only a name */
+    host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, unmarked(job, encode_property(job, "project")));
   Value *project = api_get(job, &projects, project_id(job));
   Value *limits = project ? api_get(job, quotas_of(job), project_id(job)) : NULL;
   Value *properties = observe(job, with(job, limits, "project", get(job, project, "id")),

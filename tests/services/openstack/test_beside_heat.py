@@ -18,9 +18,9 @@ SAMPLE = "server_group qos_bandwidth_limit_rule security_group_rule"
 ASKED = os.environ.get("COMPARE", SAMPLE)
 CHOSEN = list(CASES) if ASKED == "all" else [each for each in ASKED.split() if each not in SCENES]
 
-# Heat cannot send these to a Nova that has the microversion 2.57.
+# Heat cannot send these to a Nova that has the microversion 2.57. test_guests.py has the transport.
 UNCOMPARED = {
-    "OS::Nova::Server": {"personality"},
+    "OS::Nova::Server": {"personality", "software_config_transport", "deployment_swift_data"},
     "OS::Nova::Quota": {
         "injected_files",
         "injected_file_content_bytes",

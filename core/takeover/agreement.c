@@ -1,0 +1,84 @@
+#include "core/takeover/agreement.h"
+
+#include "base/text.h"
+
+typedef struct {
+  const HeatStack *heat;
+  GError *error;
+} Check;
+
+/* It would be left behind, with nobody to manage it. */
+static void report_unclaimed(const HeatStack *heat) {
+  g_autoptr(GList) paths =
+      g_list_sort(g_hash_table_get_keys(heat->resources), (GCompareFunc)strcmp);
+  for (const GList *path = paths; path; path = path->next) {
+    g_autoptr(Diagnostics) problems = diagnostics_new();
+    if (!heat_resource(heat, path->data)->is_claimed)
+      diagnostics_error(
+          problems, PROBLEM_REFUSED, NOWHERE,
+          "Heat has it, but its template does not lead to it; update the stack in Heat first");
+    diagnostics_move(heat->api.engine->diagnostics, problems, path->data);
+  }
+}
+
+/* Where hearth has a config's text, Heat has its id. */
+static bool contradicts(const Value *ours, const Value *heats) {
+  if (value_is(ours, VALUE_STRING) && value_is(heats, VALUE_STRING))
+    return value_is_secret(ours) && !g_uuid_string_is_valid(value_text(heats)) &&
+           !value_equal(ours, heats, LIKENESS_TYPED);
+  if (!value_has_secret(ours) || !value_is(heats, ours->kind))
+    return false;
+  for (size_t i = 0; i < value_count(ours); i++) {
+    const Value *other = ours->kind == VALUE_MAP         ? value_lookup(heats, value_key(ours, i))
+                         : ours->length == heats->length ? value_item(heats, i)
+                                                         : NULL;
+    if (contradicts(value_item(ours, i), other))
+      return true;
+  }
+  return false;
+}
+
+/* A mistyped password would be stored as if the object had it. */
+static void check_secrets(Instance *instance, void *data) {
+  Check *check = data;
+  g_autofree char *path = instance_path(instance);
+  const HeatResource *resource = heat_resource(check->heat, path);
+  const Value *ours = resource ? resource->inherited.properties : NULL;
+  if (check->error || instance->child || !value_has_secret(ours))
+    return;
+  g_autoptr(Value) heats =
+      heat_stored_properties(&check->heat->api, resource->stack, resource->listed, &check->error);
+  g_autoptr(Diagnostics) problems = diagnostics_new();
+  for (size_t i = 0; i < value_count(ours); i++)
+    if (contradicts(value_item(ours, i), value_lookup(heats, value_key(ours, i))))
+      diagnostics_error(problems, PROBLEM_PARAMETER, NOWHERE,
+                        "properties.%s is not what Heat deployed, so a hidden parameter may have "
+                        "been given wrongly; if not, update the stack in Heat first",
+                        value_text(value_key(ours, i)));
+  diagnostics_move(check->heat->api.engine->diagnostics, problems, path);
+}
+
+static void compare_outputs(const HeatStack *heat, const Value *outputs) {
+  for (size_t i = 0; i < heat->outputs->length; i++) {
+    const Value *name = value_key(heat->outputs, i), *ours = value_lookup(outputs, name);
+    g_autoptr(Value) heats =
+        value_with_secrecy(value_item(heat->outputs, i), value_has_secret(ours));
+    g_autofree char *here = text_describe(ours ? ours : value_null());
+    g_autofree char *there = text_describe(heats);
+    if (!value_equal(ours, heats, LIKENESS_LOOSE))
+      diagnostics_warn(heat->api.engine->diagnostics, PROBLEM_OUTPUT, NOWHERE,
+                       "the output \"%s\" differs: it is %s here, and %s in Heat", value_text(name),
+                       here, there);
+  }
+}
+
+bool heat_check_agreement(const HeatStack *heat, const Stack *tree, GError **error) {
+  Check check = {heat, NULL};
+  report_unclaimed(heat);
+  if (heat->has_given_secrets)
+    stack_foreach(tree, check_secrets, &check);
+  compare_outputs(heat, tree->row.outputs);
+  if (check.error)
+    g_propagate_error(error, check.error);
+  return !check.error;
+}

@@ -1,0 +1,167 @@
+#include "core/takeover/release.h"
+
+#include "base/error.h"
+#include "core/takeover/heat_stack.h"
+#include "core/takeover/retaining.h"
+
+enum { MOST_AT_ONCE = 8, PAUSE_MICROSECONDS = 500000 };
+
+typedef enum { STAGE_HELD, STAGE_BUSY, STAGE_RETAINING, STAGE_GONE } Stage;
+
+/* A stack as Heat shows it now. */
+typedef struct {
+  Stage stage;
+  Value *shown, *document, *resources;
+} Look;
+
+static void look_clear(Look *look) {
+  value_unref(look->shown);
+  value_unref(look->document);
+  value_unref(look->resources);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Look, look_clear)
+
+static bool fail_as_heat_did(const Look *look, GError **error) {
+  return fail(error, ERROR_FAILED, "the stack %s is %s in Heat: %s",
+              heat_text(look->shown, "stack_name"), heat_text(look->shown, "stack_status"),
+              heat_text(look->shown, "stack_status_reason"));
+}
+
+/* Whatever Heat has made since the import would be left to nobody. */
+static bool check_unchanged(const Look *look, const Value *stack, GError **error) {
+  const Value *imported = value_get(stack, "resources");
+  g_autoptr(Value) ids = heat_physical_ids(look->resources);
+  bool is_same =
+      is_retaining_template(look->document) ||
+      (ids->length == value_count(imported) &&
+       g_str_equal(heat_text(look->shown, "updated_time"), heat_text(stack, "updated_time")));
+  for (size_t i = 0; is_same && i < ids->length; i++)
+    is_same =
+        value_equal(value_item(ids, i), value_lookup(imported, value_key(ids, i)), LIKENESS_TYPED);
+  return is_same || fail(error, ERROR_REFUSED,
+                         "Heat has changed the stack %s since the import; \"hearth forget\" it, "
+                         "and import it again",
+                         heat_text(stack, "name"));
+}
+
+static bool look_at(Look *look, const HeatApi *api, const Value *stack, GError **error) {
+  g_autoptr(Value) answer =
+      heat_send(api, "GET", heat_path(stack, NULL, "?resolve_outputs=false"), NULL, error);
+  look->shown = value_ref(value_get(answer, "stack"));
+  const char *status = heat_text(look->shown, "stack_status");
+  look->stage = value_is(answer, VALUE_NULL) || g_str_equal(status, "DELETE_COMPLETE") ? STAGE_GONE
+                : g_str_has_suffix(status, "_IN_PROGRESS")                             ? STAGE_BUSY
+                                                                                       : STAGE_HELD;
+  if (!answer || look->stage != STAGE_HELD)
+    return answer;
+  if (g_str_has_prefix(status, "DELETE"))
+    return fail_as_heat_did(look, error);
+  if (!(look->document = heat_get(api, heat_path(stack, NULL, "/template"), NULL, error)) ||
+      !(look->resources = heat_get(api, heat_path(stack, NULL, "/resources"), "resources", error)))
+    return false;
+  if (g_str_equal(status, "UPDATE_COMPLETE") && retains_all(look->document, look->resources))
+    look->stage = STAGE_RETAINING;
+  return check_unchanged(look, stack, error);
+}
+
+/* Heat validates an update as it previews it. */
+static bool rehearse_update(const HeatApi *api, const Value *stack, const Look *look,
+                            GError **error) {
+  Value *body = retaining_update(api, stack, look->resources, false, error);
+  g_autoptr(Value) preview =
+      body ? heat_send(api, "PATCH", heat_path(stack, NULL, "/preview"), body, error) : NULL;
+  const Value *replaced = value_get(value_get(preview, "resource_changes"), "replaced");
+  if (value_count(replaced))
+    return fail(error, ERROR_REFUSED, "Heat would replace %s of the stack %s in any update",
+                heat_text(value_item(replaced, 0), "resource_name"), heat_text(stack, "name"));
+  return preview;
+}
+
+bool release_rehearse(const HeatApi *api, const Value *stacks, GError **error) {
+  for (size_t i = 0; i < stacks->length; i++) {
+    const Value *stack = value_item(stacks, i);
+    g_auto(Look) look = {0};
+    if (!look_at(&look, api, stack, error) ||
+        (look.stage == STAGE_HELD && !rehearse_update(api, stack, &look, error)))
+      return false;
+  }
+  return true;
+}
+
+typedef struct Member {
+  const Value *stack;
+  struct Member *outer; /* NULL at the root */
+  size_t inner_left;    /* its nested stacks that Heat still has */
+  bool has_updated, has_deleted, is_gone;
+} Member;
+
+static Member *list_members(const Value *stacks) {
+  Member *members = g_new0(Member, stacks->length);
+  g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
+  for (size_t i = 0; i < stacks->length; i++) {
+    const char *path = heat_text(value_item(stacks, i), "path"), *slash = strrchr(path, '/');
+    g_autofree char *outer = g_strndup(path, slash ? slash - path : 0);
+    members[i] =
+        (Member){.stack = value_item(stacks, i), .outer = g_hash_table_lookup(by_path, outer)};
+    if (members[i].outer)
+      members[i].outer->inner_left++;
+    g_hash_table_insert(by_path, (gpointer)path, &members[i]);
+  }
+  return members;
+}
+
+/* An alarm would have Heat fill the group again. It does not scale one that is unhealthy. */
+static bool stop_scaling(const HeatApi *api, const Member *group, GError **error) {
+  const char *path = heat_text(group->stack, "path");
+  g_autoptr(Value) name = value_string(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
+  g_auto(Look) look = {0};
+  return look_at(&look, api, group->stack, error) &&
+         (look.stage == STAGE_GONE || heat_mark(api, group->outer->stack, name, true, error));
+}
+
+static bool advance(const HeatApi *api, Member *member, const Observer *observer, GError **error) {
+  const Value *stack = member->stack;
+  g_auto(Look) look = {0};
+  if (!look_at(&look, api, stack, error))
+    return false;
+  if (look.stage == STAGE_GONE) {
+    member->is_gone = true;
+    if (member->outer)
+      member->outer->inner_left--;
+    observer_notify(observer, "Heat has let go of %s.", heat_text(stack, "name"));
+  }
+  if (look.stage == STAGE_GONE || look.stage == STAGE_BUSY || member->has_deleted)
+    return true;
+  if (look.stage == STAGE_HELD && member->has_updated)
+    return fail_as_heat_did(&look, error);
+  member->has_updated = true;
+  member->has_deleted = look.stage == STAGE_RETAINING;
+  Value *body =
+      member->has_deleted ? NULL : retaining_update(api, stack, look.resources, true, error);
+  g_autoptr(Value) answer =
+      body || member->has_deleted
+          ? heat_send(api, body ? "PATCH" : "DELETE", heat_path(stack, NULL, NULL), body, error)
+          : NULL;
+  return answer;
+}
+
+bool release_carry_out(const HeatApi *api, const Value *stacks, const Observer *observer,
+                       GError **error) {
+  g_autofree Member *members = list_members(stacks);
+  for (size_t i = 1; i < stacks->length; i++)
+    if (value_is_true(value_get(members[i].stack, "scales")) &&
+        !stop_scaling(api, &members[i], error))
+      return false;
+  while (!members[0].is_gone) {
+    size_t busy = 0;
+    for (size_t i = stacks->length; i-- > 0 && busy < MOST_AT_ONCE;) {
+      if (members[i].is_gone || members[i].inner_left)
+        continue;
+      if (!advance(api, &members[i], observer, error))
+        return false;
+      busy += !members[i].is_gone;
+    }
+    g_usleep(busy ? PAUSE_MICROSECONDS : 0);
+  }
+  return true;
+}
