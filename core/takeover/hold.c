@@ -19,14 +19,25 @@ static void set_hold(StackRow *root, Value *stacks) {
   value_replace(&root->bindings, value_map_with(root->bindings, key, stacks));
 }
 
+static Value *list_external(const Stack *stack) {
+  g_auto(Builder) names = {0};
+  for (guint i = 0; i < stack->instances->len; i++)
+    if (stack_instance(stack, i)->row.external)
+      builder_add(&names, value_ref(stack_instance(stack, i)->row.name));
+  return builder_list(&names);
+}
+
 void hold_begin(StackRow *root, const HeatStack *heat, const Stack *tree) {
-  g_autoptr(Value) key = value_string("scales");
   g_auto(Builder) stacks = {0};
   for (guint i = 0; i < heat->stacks->len; i++) {
     const Value *stack = heat->stacks->pdata[i];
     const Instance *owner = i ? stack_descend(tree, heat_text(stack, "path")) : NULL;
     bool scales = owner && container_of(owner->row.implementation) == CONTAINER_SCALING;
-    builder_add(&stacks, value_map_with(stack, key, value_boolean(scales)));
+    g_auto(Builder) fields = {0};
+    builder_extend(&fields, stack);
+    builder_set(&fields, "scales", value_boolean(scales));
+    builder_set(&fields, "external", list_external(owner ? owner->child : tree));
+    builder_add(&stacks, builder_map(&fields));
   }
   set_hold(root, builder_list(&stacks));
 }

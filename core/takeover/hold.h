@@ -6,8 +6,8 @@
 
 G_BEGIN_DECLS
 
-/* HeatStack.stacks as a list, in which an AutoScalingGroup's has `scales`. NULL if Heat holds
- * nothing. */
+/* HeatStack.stacks as a list. Each also tells whether it `scales`, and lists the names of its
+ * `external` resources. NULL if Heat holds nothing. */
 const Value *hold_of(const StackRow *root);
 /* Whether the stack came from Heat, released or not. */
 bool hold_has_been(const StackRow *root);

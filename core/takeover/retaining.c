@@ -145,6 +145,13 @@ typedef struct {
 static bool retain(Retained *retained, const HeatApi *api, const Value *stack,
                    const Value *resource, bool may_mark, GError **error) {
   g_autoptr(Value) name = value_string(heat_text(resource, "resource_name"));
+  if (value_holds(value_get(stack, "external"), name)) {
+    builder_put(&retained->definitions, name,
+                value_map_of("type", value_ref(value_get(resource, "resource_type")),
+                             "deletion_policy", value_string("Retain"), "external_id",
+                             value_ref(value_get(resource, "physical_resource_id")), NULL));
+    return true;
+  }
   g_autoptr(Value) found = read_properties(api, stack, resource, may_mark, error);
   if (!value_is(found, VALUE_MAP))
     return found;
@@ -190,7 +197,7 @@ Value *retaining_update(const HeatApi *api, const Value *stack, const Value *res
   Value *parameter =
       value_map_of("type", value_string("json"), "hidden", value_boolean(true), NULL);
   Value *document =
-      value_map_of("heat_template_version", value_string("2015-10-15"), "description",
+      value_map_of("heat_template_version", value_string("2016-10-14"), "description",
                    value_string(DESCRIPTION), "parameters", value_map_of(STORED, parameter, NULL),
                    "resources", builder_map(&retained.definitions), NULL);
   /* A rollback would make the nested stacks again. */

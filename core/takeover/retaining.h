@@ -9,8 +9,9 @@
 
 G_BEGIN_DECLS
 
-/* The body of the PATCH. `resources` is the stack's resource list. A resource whose stored
- * properties cannot be seen is made to show them if `may_mark`, and is otherwise left out. */
+/* The body of the PATCH. `stack` is from hold_of(), and `resources` is its resource list. A
+ * resource whose stored properties cannot be seen is made to show them if `may_mark`, and is
+ * otherwise left out. */
 Value *retaining_update(const HeatApi *api, const Value *stack, const Value *resources,
                         bool may_mark, GError **error);
 /* Whether Heat's template for a stack is from such an update. */

@@ -284,6 +284,11 @@ static void visit_unselected(Visit *visit) {
   visit_end(visit, RESULT_DONE);
 }
 
+static void visit_from_heat(Visit *visit) {
+  if (!visit_take_over(visit))
+    visit_enter(visit);
+}
+
 static void visit_under_unknown_condition(Visit *visit) {
   Node *node = visit->node;
   Step *step = visit_step(visit);
@@ -328,7 +333,7 @@ static void visit_resource(Node *node) {
   else if (traces_impact && visit_trace_impact(visit))
     return;
   else if (node->walk->run->config.heat)
-    visit_take_over(visit);
+    visit_from_heat(visit);
   else if (node->is_selected)
     ask_type(visit);
   else

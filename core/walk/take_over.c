@@ -4,11 +4,6 @@
 #include "core/takeover/inherit.h"
 #include "core/walk/stack_rows.h"
 
-HeatResource *visit_in_heat(Visit *visit) {
-  const HeatStack *heat = visit->node->walk->run->config.heat;
-  return heat ? heat_resource(heat, visit_step(visit)->path) : NULL;
-}
-
 /* A deployment names a config, and a multipart message several. */
 static bool names_secret_config(const Executor *executor, const Value *value) {
   if (value_is(value, VALUE_STRING))
@@ -37,7 +32,7 @@ static bool inherit(Visit *visit, HeatResource *resource) {
          diagnostics_error(work->problems, PROBLEM_REFUSED, work->place, "%s", error->message);
 }
 
-void visit_take_over(Visit *visit) {
+bool visit_take_over(Visit *visit) {
   Work *work = &visit->work;
   Goal *goal = &work->goal;
   work->decision = (Decision){.diff.step = {.action = ACTION_IMPORT, .is_certain = true}};
@@ -45,14 +40,14 @@ void visit_take_over(Visit *visit) {
   HeatResource *resource = visit_in_heat(visit);
   if (!inherit(visit, resource)) {
     visit_give_up(visit);
-    return;
+    return true;
   }
   node_report(visit->node, work->problems);
   walk_touch(visit->node->walk);
   visit->node->action = ACTION_IMPORT;
   if (goal->row.external || (type_has_effects(goal->type) && goal->type->api.read)) {
     visit_adopt(visit);
-    return;
+    return true;
   }
   step_add_reason(visit_step(visit), goal->container ? "it keeps its nested stack's name and id"
                                      : type_is_pure(goal->type)
@@ -61,5 +56,8 @@ void visit_take_over(Visit *visit) {
   visit_step(visit)->changes = value_empty_list();
   visit_record(visit);
   work->child_name = value_get(resource->child, "name");
-  goal->container ? visit_enter(visit) : execute_adoption(work);
+  if (goal->container)
+    return false;
+  execute_adoption(work);
+  return true;
 }

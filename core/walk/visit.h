@@ -31,6 +31,11 @@ typedef struct Visit {
 Visit *visit_new(Node *node);
 static inline Step *visit_step(Visit *visit) { return work_step(&visit->work); }
 static inline bool visit_has_errors(const Visit *visit) { return visit->work.problems->errors; }
+/* What Heat has at the step's path, if the run takes a stack over; else NULL. */
+static inline HeatResource *visit_in_heat(Visit *visit) {
+  const HeatStack *heat = visit->node->walk->run->config.heat;
+  return heat ? heat_resource(heat, visit_step(visit)->path) : NULL;
+}
 /* Gives the step its path and type, once there is a decision. */
 void visit_name_step(Visit *visit);
 static inline Proposal visit_proposal(Visit *visit) {
@@ -62,10 +67,8 @@ void visit_give_up(Visit *visit);
 void walk_visit(void *data, size_t index, bool is_blocked);
 /* adopt.c: import and external_id. */
 void visit_adopt(Visit *visit);
-/* take_over.c: in place of a decision. */
-void visit_take_over(Visit *visit);
-/* What Heat has at its path, if the run takes a stack over; else NULL. */
-HeatResource *visit_in_heat(Visit *visit);
+/* take_over.c: in place of a decision. False if the visit is to go on, into a nested stack. */
+bool visit_take_over(Visit *visit);
 /* nested.c */
 void visit_enter(Visit *visit);
 /* explain.c: a list of sentences. */

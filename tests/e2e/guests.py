@@ -99,14 +99,20 @@ class GuestCase(ServingCase):
         return send(attributes["endpoint"], body, X_Auth_Token=attributes["token"])
 
     def polled(self, server="server"):
-        status, text = send(poll_url(self.attributes(server)["os_collect_config"]["cfn"]), None, "GET")
+        status, text = send(
+            poll_url(self.attributes(server)["os_collect_config"]["cfn"]), None, "GET"
+        )
         self.assertEqual(status, 200, text)
         path = "DescribeStackResourceResult/StackResourceDetail/Metadata"
         return json.loads(ElementTree.fromstring(text).find(path).text)["deployments"]
 
     def job(self, path="job", server="server"):
         self.await_waiting(path)
-        return next(each for each in self.polled(server) if inputs_of(each)["deploy_resource_name"] == path.split("/")[-1])
+        return next(
+            each
+            for each in self.polled(server)
+            if inputs_of(each)["deploy_resource_name"] == path.split("/")[-1]
+        )
 
     def answer(self, job, code=0, **outputs):
         body = {"deploy_status_code": code, "deploy_stdout": "", "deploy_stderr": "", **outputs}

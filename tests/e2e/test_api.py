@@ -87,6 +87,19 @@ class Stacks(ServingCase):
             self.json("preview", "demo", "--project", "out/hearth-project.yaml")["steps"], []
         )
 
+    def test_the_urls_of_sent_files_are_written_out_as_relative_paths(self):
+        child, text = "file:///home/user/lib/child.yaml", "file:///home/user/my%20notes/a.txt"
+        files = {child: json.dumps(hot(a=value({"get_file": text}))), text: "text"}
+        registry = {"resource_registry": {"My::Child": child}}
+        self.create(
+            hot(a={"type": child}, b={"type": "My::Child"}), files=files, environment=registry
+        )
+        self.assertNotIn("warning", self.hearth("template", "demo", "--out", "out").stderr)
+        self.assertEqual((self.folder / "out/my notes/a.txt").read_text(), "text")
+        self.assertEqual(
+            self.json("preview", "demo", "--project", "out/hearth-project.yaml")["steps"], []
+        )
+
     def test_no_key_of_a_sent_file_is_written_outside_the_folder(self):
         keys = ["../up", "/top", "a/../../b", "file:///c", ".."]
         self.create(
@@ -387,7 +400,9 @@ class Operations(ServingCase):
     def test_one_runs_in_the_background_and_keeps_others_out(self):
         url = self.held_create()
         self.assertEqual(self.state(url), "CREATE_IN_PROGRESS")
-        self.assertIn("ActionInProgress", self.fault(409, "POST", f"{url}/actions", {"check": None}))
+        self.assertIn(
+            "ActionInProgress", self.fault(409, "POST", f"{url}/actions", {"check": None})
+        )
         self.assertIn("hearth cancel", self.hearth("deploy", "demo", status=1).stderr)
         self.create(hot(), "other")
         self.release("create a")

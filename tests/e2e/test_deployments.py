@@ -10,7 +10,13 @@ SCRIPT = config(inputs=[{"name": "who", "default": "nobody"}], outputs=[{"name":
 class Deployments(GuestCase):
     def write_stack(self, parameters=(), script=SCRIPT, **fields):
         outputs = {"result": attr("job", "result")}
-        self.stack(parameters=parameters, server=SERVER, config=script, job=deployment(**fields), outputs=outputs)
+        self.stack(
+            parameters=parameters,
+            server=SERVER,
+            config=script,
+            job=deployment(**fields),
+            outputs=outputs,
+        )
 
     def run_through(self, result="done"):
         run = self.start_deploy()
@@ -24,8 +30,14 @@ class Deployments(GuestCase):
         job = self.run_through("hello")
         inputs = inputs_of(job)
         self.assertEqual((job["group"], job["config"]), ("script", "#!/bin/sh"))
-        wanted = {"who": "world", "more": [1], "deploy_action": "CREATE", "deploy_signal_verb": "POST",
-                  "deploy_signal_transport": "CFN_SIGNAL", "deploy_server_id": self.shown("server")["physical_id"]}
+        wanted = {
+            "who": "world",
+            "more": [1],
+            "deploy_action": "CREATE",
+            "deploy_signal_verb": "POST",
+            "deploy_signal_transport": "CFN_SIGNAL",
+            "deploy_server_id": self.shown("server")["physical_id"],
+        }
         self.assertEqual({key: inputs[key] for key in wanted}, wanted)
         self.assertEqual(self.json("outputs", "demo"), {"result": "hello"})
         self.assertEqual(self.preview(), {})
@@ -87,43 +99,70 @@ class Deployments(GuestCase):
     def test_an_input_can_force_a_replacement(self):
         script = config(inputs=[{"name": "who", "replace_on_change": True}, {"name": "other"}])
         for values, action in ({}, "create"), ({"other": 1}, "update"), ({"who": 1}, "replace"):
-            self.stack(server=SERVER, config=script, job=deployment(signal_transport="NO_SIGNAL", input_values=values))
+            self.stack(
+                server=SERVER,
+                config=script,
+                job=deployment(signal_transport="NO_SIGNAL", input_values=values),
+            )
             self.assertEqual(self.preview()["job"], action)
             self.deploy(*self.listening)
 
     def test_structured_configs_and_components(self):
         self.serve(*self.listening)
         quiet = {"server": ref("server"), "signal_transport": "NO_SIGNAL"}
-        self.create(hot(
-            server=SERVER,
-            tree=resource("OS::Heat::StructuredConfig", config={"port": {"get_input": "port"}}),
-            parts=resource("OS::Heat::SoftwareComponent", configs=[{"tool": "script", "config": "x"}]),
-            a=resource("OS::Heat::StructuredDeployment", name="2", config=ref("tree"), input_values={"port": 80}, **quiet),
-            b=deployment(name="1", config=ref("parts"), actions=["DELETE"], **quiet),
-        ))
+        self.create(
+            hot(
+                server=SERVER,
+                tree=resource("OS::Heat::StructuredConfig", config={"port": {"get_input": "port"}}),
+                parts=resource(
+                    "OS::Heat::SoftwareComponent", configs=[{"tool": "script", "config": "x"}]
+                ),
+                a=resource(
+                    "OS::Heat::StructuredDeployment",
+                    name="2",
+                    config=ref("tree"),
+                    input_values={"port": 80},
+                    **quiet,
+                ),
+                b=deployment(name="1", config=ref("parts"), actions=["DELETE"], **quiet),
+            )
+        )
         component, structured = self.polled()
         self.assertEqual(structured["config"], {"port": 80})
-        self.assertEqual((component["group"], component["config"]["configs"][0]["tool"]), ("component", "script"))
+        self.assertEqual(
+            (component["group"], component["config"]["configs"][0]["tool"]), ("component", "script")
+        )
 
     def test_a_group_deploys_to_each_server_and_gathers_their_outputs(self):
         servers = {"a": ref("server"), "b": ref("second")}
         self.stack(
-            server=SERVER, second=SERVER, config=SCRIPT,
-            all=resource("OS::Heat::SoftwareDeploymentGroup", servers=servers, config=ref("config")),
+            server=SERVER,
+            second=SERVER,
+            config=SCRIPT,
+            all=resource(
+                "OS::Heat::SoftwareDeploymentGroup", servers=servers, config=ref("config")
+            ),
             outputs={"codes": attr("all", "deploy_status_codes"), "results": attr("all", "result")},
         )
         run = self.start_deploy()
         self.answer(self.job("all/a"), result="one")
         self.answer(self.job("all/b", "second"), result="two")
         self.finish(run)
-        self.assertEqual(self.json("outputs", "demo"), {"codes": {"a": 0, "b": 0}, "results": {"a": "one", "b": "two"}})
+        self.assertEqual(
+            self.json("outputs", "demo"),
+            {"codes": {"a": 0, "b": 0}, "results": {"a": "one", "b": "two"}},
+        )
 
     def test_a_server_reads_only_its_own_metadata(self):
         self.serve(*self.listening)
         self.create(hot(server=SERVER, second=SERVER))
         own = self.attributes("server")["os_collect_config"]["cfn"]
         self.assertEqual(self.polled(), [])
-        for url in poll_url(own, LogicalResourceId="second"), poll_url({**own, "secret_access_key": "guess"}), poll_url(own, Action="ListStacks"):
+        for url in (
+            poll_url(own, LogicalResourceId="second"),
+            poll_url({**own, "secret_access_key": "guess"}),
+            poll_url(own, Action="ListStacks"),
+        ):
             self.assertEqual(send(url, None, "GET")[0], 403)
 
 
@@ -134,8 +173,12 @@ class SoftwareApi(GuestCase):
         made = self.expect(200, "POST", "software_configs", body)["software_config"]
         own = f"software_configs/{made['id']}"
         self.assertEqual(self.get(own)["software_config"], made)
-        self.assertEqual([each["id"] for each in self.get("software_configs")["software_configs"]], [made["id"]])
-        self.assertIn("map with a name", self.fault(400, "POST", "software_configs", {"inputs": [1]}))
+        self.assertEqual(
+            [each["id"] for each in self.get("software_configs")["software_configs"]], [made["id"]]
+        )
+        self.assertIn(
+            "map with a name", self.fault(400, "POST", "software_configs", {"inputs": [1]})
+        )
         self.fault(404, "POST", "software_deployments", {"config_id": "none", "server_id": "s"})
         given = {"config_id": made["id"], "server_id": "s"}
         first = self.expect(200, "POST", "software_deployments", given)["software_deployment"]
@@ -151,10 +194,17 @@ class SoftwareApi(GuestCase):
 
     def test_those_of_a_stack_can_only_be_read(self):
         self.serve()
-        url = self.create(hot(server=SERVER, config=SCRIPT, job=deployment(signal_transport="NO_SIGNAL")))
+        url = self.create(
+            hot(server=SERVER, config=SCRIPT, job=deployment(signal_transport="NO_SIGNAL"))
+        )
         (listed,) = self.get("software_deployments")["software_deployments"]
         self.assertEqual(listed["id"], self.shown("job")["physical_id"])
         derived = self.get(f"software_configs/{listed['config_id']}")["software_config"]
-        self.assertEqual(self.get(f"{url}/resources/server/metadata")["metadata"]["deployments"], [derived])
-        for each in f"software_deployments/{listed['id']}", f"software_configs/{self.shown('config')['physical_id']}":
+        self.assertEqual(
+            self.get(f"{url}/resources/server/metadata")["metadata"]["deployments"], [derived]
+        )
+        for each in (
+            f"software_deployments/{listed['id']}",
+            f"software_configs/{self.shown('config')['physical_id']}",
+        ):
             self.assertIn("belongs to a stack", self.fault(400, "DELETE", each))

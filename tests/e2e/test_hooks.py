@@ -17,7 +17,9 @@ class Hooks(GuestCase):
         return self.start("deploy", "demo", "-t", "main.yaml", "-e", "hooks.yaml")
 
     def await_pause(self):
-        self.wait_until(lambda: self.db.exists() and self.json("list") and self.sql("SELECT 1 FROM messages"))
+        self.wait_until(
+            lambda: self.db.exists() and self.json("list") and self.sql("SELECT 1 FROM messages")
+        )
 
     def clear(self, path, hook, steps):
         self.await_pause()
@@ -25,7 +27,13 @@ class Hooks(GuestCase):
         self.hearth("signal", f"demo/{path}", "--clear-hook", hook)
 
     def test_each_hook_holds_its_step_until_it_is_cleared(self):
-        hooks = {"hooks": [f"{side}-{verb}" for side in ("pre", "post") for verb in ("create", "update", "delete")]}
+        hooks = {
+            "hooks": [
+                f"{side}-{verb}"
+                for side in ("pre", "post")
+                for verb in ("create", "update", "delete")
+            ]
+        }
         self.stack(a=thing("a"), b=thing("b", depends_on="a"))
         run = self.start_with(a=hooks)
         self.clear("a", "pre-create", [])
@@ -58,7 +66,10 @@ class Hooks(GuestCase):
         self.await_pause()
         run.kill()
         run.wait()
-        self.assertIn("is not paused", self.hearth("signal", "demo/a", "--clear-hook", "pre-create", status=1).stderr)
+        self.assertIn(
+            "is not paused",
+            self.hearth("signal", "demo/a", "--clear-hook", "pre-create", status=1).stderr,
+        )
         run = self.start("deploy", "demo")
         self.wait_until(lambda: self.hearth("events", "demo").stdout.count("paused until") == 2)
         self.hearth("cancel", "demo")
@@ -70,12 +81,20 @@ class Hooks(GuestCase):
         url = self.begin(hot(a=value(1)), environment=registry(a={"hooks": "pre-create"}))
         self.wait_until(lambda: "paused until" in json.dumps(self.get(f"{url}/events")))
         (listed,) = self.get(f"{url}/resources")["resources"]
-        self.assertEqual((listed["resource_name"], listed["resource_status"]), ("a", "INIT_COMPLETE"))
+        self.assertEqual(
+            (listed["resource_name"], listed["resource_status"]), ("a", "INIT_COMPLETE")
+        )
         self.fault(400, "POST", f"{url}/resources/a/signal", {"unset_hook": "pre-update"})
         self.expect(200, "POST", f"{url}/resources/a/signal", {"unset_hook": "pre-create"})
         self.settles(url, "CREATE_COMPLETE")
-        reasons = [each["resource_status_reason"] for each in self.get(f"{url}/resources/a/events?sort_dir=asc")["events"]]
-        self.assertEqual(reasons[:2], ["CREATE paused until Hook pre-create is cleared", "Hook pre-create is cleared"])
+        reasons = [
+            each["resource_status_reason"]
+            for each in self.get(f"{url}/resources/a/events?sort_dir=asc")["events"]
+        ]
+        self.assertEqual(
+            reasons[:2],
+            ["CREATE paused until Hook pre-create is cleared", "Hook pre-create is cleared"],
+        )
 
 
 class Suspending(GuestCase):
@@ -91,8 +110,18 @@ class Suspending(GuestCase):
         self.act(url, "resume")
         self.settles(url, "RESUME_COMPLETE")
         events = self.json("events", "demo")
-        for verb, order in ("SUSPEND", ["many/0", "many", "base", ""]), ("RESUME", ["base", "many/0", "many", ""]):
-            self.assertEqual([each["path"].removeprefix("demo").strip("/") for each in events if each["status"] == f"{verb}_COMPLETE"], order)
+        for verb, order in (
+            ("SUSPEND", ["many/0", "many", "base", ""]),
+            ("RESUME", ["base", "many/0", "many", ""]),
+        ):
+            self.assertEqual(
+                [
+                    each["path"].removeprefix("demo").strip("/")
+                    for each in events
+                    if each["status"] == f"{verb}_COMPLETE"
+                ],
+                order,
+            )
         self.assertEqual(self.json("preview", "demo")["steps"], [])
         self.act(url, "suspend")
         self.settles(url, "SUSPEND_COMPLETE")
@@ -124,11 +153,17 @@ class Superseding(GuestCase):
         self.serve("--allow", "effects")
         url = self.begin(self.chain("old"), disable_rollback=False)
         self.wait_until(lambda: self.shown("slow"))
-        self.assertIn("no resource type", self.fault(400, "PUT", url, {"template": hot(a=resource("No::Such"))}))
+        self.assertIn(
+            "no resource type",
+            self.fault(400, "PUT", url, {"template": hot(a=resource("No::Such"))}),
+        )
         self.update(url, "PUT", template=self.chain("new"))
         self.assertEqual(self.effects(), ["create last"])
         self.assertEqual(self.shown("last")["properties"]["value"], "new")
-        self.assertEqual([each["status"] for each in self.json("events", "demo/slow")], ["CREATE_IN_PROGRESS", "CREATE_COMPLETE"])
+        self.assertEqual(
+            [each["status"] for each in self.json("events", "demo/slow")],
+            ["CREATE_IN_PROGRESS", "CREATE_COMPLETE"],
+        )
 
     def test_cancel_without_rollback_starts_nothing_more(self):
         self.serve("--allow", "effects")

@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 
-from effects import EffectsCase, attr, file, group, ref, resource, thing
+from effects import EffectsCase, attr, file, group, param, ref, resource, thing
 
 IMPORT = ("import", "demo", "-t", "main.yaml", "--resource")
 
@@ -69,6 +69,30 @@ class Import(Found):
         self.stack(base=thing("base", value="ours"), a=thing("a", value=attr("base")))
         self.hearth(*IMPORT, "a=x")
         self.converges(["a=ours", "base=ours"])
+
+    def test_a_generated_value_is_given_and_never_made_up(self):
+        self.stack("child.yaml", parameters=["word"], a=thing("a", value=param("word")))
+        self.stack(
+            outputs={"word": ref("word")},
+            word=resource("OS::Heat::RandomString"),
+            spare=resource("OS::Heat::RandomString"),
+            plain=resource("OS::Heat::Value", value=attr("word")),
+            child=resource("child.yaml", word=attr("plain")),
+        )
+        self.assertIn("--resource word=VALUE", self.hearth(*IMPORT, "child/a=x", status=1).stderr)
+        for _ in range(2):
+            done = self.hearth(*IMPORT, "child/a=x", "--resource", "word=theirs")
+            self.assertNotIn("theirs", done.stdout + done.stderr)
+        self.assertIn("exists already", self.refused(*IMPORT, "word=another"))
+        self.assertEqual(self.preview(), {"spare": "create"})
+        self.assertEqual(self.json("outputs", "demo"), {"word": "theirs"})
+
+    def test_taking_over_from_heat_takes_no_input_of_its_own(self):
+        self.stack(a=thing("a"))
+        self.assertIn("takes no -t", self.hearth(*IMPORT, "a=x", "--from-heat", status=2).stderr)
+        for option in "--release", "--dry-run":
+            self.assertIn("need --from-heat", self.hearth(*IMPORT, "a=x", option, status=2).stderr)
+        self.assertFalse(self.db.exists())
 
     def test_an_id_that_is_owned_is_refused(self):
         self.given(owner=thing("owner"))

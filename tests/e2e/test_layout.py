@@ -38,6 +38,7 @@ CALL_CYCLES = [{"core/walk/walk.c", "core/walk/decide.c", "core/walk/nested.c"}]
 RESERVED = {
     r"\bjournal_(save|put|remove)\(": ("core/state/",),
     r'"(protect|Retain)"|\b(registry_restricts|plan_allows|policies_ask_resource)\(': (
+        "core/takeover/retaining.c",  # which tells Heat what to retain
         "core/plan/gate.c",
         "core/plan/plan.",  # defines plan_allows()
         "core/plan/policy.",  # defines policies_ask_resource()

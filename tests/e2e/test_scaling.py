@@ -10,11 +10,19 @@ MEMBER = resource("OS::Heat::TestResource", value="old")
 
 
 def scaling_group(member=MEMBER, **fields):
-    return resource("OS::Heat::AutoScalingGroup", resource=member, **{"min_size": 1, "max_size": 9, **fields})
+    return resource(
+        "OS::Heat::AutoScalingGroup", resource=member, **{"min_size": 1, "max_size": 9, **fields}
+    )
 
 
 def policy(adjustment, kind="change_in_capacity", **fields):
-    return resource("OS::Heat::ScalingPolicy", auto_scaling_group_id=ref("web"), adjustment_type=kind, scaling_adjustment=adjustment, **fields)
+    return resource(
+        "OS::Heat::ScalingPolicy",
+        auto_scaling_group_id=ref("web"),
+        adjustment_type=kind,
+        scaling_adjustment=adjustment,
+        **fields,
+    )
 
 
 OUTPUTS = {"size": attr("web", "current_size"), "refs": attr("web", "refs")}
@@ -22,7 +30,13 @@ OUTPUTS = {"size": attr("web", "current_size"), "refs": attr("web", "refs")}
 
 class Scaling(GuestCase):
     def write_group(self, *arguments, more=None, **fields):
-        self.stack(web=scaling_group(*arguments, **fields), up=policy(1), down=policy(-1), outputs=OUTPUTS, **(more or {}))
+        self.stack(
+            web=scaling_group(*arguments, **fields),
+            up=policy(1),
+            down=policy(-1),
+            outputs=OUTPUTS,
+            **(more or {}),
+        )
 
     def refs(self):
         outputs = self.json("outputs", "demo")
@@ -62,8 +76,14 @@ class Scaling(GuestCase):
 
     def test_adjustments_are_rounded_as_in_heat(self):
         percent = "percent_change_in_capacity"
-        cases = {"a": (policy(10, percent), 5), "b": (policy(59, percent), 7), "c": (policy(-1, percent), 6),
-                 "d": (policy(-1, percent, min_adjustment_step=3), 3), "e": (policy(20, "exact_capacity"), 9), "f": (policy(-20), 1)}
+        cases = {
+            "a": (policy(10, percent), 5),
+            "b": (policy(59, percent), 7),
+            "c": (policy(-1, percent), 6),
+            "d": (policy(-1, percent, min_adjustment_step=3), 3),
+            "e": (policy(20, "exact_capacity"), 9),
+            "f": (policy(-20), 1),
+        }
         self.write_group(desired_capacity=4, more={name: each for name, (each, _) in cases.items()})
         self.deploy()
         for name, (_, size) in cases.items():
@@ -80,13 +100,23 @@ class Scaling(GuestCase):
     def test_attributes(self):
         self.write_group(desired_capacity=2)
         self.deploy()
-        for path, wanted in (("outputs_list, output", ["old"] * 2), ("outputs, output", dict.fromkeys(self.names(), "old")),
-                             ("resource.1.output", "old"), ("resource.1", self.refs()[1])):
+        for path, wanted in (
+            ("outputs_list, output", ["old"] * 2),
+            ("outputs, output", dict.fromkeys(self.names(), "old")),
+            ("resource.1.output", "old"),
+            ("resource.1", self.refs()[1]),
+        ):
             self.assertEqual(self.json("eval", "demo", f"{{get_attr: [web, {path}]}}"), wanted)
-        self.assertIn("has current_size", self.hearth("eval", "demo", "{get_attr: [web, outputs]}", status=1).stderr)
+        self.assertIn(
+            "has current_size",
+            self.hearth("eval", "demo", "{get_attr: [web, outputs]}", status=1).stderr,
+        )
 
     def test_sizes_must_agree(self):
-        for fields, message in ({"min_size": 10}, "min_size is more"), ({"desired_capacity": 10}, "must be between"):
+        for fields, message in (
+            ({"min_size": 10}, "min_size is more"),
+            ({"desired_capacity": 10}, "must be between"),
+        ):
             self.write_group(**fields)
             self.assertIn(message, self.hearth("validate", "-t", "main.yaml", status=1).stderr)
 
@@ -103,10 +133,25 @@ class Scaling(GuestCase):
         names = self.names()
         self.write_group(resource("OS::Heat::TestResource", value="new"), **rolling)
         self.deploy()
-        events = [(each["path"], each["status"]) for each in self.json("events", "demo") if "web/" in each["path"]][6:]
+        events = [
+            (each["path"], each["status"])
+            for each in self.json("events", "demo")
+            if "web/" in each["path"]
+        ][6:]
         spare = events[0][0]
-        turns = [(spare, "CREATE"), *((spare.rsplit("/", 1)[0] + f"/{name}", "UPDATE") for name in names), (spare, "DELETE")]
-        self.assertEqual(events, [(path, f"{verb}_{phase}") for path, verb in turns for phase in ("IN_PROGRESS", "COMPLETE")])
+        turns = [
+            (spare, "CREATE"),
+            *((spare.rsplit("/", 1)[0] + f"/{name}", "UPDATE") for name in names),
+            (spare, "DELETE"),
+        ]
+        self.assertEqual(
+            events,
+            [
+                (path, f"{verb}_{phase}")
+                for path, verb in turns
+                for phase in ("IN_PROGRESS", "COMPLETE")
+            ],
+        )
 
     def test_a_rollback_returns_to_the_scaled_size(self):
         self.write_group(desired_capacity=1)
@@ -115,7 +160,9 @@ class Scaling(GuestCase):
         before = self.refs()
         self.tell("fail", "create late")
         for size in 4, 0:
-            self.write_group(min_size=0, desired_capacity=size, more={"late": thing("late", depends_on="web")})
+            self.write_group(
+                min_size=0, desired_capacity=size, more={"late": thing("late", depends_on="web")}
+            )
             self.assertIn("was rolled back", self.deploy("--enable-rollback", status=1).stderr)
             self.assertEqual(self.refs(), before)
 
@@ -123,10 +170,16 @@ class Scaling(GuestCase):
         self.write_group(desired_capacity=2, more={"first": thing("first")})
         self.deploy()
         self.tell("fail", "create other")
-        self.stack(other=thing("other"), web=scaling_group(resource("OS::Heat::TestResource", value="new"), depends_on="other"), up=policy(1))
+        self.stack(
+            other=thing("other"),
+            web=scaling_group(resource("OS::Heat::TestResource", value="new"), depends_on="other"),
+            up=policy(1),
+        )
         self.deploy(status=1)
         self.hearth("signal", "demo/up", status=1)
-        self.assertEqual(self.json("eval", "demo", "{get_attr: [web, outputs_list, output]}"), ["old"] * 2)
+        self.assertEqual(
+            self.json("eval", "demo", "{get_attr: [web, outputs_list, output]}"), ["old"] * 2
+        )
 
     def test_a_resource_that_reads_a_url_needs_a_listener(self):
         self.write_group(more={"alarm": thing("alarm", value=attr("up", "alarm_url"))})

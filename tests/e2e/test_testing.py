@@ -14,7 +14,9 @@ class Cases(HearthCase):
               path: {type: string, default: out.txt}
               token: {type: string, default: sesame, hidden: true}
             resources:
-              file: {type: Local::File, properties: {path: {get_param: path}, content: {get_param: text}}}
+              file:
+                type: Local::File
+                properties: {path: {get_param: path}, content: {get_param: text}}
               command: {type: Local::Command, properties: {create: touch ran}}
               password: {type: OS::Heat::RandomString}
             outputs:

@@ -146,7 +146,9 @@ class Refusals(GuestCase):
         self.assertIn("needs Zaqar", self.hearth("validate", "-t", "main.yaml", status=1).stderr)
         self.stack(handle=handle(signal_transport="HEAT_SIGNAL"))
         self.assertIn("given CFN_SIGNAL instead", self.deploy(*self.listening).stderr)
-        self.assertIn("/v1/waitcondition/", json.loads(self.attributes("handle")["signal"])["alarm_url"])
+        self.assertIn(
+            "/v1/waitcondition/", json.loads(self.attributes("handle")["signal"])["alarm_url"]
+        )
 
     def test_a_url_must_be_plain_and_an_address_definite(self):
         self.stack(handle=handle())
@@ -177,11 +179,18 @@ class Listener(GuestCase):
 
     def test_it_offers_nothing_else(self):
         for method, path in ("GET", "/"), ("GET", "/v1/admin/stacks"), ("POST", "/v1/admin/stacks"):
-            status, _ = send(f"http://{self.address}{path}", None, method, X_Auth_Token=self.own["token"])
+            status, _ = send(
+                f"http://{self.address}{path}", None, method, X_Auth_Token=self.own["token"]
+            )
             self.assertEqual(status, 404, path)
 
     def test_bodies_are_bounded(self):
-        status, _ = send(self.own["endpoint"], None, X_Auth_Token=self.own["token"], Content_Length=str(2**20 + 1))
+        status, _ = send(
+            self.own["endpoint"],
+            None,
+            X_Auth_Token=self.own["token"],
+            Content_Length=str(2**20 + 1),
+        )
         self.assertEqual(status, 413)
 
     def test_idle_connections_make_way_for_a_signal(self):
@@ -193,9 +202,15 @@ class Listener(GuestCase):
 
     def test_tokens_stay_out_of_listings_and_logs(self):
         secret = self.own["token"].split("-")[1]
-        send(f"{self.own['endpoint'].replace(self.address, self.origin[7:])}?Signature={self.own['token']}")
+        endpoint = self.own["endpoint"].replace(self.address, self.origin[7:])
+        send(f"{endpoint}?Signature={self.own['token']}")
         texts = [self.server_log.read_text(), json.dumps(self.get(f"{self.url}/resources/handle"))]
-        for argv in ("show", "demo/handle"), ("resources", "demo"), ("events", "demo"), ("history", "demo", 1):
+        for argv in (
+            ("show", "demo/handle"),
+            ("resources", "demo"),
+            ("events", "demo"),
+            ("history", "demo", 1),
+        ):
             texts += [self.hearth(*argv).stdout, self.hearth(*argv, "-f", "json").stdout]
         self.assertEqual(self.sql("SELECT count(*) FROM messages"), [(1,)])
         self.assertNotIn(secret, "".join(texts))

@@ -73,7 +73,7 @@ DIFFERENCES = {
     r"server_networks/\w+/\w+/object/(ports/0|port_details)/name": "Names it `SERVER-port-N`",
     r"server_networks/by_subnet/create/attributes/addresses/.*": "Lists floating addresses first",
     r"server_\w+/\w+/\w+/attributes/addresses/.*/version": "gives each `version` as a list",
-    r"server_replaced/(admin_user|user_data_format)/\w+/replaced": "nor a new format replaces the server",
+    r"server_replaced/(admin_user|user_data_format)/\w+/replaced": "nor a new format replaces",
     r"server_\w+/\w+/\w+/attributes/console_urls/.*": "the command that gets a URL",
     r"server_\w+/\w+/\w+/\w+/os_collect_config": "the attribute `os_collect_config`",
     r"(net|provider_net)/\w+/\w+/attributes/segments": "attribute `segments`",
@@ -115,5 +115,5 @@ OTHER_UPDATES = {
         "Reports an update and changes nothing",
     ),
     "OS::Cinder::Volume.backup_id": "Restores the backup over the volume",
-    "OS::Nova::Server.user_data_format": "nor a new format replaces the server",
+    "OS::Nova::Server.user_data_format": "nor a new format replaces",
 }

@@ -1,11 +1,11 @@
 """Makes stacks in Heat, and takes them over."""
 
 import json
+import subprocess
 import time
 from contextlib import suppress
-from subprocess import TimeoutExpired
 
-from cloud_case import HEAT, CloudCase, Gate
+from cloud_case import CLOUD, HEAT, CloudCase, Gate
 
 
 class EachWrite(Gate):
@@ -47,6 +47,18 @@ class TakeoverCase(CloudCase):
     def heats_stacks(self):
         return [each["stack_name"] for each in self.api.get(HEAT, "stacks?show_nested=true")]
 
+    def purge_heats_events(self):
+        """As Heat does to the oldest, once a stack has a thousand."""
+        statement = f"DELETE FROM event WHERE stack_id = '{self.path.split('/')[-1]}'"
+        client = [
+            "mariadb",
+            "--no-defaults",
+            f"--socket={CLOUD}/mariadb.sock",
+            "--user=root",
+            "heat",
+        ]
+        subprocess.run([*client, "--execute", statement], check=True)
+
     def take_over(self, *argv, status=0):
         return self.hearth("import", "demo", "--from-heat", *argv, status=status)
 
@@ -58,7 +70,7 @@ class TakeoverCase(CloudCase):
                 kills = len(gate.held)
                 run = self.start("import", "demo", "--from-heat", "--release", "-f", "json")
                 while len(gate.held) == kills:
-                    with suppress(TimeoutExpired):
+                    with suppress(subprocess.TimeoutExpired):
                         printed, said = run.communicate(timeout=0.1)
                         self.assertEqual(run.returncode, 0, said)
                         self.describe_cloud()

@@ -3,7 +3,7 @@
 import json
 import time
 
-from cloud_case import HEAT, NOVA, SWIFT, attr, ref
+from cloud_case import GLANCE, HEAT, NEUTRON, NOVA, SWIFT, attr, ref
 from guests import inputs_of, send
 from takeover_case import TakeoverCase
 
@@ -133,7 +133,9 @@ class Site(TakeoverCase):
         said = self.hearth("deploy", "demo", "--parameter=rev=two").stderr
         self.assertNotIn("warning", said)
         (server,) = self.api.get(NOVA, "servers/detail")
-        self.assertEqual((server["id"], server["metadata"]), (objects["servers"][0]["id"], {"rev": "two"}))
+        self.assertEqual(
+            (server["id"], server["metadata"]), (objects["servers"][0]["id"], {"rev": "two"})
+        )
         scaled = self.json("outputs", "demo")["scaled"]
         self.assertEqual((len(scaled), scaled | outputs["scaled"]), (3, scaled))
         self.destroy()
@@ -161,12 +163,30 @@ class Refusals(TakeoverCase):
         self.in_heat("POST", {"template": hot({"a": nets["a"]}), "environment": hooks})
         self.take_over()
         self.assertIn("taken over already", self.take_over(status=1).stderr)
-        self.in_heat("PATCH", {"template": hot(nets)})
+        larger = hot(nets)
+        (public,) = self.api.get(NEUTRON, "networks?name=public")
+        larger["resources"]["public"] = {"type": "OS::Neutron::Net", "external_id": public["id"]}
+        self.in_heat("PATCH", {"template": larger})
         self.assertIn("Heat has changed the stack", self.take_over("--release", status=1).stderr)
         self.hearth("forget", "demo")
         self.take_over("--release")
         names = [each["name"] for each in self.api.belongings()["networks"]]
         self.assertEqual((self.heats_stacks(), sorted(names)), ([], ["a", "b"]))
+
+    def test_a_name_that_has_a_new_meaning_changes_nothing_even_without_events(self):
+        server = {"image": "mine", "flavor": "m1.tiny", "networks": [{"allocate_network": "none"}]}
+        first = self.add_image("mine")
+        self.in_heat("POST", {"template": hot({"server": ("OS::Nova::Server", server)})})
+        self.api.send(GLANCE, "DELETE", f"images/{first}")
+        self.take_over()
+        self.assertIn("mine", self.take_over("--release", status=1).stderr)
+        self.add_image("mine")
+        self.purge_heats_events()
+        self.take_over("--release")
+        (shown,) = self.api.get(NOVA, "servers/detail")
+        self.assertEqual((shown["image"]["id"], self.heats_stacks()), (first, []))
+        self.assert_settled()
+        self.destroy()
 
 
 class Guests(TakeoverCase):
@@ -233,9 +253,13 @@ class Guests(TakeoverCase):
 
     def play_guests(self):
         listed = self.api.get(HEAT, f"{self.path}/resources")
-        done = {each["resource_name"] for each in listed if each["resource_status"] == "CREATE_COMPLETE"}
+        done = {
+            each["resource_name"] for each in listed if each["resource_status"] == "CREATE_COMPLETE"
+        }
         if "handle" in done and "wait" not in done:
-            self.api.send(HEAT, "POST", f"{self.path}/resources/handle/signal", {"id": "a", "data": 1})
+            self.api.send(
+                HEAT, "POST", f"{self.path}/resources/handle/signal", {"id": "a", "data": 1}
+            )
         if "server" in done:
             settings = self.shown("server", "/metadata")["os-collect-config"]
             self.polling_url = settings["request"]["metadata_url"]

@@ -23,9 +23,15 @@ def basics(pick):
         "rule": ("Neutron::SecurityGroupRule", {"security_group": ref("wall"), "protocol": "sctp"}),
         "port": ("Neutron::Port", {"network": ref("net"), "security_groups": [ref("wall")]}),
         "router": ("Neutron::Router", {"external_gateway_info": {"network": "public"}}),
-        "interface": ("Neutron::RouterInterface", {"router": ref("router"), "subnet": ref("net_subnet")}),
+        "interface": (
+            "Neutron::RouterInterface",
+            {"router": ref("router"), "subnet": ref("net_subnet")},
+        ),
         "address": ("Neutron::FloatingIP", {"floating_network": "public"}),
-        "link": ("Neutron::FloatingIPAssociation", {"floatingip_id": ref("address"), "port_id": ref("port")}),
+        "link": (
+            "Neutron::FloatingIPAssociation",
+            {"floatingip_id": ref("address"), "port_id": ref("port")},
+        ),
         "key": ("Nova::KeyPair", {"name": "key", "save_private_key": True}),
         "together": ("Nova::ServerGroup", {"policies": ["soft-affinity"]}),
         "server": (
@@ -39,10 +45,16 @@ def basics(pick):
             },
         ),
         "disk": ("Cinder::Volume", {"size": 1, "name": pick("one", "two", "three")}),
-        "attached": ("Cinder::VolumeAttachment", {"instance_uuid": ref("server"), "volume_id": ref("disk")}),
+        "attached": (
+            "Cinder::VolumeAttachment",
+            {"instance_uuid": ref("server"), "volume_id": ref("disk")},
+        ),
         "provided": ("Neutron::ProviderNet", {"network_type": "vxlan", "shared": False}),
         "policy": ("Neutron::QoSPolicy", {}),
-        "limit": ("Neutron::QoSBandwidthLimitRule", {"policy": ref("policy"), "max_kbps": pick(1, 2, 3)}),
+        "limit": (
+            "Neutron::QoSBandwidthLimitRule",
+            {"policy": ref("policy"), "max_kbps": pick(1, 2, 3)},
+        ),
     }
 
 
@@ -62,7 +74,11 @@ def nested(template):
 
 class Types(TakeoverCase):
     def test_the_scenes_have_every_type(self):
-        used = {each["type"] for scene in ALL.values() for each in scene.template(0)["resources"].values()}
+        used = {
+            each["type"]
+            for scene in ALL.values()
+            for each in scene.template(0)["resources"].values()
+        }
         names = {each["name"] for each in self.json("types") if each["plugin"] == "openstack"}
         self.assertEqual(names - used, set())
 
@@ -77,7 +93,9 @@ class Types(TakeoverCase):
 
     def find(self, template):
         rows = self.resources().items()
-        ids = {path.split("/")[3]: (row["physical_id"],) for path, row in rows if path.count("/") == 3}
+        ids = {
+            path.split("/")[3]: (row["physical_id"],) for path, row in rows if path.count("/") == 3
+        }
         return Finder(self.api, template, ids)
 
     def objects(self, finder):
@@ -108,7 +126,10 @@ class Types(TakeoverCase):
             self.assert_settled()
         finder = self.find(last)
         self.hearth("destroy", "demo")
-        self.assertEqual([name for name in finder.definitions if finder.has_own_id(name) and finder.read(name)], [])
+        self.assertEqual(
+            [name for name in finder.definitions if finder.has_own_id(name) and finder.read(name)],
+            [],
+        )
         self.assertEqual(self.heats_stacks(), [])
 
 
