@@ -139,7 +139,7 @@ static Value *member_at(const Instance *owner, const Value *name) {
   guint64 index;
   bool is_index =
       value_count(members) &&
-      g_ascii_string_to_unsigned(value_text(name), 10, 0, members->length - 1, &index, NULL);
+      g_ascii_string_to_unsigned(value_text(name), 10, 0, value_count(members) - 1, &index, NULL);
   return value_ref(is_index ? value_item(members, index) : name);
 }
 

@@ -17,26 +17,26 @@ static const char *name_of_resource(const ResourceCall *resource) {
 
 static void describe_place(char *out, size_t size, const HearthCall *call) {
   if (call && call->place.source && call->place.node)
-    snprintf(out, size, "%s:%" PRIu32 ":%" PRIu32, call->place.source->name,
+    g_snprintf(out, size, "%s:%" PRIu32 ":%" PRIu32, call->place.source->name,
              call->place.node->mark.line, call->place.node->mark.column);
   else
-    snprintf(out, size, "%s", call && call->resource ? name_of_resource(call->resource) : "hearth");
+    g_snprintf(out, size, "%s", call && call->resource ? name_of_resource(call->resource) : "hearth");
 }
 
 static void describe_subject(char *out, size_t size, const HearthCall *call) {
   const char *plugin = call ? call->plugin->about.name : NULL;
   if (!call)
-    snprintf(out, size, "while it was being loaded, a plugin");
+    g_snprintf(out, size, "while it was being loaded, a plugin");
   else if (call->resource)
-    snprintf(out, size, "the type %s of the plugin %s", call->resource->type->api.name, plugin);
+    g_snprintf(out, size, "the type %s of the plugin %s", call->resource->type->api.name, plugin);
   else if (call->callee)
-    snprintf(out, size, "the %s %s of the plugin %s",
+    g_snprintf(out, size, "the %s %s of the plugin %s",
              call->function                    ? "function"
              : call->problem == PROBLEM_POLICY ? "policy"
                                                : "constraint",
              call->callee, plugin);
   else
-    snprintf(out, size, "the plugin %s", plugin);
+    g_snprintf(out, size, "the plugin %s", plugin);
 }
 
 static void write_line(char *line) {
@@ -51,9 +51,9 @@ void call_guard_abort(const CallGuard *guard, const char *did) {
   char place[1024], subject[512], line[2048];
   describe_place(place, sizeof place, guard->call);
   describe_subject(subject, sizeof subject, guard->call);
-  snprintf(line, sizeof line, "%s: error[plugin]: %s %s", place, subject, did);
+  g_snprintf(line, sizeof line, "%s: error[plugin]: %s %s", place, subject, did);
   write_line(line);
-  snprintf(line, sizeof line,
+  g_snprintf(line, sizeof line,
            "hearth: stopped because of %s. A stack that was being changed keeps what is stored, "
            "and the next run carries on from there.",
            guard->file);

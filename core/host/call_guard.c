@@ -32,7 +32,7 @@ static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *con
     call_guard_abort(current, fatal_signals[index].did);
   sigaction(number, &earlier_actions[index], NULL);
   if (is_sent || number == SIGTRAP) /* the others come again when the instruction is retried */
-    raise(number);
+    (void)raise(number);
 }
 
 static void on_exit_called(void) {
@@ -48,8 +48,8 @@ static gpointer install_handlers(G_GNUC_UNUSED gpointer unused) {
   struct sigaction action = {.sa_sigaction = on_fatal_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK};
   for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
     sigaction(fatal_signals[i].number, &action, &earlier_actions[i]);
-  atexit(on_exit_called);
-  at_quick_exit(on_exit_called);
+  (void)atexit(on_exit_called);
+  (void)at_quick_exit(on_exit_called);
   pthread_atfork(NULL, NULL, forget_in_child);
   return NULL;
 }

@@ -98,7 +98,7 @@ static Value *with_relative_paths(const Export *export, const char *name, const 
   if (!value_is_container(node))
     return value_ref(node);
   g_auto(Builder) parts = {0};
-  for (size_t i = 0; i < node->length; i++) {
+  for (size_t i = 0; i < value_count(node); i++) {
     if (node->kind == VALUE_MAP)
       builder_add(&parts, value_ref(value_key(node, i)));
     builder_add(&parts, with_relative_paths(export, name, value_item(node, i)));

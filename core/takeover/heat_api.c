@@ -70,8 +70,10 @@ static bool shows_instance(const Value *event, const Value *resource) {
 Value *heat_stored_properties(const HeatApi *api, const Value *stack, const Value *resource,
                               GError **error) {
   const Value *name = value_get(resource, "resource_name");
-  g_autoptr(Value) answer =
-      heat_send(api, "GET", heat_path(stack, name, "/events?sort_dir=desc&limit=50"), NULL, error);
+  /* The resource's own list would answer 404 if it is empty. */
+  g_autofree char *word = g_uri_escape_string(heat_text(resource, "resource_name"), NULL, false);
+  g_autofree char *query = g_strconcat("/events?sort_dir=desc&limit=50&resource_name=", word, NULL);
+  g_autoptr(Value) answer = heat_send(api, "GET", heat_path(stack, NULL, query), NULL, error);
   const Value *events = value_get(answer, "events");
   for (size_t i = 0; i < value_count(events); i++) {
     if (!shows_instance(value_item(events, i), resource))

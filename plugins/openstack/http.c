@@ -118,7 +118,8 @@ static Value *all_headers(Job *job, CURL *curl) {
 
 /* Services give their message different keys, and some wrap it in an object. */
 static const char *message_in(Job *job, Value *body) {
-  Value *wrapped = item(job, body, 0);
+  Value *error = get(job, body, "error");
+  Value *wrapped = kind_of(job, error) == HEARTH_MAP ? error : item(job, body, 0);
   for (const char *const *key = NAMES("message", "faultstring", "description", "type"); *key; key++)
     if (has(job, wrapped, *key) || has(job, body, *key))
       return text_at(job, has(job, wrapped, *key) ? wrapped : body, *key);

@@ -45,7 +45,8 @@ class TakeoverCase(CloudCase):
         return {each["output_key"]: each["output_value"] for each in listed}
 
     def heats_stacks(self):
-        return [each["stack_name"] for each in self.api.get(HEAT, "stacks?show_nested=true")]
+        listed = self.api.get(HEAT, "stacks?show_nested=true")
+        return [each["stack_name"] for each in listed if each["stack_status"] != "DELETE_COMPLETE"]
 
     def purge_heats_events(self):
         """As Heat does to the oldest, once a stack has a thousand."""
