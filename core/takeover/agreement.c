@@ -29,9 +29,9 @@ static bool contradicts(const Value *ours, const Value *heats) {
   if (!value_has_secret(ours) || !value_is(heats, ours->kind))
     return false;
   for (size_t i = 0; i < value_count(ours); i++) {
-    const Value *other = ours->kind == VALUE_MAP         ? value_lookup(heats, value_key(ours, i))
-                         : ours->length == heats->length ? value_item(heats, i)
-                                                         : NULL;
+    const Value *other = ours->kind == VALUE_MAP ? value_lookup(heats, value_key(ours, i))
+                         : value_count(ours) == value_count(heats) ? value_item(heats, i)
+                                                                   : NULL;
     if (contradicts(value_item(ours, i), other))
       return true;
   }

@@ -59,6 +59,10 @@ static bool look_at(Look *look, const HeatApi *api, const Value *stack, GError *
   if (!(look->document = heat_get(api, heat_path(stack, NULL, "/template"), NULL, error)) ||
       !(look->resources = heat_get(api, heat_path(stack, NULL, "/resources"), "resources", error)))
     return false;
+  /* A stack fails at once, while others of its resources are still at work. */
+  for (size_t i = 0; i < value_count(look->resources); i++)
+    if (heat_status_is(value_item(look->resources, i), "resource_status", "_IN_PROGRESS"))
+      look->stage = STAGE_BUSY;
   if (g_str_equal(status, "UPDATE_COMPLETE") && retains_all(look->document, look->resources))
     look->stage = STAGE_RETAINING;
   return check_unchanged(look, stack, error);
@@ -92,6 +96,7 @@ typedef struct Member {
   const Value *stack;
   struct Member *outer; /* NULL at the root */
   size_t inner_left;    /* its nested stacks that Heat still has */
+  Value *failed;        /* a map: the resources whose update has failed so far */
   bool has_updated, has_deleted, is_gone;
 } Member;
 
@@ -119,6 +124,19 @@ static bool stop_scaling(const HeatApi *api, const Member *group, GError **error
          (look.stage == STAGE_GONE || heat_mark(api, group->outer->stack, name, true, error));
 }
 
+/* Some of Heat's types fail in any update, but only once they have taken the new definition. The
+ * next update then finds nothing to do for them. */
+static bool has_new_failure(Member *member, const Look *look) {
+  size_t known = value_count(member->failed);
+  for (size_t i = 0; i < value_count(look->resources); i++) {
+    const Value *resource = value_item(look->resources, i);
+    g_autoptr(Value) name = value_string(heat_text(resource, "resource_name"));
+    if (heat_status_is(resource, "resource_status", "_FAILED"))
+      value_replace(&member->failed, value_map_with(member->failed, name, value_null()));
+  }
+  return value_count(member->failed) > known;
+}
+
 static bool advance(const HeatApi *api, Member *member, const Observer *observer, GError **error) {
   const Value *stack = member->stack;
   g_auto(Look) look = {0};
@@ -132,7 +150,7 @@ static bool advance(const HeatApi *api, Member *member, const Observer *observer
   }
   if (look.stage == STAGE_GONE || look.stage == STAGE_BUSY || member->has_deleted)
     return true;
-  if (look.stage == STAGE_HELD && member->has_updated)
+  if (look.stage == STAGE_HELD && member->has_updated && !has_new_failure(member, &look))
     return fail_as_heat_did(&look, error);
   member->has_updated = true;
   member->has_deleted = look.stage == STAGE_RETAINING;
@@ -145,16 +163,15 @@ static bool advance(const HeatApi *api, Member *member, const Observer *observer
   return answer;
 }
 
-bool release_carry_out(const HeatApi *api, const Value *stacks, const Observer *observer,
-                       GError **error) {
-  g_autofree Member *members = list_members(stacks);
-  for (size_t i = 1; i < stacks->length; i++)
+static bool let_go(const HeatApi *api, Member *members, size_t count, const Observer *observer,
+                   GError **error) {
+  for (size_t i = 1; i < count; i++)
     if (value_is_true(value_get(members[i].stack, "scales")) &&
         !stop_scaling(api, &members[i], error))
       return false;
   while (!members[0].is_gone) {
     size_t busy = 0;
-    for (size_t i = stacks->length; i-- > 0 && busy < MOST_AT_ONCE;) {
+    for (size_t i = count; i-- > 0 && busy < MOST_AT_ONCE;) {
       if (members[i].is_gone || members[i].inner_left)
         continue;
       if (!advance(api, &members[i], observer, error))
@@ -164,4 +181,13 @@ bool release_carry_out(const HeatApi *api, const Value *stacks, const Observer *
     g_usleep(busy ? PAUSE_MICROSECONDS : 0);
   }
   return true;
+}
+
+bool release_carry_out(const HeatApi *api, const Value *stacks, const Observer *observer,
+                       GError **error) {
+  g_autofree Member *members = list_members(stacks);
+  bool ok = let_go(api, members, stacks->length, observer, error);
+  for (size_t i = 0; i < stacks->length; i++)
+    value_unref(members[i].failed);
+  return ok;
 }

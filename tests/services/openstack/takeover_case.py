@@ -45,8 +45,14 @@ class TakeoverCase(CloudCase):
         return {each["output_key"]: each["output_value"] for each in listed}
 
     def heats_stacks(self):
+        """An administrator is shown those of every project."""
         listed = self.api.get(HEAT, "stacks?show_nested=true")
-        return [each["stack_name"] for each in listed if each["stack_status"] != "DELETE_COMPLETE"]
+        return [
+            each["stack_name"]
+            for each in listed
+            if each["stack_status"] != "DELETE_COMPLETE"
+            and each.get("project", self.api.project) == self.api.project
+        ]
 
     def purge_heats_events(self):
         """As Heat does to the oldest, once a stack has a thousand."""

@@ -6,7 +6,7 @@ import re
 
 from cloud_case import attr, ref
 from cloud_objects import Finder
-from comparison import Masker, differences
+from comparison import Masker, differences, without
 from comparison_scenes import SCENES, Scene, network
 from takeover_case import TakeoverCase
 from test_scenes import Furnisher
@@ -21,7 +21,14 @@ def basics(pick):
         **network(),
         "wall": ("Neutron::SecurityGroup", {"rules": [{"protocol": pick("tcp", "udp", "icmp")}]}),
         "rule": ("Neutron::SecurityGroupRule", {"security_group": ref("wall"), "protocol": "sctp"}),
-        "port": ("Neutron::Port", {"network": ref("net"), "security_groups": [ref("wall")]}),
+        "port": (
+            "Neutron::Port",
+            {
+                "network": ref("net"),
+                "fixed_ips": [{"subnet": ref("net_subnet")}],
+                "security_groups": [ref("wall")],
+            },
+        ),
         "router": ("Neutron::Router", {"external_gateway_info": {"network": "public"}}),
         "interface": (
             "Neutron::RouterInterface",
@@ -59,17 +66,25 @@ def basics(pick):
 
 
 ALL = {**SCENES, "basics": Scene(basics, "admin")}
+# Heat 19 cannot create the first, and makes the second in the wrong project.
+UNMADE = {"forward", "abroad"}
+# Three stacks deep, the names that Heat makes up are too long for these services.
+SHALLOW = {"designate", "keystone", "sizes"}
 
 
-def nested(template):
-    """As the one member of a group, in a template that is the root's one resource."""
+def nested(template, is_shallow):
+    """As the one member of a group, which is in the root or in the root's one nested stack."""
     group = {"count": 1, "resource_def": {"type": "scene.yaml"}}
     middle = {
         "heat_template_version": "wallaby",
-        "resources": {"group": {"type": "OS::Heat::ResourceGroup", "properties": group}},
+        "resources": {"g": {"type": "OS::Heat::ResourceGroup", "properties": group}},
     }
-    root = {"heat_template_version": "wallaby", "resources": {"middle": {"type": "middle.yaml"}}}
-    return {"main.yaml": root, "middle.yaml": middle, "scene.yaml": template}
+    root = {"heat_template_version": "wallaby", "resources": {"m": {"type": "middle.yaml"}}}
+    return {
+        "main.yaml": middle if is_shallow else root,
+        "middle.yaml": middle,
+        "scene.yaml": template,
+    }
 
 
 class Types(TakeoverCase):
@@ -83,28 +98,27 @@ class Types(TakeoverCase):
         self.assertEqual(names - used, set())
 
     def send_to_heat(self, method, template):
-        files = {name: json.dumps(each) for name, each in nested(template).items()}
+        files = {name: json.dumps(each) for name, each in nested(template, self.is_shallow).items()}
         self.in_heat(method, {"template": files.pop("main.yaml"), "files": files})
 
     def deploy_files(self, template):
-        for name, each in nested(template).items():
+        for name, each in nested(template, self.is_shallow).items():
             self.write(name, json.dumps(each, indent=1))
         self.deploy()
 
     def find(self, template):
         rows = self.resources().items()
-        ids = {
-            path.split("/")[3]: (row["physical_id"],) for path, row in rows if path.count("/") == 3
-        }
+        ids = {path.split("/")[-1]: (row["physical_id"],) for path, row in rows}
         return Finder(self.api, template, ids)
 
     def objects(self, finder):
         found = {name: finder.read(name) for name in filter(finder.has_object, finder.definitions)}
         return Masker({}, []).mask(found)
 
-    def live(self, scene):
+    def live(self, name):
+        scene, self.is_shallow = ALL[name], name in SHALLOW
         self.enter_project(scene.role)
-        templates = [scene.template(stage) for stage in range(3)]
+        templates = [without(scene.template(stage), UNMADE) for stage in range(3)]
         names = set(re.findall(r'"get_param": "(\w+)"', json.dumps(templates)))
         furnisher = Furnisher(self)
         given = {name: {"type": "string", "default": getattr(furnisher, name)()} for name in names}
@@ -118,7 +132,14 @@ class Types(TakeoverCase):
         before = self.objects(finder)
         self.take_over("--release")
         self.assertEqual(list(differences(before, self.objects(finder), "/")), [])
-        self.assertEqual([each for each in self.heats_stacks() if "-" not in each], [])
+        self.assertEqual(
+            [
+                each
+                for each in self.heats_stacks()
+                if "-here-" not in each and "-moved-" not in each
+            ],
+            [],
+        )
         self.assert_settled()
 
         for template in second, last:
@@ -135,4 +156,4 @@ class Types(TakeoverCase):
 
 for name in ALL:
     if ASKED == "all" or name in ASKED.split():
-        setattr(Types, f"test_{name}", lambda self, name=name: self.live(ALL[name]))
+        setattr(Types, f"test_{name}", lambda self, name=name: self.live(name))
