@@ -97,8 +97,22 @@ static Value *encode_rules(Job *job, Value *rules, Value *group, bool is_new) {
 /* A rule with a description that the group never had is somebody's: every SecurityGroupRule has
  * one, if only its mark. */
 static bool is_groups_own(Job *job, Value *rule, Value *former) {
+  if (find_by(job, get(job, job->state, "others"), "id", id_of(job, rule)))
+    return false;
   return !given(job, rule, "description") ||
          is_described_alike(job, rule, find_rule(job, former, rule));
+}
+
+/* A SecurityGroupRule that Heat has made has no mark. */
+static void note_others_rules(Job *job, Value *group) {
+  Value *real = get(job, group, "security_group_rules"), *others = NULL;
+  if (!field_of(job, HEARTH_FIELD_FROM_HEAT))
+    return;
+  Value *own = encode_rules(job, get(job, job->wanted, "rules"), group, false);
+  for (size_t i = 0; i < count(job, real); i++)
+    if (!find_rule(job, own, item(job, real, i)))
+      others = appended(job, others, map_of(job, "id", get(job, item(job, real, i), "id"), NULL));
+  job->state = with(job, job->state, "others", others);
 }
 
 static void add_rules(Job *job, Value *rules) {
@@ -178,6 +192,7 @@ const Kind security_group_kind = {
                       .observe = observe_rules}),
     .check = check_group,
     .converge = converge_group,
+    .imported = note_others_rules,
 };
 
 static void check_rule(Job *job) {
