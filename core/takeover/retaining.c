@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 #define DESCRIPTION "hearth has taken this stack over. Every resource is retained."
-/* A parameter carries the values, so that Heat takes none of them for a function call. */
+/* A parameter carries the values that Heat might take for function calls. */
 #define STORED "hearth_stored_values"
 
 /* They are only records of Heat's, and an update would have some of them wait again. */
@@ -127,15 +127,26 @@ static Value *read_metadata(const HeatApi *api, const Value *stack, const Value 
   return all ? without(all, (const char *const[]){"deployments", "os-collect-config", NULL}) : NULL;
 }
 
-static Value *references_to(const Value *name, const char *part, const Value *values) {
-  g_auto(Builder) references = {0};
+static bool may_be_call(const Value *value) {
+  for (size_t i = 0; i < value_count(value); i++)
+    if (may_be_call(value_item(value, i)))
+      return true;
+  return value_is(value, VALUE_MAP) && value->length == 1;
+}
+
+/* The others are spelt out, since Heat cannot take a call for some properties. */
+static Value *as_written(const Value *values, Builder *stored) {
+  g_auto(Builder) entries = {0};
   for (size_t i = 0; i < values->length; i++) {
-    Value *path[] = {value_string(STORED), value_ref(name), value_string(part),
-                     value_ref(value_key(values, i))};
-    builder_put(&references, value_key(values, i),
-                value_map_of("get_param", value_list(path, G_N_ELEMENTS(path)), NULL));
+    Value *value = value_ref(value_item(values, i));
+    if (may_be_call(value)) {
+      Value *path[] = {value_string(STORED), value_integer((int64_t)stored->count)};
+      builder_add(stored, value);
+      value = value_map_of("get_param", value_list(path, G_N_ELEMENTS(path)), NULL);
+    }
+    builder_put(&entries, value_key(values, i), value);
   }
-  return builder_map(&references);
+  return builder_map(&entries);
 }
 
 typedef struct {
@@ -159,14 +170,11 @@ static bool retain(Retained *retained, const HeatApi *api, const Value *stack,
   g_autoptr(Value) metadata = properties ? read_metadata(api, stack, name, error) : NULL;
   if (!metadata)
     return false;
-  builder_put(
-      &retained->stored, name,
-      value_map_of("properties", value_ref(properties), "metadata", value_ref(metadata), NULL));
   builder_put(&retained->definitions, name,
               value_map_of("type", value_ref(value_get(resource, "resource_type")),
                            "deletion_policy", value_string("Retain"), "properties",
-                           references_to(name, "properties", properties), "metadata",
-                           references_to(name, "metadata", metadata), NULL));
+                           as_written(properties, &retained->stored), "metadata",
+                           as_written(metadata, &retained->stored), NULL));
   return true;
 }
 
@@ -201,8 +209,9 @@ Value *retaining_update(const HeatApi *api, const Value *stack, const Value *res
                    value_string(DESCRIPTION), "parameters", value_map_of(STORED, parameter, NULL),
                    "resources", builder_map(&retained.definitions), NULL);
   /* A rollback would make the nested stacks again. */
-  g_autoptr(Value) body = value_map_of(
-      "template", document, "parameters", value_map_of(STORED, builder_map(&retained.stored), NULL),
-      "environment", guarding_environment(registry), "disable_rollback", value_boolean(true), NULL);
+  g_autoptr(Value) body =
+      value_map_of("template", document, "parameters",
+                   value_map_of(STORED, builder_list(&retained.stored), NULL), "environment",
+                   guarding_environment(registry), "disable_rollback", value_boolean(true), NULL);
   return ok ? g_steal_pointer(&body) : NULL;
 }
