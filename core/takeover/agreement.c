@@ -21,21 +21,41 @@ static void report_unclaimed(const HeatStack *heat) {
   }
 }
 
-/* Where hearth has a config's text, Heat has its id. */
-static bool contradicts(const Value *ours, const Value *heats) {
-  if (value_is(ours, VALUE_STRING) && value_is(heats, VALUE_STRING))
-    return value_is_secret(ours) && !g_uuid_string_is_valid(value_text(heats)) &&
-           !value_equal(ours, heats, LIKENESS_TYPED);
-  if (!value_has_secret(ours) || !value_is(heats, ours->kind))
-    return false;
-  for (size_t i = 0; i < value_count(ours); i++) {
-    const Value *other = ours->kind == VALUE_MAP ? value_lookup(heats, value_key(ours, i))
-                         : value_count(ours) == value_count(heats) ? value_item(heats, i)
-                                                                   : NULL;
-    if (contradicts(value_item(ours, i), other))
-      return true;
+/* The first given parameter that is in our text and not in Heat's; NULL if there is none. */
+static const Value *find_mistyped(const Value *hidden, const Value *ours, const Value *heats) {
+  for (size_t i = 0; i < hidden->length; i++) {
+    const char *given = value_text(value_item(hidden, i));
+    if (strstr(value_text(ours), given) && !strstr(value_text(heats), given))
+      return value_key(hidden, i);
   }
-  return false;
+  return NULL;
+}
+
+/* Where hearth has a config's text, Heat has its id. */
+static void compare_secret(const HeatStack *heat, const Value *property, const Value *ours,
+                           const Value *heats, Diagnostics *problems) {
+  if (!value_has_secret(ours) || !value_is(heats, ours->kind) ||
+      value_equal(ours, heats, LIKENESS_TYPED))
+    return;
+  for (size_t i = 0; i < value_count(ours); i++)
+    compare_secret(heat, property, value_item(ours, i),
+                   ours->kind == VALUE_MAP ? value_lookup(heats, value_key(ours, i))
+                   : value_count(ours) == value_count(heats) ? value_item(heats, i)
+                                                             : NULL,
+                   problems);
+  if (ours->kind != VALUE_STRING || g_uuid_string_is_valid(value_text(heats)))
+    return;
+  const Value *mistyped = find_mistyped(heat->hidden, ours, heats);
+  if (mistyped)
+    diagnostics_error(
+        problems, PROBLEM_PARAMETER, NOWHERE,
+        "Heat deployed properties.%s with another value of the parameter \"%s\" than the one given",
+        value_text(property), value_text(mistyped));
+  else
+    diagnostics_warn(
+        problems, PROBLEM_PARAMETER, NOWHERE,
+        "properties.%s is not what Heat deployed; check the hidden parameters that it is made from",
+        value_text(property));
 }
 
 /* A mistyped password would be stored as if the object had it. */
@@ -50,11 +70,8 @@ static void check_secrets(Instance *instance, void *data) {
       heat_stored_properties(&check->heat->api, resource->stack, resource->listed, &check->error);
   g_autoptr(Diagnostics) problems = diagnostics_new();
   for (size_t i = 0; i < value_count(ours); i++)
-    if (contradicts(value_item(ours, i), value_lookup(heats, value_key(ours, i))))
-      diagnostics_error(problems, PROBLEM_PARAMETER, NOWHERE,
-                        "properties.%s is not what Heat deployed, so a hidden parameter may have "
-                        "been given wrongly; if not, update the stack in Heat first",
-                        value_text(value_key(ours, i)));
+    compare_secret(check->heat, value_key(ours, i), value_item(ours, i),
+                   value_lookup(heats, value_key(ours, i)), problems);
   diagnostics_move(check->heat->api.engine->diagnostics, problems, path);
 }
 
@@ -75,7 +92,7 @@ static void compare_outputs(const HeatStack *heat, const Value *outputs) {
 bool heat_check_agreement(const HeatStack *heat, const Stack *tree, GError **error) {
   Check check = {heat, NULL};
   report_unclaimed(heat);
-  if (heat->has_given_secrets)
+  if (heat->hidden->length)
     stack_foreach(tree, check_secrets, &check);
   compare_outputs(heat, tree->row.outputs);
   if (check.error)

@@ -122,7 +122,7 @@ bool heat_read_input(HeatStack *heat, const Value *shown, const Value *parameter
   g_autoptr(Value) environment = complete_environment(masked, parameters);
   value_replace(&document, indented(document));
   value_replace(&environment, indented(environment));
-  heat->has_given_secrets = hidden->length;
+  heat->hidden = value_ref(hidden);
   heat->input = input_new_sent();
   heat->input->options = options_of(shown);
   RequestInput request = {.template_document = document,

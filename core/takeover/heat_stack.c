@@ -16,6 +16,7 @@ void heat_stack_free(HeatStack *heat) {
   g_ptr_array_unref(heat->stacks);
   g_hash_table_unref(heat->resources);
   value_unref(heat->outputs);
+  value_unref(heat->hidden);
   g_clear_pointer(&heat->input, input_free);
   g_free(heat);
 }

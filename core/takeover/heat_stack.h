@@ -23,7 +23,7 @@ typedef struct HeatStack {
   GHashTable *resources; /* path to HeatResource */
   Value *outputs;        /* of the root; those that Heat could evaluate */
   Input *input;
-  bool has_given_secrets; /* the user has given hidden parameters */
+  Value *hidden; /* a map: the parameters that the user has had to give */
 } HeatStack;
 
 /* `parameters` gives those that Heat hides. The engine's diagnostics get whatever keeps the stack

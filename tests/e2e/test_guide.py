@@ -1,4 +1,4 @@
-"""Follows docs/plugins.md to the letter. In its transcripts, `...` stands for any text."""
+"""Follows the tutorial and the guide to plugins to the letter. In their transcripts, `...` stands for any text."""
 
 import re
 
@@ -16,8 +16,8 @@ class Guide(InstalledCase):
             printed = self.shell(command, status=None).strip()
             self.assertRegex(printed, rf"(?s)\A{pattern}\Z", command)
 
-    def test_its_files_and_commands_do_what_it_shows(self):
-        blocks = re.findall(r"(?ms)(?:Write `(\S+)`:\n\n)?^```(\w*)\n(.*?)^```", GUIDE)
+    def follow_page(self, page):
+        blocks = re.findall(r"(?ms)(?:Write `(\S+)`:\n\n)?^```(\w*)\n(.*?)^```", page)
         self.assertTrue(blocks)
         for name, language, text in blocks:
             if language == "console":
@@ -25,6 +25,13 @@ class Guide(InstalledCase):
             else:
                 self.assertTrue(name, f"this block is neither a file nor a transcript:\n{text}")
                 self.write(name, text)
+
+    def test_the_tutorial_does_what_it_shows(self):
+        self.follow_page((SOURCE / "docs" / "tutorial.md").read_text(encoding="utf-8"))
+        self.assertFalse((self.folder / "www").exists())
+
+    def test_its_files_and_commands_do_what_it_shows(self):
+        self.follow_page(GUIDE)
         self.shell("cc -c -Wall -Wextra -Werror $(pkg-config --cflags hearth-plugin) *.c */*.c")
 
     def test_it_names_only_what_the_header_has(self):

@@ -69,6 +69,7 @@ def site(removed=()):
             "tier": ("file:///home/user/tier.yaml", {}),
             "scaled": ("OS::Heat::AutoScalingGroup", scaled),
             "grow": ("OS::Heat::ScalingPolicy", grow),
+            "alarm": ("OS::Heat::TestResource", {"value": attr("grow", "alarm_url")}),
         },
         {
             "id": param("OS::stack_id"),
@@ -105,8 +106,10 @@ class Site(TakeoverCase):
 
         self.assertIn('hidden parameter "password"', self.take_over(status=1).stderr)
         mistyped = self.take_over("--parameter=password=hunter3", status=1).stderr
-        self.assertIn("user_data is not what Heat deployed", mistyped)
+        self.assertIn('another value of the parameter "password"', mistyped)
         self.assertNotIn("hunter", mistyped)
+        cut_short = self.take_over("--parameter=password=hunter", "--dry-run").stderr
+        self.assertIn("user_data is not what Heat deployed", cut_short)
         rehearsal = self.take_over(PASSWORD, "--dry-run", "--release").stdout
         self.assertIn("import tier/leaves/1/net", rehearsal)
         self.assertFalse(self.db.exists())
@@ -120,7 +123,7 @@ class Site(TakeoverCase):
 
         kills, report = self.release_with_kills()
         self.assertEqual(kills, 11)  # an update and a delete of each stack, and the group's mark
-        self.assertEqual(list(report["points_at_heat"]), ["grow"])
+        self.assertEqual(sorted(report["points_at_heat"]), ["alarm", "grow"])
         self.assertEqual((self.heats_stacks(), self.api.belongings()), ([], objects))
         self.take_over("--release")
 
@@ -138,6 +141,11 @@ class Site(TakeoverCase):
         )
         scaled = self.json("outputs", "demo")["scaled"]
         self.assertEqual((len(scaled), scaled | outputs["scaled"]), (3, scaled))
+
+        self.hearth("deploy", "demo", "--signal-url=http://hearth.example", "--replace=grow")
+        self.assertEqual(
+            self.json("import", "demo", "--from-heat", "--release")["points_at_heat"], {}
+        )
         self.destroy()
 
 

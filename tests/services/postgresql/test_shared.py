@@ -7,13 +7,23 @@ import os
 from harness import HearthCase
 from server import OnPostgresql
 
-CLOSEST = ["cancel", "crashes", "history_replay", "retention", "secrets", "ui", "views"]
+CLOSEST = [
+    "cancel",
+    "crashes",
+    "deployments",
+    "history_replay",
+    "retention",
+    "secrets",
+    "ui",
+    "views",
+]
 FURTHER = [
     "commands",
     "costs",
     "files",
     "heat_types",
     "history",
+    "hooks",
     "impact",
     "import",
     "lifecycle_options",
@@ -24,9 +34,11 @@ FURTHER = [
     "refresh",
     "replacement",
     "rollback",
+    "scaling",
     "search",
     "stored_input",
     "targets",
+    "wait_conditions",
 ]
 
 # These handle the SQLite file themselves. The other tests in this folder stand in for them.
