@@ -18,9 +18,10 @@ static const char *name_of_resource(const ResourceCall *resource) {
 static void describe_place(char *out, size_t size, const HearthCall *call) {
   if (call && call->place.source && call->place.node)
     g_snprintf(out, size, "%s:%" PRIu32 ":%" PRIu32, call->place.source->name,
-             call->place.node->mark.line, call->place.node->mark.column);
+               call->place.node->mark.line, call->place.node->mark.column);
   else
-    g_snprintf(out, size, "%s", call && call->resource ? name_of_resource(call->resource) : "hearth");
+    g_snprintf(out, size, "%s",
+               call && call->resource ? name_of_resource(call->resource) : "hearth");
 }
 
 static void describe_subject(char *out, size_t size, const HearthCall *call) {
@@ -31,10 +32,10 @@ static void describe_subject(char *out, size_t size, const HearthCall *call) {
     g_snprintf(out, size, "the type %s of the plugin %s", call->resource->type->api.name, plugin);
   else if (call->callee)
     g_snprintf(out, size, "the %s %s of the plugin %s",
-             call->function                    ? "function"
-             : call->problem == PROBLEM_POLICY ? "policy"
-                                               : "constraint",
-             call->callee, plugin);
+               call->function                    ? "function"
+               : call->problem == PROBLEM_POLICY ? "policy"
+                                                 : "constraint",
+               call->callee, plugin);
   else
     g_snprintf(out, size, "the plugin %s", plugin);
 }
@@ -54,9 +55,9 @@ void call_guard_abort(const CallGuard *guard, const char *did) {
   g_snprintf(line, sizeof line, "%s: error[plugin]: %s %s", place, subject, did);
   write_line(line);
   g_snprintf(line, sizeof line,
-           "hearth: stopped because of %s. A stack that was being changed keeps what is stored, "
-           "and the next run carries on from there.",
-           guard->file);
+             "hearth: stopped because of %s. A stack that was being changed keeps what is stored, "
+             "and the next run carries on from there.",
+             guard->file);
   write_line(line);
   _exit(EXIT_FAILURE);
 }

@@ -34,13 +34,13 @@ static void tick(CallGuard *guard) {
     return;
   if (interruption && ++guard->late_ticks > GRACE_SECONDS * TICKS_IN_A_SECOND) {
     g_snprintf(did, sizeof did, "has not returned, %d s after the run %s", GRACE_SECONDS,
-             g_str_equal(interruption, TIMED_OUT) ? "timed out" : "was cancelled");
+               g_str_equal(interruption, TIMED_OUT) ? "timed out" : "was cancelled");
     call_guard_abort(guard, did);
   }
   if (guard->call->function && guard->ticks++ > limits->function_seconds * TICKS_IN_A_SECOND) {
     g_snprintf(did, sizeof did,
-             "has not returned within the limit of %g s; --max-function-time raises it",
-             limits->function_seconds);
+               "has not returned within the limit of %g s; --max-function-time raises it",
+               limits->function_seconds);
     call_guard_abort(guard, did);
   }
 }
