@@ -1,4 +1,7 @@
-"""Follows the tutorial and the guide to plugins to the letter. In their transcripts, `...` stands for any text."""
+"""Follows the tutorial and the guide to plugins to the letter.
+
+In their transcripts, `...` stands for any text.
+"""
 
 import re
 
