@@ -304,7 +304,7 @@ class Repairs(WatchCase):
         self.deploy_files(a=file("etc/a"))
         script = """
             mended() { until grep -qs good etc/a; do sleep 0.02; done; }
-            "$1" watch demo --contention-interval 1ms >events & trap 'kill $!' EXIT
+            "$1" watch demo --contention-interval 1ms >events & trap 'kill $!; wait' EXIT
             until grep -qs ready events; do sleep 0.02; done
             mount -t tmpfs none etc && mended && rm etc/a && mended
         """
