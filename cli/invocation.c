@@ -193,6 +193,7 @@ ExitStatus invocation_prepare(Invocation *invocation, Engine *engine, const Opti
       .refusal_if_new = options->project ? options->project->refusal : NULL,
       .inherits_input = options->existing,
       .is_strict = options->strict,
+      .is_full = options->full,
       .ignores_pins = options->ignore_pins,
       .purges = options->purge,
       .by = options->command->takes & TAKES_AUTHOR ? options_authorship(options) : (Authorship){0},

@@ -30,7 +30,7 @@ typedef struct {
   double worker_timeout;
   Value *plugin_folders, *environments, *parameters, *parameter_files, *imports;
   Value *targets, *excludes, *replaces, *policies;
-  bool target_dependents, refresh, retry_interrupted, continue_on_error, rollback;
+  bool target_dependents, refresh, full, retry_interrupted, continue_on_error, rollback;
   bool yes, wait, exit_code, all, resources;
   uint64_t parallel;
   double timeout;

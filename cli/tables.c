@@ -163,6 +163,8 @@ const OptionSpec option_specs[] = {
     OPTION("replace", 0, LIST, replaces, TAKES_PLANNING, "PATH",
            "replace this path or glob, even if it is unchanged"),
     OPTION("refresh", 0, FLAG, refresh, TAKES_PLANNING, NULL, "read the real objects first"),
+    OPTION("full", 0, FLAG, full, FOR_DEPLOY | FOR_PREVIEW, NULL,
+           "evaluate even the nested stacks that have not changed"),
     OPTION("build", 0, TEXT, build, TAKES_PLANNING | FOR_WORKER, "ID",
            "move to this build's set; for a worker, its build"),
     OPTION("compatible-with", 0, TEXT, compatible_with, FOR_BUILD_ADD, "ID",

@@ -194,6 +194,7 @@ libhearth_a_SOURCES += \
 		%D%/operations/scale.c \
 		%D%/operations/signal.c \
 		%D%/operations/signal.h \
+		%D%/operations/skipping.c \
 		%D%/operations/suspend.c \
 		%D%/operations/take_over.c \
 		%D%/operations/volatile.c \
@@ -236,6 +237,8 @@ libhearth_a_SOURCES += \
 		%D%/state/consumers.h \
 		%D%/state/dependencies.c \
 		%D%/state/dependencies.h \
+		%D%/state/footprint.c \
+		%D%/state/footprint.h \
 		%D%/state/journal.c \
 		%D%/state/journal.h \
 		%D%/state/load.c \
@@ -323,6 +326,8 @@ libhearth_a_SOURCES += \
 		%D%/walk/run.c \
 		%D%/walk/run.h \
 		%D%/walk/scaling.c \
+		%D%/walk/skip.c \
+		%D%/walk/skip.h \
 		%D%/walk/stack_rows.c \
 		%D%/walk/stack_rows.h \
 		%D%/walk/take_over.c \

@@ -56,6 +56,7 @@ static const Column stacks[] = {
     COUNTER(StackRow, cancellations),
     COLUMN(StackRow, never_complete, OPTIONAL),
     COLUMN(StackRow, created_at, OPTIONAL),
+    MAP(StackRow, footprint, PRIVATE),
 };
 
 static const Column resources[] = {
@@ -110,6 +111,7 @@ static const Column deployments[] = {
     TEXT(DeploymentRow, message),
     TEXT(DeploymentRow, git_commit),
     COLUMN(DeploymentRow, git_dirty, OPTIONAL),
+    TEXT(DeploymentRow, fingerprint),
 };
 
 static const Column events[] = {

@@ -49,6 +49,7 @@ typedef struct {
   Value *name, *uuid;
   Value *template_path, *version, *plugins;
   Value *parameters, *conditions, *mappings, *outputs, *output_errors;
+  Value *footprint; /* only in a nested stack that can be skipped; see core/state/footprint.h */
   /* Only in a root; a nested stack's status is its owner's. */
   Value *folder;
   Value *bindings;  /* a map of plugins to what each remembers */
@@ -105,6 +106,7 @@ typedef struct {
   int64_t number;            /* in its stack, from 1 */
   Value *actor, *message, *git_commit;
   int64_t git_dirty;
+  Value *fingerprint; /* of the program and its settings, if it left every footprint up to date */
 } DeploymentRow;
 
 static inline bool deployment_gives_status(const DeploymentRow *row) {

@@ -167,6 +167,7 @@ static const char version_1[] =
 static const char version_2[] =
     "ALTER TABLE stacks ADD COLUMN never_complete INTEGER;\n"
     "ALTER TABLE stacks ADD COLUMN created_at INTEGER;\n"
+    "ALTER TABLE stacks ADD COLUMN footprint TEXT;\n"
     "ALTER TABLE stacks ADD COLUMN since INTEGER NOT NULL DEFAULT 0;\n"
     "UPDATE stacks SET created_at = (SELECT min(started_at) FROM deployments\n"
     "  WHERE stack_id = stacks.id) WHERE owner_id IS NULL;\n"
@@ -186,6 +187,7 @@ static const char version_2[] =
     "ALTER TABLE deployments ADD COLUMN message TEXT;\n"
     "ALTER TABLE deployments ADD COLUMN git_commit TEXT;\n"
     "ALTER TABLE deployments ADD COLUMN git_dirty INTEGER;\n"
+    "ALTER TABLE deployments ADD COLUMN fingerprint TEXT;\n"
     "UPDATE deployments SET number = n.place, input_id = n.input FROM (\n"
     "  SELECT d.id, row_number() OVER w AS place,\n"
     "    CASE WHEN lead(d.id) OVER w IS NULL THEN s.input_id END AS input\n"

@@ -19,6 +19,7 @@ typedef struct {
   Template *tmpl;
   Place entry; /* of a registry that was sent, if that names the file */
   bool is_environment, has_warnings, is_gathered, is_gathering, is_circular, is_compiled;
+  bool has_diagnostics;
 } File;
 
 struct Catalog {
@@ -342,6 +343,7 @@ const Template *catalog_template(Catalog *catalog, const char *path) {
   if (!file || !file->content)
     return NULL;
   if (!file->is_compiled) {
+    guint earlier = catalog->diagnostics->items->len;
     file->is_compiled = true;
     if (!file->is_gathered) /* it was only sent, or named by get_file */
       gather_template(catalog, file, NOWHERE);
@@ -349,8 +351,14 @@ const Template *catalog_template(Catalog *catalog, const char *path) {
     if (file->document && !file->is_circular)
       file->tmpl = template_new(file->path, file->source, file->document, catalog->vocabulary,
                                 catalog->limits, catalog->diagnostics);
+    file->has_diagnostics = catalog->diagnostics->items->len > earlier;
   }
   return file->tmpl;
+}
+
+bool catalog_has_warned(const Catalog *catalog, const char *path) {
+  const File *file = g_hash_table_lookup(catalog->by_path, path);
+  return file && file->has_diagnostics;
 }
 
 const Value *catalog_text(Catalog *catalog, const char *path) {

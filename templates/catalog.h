@@ -28,6 +28,8 @@ bool catalog_knows(const Catalog *catalog, const char *path);
 const Value *catalog_document(const Catalog *catalog, const char *path);
 /* Compiled when first asked for; only then are its problems reported. NULL if it is unusable. */
 const Template *catalog_template(Catalog *catalog, const char *path);
+/* Whether compiling it has reported anything. */
+bool catalog_has_warned(const Catalog *catalog, const char *path);
 /* A file's content for get_file; NULL if the input does not have it. */
 const Value *catalog_text(Catalog *catalog, const char *path);
 

@@ -174,7 +174,15 @@ static void api_check_argument(HearthCall *call, size_t index) {
     scope_check(scope, argument_at(call, index, &literal));
 }
 
+static void api_impure(HearthCall *call) {
+  Scope *scope = scope_of(call);
+  if (scope)
+    scope->is_impure = true;
+}
+
+/* Through the proxy, a stack sees more than its parameters. */
 static const Parent *api_parent(HearthCall *call) {
+  api_impure(call);
   const Scope *scope = scope_of(call);
   return scope ? scope->parent : NULL;
 }
@@ -235,4 +243,5 @@ void function_api_fill(HearthHost *api) {
   api->parent = api_parent;
   api->parent_field = api_parent_field;
   api->parent_of = api_parent_of;
+  api->impure = api_impure;
 }

@@ -60,6 +60,7 @@ static Value *within_limits(Scope *scope, Value *value, const Value *node) {
 static void start_call(HearthCall *call, FunctionCall *context, Scope *scope, const Expr *expr) {
   const Function *function = expr->function;
   *context = (FunctionCall){scope, expr->parts[0], expr->node, NULL};
+  scope->is_impure |= function->plugin->path && !(function->api.flags & HEARTH_FUNCTION_PURE);
   call_init(call, &scope->engine->config.settings, function->plugin, PROBLEM_FUNCTION);
   call->callee = function->api.name;
   call->place = (Place){scope->source, expr->node};

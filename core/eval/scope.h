@@ -55,6 +55,8 @@ typedef struct {
    * that gave an unknown. */
   Value **trace;
 
+  bool is_impure; /* so far, something was used that can change by itself */
+
   bool is_checking;
   bool may_omit; /* the last call could not tell yet whether to leave its item out */
   size_t depth;

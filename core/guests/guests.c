@@ -15,7 +15,7 @@ const HearthPlugin *guest_types_init(G_GNUC_UNUSED const HearthHost *host) {
       .size = sizeof plugin,
       .abi_major = HEARTH_ABI_MAJOR,
       .threading = HEARTH_PARALLEL,
-      .name = "guests",
+      .name = GUESTS_PLUGIN,
       .summary = "Wait conditions, software deployments and scaling policies",
       .types = types};
   return &plugin;

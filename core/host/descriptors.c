@@ -8,7 +8,7 @@
 #define THROUGH(Struct, field) (offsetof(Struct, field) + sizeof(((Struct *)NULL)->field))
 #define NEWER "needs a newer hearth"
 
-enum { KNOWN_FUNCTION_FLAGS = 31, KNOWN_FORMATS = 7, KNOWN_TYPE_FLAGS = 1023 };
+enum { KNOWN_FUNCTION_FLAGS = 63, KNOWN_FORMATS = 7, KNOWN_TYPE_FLAGS = 1023 };
 
 /* A shorter descriptor is from an older header. A longer one is fine if it uses nothing new. */
 static bool copy_descriptor(void *out, size_t known, size_t least, const void *descriptor,

@@ -3,6 +3,7 @@
 
 #include "base/value.h"
 
+#define GUESTS_PLUGIN "guests"
 #define SOFTWARE_DEPLOYMENT_TYPE "OS::Heat::SoftwareDeployment"
 #define STRUCTURED_DEPLOYMENT_TYPE "OS::Heat::StructuredDeployment"
 #define SCALING_POLICY_TYPE "OS::Heat::ScalingPolicy"

@@ -84,6 +84,7 @@ static bool end(Operation *operation, const Executor *executor, bool ok, GError 
                                 ? executor_reason(executor, executor->failure)
                                 : value_string(summary);
   g_autoptr(Value) counts = counts_to_value(executor->counts);
+  journal->deployment.fingerprint = ok ? value_ref(operation->fingerprint) : NULL;
   bool is_stored = journal_end(journal, reason, counts);
   if (operation->is_worked_out && is_stored)
     tell_begun(operation);

@@ -23,6 +23,9 @@ typedef struct {
   Value *folder;     /* in which commands and providers run */
   GArray *consumers; /* Consumer; NULL unless the stack is stored */
   BuildNews build_news;
+  Value *fingerprint; /* as in a DeploymentRow; NULL unless it keeps footprints */
+  Deferral deferral;
+  bool may_skip;         /* nested stacks; else none is deferred */
   Value *changed_files;  /* as in a RunConfig */
   DeploymentRow source;  /* the one that --at names; else its id is 0 */
   DeploymentRow earlier; /* which it carries on or rolls back; else its id is 0 */
@@ -63,6 +66,11 @@ Input *operation_use_input(Operation *operation, int64_t input_id, GError **erro
 void operation_choose_folder(Operation *operation, bool tells);
 /* build_news.c. Once the input, if there is one, has been read. */
 bool operation_find_build_news(Operation *operation, GError **error);
+/* skipping.c. Once the plugins are chosen: decides whether nested stacks may be deferred. */
+bool operation_consider_skipping(Operation *operation, GError **error);
+/* Once the input has been read: reads the stacks that its changes reach. */
+bool operation_catch_up_with_input(Operation *operation, GError **error);
+bool operation_stop_skipping(Operation *operation, GError **error);
 /* producer.c */
 bool operation_find_consumers(Operation *operation, GError **error);
 /* Reports each output that a consumer reads, and that the previewed root lacks. */

@@ -18,6 +18,8 @@ void operation_clear(Operation *operation) {
   g_free(operation->failure);
   value_unref(operation->folder);
   value_unref(operation->changed_files);
+  value_unref(operation->fingerprint);
+  value_unref(operation->deferral.changed_files);
   g_free(operation->build_news.change);
   g_clear_pointer(&operation->consumers, g_array_unref);
   g_clear_pointer(&operation->early, early_plan_free);
@@ -102,11 +104,16 @@ static gpointer read_files(gpointer data) {
   return NULL;
 }
 
+static bool load_tree(Operation *operation, GError **error) {
+  return operation->may_skip ? stack_load_deferring(&operation->deferral, operation->root, error)
+                             : stack_load(operation->engine, operation->root, error);
+}
+
 /* The files and the rows take about as long, and have nothing in common. */
 static bool load_rows_and_files(Operation *operation, GError **error) {
   GThread *reader =
       operation->input ? g_thread_try_new("files", read_files, operation, NULL) : NULL;
-  bool ok = stack_load(operation->engine, operation->root, error);
+  bool ok = load_tree(operation, error);
   if (reader)
     g_thread_join(reader);
   return ok;
@@ -140,7 +147,8 @@ static bool use_build(Operation *operation, GError **error) {
 
 static bool choose_plugins(Operation *operation, GError **error) {
   return use_build(operation, error) &&
-         pinning_hold(operation->engine, operation->request, stored_input_id(operation), error);
+         pinning_hold(operation->engine, operation->request, stored_input_id(operation), error) &&
+         operation_consider_skipping(operation, error);
 }
 
 static bool load_stored(Operation *operation, GError **error) {
@@ -214,7 +222,8 @@ bool operation_load(Operation *operation, GError **error) {
     return false;
   if (operation->input && !operation->catalog)
     read_files(operation);
-  if (!pinning_check(operation->engine, operation->input, operation->catalog, operation->root,
+  if (!operation_catch_up_with_input(operation, error) ||
+      !pinning_check(operation->engine, operation->input, operation->catalog, operation->root,
                      error) ||
       !operation_find_build_news(operation, error))
     return false;
@@ -242,8 +251,7 @@ static bool load_rows(Operation *operation, GError **error) {
   operation->root = stack_open(operation->engine, operation->request->stack, error);
   journal_init(&operation->journal, operation->root);
   return operation->root && store_begin(operation->engine->store, false, error) &&
-         store_end(operation->engine->store, stack_load(operation->engine, operation->root, error),
-                   error);
+         store_end(operation->engine->store, load_tree(operation, error), error);
 }
 
 bool operation_reload(Operation *operation, GError **error) {

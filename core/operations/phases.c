@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "core/plan/selection.h"
+#include "core/state/footprint.h"
 #include "core/takeover/hold.h"
 
 #include <string.h>
@@ -35,6 +36,8 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                      .repairs = operation->repairs,
                      .scaling = operation->scaling,
                      .heat = request->heat,
+                     .keeps_footprints = operation->fingerprint,
+                     .deferral = operation->may_skip ? &operation->deferral : NULL,
                      .changed_files = operation->changed_files,
                      .explains = request->explains,
                      .trusts_state = request->trusts_state,
@@ -157,6 +160,7 @@ bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **erro
     return operation_refuse(operation, &run.executor, error);
   /* It has evaluated everything; if it touched no row, neither would the real walk. */
   operation->is_worked_out = !journal.changes && !run.plan->steps->len;
+  operation->may_skip = run.may_skip;
   take_preview(operation->outcome, &run);
   if (operation->request->keeps_tree) {
     g_clear_pointer(&operation->outcome->tree, stack_unref);
@@ -180,6 +184,7 @@ Plan *preview_quietly(Operation *operation, Stack *copy, const RunOptions *optio
   config.gate = (Gate){0};
   config.options = options;
   config.imports = NULL;
+  config.keeps_footprints = false;
   config.explains = false;
   config.trusts_state = true;
   config.output_reads = reads;
@@ -192,7 +197,9 @@ Plan *preview_quietly(Operation *operation, Stack *copy, const RunOptions *optio
 }
 
 static void note_effectful(Instance *instance, void *found) {
-  *(bool *)found |= instance->row.token != NULL;
+  const Stack *child = instance->child;
+  *(bool *)found |=
+      instance->row.token || (child && child->deferral && footprint_has_effects(&child->row));
 }
 
 static bool may_go_in_memory(const Operation *operation) {

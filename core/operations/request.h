@@ -77,6 +77,7 @@ typedef struct {
   const char *refusal_if_new;    /* why the stack may not be created; nullable */
   bool inherits_input;           /* see input_inherit() */
   bool is_strict;                /* a warning in the preview is an error */
+  bool is_full;                  /* no nested stack is skipped */
   bool checks_health;            /* a refresh fails if a resource has failed */
   bool reviews;                  /* in a preview: fill the outcome's `review` */
   double lock_timeout;           /* in seconds */

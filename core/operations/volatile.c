@@ -210,6 +210,7 @@ static void merge_instance(Instance *instance, void *data) {
 
 static void take_over(Rereading *rereading, const Trial *before) {
   Operation *operation = rereading->operation;
+  value_replace(&operation->fingerprint, NULL); /* rows change here with no walk */
   g_auto(Trial) after = evaluate(rereading);
   const char *affected = find_affected(rereading, before, &after);
   merge_stack(&operation->journal, operation->root, before->root, after.root);
@@ -232,6 +233,12 @@ void phase_reread_volatile(Operation *operation) {
   Rereading rereading = {.operation = operation, .wanted = wanted, .fresh = fresh};
   if (!operation->input || !has_volatile_attributes(&rereading))
     return;
+  g_autoptr(GError) error = NULL;
+  if (!operation_stop_skipping(operation, &error)) {
+    diagnostics_warn(operation->engine->diagnostics, PROBLEM_NOTICE, NOWHERE,
+                     "the outputs may be out of date: %s", error->message);
+    return;
+  }
   g_auto(Trial) before = evaluate(&rereading);
   read_wanted(&rereading);
   if (g_hash_table_size(fresh))

@@ -37,6 +37,8 @@ enum {
 
   /* In an import: */
   MARK_AWAITS_VALUE = 131072, /* it stands for a generated value that has not been given */
+
+  MARK_SKIPPED = 262144, /* its nested stack is unchanged, and what that holds has no marks */
 };
 
 typedef struct Marks Marks;

@@ -94,6 +94,7 @@ void journal_remove(Journal *journal, Instance *instance) {
 }
 
 void journal_remove_stack(Journal *journal, Stack *stack) {
+  g_assert(!stack->deferral);
   for (guint i = 0; i < stack->instances->len; i++)
     journal_remove(journal, stack_instance(stack, i));
   stack->saving.is_removed = true;

@@ -3,6 +3,10 @@
 #include "base/error.h"
 #include "base/suggest.h"
 #include "core/host/containers.h"
+#include "core/state/footprint.h"
+
+/* After so many, one batch for the rest costs a server less than further round trips. */
+enum { MOST_SINGLE_READS = 64 };
 
 #define NO_STACK "there is no stack \"%s\" in %s"
 
@@ -47,6 +51,9 @@ Stack *stack_open(Engine *engine, const char *name, GError **error) {
 }
 
 bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error) {
+  *out = NULL;
+  if (stack->deferral && !stack_catch_up(stack, CATCH_UP_OWN, error))
+    return false;
   *out = stack_current(stack, name);
   if (*out || !stack->store)
     return true;
@@ -96,6 +103,7 @@ static bool load_instances(Engine *engine, Store *store, const GPtrArray *stacks
   for (guint i = 0; i < stacks->len; i++) {
     Stack *stack = stacks->pdata[i];
     stack->store = NULL;
+    stack->deferral = NULL;
     engine->stats.stacks_loaded++;
     if (!store_each_later(store, QUERY_RESOURCES_OF_STACK, stack->row.id, add_stored, stack, error))
       return false;
@@ -113,8 +121,8 @@ static bool check_names(const Stack *stack, const Store *store, GError **error) 
   return true;
 }
 
-/* Replaces the stacks with those nested in them. */
-static bool descend(Store *store, GPtrArray *stacks, GError **error) {
+/* Replaces the stacks with those nested in them. `deferral` is nullable. */
+static bool descend(Store *store, GPtrArray *stacks, Deferral *deferral, GError **error) {
   g_autoptr(GPtrArray) owners = g_ptr_array_new();
   for (guint i = 0; i < stacks->len; i++) {
     Stack *stack = stacks->pdata[i];
@@ -135,31 +143,106 @@ static bool descend(Store *store, GPtrArray *stacks, GError **error) {
   g_ptr_array_set_size(stacks, 0);
   for (guint i = 0; ok && i < owners->len; i++) {
     ok = check_child(owners->pdata[i], store, error);
-    g_ptr_array_add(stacks, ((Instance *)owners->pdata[i])->child);
+    Stack *child = ((Instance *)owners->pdata[i])->child;
+    if (ok && deferral && footprint_is_intact(&child->row, deferral->changed_files))
+      child->deferral = deferral;
+    else
+      g_ptr_array_add(stacks, child);
   }
   return ok;
 }
 
 /* Level by level, so that a server is asked twice for each level and not for each stack. */
-static bool load_levels(Engine *engine, Store *store, Stack *stack, GError **error) {
-  g_autoptr(GPtrArray) level = g_ptr_array_new();
-  g_ptr_array_add(level, stack);
+static bool load_levels(Engine *engine, Store *store, GPtrArray *level, Deferral *deferral,
+                        GError **error) {
   for (int depth = 0; level->len; depth++) {
     if (depth > 2 * LIMIT_DEEPEST_STACK)
       return fail(error, ERROR_DATABASE, "%s is corrupt: its stacks are nested without end",
                   store_path(store));
-    if (!load_instances(engine, store, level, error) || !descend(store, level, error))
+    if (!load_instances(engine, store, level, error) || !descend(store, level, deferral, error))
       return false;
   }
   return true;
 }
 
-bool stack_load(Engine *engine, Stack *stack, GError **error) {
+static bool load_tree(Engine *engine, Stack *stack, Deferral *deferral, GError **error) {
   Store *store = stack->store;
+  g_autoptr(GPtrArray) level = g_ptr_array_new();
+  g_ptr_array_add(level, stack);
   store_expect_tree(store, stack->row.id);
-  bool ok = load_levels(engine, store, stack, error);
+  bool ok = load_levels(engine, store, level, deferral, error);
   store_expect_tree(store, 0);
   return ok;
+}
+
+bool stack_load(Engine *engine, Stack *stack, GError **error) {
+  return load_tree(engine, stack, NULL, error);
+}
+
+bool stack_load_deferring(Deferral *deferral, Stack *root, GError **error) {
+  deferral->revision = root->row.revision;
+  return load_tree(deferral->engine, root, deferral, error);
+}
+
+static void list_deferred(Stack *stack, CatchUp extent, GPtrArray *found) {
+  if (stack->deferral && (extent != CATCH_UP_CHANGED ||
+                          !footprint_is_intact(&stack->row, stack->deferral->changed_files)))
+    g_ptr_array_add(found, stack);
+  for (guint i = 0; extent != CATCH_UP_OWN && i < stack->instances->len; i++)
+    if (stack_instance(stack, i)->child)
+      list_deferred(stack_instance(stack, i)->child, extent, found);
+}
+
+bool stack_has_deferred(Stack *stack) {
+  g_autoptr(GPtrArray) found = g_ptr_array_new();
+  list_deferred(stack, CATCH_UP_ALL, found);
+  return found->len;
+}
+
+static bool check_revision(const Deferral *deferral, int64_t root_id, GError **error) {
+  g_auto(StackRow) root = {0};
+  return deferral->is_locked ||
+         (store_one(deferral->engine->store, QUERY_STACK, root_id, NULL, &root, error) &&
+          ((root.id && root.revision == deferral->revision) ||
+           fail(error, ERROR_BUSY, "the stack has changed during the preview; preview again")));
+}
+
+static bool read_deferred(GPtrArray *stacks, CatchUp extent, GError **error) {
+  Stack *root = stacks->pdata[0];
+  Deferral *deferral = root->deferral;
+  Store *store = deferral->engine->store;
+  while (root->owner)
+    root = root->owner->stack;
+  if (extent == CATCH_UP_OWN && store_is_url(store_path(store)) &&
+      ++deferral->single_reads > MOST_SINGLE_READS) {
+    g_ptr_array_set_size(stacks, 0);
+    list_deferred(root, extent = CATCH_UP_ALL, stacks);
+  }
+  if (!store_begin(store, false, error))
+    return false;
+  store_expect_tree(store, extent == CATCH_UP_OWN ? 0 : root->row.id);
+  bool ok =
+      check_revision(deferral, root->row.id, error) &&
+      load_levels(deferral->engine, store, stacks, extent == CATCH_UP_ALL ? NULL : deferral, error);
+  store_expect_tree(store, 0);
+  return store_end(store, ok, error);
+}
+
+/* A copy is filled through its original, so that a deployment reads each row once. */
+bool stack_catch_up(Stack *stack, CatchUp extent, GError **error) {
+  g_autoptr(GPtrArray) wanted = g_ptr_array_new();
+  g_autoptr(GPtrArray) unread = g_ptr_array_new();
+  list_deferred(stack, extent, wanted);
+  for (guint i = 0; i < wanted->len; i++) {
+    Stack *each = wanted->pdata[i];
+    list_deferred(each->original ? each->original : each, extent, unread);
+  }
+  if (unread->len && !read_deferred(unread, extent, error))
+    return false;
+  for (guint i = 0; i < wanted->len; i++)
+    if (((Stack *)wanted->pdata[i])->original)
+      stack_fill_copy(wanted->pdata[i]);
+  return true;
 }
 
 /* A lock may know only the first words. */

@@ -24,6 +24,30 @@ bool instance_open_child(Instance *instance, GError **error);
 bool instance_pass_through(Instance *instance, GError **error);
 /* Reads everything below a stack that has so far read none of its resources. */
 bool stack_load(Engine *engine, Stack *stack, GError **error);
+
+/* Leaves unread the nested stacks that a run may be able to skip. */
+typedef struct Deferral {
+  Engine *engine;
+  Value *changed_files; /* see footprint_is_intact() */
+  bool is_locked;       /* else each later read checks that the root still has `revision` */
+  int64_t revision;
+  size_t single_reads;
+} Deferral;
+
+/* As stack_load() for a root, but defers each nested stack whose footprint is intact. */
+bool stack_load_deferring(Deferral *deferral, Stack *root, GError **error);
+
+typedef enum {
+  CATCH_UP_OWN,     /* the stack's own resources */
+  CATCH_UP_CHANGED, /* each stack below it whose footprint is no longer intact */
+  CATCH_UP_ALL,
+} CatchUp;
+
+/* Outside a transaction: reads what was deferred. */
+bool stack_catch_up(Stack *stack, CatchUp extent, GError **error);
+/* Whether any stack in the tree is still deferred. */
+bool stack_has_deferred(Stack *stack);
+
 /* As from git_describe(), but its commit may be null. */
 Value *deployment_git(const DeploymentRow *deployment);
 /* A stored input, with its files. */

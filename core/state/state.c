@@ -49,11 +49,7 @@ Instance *stack_add(Stack *stack, ResourceRow *row) {
   return instance;
 }
 
-Stack *stack_copy(const Stack *stack) {
-  StackRow row = stack->row;
-  row_retain(TABLE_STACKS, &row);
-  Stack *copy = stack_new(&row);
-  copy->saving.is_stored = stack->saving.is_stored;
+static void copy_instances(Stack *copy, const Stack *stack) {
   for (guint i = 0; i < stack->instances->len; i++) {
     const Instance *original = stack_instance(stack, i);
     if (original->saving.is_removed)
@@ -64,7 +60,23 @@ Stack *stack_copy(const Stack *stack) {
     if (original->child)
       instance_adopt(instance, stack_copy(original->child));
   }
+}
+
+Stack *stack_copy(Stack *stack) {
+  StackRow row = stack->row;
+  row_retain(TABLE_STACKS, &row);
+  Stack *copy = stack_new(&row);
+  copy->saving.is_stored = stack->saving.is_stored;
+  copy->deferral = stack->deferral;
+  if (stack->deferral)
+    copy->original = stack->original ? stack->original : stack;
+  copy_instances(copy, stack);
   return copy;
+}
+
+void stack_fill_copy(Stack *copy) {
+  copy->deferral = NULL;
+  copy_instances(copy, g_steal_pointer(&copy->original));
 }
 
 Instance *stack_newest(const Stack *stack, const Value *name) {

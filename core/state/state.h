@@ -29,10 +29,12 @@ typedef struct Instance {
 struct Stack {
   WeakCell *cell;
   StackRow row;
-  Instance *owner;      /* NULL for a root, and once the parent is gone */
-  GPtrArray *instances; /* oldest first */
-  GHashTable *by_name;  /* to the newest instance */
-  Store *store;         /* if set, instances are read as they are asked for */
+  Instance *owner;           /* NULL for a root, and once the parent is gone */
+  GPtrArray *instances;      /* oldest first */
+  GHashTable *by_name;       /* to the newest instance */
+  Store *store;              /* if set, instances are read as they are asked for */
+  struct Deferral *deferral; /* if set, it looks empty until stack_catch_up() */
+  Stack *original;           /* of a copy that is deferred */
   Saving saving;
 };
 
@@ -43,8 +45,10 @@ Instance *stack_add(Stack *stack, ResourceRow *row);
 Stack *stack_ref(Stack *stack);
 void stack_unref(Stack *stack);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stack, stack_unref)
-/* The whole tree, to try a walk on. */
-Stack *stack_copy(const Stack *stack);
+/* The whole tree, to try a walk on. If parts of it are deferred, it must outlive the copy. */
+Stack *stack_copy(Stack *stack);
+/* Fills a deferred copy from its original, once that has been read. */
+void stack_fill_copy(Stack *copy);
 
 static inline Instance *stack_instance(const Stack *stack, size_t index) {
   return (Instance *)stack->instances->pdata[index];

@@ -5,17 +5,32 @@
 #include "core/plan/deletions.h"
 #include "core/state/transitions.h"
 #include "core/walk/moves.h"
+#include "core/walk/skip.h"
 #include "core/walk/teardown.h"
 #include "core/walk/unverified.h"
 
 static void note_result(void *is_done, Result result) { *(bool *)is_done = result == RESULT_DONE; }
 
+static bool has_deletions(const Run *run, const Marks *deletions) {
+  for (guint i = 0; i < run->root->instances->len; i++)
+    if (marks_of(deletions, stack_instance(run->root, i)))
+      return true;
+  return false;
+}
+
+/* Nothing is deleted on a partial view of the tree. */
+static Marks *find_deletions(Run *run, bool is_destroy, Diagnostics *problems) {
+  Cleanup cleanup = {&run->gate, run->config.options, is_destroy, run->config.scaling};
+  g_autoptr(Marks) deletions = deletions_of_unwanted(run->root, &cleanup, problems);
+  if (!run->may_skip || !has_deletions(run, deletions))
+    return g_steal_pointer(&deletions);
+  return run_stop_skipping(run, problems) ? deletions_of_unwanted(run->root, &cleanup, problems)
+                                          : marks_new();
+}
+
 /* Takes `deletions`. */
 static bool tear_down(Run *run, Marks *deletions, bool is_destroy) {
-  bool has_work = false;
-  for (guint i = 0; !has_work && i < run->root->instances->len; i++)
-    has_work = marks_of(deletions, stack_instance(run->root, i));
-  if (!has_work) {
+  if (!has_deletions(run, deletions)) {
     marks_free(deletions);
     return true;
   }
@@ -41,8 +56,7 @@ static void drop_former(Instance *instance, void *journal) {
 
 bool run_clean_up(Run *run, bool is_destroy) {
   g_autoptr(Diagnostics) problems = diagnostics_new();
-  Cleanup cleanup = {&run->gate, run->config.options, is_destroy, run->config.scaling};
-  g_autoptr(Marks) deletions = deletions_of_unwanted(run->root, &cleanup, problems);
+  g_autoptr(Marks) deletions = find_deletions(run, is_destroy, problems);
   moves_check_unused(run, deletions, problems);
   executor_find_settings(&run->executor);
   if (!executor_report(&run->executor, problems, NULL) ||

@@ -18,6 +18,8 @@ static bool is_offline(const ConstraintHost *host, const CustomConstraint *const
 static bool run_custom(void *data, const Value *name, const Value *value, GError **error) {
   const ConstraintHost *host = data;
   Engine *engine = host->run->executor.engine;
+  if (host->node) /* it may ask a service, or the clock */
+    host->node->walk->scope.is_impure = true;
   const CustomConstraint *constraint =
       host_constraint(engine->host, value_text(name), host->dialect->plugins, error);
   if (!constraint) {

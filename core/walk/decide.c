@@ -11,6 +11,7 @@
 #include "core/walk/hooks.h"
 #include "core/walk/moves.h"
 #include "core/walk/restore.h"
+#include "core/walk/skip.h"
 #include "core/walk/stack_rows.h"
 
 /* A preview goes on into a template whose resource has errors, to find those inside it. */
@@ -140,6 +141,13 @@ static bool is_in_the_way(const Node *node, const Instance *obstacle) {
          !early_fate(run->early, obstacle)->keeps_object;
 }
 
+/* Whether its step concerns no other object, so that the rest of the tree can stay unread. */
+static bool decision_is_local(const Decision *decision) {
+  const Step *step = &decision->diff.step;
+  return !step_destroys(step) && step->action != ACTION_IMPORT && !step->is_revival &&
+         !decision->former;
+}
+
 static void decide(Work *work) {
   Visit *visit = (Visit *)work;
   Node *node = visit->node;
@@ -161,6 +169,10 @@ static void decide(Work *work) {
     correct_failed_delete(visit, prior->current);
   decision_clear(&work->decision);
   work->decision = planner_decide(&work->goal, prior);
+  if (!decision_is_local(&work->decision) && !run_stop_skipping(node->walk->run, work->problems)) {
+    visit_give_up(visit);
+    return;
+  }
   if (visit_verify(visit, ask_type))
     return;
   if (node->past && restore_reconsider(&work->goal, node, prior, work->decision.kept)) {
@@ -245,6 +257,13 @@ static const Value *id_before_repair(const Node *node) {
 /* Again after a read, which may have changed the row. */
 static void ask_type(Visit *visit) {
   Work *work = &visit->work;
+  Node *node = visit->node;
+  node->walk->scope.is_impure |= work->goal.moved_from != NULL;
+  if ((work->goal.moved_from || (node->container && !container_is_known(&work->goal))) &&
+      !run_stop_skipping(node->walk->run, work->problems)) {
+    visit_give_up(visit);
+    return;
+  }
   visit->prior = gather_prior(visit->node, &work->goal, work->problems);
   visit->prior.gone = visit->gone;
   visit->prior.whole = visit->whole;

@@ -1,12 +1,15 @@
 /* Going into the stack that a node holds. */
 #include "core/walk/containers.h"
+#include "core/walk/skip.h"
 #include "core/walk/walk.h"
 
 void visit_enter(Visit *visit) {
   Node *node = visit->node;
   Run *run = node->walk->run;
   Layout layout = {0};
-  if (!container_is_known(&visit->work.goal) ||
+  if (visit_skip_if_unchanged(visit))
+    return;
+  if (!visit_catch_up(visit) || !container_is_known(&visit->work.goal) ||
       !container_kind(node->container)->lay_out(&layout, visit)) {
     bool fails = visit_has_errors(visit) && run_applies(run);
     execute_put_off(&visit->work);

@@ -3,7 +3,9 @@
 #include "core/execute/execute.h"
 #include "core/state/dependencies.h"
 
-bool walk_report(const Walk *walk) {
+/* A stack with a warning is never skipped, so that every run repeats the warning. */
+bool walk_report(Walk *walk) {
+  walk->scope.is_impure |= walk->problems->items->len > 0;
   return executor_report(&walk->run->executor, walk->problems, walk->path);
 }
 
@@ -47,6 +49,7 @@ void node_focus(const Node *node, Diagnostics *problems) {
 }
 
 bool node_report(const Node *node, Diagnostics *problems) {
+  node->walk->scope.is_impure |= problems->items->len > 0;
   g_autofree char *path = problems->items->len ? node_path_in_tree(node) : NULL;
   return executor_report(&node->walk->run->executor, problems, path);
 }

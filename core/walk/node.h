@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/eval/scope.h"
+#include "core/state/footprint.h"
 #include "core/walk/run.h"
 
 G_BEGIN_DECLS
@@ -28,13 +29,14 @@ typedef struct Node {
   /* What was left out and has never been deployed, if its attributes may depend on such a thing. */
   const Instance *missing;
   bool has_deleted_first;
-  uint8_t passed_hooks;   /* a bit for each Hook */
-  struct Visit *visit;    /* while its nested stack is walked */
-  struct Past *past;      /* in a rollback; see restore.h */
-  Value *traces;          /* see node_trace() */
-  Value *items;           /* of for_each: a map of keys to values; NULL until it is needed */
-  Value *outputs_read;    /* of a stack reference; see references.c */
-  Cause causes;           /* see causes.c */
+  bool is_in_place;     /* it and its owners have the same instance, type and template as before */
+  uint8_t passed_hooks; /* a bit for each Hook */
+  struct Visit *visit;  /* while its nested stack is walked */
+  struct Past *past;    /* in a rollback; see restore.h */
+  Value *traces;        /* see node_trace() */
+  Value *items;         /* of for_each: a map of keys to values; NULL until it is needed */
+  Value *outputs_read;  /* of a stack reference; see references.c */
+  Cause causes;         /* see causes.c */
   Value *property_causes; /* a map of integers */
 
   /* The first change in its nested stack; a replacement, if there is one. */
@@ -67,6 +69,7 @@ struct Walk {
   Value *providers; /* from the stacks above; see node_providers() */
   Registry registry;
   Scope scope;
+  Footprint footprint;
   Diagnostics *problems; /* found while it is opened or closed */
 
   Node *nodes; /* the template's resources, then the barriers, then `leftovers` */
@@ -83,7 +86,7 @@ struct Walk {
 };
 
 /* executor_report(), for the walk's own problems. */
-bool walk_report(const Walk *walk);
+bool walk_report(Walk *walk);
 /* Shows the nested stacks above a step with effects as being in progress. */
 void walk_mark_busy(const Walk *walk);
 /* An instance's visibility in a run. */

@@ -70,7 +70,9 @@ static bool admit(void *data, HearthCall *call, const Value *resource, const Val
 }
 
 static const Value *file(void *data, const char *path) {
-  return catalog_text(((Walk *)data)->run->config.catalog, path);
+  Walk *walk = data;
+  footprint_add_file(&walk->footprint, path);
+  return catalog_text(walk->run->config.catalog, path);
 }
 
 static Value *project_id(void *data) {
@@ -215,7 +217,7 @@ static void make_nodes(Walk *walk) {
 }
 
 /* A rollback takes its goals from stored rows, so faults in the template do not stop it. */
-static bool report(const Walk *walk, const Node *node) {
+static bool report(Walk *walk, const Node *node) {
   if (walk->run->gate.undo)
     diagnostics_clear(walk->problems);
   return node ? node_report(node, walk->problems) : walk_report(walk);

@@ -14,6 +14,7 @@ void run_init(Run *run, const RunConfig *config) {
   *run = (Run){.config = *config,
                .gate = config->gate,
                .root = config->executor.journal->root,
+               .may_skip = config->deferral,
                .marks = marks_new(),
                .plan = plan_new(),
                .lifecycle_text = yaml_parse_text("lifecycle", lifecycle_schema, NULL),

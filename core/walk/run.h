@@ -5,6 +5,7 @@
 #include "core/plan/early.h"
 #include "core/plan/gate.h"
 #include "core/plan/options.h"
+#include "core/state/load.h"
 #include "core/takeover/heat_stack.h"
 #include "core/walk/impact.h"
 #include "templates/catalog.h"
@@ -50,6 +51,8 @@ typedef struct {
   const Impact *impact;
   const Scaling *scaling;
   HeatStack *heat; /* which is being taken over */
+  bool keeps_footprints;
+  const Deferral *deferral; /* lets it skip nested stacks; see skip.h */
 } RunConfig;
 
 typedef struct ChildRunner ChildRunner;
@@ -64,6 +67,7 @@ typedef struct {
   Plan *plan;            /* the steps, in a preview */
   EarlyPlan *early;      /* the run's own, unless its config has one */
   ChildRunner *children; /* NULL: every nested stack is walked here */
+  bool may_skip;         /* until it needs the whole tree */
 
   /* Private to core/walk: */
   Schema *lifecycle;

@@ -8,6 +8,7 @@
 #include "core/walk/definition.h"
 #include "core/walk/delete_first.h"
 #include "core/walk/restore.h"
+#include "core/walk/skip.h"
 #include "core/walk/stack_rows.h"
 #include "templates/binding.h"
 
@@ -26,6 +27,7 @@ static void walk_free(Walk *walk) {
     g_free(walk->nodes[i].inner_path);
   }
   scope_clear(&walk->scope);
+  footprint_clear(&walk->footprint);
   diagnostics_free(walk->problems);
   registry_clear(&walk->registry);
   g_clear_pointer(&walk->layout.made, template_free);
@@ -100,6 +102,8 @@ static void close_walk(void *data) {
     walk_salvage_outputs(walk);
   if (is_complete && !run->gate.undo && !run_is_partial(run))
     walk_settle_references(walk);
+  if (is_complete && walk->owner && run->config.keeps_footprints)
+    walk_settle_footprint(walk);
   walk_leave(walk);
 }
 

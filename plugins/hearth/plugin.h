@@ -218,16 +218,20 @@ typedef struct HearthHost {
    * to hand to the guest and the `metadata_url`, or NULL if guests cannot be heard. In update it
    * gives the same again, and in destroy it withdraws what create had set up. */
   const HearthValue *(*enrol_guest)(HearthCall *call, const HearthValue *settings);
+
+  /* In a pure function: this one result may differ next time, as when it has read the clock. */
+  void (*impure)(HearthCall *call);
 } HearthHost;
 
 #define HEARTH_WHOLE SIZE_MAX
 
 enum {
-  HEARTH_FUNCTION_LAZY = 1,            /* evaluates and checks its arguments itself */
-  HEARTH_FUNCTION_HANDLES_UNKNOWN = 2, /* else meeting an unknown makes the result unknown */
-  HEARTH_FUNCTION_IN_CONDITIONS = 4,   /* allowed in conditions too */
-  HEARTH_FUNCTION_ONLY_CONDITIONS = 8, /* exists nowhere but in conditions */
-  HEARTH_FUNCTION_TAKES_CONDITION = 16 /* its first argument is a condition */
+  HEARTH_FUNCTION_LAZY = 1,             /* evaluates and checks its arguments itself */
+  HEARTH_FUNCTION_HANDLES_UNKNOWN = 2,  /* else meeting an unknown makes the result unknown */
+  HEARTH_FUNCTION_IN_CONDITIONS = 4,    /* allowed in conditions too */
+  HEARTH_FUNCTION_ONLY_CONDITIONS = 8,  /* exists nowhere but in conditions */
+  HEARTH_FUNCTION_TAKES_CONDITION = 16, /* its first argument is a condition */
+  HEARTH_FUNCTION_PURE = 32 /* its result follows from its arguments and the host's answers */
 };
 
 enum {

@@ -53,7 +53,7 @@ static const HearthValue *base64_decode(HearthCall *call, const HearthValue *arg
 
 const HearthFunction base64_encode_function = {
     .size = sizeof(HearthFunction),
-    .flags = HEARTH_FUNCTION_IN_CONDITIONS,
+    .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_PURE,
     .name = "base64_encode",
     .summary = "The UTF-8 bytes of a string in base64, on one line",
     .signature = "STRING -> string",
@@ -64,7 +64,7 @@ const HearthFunction base64_encode_function = {
 
 const HearthFunction base64_decode_function = {
     .size = sizeof(HearthFunction),
-    .flags = HEARTH_FUNCTION_IN_CONDITIONS,
+    .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_PURE,
     .name = "base64_decode",
     .summary = "The string that base64 stands for; blanks and line breaks are skipped",
     .signature = "STRING -> string",

@@ -210,7 +210,7 @@ static void check_host(HearthCall *call, const HearthValue *arguments) {
 
 const HearthFunction cidr_subnet_function = {
     .size = sizeof(HearthFunction),
-    .flags = HEARTH_FUNCTION_IN_CONDITIONS,
+    .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_PURE,
     .name = "cidr_subnet",
     .summary = "Subnet number NETNUM of those that are NEWBITS longer than an IP prefix",
     .signature = SUBNET_ARGUMENTS " -> string",
@@ -221,7 +221,7 @@ const HearthFunction cidr_subnet_function = {
 
 const HearthFunction cidr_host_function = {
     .size = sizeof(HearthFunction),
-    .flags = HEARTH_FUNCTION_IN_CONDITIONS,
+    .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_PURE,
     .name = "cidr_host",
     .summary = "Address number HOSTNUM of an IP prefix; -1 is the last",
     .signature = HOST_ARGUMENTS " -> string",

@@ -70,7 +70,7 @@ static const HearthValue *json_decode(HearthCall *call, const HearthValue *argum
 
 const HearthFunction json_encode_function = {
     .size = sizeof(HearthFunction),
-    .flags = HEARTH_FUNCTION_IN_CONDITIONS,
+    .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_PURE,
     .name = "json_encode",
     .summary = "A value as JSON, on one line, in ASCII and with sorted keys",
     .signature = "VALUE -> string",
@@ -80,7 +80,7 @@ const HearthFunction json_encode_function = {
 
 const HearthFunction json_decode_function = {
     .size = sizeof(HearthFunction),
-    .flags = HEARTH_FUNCTION_IN_CONDITIONS,
+    .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_PURE,
     .name = "json_decode",
     .summary = "The value that a JSON text stands for",
     .signature = "STRING -> any",

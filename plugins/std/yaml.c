@@ -158,7 +158,7 @@ static const HearthValue *yaml_decode(HearthCall *call, const HearthValue *argum
 
 const HearthFunction yaml_encode_function = {
     .size = sizeof(HearthFunction),
-    .flags = HEARTH_FUNCTION_IN_CONDITIONS,
+    .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_PURE,
     .name = "yaml_encode",
     .summary = "A value as YAML, in block style and with sorted keys",
     .signature = "VALUE -> string",
@@ -168,7 +168,7 @@ const HearthFunction yaml_encode_function = {
 
 const HearthFunction yaml_decode_function = {
     .size = sizeof(HearthFunction),
-    .flags = HEARTH_FUNCTION_IN_CONDITIONS,
+    .flags = HEARTH_FUNCTION_IN_CONDITIONS | HEARTH_FUNCTION_PURE,
     .name = "yaml_decode",
     .summary = "The value that a YAML text stands for, read as a template is",
     .signature = "STRING -> any",

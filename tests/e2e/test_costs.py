@@ -59,7 +59,7 @@ class Costs(HearthCase):
         self.deploy()
         self.assertIn("written", self.deploy("--parameter", "rev=b", status=1).stderr)
 
-    def test_no_change_still_evaluates_every_nested_stack(self):
+    def test_a_new_output_reaches_every_nested_stack(self):
         self.tree(3)
         self.template(REV + values(5) + "outputs:\n  fresh: {value: 1}\n", "leaf.yaml")
         self.deploy()

@@ -286,7 +286,7 @@ class Lifecycle(HearthCase):
         if run.status == 0:
             self.was_tampered_with = False
             self.check_world_matches_state()
-            steps = self.preview()
+            steps = self.preview("--full")
             self.check(not steps, f"not-converged: an unchanged tree has the steps {steps}")
         return run
 

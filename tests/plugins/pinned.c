@@ -68,6 +68,7 @@ FIELD(HearthHost, check_pin, 2, 53);
 FIELD(HearthHost, parent_of, 2, 54);
 FIELD(HearthHost, parse_yaml, 2, 55);
 FIELD(HearthHost, enrol_guest, 2, 56);
+FIELD(HearthHost, impure, 2, 57);
 
 FIELD(HearthFunction, size, 0, 0);
 FIELD(HearthFunction, flags, 1, 0);

@@ -46,7 +46,10 @@ static Obj *from_timestamp(Vm *vm, const Args *args) {
   return in_zone(vm, scaled(vm, args->at[0], G_TIME_SPAN_SECOND), args->at[1]);
 }
 
-static Obj *now(Vm *vm, const Args *args) { return in_zone(vm, g_get_real_time(), args->at[0]); }
+static Obj *now(Vm *vm, const Args *args) {
+  vm->host->impure(vm->call);
+  return in_zone(vm, g_get_real_time(), args->at[0]);
+}
 
 static Obj *from_string(Vm *vm, const Args *args) {
   Obj *format = args->at[1];
@@ -66,6 +69,7 @@ static Obj *timespan(Vm *vm, const Args *args) {
 }
 
 static Obj *local_zone(Vm *vm, G_GNUC_UNUSED const Args *args) {
+  vm->host->impure(vm->call);
   time_t moment = time(NULL);
   struct tm local;
   return time_span(vm, localtime_r(&moment, &local) ? local.tm_gmtoff * G_TIME_SPAN_SECOND : 0);

@@ -211,10 +211,12 @@ static Obj *hexadecimal(Vm *vm, const Args *args) {
 }
 
 static Obj *random_fraction(Vm *vm, G_GNUC_UNUSED const Args *args) {
+  vm->host->impure(vm->call);
   return obj_float(vm, g_random_double());
 }
 
 static Obj *random_between(Vm *vm, const Args *args) {
+  vm->host->impure(vm->call);
   Obj *span = integer_apply(vm, mpz_sub, args->at[1], args->at[0]);
   if (sign_of(span) < 0)
     vm_fail(vm, "the range of random is empty");
