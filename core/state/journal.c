@@ -51,10 +51,18 @@ static void mark_dirty(Journal *journal, GPtrArray *list, void *object, Saving *
 
 void journal_save(Journal *journal, Instance *instance) {
   mark_dirty(journal, journal->instances, instance, &instance->saving);
+  journal->alters_tree = true;
 }
 
 void journal_save_stack(Journal *journal, Stack *stack) {
   mark_dirty(journal, journal->stacks, stack, &stack->saving);
+  journal->alters_tree = true;
+}
+
+void journal_put_footprint(Journal *journal, Stack *stack, Value *footprint) {
+  if (!value_equal(stack->row.footprint, footprint, LIKENESS_TYPED))
+    mark_dirty(journal, journal->stacks, stack, &stack->saving);
+  value_replace(&stack->row.footprint, footprint);
 }
 
 void journal_save_below(Journal *journal, Instance *instance) {
@@ -158,7 +166,7 @@ static bool write_instance(Journal *journal, Instance *instance) {
 }
 
 static bool write_changes(Journal *journal) {
-  bool advances = !journal->has_advanced && (journal->instances->len || journal->stacks->len);
+  bool advances = !journal->has_advanced && journal->alters_tree;
   bool ok = !journal->is_shared || store_count_events(journal->store, journal->deployment.id,
                                                       &journal->event_count, &journal->error);
   record(journal);

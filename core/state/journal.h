@@ -18,6 +18,7 @@ typedef struct {
   int64_t provisional_ids;  /* given out while there was no store */
   size_t changes;           /* so far */
   size_t edits[EDIT_COUNT]; /* likewise */
+  bool alters_tree;         /* so the revision advances, once */
   bool has_advanced, is_in_transaction;
   bool purges;      /* if the root is removed, its history goes too */
   bool leaves_open; /* another journal will write in the same transaction, and commit it */
@@ -68,6 +69,8 @@ void journal_edit(Journal *journal, Step *step, const ResourceRow *row, Status s
 void journal_save_stack(Journal *journal, Stack *stack);
 /* Gives the row the contents of `next`, which it takes, and saves it if that is a change. */
 void journal_put_stack(Journal *journal, Stack *stack, StackRow *next);
+/* Takes `footprint` (nullable). This alone outdates no saved plan. */
+void journal_put_footprint(Journal *journal, Stack *stack, Value *footprint);
 /* With everything that it holds. */
 void journal_remove_stack(Journal *journal, Stack *stack);
 

@@ -136,10 +136,5 @@ static Value *footprint_of(Walk *walk) {
 }
 
 void walk_settle_footprint(Walk *walk) {
-  g_autoptr(Value) footprint = footprint_of(walk);
-  StackRow *row = &walk->stack->row;
-  if (value_equal(row->footprint, footprint, LIKENESS_TYPED))
-    return;
-  value_replace(&row->footprint, g_steal_pointer(&footprint));
-  journal_save_stack(walk->run->executor.journal, walk->stack);
+  journal_put_footprint(walk->run->executor.journal, walk->stack, footprint_of(walk));
 }

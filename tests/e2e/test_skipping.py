@@ -55,9 +55,10 @@ class SkippingCase(HearthCase):
 
     def assert_settled(self, *options):
         """A full deployment finds nothing to write."""
-        revision = self.sql("SELECT max(revision) FROM stacks")
+        query = "SELECT id, revision, footprint FROM stacks"
+        before = self.sql(query)
         self.deploy("--full", *options)
-        self.assertEqual(self.sql("SELECT max(revision) FROM stacks"), revision)
+        self.assertEqual(self.sql(query), before)
 
 
 class Skipped(SkippingCase):
