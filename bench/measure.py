@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 
 import workloads
@@ -71,9 +72,13 @@ def check(engine: Engine | Heat, rev: str, end: str) -> None:
         raise RuntimeError(f"{type(engine).__name__} gave a wrong output")
 
 
-def life(bench: Bench, shape: str, size: int, tofu: Path | None = None) -> dict[str, float]:
+def life(
+    bench: Bench, shape: str, size: int, tofu: Path | None = None, effects: bool = False
+) -> dict[str, float]:
     with bench.scratch() as hearth:
         end = workloads.ALL[shape](hearth.folder, size)
+        if effects:
+            workloads.add_effects(hearth.folder)
         engine: Engine = hearth
         if tofu:
             engine = Tofu(tofu, hearth.folder)
@@ -86,8 +91,8 @@ def life(bench: Bench, shape: str, size: int, tofu: Path | None = None) -> dict[
         return times
 
 
-def median_life(bench: Bench, shape: str, size: int) -> dict[str, float]:
-    lives = [life(bench, shape, size) for _ in range(bench.runs)]
+def median_life(bench: Bench, shape: str, size: int, effects: bool = False) -> dict[str, float]:
+    lives = [life(bench, shape, size, effects=effects) for _ in range(bench.runs)]
     return {phase: statistics.median(each[phase] for each in lives) for phase in PHASES}
 
 
@@ -98,6 +103,16 @@ def against_tofu(bench: Bench) -> None:
         theirs = life(bench, shape, size, bench.tofu) if bench.tofu else {}
         for phase, taken in ours.items():
             compare(f"{shape} {size:,}, {phase}", taken, theirs.get(phase), 100)
+
+
+def with_effects(bench: Bench) -> None:
+    title = "With effects, beside OpenTofu: at least 60 times"
+    table(title, "Work", "hearth", "OpenTofu", "Ratio", "Target")
+    for shape in "wide", "tree":
+        ours = median_life(bench, shape, 10_000, effects=True)
+        theirs = life(bench, shape, 10_000, bench.tofu) if bench.tofu else {}
+        for phase, taken in ours.items():
+            compare(f"{shape} 10,000, {phase}", taken, theirs.get(phase), 60)
 
 
 def compare(work: str, ours: float, theirs: float | None, target: int) -> None:
@@ -164,7 +179,7 @@ def scaling(bench: Bench) -> None:
         "Peak memory each",
         "Target",
     )
-    for shape in workloads.ALL:
+    for shape in "wide", "chain", "tree":
         small, large = median_life(bench, shape, 10_000), median_life(bench, shape, 100_000)
         with bench.scratch() as hearth:
             workloads.ALL[shape](hearth.folder, 100_000)
@@ -232,6 +247,27 @@ def alternately(first: Callable[[], object], second: Callable[[], object]) -> tu
     )
 
 
+def changes(bench: Bench) -> None:
+    title = "A change in a nested tree: at most twice the time among 100"
+    table(title, "Shape", "Work", "Among 100", "Among 100,000", "Ratio", "Target")
+    for shape in "deep", "tree":
+        with bench.scratch() as small, bench.scratch() as large:
+            for hearth, size in (small, 100), (large, 100_000):
+                workloads.ALL[shape](hearth.folder, size)
+                hearth.deploy("a")
+            os.sync()
+            for work, revs in ("no-op", "a"), ("one change", "ba"):
+                few, many = alternately(redeploying(small, revs), redeploying(large, revs))
+                row(shape, work, ms(few), ms(many), f"{many / few:.1f}", verdict(many <= 2 * few))
+            large.deploy("c")
+            check(large, "c", "v8")
+
+
+def redeploying(hearth: Hearth, revs: str) -> Callable[[], None]:
+    turns = cycle(revs)
+    return lambda: hearth.deploy(next(turns))
+
+
 def lookups(bench: Bench) -> None:
     commands = (
         ("show", "bench/r5"),
@@ -295,7 +331,14 @@ def others(bench: Bench) -> None:
         measure(bench)
 
 
-SECTIONS = {"tofu": against_tofu, "heat": against_heat, "scaling": scaling, "others": others}
+SECTIONS = {
+    "tofu": against_tofu,
+    "effects": with_effects,
+    "heat": against_heat,
+    "changes": changes,
+    "scaling": scaling,
+    "others": others,
+}
 
 
 def main() -> None:

@@ -5,6 +5,7 @@ parameter `rev` reaches exactly one of them, which is the output `out`. Each wor
 the output `end` must be.
 """
 
+from itertools import pairwise
 from pathlib import Path
 
 HOT = "heat_template_version: wallaby\nparameters:\n  rev: {type: string, default: a}\nresources:\n"
@@ -52,28 +53,47 @@ def chain(folder: Path, n: int) -> str:
     return "v0"
 
 
+def nest(folder: Path, stem: str, child: str, count: int) -> None:
+    """Only the last of the nested stacks is given `rev`."""
+    revs = list(enumerate([("a", '"a"')] * (count - 1) + [REV]))
+    hot = "".join(
+        f"  s{i}:\n    type: {child}.yaml\n    properties: {{rev: {rev}}}\n" for i, (rev, _) in revs
+    )
+    hcl = "".join(
+        f'module "s{i}" {{\n  source = "../{child}"\n  rev = {rev}\n}}\n' for i, (_, rev) in revs
+    )
+    hot += "outputs:\n"
+    for name in "out", "end":
+        hot += f"  {name}: {{value: {{get_attr: [s{count - 1}, {name}]}}}}\n"
+        hcl += f'output "{name}" {{ value = module.s{count - 1}.{name} }}\n'
+    save(folder, stem, hot, hcl)
+
+
 def tree(folder: Path, n: int) -> str:
     """N/100 nested stacks, each of 10 nested stacks, each of 10 resources."""
     write(folder, [*constants(9), REV], "leaf")
-    for stem, child, count in ("branch", "leaf", 10), ("main", "branch", max(1, n // 100)):
-        revs = list(enumerate([("a", '"a"')] * (count - 1) + [REV]))
-        hot = "".join(
-            f"  s{i}:\n    type: {child}.yaml\n    properties: {{rev: {rev}}}\n"
-            for i, (rev, _) in revs
-        )
-        hcl = "".join(
-            f'module "s{i}" {{\n  source = "../{child}"\n  rev = {rev}\n}}\n'
-            for i, (_, rev) in revs
-        )
-        hot += "outputs:\n"
-        for name in "out", "end":
-            hot += f"  {name}: {{value: {{get_attr: [s{count - 1}, {name}]}}}}\n"
-            hcl += f'output "{name}" {{ value = module.s{count - 1}.{name} }}\n'
-        save(folder, stem, hot, hcl)
+    nest(folder, "branch", "leaf", 10)
+    nest(folder, "main", "branch", max(1, n // 100))
     return "v8"
 
 
-ALL = {"wide": wide, "chain": chain, "tree": tree}
+def deep(folder: Path, n: int) -> str:
+    """Every stack holds 10 stacks or 10 resources. N is a power of 10."""
+    stems = [f"level{depth}" for depth in range(len(str(n)) - 2)] + ["main"]
+    write(folder, [*constants(9), REV], stems[0])
+    for child, stem in pairwise(stems):
+        nest(folder, stem, child, 10)
+    return "v8"
+
+
+ALL = {"wide": wide, "chain": chain, "tree": tree, "deep": deep}
+
+
+def add_effects(folder: Path) -> None:
+    """Turns each value into an OS::Heat::TestResource, whose steps take the path of real ones."""
+    for path in folder.glob("*.yaml"):
+        text = path.read_text().replace("OS::Heat::Value", "OS::Heat::TestResource")
+        path.write_text(text.replace(", value]", ", output]"))
 
 
 def delays(folder: Path, n: int) -> None:
