@@ -39,7 +39,7 @@ static Value *fingerprint_of(const Engine *engine) {
 
 static bool evaluates_whole_tree(const Request *request) {
   return (request->command == COMMAND_DEPLOY || request->command == COMMAND_PREVIEW) &&
-         !selection_is_partial(&request->options) && !request->dispatcher;
+         !selection_is_partial(&request->options) && !request->imports && !request->dispatcher;
 }
 
 static bool needs_every_row(const Request *request) {

@@ -86,6 +86,15 @@ class Skipped(SkippingCase):
             self.assertEqual(self.json("outputs", "demo/b/b"), {"rev": "b"})
             self.assert_settled("--parameter", "rev=b")
 
+    def test_a_change_may_reach_many_stacks(self):
+        """Enough of them that a server is asked for the rest in one batch."""
+        self.stack("leaf", {"v": value(REV), "t": {"type": "OS::Heat::TestResource"}})
+        self.stack("main", {"g": group(80, nested("leaf", rev=REV)), "same": nested("leaf")})
+        self.deploy()
+        self.assertEqual(len(self.same_preview("--parameter", "rev=b")), 161)
+        self.deploy("--parameter", "rev=b")
+        self.assert_settled("--parameter", "rev=b")
+
     def test_an_edit_reaches_only_the_stacks_that_use_the_file(self):
         self.tree({})
         self.stack("other", {"g": group(2, nested("leaf")), "new": value(1)})

@@ -181,13 +181,15 @@ class TheParent(ClusterCase):
             "{name: it, value: {ancestor_metadata: team}}}}",
             "member.yaml",
         )
+        self.write("env.yaml", "resource_registry: {My::Member: member.yaml}")
 
         def rows_read_by_member(name, siblings):
-            types = ["member.yaml"] + ["OS::Heat::None"] * siblings
+            types = ["My::Member"] + ["OS::Heat::None"] * siblings
             chain = resource("OS::Heat::ResourceChain", resources=types, concurrent=True)
             chain["metadata"] = {"team": name}
             self.stack(all=chain, last=thing("last", value=ref("all")))
-            deploy = self.start_until(["create last"], "deploy", name, "-t", "main.yaml")
+            given = "-t", "main.yaml", "-e", "env.yaml"
+            deploy = self.start_until(["create last"], "deploy", name, *given)
             reports = self.sql("SELECT report FROM units WHERE parent_id > 0 ORDER BY id")
             self.release("create last")
             self.finish(deploy)

@@ -36,6 +36,7 @@ FURTHER = [
     "rollback",
     "scaling",
     "search",
+    "skipping",
     "stored_input",
     "targets",
     "wait_conditions",
