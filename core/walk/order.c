@@ -30,10 +30,10 @@ static bool admit_attribute(const Node *node, HearthCall *call, const Value *att
                      value_text(node->definition->name), node->type->api.name, shown, guess);
 }
 
-/* An alarm that got no URL would never scale anything. */
+/* An alarm that got no URL would never scale anything. A policy from Heat brings its own. */
 static bool admit_policy_url(const Walk *walk, const Node *node, HearthCall *call,
                              const Value *attribute) {
-  if (!walk->reader || !attribute || !node->type ||
+  if (!walk->reader || !attribute || !node->type || walk->run->config.heat ||
       !value_is_text(node->type->name, SCALING_POLICY_TYPE))
     return true;
   const Instance *current = node_current(node);
