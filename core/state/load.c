@@ -6,7 +6,7 @@
 #include "core/state/footprint.h"
 
 /* After so many, one batch for the rest costs a server less than further round trips. */
-enum { MOST_SINGLE_READS = 64 };
+enum { MOST_SINGLE_READS = 16 };
 
 #define NO_STACK "there is no stack \"%s\" in %s"
 
