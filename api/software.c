@@ -32,20 +32,13 @@ static bool check_kinds(const Value *body, const char *keys, ValueKind kind, con
   return true;
 }
 
-static Value *without(const Value *map, const char *const *keys) {
-  g_auto(Builder) rest = {0};
-  for (size_t i = 0; i < map->length; i++)
-    if (text_index(keys, value_key(map, i)) < 0)
-      builder_put(&rest, value_key(map, i), value_ref(value_item(map, i)));
-  return builder_map(&rest);
-}
-
 static Value *config_in_brief(const Value *config) {
-  return without(config, (const char *const[]){"config", "inputs", "outputs", "options", NULL});
+  return value_map_without(config,
+                           (const char *const[]){"config", "inputs", "outputs", "options", NULL});
 }
 
 static Value *deployment_as_shown(const Value *deployment) {
-  return without(deployment, (const char *const[]){"config", NULL});
+  return value_map_without(deployment, (const char *const[]){"config", NULL});
 }
 
 static Value *find_deployments(const Exchange *exchange, const char *id, const char *server,

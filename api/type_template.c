@@ -20,10 +20,8 @@ typedef struct {
 
 static Value *bounds_of(const Constraint *constraint) {
   g_auto(Builder) bounds = {0};
-  if (!value_is_absent(constraint->first))
-    builder_set(&bounds, "min", value_ref(constraint->first));
-  if (!value_is_absent(constraint->second))
-    builder_set(&bounds, "max", value_ref(constraint->second));
+  set_present(&bounds, "min", constraint->first);
+  set_present(&bounds, "max", constraint->second);
   return builder_map(&bounds);
 }
 

@@ -67,6 +67,20 @@ Value *value_map_with(const Value *map, const Value *key, Value *value) {
   return builder_map(&entries);
 }
 
+static bool is_among(const char *const *keys, const Value *key) {
+  while (*keys && !value_is_text(key, *keys))
+    keys++;
+  return *keys;
+}
+
+Value *value_map_without(const Value *map, const char *const *keys) {
+  g_auto(Builder) rest = {0};
+  for (size_t i = 0; value_is(map, VALUE_MAP) && i < map->length; i++)
+    if (!is_among(keys, value_key(map, i)))
+      builder_put(&rest, value_key(map, i), value_ref(value_item(map, i)));
+  return builder_map(&rest);
+}
+
 Value *value_with_each(const Value *container, Value *(*change)(const Value *item)) {
   g_auto(Builder) parts = {0};
   for (size_t i = 0; i < container->length; i++) {

@@ -33,7 +33,7 @@ static bool attributes_have_drifted(const Type *type, const Value *before, const
   for (size_t i = 0; i < value_count(after); i++) {
     const Value *name = value_key(after, i);
     const Value *old = value_lookup(before, name); /* absent if the type has declared it since */
-    if (!value_is_true(value_get(value_lookup(type->attributes, name), "volatile")) &&
+    if (!attribute_is_volatile(value_lookup(type->attributes, name)) &&
         !value_equal(old ? old : value_null(), value_item(after, i), LIKENESS_TYPED))
       return true;
   }

@@ -45,16 +45,13 @@ static const Type *readable_type(const Rereading *rereading, const ResourceRow *
   return type && type->api.read && type->attributes ? type : NULL;
 }
 
-static bool is_volatile(const Type *type, size_t attribute) {
-  return value_is_true(value_get(value_item(type->attributes, attribute), "volatile"));
-}
-
 static void want(void *data, const Instance *instance, const Value *attribute) {
   Rereading *rereading = data;
   const Type *type = readable_type(rereading, &instance->row);
   for (size_t i = 0; type && i < type->attributes->length; i++) {
     const Value *name = value_key(type->attributes, i);
-    if (is_volatile(type, i) && (!attribute || value_string_equal(attribute, name)))
+    if (attribute_is_volatile(value_item(type->attributes, i)) &&
+        (!attribute || value_string_equal(attribute, name)))
       put(rereading->wanted, instance->row.id,
           value_map_with(g_hash_table_lookup(rereading->wanted, &instance->row.id), name,
                          value_null()));

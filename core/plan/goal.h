@@ -33,6 +33,10 @@ static inline bool type_plans_whole(const Type *type) {
 static inline bool type_is_pure(const Type *type) {
   return type && type->api.nature == HEARTH_PURE;
 }
+/* `declaration` (nullable) is an item of a type's `attributes`. */
+static inline bool attribute_is_volatile(const Value *declaration) {
+  return value_is_true(value_get(declaration, "volatile"));
+}
 /* Whether an import can be given what it has generated. */
 static inline bool type_takes_given_value(const Type *type) {
   return type && type->api.nature == HEARTH_GENERATING && type->api.read;

@@ -95,14 +95,6 @@ static Value *read_properties(const HeatApi *api, const Value *stack, const Valu
              : properties;
 }
 
-static Value *without(const Value *map, const char *const *keys) {
-  g_auto(Builder) rest = {0};
-  for (size_t i = 0; value_is(map, VALUE_MAP) && i < map->length; i++)
-    if (text_index(keys, value_key(map, i)) < 0)
-      builder_put(&rest, value_key(map, i), value_ref(value_item(map, i)));
-  return builder_map(&rest);
-}
-
 /* Any update runs a deployment again, unless it has neither that action nor a component. */
 static Value *disarm_deployment(const HeatApi *api, const Value *resource, const Value *properties,
                                 GError **error) {
@@ -115,7 +107,7 @@ static Value *disarm_deployment(const HeatApi *api, const Value *resource, const
           : value_empty_map();
   if (!value_is(found, VALUE_MAP))
     return found ? value_ref(properties) : NULL;
-  g_autoptr(Value) rest = without(properties, (const char *const[]){"config", NULL});
+  g_autoptr(Value) rest = value_map_without(properties, (const char *const[]){"config", NULL});
   g_autoptr(Value) key = value_string("actions");
   return value_map_with(rest, key, value_empty_list());
 }
@@ -124,7 +116,9 @@ static Value *disarm_deployment(const HeatApi *api, const Value *resource, const
 static Value *read_metadata(const HeatApi *api, const Value *stack, const Value *name,
                             GError **error) {
   g_autoptr(Value) all = heat_get(api, heat_path(stack, name, "/metadata"), "metadata", error);
-  return all ? without(all, (const char *const[]){"deployments", "os-collect-config", NULL}) : NULL;
+  return all ? value_map_without(all,
+                                 (const char *const[]){"deployments", "os-collect-config", NULL})
+             : NULL;
 }
 
 static bool may_be_call(const Value *value) {

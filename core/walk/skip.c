@@ -75,7 +75,7 @@ bool run_stop_skipping(Run *run, Diagnostics *problems) {
 
 static bool has_volatile_attribute(const Type *type) {
   for (size_t i = 0; i < value_count(type->attributes); i++)
-    if (value_is_true(value_get(value_item(type->attributes, i), "volatile")))
+    if (attribute_is_volatile(value_item(type->attributes, i)))
       return true;
   return false;
 }
