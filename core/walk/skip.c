@@ -101,6 +101,13 @@ static bool follows_from_properties(const Node *node) {
           !value_count(value_get(node->instance->row.properties, "removal_policies")));
 }
 
+/* A nested stack pauses at these in every deployment, changed or not. */
+static bool has_update_hook(const Node *node) {
+  const Registry *registry = &node->walk->registry;
+  return registry_has_hook(registry, node->definition->name, HOOK_PRE_UPDATE) ||
+         registry_has_hook(registry, node->definition->name, HOOK_POST_UPDATE);
+}
+
 /* Tells whether the node lets its stack have a footprint. */
 static bool add_node(Footprint *footprint, const Node *node) {
   if (node->is_off)
@@ -110,7 +117,7 @@ static bool add_node(Footprint *footprint, const Node *node) {
   const Stack *child = node->instance->child;
   if (child) {
     footprint_add_stored(footprint, &child->row);
-    return child->row.footprint;
+    return child->row.footprint && !has_update_hook(node);
   }
   footprint->has_effects |= type_has_effects(node->type);
   return node->type && is_inert(node->type);

@@ -207,6 +207,19 @@ class NeverSkipped(SkippingCase):
         self.hearth("deploy", "shared", "--parameter", "rev=b")
         self.assertEqual(self.same_preview()["leaf/v"], "update")
 
+    def test_a_hook_on_a_stack_further_in(self):
+        self.stack("leaf", {})
+        self.stack("branch", {"leaf": nested("leaf")})
+        self.stack("main", {"branch": nested("branch"), "v": value(REV)})
+        hooks = {"branch": {"leaf": {"hooks": "pre-update"}}}
+        self.write("env.yaml", json.dumps({"resource_registry": {"resources": hooks}}))
+        self.deploy("-e", "env.yaml")
+        deploy = self.start("deploy", "demo", "--parameter", "rev=b")
+        clear = "signal", "demo/branch/leaf", "--clear-hook", "pre-update"
+        self.assertTrue(any("Paused at a hook" in line for line in deploy.stderr))
+        self.hearth(*clear)
+        self.assertEqual(deploy.wait(60), 0)
+
     def test_a_warning_is_repeated(self):
         self.assertFalse(self.is_skipped({}, outputs={"o": {"value": {"get_param": "none"}}}))
         self.assertIn("none", self.deploy("--strict", status=1).stderr)
