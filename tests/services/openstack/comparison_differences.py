@@ -12,7 +12,6 @@ CACHED = "Gives the list as it was when it first read it"
 NAMELESS = "Leaves it without a name"
 
 DIFFERENCES = {
-    r"(swift)/\w+/\w+/attributes/(DomainName|RootURL|WebsiteURL)": "May give a broken URL",
     r"swift/shared/\w+/replaced": "Replaces the container",
     r"designate/(www|zone)/remove/\w+/(description|ttl)": LEFT_BEHIND,
     r"designate/(www|zone)/\w+/\w+/version": "`version` is higher",

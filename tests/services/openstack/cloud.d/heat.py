@@ -52,6 +52,16 @@ def green():
     from heat.engine.clients.os.openstacksdk import OpenStackSDKPlugin
 
     OpenStackSDKPlugin.has_extension = lambda *args: True
+    # Heat reads its Swift client's URL before the client has logged in, which spoils the first
+    # attribute of a container that it reads. The comparison needs the right values.
+    from heat.engine.clients.os.swift import SwiftClientPlugin
+
+    def create_logged_in(plugin, create=SwiftClientPlugin._create):
+        client = create(plugin)
+        client.get_auth()
+        return client
+
+    SwiftClientPlugin._create = create_logged_in
     from heat.engine.service import EngineService
 
     EngineService(CONF.host, "engine").start()
