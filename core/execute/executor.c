@@ -11,6 +11,7 @@ void executor_init(Executor *executor, const ExecutorConfig *config) {
                          .kind = config->kind,
                          .engine = config->engine,
                          .journal = config->journal,
+                         .began_at = g_get_monotonic_time(),
                          .scheduler = scheduler_new(&scheduling),
                          .findable = g_hash_table_new_full(value_string_hash, value_string_equal,
                                                            (GDestroyNotify)value_unref,

@@ -56,6 +56,7 @@ typedef struct Executor {
   Value *newer_settings; /* see settings.h; nullable */
   size_t counts[ACTION_COUNT];
   char *failure;
+  gint64 began_at; /* monotonic */
 } Executor;
 
 void executor_init(Executor *executor, const ExecutorConfig *config);

@@ -18,6 +18,8 @@ static void submit(Reader *reader, const Value *settings, void (*end)(Task *task
   resource_call_give(&task->call, HEARTH_FIELD_PROPERTIES, properties);
   if (instance_is_being_deleted(reading->instance))
     resource_call_give(&task->call, HEARTH_FIELD_DELETE_BEGUN, value_boolean(true));
+  g_autoptr(Value) now = value_integer(g_get_monotonic_time());
+  resource_call_give(&task->call, HEARTH_FIELD_FRESH_SINCE, now);
   resource_call_label(&task->call, "read", instance_path(reading->instance));
   task->instance = reading->instance;
   task->data = reader;

@@ -6,7 +6,7 @@
 
 G_BEGIN_DECLS
 
-enum { FIELD_COUNT = HEARTH_FIELD_FROM_HEAT + 1 };
+enum { FIELD_COUNT = HEARTH_FIELD_FRESH_SINCE + 1 };
 
 typedef void TypeCallback(HearthCall *call);
 

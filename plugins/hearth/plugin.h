@@ -81,7 +81,10 @@ enum {
   HEARTH_FIELD_DELETE_BEGUN = 21,  /* in read: true after a delete that did not finish */
   HEARTH_FIELD_PENDING_TYPES = 22, /* in plan: a map whose keys are types that may change first */
   HEARTH_FIELD_PATH = 23,          /* parent only: as in "web/0", without the root stack's name */
-  HEARTH_FIELD_FROM_HEAT = 24      /* in read: the id is Heat's; a map of its secret attributes */
+  HEARTH_FIELD_FROM_HEAT = 24,     /* in read: the id is Heat's; a map of its secret attributes */
+  /* In read, and in a preview's plan: whatever was seen of the world since this time is fresh
+   * enough, so calls may share a request. In microseconds of CLOCK_MONOTONIC. */
+  HEARTH_FIELD_FRESH_SINCE = 25
 };
 
 /* What a changed property needs. */

@@ -8,6 +8,8 @@ plugins_openstack_so_SOURCES = \
 	%D%/clouds.h \
 	%D%/config.c \
 	%D%/config.h \
+	%D%/demand.c \
+	%D%/demand.h \
 	%D%/endpoints.c \
 	%D%/endpoints.h \
 	%D%/entries.c \
@@ -30,6 +32,8 @@ plugins_openstack_so_SOURCES = \
 	%D%/orchestration.h \
 	%D%/plan.c \
 	%D%/plan.h \
+	%D%/replies.c \
+	%D%/replies.h \
 	%D%/schema.c \
 	%D%/schema.h \
 	%D%/service.h \

@@ -1,5 +1,7 @@
 #include "plugins/openstack/api.h"
 
+#include "plugins/openstack/demand.h"
+#include "plugins/openstack/replies.h"
 #include "plugins/openstack/values.h"
 
 enum { CONFLICTS = 16 }; /* most of a minute */
@@ -8,6 +10,8 @@ enum { CONFLICTS = 16 }; /* most of a minute */
  */
 static bool is_tolerated(Job *job, const Service *service, const Request *request,
                          const HttpReply *reply) {
+  if (request->tolerates & MAY_FAIL)
+    return true;
   if (reply->status == 403)
     return request->tolerates & MAY_BE_FORBIDDEN;
   return reply->status == 404 &&
@@ -28,17 +32,20 @@ static HttpReply exchange(Job *job, const Service *service, const char *path,
   bool uses_headers = service->traits & USES_HEADERS;
   Value *types = map_of(job, "Content-Type", string(job, request->content_type), "Accept",
                         string(job, request->accepts), NULL);
-  HttpReply reply =
-      session_send(job, service,
-                   (HttpRequest){.method = request->method,
-                                 .url = path,
-                                 .version = request->microversion ? request->microversion
-                                                                  : service->microversion,
-                                 .body = uses_headers ? NULL : request->body,
-                                 .headers = uses_headers ? request->body : types,
-                                 .wants_headers = uses_headers,
-                                 .is_repeatable = !(request->tolerates & MAY_BE_LOST) &&
-                                                  !g_str_equal(request->method, "POST")});
+  HttpRequest http = {.method = request->method,
+                      .url = path,
+                      .version =
+                          request->microversion ? request->microversion : service->microversion,
+                      .body = uses_headers ? NULL : request->body,
+                      .headers = uses_headers ? request->body : types,
+                      .wants_headers = uses_headers,
+                      .wants_text = request->accepts,
+                      .is_repeatable = !(request->tolerates & MAY_BE_LOST) &&
+                                       !g_str_equal(request->method, "POST")};
+  if (job->fresh_since && !uses_headers && (request->is_shared || job->shares_all))
+    return shared_get(job, service, http);
+  HttpReply reply = session_send(job, service, http);
+  job_note_reply(job, g_get_monotonic_time(), false);
   if (request->accepts && is_success(&reply))
     reply.body = reply.text;
   else if (uses_headers && !(is_success(&reply) && g_str_equal(request->method, "GET")))
@@ -118,14 +125,6 @@ bool is_broken(Job *job, const Collection *collection, Value *object) {
          !is_busy(job, collection, object);
 }
 
-Value *api_get(Job *job, const Collection *collection, const char *id) {
-  Value *body =
-      *id ? api_send(job, collection, (Request){"GET", id, .tolerates = MAY_BE_GONE}) : NULL;
-  Value *object =
-      body && collection->one ? expected(job, collection, get(job, body, collection->one)) : body;
-  return has_state(job, collection, object, collection->states.gone) ? NULL : object;
-}
-
 /* Only the link's query is used: the token must not follow it to another host. */
 static const char *next_query(Job *job, const Collection *collection, Value *page) {
   Value *links = get(
@@ -147,18 +146,20 @@ static const char *first_query(Job *job, const Collection *collection, const cha
                service->equals && strchr(text, ':') ? service->equals : "", escaped(job, text));
 }
 
+static const char *listing_path(Job *job, const Collection *collection) {
+  return with_parents(job, collection->listing ? collection->listing : collection->path);
+}
+
 static Value *list_pages(Job *job, const Collection *collection, const char *key, const char *text,
-                         unsigned tolerates) {
+                         Request request) {
   g_autoptr(GPtrArray) objects = g_ptr_array_new();
   g_autoptr(GHashTable) asked = g_hash_table_new(g_str_hash, g_str_equal);
-  const char *path =
-      with_parents(job, collection->listing ? collection->listing : collection->path);
+  const char *path = listing_path(job, collection);
   const char *query = first_query(job, collection, key, text);
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   bool by_offset = collection->traits & PAGES_BY_OFFSET; /* unless it gives links after all */
   while (query && g_hash_table_add(asked, (gpointer)query)) {
-    Value *page = send_to(job, collection->service, print(job, "%s%s", path, query),
-                          &(Request){.method = "GET", .tolerates = tolerates});
+    Value *page = send_to(job, collection->service, print(job, "%s%s", path, query), &request);
     Value *listed = page && collection->many
                         ? expected(job, collection, get(job, page, collection->many))
                         : page;
@@ -183,12 +184,68 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
 
 /* A parent that is gone has no children. */
 Value *api_list(Job *job, const Collection *collection, const char *key, const char *text) {
-  return list_pages(job, collection, key, text, strchr(collection->path, '{') ? MAY_BE_GONE : 0);
+  return list_pages(job, collection, key, text,
+                    (Request){"GET", .tolerates = strchr(collection->path, '{') ? MAY_BE_GONE : 0});
 }
 
-Value *api_list_optional(Job *job, const Collection *collection, const char *key,
-                         const char *text) {
-  return list_pages(job, collection, key, text, MAY_BE_UNFOUND);
+typedef struct {
+  Value *objects; /* NULL if no page was worth asking for, or none came */
+  bool is_whole;
+} Page;
+
+/* Nova and Cinder list the newest first, which are those that are being waited for. */
+static Page shared_page(Job *job, const Collection *collection, const char *wanted,
+                        const char *microversion) {
+  if (!(collection->traits & LISTED_WHOLE) || !job->fresh_since || !session_ensure(job))
+    return (Page){0};
+  unsigned size = demand_page_size(job, collection, wanted);
+  if (!size)
+    return (Page){0};
+  Value *body = send_to(
+      job, collection->service, print(job, "%s?limit=%u", listing_path(job, collection), size),
+      &(Request){"GET", .microversion = microversion, .tolerates = MAY_FAIL, .is_shared = true});
+  Value *objects = get(job, body, collection->many);
+  Page page = {objects,
+               objects && count(job, objects) < size && !next_query(job, collection, body)};
+  demand_note_page(job, collection, page.is_whole);
+  return page;
+}
+
+Value *api_get_listed(Job *job, const Collection *collection, const char *id,
+                      const char *microversion) {
+  return find_by(job, shared_page(job, collection, id, microversion).objects, "id", id);
+}
+
+/* To be missing from a list is no proof that an object is gone, so it is then asked for by id. */
+Value *api_get(Job *job, const Collection *collection, const char *id) {
+  Value *object = *id ? api_get_listed(job, collection, id, NULL) : NULL;
+  Request request = {"GET", id, .tolerates = MAY_BE_GONE,
+                     .is_shared = collection->traits & LISTED_WHOLE};
+  Value *body = *id && !object ? api_send(job, collection, request) : NULL;
+  if (body)
+    object = collection->one ? expected(job, collection, get(job, body, collection->one)) : body;
+  return has_state(job, collection, object, collection->states.gone) ? NULL : object;
+}
+
+Value *api_get_related(Job *job, const Collection *collection, const char *id) {
+  gint64 fresh_since = job->fresh_since;
+  job->fresh_since = job->began_at;
+  Value *object = api_get(job, collection, id);
+  job->fresh_since = fresh_since;
+  return object;
+}
+
+Value *api_find(Job *job, const Collection *collection, const char *key, const char *text,
+                unsigned tolerates) {
+  Page page = shared_page(job, collection, text, NULL);
+  if (!page.is_whole)
+    return list_pages(job, collection, key, text,
+                      (Request){"GET", .tolerates = tolerates, .is_shared = true});
+  Value *found = appended(job, NULL, NULL);
+  for (size_t i = 0; i < count(job, page.objects); i++)
+    if (says(job, item(job, page.objects, i), key, text))
+      found = appended(job, found, item(job, page.objects, i));
+  return found;
 }
 
 void api_update(Job *job, const Collection *collection, const char *id, Value *changes) {

@@ -9,6 +9,7 @@ enum {
   MAY_BE_LOST = 4, /* it must not be repeated, and the caller will see whether it had its effect */
   MAY_BE_UNFOUND = 8, /* any 404 gives NULL, and the caller will see whether the object is gone */
   MAY_BE_FORBIDDEN = 16, /* a 403 gives NULL */
+  MAY_FAIL = 32,         /* any failure gives NULL, and the caller has another way */
 };
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
   const char *deed;         /* if named, it is sent only once in the rounds of a step */
   const char *content_type; /* of the body, if it is a special sort of JSON */
   const char *accepts; /* the answer is given as text of this type, or as NULL if it is no text */
+  bool is_shared;      /* a GET whose reply may serve several jobs; see replies.h */
 } Request;
 
 /* Gives the body of the answer, if there is one. */
@@ -30,8 +32,16 @@ Value *api_list(Job *job, const Collection *collection, const char *key, const c
 void api_update(Job *job, const Collection *collection, const char *id, Value *changes);
 void api_delete(Job *job, const Collection *collection, const char *id);
 
-/* Like api_list(), for a collection that a cloud need not have. */
-Value *api_list_optional(Job *job, const Collection *collection, const char *key, const char *text);
+/* For a collection that is LISTED_WHOLE, in requests that are shared with other jobs: */
+
+/* The object, if it is on a page that others need too; else NULL, which says nothing of it. */
+Value *api_get_listed(Job *job, const Collection *collection, const char *id,
+                      const char *microversion);
+/* Like api_get(), for an object that this step has not changed and only describes. */
+Value *api_get_related(Job *job, const Collection *collection, const char *id);
+/* Like api_list(). With MAY_BE_UNFOUND, the cloud need not have the collection. */
+Value *api_find(Job *job, const Collection *collection, const char *key, const char *text,
+                unsigned tolerates);
 
 const char *mark_key(const Collection *collection);
 const char *id_key(const Collection *collection);

@@ -154,7 +154,7 @@ static HttpReply exchange(Job *job, CURL *curl, const HttpRequest *request) {
   }
   curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
   reply.body = host->parse_json(job->call, answer->str, answer->len);
-  if (has(job, request->headers, "Accept") && g_utf8_validate_len(answer->str, answer->len, NULL))
+  if (request->wants_text && g_utf8_validate_len(answer->str, answer->len, NULL))
     reply.text = host->make_string(job->call, answer->str, answer->len);
   reply.headers = request->wants_headers ? all_headers(job, curl) : NULL;
   reply.token = header(job, curl, "X-Subject-Token");

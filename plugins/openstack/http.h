@@ -8,7 +8,7 @@ typedef struct {
   const char *token, *version; /* each may be NULL */
   Value *body;
   Value *headers; /* a map of further ones, which win over the usual; nullable */
-  bool wants_headers;
+  bool wants_headers, wants_text;
   bool is_repeatable;     /* no harm is done if the server carries it out twice */
   bool follows_redirects; /* only for one without a token */
 } HttpRequest;
@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
   long status;         /* 0 if no answer came */
   Value *body;         /* NULL unless it is JSON */
-  Value *text;         /* the body, if the request named what it accepts, and it is UTF-8 */
+  Value *text;         /* the body, if the request wants it, and it is UTF-8 */
   Value *headers;      /* by their names in lower case, if the request wants them */
   const char *token;   /* X-Subject-Token, or "" */
   const char *trouble; /* unless it succeeded: the status and the server's words, or libcurl's */

@@ -5,14 +5,23 @@
 #include <math.h>
 
 enum {
-  PATIENCE_MINUTES = 60,
-  SEARCHES = 8, /* with the pauses between them, about five seconds */
+  LONGEST_WAIT_MINUTES = 60,
+  SEARCHES = 8, /* with the pauses between them, about six seconds */
 };
-static const double FIRST_PAUSE = 0.2, PAUSE_GROWTH = 1.4, LONGEST_PAUSE = 5;
+static const double FIRST_PAUSE = 0.25, PAUSE_GROWTH = 1.4, LONGEST_PAUSE = 5;
 
 Value *field_of(Job *job, int32_t field) { return host->field(job->call, field); }
 
-static int64_t seconds_now(void) { return g_get_monotonic_time() / G_USEC_PER_SEC; }
+static void set_times(Job *job) {
+  gint64 now = g_get_monotonic_time();
+  int64_t given = 0;
+  job->is_time_fixed =
+      !job->tally && host->integer(job->call, field_of(job, HEARTH_FIELD_FRESH_SINCE), &given);
+  if (!job->tally)
+    job->tally = map_of(job, "began", integer(job, now), "due", integer(job, now), NULL);
+  job->fresh_since = job->is_time_fixed ? given : MIN(integer_at(job, job->tally, "due"), now);
+  job->began_at = MIN(integer_at(job, job->tally, "began"), job->fresh_since);
+}
 
 void job_begin(Job *job, HearthCall *call, const Kind *kind) {
   *job = (Job){.call = call, .kind = kind};
@@ -24,8 +33,7 @@ void job_begin(Job *job, HearthCall *call, const Kind *kind) {
   job->tally = get(job, job->state, "tally");
   if (job->tally)
     job->state = with(job, job->state, "tally", NULL);
-  else
-    job->tally = map_of(job, "began", integer(job, seconds_now()), NULL);
+  set_times(job);
 }
 
 void job_end(Job *job) {
@@ -43,6 +51,12 @@ bool is_going(Job *job) { return !job->is_waiting && host->spend(job->call, 0, 0
 
 bool is_cancelled(Job *job) { return host->cancelled(job->call); }
 
+void job_note_reply(Job *job, gint64 time, bool is_shared) {
+  job->last_shared_at = is_shared ? time : 0;
+  if (job->fresh_since && !job->is_time_fixed)
+    job->fresh_since = MAX(job->fresh_since, time);
+}
+
 int64_t job_count(Job *job, const char *event) {
   int64_t sum = integer_at(job, job->tally, event) + 1;
   job->tally = with(job, job->tally, event, integer(job, sum));
@@ -56,21 +70,33 @@ void note_done(Job *job, const char *deed) {
   job->tally = with(job, job->tally, "pauses", NULL);
 }
 
-static void end_round(Job *job, double seconds) {
+static void end_round(Job *job, gint64 due) {
   job->is_waiting = true;
-  host->wait(job->call, seconds);
+  job->tally = with(job, job->tally, "due", integer(job, due));
+  host->wait(job->call, (double)(due - g_get_monotonic_time()) / G_USEC_PER_SEC);
+}
+
+/* Pauses end on a common grid, so that jobs wake together and share their requests. A
+ * service that is slow to answer is left alone for as long again. */
+static gint64 end_of_pause(Job *job) {
+  double now = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+  double round_time = now - (double)integer_at(job, job->tally, "due") / G_USEC_PER_SEC;
+  double pause = FIRST_PAUSE * pow(PAUSE_GROWTH, job_count(job, "pauses") - 1);
+  pause = fmin(fmax(pause, round_time), LONGEST_PAUSE);
+  double grid = exp2(floor(log2(pause)));
+  return (gint64)(round((now + pause) / grid) * grid * G_USEC_PER_SEC);
 }
 
 void job_wait(Job *job, const char *for_what) {
   if (!is_going(job))
     return;
+  gint64 waited = g_get_monotonic_time() - integer_at(job, job->tally, "began");
   if (is_cancelled(job))
     fail(job, "it was cancelled while it waited for %s", for_what);
-  else if (seconds_now() - integer_at(job, job->tally, "began") > PATIENCE_MINUTES * 60)
-    fail(job, "it has waited %d minutes for %s", PATIENCE_MINUTES, for_what);
+  else if (waited > LONGEST_WAIT_MINUTES * G_TIME_SPAN_MINUTE)
+    fail(job, "it has waited %d minutes for %s", LONGEST_WAIT_MINUTES, for_what);
   else
-    end_round(job,
-              fmin(FIRST_PAUSE * pow(PAUSE_GROWTH, job_count(job, "pauses") - 1), LONGEST_PAUSE));
+    end_round(job, end_of_pause(job));
 }
 
 bool awaits_lost_request(Job *job) {
@@ -82,7 +108,7 @@ bool awaits_lost_request(Job *job) {
 
 void job_repeat(Job *job) {
   if (is_going(job))
-    end_round(job, 0);
+    end_round(job, g_get_monotonic_time());
 }
 
 bool has_changed(Job *job, const char *property) {

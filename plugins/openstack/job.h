@@ -22,6 +22,11 @@ typedef struct {
   Value *wanted, *old;
   Value *state; /* stored with the resource */
   Value *tally; /* lasts for the rounds of one step */
+  /* Monotonic times; see replies.h. Without them it shares no reply. */
+  gint64 began_at, fresh_since;
+  gint64 last_shared_at; /* when its last reply came, if that was a shared one */
+  bool is_time_fixed;    /* it only looks, so the order in which it sees things does not matter */
+  bool shares_all;       /* and not only the replies about collections that are LISTED_WHOLE */
   bool is_waiting;
   bool is_reading;  /* it changes nothing, so a name means what it meant when it was used */
   bool is_thorough; /* the object may differ from `old` anywhere */
@@ -45,6 +50,9 @@ bool awaits_lost_request(Job *job);
 void job_repeat(Job *job);
 /* Returns once the physical id and the state are durable. */
 void job_record(Job *job);
+
+/* Whatever it sees from now on must be newer than the reply that came at `time`. */
+void job_note_reply(Job *job, gint64 time, bool is_shared);
 
 /* Counts one more of `event` in this step, and gives the sum. */
 int64_t job_count(Job *job, const char *event);

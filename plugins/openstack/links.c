@@ -39,14 +39,17 @@ static void hold(Job *job, Value *ends) {
             job->kind->link->reference ? get(job, ends, job->kind->link->reference) : NULL);
 }
 
-void ensure_joined(Job *job, const Link *link, Value *ends) {
-  if (link->holds(job, ends) || !is_going(job))
-    return;
+static void join(Job *job, const Link *link, Value *ends) {
   if (!is_done(job, "join"))
     link->join(job, ends);
   else if (!awaits_lost_request(job))
     fail(job, "the cloud has not carried it out");
   job_repeat(job);
+}
+
+void ensure_joined(Job *job, const Link *link, Value *ends) {
+  if (!link->holds(job, ends) && is_going(job))
+    join(job, link, ends);
 }
 
 void ensure_parted(Job *job, const Link *link, Value *ends) {
@@ -62,21 +65,25 @@ void ensure_parted(Job *job, const Link *link, Value *ends) {
 
 static void create(Job *job) {
   const Link *link = job->kind->link;
-  if (!has(job, job->state, "ends")) {
-    Value *ends = encode(job, job->kind->fields, job->wanted);
-    Value *id = new_id(job, ends);
-    bool is_found = !g_str_equal(text_of(job, id), replaced_id(job)) && link->holds(job, ends);
-    if (is_found && !link->may_exist && is_going(job))
-      fail(job, "these two are joined already; \"hearth import\" can adopt that");
-    if (!is_going(job))
-      return;
-    if (is_found)
-      host->adopt(job->call);
-    hold(job, ends);
-    host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, id);
-    job_record(job);
+  if (has(job, job->state, "ends")) {
+    ensure_joined(job, link, held_ends(job));
+    return;
   }
-  ensure_joined(job, job->kind->link, held_ends(job));
+  Value *ends = encode(job, job->kind->fields, job->wanted);
+  Value *id = new_id(job, ends);
+  bool holds = link->holds(job, ends);
+  bool is_found = holds && !g_str_equal(text_of(job, id), replaced_id(job));
+  if (is_found && !link->may_exist && is_going(job))
+    fail(job, "these two are joined already; \"hearth import\" can adopt that");
+  if (!is_going(job))
+    return;
+  if (is_found)
+    host->adopt(job->call);
+  hold(job, ends);
+  host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, id);
+  job_record(job);
+  if (!holds && is_going(job))
+    join(job, link, ends);
 }
 
 static void update(Job *job) {

@@ -91,7 +91,8 @@ static Value *read_objects(Job *job, const char *container, Value *names) {
         send_request(job,
                      (HttpRequest){"GET", path_of(job, container, name),
                                    .headers = map_of(job, "Accept", string(job, "*/*"), "X-Newest",
-                                                     string(job, "true"), NULL)},
+                                                     string(job, "true"), NULL),
+                                   .wants_text = true},
                      404);
     if (is_success(&reply) && !reply.text)
       fail(job, "the object %s in the container %s is not UTF-8 text", name, container);

@@ -202,10 +202,21 @@ static void check_unbroken(Job *job, Value *object) {
          *fault ? ": " : "", fault);
 }
 
+/* From a shared page, if the stored `show` tells what the page leaves out. */
+static Value *shown_by_list(Job *job, Value *object) {
+  const Collection *collection = job->kind->collection;
+  Value *stored = get(job, field_of(job, HEARTH_FIELD_ATTRIBUTES), "show");
+  if (!stored || !collection->unlisted || count(job, get(job, stored, collection->unlisted)))
+    return NULL;
+  Value *listed = api_get_listed(job, collection, own_id(job, object), collection->shown_in);
+  return listed ? with(job, listed, collection->unlisted, get(job, stored, collection->unlisted))
+                : NULL;
+}
+
 static Value *shown(Job *job, Value *object) {
   const Collection *collection = job->kind->collection;
   Request request = {"GET", own_id(job, object), .microversion = collection->shown_in};
-  if (collection->shown_in)
+  if (collection->shown_in && !(object = shown_by_list(job, object)))
     object = get(job, api_send(job, collection, request), collection->one);
   return collection->unshown ? with(job, object, collection->unshown, NULL) : object;
 }
@@ -251,7 +262,10 @@ static void create(Job *job) {
     job->kind->created(job, answer);
   take_id(job, object);
   job_record(job);
-  settle(job, locate(job));
+  const Collection *collection = job->kind->collection;
+  if (collection->traits & CREATED_BUSY)
+    job_wait(job, print(job, "the new %s", collection->noun));
+  settle(job, answer && (collection->traits & CREATED_WHOLE) ? answer : locate(job));
 }
 
 static void update(Job *job) {

@@ -43,6 +43,9 @@ enum {
   MAY_BE_HIDDEN = 512,   /* a user may use an object by its id without seeing it */
   URL_IDS = 1024,        /* an id is the object's URL */
   HOLDS_SECRETS = 2048,  /* an object shows a pass phrase or a signed URL */
+  LISTED_WHOLE = 4096,   /* a list takes `limit`, and shows each object as a GET of it does */
+  CREATED_WHOLE = 8192,  /* the answer to a create shows the object as a GET of it does */
+  CREATED_BUSY = 16384,  /* a new object takes a while */
 };
 
 typedef struct Collection Collection;
@@ -64,6 +67,7 @@ struct Collection {
   const char *hints;       /* the key for scheduler hints */
   const char *shown_in;    /* the microversion of the attribute `show` */
   const char *unshown;     /* a key that `show` leaves out */
+  const char *unlisted;    /* a key of `show` that a list leaves out; once empty, it stays so */
   /* The objects that have this name, where it is not simply their `name`. */
   Value *(*named)(Job *job, const Collection *collection, const char *name);
 };

@@ -172,7 +172,7 @@ bool session_open(Job *job, const char *cloud) {
   return job->session && valid_token(job, NULL);
 }
 
-static bool ensure_open(Job *job) {
+bool session_ensure(Job *job) {
   return job->session || session_open(job, text_at(job, host->binding(job->call), "cloud"));
 }
 
@@ -182,7 +182,7 @@ static void copy_setting(gpointer name, gpointer text, gpointer config) {
 
 bool session_switch(Job *job, Value *settings, bool inherits) {
   g_autoptr(Config) config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  if (inherits && ensure_open(job))
+  if (inherits && session_ensure(job))
     g_hash_table_foreach(job->session->config, copy_setting, config);
   for (size_t i = 0; i < count(job, settings); i++) {
     const char *name = key_at(job, settings, i), *text = text_of(job, item(job, settings, i));
@@ -198,11 +198,11 @@ bool session_switch(Job *job, Value *settings, bool inherits) {
 }
 
 const char *session_user(Job *job) {
-  return ensure_open(job) && job->session->user ? job->session->user : "";
+  return session_ensure(job) && job->session->user ? job->session->user : "";
 }
 
 Value *session_place(Job *job) {
-  const Session *session = ensure_open(job) ? job->session : NULL;
+  const Session *session = session_ensure(job) ? job->session : NULL;
   if (!session || !session->project)
     return NULL;
   return map_of(job, "project", string(job, session->project), "project_name",
@@ -211,13 +211,14 @@ Value *session_place(Job *job) {
 }
 
 const char *session_endpoint(Job *job, const Service *service) {
-  return ensure_open(job) && is_going(job) ? endpoints_find(job, job->session->endpoints, service)
-                                           : "";
+  return session_ensure(job) && is_going(job)
+             ? endpoints_find(job, job->session->endpoints, service)
+             : "";
 }
 
 HttpReply session_send(Job *job, const Service *service, HttpRequest request) {
   HttpReply reply = {.trouble = ""};
-  if (!ensure_open(job))
+  if (!session_ensure(job))
     return reply;
   request.url = print(job, "%s/%s", session_endpoint(job, service), request.url);
   for (int attempt = 0; attempt < 2 && (request.token = valid_token(job, request.token));

@@ -6,6 +6,8 @@
 
 /* Logs in to the cloud of that name, as config_load() takes it, unless that has been done. */
 bool session_open(Job *job, const char *cloud);
+/* Logs in to the stack's own cloud, unless the job has a session. */
+bool session_ensure(Job *job);
 /* Has the rest of the job use another login: one with these settings, on top of the present ones if
  * it `inherits`. An empty text takes a setting away. */
 bool session_switch(Job *job, Value *settings, bool inherits);

@@ -16,9 +16,10 @@ static const Service neutron = {"Neutron", NAMES("network"), "v2.0",
     &neutron, noun, path, one, one "s", DESCRIBED | (traits), { NAMES("BUILD"), NAMES("ERROR") }   \
   }
 
-const Collection floating_ips = USUAL("floating IP", "floatingips", "floatingip", 0);
-const Collection networks = USUAL("network", "networks", "network", 0);
-const Collection ports = USUAL("port", "ports", "port", 0);
+const Collection floating_ips =
+    USUAL("floating IP", "floatingips", "floatingip", LISTED_WHOLE | CREATED_WHOLE);
+const Collection networks = USUAL("network", "networks", "network", LISTED_WHOLE);
+const Collection ports = USUAL("port", "ports", "port", LISTED_WHOLE | CREATED_WHOLE);
 const Collection routers = USUAL("router", "routers", "router", 0);
 const Collection security_groups =
     USUAL("security group", "security-groups", "security_group", OWN_PROJECT);
@@ -26,7 +27,8 @@ const Collection security_group_rules =
     USUAL("security group rule", "security-group-rules", "security_group_rule", 0);
 const Collection segments = USUAL("segment", "segments", "segment", MAY_BE_HIDDEN);
 const Collection subnet_pools = USUAL("subnet pool", "subnetpools", "subnetpool", MAY_BE_HIDDEN);
-const Collection subnets = USUAL("subnet", "subnets", "subnet", MAY_BE_HIDDEN);
+const Collection subnets =
+    USUAL("subnet", "subnets", "subnet", MAY_BE_HIDDEN | LISTED_WHOLE | CREATED_WHOLE);
 const Collection trunks = USUAL("trunk", "trunks", "trunk", 0);
 
 const Collection address_scopes = {&neutron,        "address scope",  "address-scopes",

@@ -49,10 +49,11 @@ const Collection servers = {&nova,
                             "servers",
                             "server",
                             "servers",
-                            DESCRIBED | LINGERS,
+                            DESCRIBED | LINGERS | LISTED_WHOLE | CREATED_BUSY,
                             .states = {NAMES("BUILD"), NAMES("ERROR", "SOFT_DELETED"),
                                        NAMES("DELETED"), .task = "OS-EXT-STS:task_state"},
                             .listing = "servers/detail",
                             .hints = "os:scheduler_hints",
                             .shown_in = AS_HEAT_SHOWS,
-                            .unshown = "OS-EXT-SRV-ATTR:user_data"};
+                            .unshown = "OS-EXT-SRV-ATTR:user_data",
+                            .unlisted = "server_groups"};

@@ -50,9 +50,10 @@ Value *enrich_port(Job *job, Value *port) {
   Value *addresses = get(job, port, "fixed_ips");
   Value *ranges = json(job, "[]");
   for (size_t i = 0; i < count(job, addresses); i++)
-    ranges = appended(job, ranges,
-                      api_get(job, &subnets, text_at(job, item(job, addresses, i), "subnet_id")));
-  Value *network = api_get(job, &networks, text_at(job, port, "network_id"));
+    ranges = appended(
+        job, ranges,
+        api_get_related(job, &subnets, text_at(job, item(job, addresses, i), "subnet_id")));
+  Value *network = api_get_related(job, &networks, text_at(job, port, "network_id"));
   return with(job, with(job, port, "subnets", ranges), "network", network);
 }
 

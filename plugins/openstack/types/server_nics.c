@@ -88,7 +88,7 @@ Value *nic_of(Job *job, Value *port, Value *claims, Value *nics) {
 }
 
 Value *attached_to(Job *job, const char *server) {
-  return *server ? api_list(job, &ports, "device_id", server) : NULL;
+  return *server ? api_find(job, &ports, "device_id", server, 0) : NULL;
 }
 
 Value *floating_ip_of(Job *job, Value *nic) {

@@ -5,24 +5,32 @@ static const char *attachment_path(Job *job, Value *ends) {
   return print(job, "os-volume_attachments/%s", escaped(job, text_at(job, ends, "volumeId")));
 }
 
-/* Its volumes are only reserved until it runs again. */
-static bool is_shelved(Job *job, const char *server) {
-  return g_str_has_prefix(text_at(job, api_get(job, &servers, server), "status"), "SHELVED");
+/* A server lists its volumes. To call an attachment gone, a read asks about the attachment itself.
+ */
+static bool is_known_to_nova(Job *job, Value *server, Value *ends) {
+  Value *listed = get(job, server, "os-extended-volumes:volumes_attached");
+  if (find_by(job, listed, "id", text_at(job, ends, "volumeId")))
+    return true;
+  return server && (job->is_reading || !listed) &&
+         api_send(job, &servers,
+                  (Request){"GET", id_of(job, server), attachment_path(job, ends),
+                            .tolerates = MAY_BE_GONE});
 }
 
 /* Nova knows of an attachment first, and forgets it last. */
 static bool is_attached(Job *job, Value *ends) {
-  const char *server = text_at(job, ends, "server");
-  bool is_known =
-      api_send(job, &servers,
-               (Request){"GET", server, attachment_path(job, ends), .tolerates = MAY_BE_GONE});
+  Value *server = api_get(job, &servers, text_at(job, ends, "server"));
+  bool is_known = is_known_to_nova(job, server, ends);
+  /* Its volumes are then only reserved, until it runs again. */
+  bool is_shelved = g_str_has_prefix(text_at(job, server, "status"), "SHELVED");
   Value *volume = job->is_reading ? NULL : api_get(job, &volumes, text_at(job, ends, "volumeId"));
-  bool is_listed = find_by(job, get(job, volume, "attachments"), "server_id", server);
+  bool is_listed =
+      find_by(job, get(job, volume, "attachments"), "server_id", text_at(job, ends, "server"));
   bool is_failed = is_broken(job, &volumes, volume);
   if (is_known && is_failed && is_done(job, "join"))
     fail(job, "the volume is in the state %s", text_at(job, volume, "status"));
   else if (is_busy(job, &volumes, volume) ||
-           (volume && is_known && !is_listed && !is_failed && !is_shelved(job, server)))
+           (volume && is_known && !is_listed && !is_failed && !is_shelved))
     job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
   return is_known;
 }
@@ -32,12 +40,14 @@ static void attach(Job *job, Value *ends) {
            (Request){"POST", text_at(job, ends, "server"), "os-volume_attachments",
                      map_of(job, "volumeAttachment", with(job, ends, "server", NULL), NULL),
                      MULTIATTACH, MAY_BE_BUSY | MAY_BE_LOST, "join"});
+  job_wait(job, "the volume to be attached");
 }
 
 static void detach(Job *job, Value *ends) {
   api_send(job, &servers,
            (Request){"DELETE", text_at(job, ends, "server"), attachment_path(job, ends),
                      .tolerates = MAY_BE_GONE | MAY_BE_BUSY, .deed = "part"});
+  job_wait(job, "the volume to be detached");
 }
 
 const Kind volume_attachment_kind = {
