@@ -115,6 +115,28 @@ bool *graph_reach(Graph *graph, const bool *starts, Neighbours (*next)(Graph *, 
   return reached;
 }
 
+uint32_t *graph_chain_lengths(Graph *graph, Neighbours (*next)(Graph *, uint32_t),
+                              Neighbours (*back)(Graph *, uint32_t)) {
+  uint32_t *lengths = g_new0(uint32_t, graph->size + 1);
+  g_autofree uint32_t *unmeasured = g_new(uint32_t, graph->size + 1); /* of each node's next ones */
+  g_autofree uint32_t *ready = g_new(uint32_t, graph->size + 1);
+  size_t count = 0;
+  for (uint32_t node = 0; node < graph->size; node++)
+    if (!(unmeasured[node] = next(graph, node).count))
+      ready[count++] = node;
+  while (count) {
+    uint32_t measured = ready[--count];
+    Neighbours earlier = back(graph, measured);
+    for (size_t i = 0; i < earlier.count; i++) {
+      uint32_t node = earlier.nodes[i];
+      lengths[node] = MAX(lengths[node], lengths[measured] + 1);
+      if (!--unmeasured[node])
+        ready[count++] = node;
+    }
+  }
+  return lengths;
+}
+
 /* For each node, how many of its needs can never be met. */
 static uint32_t *count_unmet_needs(Graph *graph) {
   uint32_t *unmet = g_new0(uint32_t, graph->size + 1);

@@ -29,6 +29,11 @@ Neighbours graph_needed_by(Graph *graph, uint32_t node);
 /* Marks what one or more steps of `next` lead to from the nodes marked in `starts`. */
 bool *graph_reach(Graph *graph, const bool *starts, Neighbours (*next)(Graph *, uint32_t));
 
+/* For each node, the most steps of `next` that can be taken from it. `back` is the other of the two
+ * functions above. The graph has no cycle. */
+uint32_t *graph_chain_lengths(Graph *graph, Neighbours (*next)(Graph *, uint32_t),
+                              Neighbours (*back)(Graph *, uint32_t));
+
 /* The nodes (uint32_t) of one cycle, each needing the next and the last the first; or NULL. */
 GArray *graph_find_cycle(Graph *graph);
 

@@ -62,6 +62,7 @@ static Task *new_task(Work *work, const ResourceRow *row, TypeCallback *callback
                                               : "destroy",
                       g_strdup(work_step(work)->path));
   task->data = work;
+  task->chain = work->chain;
   task->begin = begin;
   task->end = end_task;
   return task;

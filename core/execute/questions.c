@@ -47,6 +47,11 @@ static Task *new_question(const Interview *interview, const Instance *instance,
     resource_call_give(call, HEARTH_FIELD_PREMATURE,
                        value_boolean(interview->questions.has_pending_dependencies));
   resource_call_give(call, HEARTH_FIELD_PENDING_TYPES, interview->pending_types);
+  if (!work->executor->kind->applies) { /* then it has changed nothing since it began */
+    g_autoptr(Value) began_at = value_integer(work->executor->began_at);
+    resource_call_give(call, HEARTH_FIELD_FRESH_SINCE, began_at);
+  }
+  task->chain = work->chain;
   task->instance = (Instance *)instance;
   return task;
 }

@@ -17,6 +17,7 @@ struct Work {
   Instance
       *instance; /* what the step acts on: from its beginning, or for a delete from the start */
   Diagnostics *problems;
+  unsigned chain; /* see Task */
   /* For messages: */
   Place place, definition_place, properties_place;
   const Value *replaced_id; /* for HEARTH_FIELD_REPLACED_ID if no instance is replaced; nullable */

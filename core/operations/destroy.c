@@ -22,6 +22,8 @@ bool destroy_prepare(Operation *operation, GError **error) {
 
 bool operation_destroy(Operation *operation, GError **error) {
   bool keeps_stack = selection_is_partial(&operation->request->options);
+  if (operation->request->dispatcher)
+    operation->remote = remote_runner_new(operation->request->dispatcher);
   return destroy_prepare(operation, error) && phase_recover(operation, error) &&
          phase_refresh_if_asked(operation, error) &&
          phase_try_in_memory_or_preview(operation, error) && phase_confirm(operation, error) &&

@@ -7,15 +7,26 @@
 #include "core/plan/selection.h"
 #include "core/state/load.h"
 
+static Value *build_stack(Run *run, const Request *request, const Value *order, GError **error) {
+  g_autoptr(Ancestors) ancestors = ancestors_new(run, order, error);
+  if (!ancestors)
+    return NULL;
+  if (recover_interrupted(run, request)) /* an earlier attempt may have left some */
+    ancestors_walk(ancestors, order);
+  return ancestors_report(ancestors);
+}
+
 Value *operation_run_remote(Engine *engine, const Request *request, const Value *order,
                             GError **error) {
   g_autoptr(Input) input = NULL;
   g_auto(Operation) operation = {.engine = engine, .request = request};
   Journal *journal = &operation.journal;
+  bool empties = remote_order_empties(order);
   engine_start_budget(engine, request->cancel, 0);
   if (!(operation.root = stack_open(engine, request->stack, error)) ||
       !pinning_hold(engine, request, operation.root->row.input_id, error) ||
-      !(input = operation_use_input(&operation, operation.root->row.input_id, error)) ||
+      (!empties &&
+       !(input = operation_use_input(&operation, operation.root->row.input_id, error))) ||
       !operation_find_build_news(&operation, error))
     return NULL;
   operation_choose_folder(&operation, false);
@@ -33,16 +44,13 @@ Value *operation_run_remote(Engine *engine, const Request *request, const Value 
   config.gate.approved = approved;
   g_auto(Run) run;
   run_init(&run, &config);
-  g_autoptr(Ancestors) ancestors = ancestors_new(&run, order, error);
-  if (!ancestors)
-    return NULL;
   operation.remote = remote_runner_new(request->dispatcher);
   remote_runner_expect(operation.remote, value_get(order, "busy_stacks"));
   remote_runner_attach(operation.remote, &run);
-  if (recover_interrupted(&run, request)) /* an earlier attempt may have left some */
-    ancestors_walk(ancestors, order);
-  if (journal_commit(journal))
-    return ancestors_report(ancestors);
+  g_autoptr(Value) report = empties ? ancestors_empty_stack(&run, order, error)
+                                    : build_stack(&run, request, order, error);
+  if (!report || journal_commit(journal))
+    return g_steal_pointer(&report);
   delete_orphans(&run.executor, request->dispatcher->first_id);
   return fail_null(error, ERROR_DATABASE, "%s", journal->error->message);
 }

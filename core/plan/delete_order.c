@@ -32,6 +32,26 @@ Instance *delete_order_find(const DeleteOrder *whole, int64_t id) {
   return find_start(whole, id, &start) ? delete_order_point(whole, start)->instance : NULL;
 }
 
+static bool all_lie_between(Neighbours neighbours, uint32_t first, uint32_t end) {
+  for (size_t i = 0; i < neighbours.count; i++)
+    if (neighbours.nodes[i] < first || neighbours.nodes[i] >= end)
+      return false;
+  return true;
+}
+
+/* The points of what it holds follow its own two. */
+bool delete_order_is_closed(const DeleteOrder *whole, uint32_t start) {
+  uint32_t end = start + 2;
+  while (end < whole->points->len &&
+         instance_holds(instance_at(whole, start), instance_at(whole, end)->stack))
+    end++;
+  for (uint32_t i = start + 2; i < end; i++)
+    if (!all_lie_between(graph_needs(whole->graph, i), start, end) ||
+        !all_lie_between(graph_needed_by(whole->graph, i), start, end))
+      return false;
+  return true;
+}
+
 static void add_points(DeleteOrder *order, const GPtrArray *instances) {
   for (guint i = 0; i < instances->len; i++) {
     Instance *instance = instances->pdata[i];

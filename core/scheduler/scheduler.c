@@ -6,6 +6,7 @@
 enum {
   WAKE_MICROSECONDS = 50000,  /* to notice a signal */
   POLL_MICROSECONDS = 200000, /* to notice `hearth cancel` */
+  CHAIN_LENGTHS = 32,         /* that are told apart */
 };
 
 typedef struct {
@@ -18,9 +19,9 @@ struct Scheduler {
   SchedulerConfig config;
   GArray *jobs; /* PendingJob; a queue that starts at `next_job` */
   guint next_job;
-  GSequence *pauses, *waits; /* PendingJob, by time */
-  GQueue queued;             /* Task */
-  unsigned running, idle;    /* the idle ones are running, but have left their slots */
+  GSequence *pauses, *waits;    /* PendingJob, by time */
+  GQueue queued[CHAIN_LENGTHS]; /* Task, by its chain */
+  unsigned running, idle;       /* the idle ones are running, but have left their slots */
   GThreadPool *workers;
   GAsyncQueue *returned; /* Task: done, waiting, or with a request */
   GMutex mutex;          /* with `answered`, guards Task.request */
@@ -164,7 +165,14 @@ void scheduler_submit(Scheduler *scheduler, Task *task) {
   task->call.call.is_on_thread = true;
   task->call.cancelled = &scheduler->is_cancelled;
   task->call.record = task->begin ? await_record : NULL;
-  g_queue_push_tail(&scheduler->queued, task);
+  g_queue_push_tail(&scheduler->queued[MIN(task->chain, CHAIN_LENGTHS - 1)], task);
+}
+
+static Task *take_queued(Scheduler *scheduler) {
+  for (size_t chain = CHAIN_LENGTHS; chain--;)
+    if (scheduler->queued[chain].length)
+      return g_queue_pop_head(&scheduler->queued[chain]);
+  return NULL;
 }
 
 static void end_task(Task *task) {
@@ -209,7 +217,7 @@ static void launch(Scheduler *scheduler) {
   Task *task;
   while (!scheduler->is_stopping &&
          scheduler->running - scheduler->idle + starting.length < scheduler->config.parallel &&
-         (task = g_queue_pop_head(&scheduler->queued))) {
+         (task = take_queued(scheduler))) {
     if (task->begin)
       task->begin(task);
     g_queue_push_tail(&starting, task);
@@ -224,7 +232,7 @@ static void launch(Scheduler *scheduler) {
     else
       end_task(task);
   }
-  while (scheduler->is_stopping && (task = g_queue_pop_head(&scheduler->queued)))
+  while (scheduler->is_stopping && (task = take_queued(scheduler)))
     end_task(task);
 }
 

@@ -5,7 +5,8 @@
  *  1. a task starts only once its intent, and every result before it, is committed;
  *  2. all tasks that can start share one commit;
  *  3. a task that waits holds no thread, and if it says what it waits for, no slot either;
- *  4. every task is ended exactly once, whether it was started or not. */
+ *  4. every task is ended exactly once, whether it was started or not;
+ *  5. of the tasks that could start, those with the longest chain of steps behind them go first. */
 #pragma once
 
 #include "core/host/resource_call.h"
@@ -25,6 +26,7 @@ typedef struct Task {
   struct Executor *executor;
   Instance *instance;
   void *data;
+  unsigned chain; /* how many steps wait for it, each behind the other */
   bool has_begun;
   /* The scheduler's own: */
   Scheduler *scheduler;

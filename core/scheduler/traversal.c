@@ -14,6 +14,7 @@ static void visit(void *data) {
 
 static void close_traversal(Traversal *traversal) {
   g_clear_pointer(&traversal->nodes, g_free);
+  g_clear_pointer(&traversal->chains, g_free);
   scheduler_defer(traversal->scheduler, traversal->close, traversal->data);
 }
 
@@ -47,4 +48,12 @@ void traversal_finish(Traversal *traversal, size_t index, Result result) {
   traversal->result = MAX(traversal->result, result);
   if (!--traversal->unfinished)
     close_traversal(traversal);
+}
+
+unsigned traversal_chain(Traversal *traversal, size_t index) {
+  if (!traversal->chains)
+    traversal->chains = traversal->is_reversed
+                            ? graph_chain_lengths(traversal->graph, graph_needs, graph_needed_by)
+                            : graph_chain_lengths(traversal->graph, graph_needed_by, graph_needs);
+  return traversal->chains[index];
 }

@@ -26,9 +26,12 @@ typedef struct {
 
   struct TraversalNode *nodes;
   size_t unfinished;
+  uint32_t *chains; /* worked out when first needed */
 } Traversal;
 
 void traversal_start(Traversal *traversal);
 void traversal_finish(Traversal *traversal, size_t index, Result result);
+/* How many nodes wait for this one, each behind the other, at the most. */
+unsigned traversal_chain(Traversal *traversal, size_t index);
 
 G_END_DECLS

@@ -96,6 +96,19 @@ void transition_forget(Journal *journal, Instance *instance) {
   journal_remove(journal, instance);
 }
 
+static void mark_unstored(Instance *instance, G_GNUC_UNUSED void *data) {
+  instance->saving.is_stored = false;
+  if (instance->child)
+    instance->child->saving.is_stored = false;
+}
+
+void transition_forget_deleted(Journal *journal, Instance *instance) {
+  mark_unstored(instance, NULL);
+  if (instance->child)
+    stack_foreach(instance->child, mark_unstored, NULL);
+  transition_forget(journal, instance);
+}
+
 static void splice(Value **ids, const Instance *owner, const ResourceRow *gone) {
   if (!dependencies_hold(*ids, gone->id))
     return;

@@ -49,6 +49,8 @@ void transition_move(Journal *journal, Instance *instance, Stack *stack, const V
 void transition_detach(Journal *journal, Instance *instance);
 /* With all that it holds. */
 void transition_forget(Journal *journal, Instance *instance);
+/* The same for one whose rows another engine has deleted. */
+void transition_forget_deleted(Journal *journal, Instance *instance);
 /* The same for one whose object is gone, while others still depend on it. */
 void transition_vanish(Journal *journal, Instance *instance);
 void transition_set_unverified(Journal *journal, Instance *instance, bool is_unverified);

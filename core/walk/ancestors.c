@@ -39,8 +39,22 @@ static Value *find_entry(const Walk *walk, const Value *level) {
   return value_is_absent(type) ? NULL : registry_resolve(&walk->registry, type, &query);
 }
 
+/* `outer` is the stub above it, or NULL. */
+static Instance *add_stub_instance(Run *run, Instance *outer, const Value *level) {
+  if (outer)
+    instance_adopt(outer, stack_new(&(StackRow){0}));
+  ResourceRow row = {.id = value_get(level, "id")->as.integer,
+                     .name = value_ref(value_get(level, "name")),
+                     .implementation = value_ref(run->template_implementation),
+                     .status.phase = PHASE_IN_PROGRESS,
+                     .deletion_policy = value_ref(value_get(level, "deletion_policy")),
+                     .lifecycle = value_ref(value_get(level, "lifecycle"))};
+  return stack_add(outer ? outer->child : run->root, &row);
+}
+
 static Node *make_stub(Stub *stub, Run *run, Node *owner, const Value *level) {
   const Value *template_path = value_get(level, "template");
+  Instance *instance = add_stub_instance(run, owner ? owner->instance : NULL, level);
   Walk *walk = &stub->walk;
   *walk = (Walk){.run = run,
                  .owner = owner,
@@ -51,26 +65,19 @@ static Node *make_stub(Stub *stub, Run *run, Node *owner, const Value *level) {
                  .is_stub = true};
   walk->scope.template_path = value_is_absent(template_path) ? NULL : value_text(template_path);
   if (owner) {
-    instance_adopt(owner->instance, stack_new(&(StackRow){0}));
     walk->path = node_path_in_tree(owner);
     walk->depth = owner->walk->depth + 1;
   }
-  walk->stack = owner ? owner->instance->child : run->root;
+  walk->stack = instance->stack;
   walk->registry =
       owner ? registry_nested(&owner->walk->registry, owner->definition->name, owner->entry)
             : registry_root(catalog_environment(run->config.catalog));
   stub->definition.name = value_get(level, "name");
-  ResourceRow row = {.id = value_get(level, "id")->as.integer,
-                     .name = value_ref(stub->definition.name),
-                     .implementation = value_ref(run->template_implementation),
-                     .status.phase = PHASE_IN_PROGRESS,
-                     .deletion_policy = value_ref(value_get(level, "deletion_policy")),
-                     .lifecycle = value_ref(value_get(level, "lifecycle"))};
   stub->node = (Node){.walk = walk,
                       .definition = &stub->definition,
                       .container = CONTAINER_TEMPLATE,
                       .entry = find_entry(walk, level),
-                      .instance = stack_add(walk->stack, &row),
+                      .instance = instance,
                       .is_selected = true};
   return &stub->node;
 }
@@ -108,3 +115,16 @@ void ancestors_walk(Ancestors *ancestors, const Value *order) {
 }
 
 Value *ancestors_report(const Ancestors *ancestors) { return remote_report(ancestors->owner); }
+
+bool remote_order_empties(const Value *order) { return value_is_true(value_get(order, "empties")); }
+
+Value *ancestors_empty_stack(Run *run, const Value *order, GError **error) {
+  const Value *lineage = value_get(order, "lineage");
+  Instance *owner = NULL;
+  for (size_t i = 0; i < lineage->length; i++)
+    owner = add_stub_instance(run, owner, value_item(lineage, i));
+  g_assert(owner);
+  if (!instance_reload_child(run->executor.engine, owner, error))
+    return NULL;
+  return remote_report_emptied(run, run_empty_stack(run, owner->child));
+}

@@ -11,9 +11,9 @@
 
 static void note_result(void *is_done, Result result) { *(bool *)is_done = result == RESULT_DONE; }
 
-static bool has_deletions(const Run *run, const Marks *deletions) {
-  for (guint i = 0; i < run->root->instances->len; i++)
-    if (marks_of(deletions, stack_instance(run->root, i)))
+static bool has_deletions(const Stack *stack, const Marks *deletions) {
+  for (guint i = 0; i < stack->instances->len; i++)
+    if (marks_of(deletions, stack_instance(stack, i)))
       return true;
   return false;
 }
@@ -22,15 +22,15 @@ static bool has_deletions(const Run *run, const Marks *deletions) {
 static Marks *find_deletions(Run *run, bool is_destroy, Diagnostics *problems) {
   Cleanup cleanup = {&run->gate, run->config.options, is_destroy, run->config.scaling};
   g_autoptr(Marks) deletions = deletions_of_unwanted(run->root, &cleanup, problems);
-  if (!run->may_skip || !has_deletions(run, deletions))
+  if (!run->may_skip || !has_deletions(run->root, deletions))
     return g_steal_pointer(&deletions);
   return run_stop_skipping(run, problems) ? deletions_of_unwanted(run->root, &cleanup, problems)
                                           : marks_new();
 }
 
 /* Takes `deletions`. */
-static bool tear_down(Run *run, Marks *deletions, bool is_destroy) {
-  if (!has_deletions(run, deletions)) {
+static bool tear_down(Run *run, const Stack *stack, Marks *deletions, bool is_destroy) {
+  if (!has_deletions(stack, deletions)) {
     marks_free(deletions);
     return true;
   }
@@ -38,8 +38,8 @@ static bool tear_down(Run *run, Marks *deletions, bool is_destroy) {
   if (run_applies(run) && !is_destroy)
     doubt_successors(run, deletions);
   teardown_start(run, &(TeardownConfig){is_destroy ? TEARDOWN_DESTROY : TEARDOWN_CLEAN_UP,
-                                        deletions_order(run->root, deletions, run->marks),
-                                        deletions, note_result, &is_done});
+                                        deletions_order(stack, deletions, run->marks), deletions,
+                                        note_result, &is_done});
   scheduler_drain(run->executor.scheduler);
   return is_done;
 }
@@ -60,11 +60,19 @@ bool run_clean_up(Run *run, bool is_destroy) {
   moves_check_unused(run, deletions, problems);
   executor_find_settings(&run->executor);
   if (!executor_report(&run->executor, problems, NULL) ||
-      !tear_down(run, g_steal_pointer(&deletions), is_destroy))
+      !tear_down(run, run->root, g_steal_pointer(&deletions), is_destroy))
     return false;
   if (run_applies(run))
     verify_remaining(run);
   if (!run_is_partial(run))
     stack_foreach(run->root, drop_former, run->executor.journal);
   return !run->executor.failure;
+}
+
+bool run_empty_stack(Run *run, const Stack *stack) {
+  g_autoptr(Diagnostics) problems = diagnostics_new();
+  Cleanup cleanup = {&run->gate, run->config.options, .is_destroy = true};
+  g_autoptr(Marks) deletions = deletions_of_unwanted(stack, &cleanup, problems);
+  return executor_report(&run->executor, problems, NULL) &&
+         tear_down(run, stack, g_steal_pointer(&deletions), true);
 }

@@ -71,6 +71,23 @@ const Instance *holders_find_owner(Run *run, const Type *type, const ResourceRow
   return NULL;
 }
 
+static bool lists_other(GHashTable *table, const Value *key, const Instance *instance) {
+  const GPtrArray *listed = value_is(key, VALUE_STRING) ? g_hash_table_lookup(table, key) : NULL;
+  for (guint i = 0; listed && i < listed->len; i++)
+    if (listed->pdata[i] != instance)
+      return true;
+  return false;
+}
+
+bool holders_has_lookalike(Run *run, const Instance *instance) {
+  const Type *type = type_of(run, instance);
+  if (!type)
+    return false;
+  g_auto(Identity) identity = executor_identify(&run->executor, type, &instance->row);
+  return lists_other(holders_of(run)->by_physical_id, instance->row.physical_id, instance) ||
+         lists_other(holders_of(run)->by_name, identity.name, instance);
+}
+
 static bool is_going(const Release *release, const Instance *other) {
   return marks_have(release->deletions, other, MARK_DELETE) ||
          marks_have(release->run->marks, other, MARK_LEAVING);

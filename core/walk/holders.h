@@ -22,6 +22,8 @@ const Instance *holders_find(const Release *release, const Value *settings);
 /* Another whose properties name the same object. One that shares its physical ids counts only with
  * `counts_shared`, since such a type can hand an object on. */
 const Instance *holders_find_twin(const Release *release, bool counts_shared);
+/* Whether any other instance of the tree has its physical id, or its object's name. */
+bool holders_has_lookalike(Run *run, const Instance *instance);
 /* An instance that manages the object of `row`, or NULL. */
 const Instance *holders_find_owner(Run *run, const Type *type, const ResourceRow *row);
 

@@ -15,8 +15,22 @@ struct RemoteRunner {
   bool is_tied;            /* a step needs the whole tree in one engine */
   /* When applying: */
   Run *run;
-  GPtrArray *away; /* Walk */
+  GPtrArray *away; /* HandOff */
 };
+
+/* A nested stack that another engine has. */
+typedef struct {
+  Walk *walk; /* or else it is being emptied: */
+  const Instance *owner;
+  void (*done)(void *data, Result result);
+  void *data;
+} HandOff;
+
+static void send_order(RemoteRunner *runner, Value *order, HandOff hand_off) {
+  HandOff *kept = g_memdup2(&hand_off, sizeof hand_off);
+  g_ptr_array_add(runner->away, kept);
+  runner->dispatcher->send(runner->dispatcher, order, kept);
+}
 
 static bool is_in_batches(const Walk *walk) {
   return walk->layout.batch || (walk->owner && is_in_batches(walk->owner->walk));
@@ -63,12 +77,17 @@ static bool take(ChildRunner *self, Walk *walk) {
     journal_save_stack(walk->run->executor.journal, walk->stack);
   walk_mark_busy(walk);
   walk->is_touched = true;
-  g_ptr_array_add(runner->away, walk);
-  runner->dispatcher->send(runner->dispatcher, remote_order(walk, runner->busy_stacks), walk);
+  send_order(runner, remote_order(walk, runner->busy_stacks), (HandOff){.walk = walk});
   return true;
 }
 
-static void take_back(RemoteRunner *runner, Walk *walk, const Value *report) {
+static void empty(ChildRunner *self, const Instance *owner, void (*done)(void *data, Result result),
+                  void *data) {
+  RemoteRunner *runner = (RemoteRunner *)self;
+  send_order(runner, remote_order_to_empty(runner->run, owner), (HandOff){NULL, owner, done, data});
+}
+
+static void take_back_walk(RemoteRunner *runner, Walk *walk, const Value *report) {
   Executor *executor = &runner->run->executor;
   Journal *journal = executor->journal;
   Instance *owner = walk->owner->instance;
@@ -81,8 +100,21 @@ static void take_back(RemoteRunner *runner, Walk *walk, const Value *report) {
     walk->stack = owner->child;
     remote_absorb(walk, report);
   }
-  g_ptr_array_remove_fast(runner->away, walk);
   walk_leave(walk);
+}
+
+static void take_back(RemoteRunner *runner, HandOff *sent, const Value *report) {
+  g_autofree HandOff *hand_off = sent;
+  g_ptr_array_remove_fast(runner->away, hand_off);
+  if (hand_off->walk) {
+    take_back_walk(runner, hand_off->walk, report);
+    return;
+  }
+  Executor *executor = &runner->run->executor;
+  g_autoptr(Diagnostics) problems = diagnostics_new();
+  Result result = remote_absorb_outcome(executor, report, NOWHERE, problems);
+  executor_report_on(executor, problems, hand_off->owner);
+  hand_off->done(hand_off->data, result);
 }
 
 /* A remote stack reads its owner's row, so what is pending is committed before an order goes out.
@@ -98,9 +130,9 @@ static bool poll_dispatcher(void *data, bool is_idle) {
             dispatcher->exchange(dispatcher, &pulse, &journal->error);
   if (!ok || pulse.is_stopping)
     scheduler_stop(scheduler);
-  void *walk;
-  for (Value *report; ok && (report = dispatcher->receive(dispatcher, &walk)); value_unref(report))
-    take_back(runner, walk, report);
+  void *sent;
+  for (Value *report; ok && (report = dispatcher->receive(dispatcher, &sent)); value_unref(report))
+    take_back(runner, sent, report);
   while (journal->error && runner->away->len)
     take_back(runner, runner->away->pdata[0], NULL);
   return runner->away->len;
@@ -109,7 +141,7 @@ static bool poll_dispatcher(void *data, bool is_idle) {
 RemoteRunner *remote_runner_new(Dispatcher *dispatcher) {
   RemoteRunner *runner = g_new(RemoteRunner, 1);
   *runner =
-      (RemoteRunner){.base = {consider, take},
+      (RemoteRunner){.base = {consider, take, empty},
                      .dispatcher = dispatcher,
                      .busy_stacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                      .away = g_ptr_array_new()};

@@ -31,4 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ancestors, ancestors_free)
 void ancestors_walk(Ancestors *ancestors, const Value *order);
 Value *ancestors_report(const Ancestors *ancestors);
 
+/* A destroy's order needs no input. It is carried out by this, which gives the report. */
+bool remote_order_empties(const Value *order);
+Value *ancestors_empty_stack(Run *run, const Value *order, GError **error);
+
 G_END_DECLS

@@ -9,17 +9,19 @@ static bool is_below(const char *path, const char *outer) {
   return g_str_has_prefix(path, outer) && path[strlen(outer)] == '/';
 }
 
-static void list_lineage(const Node *node, Builder *lineage) {
-  const char *template_path = node->walk->scope.template_path;
+/* From the root down to `instance`. `node` is the one that it stands for; NULL in a destroy. */
+static void list_lineage(const Instance *instance, const Node *node, Builder *lineage) {
+  const char *template_path = node ? node->walk->scope.template_path : NULL;
   g_auto(Builder) fields = {0};
-  if (node->walk->owner)
-    list_lineage(node->walk->owner, lineage);
-  builder_set(&fields, "id", value_integer(node->instance->row.id));
-  builder_set(&fields, "name", value_ref(node->definition->name));
-  builder_set(&fields, "registered_as", node->entry ? value_ref(node->definition->type) : NULL);
+  if (instance->stack->owner)
+    list_lineage(instance->stack->owner, node ? node->walk->owner : NULL, lineage);
+  builder_set(&fields, "id", value_integer(instance->row.id));
+  builder_set(&fields, "name", value_ref(instance->row.name));
+  builder_set(&fields, "registered_as",
+              node && node->entry ? value_ref(node->definition->type) : NULL);
   builder_set(&fields, "template", template_path ? value_string(template_path) : NULL);
-  builder_set(&fields, "lifecycle", value_ref(node->instance->row.lifecycle));
-  builder_set(&fields, "deletion_policy", value_ref(node->instance->row.deletion_policy));
+  builder_set(&fields, "lifecycle", value_ref(instance->row.lifecycle));
+  builder_set(&fields, "deletion_policy", value_ref(instance->row.deletion_policy));
   builder_add(lineage, builder_map(&fields));
 }
 
@@ -71,24 +73,37 @@ void remote_add_findable(Run *run, const Value *message) {
                         value_ref(value_item(entries, i)));
 }
 
+/* What every order has. */
+static void begin_order(Builder *fields, const Run *run, const Instance *owner, const Node *node) {
+  g_autofree char *path = instance_path(owner);
+  g_auto(Builder) lineage = {0};
+  list_lineage(owner, node, &lineage);
+  builder_set(fields, "deployment", value_integer(run->executor.journal->deployment.id));
+  builder_set(fields, "lineage", builder_list(&lineage));
+  builder_set(fields, "limit",
+              run->gate.approved ? list_steps_near(run->gate.approved, path, false) : NULL);
+  builder_set(fields, "previewed", list_steps_near(run->gate.previewed, path, true));
+}
+
 Value *remote_order(const Walk *walk, GHashTable *busy_stacks) {
   const Run *run = walk->run;
   g_autoptr(GString) given = g_string_new(NULL);
-  g_auto(Builder) lineage = {0};
   g_auto(Builder) fields = {0};
   json_append(given, walk->layout.parameters, JSON_COMPACT);
   json_append(given, instance_metadata(&walk->owner->instance->row), JSON_COMPACT);
-  list_lineage(walk->owner, &lineage);
-  builder_set(&fields, "deployment", value_integer(run->executor.journal->deployment.id));
-  builder_set(&fields, "lineage", builder_list(&lineage));
+  begin_order(&fields, run, walk->owner->instance, walk->owner);
   builder_set(&fields, "template", value_string(walk->layout.tmpl->path));
   builder_set(&fields, "parameters", value_ref(walk->layout.parameters));
   builder_set(&fields, "providers", value_ref(walk->providers));
   builder_set(&fields, "findable", list_findable(run, given));
   builder_set(&fields, "busy_stacks", list_busy_stacks(walk, busy_stacks));
-  builder_set(&fields, "limit",
-              run->gate.approved ? list_steps_near(run->gate.approved, walk->path, false) : NULL);
-  builder_set(&fields, "previewed", list_steps_near(run->gate.previewed, walk->path, true));
+  return builder_map(&fields);
+}
+
+Value *remote_order_to_empty(const Run *run, const Instance *owner) {
+  g_auto(Builder) fields = {0};
+  begin_order(&fields, run, owner, NULL);
+  builder_set(&fields, "empties", value_boolean(true));
   return builder_map(&fields);
 }
 
@@ -117,18 +132,27 @@ static void restore_marks(Instance *instance, void *data) {
     marks_add(list->marks, instance, bits->as.integer);
 }
 
+static void begin_report(Builder *fields, const Executor *executor, bool is_complete) {
+  builder_set(fields, "complete", value_boolean(is_complete));
+  builder_set(fields, "failure",
+              executor->failure ? executor_reason(executor, executor->failure) : NULL);
+  builder_set(fields, "counts", counts_to_value(executor->counts));
+}
+
+Value *remote_report_emptied(const Run *run, bool is_complete) {
+  g_auto(Builder) fields = {0};
+  begin_report(&fields, &run->executor, is_complete);
+  return builder_map(&fields);
+}
+
 Value *remote_report(const Node *owner) {
   const Run *run = owner->walk->run;
-  const Executor *executor = &run->executor;
   g_auto(Builder) marked = {0};
   g_auto(Builder) fields = {0};
   stack_foreach(owner->instance->child, list_marks, &(MarkList){run->marks, .listed = &marked});
-  builder_set(&fields, "complete", value_boolean(owner->walk->traversal.result == RESULT_DONE));
-  builder_set(&fields, "failure",
-              executor->failure ? executor_reason(executor, executor->failure) : NULL);
+  begin_report(&fields, &run->executor, owner->walk->traversal.result == RESULT_DONE);
   builder_set(&fields, "changed", owner->inner_path ? value_string(owner->inner_path) : NULL);
   builder_set(&fields, "changed_by", value_string(action_names[owner->inner_action]));
-  builder_set(&fields, "counts", counts_to_value(executor->counts));
   builder_set(&fields, "marks", builder_map(&marked));
   builder_set(&fields, "findable", list_findable(run, NULL));
   return builder_map(&fields);
@@ -144,25 +168,29 @@ static void absorb_change(const Walk *walk, const Value *report) {
   }
 }
 
-void remote_absorb(Walk *walk, const Value *report) {
-  Run *run = walk->run;
-  Executor *executor = &run->executor;
+Result remote_absorb_outcome(Executor *executor, const Value *report, Place place,
+                             Diagnostics *problems) {
   const Value *error = value_get(report, "error");
   const Value *failure = value_get(report, "failure");
-  stack_foreach(walk->stack, restore_marks,
-                &(MarkList){run->marks, .reported = value_get(report, "marks")});
-  remote_add_findable(run, report);
   counts_add_value(executor->counts, value_get(report, "counts"));
-  absorb_change(walk, report);
   if (error)
-    diagnostics_error(walk->problems, PROBLEM_FAILED, node_place(walk->owner), "%s",
-                      value_text(error));
+    diagnostics_error(problems, PROBLEM_FAILED, place, "%s", value_text(error));
   if (!value_is_absent(failure) && !executor->failure)
     executor->failure = g_strdup(value_text(failure));
   Result result = error || !value_is_absent(failure)             ? RESULT_FAILED
                   : value_is_true(value_get(report, "complete")) ? RESULT_DONE
                                                                  : RESULT_SKIPPED;
-  walk->traversal.result = result;
   if (result == RESULT_SKIPPED || (result == RESULT_FAILED && !executor->config.continues_on_error))
     scheduler_stop(executor->scheduler);
+  return result;
+}
+
+void remote_absorb(Walk *walk, const Value *report) {
+  Run *run = walk->run;
+  stack_foreach(walk->stack, restore_marks,
+                &(MarkList){run->marks, .reported = value_get(report, "marks")});
+  remote_add_findable(run, report);
+  absorb_change(walk, report);
+  walk->traversal.result =
+      remote_absorb_outcome(&run->executor, report, node_place(walk->owner), walk->problems);
 }

@@ -15,4 +15,10 @@ void remote_absorb(Walk *walk, const Value *report);
 /* From an order or a report. */
 void remote_add_findable(Run *run, const Value *message);
 
+/* The same three for a stack that a destroy empties. */
+Value *remote_order_to_empty(const Run *run, const Instance *owner);
+Value *remote_report_emptied(const Run *run, bool is_complete);
+Result remote_absorb_outcome(Executor *executor, const Value *report, Place place,
+                             Diagnostics *problems);
+
 G_END_DECLS

@@ -102,6 +102,8 @@ void run_explain_build(const Run *run, Value **reasons);
 bool run_build(Run *run);
 /* clean_up.c: deletes whatever is selected, and that run_build() has not wanted. */
 bool run_clean_up(Run *run, bool is_destroy);
+/* The part of a destroy that deletes what one nested stack holds. */
+bool run_empty_stack(Run *run, const Stack *stack);
 /* delete_first.c. After a preview of the tree `stored`: shows as certain what is sure to be deleted
  * early, and reports whatever the gate has against that. */
 bool run_foresee_early_deletes(Run *run, const Stack *stored);

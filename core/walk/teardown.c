@@ -5,6 +5,8 @@
 #include "core/execute/reading.h"
 #include "core/execute/settings.h"
 #include "core/guests/guests.h"
+#include "core/state/transitions.h"
+#include "core/walk/child_runner.h"
 #include "core/walk/holders.h"
 #include "core/walk/hooks.h"
 
@@ -201,6 +203,58 @@ static void close_stack(Deletion *deletion, bool is_blocked) {
   end_deletion(work, RESULT_SKIPPED);
 }
 
+/* A group stays with the template that holds it. */
+static bool has_own_objects(const Teardown *teardown, const Stack *stack) {
+  for (guint i = 0; i < stack->instances->len; i++) {
+    const Instance *instance = stack_instance(stack, i);
+    const Deletion *deletion = g_hash_table_lookup(teardown->deletions, instance);
+    bool is_group =
+        instance->child && container_of(instance->row.implementation) != CONTAINER_TEMPLATE;
+    if (deletion &&
+        (deletion->work.goal.type || (is_group && has_own_objects(teardown, instance->child))))
+      return true;
+  }
+  return false;
+}
+
+static bool has_lookalikes(Run *run, const Stack *stack) {
+  for (guint i = 0; i < stack->instances->len; i++) {
+    const Instance *instance = stack_instance(stack, i);
+    if (holders_has_lookalike(run, instance) ||
+        (instance->child && has_lookalikes(run, instance->child)))
+      return true;
+  }
+  return false;
+}
+
+/* Another engine sees only this stack, so nothing outside it may have a say in its deletes. */
+static bool may_hand_off(const Deletion *deletion) {
+  const Teardown *teardown = deletion->teardown;
+  Run *run = teardown->run;
+  const Instance *owner = deletion->work.instance;
+  return run->children && run_applies(run) && teardown->config.kind == TEARDOWN_DESTROY &&
+         container_of(owner->row.implementation) == CONTAINER_TEMPLATE &&
+         !value_count(run->executor.newer_settings) && has_own_objects(teardown, owner->child) &&
+         delete_order_is_closed(teardown->config.order, deletion->index) &&
+         !has_lookalikes(run, owner->child);
+}
+
+static void drop_deletion(Instance *instance, void *deletions) {
+  g_hash_table_remove(deletions, instance);
+}
+
+/* What it held is then passed over: as done, or as blocked. */
+static void take_back(void *data, Result result) {
+  const Deletion *deletion = data;
+  Teardown *teardown = deletion->teardown;
+  const Stack *stack = deletion->work.instance->child;
+  stack_foreach(stack, drop_deletion, teardown->deletions);
+  for (guint i = 0; result == RESULT_DONE && i < stack->instances->len; i++)
+    if (!stack_instance(stack, i)->saving.is_removed)
+      transition_forget_deleted(teardown->run->executor.journal, stack_instance(stack, i));
+  traversal_finish(&teardown->traversal, deletion->index, result);
+}
+
 static void visit(void *data, size_t index, bool is_blocked);
 
 static void visit_after_hook(void *data, Result result) {
@@ -234,12 +288,16 @@ static void visit(void *data, size_t index, bool is_blocked) {
   if (run_applies(teardown->run))
     step->old = snapshot_new(instance);
   if (!instance->child) {
+    deletion->work.chain = instance->row.token ? traversal_chain(&teardown->traversal, index) : 0;
     delete_object(deletion);
     return;
   }
   deletion->is_open = true;
   execute_mark_busy(executor, instance, VERB_DELETE, step);
-  traversal_finish(&teardown->traversal, index, RESULT_DONE);
+  if (may_hand_off(deletion))
+    teardown->run->children->empty(teardown->run->children, instance, take_back, deletion);
+  else
+    traversal_finish(&teardown->traversal, index, RESULT_DONE);
 }
 
 static void close_teardown(void *data) {

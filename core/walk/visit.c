@@ -61,6 +61,15 @@ static void on_done(Work *work, Result result) {
   visit_end(visit, result == RESULT_FAILED && !run_applies(run) ? RESULT_DONE : result);
 }
 
+/* What waits for its stack waits for it too. Only steps with effects queue. */
+static unsigned chain_behind(const Node *node) {
+  Walk *walk = node->walk;
+  if (walk->run->executor.kind != &applying)
+    return 0;
+  const Visit *outer = walk->owner ? walk->owner->visit : NULL;
+  return traversal_chain(&walk->traversal, node_index(node)) + (outer ? outer->work.chain : 0);
+}
+
 Visit *visit_new(Node *node) {
   Visit *visit = g_new(Visit, 1);
   const Definition *definition = node->definition;
@@ -69,6 +78,7 @@ Visit *visit_new(Node *node) {
                    .work = {.executor = &node->walk->run->executor,
                             .stack = node->walk->stack,
                             .problems = diagnostics_new(),
+                            .chain = chain_behind(node),
                             .place = place,
                             .definition_place = {place.source, definition->node},
                             .properties_place = node_place_of(node, definition->properties),

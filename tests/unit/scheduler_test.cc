@@ -1,4 +1,4 @@
-// The scheduler's four promises, and the order of a traversal.
+// The scheduler's promises, and the order of a traversal.
 #include "tests/unit/tree.h"
 
 #include "core/scheduler/traversal.h"
