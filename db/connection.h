@@ -21,6 +21,10 @@ struct Store {
   struct {
     int64_t root_id, deployment_id;
   } recording, looking_at; /* see history.h; zero if it is not */
+  /* Rows written lately, by their ids' last bits. Each needs no second copy for that deployment. */
+  struct {
+    int64_t id, deployment_id;
+  } written[256];
   StoreFence *fence;
   void *fence_data;
   GQueue deferred;
@@ -126,6 +130,7 @@ bool table_scan(Store *store, Table table, GError **error);
 
 /* past.c. While recording: copies the rows to the past, unless this deployment has done so. */
 bool past_keep(Store *store, PastKind kind, int64_t id, GError **error);
+void past_note_written(Store *store, int64_t id);
 /* After that, for a root that is about to be deleted: leaves a version that lasts. */
 bool past_keep_for_ever(Store *store, int64_t root_id, GError **error);
 /* For an UPDATE whose parameter `slot` is the deployment that is recorded. A `hearth metadata`

@@ -42,20 +42,45 @@ static const char *compose_uses(PastKind kind) {
                       layout->name, kinds[kind].key, data->str));
 }
 
+/* SQLite makes a temporary table to copy uses, so it pays to look first. A server would need a
+ * round trip for that. */
+static bool may_use_blobs(Store *store, PastKind kind, int64_t id, bool *may, GError **error) {
+  static const char first_use[] = "SELECT 1 FROM blob_uses WHERE owner_id = ? LIMIT 1";
+  int64_t found = 1;
+  bool looks = sql_dialect(store) == DIALECT_SQLITE && kind != PAST_RESOURCES_OF_STACK;
+  bool ok = !looks || sql_integer(store, sql_open(store, first_use, "i", id), &found, error);
+  *may = found;
+  return ok;
+}
+
 static bool keep_until(Store *store, PastKind kind, int64_t id, int64_t until, GError **error) {
   if (!store->past_copies[kind]) {
     store->past_copies[kind] = compose_copy(kind);
     store->past_uses[kind] = compose_uses(kind);
   }
   int64_t root_id = store->recording.root_id;
+  bool has_uses;
   return sql_finish(store, sql_open(store, store->past_copies[kind], "iii", id, until, root_id),
                     error) &&
-         sql_finish(store, sql_open(store, store->past_uses[kind], "ii", id, until), error);
+         may_use_blobs(store, kind, id, &has_uses, error) &&
+         (!has_uses ||
+          sql_finish(store, sql_open(store, store->past_uses[kind], "ii", id, until), error));
+}
+
+static size_t slot_of(const Store *store, int64_t id) {
+  return (uint64_t)id % G_N_ELEMENTS(store->written);
+}
+
+void past_note_written(Store *store, int64_t id) {
+  store->written[slot_of(store, id)].id = id;
+  store->written[slot_of(store, id)].deployment_id = store->recording.deployment_id;
 }
 
 bool past_keep(Store *store, PastKind kind, int64_t id, GError **error) {
   int64_t until = store->recording.deployment_id;
-  return !until || keep_until(store, kind, id, until, error);
+  bool is_kept = kind == PAST_RESOURCE && store->written[slot_of(store, id)].id == id &&
+                 store->written[slot_of(store, id)].deployment_id == until;
+  return !until || is_kept || keep_until(store, kind, id, until, error);
 }
 
 bool past_keep_for_ever(Store *store, int64_t root_id, GError **error) {

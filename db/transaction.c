@@ -1,6 +1,8 @@
 /* Transactions, and the sequence of ids. */
 #include "db/blobs.h"
 
+#include <string.h>
+
 /* Far more than can ever be used, and far from overflowing. */
 #define MOST_IDS (INT64_C(1) << 60)
 
@@ -24,6 +26,8 @@ bool store_end(Store *store, bool ok, GError **error) {
   sql_drop_deferred(store);
   ok = store->session->driver->end(store->session, ok, error);
   store->readings--;
+  if (!ok)
+    memset(store->written, 0, sizeof store->written);
   store->recording.deployment_id = store->looking_at.deployment_id = 0;
   store->session->stats->commits += ok && store->is_writing;
   return ok;

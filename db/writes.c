@@ -62,6 +62,8 @@ static bool write_row(Store *store, Table table, const void *row, bool inserts, 
   /* Even if it is not used, so that a server is told of every parameter. */
   sql_bind(cursor, (int)layout->count,
            &(Cell){CELL_INTEGER, .integer = store->recording.deployment_id});
+  if (table == TABLE_RESOURCES)
+    past_note_written(store, *(const int64_t *)row);
   return sql_finish(store, cursor, error) && blobs_settle(store, *(const int64_t *)row, "", error);
 }
 

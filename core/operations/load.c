@@ -27,7 +27,8 @@ void operation_clear(Operation *operation) {
   g_clear_pointer(&operation->remote, remote_runner_free);
   g_clear_pointer(&operation->undo, undo_free);
   g_clear_pointer(&operation->root, stack_unref);
-  g_clear_pointer(&operation->catalog, catalog_free);
+  if (!operation->request->preload || operation->catalog != operation->request->preload->catalog)
+    g_clear_pointer(&operation->catalog, catalog_free);
   g_clear_pointer(&operation->policies, policies_free);
   g_clear_pointer(&operation->lock, stack_lock_release);
 }
@@ -104,6 +105,38 @@ static gpointer read_files(gpointer data) {
   return NULL;
 }
 
+static bool use_preloaded_input(Operation *operation) {
+  const Preload *preload = operation->request->preload;
+  if (!preload || !preload->catalog || preload->input_id != stored_input_id(operation) ||
+      preload->host != operation->engine->host)
+    return false;
+  operation->input = preload->input;
+  operation->catalog = preload->catalog;
+  return true;
+}
+
+static void leave_input_preloaded(Operation *operation) {
+  Preload *preload = operation->request->preload;
+  if (!preload || !operation->outcome->stored_input || operation->engine->diagnostics->errors)
+    return;
+  preload_clear(preload);
+  *preload = (Preload){NULL, g_steal_pointer(&operation->outcome->stored_input), operation->catalog,
+                       stored_input_id(operation), operation->engine->host};
+}
+
+/* Whatever changes a row of the tree raises the revision in the root's row. */
+static bool take_preloaded_tree(Operation *operation) {
+  Preload *preload = operation->request->preload;
+  g_autoptr(Stack) tree = preload ? g_steal_pointer(&preload->tree) : NULL;
+  const StackRow *now = &operation->root->row;
+  if (!tree || tree->row.id != now->id || tree->row.revision != now->revision)
+    return false;
+  tree->row.cancellations = now->cancellations;
+  stack_unref(operation->root);
+  operation->root = g_steal_pointer(&tree);
+  return true;
+}
+
 static bool load_tree(Operation *operation, GError **error) {
   return operation->may_skip ? stack_load_deferring(&operation->deferral, operation->root, error)
                              : stack_load(operation->engine, operation->root, error);
@@ -162,17 +195,18 @@ static bool load_stored(Operation *operation, GError **error) {
   operation->has_writer = !traits->writes && stack_lock_is_held(engine->store, request->stack);
   operation->root =
       (request->input ? stack_open_quietly : stack_open)(engine, request->stack, error);
-  return store_end(
-      engine->store,
-      operation->root &&
-          (!request->input ||
-           request_complete_input(engine, request, &operation->root->row, error)) &&
-          (!when_is_past(request->at) ||
-           deployment_find_state(engine->store, &operation->root->row, request->at,
-                                 &operation->source, error)) &&
-          choose_plugins(operation, error) && load_rows_and_files(operation, error) &&
-          (operation->input || !traits->takes_input || use_stored_input(operation, error)),
-      error);
+  return store_end(engine->store,
+                   operation->root &&
+                       (!request->input ||
+                        request_complete_input(engine, request, &operation->root->row, error)) &&
+                       (!when_is_past(request->at) ||
+                        deployment_find_state(engine->store, &operation->root->row, request->at,
+                                              &operation->source, error)) &&
+                       choose_plugins(operation, error) &&
+                       (take_preloaded_tree(operation) || load_rows_and_files(operation, error)) &&
+                       (operation->input || !traits->takes_input ||
+                        use_preloaded_input(operation) || use_stored_input(operation, error)),
+                   error);
 }
 
 static void start_root(Operation *operation, const char *folder) {
@@ -222,6 +256,7 @@ bool operation_load(Operation *operation, GError **error) {
     return false;
   if (operation->input && !operation->catalog)
     read_files(operation);
+  leave_input_preloaded(operation);
   if (!operation_catch_up_with_input(operation, error) ||
       !pinning_check(operation->engine, operation->input, operation->catalog, operation->root,
                      error) ||

@@ -33,6 +33,12 @@ const CommandTraits *command_traits(Command command) {
   return &traits[command];
 }
 
+void preload_clear(Preload *preload) {
+  g_clear_pointer(&preload->tree, stack_unref);
+  g_clear_pointer(&preload->catalog, catalog_free);
+  g_clear_pointer(&preload->input, input_free);
+}
+
 void outcome_clear(Outcome *outcome) {
   g_clear_pointer(&outcome->plan, plan_free);
   g_clear_pointer(&outcome->drift, plan_free);

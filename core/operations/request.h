@@ -9,7 +9,7 @@
 #include "core/takeover/heat_stack.h"
 #include "core/walk/dispatcher.h"
 #include "db/lock.h"
-#include "templates/input.h"
+#include "templates/catalog.h"
 
 G_BEGIN_DECLS
 
@@ -55,6 +55,18 @@ typedef struct {
   int64_t number;
 } StackRevision;
 
+/* What one operation on a stack's stored input can leave to the next, so that it starts sooner. An
+ * operation uses each part only if it still holds. */
+typedef struct {
+  Stack *tree; /* whole, and read between two deployments; the operation takes it */
+  Input *input;
+  Catalog *catalog;
+  int64_t input_id;
+  const Host *host; /* whose functions the catalog was compiled with */
+} Preload;
+
+void preload_clear(Preload *preload);
+
 /* Everything is borrowed, and zero is the default. */
 typedef struct {
   Command command;
@@ -94,6 +106,7 @@ typedef struct {
   const gint *cancel; /* set, as by a signal handler, to cancel the run */
   Observer observer;
   Dispatcher *dispatcher; /* on a worker */
+  Preload *preload;       /* only with neither `input` nor `parameters` */
 } Request;
 
 typedef struct {

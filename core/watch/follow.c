@@ -113,6 +113,8 @@ bool watch_enrol(Watch *watch, GError **error) {
   g_hash_table_foreach_remove(watch->subjects, drop_if_gone, &enrolment);
   if (enrolment.has_changed)
     watch_listen(watch);
+  g_clear_pointer(&watch->preload.tree, stack_unref);
+  watch->preload.tree = g_steal_pointer(&root);
   return true;
 }
 
@@ -164,7 +166,9 @@ bool watch_follow(Watch *watch, const StackRevision *revision, GError **error) {
                      .trusts_state = true,
                      .passes_over_doubts = true,
                      .stack = watch->request.stack,
-                     .cancel = watch->request.stop};
+                     .cancel = watch->request.stop,
+                     .preload = &watch->preload};
+  preload_clear(&watch->preload); /* so that the input's problems are reported anew */
   g_auto(Outcome) outcome = {0};
   g_autoptr(GError) cause = NULL;
   g_auto(Intent) intent = {0};

@@ -164,6 +164,7 @@ bool watch_repair(Watch *watch, GError **error) {
       .stack = watch->request.stack,
       .options = {repair.targets, excludes, .target_dependents = true, .refresh = true},
       .revision = &watch->revision,
+      .preload = &watch->preload,
       .by = watch->request.by,
       .continue_on_error = true,
       .cancel = watch->request.stop,

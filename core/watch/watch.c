@@ -53,6 +53,7 @@ static void watch_init(Watch *watch, Engine *engine, const WatchRequest *given) 
 }
 
 static void watch_clear(Watch *watch) {
+  preload_clear(&watch->preload);
   listeners_free(watch->listeners);
   contention_free(watch->contention);
   cache_free(watch->cache);

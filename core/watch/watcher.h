@@ -44,6 +44,7 @@ typedef struct {
   WatchRequest request;
   StackRevision revision; /* of the state that is followed */
   int64_t root_id;
+  Preload preload;      /* for the next repair */
   Value *withheld;      /* the paths, as a map's keys, that the last deployment left undone */
   Value *unstable;      /* likewise those that would change at every deployment */
   GHashTable *subjects; /* by path */
