@@ -19,7 +19,7 @@ static Value *api_version(const Exchange *exchange) {
 
 bool list_api_versions(Exchange *exchange, G_GNUC_UNUSED GError **error) {
   return reply(exchange, 300,
-               map_of("versions", value_list((Value *[]){api_version(exchange)}, 1)));
+               value_map_of("versions", value_list((Value *[]){api_version(exchange)}, 1), NULL));
 }
 
 /* Heat has nothing here, but without a service catalog this is where openstacksdk asks. */
@@ -29,8 +29,10 @@ bool show_api_version(Exchange *exchange, G_GNUC_UNUSED GError **error) {
 
 bool show_build(Exchange *exchange, G_GNUC_UNUSED GError **error) {
   g_auto(Builder) fields = {0};
-  builder_set(&fields, "api", map_of("revision", value_string("hearth " PACKAGE_VERSION)));
-  builder_set(&fields, "engine", map_of("revision", value_string("hearth " PACKAGE_VERSION)));
+  builder_set(&fields, "api",
+              value_map_of("revision", value_string("hearth " PACKAGE_VERSION), NULL));
+  builder_set(&fields, "engine",
+              value_map_of("revision", value_string("hearth " PACKAGE_VERSION), NULL));
   return reply(exchange, 200, builder_map(&fields));
 }
 
@@ -81,7 +83,8 @@ static Value *describe_property(const Value *declaration) {
   if (value_get(declaration, "fields"))
     builder_set(&fields, "schema", describe_properties(value_get(declaration, "fields")));
   if (value_get(declaration, "items"))
-    builder_set(&fields, "schema", map_of("*", describe_property(value_get(declaration, "items"))));
+    builder_set(&fields, "schema",
+                value_map_of("*", describe_property(value_get(declaration, "items")), NULL));
   return builder_map(&fields);
 }
 
@@ -105,11 +108,11 @@ bool show_type(Exchange *exchange, GError **error) {
   g_auto(Builder) fields = {0};
   for (size_t i = 0; i < declared->length; i++)
     builder_put(&attributes, value_key(declared, i),
-                map_of("description", description_of(value_item(declared, i), "")));
+                value_map_of("description", description_of(value_item(declared, i), ""), NULL));
   builder_set(&fields, "resource_type", value_ref(value_get(type, "name")));
   builder_set(&fields, "properties", describe_properties(value_get(type, "properties")));
   builder_set(&fields, "attributes", builder_map(&attributes));
-  builder_set(&fields, "support_status", map_of("status", value_string("SUPPORTED")));
+  builder_set(&fields, "support_status", value_map_of("status", value_string("SUPPORTED"), NULL));
   if (has_description)
     builder_set(&fields, "description", text_or(value_get(type, "summary"), ""));
   return reply(exchange, 200, builder_map(&fields));

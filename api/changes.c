@@ -27,7 +27,8 @@ static void accept_request(void *data, const Value *uuid) {
   g_auto(Builder) fields = {0};
   builder_set(&fields, "id", value_ref(uuid));
   builder_set(&fields, "links", value_list((Value *[]){link_to("self", url)}, 1));
-  reply_headed(acceptance->exchange, 201, map_of("stack", builder_map(&fields)), "Location", url);
+  reply_headed(acceptance->exchange, 201, value_map_of("stack", builder_map(&fields), NULL),
+               "Location", url);
 }
 
 static bool carry_out(Submission *submission, Exchange *exchange, Command command, unsigned status,

@@ -5,6 +5,7 @@
 #include "api/event_patterns.h"
 #include "api/listing.h"
 #include "api/shapes.h"
+#include "base/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -90,7 +91,7 @@ static void add_event(Gathering *gathering, const EventRow *row, const Subject *
   g_auto(Builder) fields = {0};
   builder_set(&fields, "id", value_ref(id));
   builder_set(&fields, "links", links_of(gathering, subject, id));
-  builder_set(&fields, "event_time", time_value(row->time));
+  builder_set(&fields, "event_time", text_time(row->time));
   builder_set(&fields, "resource_name", value_ref(subject->name));
   builder_set(&fields, "logical_resource_id", value_ref(subject->name));
   builder_set(&fields, "physical_resource_id", text_or(subject->physical_id, ""));

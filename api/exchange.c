@@ -180,12 +180,8 @@ bool reply(Exchange *exchange, unsigned status, Value *body) {
   return reply_headed(exchange, status, body, "", "");
 }
 
-Value *map_of(const char *key, Value *value) {
-  return value_map((Value *[]){value_string(key), value}, 1);
-}
-
 bool reply_with(Exchange *exchange, const char *key, Value *value) {
-  return value && reply(exchange, 200, map_of(key, value));
+  return value && reply(exchange, 200, value_map_of(key, value, NULL));
 }
 
 const Value *query_get(const Exchange *exchange, const char *name) {
@@ -256,10 +252,4 @@ Value *link_to(const char *relation, const char *url) {
   builder_set(&fields, "href", value_string(url));
   builder_set(&fields, "rel", value_string(relation));
   return builder_map(&fields);
-}
-
-Value *time_value(int64_t milliseconds) {
-  g_autoptr(GDateTime) time =
-      milliseconds ? g_date_time_new_from_unix_utc(milliseconds / 1000) : NULL;
-  return time ? value_string_take(g_date_time_format_iso8601(time)) : NULL;
 }

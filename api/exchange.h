@@ -43,7 +43,6 @@ bool reply_headed(Exchange *exchange, unsigned status, Value *body, const char *
                   const char *header_value);
 /* 200, with `value` under `key`. False if `value` is NULL. */
 bool reply_with(Exchange *exchange, const char *key, Value *value);
-Value *map_of(const char *key, Value *value); /* takes `value` */
 
 /* The last that was given; NULL if none was. */
 const Value *query_get(const Exchange *exchange, const char *name);
@@ -59,4 +58,3 @@ void url_append(GString *url, const char *segment);
 char *url_of_stack(const Exchange *exchange, const Value *name, const Value *uuid);
 char *url_of_resource(const char *stack_url, const Value *name);
 Value *link_to(const char *relation, const char *url);
-Value *time_value(int64_t milliseconds); /* NULL for 0 */

@@ -25,7 +25,7 @@ static void add_details(Builder *fields, Instance *instance, const Value *furthe
 /* As in Heat, this is the row's id, which no reply shows. */
 static bool has_wanted_id(const Exchange *exchange, const Instance *instance) {
   static const Filter filters[] = {{"id", "id", MATCH_WHOLE}, {0}};
-  g_autoptr(Value) item = map_of("id", value_integer(instance->row.id));
+  g_autoptr(Value) item = value_map_of("id", value_integer(instance->row.id), NULL);
   return listing_admits(exchange, filters, item);
 }
 

@@ -61,9 +61,9 @@ void shape_stack(Builder *fields, const Exchange *exchange, const StackFacts *fa
   builder_set(fields, "links", value_list((Value *[]){link_to("self", url)}, 1));
   builder_set(fields, "stack_name", value_ref(facts->name));
   builder_set(fields, "description", value_string("")); /* as in Heat's lists */
-  builder_set(fields, "creation_time", time_value(facts->created_at));
-  builder_set(fields, "updated_time", time_value(facts->updated_at));
-  builder_set(fields, "deletion_time", time_value(facts->deleted_at));
+  builder_set(fields, "creation_time", text_time(facts->created_at));
+  builder_set(fields, "updated_time", text_time(facts->updated_at));
+  builder_set(fields, "deletion_time", text_time(facts->deleted_at));
   builder_set(fields, "project", value_string(PROJECT_ID));
   builder_set(fields, "stack_owner", NULL);
   builder_set(fields, "stack_user_project_id", NULL);
@@ -218,8 +218,8 @@ void shape_resource(Builder *fields, const Exchange *exchange, const Instance *i
   builder_set(fields, "resource_type", value_ref(row->type));
   builder_set(fields, "resource_status", value_string(status_name(health.status)));
   builder_set(fields, "resource_status_reason", text_or(health.reason, "state changed"));
-  builder_set(fields, "creation_time", time_value(health.created_at));
-  builder_set(fields, "updated_time", time_value(MAX(health.created_at, health.updated_at)));
+  builder_set(fields, "creation_time", text_time(health.created_at));
+  builder_set(fields, "updated_time", text_time(MAX(health.created_at, health.updated_at)));
   builder_set(fields, "required_by", value_ref(dependents));
   builder_set(fields, "links", resource_links(exchange, instance));
   if (instance->stack->owner)

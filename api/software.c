@@ -195,7 +195,7 @@ static Value *put_deployment(const Exchange *exchange, const Value *before, GErr
     return NULL;
   builder_extend(&fields, merged);
   builder_set(&fields, "config", config);
-  builder_set(&fields, "updated_time", guest_time(now_milliseconds()));
+  builder_set(&fields, "updated_time", text_time(now_milliseconds()));
   g_autoptr(Value) deployment = builder_map(&fields);
   MessageKey key = {MESSAGE_DEPLOYMENT, 0, value_text(value_get(merged, "id")), value_text(server)};
   return store_put_message(store_of(exchange), key, deployment, error)
@@ -208,7 +208,7 @@ bool create_deployment(Exchange *exchange, GError **error) {
       value_map_of("id", uuid_new(), "server_id", NULL, "config_id", NULL, "action",
                    value_string("INIT"), "status", value_string("COMPLETE"), "status_reason",
                    value_string(""), "input_values", value_empty_map(), "output_values", NULL,
-                   "creation_time", guest_time(now_milliseconds()), NULL);
+                   "creation_time", text_time(now_milliseconds()), NULL);
   return check_keys(
              exchange->body,
              "config_id server_id input_values action status status_reason stack_user_project_id",

@@ -116,7 +116,7 @@ bool submission_aim_at_nested(Submission *submission, const Exchange *exchange) 
   g_autofree char *path = instance_path(exchange->view.stack->owner);
   aim_at_root(submission, exchange);
   /* The history shows only a list, but in a list the path could be taken for a glob. */
-  submission->targets = strpbrk(path, "*?[\\") ? map_of(path, value_boolean(true))
+  submission->targets = strpbrk(path, "*?[\\") ? value_map_of(path, value_boolean(true), NULL)
                                                : value_list((Value *[]){value_string(path)}, 1);
   submission->request.options.targets = submission->targets;
   return true;

@@ -32,12 +32,12 @@ static void set_hot_constraints(Builder *fields, const Schema *property) {
     const Constraint *constraint = &g_array_index(property->constraints, Constraint, i);
     ConstraintKind kind = constraint->kind;
     if (kind == CONSTRAINT_RANGE || kind == CONSTRAINT_LENGTH)
-      builder_add(&list,
-                  map_of(kind == CONSTRAINT_RANGE ? "range" : "length", bounds_of(constraint)));
+      builder_add(&list, value_map_of(kind == CONSTRAINT_RANGE ? "range" : "length",
+                                      bounds_of(constraint), NULL));
     else if (kind == CONSTRAINT_ALLOWED_VALUES)
-      builder_add(&list, map_of("allowed_values", value_ref(constraint->argument)));
+      builder_add(&list, value_map_of("allowed_values", value_ref(constraint->argument), NULL));
     else if (kind == CONSTRAINT_ALLOWED_PATTERN)
-      builder_add(&list, map_of("allowed_pattern", value_ref(constraint->argument)));
+      builder_add(&list, value_map_of("allowed_pattern", value_ref(constraint->argument), NULL));
   }
   if (list.count)
     builder_set(fields, "constraints", builder_list(&list));
@@ -144,7 +144,7 @@ static Value *resource_for(const Wording *words, const Value *type, const Value 
   g_auto(Builder) fields = {0};
   for (size_t i = 0; i < declared->length; i++)
     builder_put(&properties, value_key(declared, i),
-                map_of(words->get_param, value_ref(value_key(declared, i))));
+                value_map_of(words->get_param, value_ref(value_key(declared, i)), NULL));
   builder_set(&fields, words->type, value_ref(type));
   builder_set(&fields, words->properties, builder_map(&properties));
   return builder_map(&fields);
@@ -154,7 +154,7 @@ static Value *output_for(const Wording *words, const char *resource, const char 
                          const Value *declaration) {
   Value *path = value_list((Value *[]){value_string(resource), value_string(attribute)}, 2);
   g_auto(Builder) fields = {0};
-  builder_set(&fields, words->value, map_of(words->get_attr, path));
+  builder_set(&fields, words->value, value_map_of(words->get_attr, path, NULL));
   set_description(&fields, words, declaration);
   return builder_map(&fields);
 }
@@ -167,7 +167,8 @@ static Value *outputs_for(const Wording *words, const char *resource, const Valu
                 output_for(words, resource, value_text(value_key(attributes, i)),
                            value_item(attributes, i)));
   builder_set(&outputs, "OS::stack_id",
-              map_of(words->value, map_of(words->get_resource, value_string(resource))));
+              value_map_of(words->value,
+                           value_map_of(words->get_resource, value_string(resource), NULL), NULL));
   return builder_map(&outputs);
 }
 
@@ -193,7 +194,7 @@ static Value *template_for(const Wording *words, const Value *type, const Schema
                 value_list((Value *[]){value_ref(value_get(type, "plugin"))}, 1));
   builder_set(&sections, words->parameters, parameters_for(words, schema));
   builder_set(&sections, words->resources,
-              map_of(resource, resource_for(words, name, schema->names)));
+              value_map_of(resource, resource_for(words, name, schema->names), NULL));
   builder_set(&sections, words->outputs,
               outputs_for(words, resource, value_get(type, "attributes")));
   return builder_map(&sections);

@@ -67,6 +67,13 @@ Value *value_map_with(const Value *map, const Value *key, Value *value) {
   return builder_map(&entries);
 }
 
+Value *value_map_set(const Value *map, const char *key, Value *value) {
+  g_auto(Builder) entries = {0};
+  builder_extend(&entries, map);
+  builder_set(&entries, key, value);
+  return builder_map(&entries);
+}
+
 static bool is_among(const char *const *keys, const Value *key) {
   while (*keys && !value_is_text(key, *keys))
     keys++;
@@ -89,6 +96,22 @@ Value *value_with_each(const Value *container, Value *(*change)(const Value *ite
     builder_add(&parts, change(value_item(container, i)));
   }
   return builder_like(&parts, container);
+}
+
+Value *value_rewrite(const Value *value, Rewriter *rewrite, void *data) {
+  Value *replacement = rewrite(value, data);
+  if (replacement)
+    return replacement;
+  g_auto(Builder) parts = {0};
+  bool is_changed = false;
+  for (size_t i = 0; i < value_count(value); i++) {
+    Value *part = value_rewrite(value_item(value, i), rewrite, data);
+    is_changed |= part != value_item(value, i);
+    if (value->kind == VALUE_MAP)
+      builder_add(&parts, value_ref(value_key(value, i)));
+    builder_add(&parts, part);
+  }
+  return is_changed ? builder_like(&parts, value) : value_ref(value);
 }
 
 Value *value_map_of(const char *key, ...) {

@@ -35,9 +35,15 @@ Value *builder_like(Builder *builder, const Value *model);
 Value *value_map_of(const char *key, ...) G_GNUC_NULL_TERMINATED;
 /* A copy of `map` (nullable) in which `key` has `value`, which is taken over. */
 Value *value_map_with(const Value *map, const Value *key, Value *value);
+/* The same for a key that is a C string. A NULL value is null. */
+Value *value_map_set(const Value *map, const char *key, Value *value);
 /* A copy of `map` less the `keys`, which end in NULL. Anything but a map counts as empty. */
 Value *value_map_without(const Value *map, const char *const *keys);
 /* A copy of a list or a map, in which each item is what `change` makes of it. */
 Value *value_with_each(const Value *container, Value *(*change)(const Value *item));
+/* Gives what replaces `part`, or NULL to keep it and look at its items. */
+typedef Value *Rewriter(const Value *part, void *data);
+/* Applies `rewrite` at every depth, outermost first. Unchanged parts are shared, not copied. */
+Value *value_rewrite(const Value *value, Rewriter *rewrite, void *data);
 
 G_END_DECLS

@@ -81,3 +81,10 @@ GArray *line_diff(const GPtrArray *before, const GPtrArray *after) {
     g_array_append_vals(lines, &(DiffLine){'+', after->pdata[i]}, 1);
   return lines;
 }
+
+gboolean line_diff_is_near_change(const GArray *diff, guint index, guint context) {
+  for (guint i = index - MIN(index, context); i <= index + context && i < diff->len; i++)
+    if (g_array_index(diff, DiffLine, i).sign != ' ')
+      return TRUE;
+  return FALSE;
+}

@@ -5,6 +5,7 @@
 #include "base/number.h"
 
 #include <string.h>
+#include <time.h>
 
 static void append_escape(GString *out, gunichar character) {
   const char *named = character == '\n' ? "\\n" : character == '\r' ? "\\r" : "\\t";
@@ -138,6 +139,28 @@ bool text_is_utf8(const char *text, size_t length) {
     text = stop + 1;
   }
   return true;
+}
+
+const char *text_at_key(const Value *map, const char *key) {
+  const Value *text = value_get(map, key);
+  return value_is(text, VALUE_STRING) ? value_text(text) : "";
+}
+
+char *text_hex(const uint8_t *bytes, size_t length) {
+  GString *text = g_string_sized_new(2 * length);
+  for (size_t i = 0; i < length; i++)
+    g_string_append_printf(text, "%02x", bytes[i]);
+  return g_string_free(text, false);
+}
+
+Value *text_time(int64_t milliseconds) {
+  time_t seconds = milliseconds / 1000;
+  struct tm parts;
+  char text[32];
+  if (!milliseconds || !gmtime_r(&seconds, &parts) ||
+      !strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts))
+    return NULL;
+  return value_string(text);
 }
 
 Value *text_split(const Value *string, char separator) {

@@ -20,6 +20,13 @@ const char *text_kind(const Value *value);
 void text_append_printable(GString *out, const char *text, size_t length, bool keep_newlines);
 bool text_is_utf8(const char *text, size_t length); /* NUL is allowed */
 
+/* The string under `key`; "" unless `map` is a map that has one there. */
+const char *text_at_key(const Value *map, const char *key);
+/* Two lowercase digits for each byte. */
+char *text_hex(const uint8_t *bytes, size_t length);
+/* A Unix time in milliseconds as ISO 8601, in UTC and to the second; NULL for 0. */
+Value *text_time(int64_t milliseconds);
+
 /* Splits a string at each separator; the empty string gives the empty list. */
 Value *text_split(const Value *string, char separator);
 /* The position of `text` in a NULL-terminated array, or -1. */

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-static const char *text_at(const Value *map, const char *key) {
+static const char *text_or_placeholder(const Value *map, const char *key) {
   return value_is(value_get(map, key), VALUE_STRING) ? value_text(value_get(map, key)) : "?";
 }
 
@@ -41,7 +41,8 @@ static ExitStatus make_change(Engine *engine, const Options *options, const Buil
   g_autoptr(Value) build = builds_change(engine->store, change, error);
   if (!build)
     return EXIT_FAILED;
-  g_autoptr(Value) sentence = value_string_take(describe_change(change, text_at(build, "set")));
+  g_autoptr(Value) sentence =
+      value_string_take(describe_change(change, text_or_placeholder(build, "set")));
   if (options->format == OUTPUT_JSON)
     print_json(build, false);
   else
@@ -90,8 +91,8 @@ ExitStatus run_build_remove(Engine *engine, const Options *options, GError **err
 /* Of a set or a build; "" unless it is the default. */
 static char *describe_default(const Value *holder) {
   return value_is_true(value_get(holder, "default"))
-             ? g_strdup_printf("since %s, by %s", text_at(holder, "promoted"),
-                               text_at(holder, "promoted_by"))
+             ? g_strdup_printf("since %s, by %s", text_or_placeholder(holder, "promoted"),
+                               text_or_placeholder(holder, "promoted_by"))
              : g_strdup("");
 }
 
@@ -100,7 +101,7 @@ static Value *row_of_build(const Value *build) {
   g_auto(Builder) cells = {0};
   builder_set(&cells, "build", value_ref(value_get(build, "id")));
   builder_set(&cells, "bundle",
-              value_string_take(g_strndup(text_at(build, "bundle"), shown_digits)));
+              value_string_take(g_strndup(text_or_placeholder(build, "bundle"), shown_digits)));
   builder_set(&cells, "added", value_ref(value_get(build, "added")));
   builder_set(&cells, "by", value_ref(value_get(build, "added_by")));
   builder_set(&cells, "default", value_string_take(describe_default(build)));
@@ -117,8 +118,8 @@ static void print_names(const char *label, const Value *names) {
 static void print_set(const Value *set, bool has_workers) {
   const Value *builds = value_get(set, "builds");
   g_autofree char *tenure = describe_default(set);
-  g_autoptr(Value) heading = value_string_take(
-      g_strdup_printf("Set %s%s%s", text_at(set, "id"), *tenure ? ", the default " : "", tenure));
+  g_autoptr(Value) heading = value_string_take(g_strdup_printf(
+      "Set %s%s%s", text_or_placeholder(set, "id"), *tenure ? ", the default " : "", tenure));
   g_autoptr(GString) line = g_string_new(NULL);
   append_cell(line, heading, false);
   print_text(stdout, g_string_append_c(line, '\n'));

@@ -67,14 +67,6 @@ static GPtrArray *lines_of(const Value *value, TextStyle style) {
   return lines;
 }
 
-static bool is_near_change(const GArray *diff, guint index) {
-  for (guint i = index - MIN(index, CONTEXT_LINES); i <= index + CONTEXT_LINES && i < diff->len;
-       i++)
-    if (g_array_index(diff, DiffLine, i).sign != ' ')
-      return true;
-  return false;
-}
-
 static bool ends_in_newline(const Value *text) {
   return text->length && value_text(text)[text->length - 1] == '\n';
 }
@@ -90,10 +82,10 @@ static void append_lines(GString *out, Change change, TextStyle style) {
     const char *paint = !style.colour || line.sign == ' ' ? ""
                         : line.sign == '+'                ? "\033[32m"
                                                           : "\033[31m";
-    if (is_near_change(diff, i))
+    if (line_diff_is_near_change(diff, i, CONTEXT_LINES))
       g_string_append_printf(out, "%*s%s%c%s%s%s\n", indent, "", paint, line.sign,
                              *line.text ? " " : "", line.text, *paint ? "\033[0m" : "");
-    else if (!i || is_near_change(diff, i - 1))
+    else if (!i || line_diff_is_near_change(diff, i - 1, CONTEXT_LINES))
       g_string_append_printf(out, "%*s  ...\n", indent, "");
   }
   if (value_is(change.before, VALUE_STRING) && value_is(change.after, VALUE_STRING) &&

@@ -100,10 +100,6 @@ static ExitStatus list_deployments(Engine *engine, const Options *options, GErro
                  columns + (stack != NULL));
 }
 
-static TextStyle style_of(const Options *options) {
-  return (TextStyle){options->show_secrets, is_colourful(stdout)};
-}
-
 static void print_deployment(const Options *options, const Value *deployment) {
   static const char *const keys[] = {"stack",         "number",  "command",  "status",
                                      "status_reason", "started", "finished", "actor",
@@ -116,7 +112,7 @@ static void print_deployment(const Options *options, const Value *deployment) {
   g_autoptr(GString) text = g_string_new("\n");
   const Value *steps = value_get(deployment, "steps");
   print_outline(heading, options->show_secrets);
-  append_stored_steps(text, steps, style_of(options));
+  append_stored_steps(text, steps, text_style(options));
   print_text(stdout, steps->length ? text : g_string_append(text, "No steps.\n"));
 }
 
@@ -143,8 +139,8 @@ ExitStatus run_diff(Engine *engine, const Options *options, GError **error) {
   if (!diff || options->format == OUTPUT_JSON)
     return present(options, diff, NULL);
   g_autoptr(GString) text = g_string_new(NULL);
-  append_stored_steps(text, value_get(diff, "steps"), style_of(options));
-  append_review(g_string_append(text, text->len ? "\n" : ""), diff, style_of(options));
+  append_stored_steps(text, value_get(diff, "steps"), text_style(options));
+  append_review(g_string_append(text, text->len ? "\n" : ""), diff, text_style(options));
   g_string_truncate(text, text->len - (text->len > 0)); /* the blank line after the last part */
   print_text(stdout, text->len ? text : g_string_append(text, "No differences.\n"));
   value_unref(diff);

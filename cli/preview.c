@@ -5,7 +5,7 @@
 #include "cli/invocation.h"
 #include "cli/print.h"
 
-static TextStyle style_for(const Options *options) {
+TextStyle text_style(const Options *options) {
   return (TextStyle){options->show_secrets, is_colourful(stdout)};
 }
 
@@ -13,7 +13,7 @@ void print_steps(const Options *options, const char *heading, const Plan *plan) 
   g_autoptr(GString) text = g_string_new(heading);
   if (!plan || !plan->steps->len)
     return;
-  append_plan(text, plan, style_for(options));
+  append_plan(text, plan, text_style(options));
   print_text(stdout, g_string_append_c(text, '\n'));
 }
 
@@ -21,7 +21,7 @@ void print_drift(const Options *options, const Plan *drift) {
   g_autoptr(GString) text = g_string_new("Changed outside hearth:\n");
   if (!drift || !drift->steps->len)
     return;
-  append_drift(text, drift, style_for(options));
+  append_drift(text, drift, text_style(options));
   print_text(stdout, g_string_append_c(text, '\n'));
 }
 
@@ -49,7 +49,7 @@ ExitStatus print_preview(const Options *options, const Preview *preview) {
     g_autofree char *summary = describe_preview(preview);
     print_drift(options, preview->drift);
     print_steps(options, "", preview->plan);
-    append_review(text, preview->review, style_for(options));
+    append_review(text, preview->review, text_style(options));
     g_string_append_printf(text, "%s: %s.\n", preview->stack, summary);
   }
   print_text(stdout, text);

@@ -43,7 +43,9 @@ void append_stored_steps(GString *out, const Value *steps, TextStyle style);
 /* markdown.c */
 void append_markdown(GString *out, const Preview *preview, bool reveals);
 
-/* preview.c. The first two print text, if there is any step; `plan` and `drift` are nullable. */
+/* preview.c */
+TextStyle text_style(const Options *options); /* for standard output */
+/* These two print nothing unless there is a step; `plan` and `drift` are nullable. */
 void print_steps(const Options *options, const char *heading, const Plan *plan);
 void print_drift(const Options *options, const Plan *drift);
 bool preview_has_changes(const Preview *preview);

@@ -128,7 +128,7 @@ static bool on_question(void *data, const char *question) {
 /* Empties the builder. */
 static void print_event(const Display *display, Builder *fields) {
   g_autoptr(GString) line = g_string_new(NULL);
-  builder_set(fields, "time", time_of(now_milliseconds()));
+  builder_set(fields, "time", text_time(now_milliseconds()));
   g_autoptr(Value) event = builder_map(fields);
   json_append(line, event,
               JSON_SPACED | JSON_ASCII | (display->options->show_secrets ? 0 : JSON_MASKED));

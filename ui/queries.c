@@ -45,8 +45,7 @@ static Value *page_of(Value *list, size_t offset, bool is_backwards,
 
 /* Gives `map` another value for a key that it has. Takes `value`. */
 static void replace_field(Value **map, const char *key, Value *value) {
-  g_autoptr(Value) name = value_string(key);
-  value_replace(map, value_map_with(*map, name, value));
+  value_replace(map, value_map_set(*map, key, value));
 }
 
 static Value *ask_stacks(Engine *engine, G_GNUC_UNUSED const Question *question, GError **error) {

@@ -4,12 +4,12 @@
 #include "api/listener.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/text.h"
+#include "base/uuid.h"
 #include "ui/files.h"
 #include "ui/queries.h"
 
-#include <errno.h>
 #include <microhttpd.h>
-#include <sys/random.h>
 
 enum { TOKEN_BYTES = 16, MOST_CONNECTIONS = 64, IDLE_SECONDS = 60, HTTP_PORT = 80 };
 
@@ -172,14 +172,10 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
                                          : send_file(connection, *rest ? rest : "index.html");
 }
 
-static char *make_token(GError **error) {
+static char *make_token(void) {
   uint8_t bytes[TOKEN_BYTES];
-  if (getentropy(bytes, sizeof bytes) < 0)
-    return fail_null(error, ERROR_FAILED, "cannot make a token: %s", g_strerror(errno));
-  GString *token = g_string_new(NULL);
-  for (size_t i = 0; i < sizeof bytes; i++)
-    g_string_append_printf(token, "%02x", bytes[i]);
-  return g_string_free(token, false);
+  random_fill(bytes, sizeof bytes);
+  return text_hex(bytes, sizeof bytes);
 }
 
 /* One that cannot be used stops the server from starting. One that is not there yet may come. */
@@ -194,10 +190,12 @@ static bool check_database(Engine *engine, GError **error) {
 UiServer *ui_server_start(Engine *model, const char *listen, const gint *cancel, GError **error) {
   g_autoptr(UiServer) server = g_new(UiServer, 1);
   *server = (UiServer){.config = model->config, .cancel = cancel};
-  g_autofree char *token = check_database(model, error) ? make_token(error) : NULL;
-  int listener = token ? listener_open_on_loopback(listen, &server->address, error) : -1;
+  int listener = check_database(model, error)
+                     ? listener_open_on_loopback(listen, &server->address, error)
+                     : -1;
   if (listener < 0)
     return NULL;
+  g_autofree char *token = make_token();
   guard_set_token(&server->guard, token);
   server->url = g_strdup_printf("http://%s/%s/", server->address, token);
   server->daemon =

@@ -61,14 +61,6 @@ static GPtrArray *lines_of(const Value *value) {
   return lines;
 }
 
-static bool is_near_change(const GArray *diff, guint index) {
-  for (guint i = index - MIN(index, CONTEXT_LINES); i <= index + CONTEXT_LINES && i < diff->len;
-       i++)
-    if (g_array_index(diff, DiffLine, i).sign != ' ')
-      return true;
-  return false;
-}
-
 static Value *lines_between(const Value *before, const Value *after) {
   g_autoptr(GPtrArray) old = lines_of(before);
   g_autoptr(GPtrArray) new = lines_of(after);
@@ -77,7 +69,7 @@ static Value *lines_between(const Value *before, const Value *after) {
   guint next = 0; /* after the last that is shown */
   for (guint i = 0; i < diff->len && lines.count < MOST_LINES; i++) {
     const DiffLine *line = &g_array_index(diff, DiffLine, i);
-    if (!is_near_change(diff, i))
+    if (!line_diff_is_near_change(diff, i, CONTEXT_LINES))
       continue;
     if (i > next)
       builder_add(&lines, value_string("@…"));

@@ -10,11 +10,6 @@ static const char *const config_types[] = {
     "OS::Heat::SoftwareConfig", "OS::Heat::StructuredConfig", "OS::Heat::SoftwareComponent",
     "OS::Heat::CloudConfig",    "OS::Heat::MultipartMime",    NULL};
 
-Value *guest_time(int64_t milliseconds) {
-  g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(milliseconds / 1000);
-  return time ? value_string_take(g_date_time_format_iso8601(time)) : NULL;
-}
-
 /* Takes `defaults`. */
 static Value *over(Value *defaults, const Value *given) {
   g_auto(Builder) fields = {0};
@@ -45,7 +40,7 @@ Value *config_complete(const Value *given, const Value *id, int64_t created_at) 
   builder_extend(&fields, config);
   builder_set(&fields, "inputs", value_with_each(value_get(config, "inputs"), complete_variable));
   builder_set(&fields, "outputs", value_with_each(value_get(config, "outputs"), complete_variable));
-  builder_set(&fields, "creation_time", guest_time(created_at));
+  builder_set(&fields, "creation_time", text_time(created_at));
   return builder_map(&fields);
 }
 

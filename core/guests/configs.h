@@ -22,7 +22,4 @@ Value *guest_metadata(Store *store, const ResourceRow *row, GError **error);
 /* Fills `row` with the resource that has this physical id, if there is one. */
 bool guest_find_server(Store *store, const Value *server_id, ResourceRow *row, GError **error);
 
-/* As Heat's API gives times. */
-Value *guest_time(int64_t milliseconds);
-
 G_END_DECLS

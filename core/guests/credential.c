@@ -1,5 +1,6 @@
 #include "core/guests/credential.h"
 
+#include "base/text.h"
 #include "base/uuid.h"
 #include "core/eval/attributes.h"
 #include "core/guests/step.h"
@@ -11,11 +12,8 @@ enum { SECRET_BYTES = 24, SHA256_BYTES = 32 };
 
 static char *new_secret(void) {
   uint8_t bytes[SECRET_BYTES];
-  GString *hex = g_string_new(NULL);
   random_fill(bytes, sizeof bytes);
-  for (size_t i = 0; i < sizeof bytes; i++)
-    g_string_append_printf(hex, "%02x", bytes[i]);
-  return g_string_free(hex, false);
+  return text_hex(bytes, sizeof bytes);
 }
 
 static Value *describe_place(Task *task, G_GNUC_UNUSED const void *data,
@@ -36,23 +34,19 @@ bool credential_issue(HearthCall *call) {
   return !call->failure;
 }
 
-static const char *text_at(const Value *map, const char *key) {
-  return value_is(value_get(map, key), VALUE_STRING) ? value_text(value_get(map, key)) : "";
-}
-
 static char *id_text(const HearthCall *call) {
   return g_strdup_printf("%" PRId64, value_get(step_kept(call, "place"), "id")->as.integer);
 }
 
 Value *credential_token(const HearthCall *call) {
   g_autofree char *id = id_text(call);
-  return secret_text(g_strconcat(id, "-", text_at(call->resource->guest, "secret"), NULL));
+  return secret_text(g_strconcat(id, "-", text_at_key(call->resource->guest, "secret"), NULL));
 }
 
 /* As in "stacks/NAME/ID/resources/RESOURCE". Escaped, it is safe in a shell too. */
 static GString *append_place(GString *out, const Value *place, bool escapes) {
-  const char *parts[] = {text_at(place, "stack"), text_at(place, "uuid"), "resources",
-                         text_at(place, "resource")};
+  const char *parts[] = {text_at_key(place, "stack"), text_at_key(place, "uuid"), "resources",
+                         text_at_key(place, "resource")};
   g_string_append(out, "stacks");
   for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
     g_autofree char *part =
@@ -67,7 +61,8 @@ static GString *address_of(const HearthCall *call, UrlKind kind) {
   static const char *const starts[] = {[URL_SIGNAL] = "/v1/signal/" ARN,
                                        [URL_WAIT_CONDITION] = "/v1/waitcondition/" ARN,
                                        [URL_RESOURCE] = "/v1/" PROJECT_ID "/"};
-  GString *url = g_string_append(g_string_new(text_at(call->resource->guest, "url")), starts[kind]);
+  GString *url =
+      g_string_append(g_string_new(text_at_key(call->resource->guest, "url")), starts[kind]);
   return g_string_append(append_place(url, step_kept(call, "place"), true),
                          kind == URL_RESOURCE ? "/signal" : "");
 }
@@ -85,10 +80,11 @@ Value *credential_url(const HearthCall *call, UrlKind kind) {
 Value *credential_for_polling(const HearthCall *call) {
   const Value *guest = call->resource->guest, *place = step_kept(call, "place");
   return value_map_of(
-      "metadata_url", value_string_take(g_strconcat(text_at(guest, "url"), "/v1/", NULL)),
+      "metadata_url", value_string_take(g_strconcat(text_at_key(guest, "url"), "/v1/", NULL)),
       "access_key_id", value_string_take(id_text(call)), "secret_access_key",
       value_ref(step_kept(call, "secret")), "stack_name", value_ref(value_get(place, "stack")),
-      "path", value_string_take(g_strconcat(text_at(place, "resource"), ".Metadata", NULL)), NULL);
+      "path", value_string_take(g_strconcat(text_at_key(place, "resource"), ".Metadata", NULL)),
+      NULL);
 }
 
 bool credential_is_token(const char *text) {
@@ -113,7 +109,7 @@ bool credential_check_token(Store *store, const char *token, const char *path, R
       append_place(g_string_new(NULL), value_get(row->guest, "place"), false);
   bool is_there = g_str_has_suffix(path, place->str) ||
                   g_str_has_suffix(path, g_string_append(place, "/signal")->str);
-  if (!dash || !is_same_secret(dash + 1, text_at(row->guest, "secret")) || !is_there)
+  if (!dash || !is_same_secret(dash + 1, text_at_key(row->guest, "secret")) || !is_there)
     resource_row_clear(row);
   return true;
 }
@@ -122,7 +118,7 @@ static int compare_texts(gconstpointer a, gconstpointer b) { return strcmp(a, b)
 
 /* The guest signs the address that it was told, whatever a proxy has made of that. */
 static char *sign(const Value *guest, const Value *query) {
-  const char *url = text_at(guest, "url");
+  const char *url = text_at_key(guest, "url");
   const char *host = strstr(url, "://") ? strstr(url, "://") + strlen("://") : url;
   int host_length = (int)strcspn(host, "/");
   g_autoptr(GSList) names = NULL;
@@ -135,10 +131,10 @@ static char *sign(const Value *guest, const Value *query) {
   for (const GSList *name = names; name; name = name->next) {
     g_string_append_uri_escaped(g_string_append(text, name == names ? "" : "&"), name->data, NULL,
                                 false);
-    g_string_append_uri_escaped(g_string_append_c(text, '='), text_at(query, name->data), NULL,
+    g_string_append_uri_escaped(g_string_append_c(text, '='), text_at_key(query, name->data), NULL,
                                 false);
   }
-  const char *secret = text_at(guest, "secret");
+  const char *secret = text_at_key(guest, "secret");
   g_autoptr(GHmac) hmac = g_hmac_new(G_CHECKSUM_SHA256, (const guchar *)secret, strlen(secret));
   guint8 digest[SHA256_BYTES];
   gsize length = sizeof digest;
@@ -149,13 +145,14 @@ static char *sign(const Value *guest, const Value *query) {
 
 bool credential_check_signature(Store *store, const Value *query, ResourceRow *row,
                                 GError **error) {
-  if (!read_row(store, text_at(query, "AWSAccessKeyId"), row, error))
+  if (!read_row(store, text_at_key(query, "AWSAccessKeyId"), row, error))
     return false;
   const Value *place = value_get(row->guest, "place");
   g_autofree char *signature = sign(row->guest, query);
-  if (!*text_at(row->guest, "secret") || !is_same_secret(text_at(query, "Signature"), signature) ||
-      !value_is_text(value_get(place, "stack"), text_at(query, "StackName")) ||
-      !value_is_text(value_get(place, "resource"), text_at(query, "LogicalResourceId")))
+  if (!*text_at_key(row->guest, "secret") ||
+      !is_same_secret(text_at_key(query, "Signature"), signature) ||
+      !value_is_text(value_get(place, "stack"), text_at_key(query, "StackName")) ||
+      !value_is_text(value_get(place, "resource"), text_at_key(query, "LogicalResourceId")))
     resource_row_clear(row);
   return true;
 }

@@ -31,9 +31,7 @@ bool guest_has_pending_job(const ResourceRow *row) {
 }
 
 static void amend_job(HearthCall *call, const char *key, Value *value) {
-  g_autoptr(Value) name = value_string(key);
-  step_keep(call, "job",
-            value_map_with(step_kept(call, "job"), name, value ? value : value_null()));
+  step_keep(call, "job", value_map_set(step_kept(call, "job"), key, value));
 }
 
 static Value *find_config(Task *task, const void *id, GError **error) {
@@ -102,7 +100,7 @@ static void publish(HearthCall *call, const char *status, const char *reason) {
                    "input_values", inputs ? value_ref(inputs) : value_empty_map(), "output_values",
                    value_ref(call->resource->fields[HEARTH_FIELD_ATTRIBUTES]), "creation_time",
                    value_ref(value_get(config, "creation_time")), "updated_time",
-                   guest_time(now_milliseconds()), "config", config, NULL);
+                   text_time(now_milliseconds()), "config", config, NULL);
   publish_deployment(call, deployment);
 }
 

@@ -66,26 +66,24 @@ static Value *derive_inputs(const HearthCall *call, const Value *source, const V
   return builder_map(&inputs);
 }
 
-/* Of a structured deployment: each {get_input: NAME} gives way to that input's value. */
-static Value *fill_in(HearthCall *call, const Value *node, const Value *inputs) {
+typedef struct {
+  HearthCall *call;
+  const Value *inputs;
+} InputScope;
+
+/* For a structured deployment: replaces {get_input: NAME} with that input's value. */
+static Value *resolve_get_input(const Value *node, void *data) {
+  const InputScope *scope = data;
+  HearthCall *call = scope->call;
   const Value *name =
       value_count(node) == 1 ? value_lookup(node, step_property(call, "input_key")) : NULL;
-  if (value_is(name, VALUE_STRING)) {
-    const Value *input = value_lookup(inputs, name);
-    if (!input && value_is_text(step_property(call, "input_values_validate"), "STRICT"))
-      call_refuse(call, PROBLEM_FAILED, "its config asks for the input \"%s\", which has no value",
-                  value_is_secret(name) ? SECRET_MASK : value_text(name));
-    return input ? value_ref(value_get(input, "value")) : value_null();
-  }
-  if (!value_is_container(node))
-    return value_ref(node);
-  g_auto(Builder) parts = {0};
-  for (size_t i = 0; i < node->length; i++) {
-    if (node->kind == VALUE_MAP)
-      builder_add(&parts, value_ref(value_key(node, i)));
-    builder_add(&parts, fill_in(call, value_item(node, i), inputs));
-  }
-  return builder_like(&parts, node);
+  if (!value_is(name, VALUE_STRING))
+    return NULL;
+  const Value *input = value_lookup(scope->inputs, name);
+  if (!input && value_is_text(step_property(call, "input_values_validate"), "STRICT"))
+    call_refuse(call, PROBLEM_FAILED, "its config asks for the input \"%s\", which has no value",
+                value_is_secret(name) ? SECRET_MASK : value_text(name));
+  return input ? value_ref(value_get(input, "value")) : value_null();
 }
 
 Value *derive_config(HearthCall *call, const Value *source, const Value *job) {
@@ -105,7 +103,8 @@ Value *derive_config(HearthCall *call, const Value *source, const Value *job) {
   if (value_is_absent(text))
     builder_set(&fields, "config", is_structured ? value_empty_map() : value_string(""));
   else if (is_structured)
-    builder_set(&fields, "config", fill_in(call, text, inputs));
+    builder_set(&fields, "config",
+                value_rewrite(text, resolve_get_input, &(InputScope){call, inputs}));
   g_autoptr(Value) given = builder_map(&fields);
   return call->failure
              ? NULL

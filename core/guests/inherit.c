@@ -88,8 +88,7 @@ static Value *as_published(const ResourceRow *row, const Value *deployment, cons
 /* Without its id, the source gives way to hearth's own config at the next job. */
 void guest_inherit_deployment(ResourceRow *row, const Value *source, const Value *deployment,
                               const Value *derived) {
-  g_autoptr(Value) id = value_string("id");
-  g_autoptr(Value) nameless = value_map_with(source, id, value_null());
+  g_autoptr(Value) nameless = value_map_set(source, "id", NULL);
   row->guest =
       value_map_of("takes", value_string(TAKES_RESULTS), "has_seen_server", value_boolean(true),
                    "source", value_with_secrecy(nameless, true), "heats_mailbox",

@@ -1,8 +1,7 @@
 #include "core/guests/step.h"
 
 static void put(Value **map, const char *key, Value *value) {
-  g_autoptr(Value) name = value_string(key);
-  value_replace(map, value_map_with(*map, name, value ? value : value_null()));
+  value_replace(map, value_map_set(*map, key, value));
 }
 
 void step_keep(HearthCall *call, const char *key, Value *value) {

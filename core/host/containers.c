@@ -10,6 +10,13 @@
   "      min_in_service: {type: integer, default: 0, constraints: [{range: {min: 0}}]}\n"
 #define SIZE_RULES "type: integer, update: in_place, constraints: [range: {min: 0}]"
 
+#define MEMBER_DEFINITION                                                                          \
+  "    required: true\n"                                                                           \
+  "    update: in_place\n"                                                                         \
+  "    fields:\n"                                                                                  \
+  "      type: {type: string, required: true}\n"                                                   \
+  "      properties: {type: map}\n"                                                                \
+  "      metadata: {type: map}\n"
 #define BATCH_POLICIES                                                                             \
   "update_policy:\n"                                                                               \
   "  batch_create:\n"                                                                              \
@@ -29,14 +36,7 @@ static const HearthType group = {
         "    type: string\n"
         "    default: '%index%'\n"
         "    constraints: [{length: {min: 3}}]\n"
-        "  resource_def:\n"
-        "    required: true\n"
-        "    update: in_place\n"
-        "    fields:\n"
-        "      type: {type: string, required: true}\n"
-        "      properties: {type: map}\n"
-        "      metadata: {type: map}\n"
-        "  removal_policies:\n"
+        "  resource_def:\n" MEMBER_DEFINITION "  removal_policies:\n"
         "    description: Members to remove, by name or by reference. Others take their place.\n"
         "    type: list\n"
         "    default: []\n"
@@ -85,14 +85,7 @@ static const HearthType scaling_group = {
     .summary = "Several resources made from one definition, whose number scaling policies change",
     .schema =
         "properties:\n"
-        "  resource:\n"
-        "    required: true\n"
-        "    update: in_place\n"
-        "    fields:\n"
-        "      type: {type: string, required: true}\n"
-        "      properties: {type: map}\n"
-        "      metadata: {type: map}\n"
-        "  min_size: {required: true, " SIZE_RULES "}\n"
+        "  resource:\n" MEMBER_DEFINITION "  min_size: {required: true, " SIZE_RULES "}\n"
         "  max_size: {required: true, " SIZE_RULES "}\n"
         "  desired_capacity: {description: Its size whenever this changes., " SIZE_RULES "}\n"
         "  cooldown: {description: Seconds between two scalings., type: integer, update: "

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/nettle.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,10 +74,7 @@ static char *read_digest(const char *path, GError **error) {
     return fail_null(error, ERROR_PLUGIN, "cannot read %s: %s", path, g_strerror(cause));
   uint8_t digest[SHA256_DIGEST_SIZE];
   FINISH_DIGEST(sha256_digest, &context, sizeof digest, digest);
-  GString *text = g_string_new(NULL);
-  for (size_t i = 0; i < sizeof digest; i++)
-    g_string_append_printf(text, "%02x", digest[i]);
-  return g_string_free(text, false);
+  return text_hex(digest, sizeof digest);
 }
 
 char *file_digest(const char *path, bool trusts_cache, GError **error) {

@@ -132,14 +132,6 @@ Pin lock_find(const Value *lock, PinKind kind, const char *name) {
                digest ? value_text(digest) : NULL};
 }
 
-/* A copy of `map`, which may be absent, in which `key` has `value`. It takes `value`. */
-static Value *with(const Value *map, const char *key, Value *value) {
-  g_auto(Builder) entries = {0};
-  builder_extend(&entries, map);
-  builder_set(&entries, key, value);
-  return builder_map(&entries);
-}
-
 Value *lock_with(const Value *lock, const Pin *pin) {
   bool is_same_version = !g_strcmp0(lock_find(lock, pin->kind, pin->name).version, pin->version);
   const Value *digests =
@@ -147,9 +139,10 @@ Value *lock_with(const Value *lock, const Pin *pin) {
   g_auto(Builder) entry = {0};
   if (*pin->version)
     builder_set(&entry, "version", value_string(pin->version));
-  builder_set(&entry, "sha256", with(digests, lock_platform(), value_string(pin->digest)));
+  builder_set(&entry, "sha256", value_map_set(digests, lock_platform(), value_string(pin->digest)));
   const char *section = sections[pin->kind];
-  return with(lock, section, with(value_get(lock, section), pin->name, builder_map(&entry)));
+  return value_map_set(lock, section,
+                       value_map_set(value_get(lock, section), pin->name, builder_map(&entry)));
 }
 
 /* The provider "null" is one name that YAML would not take for text. */
@@ -189,7 +182,7 @@ static void append_node(GString *out, int depth, const Value *node) {
 
 char *lock_format(const Value *lock) {
   GString *text = g_string_new("# Written by \"hearth lock\". Commit it with the templates.");
-  g_autoptr(Value) whole = with(lock, "format", value_integer(LOCK_FORMAT));
+  g_autoptr(Value) whole = value_map_set(lock, "format", value_integer(LOCK_FORMAT));
   append_node(text, 0, whole);
   return g_string_free(g_string_append_c(text, '\n'), false);
 }

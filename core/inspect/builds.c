@@ -1,13 +1,14 @@
 #include "core/inspect/builds.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "core/host/builds.h"
 #include "core/inspect/inspect.h"
 #include "core/state/state.h"
 
 static void set_promotion(Builder *fields, bool is_default, const Signature *promoted) {
   builder_set(fields, "default", value_boolean(is_default));
-  builder_set(fields, "promoted", time_of(promoted->at));
+  builder_set(fields, "promoted", text_time(promoted->at));
   builder_set(fields, "promoted_by", value_string_if(promoted->by));
 }
 
@@ -15,7 +16,7 @@ static Value *view_build(const Build *build) {
   g_auto(Builder) fields = {0};
   builder_set(&fields, "id", value_string(build->id));
   builder_set(&fields, "bundle", value_string(build->digest));
-  builder_set(&fields, "added", time_of(build->added.at));
+  builder_set(&fields, "added", text_time(build->added.at));
   builder_set(&fields, "added_by", value_string_if(build->added.by));
   set_promotion(&fields, build == build->set->default_build, &build->promoted);
   return builder_map(&fields);
@@ -43,7 +44,7 @@ static Value *view_worker(const Worker *worker) {
   g_auto(Builder) fields = {0};
   builder_set(&fields, "name", value_string(worker->name));
   builder_set(&fields, "build", value_string_if(worker->build));
-  builder_set(&fields, "seen", time_of(worker->seen_at));
+  builder_set(&fields, "seen", text_time(worker->seen_at));
   return builder_map(&fields);
 }
 

@@ -1,5 +1,7 @@
 #include "core/inspect/critical_path.h"
 
+#include "core/inspect/locate.h"
+
 /* Steps are named by their addresses, so their order is that in which they began. */
 typedef struct {
   Stack *root;
@@ -106,22 +108,6 @@ static void note_delete(Search *search, const Step *step) {
 
 static bool is_delete(const Step *step) { return step->action == ACTION_DELETE && step->old; }
 
-/* `*found` is NULL if the path leads nowhere. */
-static bool descend(Stack *stack, const char *path, Instance **found, GError **error) {
-  g_auto(GStrv) names = g_strsplit(path, "/", -1);
-  *found = NULL;
-  for (char **name = names; *name; name++) {
-    g_autoptr(Value) key = value_string(*name);
-    *found = NULL;
-    if (stack && !stack_find(stack, key, found, error))
-      return false;
-    if (*found && !instance_open_child(*found, error))
-      return false;
-    stack = *found ? (*found)->child : NULL;
-  }
-  return true;
-}
-
 static void take_link(void *data, void *links) {
   ResourceRow *row = data;
   if (row->retired)
@@ -134,7 +120,7 @@ static void take_link(void *data, void *links) {
 static const Level *read_level(Search *search, const char *path, GError **error) {
   Level *level = g_hash_table_lookup(search->stacks, path);
   Instance *owner = NULL;
-  if (level || !descend(search->root, path, &owner, error))
+  if (level || !stack_read_path(search->root, path, &owner, error))
     return level;
   const Stack *stack = !*path ? search->root : owner ? owner->child : NULL;
   level = g_new(Level, 1);

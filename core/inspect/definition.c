@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "core/inspect/template.h"
+#include "templates/dialect.h"
 
 /* Such a call names a value, and does not spell it out. */
 static bool is_reference(const Value *written) {
@@ -49,14 +50,9 @@ static void hide_secrets(Source *source, const Value *written, const Value *stor
   }
 }
 
-/* HOT's spelling, or CloudFormation's. */
-static const Value *get_either(const Value *map, const char *key, const char *capitalised) {
-  return value_get(map, key) ? value_get(map, key) : value_get(map, capitalised);
-}
-
 static void hide_in_definition(Source *source, const Value *definition, const ResourceRow *row) {
-  hide_secrets(source, get_either(definition, "properties", "Properties"), row->properties);
-  hide_secrets(source, get_either(definition, "metadata", "Metadata"), row->metadata);
+  hide_secrets(source, either_key(definition, "properties", "Properties"), row->properties);
+  hide_secrets(source, either_key(definition, "metadata", "Metadata"), row->metadata);
 }
 
 /* A member's values may come from anywhere in its container's definition. */
@@ -64,7 +60,7 @@ static void hide_for_member(Source *source, const Value *definition, const Resou
   if (!value_has_secret(member->properties) && !value_has_secret(member->metadata))
     return;
   for (size_t i = 0; i < value_count(definition); i++)
-    if (value_item(definition, i) != get_either(definition, "type", "Type"))
+    if (value_item(definition, i) != either_key(definition, "type", "Type"))
       hide_literals(source, value_item(definition, i), NULL);
 }
 
@@ -115,7 +111,7 @@ static Value *view_definition(Engine *engine, const Location *location, G_GNUC_U
   if (!stored_template_read(&template, engine, location, defined->stack, error))
     return NULL;
   g_autofree char *file = input_display_name(template.source->name);
-  const Value *resources = get_either(template.document, "resources", "Resources");
+  const Value *resources = either_key(template.document, "resources", "Resources");
   ptrdiff_t index = value_find(resources, defined->row.name);
   if (index < 0)
     return fail_null(error, ERROR_NOT_FOUND, "the stored %s does not define \"%s\"", file,

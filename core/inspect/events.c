@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "core/inspect/fields.h"
 #include "core/inspect/inspect.h"
 #include "core/inspect/locate.h"
@@ -49,7 +50,7 @@ static void add_event(Search *search, const Trail *trail, const DeploymentRow *d
   if (feed->total++ < feed->offset || (feed->limit && search->events.count == feed->limit))
     return;
   g_auto(Builder) fields = {0};
-  builder_set(&fields, "time", time_of(event->time));
+  builder_set(&fields, "time", text_time(event->time));
   builder_set(&fields, "path", value_ref(event->path));
   builder_set(&fields, "status", value_string(status_name(event->status)));
   builder_set(&fields, "status_reason", value_ref(event->reason));

@@ -83,27 +83,24 @@ static bool write_value(Export *export, const char *name, Value *value, GError *
   return write_file(export, name, text->str, text->len, error);
 }
 
-/* Puts the path of each copy, from the file `name`, in the place of its URL. */
-static Value *with_relative_paths(const Export *export, const char *name, const Value *node) {
+typedef struct {
+  const Export *export;
+  const char *name; /* of the file that is being written */
+} Referrer;
+
+/* Replaces the URL of an exported file with the relative path to its copy. */
+static Value *url_to_relative_path(const Value *node, void *data) {
+  const Referrer *from = data;
   g_autofree char *path =
       value_is(node, VALUE_STRING) ? g_strconcat(REQUEST_PREFIX "/", value_text(node), NULL) : NULL;
-  if (path && g_str_has_prefix(path, SENT_URL) &&
-      g_hash_table_contains(export->input->files, path)) {
-    g_autofree char *target = name_of(export, path);
-    g_autoptr(GString) relative = g_string_new(target);
-    for (const char *slash = name; (slash = strchr(slash, '/')); slash++)
-      g_string_prepend(relative, "../");
-    return value_string_from(relative);
-  }
-  if (!value_is_container(node))
-    return value_ref(node);
-  g_auto(Builder) parts = {0};
-  for (size_t i = 0; i < value_count(node); i++) {
-    if (node->kind == VALUE_MAP)
-      builder_add(&parts, value_ref(value_key(node, i)));
-    builder_add(&parts, with_relative_paths(export, name, value_item(node, i)));
-  }
-  return builder_like(&parts, node);
+  if (!path || !g_str_has_prefix(path, SENT_URL) ||
+      !g_hash_table_contains(from->export->input->files, path))
+    return NULL;
+  g_autofree char *target = name_of(from->export, path);
+  g_autoptr(GString) relative = g_string_new(target);
+  for (const char *slash = from->name; (slash = strchr(slash, '/')); slash++)
+    g_string_prepend(relative, "../");
+  return value_string_from(relative);
 }
 
 static bool write_copy(Export *export, const char *path, const Limits *limits, GError **error) {
@@ -113,16 +110,13 @@ static bool write_copy(Export *export, const char *path, const Limits *limits, G
   g_autoptr(Value) document = path_is_sent(path) ? input_document(input, path, limits) : NULL;
   bool names_files =
       dialect_is_declared(document) || (document && value_holds(input->environment_paths, listed));
-  g_autoptr(Value) edited = names_files ? with_relative_paths(export, name, document) : NULL;
+  g_autoptr(Value) edited =
+      names_files ? value_rewrite(document, url_to_relative_path, &(Referrer){export, name}) : NULL;
   if (edited && !value_equal(edited, document, LIKENESS_TYPED))
     return write_value(export, name, g_steal_pointer(&edited), error);
   GBytes *content = g_hash_table_lookup(input->files, path);
   return write_file(export, name, g_bytes_get_data(content, NULL), g_bytes_get_size(content),
                     error);
-}
-
-static Value *map_of_one(const Value *key, Value *value) {
-  return value_map_with(NULL, key, value);
 }
 
 /* A project file gives a parameter as text. The API can give any value, which takes an environment.
@@ -141,9 +135,10 @@ static bool add_parameters(Export *export, Builder *options, Builder *environmen
     builder_set(options, "parameter", builder_map(&texts));
   if (!others.count)
     return true;
-  g_autoptr(Value) section = value_string("parameters");
+
   builder_add(environments, value_string(PARAMETERS_FILE));
-  return write_value(export, PARAMETERS_FILE, map_of_one(section, builder_map(&others)), error);
+  return write_value(export, PARAMETERS_FILE,
+                     value_map_of("parameters", builder_map(&others), NULL), error);
 }
 
 static bool write_project(Export *export, const StackRow *root, GError **error) {
@@ -160,9 +155,8 @@ static bool write_project(Export *export, const StackRow *root, GError **error) 
   builder_set(&options, "environment", builder_list(&environments));
   if (root->folder && g_file_test(value_text(root->folder), G_FILE_TEST_IS_DIR))
     builder_set(&options, "workdir", value_ref(root->folder));
-  g_autoptr(Value) stacks = value_string("stacks");
-  return write_value(export, PROJECT_FILE,
-                     map_of_one(stacks, map_of_one(root->name, builder_map(&options))), error);
+  Value *stacks = value_map_with(NULL, root->name, builder_map(&options));
+  return write_value(export, PROJECT_FILE, value_map_of("stacks", stacks, NULL), error);
 }
 
 static char *written_path(const Export *export, const Value *path) {

@@ -3,18 +3,6 @@
 #include "base/error.h"
 #include "core/inspect/inspect.h"
 
-#include <time.h>
-
-Value *time_of(int64_t milliseconds) {
-  time_t seconds = milliseconds / 1000;
-  struct tm parts;
-  char text[32];
-  if (!milliseconds || !gmtime_r(&seconds, &parts) ||
-      !strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", &parts))
-    return NULL;
-  return value_string(text);
-}
-
 void set_status(Builder *fields, Status status, const Value *reason, bool has_writer) {
   bool is_interrupted = status.phase == PHASE_IN_PROGRESS && !has_writer;
   builder_set(

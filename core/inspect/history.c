@@ -2,6 +2,7 @@
 #include "core/inspect/inspect.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "core/inspect/critical_path.h"
 #include "core/inspect/fields.h"
 #include "core/inspect/locate.h"
@@ -41,8 +42,8 @@ static void set_deployment_fields(Builder *fields, const StackRow *root,
   builder_set(fields, "id", value_integer(deployment->id));
   builder_set(fields, "command", value_ref(deployment->command));
   set_status(fields, deployment->status, deployment->status_reason, has_writer);
-  builder_set(fields, "started", time_of(deployment->started_at));
-  builder_set(fields, "finished", time_of(deployment->finished_at));
+  builder_set(fields, "started", text_time(deployment->started_at));
+  builder_set(fields, "finished", text_time(deployment->finished_at));
   builder_set(fields, "by", value_ref(deployment->holder));
   builder_set(fields, "actor", value_ref(deployment->actor));
   builder_set(fields, "message", value_ref(deployment->message));
@@ -151,8 +152,8 @@ static void set_stored_step_fields(Builder *fields, const Step *step, bool has_w
   set_step_fields(fields, step);
   builder_set(fields, "reasons", reasons_of(step));
   set_status(fields, step->status, step->status_reason, has_writer);
-  builder_set(fields, "started", time_of(step->started_at));
-  builder_set(fields, "finished", time_of(step->finished_at));
+  builder_set(fields, "started", text_time(step->started_at));
+  builder_set(fields, "finished", text_time(step->finished_at));
   builder_set(fields, "milliseconds",
               step->finished_at ? value_integer(step->finished_at - step->started_at) : NULL);
 }

@@ -22,9 +22,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 /* Takes `part`. */
 static void add_subject(Search *search, const Value *root, const char *path, Value *part) {
-  g_autoptr(Value) key = value_string(path);
   const Value *known = value_lookup(search->subjects, root);
-  g_autoptr(Value) grown = value_map_with(known, key, part);
+  g_autoptr(Value) grown = value_map_set(known, path, part);
   if (value_equal(known, grown, LIKENESS_TYPED))
     return;
   value_replace(&search->subjects, value_map_with(search->subjects, root, value_ref(grown)));

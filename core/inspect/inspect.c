@@ -17,7 +17,7 @@ static bool set_root_fields(Builder *fields, Store *store, const StackRow *root,
   set_status(fields, last.status, last.status_reason,
              had_writer || (last.status.phase == PHASE_IN_PROGRESS &&
                             stack_lock_is_held(store, value_text(root->name))));
-  builder_set(fields, "updated", time_of(last.finished_at ? last.finished_at : last.started_at));
+  builder_set(fields, "updated", text_time(last.finished_at ? last.finished_at : last.started_at));
   return true;
 }
 
@@ -58,7 +58,7 @@ static void set_resource_fields(Builder *fields, const Instance *instance, bool 
   builder_set(fields, "type", value_ref(row->type));
   set_status(fields, row->status, row->status_reason, has_writer);
   builder_set(fields, "physical_id", value_ref(row->physical_id));
-  builder_set(fields, "updated", time_of(row->updated_at ? row->updated_at : row->created_at));
+  builder_set(fields, "updated", text_time(row->updated_at ? row->updated_at : row->created_at));
   builder_set(fields, "contended", value_boolean(row->contended_until > now_milliseconds()));
 }
 
@@ -73,7 +73,7 @@ static Value *view_details(Engine *engine, const Location *location, G_GNUC_UNUS
     builder_set(&fields, "build_set", value_ref(location->root->row.build_set));
   if (row) {
     set_resource_fields(&fields, location->instance, location->has_writer);
-    builder_set(&fields, "created", time_of(row->created_at));
+    builder_set(&fields, "created", text_time(row->created_at));
     builder_set(&fields, "external", value_boolean(row->external));
     builder_set(&fields, "deletion_policy",
                 row->deletion_policy ? value_ref(row->deletion_policy) : value_string("Delete"));

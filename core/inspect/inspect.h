@@ -42,7 +42,4 @@ Value *inspect_timeline(Engine *engine, const char *stack, When when, StepPage p
 /* diff.c. A map of `steps`, `parameters`, `outputs` and `files`. */
 Value *inspect_diff(Engine *engine, const char *stack, When from, When to, GError **error);
 
-/* As results show a stored time; NULL for 0. */
-Value *time_of(int64_t milliseconds);
-
 G_END_DECLS

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static void add_name(void *row, void *names) {
+void collect_resource_name(void *row, void *names) {
   builder_add(names, value_ref(((ResourceRow *)row)->name));
 }
 
@@ -16,8 +16,8 @@ static bool report_absent(const Location *location, const char *name, const char
                           GError **error) {
   const Stack *stack = location->stack;
   g_auto(Builder) names = {0};
-  if (stack && !store_each(stack->store, QUERY_RESOURCES_OF_STACK, stack->row.id, NULL, add_name,
-                           &names, error))
+  if (stack && !store_each(stack->store, QUERY_RESOURCES_OF_STACK, stack->row.id, NULL,
+                           collect_resource_name, &names, error))
     return false;
   g_autoptr(Value) candidates = builder_list(&names);
   g_autofree char *guess = suggest_from(name, candidates);
@@ -42,6 +42,21 @@ static bool follow_path(Location *location, const char *path, GError **error) {
     location->instance = found;
     location->stack = found->child;
     g_string_append_printf(holder, "/%s", *name);
+  }
+  return true;
+}
+
+bool stack_read_path(Stack *stack, const char *path, Instance **found, GError **error) {
+  g_auto(GStrv) names = g_strsplit(path, "/", -1);
+  *found = NULL;
+  for (char **name = names; *name; name++) {
+    g_autoptr(Value) key = value_string(*name);
+    *found = NULL;
+    if (stack && !stack_find(stack, key, found, error))
+      return false;
+    if (*found && !instance_open_child(*found, error))
+      return false;
+    stack = *found ? (*found)->child : NULL;
   }
   return true;
 }

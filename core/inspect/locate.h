@@ -16,6 +16,12 @@ typedef struct {
   int64_t deployment_id; /* that which is looked at; 0 for the present */
 } Location;
 
+/* Reads the resources along a path such as "a/b". `*found` is the last, or NULL if there is none.
+ */
+bool stack_read_path(Stack *stack, const char *path, Instance **found, GError **error);
+/* A row callback that adds a resource's name to a Builder. */
+void collect_resource_name(void *row, void *names);
+
 /* The engine's store must be open. */
 bool location_find(Location *location, Engine *engine, const char *path, GError **error);
 /* In a transaction, whose later reads are of that point in the history too. */

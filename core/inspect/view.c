@@ -153,27 +153,15 @@ bool stack_view_read(const StackView *view, uint64_t depth, GError **error) {
 }
 
 bool stack_view_read_path(const StackView *view, const char *path, GError **error) {
-  g_auto(GStrv) names = g_strsplit(path, "/", -1);
-  Stack *stack = view->stack;
-  for (char **name = names; stack && *name; name++) {
-    g_autoptr(Value) key = value_string(*name);
-    Instance *instance = NULL;
-    if (!stack_find(stack, key, &instance, error) ||
-        (instance && !instance_open_child(instance, error)))
-      return false;
-    stack = instance ? instance->child : NULL;
-  }
-  return true;
-}
-
-static void add_name(void *row, void *names) {
-  builder_add(names, value_ref(((ResourceRow *)row)->name));
+  Instance *found;
+  return stack_read_path(view->stack, path, &found, error);
 }
 
 Value *stack_view_dependents(const StackView *view, const Instance *instance, GError **error) {
   QueryArguments arguments = {.owner_id = instance->row.stack_id, .id = instance->row.id};
   g_auto(Builder) names = {0};
-  return store_select(view->engine->store, QUERY_DEPENDENTS, &arguments, add_name, &names, error)
+  return store_select(view->engine->store, QUERY_DEPENDENTS, &arguments, collect_resource_name,
+                      &names, error)
              ? builder_list(&names)
              : NULL;
 }

@@ -1,6 +1,7 @@
 #include "core/takeover/heat_api.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "core/host/cloud.h"
 
 bool heat_api_open(HeatApi *api, Engine *engine, const Value *remembered, GError **error) {
@@ -44,15 +45,10 @@ Value *heat_get(const HeatApi *api, char *path, const char *key, GError **error)
   return value_ref(key ? value_get(answer, key) : answer);
 }
 
-const char *heat_text(const Value *map, const char *key) {
-  const Value *text = value_get(map, key);
-  return value_is(text, VALUE_STRING) ? value_text(text) : "";
-}
-
 char *heat_path(const Value *stack, const Value *resource, const char *rest) {
   GString *path = g_string_new("stacks/");
-  g_string_append_uri_escaped(path, heat_text(stack, "name"), NULL, false);
-  g_string_append_uri_escaped(g_string_append_c(path, '/'), heat_text(stack, "id"), NULL, false);
+  g_string_append_uri_escaped(path, text_at_key(stack, "name"), NULL, false);
+  g_string_append_uri_escaped(g_string_append_c(path, '/'), text_at_key(stack, "id"), NULL, false);
   if (value_is(resource, VALUE_STRING))
     g_string_append_uri_escaped(g_string_append(path, "/resources/"), value_text(resource), NULL,
                                 false);
@@ -61,24 +57,25 @@ char *heat_path(const Value *stack, const Value *resource, const char *rest) {
 
 /* The same name may have had other instances, whose delete may have come later. */
 static bool shows_instance(const Value *event, const Value *resource) {
-  const char *id = heat_text(resource, "physical_resource_id");
-  return !g_str_has_prefix(heat_text(event, "resource_status"), "DELETE") &&
+  const char *id = text_at_key(resource, "physical_resource_id");
+  return !g_str_has_prefix(text_at_key(event, "resource_status"), "DELETE") &&
          heat_status_is(event, "resource_status", "_COMPLETE") &&
-         (!*id || g_str_equal(id, heat_text(event, "physical_resource_id")));
+         (!*id || g_str_equal(id, text_at_key(event, "physical_resource_id")));
 }
 
 Value *heat_stored_properties(const HeatApi *api, const Value *stack, const Value *resource,
                               GError **error) {
   const Value *name = value_get(resource, "resource_name");
   /* The resource's own list would answer 404 if it is empty. */
-  g_autofree char *word = g_uri_escape_string(heat_text(resource, "resource_name"), NULL, false);
+  g_autofree char *word = g_uri_escape_string(text_at_key(resource, "resource_name"), NULL, false);
   g_autofree char *query = g_strconcat("/events?sort_dir=desc&limit=50&resource_name=", word, NULL);
   g_autoptr(Value) answer = heat_send(api, "GET", heat_path(stack, NULL, query), NULL, error);
   const Value *events = value_get(answer, "events");
   for (size_t i = 0; i < value_count(events); i++) {
     if (!shows_instance(value_item(events, i), resource))
       continue;
-    g_autofree char *id = g_uri_escape_string(heat_text(value_item(events, i), "id"), NULL, false);
+    g_autofree char *id =
+        g_uri_escape_string(text_at_key(value_item(events, i), "id"), NULL, false);
     g_autofree char *rest = g_strconcat("/events/", id, NULL);
     g_autoptr(Value) event = heat_get(api, heat_path(stack, name, rest), "event", error);
     const Value *properties = value_get(event, "resource_properties");

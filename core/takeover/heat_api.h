@@ -1,6 +1,7 @@
 /* Requests to the Heat of the chosen cloud. Each blocks. */
 #pragma once
 
+#include "base/text.h"
 #include "core/engine.h"
 
 G_BEGIN_DECLS
@@ -31,10 +32,8 @@ char *heat_path(const Value *stack, const Value *resource, const char *rest);
 Value *heat_stored_properties(const HeatApi *api, const Value *stack, const Value *resource,
                               GError **error);
 
-/* "" unless the map has a string there. */
-const char *heat_text(const Value *map, const char *key);
 static inline bool heat_status_is(const Value *map, const char *key, const char *suffix) {
-  return g_str_has_suffix(heat_text(map, key), suffix);
+  return g_str_has_suffix(text_at_key(map, key), suffix);
 }
 
 G_END_DECLS

@@ -1,6 +1,7 @@
 #include "core/takeover/heat_stack.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "core/state/state.h"
 
 static void resource_free(gpointer data) {
@@ -24,8 +25,8 @@ void heat_stack_free(HeatStack *heat) {
 Value *heat_physical_ids(const Value *resources) {
   g_auto(Builder) ids = {0};
   for (size_t i = 0; i < value_count(resources); i++)
-    builder_set(&ids, heat_text(value_item(resources, i), "resource_name"),
-                value_string(heat_text(value_item(resources, i), "physical_resource_id")));
+    builder_set(&ids, text_at_key(value_item(resources, i), "resource_name"),
+                value_string(text_at_key(value_item(resources, i), "physical_resource_id")));
   return builder_map(&ids);
 }
 
@@ -45,7 +46,7 @@ static void check_settled(const HeatStack *heat, const char *path, const char *s
 static Value *nested_stack_of(const Value *resource) {
   const Value *links = value_get(resource, "links");
   for (size_t i = 0; i < value_count(links); i++) {
-    g_auto(GStrv) parts = g_strsplit(heat_text(value_item(links, i), "href"), "/", -1);
+    g_auto(GStrv) parts = g_strsplit(text_at_key(value_item(links, i), "href"), "/", -1);
     guint count = g_strv_length(parts);
     if (!value_is_text(value_get(value_item(links, i), "rel"), "nested") || count < 2)
       continue;
@@ -58,9 +59,9 @@ static Value *nested_stack_of(const Value *resource) {
 
 static int compare_ages(gconstpointer a, gconstpointer b, G_GNUC_UNUSED gpointer data) {
   const Value *first = *(Value *const *)a, *second = *(Value *const *)b;
-  int order = strcmp(heat_text(first, "creation_time"), heat_text(second, "creation_time"));
+  int order = strcmp(text_at_key(first, "creation_time"), text_at_key(second, "creation_time"));
   return order ? order
-               : strcmp(heat_text(first, "resource_name"), heat_text(second, "resource_name"));
+               : strcmp(text_at_key(first, "resource_name"), text_at_key(second, "resource_name"));
 }
 
 static Value *names_by_age(const Value *resources) {
@@ -70,7 +71,7 @@ static Value *names_by_age(const Value *resources) {
   g_qsort_with_data(builder_parts(&sorted), (gint)sorted.count, sizeof(Value *), compare_ages,
                     NULL);
   for (size_t i = 0; i < sorted.count; i++)
-    builder_add(&names, value_string(heat_text(builder_parts(&sorted)[i], "resource_name")));
+    builder_add(&names, value_string(text_at_key(builder_parts(&sorted)[i], "resource_name")));
   return builder_list(&names);
 }
 
@@ -84,26 +85,26 @@ static bool read_tree(HeatStack *heat, const Value *identity, const char *path, 
             : NULL;
   if (!resources)
     return false;
-  Value *stack =
-      value_map_of("name", value_string(heat_text(identity, "name")), "id",
-                   value_string(heat_text(identity, "id")), "path", value_string(path ? path : ""),
-                   "updated_time", value_string(heat_text(shown, "updated_time")), "resources",
-                   heat_physical_ids(resources), NULL);
+  Value *stack = value_map_of("name", value_string(text_at_key(identity, "name")), "id",
+                              value_string(text_at_key(identity, "id")), "path",
+                              value_string(path ? path : ""), "updated_time",
+                              value_string(text_at_key(shown, "updated_time")), "resources",
+                              heat_physical_ids(resources), NULL);
   g_ptr_array_add(heat->stacks, stack);
-  check_settled(heat, path, heat_text(shown, "stack_status"));
+  check_settled(heat, path, text_at_key(shown, "stack_status"));
   if (owner) {
     owner->child = stack;
     owner->members = names_by_age(resources);
   }
   for (size_t i = 0; i < value_count(resources); i++) {
     const Value *listed = value_item(resources, i);
-    g_autoptr(Value) name = value_string(heat_text(listed, "resource_name"));
+    g_autoptr(Value) name = value_string(text_at_key(listed, "resource_name"));
     g_autoptr(Value) nested = nested_stack_of(listed);
     g_autofree char *inner = path_join(path, name);
     HeatResource *resource = g_new(HeatResource, 1);
     *resource = (HeatResource){.stack = stack, .listed = value_ref(listed)};
     g_hash_table_insert(heat->resources, g_strdup(inner), resource);
-    check_settled(heat, inner, heat_text(listed, "resource_status"));
+    check_settled(heat, inner, text_at_key(listed, "resource_status"));
     if (nested && !read_tree(heat, nested, inner, resource, error))
       return false;
   }
@@ -114,16 +115,16 @@ static Value *find_root(const HeatStack *heat, const char *name, GError **error)
   g_autofree char *word = g_uri_escape_string(name, NULL, false);
   g_autoptr(Value) stacks = heat_get(
       &heat->api, g_strconcat("stacks?show_hidden=true&name=", word, NULL), "stacks", error);
-  const char *project = heat_text(heat->api.binding, "project");
+  const char *project = text_at_key(heat->api.binding, "project");
   for (size_t i = 0; i < value_count(stacks); i++) {
     const Value *stack = value_item(stacks, i), *owner = value_get(stack, "project");
     if (value_is_text(value_get(stack, "stack_name"), name) &&
         (!owner || value_is_text(owner, project)))
-      return value_map_of("name", value_string(name), "id", value_string(heat_text(stack, "id")),
+      return value_map_of("name", value_string(name), "id", value_string(text_at_key(stack, "id")),
                           NULL);
   }
   return stacks ? fail_null(error, ERROR_NOT_FOUND, "Heat has no stack %s in the project %s", name,
-                            heat_text(heat->api.binding, "project_name"))
+                            text_at_key(heat->api.binding, "project_name"))
                 : NULL;
 }
 
@@ -132,7 +133,7 @@ static Value *outputs_of(const Value *shown) {
   g_auto(Builder) outputs = {0};
   for (size_t i = 0; i < value_count(listed); i++)
     if (!value_get(value_item(listed, i), "output_error"))
-      builder_set(&outputs, heat_text(value_item(listed, i), "output_key"),
+      builder_set(&outputs, text_at_key(value_item(listed, i), "output_key"),
                   value_ref(value_get(value_item(listed, i), "output_value")));
   return builder_map(&outputs);
 }

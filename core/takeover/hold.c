@@ -1,6 +1,7 @@
 #include "core/takeover/hold.h"
 
 #include "base/json.h"
+#include "base/text.h"
 #include "core/guests/inherit.h"
 #include "core/host/containers.h"
 #include "core/host/guest_names.h"
@@ -15,8 +16,7 @@ const Value *hold_of(const StackRow *root) {
 bool hold_has_been(const StackRow *root) { return value_get(root->bindings, HOLD_KEY); }
 
 static void set_hold(StackRow *root, Value *stacks) {
-  g_autoptr(Value) key = value_string(HOLD_KEY);
-  value_replace(&root->bindings, value_map_with(root->bindings, key, stacks));
+  value_replace(&root->bindings, value_map_set(root->bindings, HOLD_KEY, stacks));
 }
 
 static Value *list_external(const Stack *stack) {
@@ -31,7 +31,7 @@ void hold_begin(StackRow *root, const HeatStack *heat, const Stack *tree) {
   g_auto(Builder) stacks = {0};
   for (guint i = 0; i < heat->stacks->len; i++) {
     const Value *stack = heat->stacks->pdata[i];
-    const Instance *owner = i ? stack_descend(tree, heat_text(stack, "path")) : NULL;
+    const Instance *owner = i ? stack_descend(tree, text_at_key(stack, "path")) : NULL;
     bool scales = owner && container_of(owner->row.implementation) == CONTAINER_SCALING;
     g_auto(Builder) fields = {0};
     builder_extend(&fields, stack);

@@ -81,7 +81,7 @@ static bool inherit_container(Heir *heir, GError **error) {
     heir->row.reference = value_ref(value_get(child, "name"));
   else
     heir->row.reference = value_string_take(g_strdup_printf(
-        "arn:openstack:heat::%s:%s", heat_text(heir->heat->api.binding, "project"), path));
+        "arn:openstack:heat::%s:%s", text_at_key(heir->heat->api.binding, "project"), path));
   g_autoptr(Value) declared = value_map_of(REMOVED_MEMBERS, NULL, NULL);
   return heir->goal->container != CONTAINER_GROUP || read_attributes(heir, declared, false, error);
 }
@@ -118,7 +118,7 @@ static bool inherit_deployment(Heir *heir, bool reads_secret, GError **error) {
   for (size_t i = 0; i < declared->length + value_count(outputs); i++) {
     const char *name = i < declared->length
                            ? value_text(value_key(declared, i))
-                           : heat_text(value_item(outputs, i - declared->length), "name");
+                           : text_at_key(value_item(outputs, i - declared->length), "name");
     const Value *result = value_get(results, name);
     builder_set(&attributes, name, result ? value_with_secrecy(result, is_secret) : NULL);
   }
@@ -143,7 +143,7 @@ static char *find_url(const Value *properties, const Value *resource) {
 static bool inherit_aws_handle(Heir *heir, GError **error) {
   const HeatResource *handle = heir->resource;
   const Value *users = value_get(handle->listed, "required_by");
-  const char *outer = heat_text(handle->stack, "path");
+  const char *outer = text_at_key(handle->stack, "path");
   guest_inherit_handle(&heir->row, engine_limits(heir->heat->api.engine));
   for (size_t i = 0; i < value_count(users); i++) {
     g_autoptr(Value) name = text_plain(value_item(users, i));

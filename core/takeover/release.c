@@ -1,6 +1,7 @@
 #include "core/takeover/release.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "core/takeover/heat_stack.h"
 #include "core/takeover/retaining.h"
 
@@ -23,8 +24,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Look, look_clear)
 
 static bool fail_as_heat_did(const Look *look, GError **error) {
   return fail(error, ERROR_FAILED, "the stack %s is %s in Heat: %s",
-              heat_text(look->shown, "stack_name"), heat_text(look->shown, "stack_status"),
-              heat_text(look->shown, "stack_status_reason"));
+              text_at_key(look->shown, "stack_name"), text_at_key(look->shown, "stack_status"),
+              text_at_key(look->shown, "stack_status_reason"));
 }
 
 /* Whatever Heat has made since the import would be left to nobody. */
@@ -34,21 +35,21 @@ static bool check_unchanged(const Look *look, const Value *stack, GError **error
   bool is_same =
       is_retaining_template(look->document) ||
       (ids->length == value_count(imported) &&
-       g_str_equal(heat_text(look->shown, "updated_time"), heat_text(stack, "updated_time")));
+       g_str_equal(text_at_key(look->shown, "updated_time"), text_at_key(stack, "updated_time")));
   for (size_t i = 0; is_same && i < ids->length; i++)
     is_same =
         value_equal(value_item(ids, i), value_lookup(imported, value_key(ids, i)), LIKENESS_TYPED);
   return is_same || fail(error, ERROR_REFUSED,
                          "Heat has changed the stack %s since the import; \"hearth forget\" it, "
                          "and import it again",
-                         heat_text(stack, "name"));
+                         text_at_key(stack, "name"));
 }
 
 static bool look_at(Look *look, const HeatApi *api, const Value *stack, GError **error) {
   g_autoptr(Value) answer =
       heat_send(api, "GET", heat_path(stack, NULL, "?resolve_outputs=false"), NULL, error);
   look->shown = value_ref(value_get(answer, "stack"));
-  const char *status = heat_text(look->shown, "stack_status");
+  const char *status = text_at_key(look->shown, "stack_status");
   look->stage = value_is(answer, VALUE_NULL) || g_str_equal(status, "DELETE_COMPLETE") ? STAGE_GONE
                 : g_str_has_suffix(status, "_IN_PROGRESS")                             ? STAGE_BUSY
                                                                                        : STAGE_HELD;
@@ -77,7 +78,7 @@ static bool rehearse_update(const HeatApi *api, const Value *stack, const Look *
   const Value *replaced = value_get(value_get(preview, "resource_changes"), "replaced");
   if (value_count(replaced))
     return fail(error, ERROR_REFUSED, "Heat would replace %s of the stack %s in any update",
-                heat_text(value_item(replaced, 0), "resource_name"), heat_text(stack, "name"));
+                text_at_key(value_item(replaced, 0), "resource_name"), text_at_key(stack, "name"));
   return preview;
 }
 
@@ -104,7 +105,7 @@ static Member *list_members(const Value *stacks) {
   Member *members = g_new0(Member, stacks->length);
   g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
   for (size_t i = 0; i < stacks->length; i++) {
-    const char *path = heat_text(value_item(stacks, i), "path"), *slash = strrchr(path, '/');
+    const char *path = text_at_key(value_item(stacks, i), "path"), *slash = strrchr(path, '/');
     g_autofree char *outer = g_strndup(path, slash ? slash - path : 0);
     members[i] =
         (Member){.stack = value_item(stacks, i), .outer = g_hash_table_lookup(by_path, outer)};
@@ -117,7 +118,7 @@ static Member *list_members(const Value *stacks) {
 
 /* An alarm would have Heat fill the group again. It does not scale one that is unhealthy. */
 static bool stop_scaling(const HeatApi *api, const Member *group, GError **error) {
-  const char *path = heat_text(group->stack, "path");
+  const char *path = text_at_key(group->stack, "path");
   g_autoptr(Value) name = value_string(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
   g_auto(Look) look = {0};
   return look_at(&look, api, group->stack, error) &&
@@ -130,7 +131,7 @@ static bool has_new_failure(Member *member, const Look *look) {
   size_t known = value_count(member->failed);
   for (size_t i = 0; i < value_count(look->resources); i++) {
     const Value *resource = value_item(look->resources, i);
-    g_autoptr(Value) name = value_string(heat_text(resource, "resource_name"));
+    g_autoptr(Value) name = value_string(text_at_key(resource, "resource_name"));
     if (heat_status_is(resource, "resource_status", "_FAILED"))
       value_replace(&member->failed, value_map_with(member->failed, name, value_null()));
   }
@@ -146,7 +147,7 @@ static bool advance(const HeatApi *api, Member *member, const Observer *observer
     member->is_gone = true;
     if (member->outer)
       member->outer->inner_left--;
-    observer_notify(observer, "Heat has let go of %s.", heat_text(stack, "name"));
+    observer_notify(observer, "Heat has let go of %s.", text_at_key(stack, "name"));
   }
   if (look.stage == STAGE_GONE || look.stage == STAGE_BUSY || member->has_deleted)
     return true;

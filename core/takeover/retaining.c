@@ -30,7 +30,7 @@ bool retains_all(const Value *document, const Value *resources) {
   for (size_t i = 0; i < value_count(resources); i++) {
     const Value *resource = value_item(resources, i);
     const Value *definition =
-        value_get(value_get(document, "resources"), heat_text(resource, "resource_name"));
+        value_get(value_get(document, "resources"), text_at_key(resource, "resource_name"));
     if (!value_is_text(value_get(definition, "deletion_policy"), "Retain") ||
         !heat_status_is(resource, "resource_status", "_COMPLETE"))
       return false;
@@ -91,7 +91,7 @@ static Value *read_properties(const HeatApi *api, const Value *stack, const Valu
   return value_is(properties, VALUE_NULL)
              ? fail_null(error, ERROR_REFUSED,
                          "Heat keeps no events, so the properties of %s cannot be seen",
-                         heat_text(resource, "resource_name"))
+                         text_at_key(resource, "resource_name"))
              : properties;
 }
 
@@ -101,15 +101,14 @@ static Value *disarm_deployment(const HeatApi *api, const Value *resource, const
   if (!value_get(properties, "server"))
     return value_ref(properties);
   g_autofree char *id =
-      g_uri_escape_string(heat_text(resource, "physical_resource_id"), NULL, false);
+      g_uri_escape_string(text_at_key(resource, "physical_resource_id"), NULL, false);
   g_autoptr(Value) found =
       *id ? heat_send(api, "GET", g_strconcat("software_deployments/", id, NULL), NULL, error)
           : value_empty_map();
   if (!value_is(found, VALUE_MAP))
     return found ? value_ref(properties) : NULL;
   g_autoptr(Value) rest = value_map_without(properties, (const char *const[]){"config", NULL});
-  g_autoptr(Value) key = value_string("actions");
-  return value_map_with(rest, key, value_empty_list());
+  return value_map_set(rest, "actions", value_empty_list());
 }
 
 /* A server's guest may act on a change to its metadata. Heat keeps these two keys by itself. */
@@ -149,7 +148,7 @@ typedef struct {
 
 static bool retain(Retained *retained, const HeatApi *api, const Value *stack,
                    const Value *resource, bool may_mark, GError **error) {
-  g_autoptr(Value) name = value_string(heat_text(resource, "resource_name"));
+  g_autoptr(Value) name = value_string(text_at_key(resource, "resource_name"));
   if (value_holds(value_get(stack, "external"), name)) {
     builder_put(&retained->definitions, name,
                 value_map_of("type", value_ref(value_get(resource, "resource_type")),

@@ -18,7 +18,7 @@ void verdict_fail(Verdict *verdict, const Value *node, const char *format, ...) 
   builder_add(&verdict->failures, value_string_take(g_utf8_make_valid(text->str, -1)));
 }
 
-void verdict_add_diagnostic(Verdict *verdict, const Diagnostic *diagnostic) {
+static void add_diagnostic(Verdict *verdict, const Diagnostic *diagnostic) {
   g_autoptr(GString) text = g_string_new(NULL);
   diagnostic_append_text(text, diagnostic, false);
   builder_add(&verdict->failures, value_string(g_strchomp(text->str)));
@@ -110,6 +110,6 @@ void verdict_on_diagnostics(Verdict *verdict, const Value *expected, Diagnostics
   for (guint i = 0; i < found->len; i++) {
     const Diagnostic *diagnostic = found->pdata[i];
     if (!is_expected[i] && (shows_warnings || !diagnostic->is_warning))
-      verdict_add_diagnostic(verdict, diagnostic);
+      add_diagnostic(verdict, diagnostic);
   }
 }

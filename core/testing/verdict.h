@@ -15,7 +15,6 @@ typedef struct {
 
 /* `node` is the part of the test file that the failure is about. */
 void verdict_fail(Verdict *verdict, const Value *node, const char *format, ...) G_GNUC_PRINTF(3, 4);
-void verdict_add_diagnostic(Verdict *verdict, const Diagnostic *diagnostic);
 
 /* In these, `expected` is nullable. */
 

@@ -23,20 +23,18 @@ static Value *replace_in_string(const Value *string, const Value *variable, cons
   return value_derived(value_string_from(text), string);
 }
 
+typedef struct {
+  const Value *variable, *name;
+} Index;
+
+static Value *insert_index(const Value *part, void *data) {
+  const Index *index = data;
+  return part->kind == VALUE_STRING ? replace_in_string(part, index->variable, index->name) : NULL;
+}
+
 /* Whatever does not hold the variable stays shared between the members. */
 static Value *with_index(const Value *value, const Value *variable, const Value *name) {
-  if (value->kind == VALUE_STRING)
-    return replace_in_string(value, variable, name);
-  g_auto(Builder) parts = {0};
-  bool is_changed = false;
-  for (size_t i = 0; i < value_count(value); i++) {
-    Value *part = with_index(value_item(value, i), variable, name);
-    is_changed |= part != value_item(value, i);
-    if (value->kind == VALUE_MAP)
-      builder_add(&parts, value_ref(value_key(value, i)));
-    builder_add(&parts, part);
-  }
-  return is_changed ? builder_like(&parts, value) : value_ref(value);
+  return value_rewrite(value, insert_index, &(Index){variable, name});
 }
 
 /* The member that a removal policy means by a name or a reference; NULL for a stranger. */
