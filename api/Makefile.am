@@ -21,6 +21,8 @@ hearth_net_SOURCES += \
 	%D%/handlers.h \
 	%D%/jobs.c \
 	%D%/jobs.h \
+	%D%/links.c \
+	%D%/links.h \
 	%D%/listener.c \
 	%D%/listener.h \
 	%D%/listing.c \

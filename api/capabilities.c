@@ -1,6 +1,7 @@
 /* The server's capabilities: API versions, resource types, template versions and functions. */
 #include "api/handlers.h"
 
+#include "api/links.h"
 #include "api/shapes.h"
 #include "base/pattern.h"
 #include "core/host/allow.h"

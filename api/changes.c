@@ -1,6 +1,7 @@
 /* The requests that change a stack. Each is answered once its operation is stored as begun. */
 #include "api/handlers.h"
 
+#include "api/links.h"
 #include "api/submission.h"
 #include "base/text.h"
 #include "core/inspect/control.h"

@@ -3,6 +3,7 @@
 #include "api/handlers.h"
 
 #include "api/event_patterns.h"
+#include "api/links.h"
 #include "api/listing.h"
 #include "api/shapes.h"
 #include "base/text.h"

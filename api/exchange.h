@@ -53,8 +53,3 @@ bool query_flag(const Exchange *exchange, const char *name, bool *out, GError **
 bool query_count(const Exchange *exchange, const char *name, uint64_t *out, GError **error);
 /* Refuses a key of `map` that is not among the blank-separated words. */
 bool check_keys(const Value *map, const char *known, const char *what, GError **error);
-
-void url_append(GString *url, const char *segment);
-char *url_of_stack(const Exchange *exchange, const Value *name, const Value *uuid);
-char *url_of_resource(const char *stack_url, const Value *name);
-Value *link_to(const char *relation, const char *url);

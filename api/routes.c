@@ -1,6 +1,7 @@
 #include "api/routes.h"
 
 #include "api/handlers.h"
+#include "api/links.h"
 #include "api/listing.h"
 
 #include <string.h>

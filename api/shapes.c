@@ -1,5 +1,6 @@
 #include "api/shapes.h"
 
+#include "api/links.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "core/eval/attributes.h"

@@ -1,6 +1,7 @@
 /* Listing stacks. Where the store can give them in the order asked for, only a page is read. */
 #include "api/handlers.h"
 
+#include "api/links.h"
 #include "api/listing.h"
 #include "api/shapes.h"
 #include "base/error.h"

@@ -13,8 +13,10 @@ libcli_a_SOURCES += \
 	%D%/build_preview.c \
 	%D%/build_preview.h \
 	%D%/builds.c \
+	%D%/capabilities.c \
 	%D%/change_text.c \
 	%D%/commands.h \
+	%D%/control.c \
 	%D%/database.c \
 	%D%/edits.c \
 	%D%/graph.c \
@@ -48,7 +50,6 @@ libcli_a_SOURCES += \
 	%D%/repeat.c \
 	%D%/results.c \
 	%D%/results.h \
-	%D%/schema.c \
 	%D%/signals.c \
 	%D%/signals.h \
 	%D%/tables.c \

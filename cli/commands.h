@@ -14,8 +14,12 @@ CommandFunction run_validate, run_render, run_deploy, run_refresh, run_import, r
 /* take_over.c: import --from-heat. */
 CommandFunction run_take_over;
 /* queries.c */
-CommandFunction run_cancel, run_list, run_show, run_resources, run_outputs, run_template, run_find,
-    run_impact, run_eval, run_metadata, run_plugins, run_types;
+CommandFunction run_list, run_show, run_resources, run_outputs, run_template, run_find, run_impact,
+    run_eval;
+/* control.c */
+CommandFunction run_cancel, run_metadata;
+/* capabilities.c */
+CommandFunction run_plugins, run_types, run_schema;
 /* history.c */
 CommandFunction run_events, run_history, run_diff;
 /* database.c */
@@ -39,8 +43,6 @@ CommandFunction run_build_add, run_build_promote, run_build_promote_set, run_bui
     run_build_remove;
 /* graph.c */
 CommandFunction run_graph;
-/* schema.c */
-CommandFunction run_schema;
 /* serve.c */
 ONLY_IN_NET CommandFunction run_serve;
 /* Runs the command beside the listener of --signal-listen. */

@@ -11,43 +11,57 @@ typedef struct {
   const struct CommandSpec *command;
   GPtrArray *arguments; /* after the command's name; borrowed from argv */
   GArray *given;        /* GivenOption */
-  bool help, version, stats, show_secrets;
-  bool insecure, temporal_tls, fetch_bundles, make_default;
-  const char *database, *format_name, *template_path, *out, *plan, *set, *name;
-  const char *listen, *token_file, *tls_cert, *tls_key;
-  const char *signal_listen, *signal_url, *data, *hook;
-  Value *allowed;
-  double client_timeout;
-  const char *os_cloud, *workdir, *progress;
-  const char *project_path, *parent, *junit;
-  bool dry_run, from_heat, release;
-  struct Project *project; /* nullable; it holds the texts that it has given */
-  bool destroy, existing, strict;
-  double lock_timeout;
-  Value *parameter_variables;
-  const char *temporal, *temporal_namespace, *temporal_ca, *temporal_api_key_file;
-  uint64_t slots;
-  double worker_timeout;
-  Value *plugin_folders, *environments, *parameters, *parameter_files, *imports;
-  Value *targets, *excludes, *replaces, *policies;
-  bool target_dependents, refresh, full, retry_interrupted, continue_on_error, rollback;
-  bool yes, wait, exit_code, all, resources;
-  uint64_t parallel;
-  double timeout;
-  const char *build, *compatible_with;
-  uint64_t max_sets;
+
+  /* Every command */
+  bool help, version, stats, verbose, show_secrets;
+  const char *database, *format_name, *project_path;
+  Value *plugin_folders;
+  OutputFormat format;
+  struct Project *project; /* nullable; owns the strings that came from the project file */
+
+  /* The input */
+  const char *template_path, *name, *parent;
+  Value *environments, *parameters, *parameter_files, *parameter_variables;
+  bool existing, upgrade, ignore_pins;
   Limits limits;
-  bool detect_only, once;
-  bool verbose, upgrade, ignore_pins;
-  double resync, contention_interval;
-  uint64_t max_contentions;
+
+  /* Planning and running */
+  Value *targets, *excludes, *replaces, *policies, *imports;
+  const char *plan, *out, *os_cloud, *workdir, *progress;
+  bool target_dependents, refresh, full, destroy, purge, dry_run, from_heat, release;
+  bool retry_interrupted, continue_on_error, rollback, strict, yes, wait, exit_code;
+  uint64_t parallel;
+  double timeout, lock_timeout;
   Authorship by;
+
+  /* Queries and history */
   When at, since;
-  bool purge, deleted, follow, unset;
+  bool all, resources, deleted, follow;
   const char *type, *status, *id, *keep;
   Value *conditions;
   double older_than;
-  OutputFormat format;
+
+  /* metadata, signal and test */
+  const char *set, *data, *hook, *junit;
+  bool unset;
+
+  /* watch */
+  bool detect_only, once;
+  double resync, contention_interval;
+  uint64_t max_contentions;
+
+  /* serve, ui and the listener for guests */
+  const char *listen, *token_file, *tls_cert, *tls_key, *signal_listen, *signal_url;
+  Value *allowed;
+  bool insecure;
+  double client_timeout;
+
+  /* Builds and workers */
+  const char *build, *compatible_with;
+  const char *temporal, *temporal_namespace, *temporal_ca, *temporal_api_key_file;
+  bool make_default, fetch_bundles, temporal_tls;
+  uint64_t max_sets, slots;
+  double worker_timeout;
 } Options;
 
 typedef enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_CHANGES } ExitStatus;
@@ -55,6 +69,8 @@ typedef enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_CHANGES } ExitStatus;
 /* Sets of options; a command names those that it takes. They are too many for an enum. */
 typedef uint64_t OptionSets;
 #define OPTION_SET(bit) ((OptionSets)1 << (bit))
+
+/* Shared by several commands: */
 #define TAKES_INPUT OPTION_SET(0)
 #define TAKES_LIMITS OPTION_SET(1)
 #define TAKES_TARGETS OPTION_SET(2)
@@ -64,39 +80,43 @@ typedef uint64_t OptionSets;
 #define TAKES_RETRY OPTION_SET(6)
 #define TAKES_YES OPTION_SET(7)
 #define TAKES_EXIT_CODE OPTION_SET(8)
-#define FOR_DEPLOY OPTION_SET(9)
-#define FOR_PREVIEW OPTION_SET(10)
-#define FOR_RENDER OPTION_SET(11)
-#define FOR_IMPORT OPTION_SET(12)
-#define FOR_RESOURCES OPTION_SET(13)
-#define FOR_METADATA OPTION_SET(14)
-#define FOR_GRAPH OPTION_SET(15)
-#define FOR_WATCH OPTION_SET(16)
-#define FOR_SERVE OPTION_SET(17)
-#define FOR_WORKER OPTION_SET(18)
-#define TAKES_TEMPORAL OPTION_SET(19)
-#define FOR_BUILD_ADD OPTION_SET(20)
-#define FOR_BUILD_LIST OPTION_SET(21)
-#define TAKES_PLAN OPTION_SET(22)
-#define TAKES_WAITING OPTION_SET(23)
-#define TAKES_STRICT OPTION_SET(24)
-#define NAMES_STACK OPTION_SET(25) /* its first argument is a stack's name, or a path */
-#define FOR_LOCK OPTION_SET(26)
-#define TAKES_AUTHOR OPTION_SET(27)
-#define TAKES_AT OPTION_SET(28)
-#define FOR_DESTROY OPTION_SET(29)
-#define FOR_LIST OPTION_SET(30)
-#define FOR_EVENTS OPTION_SET(31)
-#define FOR_TEMPLATE OPTION_SET(32)
-#define FOR_FIND OPTION_SET(33)
-#define FOR_PRUNE OPTION_SET(34)
-#define TAKES_PARENT OPTION_SET(40)
-#define FOR_TEST OPTION_SET(41)
-#define TAKES_DRY_RUN OPTION_SET(42)
-#define HEARS_GUESTS OPTION_SET(43)
-#define FOR_SIGNAL OPTION_SET(44)
-#define NEEDS_NO_KEY OPTION_SET(35) /* without it, secrets are masked */
-#define FOR_UI OPTION_SET(50)
+#define TAKES_TEMPORAL OPTION_SET(9)
+#define TAKES_PLAN OPTION_SET(10)
+#define TAKES_WAITING OPTION_SET(11)
+#define TAKES_STRICT OPTION_SET(12)
+#define TAKES_AUTHOR OPTION_SET(13)
+#define TAKES_AT OPTION_SET(14)
+#define TAKES_PARENT OPTION_SET(15)
+#define TAKES_DRY_RUN OPTION_SET(16)
+#define TAKES_SIGNAL_LISTENER OPTION_SET(17)
+
+/* Of one command: */
+#define FOR_DEPLOY OPTION_SET(18)
+#define FOR_PREVIEW OPTION_SET(19)
+#define FOR_RENDER OPTION_SET(20)
+#define FOR_IMPORT OPTION_SET(21)
+#define FOR_RESOURCES OPTION_SET(22)
+#define FOR_METADATA OPTION_SET(23)
+#define FOR_GRAPH OPTION_SET(24)
+#define FOR_WATCH OPTION_SET(25)
+#define FOR_SERVE OPTION_SET(26)
+#define FOR_WORKER OPTION_SET(27)
+#define FOR_BUILD_ADD OPTION_SET(28)
+#define FOR_BUILD_LIST OPTION_SET(29)
+#define FOR_LOCK OPTION_SET(30)
+#define FOR_DESTROY OPTION_SET(31)
+#define FOR_LIST OPTION_SET(32)
+#define FOR_EVENTS OPTION_SET(33)
+#define FOR_TEMPLATE OPTION_SET(34)
+#define FOR_FIND OPTION_SET(35)
+#define FOR_PRUNE OPTION_SET(36)
+#define FOR_TEST OPTION_SET(37)
+#define FOR_SIGNAL OPTION_SET(38)
+#define FOR_UI OPTION_SET(39)
+
+/* Traits of a command, which no option has: */
+#define NAMES_STACK OPTION_SET(40)  /* its first argument is a stack's name, or a path */
+#define NEEDS_NO_KEY OPTION_SET(41) /* without it, secrets are masked */
 
 typedef struct CommandSpec {
   const char *name; /* one or two words */

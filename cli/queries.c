@@ -1,14 +1,11 @@
-/* The commands that look at the database, or at the plugins. */
+/* The commands that only read stacks. */
 #include "cli/commands.h"
 
 #include "base/error.h"
-#include "base/json.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "cli/print.h"
 #include "cli/results.h"
-#include "core/inspect/capabilities.h"
-#include "core/inspect/control.h"
 #include "core/inspect/evaluate.h"
 #include "core/inspect/find.h"
 #include "core/inspect/impact.h"
@@ -156,74 +153,4 @@ ExitStatus run_eval(Engine *engine, const Options *options, GError **error) {
   if (value)
     (options->format == OUTPUT_JSON ? print_json : print_bare)(value, options->show_secrets);
   return value ? EXIT_DONE : EXIT_FAILED;
-}
-
-static Value *set_metadata(Engine *engine, const Options *options, GError **error) {
-  g_autoptr(Value) metadata =
-      json_parse(options->set, strlen(options->set), &options->limits, error);
-  if (!metadata)
-    g_prefix_error(error, "--set: ");
-  else if (metadata->kind != VALUE_MAP)
-    fail(error, ERROR_INVALID, "--set: metadata must be a map, not %s", text_kind(metadata));
-  else if (control_set_metadata(engine, options_argument(options, 0), metadata,
-                                options_authorship(options), error))
-    return g_steal_pointer(&metadata);
-  return NULL;
-}
-
-/* Always as JSON, which is what --set takes. */
-ExitStatus run_metadata(Engine *engine, const Options *options, GError **error) {
-  const char *path = options_argument(options, 0);
-  if (options->set ? options->unset : !options->unset && options->by.message) {
-    fail(error, ERROR_INVALID, "give one of --set and --unset%s",
-         options->set ? "" : " with --message");
-    return EXIT_USAGE;
-  }
-  if (options->unset &&
-      !control_set_metadata(engine, path, NULL, options_authorship(options), error))
-    return EXIT_FAILED;
-  g_autoptr(Value) metadata =
-      options->set ? set_metadata(engine, options, error) : inspect_metadata(engine, path, error);
-  if (metadata)
-    print_json(metadata, options->show_secrets);
-  return metadata ? EXIT_DONE : EXIT_FAILED;
-}
-
-ExitStatus run_cancel(Engine *engine, const Options *options, GError **error) {
-  Value *holder = control_cancel(engine, options_argument(options, 0), error);
-  g_autofree char *sentence =
-      holder ? g_strdup_printf("Asked %s to stop.", value_text(holder)) : NULL;
-  return holder ? conclude(options, "holder", holder, sentence) : EXIT_FAILED;
-}
-
-/* A plugin with only the names of what it offers. */
-static Value *in_brief(const Value *plugin) {
-  g_auto(Builder) fields = {0};
-  for (size_t i = 0; i < plugin->length; i++) {
-    const Value *part = value_item(plugin, i);
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t j = 0; j < value_count(part); j++)
-      g_string_append_printf(names, "%s%s", j ? ", " : "", value_text(value_key(part, j)));
-    if (value_is_truthy(part))
-      builder_put(&fields, value_key(plugin, i),
-                  names->len ? value_string_from(names) : value_ref(part));
-  }
-  return builder_map(&fields);
-}
-
-ExitStatus run_plugins(Engine *engine, const Options *options, GError **error) {
-  if (options->arguments->len)
-    return present(options, capabilities_plugin(engine, options_argument(options, 0), error), NULL);
-  g_autoptr(Value) plugins = capabilities_plugins(engine);
-  g_auto(Builder) shown = {0};
-  for (size_t i = 0; i < plugins->length; i++)
-    builder_add(&shown, options->format == OUTPUT_JSON ? value_ref(value_item(plugins, i))
-                                                       : in_brief(value_item(plugins, i)));
-  return present(options, builder_list(&shown), NULL);
-}
-
-ExitStatus run_types(Engine *engine, const Options *options, GError **error) {
-  if (options->arguments->len)
-    return present(options, capabilities_type(engine, options_argument(options, 0), error), NULL);
-  return present(options, capabilities_types(engine), COLUMNS("name", "plugin", "summary"));
 }
