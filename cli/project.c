@@ -68,6 +68,8 @@ static bool is_lasting(const OptionSpec *option) {
                                         "dry-run",
                                         "data",
                                         "clear-hook",
+                                        "from-heat",
+                                        "release",
                                         NULL};
   return !g_strv_contains(passing, option->name);
 }

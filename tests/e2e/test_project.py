@@ -93,6 +93,8 @@ class Project(EffectsCase):
             "template:": "template takes FILE",
             "parameter: [a=b]": "takes a map",
             "yes: true": "is for one run|not the name of an option",
+            "release: true": "--release is for one run",
+            "stacks: {x: {from-heat: true}}": "--from-heat is for one run",
             "db: [": "error[syntax]",
         }.items():
             self.project(text)
