@@ -23,11 +23,13 @@ static bool check_kinds(const Value *body, const char *keys, ValueKind kind, con
   g_auto(GStrv) names = g_strsplit(keys, " ", -1);
   for (char **name = names; *name; name++) {
     const Value *value = value_get(body, *name);
-    if (!value_is_absent(value) &&
-        (value->kind != kind ||
-         (kind == VALUE_STRING && strlen(value_text(value)) < value->length)))
+    if (value_is_absent(value))
+      continue;
+    if (value->kind != kind)
       return refuse(error, FAULT_BAD_REQUEST, "%s must be %s, not %s", *name, wanted,
                     text_kind(value));
+    if (kind == VALUE_STRING && strlen(value_text(value)) < value->length)
+      return refuse(error, FAULT_BAD_REQUEST, "%s cannot hold a NUL character", *name);
   }
   return true;
 }

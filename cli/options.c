@@ -48,8 +48,8 @@ static bool set_duration(double *field, const OptionSpec *option, const char *te
                          GError **error) {
   return duration_parse(text, field) ||
          fail(error, ERROR_INVALID,
-              "--%s takes a time with its unit, as in 90s, 5m or 1h, not \"%s\"", option->name,
-              text);
+              "--%s takes a time with its unit, above zero, as in 90s, 5m or 1h, not \"%s\"",
+              option->name, text);
 }
 
 static bool set_when(When *field, const OptionSpec *option, const char *text, GError **error) {

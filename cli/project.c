@@ -119,8 +119,11 @@ static char *text_of(const Reader *reader, const OptionSpec *option, const Value
 static void add_value(const Reader *reader, const OptionSpec *option, const Value *key,
                       const Value *value, bool applies) {
   bool may_be_json = key && option->offset == offsetof(Options, parameters);
-  if (value->kind == VALUE_NULL || (value_is_container(value) && !may_be_json) ||
-      (value->kind == VALUE_STRING && strlen(value_text(value)) < value->length)) {
+  if (value->kind == VALUE_STRING && strlen(value_text(value)) < value->length) {
+    complain(reader, value, "%s cannot hold a NUL character", option->name);
+    return;
+  }
+  if (value->kind == VALUE_NULL || (value_is_container(value) && !may_be_json)) {
     complain(reader, value, "%s takes %s, not %s", option->name, option->operand, text_kind(value));
     return;
   }

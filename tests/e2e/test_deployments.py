@@ -179,6 +179,9 @@ class SoftwareApi(GuestCase):
         self.assertIn(
             "map with a name", self.fault(400, "POST", "software_configs", {"inputs": [1]})
         )
+        self.assertIn(
+            "name cannot hold a NUL", self.fault(400, "POST", "software_configs", {"name": "a\0"})
+        )
         self.fault(404, "POST", "software_deployments", {"config_id": "none", "server_id": "s"})
         given = {"config_id": made["id"], "server_id": "s"}
         first = self.expect(200, "POST", "software_deployments", given)["software_deployment"]
