@@ -33,8 +33,9 @@ static bool set_number(uint64_t *field, const OptionSpec *option, const char *te
   uint64_t number = g_ascii_strtoull(text, &end, 10);
   const char *unit =
       option->kind == OPTION_SIZE && *end ? strchr(units, g_ascii_toupper(*end)) : NULL;
-  if (unit && number <= option->most && (!end[1] || !strcmp(end + 1, "iB"))) {
-    number <<= 10 * (unit - units + 1);
+  unsigned shift = unit ? 10 * (unit - units + 1) : 0;
+  if (unit && number <= option->most >> shift && (!end[1] || !strcmp(end + 1, "iB"))) {
+    number <<= shift;
     end += strlen(end);
   }
   *field = number;

@@ -28,6 +28,12 @@ class Usage(HearthCase):
     def test_version(self):
         self.assertRegex(self.hearth("--version").stdout, r"^hearth \d+\.\d+")
 
+    def test_a_size_that_overflows_is_refused(self):
+        self.template("")
+        self.hearth("validate", "-t", "main.yaml", "--max-memory", f"{2**33 - 1}G")
+        done = self.hearth("validate", "-t", "main.yaml", "--max-memory", f"{2**34 + 1}G", status=2)
+        self.assertIn("takes a number from 1 to", done.stderr)
+
     def test_wrong_usage_gives_2_and_leads_to_the_fix(self):
         for line, advice in {
             "": "hearth --help",
