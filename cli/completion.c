@@ -27,7 +27,9 @@ static char *options_of(const CommandSpec *command) {
 }
 
 static char *formats_of(const CommandSpec *command) {
-  return g_strdup(command->takes & FOR_GRAPH ? "dot mermaid json" : "text json");
+  if (command->takes & FOR_GRAPH)
+    return g_strdup("dot mermaid json");
+  return g_strdup(command->takes & FOR_PREVIEW ? "text json markdown" : "text json");
 }
 
 static void append_by_command(GString *out, const char *name,

@@ -68,8 +68,9 @@ _hearth() {
   case $kind in
     STACK | PATH) _hearth_offer_stacks ;;
     FORMAT) _hearth_offer_words "${formats[${command:-none}]-${formats[list]}}" ;;
+    'text|json') _hearth_offer text json ;;
     DIR) _filedir -d ;;
-    FILE*) _filedir ;;
+    FILE* | KEY_FILE) _filedir ;;
   esac
 }
 

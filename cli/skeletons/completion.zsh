@@ -48,9 +48,10 @@ _hearth() {
       _wanted stacks expl stack compadd -- ${choices[2,-1]%% *}
       ;;
     FORMAT) _wanted formats expl format compadd -- ${=formats[$command]:-$formats[list]} ;;
+    'text|json') _wanted formats expl format compadd text json ;;
     DIR) _files -/ ;;
     KEY=FILE) compset -P 1 '*=' && _files ;;
-    FILE*) _files ;;
+    FILE* | KEY_FILE) _files ;;
     *) _message ${kind:-'no more arguments'} ;;
   esac
 }
