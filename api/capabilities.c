@@ -48,7 +48,7 @@ bool list_types(Exchange *exchange, GError **error) {
                                               engine_limits(exchange->engine)->steps, &cause);
   if (!pattern)
     return refuse(error, FAULT_BAD_REQUEST, "name is no regular expression: %s", cause->message);
-  /* Every type is supported, and none has a version since which it is. */
+  /* Every type counts as supported, and none records the version that introduced it. */
   bool may_match =
       (!support || value_is_text(support, "SUPPORTED")) && !query_get(exchange, "version");
   g_autoptr(Value) types = may_match ? capabilities_types(exchange->engine) : NULL;

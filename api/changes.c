@@ -1,4 +1,4 @@
-/* The requests that change a stack. Each is answered once its operation is stored as begun. */
+/* The requests that change a stack. Each is answered once the start of its operation is stored. */
 #include "api/handlers.h"
 
 #include "api/links.h"
@@ -8,7 +8,7 @@
 #include "core/state/row_edits.h"
 #include "db/messages.h"
 
-enum { SECONDS_TO_LET_GO = 10, SECONDS_TO_STOP = 60, SECONDS_TO_AWAIT_ROLLBACK = 3600 };
+enum { SECONDS_TO_AWAIT_UNLOCK = 10, SECONDS_TO_STOP = 60, SECONDS_TO_AWAIT_ROLLBACK = 3600 };
 
 typedef struct {
   Exchange *exchange;
@@ -32,8 +32,8 @@ static void accept_request(void *data, const Value *uuid) {
                "Location", url);
 }
 
-static bool carry_out(Submission *submission, Exchange *exchange, Command command, unsigned status,
-                      GError **error) {
+static bool run_and_accept(Submission *submission, Exchange *exchange, Command command,
+                           unsigned status, GError **error) {
   Acceptance acceptance = {exchange, submission->request.stack, status};
   submission->request.observer = (Observer){.begun = accept_request, .data = &acceptance};
   return submission_run(submission, exchange, command, error);
@@ -44,8 +44,8 @@ static Status root_status(const Exchange *exchange) {
   return view->is_stopping ? view->root_health.status : stack_health(view, view->root).status;
 }
 
-/* Waits for the writer to go, and reads the stack anew. */
-static bool outwait(Exchange *exchange, double seconds, GError **error) {
+/* Waits until the running operation has released the lock, and reloads the stack. */
+static bool await_writer(Exchange *exchange, double seconds, GError **error) {
   g_autoptr(Value) name = value_ref(exchange->view.stack->row.name);
   g_autoptr(Value) uuid = value_ref(exchange->view.stack->row.uuid);
   stack_view_detach(&exchange->view);
@@ -54,18 +54,18 @@ static bool outwait(Exchange *exchange, double seconds, GError **error) {
          exchange_open_stack(exchange, value_text(name), value_text(uuid), error);
 }
 
-/* A writer keeps its lock for a moment after its last status, which a quick client has seen. */
-static bool need_idle(Exchange *exchange, GError **error) {
+/* A run holds its lock briefly after storing its final status, so wait instead of refusing. */
+static bool require_idle(Exchange *exchange, GError **error) {
   if (root_status(exchange).phase == PHASE_IN_PROGRESS)
     return refuse(error, FAULT_IN_PROGRESS, "the stack %s is %s; wait for it, or cancel it",
                   value_text(exchange->view.root->row.name), status_name(root_status(exchange)));
-  return !exchange->view.has_writer || outwait(exchange, SECONDS_TO_LET_GO, error);
+  return !exchange->view.has_writer || await_writer(exchange, SECONDS_TO_AWAIT_UNLOCK, error);
 }
 
 bool create_stack(Exchange *exchange, GError **error) {
   g_auto(Submission) submission = {0};
   return submission_read(&submission, exchange, SUBMIT_CREATE, error) &&
-         carry_out(&submission, exchange, COMMAND_DEPLOY, 201, error);
+         run_and_accept(&submission, exchange, COMMAND_DEPLOY, 201, error);
 }
 
 static bool cancel(Exchange *exchange, GError **error) {
@@ -85,57 +85,57 @@ static bool passes_preview(Exchange *exchange, GError **error) {
   g_auto(Submission) trial = {0};
   if (!submission_read(&trial, exchange, SUBMIT_UPDATE, error))
     return false;
-  trial.request.revision = NULL; /* the writer is moving it */
+  trial.request.revision = NULL; /* the running operation keeps changing it */
   trial.request.passes_over_doubts = true;
   bool ok = submission_run(&trial, exchange, COMMAND_PREVIEW, error);
   diagnostics_clear(exchange->engine->diagnostics);
   return ok;
 }
 
-/* As in Heat, an update takes over from a create or an update; but not if it is faulty. */
+/* As in Heat, an update supersedes a running create or update, provided that it is valid. */
 static bool supersede(Exchange *exchange, GError **error) {
   Status status = root_status(exchange);
-  StopResult result = STOP_UNHEARD;
+  StopResult result = STOP_UNSUPPORTED;
   if (status.phase != PHASE_IN_PROGRESS ||
       (status.verb != VERB_CREATE && status.verb != VERB_UPDATE))
     return true;
   if (!passes_preview(exchange, error) || !stop(exchange, STOP_TO_SUPERSEDE, &result, error))
     return false;
-  if (result == STOP_UNHEARD ||
+  if (result == STOP_UNSUPPORTED ||
       !stack_await_idle(exchange->engine, value_text(exchange->view.root->row.name),
                         SECONDS_TO_STOP, NULL))
     cancel(exchange, NULL); /* it may have ended by now */
-  return outwait(exchange, SECONDS_TO_STOP, error);
+  return await_writer(exchange, SECONDS_TO_STOP, error);
 }
 
 bool update_stack(Exchange *exchange, GError **error) {
   g_auto(Submission) submission = {0};
-  return supersede(exchange, error) && need_idle(exchange, error) &&
+  return supersede(exchange, error) && require_idle(exchange, error) &&
          submission_read(&submission, exchange, SUBMIT_UPDATE, error) &&
-         carry_out(&submission, exchange, COMMAND_DEPLOY, 202, error);
+         run_and_accept(&submission, exchange, COMMAND_DEPLOY, 202, error);
 }
 
-/* As in Heat, it takes the place of whatever is in progress. */
+/* As in Heat, a delete cancels whatever is in progress. */
 bool delete_stack(Exchange *exchange, GError **error) {
   g_auto(Submission) submission = {0};
-  if (exchange->view.stack->owner) /* but not of what its root is doing */
-    return need_idle(exchange, error) && submission_aim_at_nested(&submission, exchange) &&
-           carry_out(&submission, exchange, COMMAND_DESTROY, 204, error);
-  if (!submission_aim(&submission, exchange, error))
+  if (exchange->view.stack->owner) /* a nested stack's delete must not cancel its root */
+    return require_idle(exchange, error) && submission_target_nested(&submission, exchange) &&
+           run_and_accept(&submission, exchange, COMMAND_DESTROY, 204, error);
+  if (!submission_target(&submission, exchange, error))
     return false;
   if (status_is(root_status(exchange), VERB_DELETE, PHASE_IN_PROGRESS))
     return reply(exchange, 204, NULL);
   if (root_status(exchange).phase == PHASE_IN_PROGRESS)
     cancel(exchange, NULL); /* it may have ended by now */
-  return (!exchange->view.has_writer || outwait(exchange, SECONDS_TO_STOP, error)) &&
-         submission_aim(&submission, exchange, error) &&
-         carry_out(&submission, exchange, COMMAND_DESTROY, 204, error);
+  return (!exchange->view.has_writer || await_writer(exchange, SECONDS_TO_STOP, error)) &&
+         submission_target(&submission, exchange, error) &&
+         run_and_accept(&submission, exchange, COMMAND_DESTROY, 204, error);
 }
 
 static bool run_on_idle(Exchange *exchange, Command command, GError **error) {
   g_auto(Submission) submission = {.request.checks_health = command == COMMAND_REFRESH};
-  return need_idle(exchange, error) && submission_aim(&submission, exchange, error) &&
-         carry_out(&submission, exchange, command, 200, error);
+  return require_idle(exchange, error) && submission_target(&submission, exchange, error) &&
+         run_and_accept(&submission, exchange, command, 200, error);
 }
 
 /* The reply waits for the rollback to begin, unless the update is slow to stop, because a client
@@ -148,7 +148,7 @@ static bool roll_back(Exchange *exchange, const char *name, GError **error) {
                      .cancel = exchange->child->cancel,
                      .observer = {.begun = accept_request, .data = &acceptance}};
   g_auto(Outcome) outcome = {0};
-  if (!stack_await_idle(exchange->engine, name, SECONDS_TO_LET_GO, NULL))
+  if (!stack_await_idle(exchange->engine, name, SECONDS_TO_AWAIT_UNLOCK, NULL))
     accept_request(&acceptance, NULL);
   return stack_await_idle(exchange->engine, name, SECONDS_TO_AWAIT_ROLLBACK, error) &&
          operation_run(exchange->engine, &request, &outcome, error);
@@ -158,14 +158,14 @@ static bool cancel_stack(Exchange *exchange, bool rolls_back, GError **error) {
   g_auto(Submission) submission = {0};
   Status status = root_status(exchange);
   g_autoptr(Value) options = stack_view_options(&exchange->view, error);
-  if (!options || !submission_aim(&submission, exchange, error))
+  if (!options || !submission_target(&submission, exchange, error))
     return false;
   const char *name = submission.request.stack;
   if (status.phase != PHASE_IN_PROGRESS ||
       !(status.verb == VERB_UPDATE || (status.verb == VERB_CREATE && !rolls_back)))
     return refuse(error, FAULT_NOT_SUPPORTED, "the stack %s is %s, and only %s can be cancelled",
                   name, status_name(status), rolls_back ? "an update" : "a create or an update");
-  StopResult result = STOP_UNHEARD;
+  StopResult result = STOP_UNSUPPORTED;
   if (!rolls_back && !stop(exchange, STOP_TO_CANCEL, &result, error))
     return false;
   if (result == STOP_ASKED) /* asking again cuts the running steps short */
@@ -204,7 +204,7 @@ bool mark_resource(Exchange *exchange, GError **error) {
   if (value_is_absent(mark))
     return refuse(error, FAULT_BAD_REQUEST, "the body needs mark_unhealthy");
   if (!check_keys(exchange->body, "mark_unhealthy resource_status_reason", "the body", error) ||
-      !read_flag(mark, "mark_unhealthy", &is_unhealthy, error) || !need_idle(exchange, error))
+      !read_flag(mark, "mark_unhealthy", &is_unhealthy, error) || !require_idle(exchange, error))
     return false;
   const Instance *instance = exchange_identify_resource(exchange, error);
   g_autoptr(Value) reason =

@@ -21,7 +21,7 @@ static void on_hangup(G_GNUC_UNUSED int number) {
 
 void child_outlive_client(void) { g_atomic_int_set(&outlives_client, true); }
 
-/* It leaves the server's terminal and sockets behind. Gives the pipe's new number. */
+/* Drops the server's terminal and sockets. Returns the pipe's new descriptor. */
 static int detach(int pipe) {
   const int kept = STDERR_FILENO + 1;
   struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
@@ -94,7 +94,7 @@ void child_reply(Child *child, const HttpReply *reply) {
   (void)fclose(pipe);
 }
 
-/* It starts the child's first write, so it never comes in pieces. */
+/* The length starts the child's first write to the pipe, so it arrives in one piece. */
 bool child_receive_length(ChildLink *link) {
   return link->length || read(link->pipe, &link->length, sizeof link->length) >= 0 ||
          errno != EAGAIN;

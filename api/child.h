@@ -15,15 +15,15 @@ typedef struct {
   const char *target; /* the path and the query, still escaped */
   const GString *body;
   const char *token;  /* nullable */
-  bool is_from_guest; /* so it has not shown the server's token, and must show a resource's */
+  bool is_from_guest; /* then it needs a resource's token, not the server's */
 } HttpRequest;
 
-/* Without a guest's credential. */
+/* The target with any guest's credential removed. */
 char *target_for_log(const char *target);
 
 typedef struct {
   unsigned status;
-  const char *header, *header_value; /* one more than the usual; else empty */
+  const char *header, *header_value; /* one extra header, or empty */
   const char *body;                  /* JSON, XML or empty */
 } HttpReply;
 

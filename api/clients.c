@@ -18,7 +18,7 @@ enum {
   SECONDS_TO_SHOW_TOKEN = 2, /* when there is no connection to spare */
 };
 
-/* One connection, and the request that it is at. */
+/* One connection, and its current request. */
 typedef struct {
   struct MHD_Connection *connection;
   gint64 connected_at;
@@ -38,7 +38,7 @@ static Client *client_of(struct MHD_Connection *connection) {
 }
 
 /* The library's own timeout would start again at every byte. */
-static void start_clock(const Clients *clients, Client *client) {
+static void reset_deadline(const Clients *clients, Client *client) {
   client->deadline =
       g_get_monotonic_time() + (gint64)(clients->config->client_timeout * G_USEC_PER_SEC);
 }
@@ -66,7 +66,7 @@ static void on_connection(void *data, struct MHD_Connection *connection, void **
                      .is_trusted = !clients->guard.has_token && !clients->guard.is_for_guests};
     *context = g_memdup2(&client, sizeof client);
     g_ptr_array_add(clients->all, *context);
-    start_clock(clients, *context);
+    reset_deadline(clients, *context);
     return;
   }
   forget_request(clients, *context);
@@ -84,7 +84,7 @@ static void on_completed(void *clients, struct MHD_Connection *connection,
                          G_GNUC_UNUSED void **context,
                          G_GNUC_UNUSED enum MHD_RequestTerminationCode code) {
   forget_request(clients, client_of(connection));
-  start_clock(clients, client_of(connection));
+  reset_deadline(clients, client_of(connection));
 }
 
 static enum MHD_Result send_reply(const Clients *clients, Client *client, const char *method,
@@ -102,7 +102,7 @@ static enum MHD_Result send_reply(const Clients *clients, Client *client, const 
   MHD_add_response_header(response, MHD_HTTP_HEADER_CACHE_CONTROL, "no-store");
   enum MHD_Result result = MHD_queue_response(client->connection, reply->status, response);
   MHD_destroy_response(response);
-  start_clock(clients, client);
+  reset_deadline(clients, client);
   g_autofree char *target = target_for_log(client->target);
   if (!clients->config->is_for_guests)
     clients->config->log("%u %s %s", reply->status, method, target);
@@ -145,7 +145,7 @@ static bool admit(const Clients *clients, Client *client, const char *method, co
                                 length || header(client, MHD_HTTP_HEADER_TRANSFER_ENCODING)};
   client->is_trusted |=
       !clients->guard.is_for_guests && guard_trusts(&clients->guard, headers.token);
-  client->is_guest = guard_sees_guest(&clients->guard, &headers);
+  client->is_guest = guard_is_guest_request(&clients->guard, &headers);
   return guard_admits(&clients->guard, &headers, &client->refusal) &&
          check_size(clients, client, length);
 }
@@ -293,18 +293,18 @@ static bool has_hung_up(const Client *client) {
   return poll(&(struct pollfd){.fd = socket_of(client), .events = POLLRDHUP}, 1, 0) > 0;
 }
 
-static bool is_in_the_way(const Clients *clients, const Client *client, gint64 now) {
+static bool should_evict(const Clients *clients, const Client *client, gint64 now) {
   return clients->all->len >= MOST_CLIENTS && !client->is_trusted && !client->job &&
          now - client->connected_at > SECONDS_TO_SHOW_TOKEN * G_TIME_SPAN_SECOND;
 }
 
-static void check_on(const Clients *clients, Client *client, gint64 now) {
+static void enforce_deadline(const Clients *clients, Client *client, gint64 now) {
   if (client->is_suspended && !client->deadline && has_hung_up(client))
     client->deadline = now + SECONDS_AFTER_HANGUP * G_TIME_SPAN_SECOND;
   bool is_late = client->deadline && client->deadline < now;
   if (is_late && client->is_suspended)
     request_job_abort(client->job);
-  else if (is_late || is_in_the_way(clients, client, now))
+  else if (is_late || should_evict(clients, client, now))
     shutdown(socket_of(client), SHUT_RDWR);
 }
 
@@ -313,7 +313,7 @@ void clients_serve(Clients *clients) {
   if (now - clients->last_tick >= TICK_MILLISECONDS * G_TIME_SPAN_MILLISECOND) {
     clients->last_tick = now;
     for (guint i = 0; i < clients->all->len; i++)
-      check_on(clients, clients->all->pdata[i], now);
+      enforce_deadline(clients, clients->all->pdata[i], now);
   }
   request_jobs_collect(&clients->jobs);
   MHD_run(clients->daemon);

@@ -12,7 +12,7 @@ typedef struct {
   Guard guard;
   RequestJobs jobs;
   char *certificate, *key; /* PEM; nullable */
-  const char *address;     /* which it listens at */
+  const char *address;     /* the listening address */
   struct MHD_Daemon *daemon;
   GPtrArray *all;    /* Client */
   uint64_t buffered; /* bytes of bodies */
@@ -31,5 +31,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Clients, clients_clear)
 int clients_prepare(const Clients *clients, GArray *watched);
 /* Does whatever can be done without waiting. */
 void clients_serve(Clients *clients);
-/* Whether a request has been taken on, and its reply is not yet sent. */
+/* Whether any accepted request is still waiting for its reply. */
 bool clients_are_waiting(const Clients *clients);

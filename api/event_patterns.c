@@ -19,8 +19,8 @@ static const char *only_value(const Exchange *exchange, const char *parameter) {
   return value_count(all) == 1 ? value_text(value_item(all, 0)) : NULL;
 }
 
-/* A stack's own events go by its name, which is not in their path. That of a nested stack ends
- * like a uuid. */
+/* A stack's own events carry the stack's name, which is not part of their path. A nested stack's
+ * name ends in 12 hex digits. */
 static bool may_name_stack(const Exchange *exchange, const char *name) {
   return value_is_text(exchange->view.stack->row.name, name) ||
          g_regex_match_simple("-[0-9a-f]{12}$", name, 0, 0);

@@ -1,4 +1,4 @@
-/* One request, taken apart, and the means of answering it. */
+/* One parsed request, and the functions that answer it. */
 #pragma once
 
 #include "api/child.h"
@@ -14,7 +14,7 @@ typedef struct {
   Value *query;         /* a map of names to lists of strings */
   Value *body;          /* a map; empty if there was none, and NULL for a guest */
   char *base;           /* as in http://host/v1/project */
-  const char *names[2]; /* what the route's stars stand for */
+  const char *names[2]; /* the segments that matched the route's wildcards */
   StackView view;       /* in the routes of one stack */
 } Exchange;
 
@@ -28,13 +28,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Exchange, exchange_clear)
 
 /* Opens `view` anew. `uuid` is nullable. */
 bool exchange_open_stack(Exchange *exchange, const char *name, const char *uuid, GError **error);
-/* The one that the route names, in that stack. */
+/* The resource that the route names, in the open stack. */
 Instance *exchange_find_resource(const Exchange *exchange, GError **error);
-/* The same, or else one that has not been reached. Sets the instance, or else the type. */
+/* The same, but a resource that has not been created yet counts too. Then it sets `type` instead of
+ * `instance`. */
 bool exchange_find_any_resource(const Exchange *exchange, Instance **instance, Value **type,
                                 GError **error);
-/* The one of that name, or else the one that has that word as its physical id, or else as its
- * reference. */
+/* Finds the resource by name, else by physical id, else by reference. */
 Instance *exchange_identify_resource(const Exchange *exchange, GError **error);
 
 /* These take `body`, which is nullable, and give true. Secrets in it are masked. */
@@ -44,7 +44,7 @@ bool reply_headed(Exchange *exchange, unsigned status, Value *body, const char *
 /* 200, with `value` under `key`. False if `value` is NULL. */
 bool reply_with(Exchange *exchange, const char *key, Value *value);
 
-/* The last that was given; NULL if none was. */
+/* The last value of a query parameter; NULL if it has none. */
 const Value *query_get(const Exchange *exchange, const char *name);
 /* These leave `*out` alone if `value` is absent. `name` is for the message. */
 bool read_flag(const Value *value, const char *name, bool *out, GError **error);

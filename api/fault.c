@@ -29,7 +29,7 @@ static const struct {
     [FAULT_TOO_LARGE] = {413, "Content Too Large", "RequestLimitExceeded"},
     [FAULT_MEDIA_TYPE] = {415, "Unsupported Media Type", "HTTPUnsupportedMediaType"},
     [FAULT_INTERNAL] = {500, "Internal Server Error", "HTTPInternalServerError"},
-    [FAULT_NOT_OFFERED] = {501, "Not Implemented", "HTTPNotImplemented"},
+    [FAULT_NOT_IMPLEMENTED] = {501, "Not Implemented", "HTTPNotImplemented"},
     [FAULT_UNAVAILABLE] = {503, "Service Unavailable", "HTTPServiceUnavailable"},
 };
 
@@ -58,7 +58,7 @@ static Fault fault_of(const GError *error) {
 
 unsigned fault_status(const GError *error) { return faults[fault_of(error)].status; }
 
-bool fault_is_ours(const GError *error) {
+bool fault_is_server_error(const GError *error) {
   return fault_of(error) == FAULT_INTERNAL || fault_of(error) == FAULT_UNAVAILABLE;
 }
 

@@ -1,4 +1,4 @@
-/* Why a request is not carried out, as a GError, and Heat's form of saying so. */
+/* API errors as GErrors, and their conversion to Heat's error body. */
 #pragma once
 
 #include "base/value.h"
@@ -26,7 +26,7 @@ typedef enum {
   FAULT_TOO_LARGE,
   FAULT_MEDIA_TYPE,
   FAULT_INTERNAL,
-  FAULT_NOT_OFFERED,
+  FAULT_NOT_IMPLEMENTED,
   FAULT_UNAVAILABLE,
 } Fault;
 
@@ -35,5 +35,5 @@ bool refuse(GError **error, Fault fault, const char *format, ...) G_GNUC_PRINTF(
 
 /* These take the engine's errors too. */
 unsigned fault_status(const GError *error);
-bool fault_is_ours(const GError *error); /* and so is for the server's log too */
+bool fault_is_server_error(const GError *error); /* a server error, which is logged too */
 Value *fault_body(const GError *error);

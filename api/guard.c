@@ -87,7 +87,7 @@ static bool check_type(const RequestHeaders *headers, GError **error) {
          refuse(error, FAULT_MEDIA_TYPE, "the Content-Type must be application/json");
 }
 
-bool guard_sees_guest(const Guard *guard, const RequestHeaders *headers) {
+bool guard_is_guest_request(const Guard *guard, const RequestHeaders *headers) {
   const char *path = headers->path;
   if (g_str_equal(headers->method, "GET"))
     return (g_str_equal(path, "/v1/") || g_str_equal(path, "/v1")) &&
@@ -104,7 +104,7 @@ bool guard_sees_guest(const Guard *guard, const RequestHeaders *headers) {
 bool guard_admits(const Guard *guard, const RequestHeaders *headers, GError **error) {
   if (headers->origin || (headers->fetch_site && strcmp(headers->fetch_site, "none") != 0))
     return refuse(error, FAULT_FORBIDDEN, "requests from web pages are refused");
-  if (guard_sees_guest(guard, headers))
+  if (guard_is_guest_request(guard, headers))
     return true;
   if (guard->is_for_guests)
     return refuse(error, FAULT_NO_ROUTE, "this address is only for guests' signals");

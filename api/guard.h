@@ -9,7 +9,7 @@ typedef struct {
   bool has_token;
   uint8_t token_digest[SHA256_DIGEST_SIZE];
   bool is_for_guests;
-  char *own_name; /* the one in --listen */
+  char *own_name; /* the host name in --listen */
 } Guard;
 
 /* A header that the request lacks is NULL. */
@@ -24,6 +24,7 @@ void guard_set_token(Guard *guard, const char *token);
 void guard_clear(Guard *guard);
 /* Whether this is the server's token, or the server has none. `token` is nullable. */
 bool guard_trusts(const Guard *guard, const char *token);
-/* Whether it claims to speak for a resource. Only the database can tell if it does. */
-bool guard_sees_guest(const Guard *guard, const RequestHeaders *headers);
+/* Whether the request claims to come from a guest. Its credential is checked later, in the
+ * database. */
+bool guard_is_guest_request(const Guard *guard, const RequestHeaders *headers);
 bool guard_admits(const Guard *guard, const RequestHeaders *headers, GError **error);

@@ -16,7 +16,7 @@ enum {
   SECONDS_TO_AWAIT_ROOM = 2,
 };
 
-/* A full server must still take the requests that empty it. */
+/* At the limit, the server must still accept the requests that end running operations. */
 static const unsigned most_children[JOB_CLASS_COUNT] = {[JOB_OTHER] = 512,
                                                         [JOB_DELETE] = 768,
                                                         [JOB_CANCEL] = 1024,
@@ -114,7 +114,7 @@ void request_jobs_watch(const RequestJobs *jobs, GArray *watched) {
   }
 }
 
-/* Its id may now be given to another process, which must never be signalled. */
+/* The pid may now be reused, so it must never be signalled again. */
 static void forget_process(const RequestJobs *jobs, pid_t process) {
   for (const GList *link = jobs->open.head; link; link = link->next) {
     RequestJob *job = link->data;

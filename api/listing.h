@@ -21,7 +21,7 @@ typedef struct {
 bool listing_admits(const Exchange *exchange, const Filter *filters, const Value *item);
 
 #define PAGING_WORDS "limit marker sort_keys sort_key sort_dir "
-/* Those with which a list of stacks has every root. */
+/* The query parameters that filter out no root stack. */
 #define UNFILTERED_STACK_WORDS PAGING_WORDS "with_count show_deleted show_hidden global_tenant"
 
 typedef struct {

@@ -27,10 +27,10 @@ static Value *identity_of(const StackRow *stack, const char *path) {
   return builder_map(&fields);
 }
 
-/* In a preview, and only there, Heat says where a resource is in this way, and splits its status.
+/* Only in previews, Heat adds these identity fields and splits the status into action and status.
  */
-static void set_whereabouts(Builder *fields, const StackRow *stack, const char *name,
-                            const char *status) {
+static void set_identity_and_status(Builder *fields, const StackRow *stack, const char *name,
+                                    const char *status) {
   g_autofree char *path = g_strconcat("/resources/", name, NULL);
   size_t action = strcspn(status, "_");
   builder_set(fields, "resource_identity", identity_of(stack, path));
@@ -108,7 +108,7 @@ static Value *describe_step(const Step *step, const Planned *planned) {
   builder_set(&fields, "resource_name", value_string(names[count - 1]));
   builder_set(&fields, "resource_type", value_ref(step->type));
   builder_set(&fields, "physical_resource_id", value_string(""));
-  set_whereabouts(&fields, &stack, names[count - 1], "INIT_COMPLETE");
+  set_identity_and_status(&fields, &stack, names[count - 1], "INIT_COMPLETE");
   builder_set(&fields, "resource_status_reason", value_string(""));
   builder_set(&fields, "creation_time", NULL);
   builder_set(&fields, "updated_time", NULL);
@@ -189,7 +189,7 @@ static Action action_at(const Changes *changes, const char *path) {
 
 static void note_step(Changes *changes, const Step *step) {
   Action action = step->action == ACTION_IMPORT ? ACTION_REPLACE : step->action;
-  /* An old instance that goes has the path of the current one, which stays. */
+  /* The delete of an old instance has the same path as the current one, whose action wins. */
   if (action == ACTION_DELETE && action_at(changes, step->path) > ACTION_CREATE)
     return;
   g_hash_table_insert(changes->actions, g_strdup(step->path), GINT_TO_POINTER(action));
@@ -215,8 +215,9 @@ static void add_existing(Changes *changes, const Stack *stack) {
     Action action = action_at(changes, path);
     g_auto(Builder) fields = {0};
     shape_resource(&fields, changes->exchange, instance, value_item(dependents, i));
-    set_whereabouts(&fields, &stack->row, value_text(instance->row.name),
-                    status_name(instance_health(&changes->exchange->view, instance).status));
+    set_identity_and_status(
+        &fields, &stack->row, value_text(instance->row.name),
+        status_name(instance_health(&changes->exchange->view, instance).status));
     builder_add(&changes->lists[action == ACTION_CREATE ? ACTION_REPLACE : action],
                 builder_map(&fields));
     if (instance->child)

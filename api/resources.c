@@ -1,4 +1,4 @@
-/* Looking at resources. */
+/* The routes that read resources. */
 #include "api/handlers.h"
 
 #include "api/listing.h"
@@ -7,7 +7,8 @@
 #include "core/guests/configs.h"
 #include "core/inspect/unreached.h"
 
-/* `further` lists attributes beyond the usual. One that cannot be had is null, as in Heat. */
+/* `further` lists the attributes asked for with with_attr. As in Heat, an unavailable one is null.
+ */
 static void add_details(Builder *fields, Instance *instance, const Value *further) {
   g_autoptr(Value) usual = instance_attribute(instance, value_empty_list(), AS_STORED, NULL);
   g_auto(Builder) entries = {0};

@@ -19,7 +19,7 @@ typedef struct {
   const char *method; /* NULL without a handler */
   const char *path;   /* "*" stands for one segment, and "..." for all that are left */
   Handler *handle;
-  const char *words; /* the names that its query may have; without a handler, what is not offered */
+  const char *words; /* allowed query parameters; without a handler, the missing feature */
 } Route;
 
 /* Below /v1/PROJECT. */
@@ -116,7 +116,7 @@ static bool follow(Exchange *exchange, const Route *routes, char **segments, GEr
     if (!matches(route->path, segments, exchange->names))
       continue;
     if (!route->handle)
-      return refuse(error, FAULT_NOT_OFFERED, "hearth does not offer %s", route->words);
+      return refuse(error, FAULT_NOT_IMPLEMENTED, "hearth does not offer %s", route->words);
     if (!strcmp(route->method, exchange->request->method))
       return check_keys(exchange->query, route->words, "the query", error) &&
              route->handle(exchange, error);
@@ -126,7 +126,7 @@ static bool follow(Exchange *exchange, const Route *routes, char **segments, GEr
                      : report_no_route(exchange, error);
 }
 
-/* From a stack's name or id alone to the address that has both. */
+/* Redirects from a stack's name or id to the canonical URL, which has both. */
 static bool redirect(Exchange *exchange, char **rest) {
   const StackRow *row = &exchange->view.stack->row;
   g_autofree char *stack = url_of_stack(exchange, row->name, row->uuid);
@@ -148,14 +148,14 @@ static bool route_stack(Exchange *exchange, char **segments, GError **error) {
   return is_arn || !has_id ? redirect(exchange, rest) : follow(exchange, stack_routes, rest, error);
 }
 
-/* As in Heat, two words after "stacks" are no names, each for one method. */
+/* As in Heat, GET stacks/detail and POST stacks/preview are routes, not stack names. */
 static bool names_a_stack(const Exchange *exchange, char **segments) {
   const char *method = exchange->request->method;
   const char *word = !strcmp(method, "GET") ? "detail" : !strcmp(method, "POST") ? "preview" : "";
   return segments[0] && (segments[1] || strcmp(segments[0], word) != 0);
 }
 
-/* No effect comes before the first write, so until then a request can be dropped without harm. */
+/* Nothing has changed before the first write, so until then the request may die with its client. */
 static bool on_write(G_GNUC_UNUSED Store *store, G_GNUC_UNUSED void *data,
                      G_GNUC_UNUSED GError **error) {
   child_outlive_client();
@@ -205,7 +205,7 @@ void routes_answer(Child *child, const HttpRequest *request) {
     settings->is_signal_url_assumed = true;
   }
   if (!exchange_parse(&exchange, &error) || !route_request(&exchange, &error)) {
-    if (child->pipe < 0 || fault_is_ours(error))
+    if (child->pipe < 0 || fault_is_server_error(error))
       child->config->log("%s %s failed: %s", request->method, target, error->message);
     reply(&exchange, fault_status(error), fault_body(error));
   }

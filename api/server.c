@@ -12,15 +12,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Gives how many asked the server to stop. */
-static unsigned take_signals(int signals) {
+/* Drains the signalfd, and returns the number of SIGINTs and SIGTERMs. */
+static unsigned count_stop_signals(int signals) {
   unsigned count = 0;
   for (struct signalfd_siginfo info; read(signals, &info, sizeof info) > 0;)
     count += info.ssi_signo != SIGCHLD;
   return count;
 }
 
-/* After one signal it sends the replies that it owes. A second one ends that. */
+/* After one stop signal it finishes the pending replies. A second one stops it at once. */
 static bool serve(Clients *clients, const char *address, GError **error) {
   sigset_t handled;
   sigemptyset(&handled);
@@ -40,7 +40,7 @@ static bool serve(Clients *clients, const char *address, GError **error) {
     g_array_index(watched, struct pollfd, 0) = (struct pollfd){.fd = signals, .events = POLLIN};
     int milliseconds = clients_prepare(clients, watched);
     poll(&g_array_index(watched, struct pollfd, 0), watched->len, milliseconds);
-    stops += take_signals(signals);
+    stops += count_stop_signals(signals);
     clients->is_closing = stops;
     clients_serve(clients);
   }
@@ -48,7 +48,7 @@ static bool serve(Clients *clients, const char *address, GError **error) {
   return true;
 }
 
-/* Now, so that a database that cannot be used stops the server from starting. */
+/* Opens the database once at start-up, so that an unusable one is reported at once. */
 static bool prepare_store(Engine *engine, const ServerConfig *config, GError **error) {
   if (!engine_store(engine, STORE_CREATE, error))
     return false;
@@ -96,7 +96,7 @@ bool guest_listener_start(GuestListener *listener, Engine *engine, const ServerC
       (g_str_has_prefix(address, "0.0.0.0:") || g_str_has_prefix(address, "[::]:"))) {
     close(fd);
     return fail(error, ERROR_INVALID,
-                "--signal-listen %s names no one address, so give --signal-url too",
+                "--signal-listen %s is a wildcard address, so give --signal-url too",
                 config->listen);
   }
   if (!settings->signal_url)
@@ -113,7 +113,7 @@ bool guest_listener_start(GuestListener *listener, Engine *engine, const ServerC
          fail(error, ERROR_FAILED, "cannot start a process: %s", g_strerror(cause));
 }
 
-/* The run may end on a signal that is stored and not yet answered, so the listener is let finish.
+/* The run may end on a guest's signal before that is answered, so give the listener time to reply.
  */
 void guest_listener_stop(GuestListener *listener) {
   const gulong microseconds = 10000;

@@ -122,7 +122,7 @@ void shape_stack_details(Builder *fields, const StackFacts *facts) {
   builder_set(fields, "notification_topics", value_empty_list());
 }
 
-/* As with `hearth outputs -f json`, this is the one way out for a secret. */
+/* Outputs are not masked, as with `hearth outputs -f json`. Every other reply is. */
 Value *shape_output(const StackRow *row, const Value *document, size_t index, bool has_value) {
   const Value *key = value_key(row->outputs, index);
   const Value *failure = value_lookup(row->output_errors, key);
@@ -138,7 +138,7 @@ Value *shape_output(const StackRow *row, const Value *document, size_t index, bo
   return builder_map(&fields);
 }
 
-/* What a group keeps in their place is its own. */
+/* A group has no outputs; it stores its internal state in that column. */
 size_t count_outputs(const StackRow *row) {
   return row->template_path ? value_count(row->outputs) : 0;
 }

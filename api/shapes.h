@@ -37,7 +37,7 @@ void shape_resource(Builder *fields, const Exchange *exchange, const Instance *i
 /* For each of the stack's instances, the names of those that need it. */
 Value *dependents_in(const Stack *stack);
 
-/* Heat's words for a stack's status, where there is no more to say. */
+/* `reason`, or if that is NULL, Heat's default reason for this status. */
 Value *stack_reason(Status status, const Value *reason);
 
 /* A parameter's constraint, under CloudFormation's keys. */

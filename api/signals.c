@@ -36,7 +36,7 @@ static void log_problems(const Exchange *exchange) {
   }
 }
 
-/* A scaling is answered once it is stored as begun, and then goes on. */
+/* A scaling signal is answered once the operation has started; the operation then continues. */
 static bool deliver(Exchange *exchange, const ResourceRow *row, const Value *body, GError **error) {
   Request request = {
       .by = exchange->request->is_from_guest ? (Authorship){.actor = "signal"} : BY_API,
@@ -58,7 +58,7 @@ static bool clear_hook(Exchange *exchange, GError **error) {
   stack_view_detach(&exchange->view);
   if (!value_is(hook, VALUE_STRING) || exchange->body->length > 1)
     return refuse(error, FAULT_BAD_REQUEST,
-                  "unset_hook takes the name of a hook, and stands alone");
+                  "unset_hook takes the name of a hook, and must be the only key in the body");
   return pause_clear(exchange->engine->store, &exchange->view.root->row, path, value_text(hook),
                      error) &&
          acknowledge(exchange, NULL);
@@ -82,19 +82,19 @@ static bool reply_in_xml(Exchange *exchange, unsigned status, const char *docume
   return true;
 }
 
-/* The same whatever is wrong, so that it tells nothing about what exists. */
+/* One reply for every failure, so that it does not reveal which resources exist. */
 static bool deny(Exchange *exchange, bool is_cfn, GError **error) {
   return is_cfn
              ? reply_in_xml(
                    exchange, 403,
                    "<ErrorResponse><Error><Type>Sender</Type><Code>AccessDenied</Code><Message>The "
-                   "credential is not good for this resource.</Message></Error></ErrorResponse>")
-             : refuse(error, FAULT_FORBIDDEN, "the credential is not good for this resource");
+                   "credential is not valid for this resource.</Message></Error></ErrorResponse>")
+             : refuse(error, FAULT_FORBIDDEN, "the credential is not valid for this resource");
 }
 
 static Value *last_given(const Value *all) { return value_ref(value_item(all, all->length - 1)); }
 
-/* os-collect-config's collector "cfn" asks so for its server's metadata. */
+/* DescribeStackResource, with which os-collect-config's "cfn" collector polls for metadata. */
 static bool describe_resource(Exchange *exchange, GError **error) {
   Store *store = exchange->engine->store;
   g_autoptr(Value) query = value_with_each(exchange->query, last_given);
@@ -126,7 +126,7 @@ static Value *read_signal(const Exchange *exchange) {
 
 /* As in Heat, a signal that is malformed or late still gets a 200, since guests would only retry.
  */
-static bool take_signal(Exchange *exchange, const ResourceRow *row, GError **error) {
+static bool accept_guest_signal(Exchange *exchange, const ResourceRow *row, GError **error) {
   g_autoptr(Value) body = read_signal(exchange);
   g_autoptr(GError) cause = NULL;
   if (deliver(exchange, row, body, &cause))
@@ -136,7 +136,7 @@ static bool take_signal(Exchange *exchange, const ResourceRow *row, GError **err
   if (cause->code == ERROR_LIMIT)
     return refuse(error, FAULT_TOO_LARGE, "%s", cause->message);
   if (cause->code == ERROR_BUSY || cause->code == ERROR_DATABASE)
-    return refuse(error, FAULT_UNAVAILABLE, "the signal cannot be taken now; try again");
+    return refuse(error, FAULT_UNAVAILABLE, "the signal cannot be accepted now; try again");
   return acknowledge(exchange,
                      "199 hearth \"the signal was not carried out; the listener's log says why\"");
 }
@@ -151,6 +151,6 @@ bool answer_guest(Exchange *exchange, GError **error) {
   g_auto(ResourceRow) row = {0};
   if (token && !credential_check_token(exchange->engine->store, token, path, &row, error))
     return false;
-  return row.id ? take_signal(exchange, &row, error)
+  return row.id ? accept_guest_signal(exchange, &row, error)
                 : deny(exchange, is_cfn_signal_path(path), error);
 }

@@ -1,4 +1,4 @@
-/* Software configs and deployments. Those of a stack can only be looked at. */
+/* Software configs and deployments. Those that belong to a stack are read-only. */
 #include "api/handlers.h"
 
 #include "api/listing.h"
@@ -49,8 +49,9 @@ static Value *find_deployments(const Exchange *exchange, const char *id, const c
                              (MessageKey){MESSAGE_DEPLOYMENT, ANY_SUBJECT, id, server}, error);
 }
 
-/* The first that uses the config, or null. */
-static Value *find_user(const Exchange *exchange, const char *config_id, GError **error) {
+/* The first deployment that uses the config, or null. */
+static Value *find_deployment_using(const Exchange *exchange, const char *config_id,
+                                    GError **error) {
   g_autoptr(Value) deployments = find_deployments(exchange, NULL, NULL, error);
   for (size_t i = 0; i < value_count(deployments); i++)
     if (value_is_text(value_get(value_item(deployments, i), "config_id"), config_id))
@@ -97,18 +98,20 @@ bool create_config(Exchange *exchange, GError **error) {
   return commit_and_reply(exchange, "software_config", ok ? value_ref(config) : NULL, error);
 }
 
-/* What a stack's deployment has derived for its guest is found too. */
+/* Also finds the derived config of a stack's deployment. */
 bool show_config(Exchange *exchange, GError **error) {
   g_autoptr(Value) id = value_string(exchange->names[0]);
-  g_autoptr(Value) user = find_user(exchange, exchange->names[0], error);
-  return user && reply_with(exchange, "software_config",
-                            value_get(user, "config") ? value_ref(value_get(user, "config"))
-                                                      : config_find(store_of(exchange), id, error));
+  g_autoptr(Value) deployment = find_deployment_using(exchange, exchange->names[0], error);
+  return deployment &&
+         reply_with(exchange, "software_config",
+                    value_get(deployment, "config") ? value_ref(value_get(deployment, "config"))
+                                                    : config_find(store_of(exchange), id, error));
 }
 
-/* Gives it, if the API has made it. `other` (nullable) is what a stack has under that id. */
-static Value *find_own(const Exchange *exchange, const char *kind, const Value *other,
-                       GError **error) {
+/* Finds an object that was created through the API. `other` (nullable) is a stack's object with
+ * that id, which is refused. */
+static Value *find_made_by_api(const Exchange *exchange, const char *kind, const Value *other,
+                               GError **error) {
   const char *id = exchange->names[0];
   g_autoptr(Value) found =
       store_find_messages(store_of(exchange), (MessageKey){kind, 0, id, NULL}, error);
@@ -116,7 +119,7 @@ static Value *find_own(const Exchange *exchange, const char *kind, const Value *
     return value_ref(value_item(found, 0));
   if (found && value_count(other))
     refuse(error, FAULT_NOT_SUPPORTED,
-           "the software %s %s belongs to a stack, and changes only with that", kind, id);
+           "the software %s %s belongs to a stack; update the stack to change it", kind, id);
   else if (found)
     refuse(error, FAULT_NO_PART, "there is no software %s %s", kind, id);
   return NULL;
@@ -125,14 +128,15 @@ static Value *find_own(const Exchange *exchange, const char *kind, const Value *
 static Value *remove_config(const Exchange *exchange, GError **error) {
   g_autoptr(Value) id = value_string(exchange->names[0]);
   g_autoptr(Value) any = config_find(store_of(exchange), id, NULL);
-  g_autoptr(Value) config = find_own(exchange, MESSAGE_CONFIG, any, error);
-  g_autoptr(Value) user = config ? find_user(exchange, exchange->names[0], error) : NULL;
-  if (value_count(user))
+  g_autoptr(Value) config = find_made_by_api(exchange, MESSAGE_CONFIG, any, error);
+  g_autoptr(Value) deployment =
+      config ? find_deployment_using(exchange, exchange->names[0], error) : NULL;
+  if (value_count(deployment))
     return fail_null(error, ERROR_INVALID, "the software deployment %s still uses it",
-                     value_text(value_get(user, "id")));
-  return user && store_delete_messages(store_of(exchange),
-                                       (MessageKey){MESSAGE_CONFIG, 0, exchange->names[0], NULL},
-                                       error)
+                     value_text(value_get(deployment, "id")));
+  return deployment && store_delete_messages(
+                           store_of(exchange),
+                           (MessageKey){MESSAGE_CONFIG, 0, exchange->names[0], NULL}, error)
              ? value_null()
              : NULL;
 }
@@ -220,9 +224,9 @@ bool create_deployment(Exchange *exchange, GError **error) {
                           error);
 }
 
-static Value *find_own_deployment(const Exchange *exchange, GError **error) {
+static Value *find_deployment_made_by_api(const Exchange *exchange, GError **error) {
   g_autoptr(Value) any = find_deployments(exchange, exchange->names[0], NULL, error);
-  return any ? find_own(exchange, MESSAGE_DEPLOYMENT, any, error) : NULL;
+  return any ? find_made_by_api(exchange, MESSAGE_DEPLOYMENT, any, error) : NULL;
 }
 
 bool update_deployment(Exchange *exchange, GError **error) {
@@ -231,7 +235,7 @@ bool update_deployment(Exchange *exchange, GError **error) {
                   error) ||
       !store_begin(store_of(exchange), true, error))
     return false;
-  g_autoptr(Value) before = find_own_deployment(exchange, error);
+  g_autoptr(Value) before = find_deployment_made_by_api(exchange, error);
   return commit_and_reply(exchange, "software_deployment",
                           before ? put_deployment(exchange, before, error) : NULL, error);
 }
@@ -239,7 +243,7 @@ bool update_deployment(Exchange *exchange, GError **error) {
 bool delete_deployment(Exchange *exchange, GError **error) {
   if (!store_begin(store_of(exchange), true, error))
     return false;
-  g_autoptr(Value) own = find_own_deployment(exchange, error);
+  g_autoptr(Value) own = find_deployment_made_by_api(exchange, error);
   bool ok = own && store_delete_messages(
                        store_of(exchange),
                        (MessageKey){MESSAGE_DEPLOYMENT, 0, exchange->names[0], NULL}, error);

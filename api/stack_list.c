@@ -44,7 +44,7 @@ static bool passes_tags(const Exchange *exchange, const Value *tags) {
   return true;
 }
 
-/* The one project also goes by whatever name stands in the URL. */
+/* There is only one project, and the project name in the URL is an alias of it. */
 static bool passes_project(const Exchange *exchange, const char *parameter) {
   const Value *wanted = value_get(exchange->query, parameter);
   bool is_met = !wanted;
@@ -82,7 +82,7 @@ static bool passes_filters(const Exchange *exchange, const Value *item, const Va
          passes_project(exchange, "tenant_id");
 }
 
-/* One that has been replaced, or has gone since its row was read, is passed over. */
+/* Skips a stack that has been replaced, or deleted since its row was read. */
 static bool consider(Search *search, const StackRow *row, GError **error) {
   Exchange *exchange = search->exchange;
   g_autoptr(GError) cause = NULL;

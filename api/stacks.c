@@ -1,4 +1,4 @@
-/* Looking at one stack. */
+/* The routes that read one stack. */
 #include "api/handlers.h"
 
 #include "api/shapes.h"
@@ -26,7 +26,7 @@ bool show_template(Exchange *exchange, GError **error) {
   if (!need_input(exchange, error))
     return false;
   if (!exchange->view.stack->row.template_path && exchange->view.stack->owner)
-    return refuse(error, FAULT_NOT_OFFERED, "hearth makes no template for a group or a chain");
+    return refuse(error, FAULT_NOT_IMPLEMENTED, "hearth makes no template for a group or a chain");
   Value *document = template_of(exchange, error);
   return document && reply(exchange, 200, document);
 }

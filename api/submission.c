@@ -41,7 +41,7 @@ static bool check_body(const Value *body, Purpose purpose, GError **error) {
                 {"tags", "a list or a string", KIND(LIST) | KIND(STRING)}};
   for (size_t i = 0; i < G_N_ELEMENTS(lacking); i++)
     if (!value_is_absent(value_get(body, lacking[i].key)))
-      return refuse(error, FAULT_NOT_OFFERED, "hearth does not offer %s", lacking[i].what);
+      return refuse(error, FAULT_NOT_IMPLEMENTED, "hearth does not offer %s", lacking[i].what);
   for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
     const Value *given = value_get(body, shapes[i].key);
     if (!value_is_absent(given) && !(shapes[i].kinds & 1U << given->kind))
@@ -69,7 +69,7 @@ static Value *read_tags(const Value *given, GError **error) {
   return g_steal_pointer(&tags);
 }
 
-/* What is not given stays as in `earlier`, except that only an amendment keeps the tags. */
+/* Options that are not given keep their `earlier` values, but only a PATCH keeps the tags. */
 static bool read_options(Submission *submission, const Value *body, const Value *earlier,
                          bool amends, GError **error) {
   const Value *given_tags = present(body, "tags");
@@ -98,24 +98,25 @@ static bool read_options(Submission *submission, const Value *body, const Value 
   return true;
 }
 
-static void aim_at_root(Submission *submission, const Exchange *exchange) {
+static void target_root(Submission *submission, const Exchange *exchange) {
   const StackRow *root = &exchange->view.root->row;
   submission->revision = (StackRevision){root->uuid, root->revision};
   submission->request.revision = &submission->revision;
   submission->request.stack = value_text(root->name);
 }
 
-bool submission_aim(Submission *submission, const Exchange *exchange, GError **error) {
-  aim_at_root(submission, exchange);
+bool submission_target(Submission *submission, const Exchange *exchange, GError **error) {
+  target_root(submission, exchange);
   return !exchange->view.stack->owner ||
          refuse(error, FAULT_NOT_SUPPORTED, "a nested stack changes only through its root, %s",
                 submission->request.stack);
 }
 
-bool submission_aim_at_nested(Submission *submission, const Exchange *exchange) {
+bool submission_target_nested(Submission *submission, const Exchange *exchange) {
   g_autofree char *path = instance_path(exchange->view.stack->owner);
-  aim_at_root(submission, exchange);
-  /* The history shows only a list, but in a list the path could be taken for a glob. */
+  target_root(submission, exchange);
+  /* A list of targets is shown in the history, but its items are globs. A map's keys are literal.
+   */
   submission->targets = strpbrk(path, "*?[\\") ? value_map_of(path, value_boolean(true), NULL)
                                                : value_list((Value *[]){value_string(path)}, 1);
   submission->request.options.targets = submission->targets;
@@ -126,16 +127,16 @@ static bool report_existing(const char *name, GError **error) {
   return refuse(error, FAULT_STACK_EXISTS, "the stack %s exists already", name);
 }
 
-/* The revision stays empty, so that the engine refuses a stack that has come to be meanwhile. */
-static bool aim_at_new(Submission *submission, const Exchange *exchange, GError **error) {
+/* The revision stays empty, so that the engine refuses if the stack is created concurrently. */
+static bool target_new_stack(Submission *submission, const Exchange *exchange, GError **error) {
   const Value *name = present(exchange->body, "stack_name");
-  g_auto(StackRow) rival = {0};
+  g_auto(StackRow) existing = {0};
   if (!name || strlen(value_text(name)) < name->length)
     return refuse(error, FAULT_BAD_REQUEST, "the body needs a stack_name");
   submission->request.stack = value_text(name);
   submission->request.revision = &submission->revision;
-  return store_one(exchange->engine->store, QUERY_ROOT_NAMED, 0, name, &rival, error) &&
-         (!rival.id || report_existing(value_text(name), error));
+  return store_one(exchange->engine->store, QUERY_ROOT_NAMED, 0, name, &existing, error) &&
+         (!existing.id || report_existing(value_text(name), error));
 }
 
 static bool read_input(Submission *submission, const Exchange *exchange, bool amends,
@@ -165,8 +166,8 @@ bool submission_read(Submission *submission, const Exchange *exchange, Purpose p
       !read_flag(value_get(body, "existing"), "existing", &amends, error) ||
       !read_flag(value_get(body, "converge"), "converge", &submission->request.options.refresh,
                  error) ||
-      (purpose == SUBMIT_CREATE && !aim_at_new(submission, exchange, error)) ||
-      (purpose == SUBMIT_UPDATE && !submission_aim(submission, exchange, error)))
+      (purpose == SUBMIT_CREATE && !target_new_stack(submission, exchange, error)) ||
+      (purpose == SUBMIT_UPDATE && !submission_target(submission, exchange, error)))
     return false;
   g_autoptr(Value) earlier =
       purpose == SUBMIT_UPDATE ? stack_view_options(&exchange->view, error) : value_empty_map();
@@ -181,7 +182,7 @@ static Fault fault_of_problem(Problem problem) {
                                                 : FAULT_INVALID_STACK;
 }
 
-/* Heat stops at the first, so that one names the fault. */
+/* Heat reports only the first problem, so that one decides the error's type. */
 static bool report_problems(Diagnostics *diagnostics, const GError *summary, GError **error) {
   g_autoptr(GString) text = g_string_new(NULL);
   Fault fault = FAULT_INVALID_STACK;
@@ -205,7 +206,7 @@ static bool report_problems(Diagnostics *diagnostics, const GError *summary, GEr
   return refuse(error, fault, "%s%s", text->str, summary->message);
 }
 
-static bool has_moved(const Submission *submission) {
+static bool revision_has_changed(const Submission *submission) {
   const StackRevision *found = &submission->outcome.revision;
   return submission->request.revision &&
          !(value_equal(submission->revision.uuid, found->uuid, LIKENESS_TYPED) &&
@@ -221,7 +222,7 @@ bool submission_run(Submission *submission, Exchange *exchange, Command command,
   stack_view_detach(&exchange->view);
   if (operation_run(exchange->engine, request, &submission->outcome, &cause))
     return true;
-  if (cause->code == ERROR_REFUSED && has_moved(submission))
+  if (cause->code == ERROR_REFUSED && revision_has_changed(submission))
     return submission->revision.uuid
                ? refuse(error, FAULT_IN_PROGRESS, "the stack %s has just been changed; try again",
                         request->stack)

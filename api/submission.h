@@ -20,11 +20,12 @@ typedef struct {
 void submission_clear(Submission *submission);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Submission, submission_clear)
 
-/* Aims the request at the exchange's stack as it has been read, which must be a root. */
-bool submission_aim(Submission *submission, const Exchange *exchange, GError **error);
-/* Or at its root, with a nested stack as the only target. Gives true. */
-bool submission_aim_at_nested(Submission *submission, const Exchange *exchange);
-/* Fills the request from the body. For an update it is aimed too. */
+/* Points the request at the exchange's stack, at the revision that was read. It must be a root. */
+bool submission_target(Submission *submission, const Exchange *exchange, GError **error);
+/* Points the request at the root, with the exchange's nested stack as its only target. Returns
+ * true. */
+bool submission_target_nested(Submission *submission, const Exchange *exchange);
+/* Fills the request from the body. For an update it also calls submission_target(). */
 bool submission_read(Submission *submission, const Exchange *exchange, Purpose purpose,
                      GError **error);
 /* The error holds all the problems that were found. */

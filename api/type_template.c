@@ -1,4 +1,4 @@
-/* A template that wraps one resource of a type, as the start of one that is to stand in for it. */
+/* The route resource_types/TYPE/template: a template that wraps one resource of the type. */
 #include "api/handlers.h"
 
 #include "api/shapes.h"
@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* The words that differ between the two formats. */
+/* The keys and type names that differ between HOT and CloudFormation. */
 typedef struct {
   const char *name, *version_key, *version;
   const char *description, *parameters, *resources, *outputs;
@@ -16,7 +16,7 @@ typedef struct {
   const char *get_param, *get_resource, *get_attr;
   const char *types[TYPE_MAP + 1];
   void (*set_constraints)(Builder *fields, const Schema *property);
-} Wording;
+} FormatKeys;
 
 static Value *bounds_of(const Constraint *constraint) {
   g_auto(Builder) bounds = {0};
@@ -56,7 +56,7 @@ static void set_cfn_constraints(Builder *fields, const Schema *property) {
                            4));
 }
 
-static const Wording wordings[] = {
+static const FormatKeys formats[] = {
     {.name = "cfn",
      .version_key = "HeatTemplateFormatVersion",
      .version = "2012-12-12",
@@ -105,7 +105,7 @@ static const Wording wordings[] = {
      .set_constraints = set_hot_constraints},
 };
 
-static void set_description(Builder *fields, const Wording *words, const Value *declaration) {
+static void set_description(Builder *fields, const FormatKeys *words, const Value *declaration) {
   if (value_get(declaration, "description"))
     builder_set(fields, words->description, value_ref(value_get(declaration, "description")));
 }
@@ -118,7 +118,7 @@ static bool has_usable_default(const Schema *property) {
   return !value_is_absent(property->fallback);
 }
 
-static Value *parameter_for(const Wording *words, const Schema *property,
+static Value *parameter_for(const FormatKeys *words, const Schema *property,
                             const Value *declaration) {
   g_auto(Builder) fields = {0};
   builder_set(&fields, words->type, value_string(words->types[property->type]));
@@ -131,7 +131,7 @@ static Value *parameter_for(const Wording *words, const Schema *property,
   return builder_map(&fields);
 }
 
-static Value *parameters_for(const Wording *words, const Schema *schema) {
+static Value *parameters_for(const FormatKeys *words, const Schema *schema) {
   g_auto(Builder) parameters = {0};
   for (size_t i = 0; i < schema->names->length; i++)
     builder_put(&parameters, value_key(schema->names, i),
@@ -139,7 +139,7 @@ static Value *parameters_for(const Wording *words, const Schema *schema) {
   return builder_map(&parameters);
 }
 
-static Value *resource_for(const Wording *words, const Value *type, const Value *declared) {
+static Value *resource_for(const FormatKeys *words, const Value *type, const Value *declared) {
   g_auto(Builder) properties = {0};
   g_auto(Builder) fields = {0};
   for (size_t i = 0; i < declared->length; i++)
@@ -150,7 +150,7 @@ static Value *resource_for(const Wording *words, const Value *type, const Value 
   return builder_map(&fields);
 }
 
-static Value *output_for(const Wording *words, const char *resource, const char *attribute,
+static Value *output_for(const FormatKeys *words, const char *resource, const char *attribute,
                          const Value *declaration) {
   Value *path = value_list((Value *[]){value_string(resource), value_string(attribute)}, 2);
   g_auto(Builder) fields = {0};
@@ -159,7 +159,7 @@ static Value *output_for(const Wording *words, const char *resource, const char 
   return builder_map(&fields);
 }
 
-static Value *outputs_for(const Wording *words, const char *resource, const Value *attributes) {
+static Value *outputs_for(const FormatKeys *words, const char *resource, const Value *attributes) {
   g_auto(Builder) outputs = {0};
   builder_set(&outputs, "show", output_for(words, resource, "show", NULL));
   for (size_t i = 0; i < attributes->length; i++)
@@ -181,7 +181,7 @@ static char *name_resource(const char *type, const Value *properties) {
   return g_string_free(name, false);
 }
 
-static Value *template_for(const Wording *words, const Value *type, const Schema *schema,
+static Value *template_for(const FormatKeys *words, const Value *type, const Schema *schema,
                            bool lists_plugin) {
   const Value *name = value_get(type, "name");
   g_autofree char *resource = name_resource(value_text(name), schema->names);
@@ -200,15 +200,15 @@ static Value *template_for(const Wording *words, const Value *type, const Schema
   return builder_map(&sections);
 }
 
-static const Wording *choose_wording(const Value *format) {
-  for (size_t i = 0; i < G_N_ELEMENTS(wordings); i++)
-    if (!format || !g_ascii_strcasecmp(value_text(format), wordings[i].name))
-      return &wordings[i];
+static const FormatKeys *choose_format(const Value *format) {
+  for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+    if (!format || !g_ascii_strcasecmp(value_text(format), formats[i].name))
+      return &formats[i];
   return NULL;
 }
 
 bool show_type_template(Exchange *exchange, GError **error) {
-  const Wording *words = choose_wording(query_get(exchange, "template_type"));
+  const FormatKeys *words = choose_format(query_get(exchange, "template_type"));
   if (!words)
     return refuse(error, FAULT_BAD_REQUEST, "template_type must be cfn or hot");
   g_autoptr(Value) type = capabilities_type(exchange->engine, exchange->names[0], error);

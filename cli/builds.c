@@ -117,9 +117,9 @@ static void print_names(const char *label, const Value *names) {
 
 static void print_set(const Value *set, bool has_workers) {
   const Value *builds = value_get(set, "builds");
-  g_autofree char *tenure = describe_default(set);
+  g_autofree char *since = describe_default(set);
   g_autoptr(Value) heading = value_string_take(g_strdup_printf(
-      "Set %s%s%s", text_or_placeholder(set, "id"), *tenure ? ", the default " : "", tenure));
+      "Set %s%s%s", text_or_placeholder(set, "id"), *since ? ", the default " : "", since));
   g_autoptr(GString) line = g_string_new(NULL);
   append_cell(line, heading, false);
   print_text(stdout, g_string_append_c(line, '\n'));

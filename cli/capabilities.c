@@ -6,7 +6,7 @@
 #include "cli/results.h"
 #include "core/inspect/json_schema.h"
 
-/* A plugin with only the names of what it offers. */
+/* A plugin with only the names of its functions, types and so on. */
 static Value *in_brief(const Value *plugin) {
   g_auto(Builder) fields = {0};
   for (size_t i = 0; i < plugin->length; i++) {

@@ -1,4 +1,4 @@
-/* How one value changes, for people. Nothing is cut short but the lines that stay the same. */
+/* Prints the change to one value. Only unchanged lines are ever left out. */
 #include "cli/preview.h"
 
 #include "base/json.h"
@@ -30,7 +30,7 @@ static bool has_lines(const Value *value, TextStyle style) {
          memchr(value_text(value), '\n', value->length - 1);
 }
 
-/* Nullable. */
+/* Whether it fits on one line. `value` is nullable. */
 static bool is_brief(const Value *value, TextStyle style) {
   g_autoptr(GString) json = value ? as_json(value, style, JSON_SPACED) : NULL;
   return !value || (g_utf8_strlen(json->str, -1) <= LONGEST_BRIEF && !has_lines(value, style));
@@ -41,7 +41,7 @@ static void append_brief(GString *out, const Value *value, TextStyle style) {
   append_json_text(out, is_masked(value, style) ? SECRET_MASK : json->str);
 }
 
-/* Each is safe to print. A text's own lines, or else those of its JSON. */
+/* A string's own lines, or else those of the value's JSON, escaped for a terminal. */
 static GPtrArray *lines_of(const Value *value, TextStyle style) {
   GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
   if (!value)

@@ -28,7 +28,7 @@ CommandFunction run_db_check, run_db_backup, run_db_copy, run_db_prune, run_db_r
 bool purge_destroyed(Engine *engine, const Options *options, bool *is_done, GError **error);
 /* guests.c */
 CommandFunction run_signal;
-/* Gives --signal-url as guests are told it; NULL on error. */
+/* Checks --signal-url, and returns it without a trailing slash; NULL on error. */
 char *read_signal_url(const char *given, GError **error);
 /* new_plugin.c */
 CommandFunction run_plugins_new;
@@ -46,7 +46,7 @@ CommandFunction run_graph;
 /* serve.c */
 ONLY_IN_NET CommandFunction run_serve;
 /* Runs the command beside the listener of --signal-listen. */
-ONLY_IN_NET CommandFunction run_hearing_guests;
+ONLY_IN_NET CommandFunction run_with_guest_listener;
 /* ui.c */
 ONLY_IN_NET CommandFunction run_ui;
 /* worker.c */

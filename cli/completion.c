@@ -8,7 +8,7 @@ static void append_entry(GString *out, const char *key, const char *value) {
 
 static char *summary_of(const CommandSpec *command) { return g_strdup(command->summary); }
 
-/* A usage begins with them, as in "PATH [KEY]". */
+/* The kinds of a command's arguments, which start its usage line, as in "PATH [KEY]". */
 static char *arguments_of(const CommandSpec *command) {
   g_auto(GStrv) words = g_strsplit(command->usage, " ", -1);
   g_autoptr(GString) kinds = g_string_new(NULL);

@@ -1,4 +1,4 @@
-/* The commands that look after the database. */
+/* The commands under `hearth db`. */
 #include "cli/commands.h"
 
 #include "base/error.h"
@@ -74,7 +74,7 @@ ExitStatus run_db_prune(Engine *engine, const Options *options, GError **error) 
   return prune(engine, options, (Retention){(int64_t)count, time}, error);
 }
 
-/* Any other case is for the destroy to deal with. */
+/* Only handles a stack that is destroyed already; the destroy itself purges any other. */
 bool purge_destroyed(Engine *engine, const Options *options, bool *is_done, GError **error) {
   g_autoptr(Value) name = value_string(options_argument(options, 0));
   g_auto(StackRow) live = {0};

@@ -82,6 +82,6 @@ ExitStatus run_signal(Engine *engine, const Options *options, GError **error) {
   else if (outcome.has_begun)
     printf("Scaled (%s).\n", counts);
   else
-    printf("%s\n", options->hook ? "The hook is cleared." : "The signal is taken.");
+    printf("%s\n", options->hook ? "The hook is cleared." : "The signal is delivered.");
   return EXIT_DONE;
 }

@@ -13,7 +13,7 @@
 #include <poll.h>
 #include <unistd.h>
 
-/* One from before a move between stacks has its stack's name too. */
+/* An event from before a move between stacks is prefixed with its old stack's name. */
 static Value *path_of_event(const Options *options, const Value *row) {
   const char *asked = options_argument(options, 0);
   const char *stack = value_text(value_get(row, "stack"));
@@ -50,7 +50,7 @@ static void print_event_lines(const Options *options, const Value *events) {
   print_text(stdout, text);
 }
 
-/* False once nobody reads the output. */
+/* Sleeps between polls. Returns false once the reader has closed standard output. */
 static bool pause_while_read(void) {
   const int milliseconds = 200;
   return poll(&(struct pollfd){.fd = STDOUT_FILENO}, 1, milliseconds) <= 0;

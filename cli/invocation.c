@@ -29,7 +29,7 @@ static Value *read_file_parameter(const Options *options, const Value *path, GEr
 static Value *read_variable(G_GNUC_UNUSED const Options *options, const Value *name,
                             GError **error) {
   const char *text = g_getenv(value_text(name));
-  /* Not named, since a password may have been put in the place of the variable's name. */
+  /* The variable is not named: the user may have typed a password in its place. */
   if (!text || !g_utf8_validate(text, -1, NULL))
     return fail_null(error, ERROR_INVALID, "its variable is %s", text ? "not UTF-8" : "not set");
   return value_string(text);
@@ -153,7 +153,7 @@ static bool choose_workdir(Invocation *invocation, const Options *options, GErro
   invocation->workdir = g_canonicalize_filename(chosen, NULL);
   if (!g_utf8_validate(invocation->workdir, -1, NULL))
     return fail(error, ERROR_INVALID, "the name of the working folder is not UTF-8");
-  /* It need exist only where the workers are. */
+  /* With workers, the folder has to exist only on their machines. */
   return options_name_temporal(options) || g_file_test(chosen, G_FILE_TEST_IS_DIR) ||
          fail(error, ERROR_INVALID, "--workdir %s is not a folder", chosen);
 }

@@ -1,4 +1,4 @@
-/* From the options of a command that walks a tree to its request, and what became of that. */
+/* Builds an operation's request from the options, and runs it. */
 #pragma once
 
 #include "cli/options.h"

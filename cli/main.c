@@ -65,7 +65,8 @@ static ExitStatus run(const Options *options) {
       .reads_without_key = (options->command->takes & NEEDS_NO_KEY) && !options->show_secrets,
       .settings = {options->limits, options->show_secrets, signal_url,
                    .enrol_guest = guest_enrol}});
-  CommandFunction *command = options->signal_listen ? run_hearing_guests : options->command->run;
+  CommandFunction *command =
+      options->signal_listen ? run_with_guest_listener : options->command->run;
   ExitStatus status = flush_results(command(engine, options, &error));
   print_diagnostics(engine);
   if (error)
@@ -75,7 +76,7 @@ static ExitStatus run(const Options *options) {
   return status;
 }
 
-static void carry_on(G_GNUC_UNUSED int number) {}
+static void ignore_signal(G_GNUC_UNUSED int number) {}
 
 static bool read_project(Options *options) {
   g_autoptr(Diagnostics) problems = diagnostics_new();
@@ -99,7 +100,7 @@ static ExitStatus prepare_and_run(Options *options, char **argv) {
 int main(int argc, char **argv) {
   /* A closed pipe or a file size limit must be an error, not the end of a deployment. They are
    * caught, not ignored, so that child processes start with the defaults. */
-  struct sigaction action = {.sa_handler = carry_on, .sa_flags = SA_RESTART};
+  struct sigaction action = {.sa_handler = ignore_signal, .sa_flags = SA_RESTART};
   sigaction(SIGPIPE, &action, NULL);
   sigaction(SIGXFSZ, &action, NULL);
   /* If it was inherited as ignored, no child's exit status could be collected. */

@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-/* Makes a file of the source tree a string of the program. cli/Makefile.am lists them too. */
+/* Embeds a source file as a C string. cli/Makefile.am lists these files as dependencies. */
 #define EMBED(symbol, path)                                                                        \
   __asm__(".pushsection .rodata\n.globl " #symbol "\n.hidden " #symbol "\n" #symbol                \
           ": .incbin \"" path "\"\n.byte 0\n.popsection");                                         \
@@ -31,7 +31,7 @@ static const struct {
     {"include/hearth/plugin.h", skeleton_header},
 };
 
-/* As a Makefile should call this very program. */
+/* The command that runs this program, quoted for a Makefile. */
 static char *program_for_make(void) {
   g_autofree char *own = g_file_read_link("/proc/self/exe", NULL);
   g_autofree char *on_path = g_find_program_in_path("hearth");
@@ -45,7 +45,7 @@ static char *program_for_make(void) {
   return g_string_free(escaped, false);
 }
 
-static char *fill_in(const char *skeleton, const char *name) {
+static char *expand_skeleton(const char *skeleton, const char *name) {
   g_autofree char *program = program_for_make();
   GString *text = g_string_new(skeleton);
   g_string_replace(text, "@NAME@", name, 0);
@@ -55,10 +55,10 @@ static char *fill_in(const char *skeleton, const char *name) {
 
 static bool write_files(const char *name, GError **error) {
   for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-    g_autofree char *below = fill_in(files[i].path, name);
+    g_autofree char *below = expand_skeleton(files[i].path, name);
     g_autofree char *path = g_build_filename(name, below, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *text = fill_in(files[i].text, name);
+    g_autofree char *text = expand_skeleton(files[i].text, name);
     g_autoptr(GError) cause = NULL;
     g_mkdir_with_parents(folder, 0777);
     if (!g_file_set_contents(path, text, -1, &cause))

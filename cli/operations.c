@@ -80,7 +80,9 @@ static void advise_next_step(const Options *options, const Invocation *invocatio
   bool is_stored = !is_undone && failure->code != ERROR_DATABASE;
   g_autoptr(GString) advice = g_string_new(is_stored ? "What was done is stored. " : "");
   if (options->plan) {
-    g_string_append(advice, "The plan is spent; make a new one with \"hearth preview --out\".");
+    g_string_append(
+        advice,
+        "The saved plan can no longer be used; make a new one with \"hearth preview --out\".");
   } else {
     g_string_append_printf(advice, "To %s, run:\n  hearth %s", is_undone ? "try again" : "carry on",
                            options->command->name);
@@ -102,7 +104,8 @@ static ExitStatus change(Engine *engine, const Options *options, Command command
   if (outcome->has_begun && status == EXIT_FAILED)
     advise_next_step(options, &invocation, error);
   if (is_warned) {
-    fail(error, ERROR_FAILED, "it is done and stored, but --strict takes its warnings for errors");
+    fail(error, ERROR_FAILED,
+         "the changes were applied and stored, but --strict treats the warnings as errors");
     return EXIT_FAILED;
   }
   return status == EXIT_DONE && options->exit_code && outcome->drift->steps->len ? EXIT_CHANGES

@@ -131,10 +131,10 @@ bool options_add_defaults(Options *options, const GArray *defaults, GError **err
 }
 
 /* For those who come from `openstack stack`, and from other tools. */
-static char *advice_for_habit(const char *word, size_t length) {
+static char *hint_for_other_tools(const char *word, size_t length) {
   static const struct {
     const char *word, *advice;
-  } habits[] = {
+  } hints[] = {
       {"create", "use deploy"},
       {"update", "use deploy"},
       {"apply", "use deploy"},
@@ -147,9 +147,9 @@ static char *advice_for_habit(const char *word, size_t length) {
       {"-P", "use --parameter"},
       {"--nested-depth", "every level is always shown"},
   };
-  for (size_t i = 0; i < G_N_ELEMENTS(habits); i++)
-    if (strlen(habits[i].word) == length && g_str_has_prefix(word, habits[i].word))
-      return g_strconcat("; ", habits[i].advice, NULL);
+  for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+    if (strlen(hints[i].word) == length && g_str_has_prefix(word, hints[i].word))
+      return g_strconcat("; ", hints[i].advice, NULL);
   return NULL;
 }
 
@@ -165,7 +165,7 @@ static const OptionSpec *find_option(const char *word, const char **attached, GE
       return option;
     suggestion_offer(&guess, option->name);
   }
-  g_autofree char *advice = advice_for_habit(word, length);
+  g_autofree char *advice = hint_for_other_tools(word, length);
   if (!advice && guess.best)
     advice = g_strdup_printf(". Did you mean --%s?", guess.best);
   return fail_null(error, ERROR_INVALID, "there is no option %.*s%s", (int)length, word,
@@ -189,7 +189,7 @@ static bool find_command(Options *options, GError **error) {
                              command->name + strlen(family));
     suggestion_offer(&guess, command->name);
   }
-  g_autofree char *advice = advice_for_habit(first, strlen(first));
+  g_autofree char *advice = hint_for_other_tools(first, strlen(first));
   if (!advice)
     advice = suggestion_text(&guess);
   if (members->len)
@@ -198,7 +198,7 @@ static bool find_command(Options *options, GError **error) {
   return fail(error, ERROR_INVALID, "there is no command \"%s\"%s", first, advice);
 }
 
-/* To end a complaint about a word that may be a template in the wrong place. */
+/* A hint to append to a usage error whose cause may be a template given without -t. */
 static const char *advice_on_template(const Options *options) {
   bool lacks_one = (options->command->takes & TAKES_INPUT) && !options->template_path;
   return lacks_one ? "; a template goes after -t" : "";
@@ -229,14 +229,14 @@ static bool check_for_command(Options *options, GError **error) {
     if (command_takes(command, option))
       continue;
     g_autofree char *word = g_strconcat("--", option->name, NULL);
-    g_autofree char *advice = advice_for_habit(word, strlen(word));
+    g_autofree char *advice = hint_for_other_tools(word, strlen(word));
     return fail(error, ERROR_INVALID, "%s does not take %s%s", command->name, word,
                 advice ? advice : "");
   }
   if (options->arguments->len < command->least)
     return fail(error, ERROR_INVALID, "too few arguments; usage: hearth %s %s", command->name,
                 command->usage);
-  /* Not quoted, since it may be the tail of a password. */
+  /* The extra argument is not shown: it may be part of an unquoted password. */
   if (options->arguments->len > command->most)
     return fail(error, ERROR_INVALID, "too many arguments%s; usage: hearth %s%s%s",
                 advice_on_template(options), command->name, *command->usage ? " " : "",

@@ -116,7 +116,7 @@ typedef uint64_t OptionSets;
 
 /* Traits of a command, which no option has: */
 #define NAMES_STACK OPTION_SET(40)  /* its first argument is a stack's name, or a path */
-#define NEEDS_NO_KEY OPTION_SET(41) /* without it, secrets are masked */
+#define NEEDS_NO_KEY OPTION_SET(41) /* works without the key, masking secrets */
 
 typedef struct CommandSpec {
   const char *name; /* one or two words */
@@ -186,7 +186,7 @@ static inline bool options_name_temporal(const Options *options) {
          options->temporal_ca || options->temporal_api_key_file || options->worker_timeout > 0;
 }
 
-/* For a command line to suggest: a blank, and the word as a shell needs it. */
+/* For a suggested command line: appends a space and the shell-quoted word. */
 void append_word(GString *line, const char *word);
 /* Likewise the given options of these sets, and those that every command takes. The values of
  * parameters are left out, since they may be secret. */

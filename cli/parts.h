@@ -1,5 +1,5 @@
-/* The optional parts. So that hearth starts at once, it links none of their libraries, and hands
- * a command that needs one over to hearth-net, which is the same program with all of them. */
+/* The optional parts. To start fast, hearth links none of their libraries. For a command that needs
+ * one it executes hearth-net, which is the same program with all of them linked in. */
 #pragma once
 
 #include "base/parts.h"
@@ -9,5 +9,5 @@ extern const bool is_hearth_net ONLY_IN_NET;
 
 /* Returns only if this program has every part that the command needs, or on an error. */
 bool parts_require(const Options *options, char **argv, GError **error);
-/* Of the bundled plugins. */
+/* The folder of the bundled plugins. */
 char *parts_plugin_folder(void);

@@ -1,4 +1,4 @@
-/* A plan, for people. */
+/* Plans and stored steps as text. */
 #include "cli/preview.h"
 
 #include "base/text.h"
@@ -8,7 +8,7 @@
 
 static const struct {
   const char *sign, *paint, *past;
-} looks[ACTION_COUNT] = {
+} action_styles[ACTION_COUNT] = {
     [ACTION_CREATE] = {"+", "\033[32m", "created"},
     [ACTION_UPDATE] = {"~", "\033[33m", "updated"},
     [ACTION_REPLACE] = {"-/+", "\033[35m", "replaced"},
@@ -19,7 +19,7 @@ static const struct {
 static const struct {
   Action like;
   const char *past;
-} edit_looks[EDIT_COUNT] = {
+} edit_styles[EDIT_COUNT] = {
     [EDIT_DRIFT] = {ACTION_UPDATE, "drifted"},
     [EDIT_VANISH] = {ACTION_DELETE, "vanished"},
     [EDIT_MOVE] = {ACTION_IMPORT, "moved"},
@@ -29,8 +29,8 @@ static const struct {
 };
 
 static void append_title(GString *out, const Step *step, const char *verb, bool colour) {
-  g_string_append_printf(out, "%s%3s %s%s ", colour ? looks[step->action].paint : "",
-                         looks[step->action].sign, verb, colour ? "\033[0m" : "");
+  g_string_append_printf(out, "%s%3s %s%s ", colour ? action_styles[step->action].paint : "",
+                         action_styles[step->action].sign, verb, colour ? "\033[0m" : "");
   const char *path = *step->path ? step->path : "(the stack)";
   text_append_printable(out, path, strlen(path), false);
   if (!value_is_absent(step->type)) {
@@ -93,7 +93,7 @@ static void append_outcome(GString *out, const Value *step, TextStyle style) {
   append_fact(out, "physical id", id, style);
   if (!value_equal(id, old_id, LIKENESS_TYPED))
     append_fact(out, "old physical id", old_id, style);
-  if (!status) /* in a diff, which has no reasons to say so */
+  if (!status) /* a diff has no reasons that would mention the move */
     append_fact(out, "moved from", value_get(step, "moved_from"), style);
   if (!status || text_index(edit_names, value_get(step, "action")) > 0)
     return;
@@ -111,7 +111,7 @@ void append_stored_steps(GString *out, const Value *steps, TextStyle style) {
     int edit = text_index(edit_names, action);
     Step step = {.path = (char *)value_text(value_get(stored, "path")),
                  .type = (Value *)value_get(stored, "type"),
-                 .action = edit > 0 ? edit_looks[edit].like
+                 .action = edit > 0 ? edit_styles[edit].like
                                     : (Action)MAX(text_index(action_names, action), ACTION_CREATE),
                  .is_certain = true,
                  .reasons = (Value *)value_get(stored, "reasons"),
@@ -130,8 +130,8 @@ static void append_reviewed(GString *out, const Value *entry, TextStyle style) {
   const Value *name = value_get(entry, "name");
   const Value *consumers = value_get(entry, "consumers");
   g_autoptr(GString) label = g_string_new(NULL);
-  g_string_printf(label, "%s%s%s ", style.colour ? looks[action].paint : "", looks[action].sign,
-                  style.colour ? "\033[0m" : "");
+  g_string_printf(label, "%s%s%s ", style.colour ? action_styles[action].paint : "",
+                  action_styles[action].sign, style.colour ? "\033[0m" : "");
   append_cell(label, name ? name : value_get(entry, "path"), false);
   if (name)
     append_change(out,
@@ -173,7 +173,8 @@ char *describe_counts(const size_t *counts, bool past) {
   for (Action action = ACTION_CREATE; action < ACTION_COUNT; action++)
     if (counts[action])
       g_string_append_printf(text, "%s%zu %s%s", text->len ? ", " : "", counts[action],
-                             past ? "" : "to ", past ? looks[action].past : action_names[action]);
+                             past ? "" : "to ",
+                             past ? action_styles[action].past : action_names[action]);
   return g_string_free(text->len ? text : g_string_append(text, "no changes"), false);
 }
 
@@ -186,7 +187,7 @@ char *describe_stored_counts(const Value *counts) {
     const Value *count = value_get(counts, edit_names[edit]);
     if (value_is(count, VALUE_INTEGER))
       g_string_append_printf(text, "%s%" G_GINT64_FORMAT " %s", text->len ? ", " : "",
-                             count->as.integer, edit_looks[edit].past);
+                             count->as.integer, edit_styles[edit].past);
   }
   if (!text->len || counts_total(steps))
     g_string_append_printf(text, "%s%s", text->len ? ", " : "", done);

@@ -11,7 +11,7 @@ typedef struct {
   const char *label;           /* safe to print */
   const Value *before, *after; /* one may be NULL */
   int indent;
-  bool shows_absence; /* else the context tells that it is new, or gone */
+  bool shows_absence; /* print "(absent)" for a missing side */
 } Change;
 
 /* change_text.c */
@@ -27,7 +27,7 @@ typedef struct {
 
 /* plan_text.c */
 void append_plan(GString *out, const Plan *plan, TextStyle style);
-/* What has happened already, so not worded as steps. */
+/* Drift has happened already, so it is worded in the past tense. */
 void append_drift(GString *out, const Plan *drift, TextStyle style);
 /* The outputs, parameters and files; nothing if none changes. */
 void append_review(GString *out, const Value *review, TextStyle style);

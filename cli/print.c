@@ -60,7 +60,7 @@ void print_problems(Diagnostics *problems) {
   for (guint i = 0; i < items->len; i++)
     diagnostic_append_text(text, items->pdata[i], is_colourful(stderr));
   print_text(stderr, text);
-  g_ptr_array_set_size(items, 0); /* they stay seen, and are not told again */
+  g_ptr_array_set_size(items, 0); /* duplicates of them stay suppressed */
 }
 
 void print_json(const Value *value, bool reveals) {

@@ -5,17 +5,17 @@
 
 #include <stdio.h>
 
-/* One that takes escape sequences. */
+/* Whether it is a terminal that understands escape sequences. */
 bool is_terminal(FILE *stream);
 bool is_colourful(FILE *stream);
-/* 0 unless it is a terminal that knows. */
+/* The terminal's width; 0 if it is unknown, or this is no terminal. */
 size_t terminal_columns(FILE *stream);
 void print_text(FILE *stream, const GString *text);
 /* Gives `status`, unless the results could not be written. */
 ExitStatus flush_results(ExitStatus status);
 /* One line on standard error. */
 void print_message(const char *format, ...) G_GNUC_PRINTF(1, 2);
-/* Each empties them onto standard error. */
+/* Each prints the diagnostics on standard error, and removes them. */
 void print_problems(Diagnostics *problems);
 static inline void print_diagnostics(Engine *engine) { print_problems(engine->diagnostics); }
 

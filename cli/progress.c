@@ -95,7 +95,7 @@ static void ask(const GString *question) {
 }
 
 /* The caller holds the display's lock. */
-static bool hears_yes(Display *display, GString *question) {
+static bool ask_yes_or_no(Display *display, GString *question) {
   char answer[16] = "";
   ask(g_string_append(question, "? [y/N] "));
   bool is_answered = fgets(answer, sizeof answer, stdin);
@@ -113,7 +113,7 @@ static bool on_confirm(void *data, const Plan *plan) {
   print_diagnostics(display->engine);
   append_plan(text, plan, (TextStyle){display->options->show_secrets, is_colourful(stderr)});
   g_string_append_printf(text, "\n%s. Go ahead", counts);
-  return hears_yes(display, text);
+  return ask_yes_or_no(display, text);
 }
 
 static bool on_question(void *data, const char *question) {
@@ -122,7 +122,7 @@ static bool on_question(void *data, const char *question) {
   g_autoptr(GString) text = g_string_new(NULL);
   erase_line(display);
   text_append_printable(text, question, strlen(question), false);
-  return hears_yes(display, text);
+  return ask_yes_or_no(display, text);
 }
 
 /* Empties the builder. */

@@ -35,9 +35,9 @@ static void complain(const Reader *reader, const Value *node, const char *format
   va_end(arguments);
 }
 
-/* The others say what one run is to do, and would be a trap in a file. */
-static bool is_lasting(const OptionSpec *option) {
-  static const char *const passing[] = {"help",
+/* Options that say what a single run does would be dangerous as defaults. */
+static bool is_allowed_in_project(const OptionSpec *option) {
+  static const char *const per_run[] = {"help",
                                         "version",
                                         "project",
                                         "format",
@@ -71,14 +71,14 @@ static bool is_lasting(const OptionSpec *option) {
                                         "from-heat",
                                         "release",
                                         NULL};
-  return !g_strv_contains(passing, option->name);
+  return !g_strv_contains(per_run, option->name);
 }
 
 static const OptionSpec *find_option(const Reader *reader, const Value *key) {
   Suggestion guess = {.wanted = value_text(key)};
   suggestion_offer(&guess, "stacks");
   for (const OptionSpec *option = option_specs; option->name; option++) {
-    if (value_is_text(key, option->name) && is_lasting(option))
+    if (value_is_text(key, option->name) && is_allowed_in_project(option))
       return option;
     if (value_is_text(key, option->name)) {
       complain(reader, key, "--%s is for one run; give it on the command line", option->name);
@@ -140,7 +140,7 @@ static void add_value(const Reader *reader, const OptionSpec *option, const Valu
         &(GivenOption){option, g_string_chunk_insert(reader->project->texts, text->str), true}, 1);
 }
 
-/* A stack's `false` takes back a `true` for the whole project. */
+/* A stack's `false` overrides a project-wide `true`. */
 static void add_flag(const Reader *reader, const OptionSpec *option, const Value *value,
                      bool applies) {
   if (value->kind != VALUE_BOOLEAN)

@@ -6,7 +6,7 @@
 typedef struct Project {
   char *path, *folder; /* absolute */
   GStringChunk *texts;
-  char *refusal; /* of the stack that the command names, should it be new; nullable */
+  char *refusal; /* the error if the named stack is new and not listed; nullable */
 } Project;
 
 /* Reads it, if there is one, and adds what it says for this command to the options. The caller

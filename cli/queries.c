@@ -36,7 +36,7 @@ static size_t depth_of(const Value *row) {
   return depth;
 }
 
-/* Takes the rows, owners first, and gives each a "resource" that draws its place in the tree. */
+/* Takes the rows, owners first, and adds a "resource" column with tree-drawing characters. */
 static Value *as_tree(Value *rows) {
   size_t top = rows->length ? depth_of(value_item(rows, 0)) : 0;
   g_autoptr(Value) key = value_string("resource");

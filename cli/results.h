@@ -11,5 +11,5 @@ ExitStatus present(const Options *options, Value *result, const char *const *col
 /* Takes `rows`, and puts what `rewrite` makes of each row's `key` in its place, unless for JSON. */
 Value *for_table(const Options *options, Value *rows, const char *key,
                  Value *(*rewrite)(const Options *, const Value *row));
-/* For a command that has one thing to say: a field for JSON, else the sentence. Takes `value`. */
+/* Prints a one-line result: {key: value} as JSON, else the sentence. Takes `value`. */
 ExitStatus conclude(const Options *options, const char *key, Value *value, const char *sentence);

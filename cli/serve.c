@@ -28,7 +28,7 @@ ExitStatus run_serve(Engine *engine, const Options *options, GError **error) {
              : EXIT_FAILED;
 }
 
-ExitStatus run_hearing_guests(Engine *engine, const Options *options, GError **error) {
+ExitStatus run_with_guest_listener(Engine *engine, const Options *options, GError **error) {
   ServerConfig config = {.listen = options->signal_listen,
                          .is_for_guests = true,
                          .client_timeout = client_timeout(options),

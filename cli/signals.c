@@ -9,7 +9,7 @@
 static gint is_stopped;
 static const char *first_notice;
 
-/* Every intent is durable, so leaving at once is as safe as a crash, which the next run mends. */
+/* Every intent is stored, so exiting at once is as safe as a crash: the next run recovers. */
 static void on_signal(G_GNUC_UNUSED int number) {
   if (g_atomic_int_get(&is_stopped))
     _exit(EXIT_FAILED);

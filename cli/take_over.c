@@ -10,7 +10,7 @@
 #include "core/takeover/hold.h"
 #include "core/takeover/release.h"
 
-/* A project file may name the files that the stack is to be deployed from afterwards. */
+/* Only the command line counts: a project file may give the input for later deploys. */
 static bool names_own_input(const Options *options) {
   static const char *const names[] = {"template", "environment", "resource", NULL};
   for (guint i = 0; i < options->given->len; i++) {
@@ -113,7 +113,7 @@ static void report_in_json(const Options *options, const Outcome *import, const 
 /* Once a stack is stored, only its release is left to do. */
 static bool check_stored(const Options *options, const StackRow *root, GError **error) {
   const char *name = options_argument(options, 0);
-  if (!root->id || (options->release && hold_has_been(root)))
+  if (!root->id || (options->release && came_from_heat(root)))
     return true;
   return hold_of(root) ? fail(error, ERROR_REFUSED,
                               "%s has been taken over already; add --release, or \"hearth forget\" "

@@ -62,7 +62,8 @@ static const char *find_misuse(const Options *options) {
   if (options->once && options->resync > 0)
     return "--once reads everything once, so it takes no --resync";
   return tunes_contention && (options->once || options->detect_only)
-             ? "nothing is ever contended under --once or --detect-only"
+             ? "--contention-interval and --max-contentions have no effect with --once or "
+               "--detect-only"
              : NULL;
 }
 

@@ -43,7 +43,7 @@ static bool check_usage(const Options *options, GError **error) {
 ExitStatus run_worker(Engine *engine, const Options *options, GError **error) {
   if (!check_usage(options, error))
     return EXIT_USAGE;
-  const char *notice = "Stopping: finishing the work in hand. A second signal exits at once.\n";
+  const char *notice = "Stopping: finishing the running work. A second signal exits at once.\n";
   WorkerConfig config = {.temporal = temporal_config(options),
                          .build = options->build,
                          .fetches_bundles = options->fetch_bundles,

@@ -3,7 +3,7 @@
 #include "core/inspect/level.h"
 #include "ui/graphviz.h"
 
-/* More boxes than these can neither be read, nor be laid out at once. */
+/* A graph with more boxes than this is unreadable, and slow to lay out. */
 enum { MOST_NODES = 200 };
 /* In pixels. ui/page/graph.js draws within these. */
 enum {
@@ -35,7 +35,7 @@ static double cells_of(const Value *text) {
   return cells;
 }
 
-/* Sets all but its place, and gives its size. `inner` is nullable. */
+/* Sets every field but the position, and returns the size. `inner` is nullable. */
 static Box describe_node(Builder *fields, const Value *resource, const Value *inner) {
   Value *title = shortened(value_get(resource, "name"));
   Value *subtitle = shortened(value_get(resource, "type"));

@@ -12,7 +12,7 @@
 #include "ui/drawing.h"
 #include "ui/values.h"
 
-/* No answer grows with the stack, but for the paths of an impact. */
+/* Answers are paged, so only that of `impact` grows with the stack. */
 enum { PAGE_ROWS = 200, MOST_FAILURES = 3 };
 
 typedef struct {
@@ -43,7 +43,7 @@ static Value *page_of(Value *list, size_t offset, bool is_backwards,
   return page;
 }
 
-/* Gives `map` another value for a key that it has. Takes `value`. */
+/* Replaces the value of a key in `*map`. Takes `value`. */
 static void replace_field(Value **map, const char *key, Value *value) {
   value_replace(map, value_map_set(*map, key, value));
 }

@@ -115,7 +115,7 @@ static Value *notes_of(const Diagnostics *diagnostics) {
   return builder_list(&notes);
 }
 
-/* {result, error, notes}. Every value leaves through here, and is masked. */
+/* Replies {result, error, notes}. Every value goes through here, and secrets are masked. */
 static enum MHD_Result send_answer(const UiServer *server, struct MHD_Connection *connection,
                                    const char *query) {
   g_autoptr(Engine) engine = engine_new(&server->config);
@@ -164,7 +164,7 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
     return refuse(connection, MHD_HTTP_METHOD_NOT_ALLOWED, "hearth ui changes nothing.\n");
   if (*body_length)
     return MHD_NO;
-  if (!*context) { /* an answer to the first call would close the connection */
+  if (!*context) { /* replying before the second call would close the connection */
     *context = server;
     return MHD_YES;
   }
@@ -178,7 +178,7 @@ static char *make_token(void) {
   return text_hex(bytes, sizeof bytes);
 }
 
-/* One that cannot be used stops the server from starting. One that is not there yet may come. */
+/* An unusable database stops the server from starting. A missing one may be created later. */
 static bool check_database(Engine *engine, GError **error) {
   g_autoptr(GError) cause = NULL;
   bool ok = engine_store(engine, STORE_READ, &cause) || cause->code == ERROR_NOT_FOUND ||

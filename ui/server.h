@@ -5,8 +5,8 @@
 
 typedef struct UiServer UiServer;
 
-/* Serves on threads of its own. Each request gets a new engine that is set up as `model` is, so
- * requests share nothing and always see the present. Setting `*cancel` ends their waits. */
+/* Serves on its own threads. Each request gets a new engine configured like `model`, so requests
+ * share nothing and read current data. Setting `*cancel` interrupts them. */
 UiServer *ui_server_start(Engine *model, const char *listen, const gint *cancel, GError **error);
 /* With the token. */
 const char *ui_server_url(const UiServer *server);

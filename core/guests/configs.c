@@ -11,7 +11,7 @@ static const char *const config_types[] = {
     "OS::Heat::CloudConfig",    "OS::Heat::MultipartMime",    NULL};
 
 /* Takes `defaults`. */
-static Value *over(Value *defaults, const Value *given) {
+static Value *with_defaults(Value *defaults, const Value *given) {
   g_auto(Builder) fields = {0};
   for (size_t i = 0; i < defaults->length; i++) {
     const Value *own = value_lookup(given, value_key(defaults, i));
@@ -31,10 +31,10 @@ static Value *complete_variable(const Value *given) {
 
 Value *config_complete(const Value *given, const Value *id, int64_t created_at) {
   g_autoptr(Value) config =
-      over(value_map_of("name", value_ref(id), "group", value_string("Heat::Ungrouped"), "config",
-                        NULL, "inputs", value_empty_list(), "outputs", value_empty_list(),
-                        "options", value_empty_map(), NULL),
-           given);
+      with_defaults(value_map_of("name", value_ref(id), "group", value_string("Heat::Ungrouped"),
+                                 "config", NULL, "inputs", value_empty_list(), "outputs",
+                                 value_empty_list(), "options", value_empty_map(), NULL),
+                    given);
   g_auto(Builder) fields = {0};
   builder_set(&fields, "id", value_ref(id));
   builder_extend(&fields, config);

@@ -8,14 +8,15 @@
 
 G_BEGIN_DECLS
 
-/* That of a resource, or one that the API has stored. ERROR_NOT_FOUND if there is none. */
+/* Finds a config resource, or a config created through the API. ERROR_NOT_FOUND if there is none.
+ */
 Value *config_find(Store *store, const Value *id, GError **error);
-/* A list of all of both. */
+/* Lists the configs of both kinds. */
 Value *config_list(Store *store, GError **error);
 /* Fills in what `given` leaves out. */
 Value *config_complete(const Value *given, const Value *id, int64_t created_at);
 
-/* The list of the configs that are deployed to a server, by name. */
+/* The configs that are deployed to a server, sorted by name. */
 Value *config_list_deployed(Store *store, const char *server_id, GError **error);
 /* A resource's metadata, with os-collect-config's settings and the deployments if it polls. */
 Value *guest_metadata(Store *store, const ResourceRow *row, GError **error);

@@ -38,7 +38,7 @@ static Value *find_config(Task *task, const void *id, GError **error) {
   return config_find(task->executor->engine->store, id, error);
 }
 
-/* It is kept, since a config that is replaced may go before its deployment does. */
+/* Copies the config into the row, since a replaced config may be deleted before its deployment. */
 static void load_source(HearthCall *call) {
   const Value *id = step_property(call, "config");
   if (!id || !id->length)
@@ -119,18 +119,18 @@ static bool begin(HearthCall *call, const char *verb) {
   if (!config_runs_at(step_kept(call, "source"), properties, value_text(action)))
     return false;
 
-  ServerKind server = publish_look_at_server(call);
+  ServerKind server = publish_server_kind(call);
   bool is_gone = server == SERVER_UNKNOWN && step_kept(call, "has_seen_server");
   if (g_str_equal(verb, "DELETE") && server == SERVER_POLLS_HEAT)
     call_warn(call, "its server's guest still polls Heat, so its DELETE action is not run");
   if (g_str_equal(verb, "DELETE") &&
-      (is_gone || server == SERVER_DEAF || server == SERVER_POLLS_HEAT))
+      (is_gone || server == SERVER_NOT_POLLING || server == SERVER_POLLS_HEAT))
     return false;
   if (server == SERVER_POLLS_HEAT)
     return call_refuse(call, PROBLEM_FAILED,
                        "its server's guest still polls Heat, and would never see it; give it a new "
                        "server with --replace");
-  if (server == SERVER_DEAF)
+  if (server == SERVER_NOT_POLLING)
     return call_refuse(
         call, PROBLEM_FAILED,
         "its server does not ask for deployments. That needs user_data_format "
@@ -237,7 +237,8 @@ static void finish(HearthCall *call, const Value *result) {
     amend_job(call, "is_done", value_boolean(true));
 }
 
-/* os-collect-config passes over an object that is less than a second newer than the last it saw. */
+/* os-collect-config ignores an object that is less than a second newer than the last one it saw, so
+ * publish it again after a second. */
 static bool repeats_in_swift(HearthCall *call) {
   const double second = 1.1;
   const Value *job = step_kept(call, "job");
@@ -250,8 +251,8 @@ static bool repeats_in_swift(HearthCall *call) {
   return false;
 }
 
-/* Tells whether the action is over, and went well. */
-static bool carry_out(HearthCall *call, const char *verb) {
+/* Returns whether the action has finished successfully. */
+static bool run_action(HearthCall *call, const char *verb) {
   bool is_first_round = !call->resource->waiting_for;
   if (is_first_round && !begin(call, verb))
     return !call->failure;
@@ -271,13 +272,13 @@ static bool carry_out(HearthCall *call, const char *verb) {
   return result && !call->failure;
 }
 
-static void create(HearthCall *call) { carry_out(call, "CREATE"); }
-static void update(HearthCall *call) { carry_out(call, "UPDATE"); }
-static void suspend(HearthCall *call) { carry_out(call, "SUSPEND"); }
-static void resume(HearthCall *call) { carry_out(call, "RESUME"); }
+static void create(HearthCall *call) { run_action(call, "CREATE"); }
+static void update(HearthCall *call) { run_action(call, "UPDATE"); }
+static void suspend(HearthCall *call) { run_action(call, "SUSPEND"); }
+static void resume(HearthCall *call) { run_action(call, "RESUME"); }
 
 static void destroy(HearthCall *call) {
-  if (!call->resource->guest || !carry_out(call, "DELETE"))
+  if (!call->resource->guest || !run_action(call, "DELETE"))
     return;
   swift_delete(call, step_kept(call, "mailbox"));
   swift_delete(call, step_kept(call, "heats_mailbox"));

@@ -44,7 +44,7 @@ static Value *own_inputs(const HearthCall *call, const Value *job) {
   return builder_map(&inputs);
 }
 
-/* By name: the declared ones, then the others that have values, then those that every guest gets.
+/* A map by name: the declared inputs, then undeclared ones with values, then the deploy_* inputs.
  */
 static Value *derive_inputs(const HearthCall *call, const Value *source, const Value *job) {
   const Value *declared = value_get(source, "inputs");

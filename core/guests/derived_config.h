@@ -1,4 +1,4 @@
-/* What a deployment makes of its config for the guest. Private to core/guests. */
+/* The derived config: a deployment's config with its inputs filled in. Private to core/guests. */
 #pragma once
 
 #include "core/host/call.h"

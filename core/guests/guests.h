@@ -18,11 +18,11 @@ typedef struct {
   const Stack *stack;
 } GuestStep;
 
-/* Before anything is changed: reports a step that would wait for a guest that cannot be heard. */
+/* During the preview: reports a step that needs a signal URL or Swift, and has neither. */
 void guest_check_step(Executor *executor, const GuestStep *step, Place place,
                       Diagnostics *problems);
 
-/* Why a policy, stored as `row` (nullable), will have no URL; NULL if it will have one. */
+/* Why a scaling policy, stored as `row` (nullable), will have no URL; NULL if it will have one. */
 const char *guest_check_policy_url(const Executor *executor, const ResourceRow *row);
 
 /* deployment.c. Whether a guest has been given work, and its answer has not been taken. */

@@ -20,7 +20,7 @@ static Value *mailbox_at(const Value *url) {
                       "is_heats", value_boolean(true), NULL);
 }
 
-/* One that polls Swift goes on doing so, and hearth writes there from now on. */
+/* A server that polls Swift keeps doing so, and hearth writes to that object from now on. */
 void guest_inherit_server(ResourceRow *row, const Value *heats_metadata) {
   const Value *collection = value_get(heats_metadata, "os-collect-config");
   g_autoptr(Value) mailbox =
@@ -52,7 +52,7 @@ void guest_inherit_handle(ResourceRow *row, const Limits *limits) {
                             mailbox, NULL);
 }
 
-/* They still count if it is later told to wait for more. */
+/* Keeps the signals that Heat received, which still count if `count` is raised later. */
 void guest_inherit_condition(ResourceRow *row, const Limits *limits) {
   const Value *text = value_item(row->attributes, 0);
   g_autoptr(Value) data = value_is(text, VALUE_STRING)
@@ -85,7 +85,7 @@ static Value *as_published(const ResourceRow *row, const Value *deployment, cons
   return builder_map(&fields);
 }
 
-/* Without its id, the source gives way to hearth's own config at the next job. */
+/* The source's id is dropped, so that the next job loads hearth's own config instead. */
 void guest_inherit_deployment(ResourceRow *row, const Value *source, const Value *deployment,
                               const Value *derived) {
   g_autoptr(Value) nameless = value_map_set(source, "id", NULL);

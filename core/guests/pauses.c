@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "db/lock.h"
 
-/* A path may be too long for an index. */
+/* The record's key. The path is hashed, since it may be too long for a database index. */
 static char *name_of(const Value *record) {
   g_autofree char *digest =
       g_compute_checksum_for_string(G_CHECKSUM_SHA256, value_text(value_get(record, "path")), -1);
@@ -38,7 +38,7 @@ bool pause_remove(Store *store, int64_t root_id, const Value *record, GError **e
              error);
 }
 
-/* Those of the run that is changing the stack. A run that was killed has left its own behind. */
+/* The pauses of the running deployment. Those left behind by a killed run are skipped. */
 static Value *pause_list(Store *store, const StackRow *root, GError **error) {
   g_autoptr(Value) records =
       store_find_messages(store, (MessageKey){MESSAGE_HOOK, root->id, NULL, NULL}, error);

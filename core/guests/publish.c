@@ -18,11 +18,11 @@ static Value *look_at_server(Task *task, G_GNUC_UNUSED const void *data, GError 
   bool is_server = value_get(row.properties, "user_data_format") && row.status.verb != VERB_ADOPT;
   return value_integer(!value_is_absent(value_get(row.guest, "mailbox"))      ? SERVER_POLLS_SWIFT
                        : !value_is_absent(value_get(row.guest, "collection")) ? SERVER_POLLS_US
-                       : is_server                                            ? SERVER_DEAF
+                       : is_server                                            ? SERVER_NOT_POLLING
                                                                               : SERVER_UNKNOWN);
 }
 
-ServerKind publish_look_at_server(HearthCall *call) {
+ServerKind publish_server_kind(HearthCall *call) {
   const Value *kind = step_ask_engine(call, look_at_server, NULL);
   return kind ? (ServerKind)kind->as.integer : SERVER_UNKNOWN;
 }
@@ -71,8 +71,8 @@ static Value *read_server(Task *task, G_GNUC_UNUSED const void *data, GError **e
              : NULL;
 }
 
-/* Another deployment may write at the same time, so each looks again at what it should have
- * written. */
+/* Another deployment may write at the same time, so re-read the metadata after each write, and
+ * repeat until it is stable. */
 void publish_to_swift(HearthCall *call) {
   const Value *written = NULL, *server;
   while (value_count(server = step_ask_engine(call, read_server, NULL)) &&

@@ -43,7 +43,7 @@ Value *signal_normalise(const Value *given, size_t number, bool is_aws, GError *
   return g_steal_pointer(&signal);
 }
 
-/* A guest may send a password, so with a key it is encrypted. */
+/* Marked secret, so that it is encrypted under a key: a guest may send a password. */
 static bool put(Store *store, const ResourceRow *row, const Value *name, const Value *content,
                 GError **error) {
   g_autoptr(Value) secret = value_with_secrecy(content, true);
@@ -51,8 +51,8 @@ static bool put(Store *store, const ResourceRow *row, const Value *name, const V
                            secret, error);
 }
 
-/* Heat takes a body that is not JSON for a success, and careless quoting in templates relies on
- * that. One that speaks of a failure must still not pass. */
+/* Heat treats a body that is not JSON as a success, and badly quoted templates rely on that. One
+ * that mentions FAILURE must still fail. */
 static Value *interpret_text(const Value *text) {
   return strstr(value_text(text), "FAILURE")
              ? value_map_of("status", value_string("FAILURE"), "reason", value_ref(text), NULL)

@@ -56,7 +56,7 @@ double step_seconds(const HearthCall *call) {
   return (double)(g_get_monotonic_time() - task_of(call)->began_at) / G_USEC_PER_SEC;
 }
 
-/* The pause is a tenth of the wait so far, so that a quick guest is heard quickly. */
+/* Polls after a tenth of the time waited so far: often at first, and rarely in a long wait. */
 void step_wait(HearthCall *call, Value *reason) {
   const double shortest = 0.1, longest = 2;
   ResourceCall *resource = call->resource;

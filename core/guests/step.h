@@ -11,7 +11,7 @@ extern const HearthType software_deployment_type, structured_deployment_type;
 extern const HearthType deployed_server_type, scaling_policy_type;
 
 #define NO_LISTENER                                                                                \
-  "hearth must be within reach for this. Give --signal-listen ADDRESS:PORT, or "                   \
+  "this needs a URL at which guests can reach hearth. Give --signal-listen ADDRESS:PORT, or "      \
   "--signal-url if \"hearth serve\" is listening"
 
 /* What a row's `guest` says under "takes": the form of the signals that are stored for it. */
@@ -39,10 +39,12 @@ static inline const Value *step_kept(const HearthCall *call, const char *key) {
   return value_is_absent(value) ? NULL : value;
 }
 
-/* These two take `value`, which is nullable. */
+/* These set an entry of the row's `guest`, and an attribute. They take `value`, which is nullable.
+ */
 void step_keep(HearthCall *call, const char *key, Value *value);
 void step_set_attribute(HearthCall *call, const char *name, Value *value);
-/* Returns once what it keeps is durable. A resource without a physical id gets its token. */
+/* Returns once the row's `guest` is stored. A resource without a physical id gets its token as one.
+ */
 bool step_record(HearthCall *call);
 
 /* Runs on the scheduler's thread, which alone may use the store and the tree. Gives a value, or
@@ -54,8 +56,8 @@ const Value *step_ask_engine(HearthCall *call, EngineWork *work, const void *dat
 /* The signals that are stored for a resource: a map of their ids to their contents. */
 const Value *step_read_signals(HearthCall *call, int64_t resource_id);
 
-/* Ends this round, with no slot held. Takes `reason`, which is shown. Fails if the run is ending.
- */
+/* Asks to be called again later, holding no --parallel slot meanwhile. Takes `reason`, which is
+ * shown to the user. Fails if the run is cancelled. */
 void step_wait(HearthCall *call, Value *reason);
 double step_seconds(const HearthCall *call); /* since it began */
 

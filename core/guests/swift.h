@@ -9,8 +9,8 @@ Plugin *swift_plugin(Executor *executor, Diagnostics *problems, GError **error);
 
 /* In a step. Each fails the call if Swift does, and does nothing once the call has failed. */
 Value *swift_own_mailbox(const HearthCall *call);
-/* Makes the container, and gives a secret URL for one method. With `keeps_all`, a PUT adds an
- * object. */
+/* Creates the container, and returns a secret temporary URL for one method. With `keeps_all`, each
+ * PUT adds an object instead of overwriting. */
 Value *swift_share(HearthCall *call, const Value *mailbox, const char *object, const char *method,
                    bool keeps_all);
 void swift_write(HearthCall *call, const Value *mailbox, const char *object, const Value *content);

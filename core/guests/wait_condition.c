@@ -8,12 +8,12 @@
 
 #include <inttypes.h>
 
-/* The types differ in the case of their names. */
+/* Heat's types have lowercase property names, and the AWS type capitalised ones. */
 static const Value *setting(const HearthCall *call, const char *name, const char *aws_name) {
   return step_property(call, step_property(call, name) ? name : aws_name);
 }
 
-/* As in Heat, it is one of the same stack. */
+/* As in Heat, the handle must be in the same stack. */
 static Value *find_handle(Task *task, const void *reference, GError **error) {
   const Stack *stack = task->instance->stack;
   for (guint i = 0; i < stack->instances->len; i++) {
@@ -63,7 +63,7 @@ static Value *gather(HearthCall *call) {
   return signals;
 }
 
-/* Between semicolons, as in Heat. NULL if no signal has that status. */
+/* The reasons, joined by semicolons as in Heat. NULL if no signal has that status. */
 static char *join_reasons(const Value *signals, const char *status) {
   const size_t longest = 2000;
   GString *text = NULL;

@@ -1,4 +1,4 @@
-/* Holding a host to a list of what may run, for templates that come from other people.
+/* --allow: restricts which plugins and types may run, for untrusted templates.
  *
  * `host->allowed` is NULL for no restriction. Else each item is a plugin's name, or a glob over the
  * types of a bundled plugin, such as "OS::Nova::*". What is built in is always allowed. */

@@ -66,7 +66,7 @@ bool worker_serves(const Worker *worker, const BuildSet *set) {
   return g_strv_contains((const char *const *)worker->bundles, set->default_build->digest);
 }
 
-/* A change, and what it is made against. */
+/* The context of one change, inside its transaction. */
 typedef struct {
   Store *store;
   const GPtrArray *sets;
@@ -153,10 +153,11 @@ static bool check_unneeded(const Registry *registry, const Build *build, GError 
   if (is_last && !check_no_stack_needs(registry->store, build, error))
     return false;
   if (is_last && set->is_default && registry->sets->len > 1)
-    return fail(error, ERROR_REFUSED,
-                "the build %s is all of the default set; choose another set first, with \"hearth "
-                "build promote-set\"",
-                build->id);
+    return fail(
+        error, ERROR_REFUSED,
+        "the build %s is the only one in the default set; choose another set first, with \"hearth "
+        "build promote-set\"",
+        build->id);
   return check_no_worker_needs(registry, build, error);
 }
 

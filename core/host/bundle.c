@@ -31,7 +31,7 @@ static Digest digest_of(GHashTable *files) {
   return cipher_digest(NULL, listing->str, listing->len);
 }
 
-/* One that stays below its folder, and is one plain line of the listing. */
+/* Whether the path stays inside its folder, and needs no escaping in sha256sum's listing. */
 static bool is_plain_path(const char *path) {
   g_autofree char *fenced = g_strconcat("/", path, "/", NULL);
   for (const char *at = path; *at; at++)
@@ -144,7 +144,7 @@ static bool write_files(const Bundle *bundle, const char *folder, GError **error
   return true;
 }
 
-/* Other processes may be unpacking or loading the same, so a sound folder is never touched. */
+/* Other processes may be unpacking or loading the same bundle, so never touch an intact folder. */
 static bool move_into_place(const char *draft, const char *folder, const char *digest,
                             GError **error) {
   if (rename(draft, folder) == 0 || holds(folder, digest))
@@ -153,7 +153,8 @@ static bool move_into_place(const char *draft, const char *folder, const char *d
   return rename(draft, folder) == 0 || holds(folder, digest) || fail_to_write(folder, error);
 }
 
-/* A stored digest that is anything else, such as a path, leads to no other folder. */
+/* Non-hex characters are replaced, so that a corrupt digest cannot name a path outside the cache.
+ */
 static char *folder_of(const char *digest) {
   g_autofree char *name = g_strcanon(g_strdup(digest), "0123456789abcdef", '_');
   g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "hearth", "bundles", name, NULL);

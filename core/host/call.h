@@ -9,7 +9,7 @@ G_BEGIN_DECLS
 typedef struct {
   Limits limits;
   bool show_secrets;
-  const char *signal_url;     /* where guests are told to find us; nullable */
+  const char *signal_url;     /* the URL that guests are given; nullable */
   bool is_signal_url_assumed; /* it is a server's own address, which a cloud may not reach */
   const Value *(*enrol_guest)(HearthCall *call, const Value *settings); /* from core/guests */
   struct StandIns *stand_ins; /* under `hearth test`; see execute/stand_ins.h */
@@ -24,7 +24,7 @@ struct HearthCall {
   const Value *binding; /* nullable */
   uint64_t steps, bytes;
   bool read_secret, met_unknown;
-  bool is_on_thread; /* a task: it hears of a cancellation itself, and must be able to finish */
+  bool is_on_thread; /* a task: it polls for cancellation, and the run's budget cannot stop it */
   char *failure;
   Problem problem;      /* of the failure */
   bool failed_on_known; /* before it met an unknown, so the failure stands whatever that becomes */
@@ -60,19 +60,19 @@ typedef struct {
 /* Every callback of every plugin is called here, under the plugin's thread model. Gives what the
  * callback returns, or NULL. */
 const void *call_run(HearthCall *call, const Callback *callback);
-/* What this thread keeps doing while a serial plugin is busy on another. */
+/* Called repeatedly while this thread waits for a serial plugin that another thread is in. */
 typedef struct {
   void (*check)(void *data); /* nullable */
   void *data;
 } WaitHook;
-/* Gives the one that it replaces. */
+/* Returns the previous hook. */
 WaitHook call_set_wait_hook(WaitHook next);
 /* From inside a callback: lets the plugin's other callbacks run until `wait` returns. */
 void call_yield(HearthCall *call, void (*wait)(HearthCall *call));
 
 /* Takes `value` (nullable) into the pool. */
 const Value *call_keep(HearthCall *call, Value *value);
-/* A failure in the host's own words, which hold no secret. Gives NULL. */
+/* Fails the call with a message that is not masked, and so must hold no secret. Returns NULL. */
 const Value *call_refuse(HearthCall *call, Problem problem, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 /* HearthHost.warn. */

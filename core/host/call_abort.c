@@ -1,4 +1,4 @@
-/* The last words of a process whose plugin has crashed, exited or hung. */
+/* The error message of a process whose plugin has crashed, exited or hung. */
 #include "core/host/call_guard.h"
 
 #include "core/host/resource_call.h"

@@ -22,7 +22,7 @@ static const struct {
 static struct sigaction earlier_actions[G_N_ELEMENTS(fatal_signals)];
 static _Thread_local CallGuard *current;
 
-/* A fault outside any plugin's callback goes to whoever would have got it. */
+/* A fault outside any plugin's callback is passed to the previous handler. */
 static void on_fatal_signal(int number, siginfo_t *info, G_GNUC_UNUSED void *context) {
   size_t index = 0;
   while (fatal_signals[index].number != number)

@@ -27,7 +27,7 @@ void call_guard_end(CallGuard *guard);
  * allocates nothing, and takes no lock. */
 G_GNUC_NORETURN void call_guard_abort(const CallGuard *guard, const char *did);
 
-/* watchdog.c. They leave alone a call that may take as long as it likes. */
+/* watchdog.c. Both do nothing for a call that has no time limit. */
 void watchdog_add(CallGuard *guard);
 void watchdog_remove(CallGuard *guard);
 

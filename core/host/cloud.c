@@ -5,7 +5,7 @@
 Plugin *cloud_plugin_load(Host *host, GError **error) {
   Plugin *plugin = host_load(host, "openstack", error);
   if (plugin && !(plugin->about.ask_cloud && plugin->about.bind))
-    return fail_null(error, ERROR_PLUGIN, "%s offers neither Swift nor Heat", plugin->path);
+    return fail_null(error, ERROR_PLUGIN, "%s cannot send requests to Swift or Heat", plugin->path);
   return plugin;
 }
 

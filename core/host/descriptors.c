@@ -121,7 +121,7 @@ static bool take_policy(Plugin *plugin, const HearthPolicy *given, GError **erro
           fail(error, ERROR_PLUGIN, "the policy \"%s\" " NEWER, policy->api.name));
 }
 
-static bool take_offers(const Host *host, Plugin *plugin, GError **error) {
+static bool take_capabilities(const Host *host, Plugin *plugin, GError **error) {
   const HearthPlugin *about = &plugin->about;
   bool ok = true;
   for (size_t i = 0; ok && about->functions && about->functions[i]; i++)
@@ -153,7 +153,7 @@ bool take_plugin(const Host *host, Plugin *plugin, const HearthPlugin *given, co
   if (about->version && !version_is_valid(about->version))
     return fail(error, ERROR_PLUGIN, "its version must be one such as 1.2.0 or 2.0-rc1");
   plugin->name = value_string(about->name);
-  return take_offers(host, plugin, error) &&
+  return take_capabilities(host, plugin, error) &&
          (!name || !strcmp(name, about->name) ||
           fail(error, ERROR_PLUGIN, "it calls itself \"%s\", so its file must be %s.so",
                about->name, about->name));

@@ -1,4 +1,4 @@
-/* Copying and vetting what a plugin says that it offers. Private to core/host. */
+/* Copying and validating a plugin's descriptors. Private to core/host. */
 #pragma once
 
 #include "core/host/host.h"
@@ -7,7 +7,7 @@ G_BEGIN_DECLS
 
 #define ENTRY_POINT "hearth_plugin_init"
 
-/* `name` (nullable) is the one that it must have. */
+/* `name` (nullable) is the name that the plugin must have. */
 bool take_plugin(const Host *host, Plugin *plugin, const HearthPlugin *given, const char *name,
                  GError **error);
 /* Each adds an entry to the plugin's own list, even if it fails. */

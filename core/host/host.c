@@ -124,7 +124,7 @@ static Choice choose_type(const Host *host, const char *name, const Value *liste
 static Type *search_for_type(Host *host, const char *name, const Value *listed, GError **error) {
   if (!host_allows_type(host, name, NULL, error) || !load_owner(host, name, error))
     return NULL;
-  Type *type = (Type *)choose_type(host, name, listed).offer;
+  Type *type = (Type *)choose_type(host, name, listed).candidate;
   for (guint i = 0; !type && !*error && i < host->plugins->len; i++)
     if (plugin_is_visible(host->plugins->pdata[i], listed))
       type = host_find_type(host, host->plugins->pdata[i], name, error);
@@ -136,7 +136,8 @@ const Type *host_type(Host *host, const char *name, const Value *listed, GError 
   Choice choice = choose_type(host, name, listed);
   if (choice.rival)
     return refuse_ambiguous(&choice, name, error);
-  Type *type = choice.offer ? (Type *)choice.offer : search_for_type(host, name, listed, &cause);
+  Type *type =
+      choice.candidate ? (Type *)choice.candidate : search_for_type(host, name, listed, &cause);
   if (cause)
     return fail_null(error, cause->code, "%s", cause->message);
   if (!type)
@@ -180,11 +181,11 @@ static Choice choose_constraint(const Host *host, const char *name, const Value 
 
 const CustomConstraint *host_constraint(Host *host, const char *name, const Value *listed,
                                         GError **error) {
-  if (!choose_constraint(host, name, listed).offer && !load_owner(host, name, error))
+  if (!choose_constraint(host, name, listed).candidate && !load_owner(host, name, error))
     return NULL;
   Choice choice = choose_constraint(host, name, listed);
-  if (choice.offer)
-    return choice.rival ? refuse_ambiguous(&choice, name, error) : choice.offer;
+  if (choice.candidate)
+    return choice.rival ? refuse_ambiguous(&choice, name, error) : choice.candidate;
   g_autofree const char **names =
       (const char **)g_hash_table_get_keys_as_array(host->constraints, NULL);
   g_autofree char *guess = suggest_among(name, names);

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* dlopen() would map such a file, and the process would die of SIGBUS. */
-static bool is_cut_short(const char *path) {
+static bool is_truncated(const char *path) {
   ElfW(Ehdr) header;
   struct stat status;
   int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -69,7 +69,7 @@ static size_t weaken_unique_symbols(char *image, size_t size) {
 }
 
 /* The copy lies beside the original, so that $ORIGIN means the same. */
-static void *open_apart(const char *path, GError **error) {
+static void *open_isolated(const char *path, GError **error) {
   g_autofree char *image = NULL;
   size_t size;
   if (!g_file_get_contents(path, &image, &size, NULL) || !weaken_unique_symbols(image, size))
@@ -83,8 +83,8 @@ static void *open_apart(const char *path, GError **error) {
 }
 
 void *library_open(const char *path, bool is_in_build, GError **error) {
-  if (is_cut_short(path))
+  if (is_truncated(path))
     return fail_null(error, ERROR_PLUGIN, "%s is not a plugin that can be loaded: it is cut short",
                      path);
-  return is_in_build ? open_apart(path, error) : open_as(path, path, error);
+  return is_in_build ? open_isolated(path, error) : open_as(path, path, error);
 }

@@ -1,4 +1,4 @@
-/* Finding and opening plugins, and making their offers known. */
+/* Finding and opening plugins, and registering what they provide. */
 #include "core/host/host.h"
 
 #include "base/error.h"

@@ -108,7 +108,8 @@ Value *lock_parse(const char *name, GBytes *content, const Limits *limits,
   g_autoptr(Value) lock = yaml_parse_source(source, limits, found);
   if (lock)
     check_lock(&(Checker){source, found}, lock);
-  /* A repeated key, as a merge may leave, only warns elsewhere. Here it is two rival pins. */
+  /* A repeated key, as a Git merge may leave, is only a warning elsewhere. Here it means
+   * conflicting pins. */
   for (guint i = 0; i < found->items->len; i++) {
     Diagnostic *diagnostic = diagnostic_copy(found->items->pdata[i]);
     diagnostic->is_warning = false;

@@ -53,7 +53,7 @@ const Value *pins_lock(const Pins *pins) { return pins->lock; }
 
 bool pins_are_active(const Pins *pins) { return pins->lock || pins->mode != PINS_ENFORCE; }
 
-/* A process keeps the code that it first took from a path, whatever the file has become. */
+/* A process keeps running the code that it first loaded from a path, even if the file changes. */
 static bool is_as_first_admitted(const Program *program, bool admits) {
   static GMutex mutex;
   static GHashTable *fingerprints; /* by path */
@@ -99,7 +99,7 @@ static bool check(const Pins *pins, Program *program, GError **error) {
   g_autofree char *what = g_strdup_printf("the %s %s", pin_kind_name(pin.kind), pin.name);
   if (!pin.version)
     return refuse(pins, g_strdup_printf("does not list %s", what), "to add it, ", error);
-  /* A plugin cannot tell its version, so its digest alone speaks for it. */
+  /* A plugin's version is not known before it is loaded, so only its digest is checked. */
   if (pin.kind == PIN_PROVIDER && strcmp(pin.version, program->version) != 0)
     return refuse(pins,
                   g_strdup_printf("pins %s at version %s, but %s is version %s", what,

@@ -1,5 +1,5 @@
-/* Holding a host to a lock file: each third-party plugin and each provider is checked here before
- * any of its code runs. */
+/* Enforcing a lock file: each third-party plugin and each provider is checked here before any of
+ * its code runs. */
 #pragma once
 
 #include "core/host/host.h"
@@ -19,8 +19,8 @@ void pins_free(Pins *pins);
 
 /* Before anything is loaded. */
 void pins_set_mode(Pins *pins, PinMode mode);
-/* From now on `lock` (nullable) holds, also for what has been loaded already. One that `is_stored`
- * came from the database or a saved plan, where `hearth lock` does not reach. */
+/* Enforces `lock` (nullable) from now on, also on what is already loaded. One that `is_stored` came
+ * from the database or a saved plan, so `hearth lock` does not update it. */
 void pins_hold(Pins *pins, const Value *lock, bool is_stored);
 /* Borrowed and nullable. */
 const Value *pins_lock(const Pins *pins);

@@ -22,10 +22,10 @@ bool plugin_is_visible(const Plugin *plugin, const Value *listed) {
   return rank_of(plugin, listed) != RANK_UNSEEN;
 }
 
-void choice_consider(Choice *choice, const Plugin *plugin, const void *offer) {
+void choice_consider(Choice *choice, const Plugin *plugin, const void *candidate) {
   Rank rank = rank_of(plugin, choice->listed), best = rank_of(choice->plugin, choice->listed);
   if (rank > best)
-    *choice = (Choice){choice->listed, offer, plugin, NULL};
+    *choice = (Choice){choice->listed, candidate, plugin, NULL};
   else if (rank == best && rank != RANK_UNSEEN && plugin != choice->plugin)
     choice->rival = plugin;
 }

@@ -1,7 +1,7 @@
-/* Whose offer a name means in one file, when several plugins have that name.
+/* Which plugin a name resolves to in one file, when several provide it.
  *
- * A third party's plugin that the file lists comes first, then a bundled one that it lists, and
- * then hearth's own. So nothing that a later hearth adds can take a name from a plugin. */
+ * A third-party plugin that the file lists comes first, then a listed bundled one, and then
+ * hearth's own. So a name added in a later hearth never shadows a plugin's. */
 #pragma once
 
 #include "core/host/host.h"
@@ -9,14 +9,14 @@
 G_BEGIN_DECLS
 
 typedef struct {
-  const Value *listed;  /* the names of the file's plugins; nullable */
-  const void *offer;    /* the winner so far, or NULL */
-  const Plugin *plugin; /* the winner's */
-  const Plugin *rival;  /* has as good a claim, so that the name is ambiguous; nullable */
+  const Value *listed;   /* the names of the file's plugins; nullable */
+  const void *candidate; /* the winner so far, or NULL */
+  const Plugin *plugin;  /* the winner's */
+  const Plugin *rival;   /* of equal rank, which makes the name ambiguous; nullable */
 } Choice;
 
 bool plugin_is_visible(const Plugin *plugin, const Value *listed);
-/* Of one plugin's offers, the first counts. */
-void choice_consider(Choice *choice, const Plugin *plugin, const void *offer);
+/* Within one plugin, the first candidate wins. */
+void choice_consider(Choice *choice, const Plugin *plugin, const void *candidate);
 
 G_END_DECLS

@@ -39,7 +39,7 @@ void resource_call_label(ResourceCall *call, const char *callback_name, char *pa
   call->path = path;
 }
 
-/* The words of a failure are left to its diagnostic. */
+/* The failure's message is not logged; its diagnostic has it. */
 static void log_outcome(const ResourceCall *call, gint64 started) {
   const char *outcome = call->call.failure        ? "failed"
                         : call->wait_seconds >= 0 ? "waiting"
@@ -63,7 +63,7 @@ bool resource_call_run(ResourceCall *call, TypeCallback *callback) {
   return !call->call.failure;
 }
 
-/* Those that the schema declares are all there, and secret if it says so. */
+/* Adds each declared attribute that is missing as null, and marks those declared secret. */
 static Value *as_declared(const Type *type, const Value *attributes) {
   Value *result = value_ref(attributes);
   for (size_t i = 0; value_is(attributes, VALUE_MAP) && i < type->attributes->length; i++) {

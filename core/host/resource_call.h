@@ -16,10 +16,10 @@ typedef struct ResourceCall {
   Value *fields[FIELD_COUNT];
   bool has_set_fields, is_missing, is_adopted;
   double wait_seconds; /* negative unless it asked to wait */
-  Value *waiting_for;  /* a sentence, if it waits for the world and needs no slot meanwhile */
+  Value *waiting_for;  /* why it waits, if it needs no slot meanwhile */
   Value *guest;        /* as in the row */
   Value *decisions;    /* from plan: a map of properties to HEARTH_CHANGE_* */
-  /* What its surroundings offer; each is nullable. */
+  /* Provided by the caller; each is nullable. */
   const gint *cancelled;
   void (*record)(HearthCall *call);
   GHashTable *findable; /* physical id to attributes */

@@ -1,4 +1,4 @@
-/* The host functions that read and make values. They keep the secret and unknown marks true. */
+/* The host functions that read and make values. They propagate the secret and unknown marks. */
 #include "core/host/call.h"
 
 #include "base/json.h"

@@ -17,14 +17,14 @@ typedef struct {
   const char *qualifier; /* the one plugin to look in; nullable */
 } Search;
 
-static bool has_arrived(const HearthFunction *function, const Dialect *dialect) {
+static bool is_introduced(const HearthFunction *function, const Dialect *dialect) {
   return (!function->formats || (function->formats & dialect->format)) &&
          (dialect->format != FORMAT_HOT || dialect_is_hot_since(dialect, function->since));
 }
 
 /* Only names such as get_attr and Fn::Join count. Data may well have keys like "filters". */
 static const char *find_similar(const Host *host, const Dialect *dialect, const Value *name) {
-  const size_t shortest = 6, most_slips = 2;
+  const size_t shortest = 6, most_typos = 2;
   Suggestion guess = {.wanted = value_text(name)};
   if (name->length < shortest)
     return NULL;
@@ -33,15 +33,15 @@ static const char *find_similar(const Host *host, const Dialect *dialect, const 
     for (guint j = 0; j < plugin->functions->len; j++) {
       const HearthFunction *api = plugin->functions->pdata[j];
       if (g_ascii_tolower(*api->name) == g_ascii_tolower(*guess.wanted) &&
-          strpbrk(api->name, "_:") && has_arrived(api, dialect) &&
+          strpbrk(api->name, "_:") && is_introduced(api, dialect) &&
           plugin_is_visible(plugin, dialect->plugins))
         suggestion_offer(&guess, api->name);
     }
   }
-  return guess.distance <= MIN(most_slips, name->length / shortest) ? guess.best : NULL;
+  return guess.distance <= MIN(most_typos, name->length / shortest) ? guess.best : NULL;
 }
 
-/* A refusal outlives the search, and there are few of them. */
+/* The text is interned: it must outlive the search, and there are few distinct ones. */
 G_GNUC_PRINTF(1, 2)
 static Meaning refusal(const char *format, ...) {
   va_list arguments;
@@ -59,7 +59,7 @@ static bool is_searched(const Search *search, const Plugin *plugin) {
 }
 
 static bool is_candidate(const Search *search, const Function *function) {
-  return is_searched(search, function->plugin) && has_arrived(&function->api, search->dialect) &&
+  return is_searched(search, function->plugin) && is_introduced(&function->api, search->dialect) &&
          (search->in_condition || !(function->api.flags & HEARTH_FUNCTION_ONLY_CONDITIONS));
 }
 
@@ -94,8 +94,8 @@ static Meaning look_up_declared(const Search *search, const char *name) {
   if (choice.rival)
     return refusal("is in two plugins that this file lists; write %s::%s or %s::%s",
                    choice.rival->about.name, name, choice.plugin->about.name, name);
-  return choice.offer ? choose_overload(search, choice.offer)
-                      : (Meaning){.unlisted_plugin = unlisted};
+  return choice.candidate ? choose_overload(search, choice.candidate)
+                          : (Meaning){.unlisted_plugin = unlisted};
 }
 
 static Meaning look_up(const Search *search, const char *name) {

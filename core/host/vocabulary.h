@@ -1,4 +1,4 @@
-/* What a template's `plugins` and the keys of its one-entry maps mean to a host. */
+/* Resolves a template's `plugins` section and its function names against the loaded plugins. */
 #pragma once
 
 #include "core/host/host.h"

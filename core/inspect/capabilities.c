@@ -18,7 +18,8 @@ static Value *text_or_null(const char *text) {
   return text ? value_string_take(g_utf8_make_valid(text, -1)) : NULL;
 }
 
-/* A map of the descriptors' names to their summaries. In each, the one follows the other. */
+/* A map of the descriptors' names to their summaries. In every descriptor, `summary` directly
+ * follows `name`. */
 static Value *summaries(const GPtrArray *descriptors, size_t name_offset) {
   g_auto(Builder) entries = {0};
   for (guint i = 0; i < descriptors->len; i++) {

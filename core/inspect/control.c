@@ -36,7 +36,7 @@ static char *request_cancel(Engine *engine, const char *stack, GError **error) {
              : NULL;
 }
 
-/* An operation on the workers may not have come as far as storing its stack. */
+/* An operation on the workers may not have stored its stack yet. */
 static char *cancel_any(Engine *engine, const char *stack, GError **error) {
   int64_t operation;
   if (!store_find_operation(engine->store, stack, &operation, error))
@@ -68,7 +68,7 @@ static bool request_stop(Store *store, const StackRow *root, const char *purpose
   g_autoptr(Value) id = value_integer(last.id);
   MessageKey key = {MESSAGE_STOP, root->id, purpose, NULL};
   g_autoptr(Value) earlier = store_find_messages(store, key, error);
-  *result = operation                                                      ? STOP_UNHEARD
+  *result = operation                                                      ? STOP_UNSUPPORTED
             : value_equal(value_get(earlier, purpose), id, LIKENESS_TYPED) ? STOP_ASKED_BEFORE
                                                                            : STOP_ASKED;
   return earlier && (operation || !last.id || store_put_message(store, key, id, error));

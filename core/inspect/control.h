@@ -7,13 +7,17 @@
 
 G_BEGIN_DECLS
 
-/* It stands until the template's metadata next changes; NULL goes back to that at once. */
+/* The metadata is kept until the template's metadata changes. NULL restores the template's. */
 bool control_set_metadata(Engine *engine, const char *path, const Value *metadata, Authorship by,
                           GError **error);
 /* Asks the stack's writer to stop, and gives who that is. */
 Value *control_cancel(Engine *engine, const char *stack, GError **error);
 
-typedef enum { STOP_ASKED, STOP_ASKED_BEFORE, STOP_UNHEARD /* by workers */ } StopResult;
+typedef enum {
+  STOP_ASKED,
+  STOP_ASKED_BEFORE,
+  STOP_UNSUPPORTED /* it runs on workers */
+} StopResult;
 /* Asks it to start nothing more, to let its steps finish, and not to roll back. `purpose` names a
  * MESSAGE_STOP. */
 bool control_stop(Engine *engine, const StackRow *root, const char *purpose, StopResult *result,

@@ -2,7 +2,7 @@
 
 #include "core/inspect/locate.h"
 
-/* Steps are named by their addresses, so their order is that in which they began. */
+/* Steps lie in one array in the order of their starts, so comparing pointers compares starts. */
 typedef struct {
   Stack *root;
   const GArray *steps;
@@ -140,8 +140,8 @@ static const Level *read_level(Search *search, const char *path, GError **error)
   return level;
 }
 
-/* Among the dependencies of `start`, in the stack at `outer`. One without a step still passes on
- * the wait for its own. */
+/* The last step that `step` waited for among the dependencies of `start`, in the stack at `outer`.
+ * A dependency that had no step is looked through, to its own dependencies. */
 static const Step *last_dependency(const Search *search, const Level *level, const char *outer,
                                    const Link *start, const Step *step) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

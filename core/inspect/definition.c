@@ -6,7 +6,7 @@
 #include "core/inspect/template.h"
 #include "templates/dialect.h"
 
-/* Such a call names a value, and does not spell it out. */
+/* These calls only name a value, so their arguments cannot reveal a secret. */
 static bool is_reference(const Value *written) {
   static const char *const functions[] = {"get_param", "get_attr", "get_resource", "get_file",
                                           "each",      "Ref",      "Fn::GetAtt",   NULL};
@@ -76,7 +76,7 @@ static void end_at_next_key(Mark *end, Mark start, const Value *map) {
 }
 
 /* Blank lines and comments that are not indented under the name belong to what follows. */
-static bool leads_on(const char *line, size_t indent) {
+static bool belongs_to_next(const char *line, size_t indent) {
   size_t spaces = strspn(line, " \t");
   return !line[spaces] || (line[spaces] == '#' && spaces <= indent);
 }
@@ -90,7 +90,7 @@ static Value *lines_between(Source *source, Mark start, Mark end) {
     g_ptr_array_add(lines, source_excerpt_part(source, part));
   }
   size_t indent = start.column - 1;
-  while (lines->len > 1 && leads_on(lines->pdata[lines->len - 1], indent))
+  while (lines->len > 1 && belongs_to_next(lines->pdata[lines->len - 1], indent))
     g_ptr_array_set_size(lines, (gint)lines->len - 1);
   g_auto(Builder) list = {0};
   for (guint i = 0; i < lines->len; i++) {

@@ -136,7 +136,7 @@ typedef struct {
 
 static Value *read_diff(Engine *engine, const void *data, GError **error) {
   const Question *question = data;
-  const When last = {.time = INT64_MAX / 2}; /* which a destroyed stack has too */
+  const When last = {.time = INT64_MAX / 2}; /* the last deployment, even of a destroyed stack */
   g_auto(Side) before = {0};
   g_auto(Side) after = {0};
   if (!side_load(&before, engine, question->stack, question->from, error) ||

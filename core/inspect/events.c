@@ -7,7 +7,7 @@
 #include "core/inspect/inspect.h"
 #include "core/inspect/locate.h"
 
-/* One root's events are read newest first, so that a move is met before what led up to it. */
+/* A root's events are read newest first, so a move is seen before the events at its old path. */
 typedef struct {
   const StackRow *root;
   GHashTable *paths; /* a set: where the resources in question were at this point */
@@ -29,7 +29,7 @@ static bool trail_covers(const Trail *trail, const char *path) {
   return g_hash_table_contains(trail->paths, "") || paths_cover(trail->paths, path);
 }
 
-/* The earlier paths of whatever a move has brought onto the trail. */
+/* The old paths of whatever a move has brought to, or above, the paths being followed. */
 static GPtrArray *paths_before_move(const Trail *trail, const char *to, const char *from) {
   GPtrArray *earlier = g_ptr_array_new_with_free_func(g_free);
   if (trail_covers(trail, to)) {
@@ -92,7 +92,7 @@ static bool follow_move(Search *search, const Trail *trail, const EventRow *even
     return true;
   g_autoptr(GPtrArray) earlier =
       paths_before_move(trail, value_text(event->path), value_text(from));
-  /* The events of a whole stack are its own. */
+  /* A listing of a whole stack does not follow resources into other stacks. */
   if (other_root)
     return !earlier->len || g_hash_table_contains(trail->paths, "") ||
            search_other_root(search, other_root, earlier, event->deployment_id, error);
@@ -123,7 +123,8 @@ static bool search_deployment(Search *search, const Trail *trail, const Deployme
   return ok;
 }
 
-/* Until the next has ended, a watch adds its events to this one. */
+/* Whether the deployments before this one can get no more events. A watch adds its events to the
+ * last finished deployment. */
 static bool is_closing(const DeploymentRow *deployment) {
   return deployment->finished_at && deployment_gives_status(deployment);
 }
@@ -175,7 +176,7 @@ static Value *search_feed(EventFeed *feed, Store *store, const StackRow *root, G
   return ok ? g_steal_pointer(&events) : NULL;
 }
 
-/* A path that is not there, and never was, is a mistake. */
+/* A path that does not exist and has no events is an error. */
 static bool check_path(const EventFeed *feed, Engine *engine, const StackRow *root,
                        GError **error) {
   g_auto(Location) location = {0};

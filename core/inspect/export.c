@@ -49,7 +49,8 @@ static size_t shared_folder(const GList *paths) {
   return shared;
 }
 
-/* Inside the folder. A client chooses the keys of the files that it sends. */
+/* The file's name inside the export folder. API clients choose their files' keys, so sanitise them.
+ */
 static char *name_of(const Export *export, const char *path) {
   g_autofree char *on_disk = path_on_disk(path);
   if (on_disk)
@@ -164,7 +165,7 @@ static char *written_path(const Export *export, const Value *path) {
   return g_build_filename(export->folder, name, NULL);
 }
 
-/* Gathers the written input as a deployment would, to see which copies it passes over. */
+/* Loads the exported input as a deployment would, and warns of each file that it does not read. */
 static void warn_of_unread(Engine *engine, const Export *export, const GList *paths) {
   const Input *stored = export->input;
   g_auto(GStrv) environments = g_new0(char *, stored->environment_paths->length + 1);

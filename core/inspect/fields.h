@@ -5,7 +5,7 @@
 #include "core/engine.h"
 #include "core/state/step.h"
 
-/* `status` and `status_reason`. Work in progress that nobody is doing has failed. */
+/* `status` and `status_reason`. IN_PROGRESS is shown as FAILED if no process holds the lock. */
 void set_status(Builder *fields, Status status, const Value *reason, bool has_writer);
 /* `path`, `type`, `action`, and what changes. */
 void set_step_fields(Builder *fields, const Step *step);
@@ -17,5 +17,5 @@ Value *read_at_once(Engine *engine, Inquiry *read, const void *data, GError **er
 /* The same for a list about all stacks, which is empty if there is no database yet. */
 Value *list_at_once(Engine *engine, Inquiry *read, const void *data, GError **error);
 
-/* Empties a builder of maps that have those two keys. */
+/* Empties a builder of maps into a list that is sorted by their `stack` and `path`. */
 Value *list_by_stack_and_path(Builder *rows);

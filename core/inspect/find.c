@@ -16,7 +16,7 @@ static int part_of(const char *condition) {
 bool resource_filter_check(const ResourceFilter *filter, GError **error) {
   for (size_t i = 0; i < value_count(filter->conditions); i++) {
     const char *text = value_text(value_item(filter->conditions, i));
-    /* Not quoted, since it may be a password. */
+    /* The condition is not shown: it may contain a password. */
     if (part_of(text) < 0 || !strchr(text, '=') || text[strcspn(text, ".=")] != '.')
       return fail(
           error, ERROR_INVALID,
@@ -88,7 +88,7 @@ static void consider(void *data, void *context) {
     rows_take(data, search->rows);
 }
 
-/* Where a stack lies. */
+/* A stack's root, and its path below that. */
 typedef struct {
   Value *root;
   char *path; /* NULL for a root */
@@ -111,7 +111,7 @@ static const Site *find_site(Store *store, GHashTable *sites, int64_t stack_id, 
       (stack.owner_id && !store_one(store, QUERY_RESOURCE, stack.owner_id, NULL, &owner, error)))
     return site;
   if (!stack.id || owner.id != stack.owner_id || depth > 2 * LIMIT_DEEPEST_STACK)
-    return fail_null(error, ERROR_DATABASE, "%s is corrupt: a resource lies in no stack",
+    return fail_null(error, ERROR_DATABASE, "%s is corrupt: a resource belongs to no stack",
                      store_path(store));
   const Site *outer = owner.id ? find_site(store, sites, owner.stack_id, depth + 1, error) : NULL;
   if (owner.id && !outer)
@@ -176,7 +176,7 @@ static bool mentions(const Value *value, const char *text) {
          strcasestr(value_text(value), text);
 }
 
-/* Its path, and whether it was interrupted, are not known yet. */
+/* A first, loose filter: the row's path, and whether it was interrupted, are not known yet. */
 static void consider_text(void *data, void *context) {
   const ResourceRow *row = data;
   TextSearch *search = context;

@@ -20,8 +20,8 @@ static bool find_whole_stack(Engine *engine, const char *stack, StackRow *root, 
   return root_find(engine, name, root, error);
 }
 
-/* A run that has ended since the transaction began would look as if it had died, but for the
- * question that was asked before. */
+/* `had_writer` is read before the transaction. Without it, a run that ends during the transaction
+ * would look as if it had crashed. */
 typedef struct {
   const char *stack; /* nullable */
   When when;
@@ -139,7 +139,7 @@ static GArray *steps_from_events(Store *store, int64_t deployment_id, GError **e
   return steps;
 }
 
-/* The commonest reason is not stored, which saves a create its bytes. */
+/* The usual reason for a create is not stored, to keep its row small. */
 static Value *reasons_of(const Step *step) {
   if (step->reasons)
     return value_ref(step->reasons);

@@ -38,7 +38,7 @@ static bool list_roots(Builder *stacks, Store *store, Query query, GError **erro
   return true;
 }
 
-/* Outside a transaction, since each stack's lock must be asked about before its status is read. */
+/* Not in a transaction: each stack's lock must be checked before its status is read. */
 Value *inspect_list(Engine *engine, bool deleted, GError **error) {
   g_autoptr(GError) cause = NULL;
   g_auto(Builder) stacks = {0};

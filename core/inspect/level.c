@@ -208,7 +208,7 @@ static bool find_failures(FailureSearch *search, int64_t stack_id, const char *o
                           bool in_retired, int depth, GError **error) {
   g_autoptr(GArray) entries = entries_new();
   if (depth > 2 * LIMIT_DEEPEST_STACK)
-    return fail(error, ERROR_DATABASE, "%s is corrupt: its stacks are nested without end",
+    return fail(error, ERROR_DATABASE, "%s is corrupt: its nested stacks form a cycle",
                 store_path(search->store));
   if (!store_each(search->store, QUERY_BRIEF_UNFINISHED, stack_id, NULL, add_entry, entries, error))
     return false;

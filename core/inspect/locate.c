@@ -63,8 +63,8 @@ bool stack_read_path(Stack *stack, const char *path, Instance **found, GError **
 
 bool location_find(Location *location, Engine *engine, const char *path, GError **error) {
   g_autofree char *root = root_name_of(path);
-  /* Asked on both sides of the first read, so that a run that starts or ends just then is not
-   * taken for one that has died. */
+  /* Check the lock before and after the first read, so that a run that starts or ends just then is
+   * not mistaken for a crashed one. */
   location->has_writer = stack_lock_is_held(engine->store, root);
   if (!(location->root = stack_open(engine, root, error)))
     return false;
@@ -92,7 +92,7 @@ bool location_find_at(Location *location, Engine *engine, const char *path, When
       !store_one(store, QUERY_LAST_DEPLOYMENT, now.id, NULL, &deployment, error))
     return false;
   if (!then.id)
-    return fail(error, ERROR_DATABASE, "%s is corrupt: the past of %s is missing",
+    return fail(error, ERROR_DATABASE, "%s is corrupt: the history of %s is missing",
                 store_path(store), name);
   location->root = stored_stack(&then, store);
   location->is_deleted = stack_row_is_deleted(&now);

@@ -13,7 +13,7 @@ typedef struct {
   bool wants_only_end; /* set beforehand; see instance_pass_through() */
   bool has_writer;
   bool is_deleted;       /* the root has been destroyed since, and its inputs have gone */
-  int64_t deployment_id; /* that which is looked at; 0 for the present */
+  int64_t deployment_id; /* the deployment being viewed; 0 for the present */
 } Location;
 
 /* Reads the resources along a path such as "a/b". `*found` is the last, or NULL if there is none.

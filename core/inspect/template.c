@@ -6,7 +6,7 @@
 #include "core/inspect/template.h"
 #include "templates/secrets.h"
 
-/* An environment can hide a parameter too, which only its stored value then tells. */
+/* An environment can hide a parameter too; then only the stored value's secret mark shows it. */
 static void hide_defaults(Source *source, const Value *document, const Value *parameters) {
   g_autoptr(GHashTable) names = g_hash_table_new(value_string_hash, value_string_equal);
   secrets_hide_in_template(source, document, names);
@@ -30,10 +30,10 @@ static Value *masked_text(Source *source) {
 }
 
 static void parse_and_hide(StoredTemplate *template, Engine *engine, const StackRow *row) {
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
-  template->document = yaml_parse_source(template->source, engine_limits(engine), unheard);
+  g_autoptr(Diagnostics) ignored = diagnostics_new();
+  template->document = yaml_parse_source(template->source, engine_limits(engine), ignored);
   if (!template->document)
-    template->document = json_parse_source(template->source, engine_limits(engine), unheard);
+    template->document = json_parse_source(template->source, engine_limits(engine), ignored);
   hide_defaults(template->source, template->document, row->parameters);
 }
 
@@ -44,7 +44,7 @@ bool stored_template_read(StoredTemplate *template, Engine *engine, const Locati
     return false;
   const StackRow *root = &location->root->row;
   const char *path = value_text(stack->owner ? stack->row.template_path : input->template_path);
-  /* After a failed update, a nested stack may still be of the input before. */
+  /* After a failed update, a nested stack's template may be only in the previous input. */
   if (!store_read_files(engine->store, root->settled_input_id, path, input->files, error) ||
       !store_read_files(engine->store, root->input_id, path, input->files, error))
     return false;

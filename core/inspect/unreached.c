@@ -3,7 +3,7 @@
 #include "core/host/containers.h"
 #include "core/inspect/static_scope.h"
 
-/* Not if it has all been deployed, or if what is missing has been taken away on purpose. */
+/* False if everything was deployed, or if a delete or a rollback explains what is missing. */
 static bool may_have_unreached(const StackView *view, const Stack *stack) {
   const StackRow *root = &view->root->row;
   Status status = view->root_health.status;
@@ -46,10 +46,10 @@ static Value *unreached_members(const Stack *stack) {
 /* One whose condition cannot be worked out here is left out. */
 static Value *unreached_resources(Engine *engine, Stack *stack, const Value *document) {
   const char *path = value_text(stack->row.template_path);
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  g_autoptr(Diagnostics) ignored = diagnostics_new();
   g_autoptr(Source) source = source_new(path, "", 0, &(Mark){0});
   g_autoptr(Template) tmpl = template_new(path, source, document, &engine->host->vocabulary,
-                                          engine_limits(engine), unheard);
+                                          engine_limits(engine), ignored);
   if (!tmpl)
     return value_empty_map();
   g_auto(StaticScope) outside = {0};

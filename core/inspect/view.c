@@ -78,8 +78,8 @@ static bool open_deleted(StackView *view, Engine *engine, const StackRow *root, 
          read_root_health(view, error);
 }
 
-/* The root is looked for outside the transaction, whose first read must follow the question of who
- * holds the root's lock. So the stack that was found is looked for again inside it. */
+/* The root's lock must be checked before the transaction's first read, so the root is found outside
+ * the transaction. The stack is then looked up again inside it. */
 bool stack_view_move(StackView *view, Engine *engine, const StackRow *stack, GError **error) {
   if (stack_row_is_deleted(stack))
     return open_deleted(view, engine, stack, error);
@@ -166,7 +166,7 @@ Value *stack_view_dependents(const StackView *view, const Instance *instance, GE
              : NULL;
 }
 
-static Health as_it_stands(const StackView *view, Health stored) {
+static Health effective_health(const StackView *view, Health stored) {
   if (stored.status.phase != PHASE_IN_PROGRESS || view->has_writer)
     return stored;
   stored.status.phase = PHASE_FAILED;
@@ -179,13 +179,14 @@ Health instance_health(const StackView *view, const Instance *instance) {
   Status status = row->status;
   if (view->is_checked) /* the row keeps its verb, which tells the next deployment what is to do */
     status.verb = VERB_CHECK;
-  return as_it_stands(view, (Health){status, row->status_reason, row->created_at, row->updated_at});
+  return effective_health(view,
+                          (Health){status, row->status_reason, row->created_at, row->updated_at});
 }
 
 Health stack_health(const StackView *view, const Stack *stack) {
   if (stack->owner)
     return instance_health(view, stack->owner);
-  Health health = as_it_stands(view, view->root_health);
+  Health health = effective_health(view, view->root_health);
   if (view->is_stopping) /* as in Heat, since its outcome is certain */
     health.status.phase = PHASE_FAILED;
   return health;
@@ -205,7 +206,7 @@ Value *stack_view_template(const StackView *view, const Stack *stack, GError **e
   g_autoptr(Input) input = input_new_sent();
   if (!path)
     return value_null();
-  /* After a failed update, a nested stack may still be of the input before. */
+  /* After a failed update, a nested stack's template may be only in the previous input. */
   if (!store_read_files(view->engine->store, root->settled_input_id, path, input->files, error) ||
       !store_read_files(view->engine->store, root->input_id, path, input->files, error))
     return NULL;

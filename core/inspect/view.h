@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* How a stack or a resource is doing. Work in progress that nobody is doing has failed. */
+/* The status of a stack or a resource. IN_PROGRESS becomes FAILED if no process holds the lock. */
 typedef struct {
   Status status;
   Value *reason;                  /* nullable; borrowed from the view */
@@ -20,7 +20,7 @@ typedef struct {
   bool is_checked;  /* its last operation was a health check */
   Health root_health;
   int64_t deleted_at; /* 0 unless the root has been destroyed */
-  Value *interrupted; /* the reason, to lend */
+  Value *interrupted; /* the text that Health.reason may borrow */
   bool is_reading;    /* it holds a transaction */
 } StackView;
 

@@ -7,16 +7,16 @@ typedef struct {
   GError *error;
 } Check;
 
-/* It would be left behind, with nobody to manage it. */
-static void report_unclaimed(const HeatStack *heat) {
+/* A resource that Heat has, but the template does not produce, would be left unmanaged. */
+static void report_unmatched(const HeatStack *heat) {
   g_autoptr(GList) paths =
       g_list_sort(g_hash_table_get_keys(heat->resources), (GCompareFunc)strcmp);
   for (const GList *path = paths; path; path = path->next) {
     g_autoptr(Diagnostics) problems = diagnostics_new();
     if (!heat_resource(heat, path->data)->is_claimed)
-      diagnostics_error(
-          problems, PROBLEM_REFUSED, NOWHERE,
-          "Heat has it, but its template does not lead to it; update the stack in Heat first");
+      diagnostics_error(problems, PROBLEM_REFUSED, NOWHERE,
+                        "Heat has this resource, but the stack's template does not define it; "
+                        "update the stack in Heat first");
     diagnostics_move(heat->api.engine->diagnostics, problems, path->data);
   }
 }
@@ -31,7 +31,8 @@ static const Value *find_mistyped(const Value *hidden, const Value *ours, const 
   return NULL;
 }
 
-/* Where hearth has a config's text, Heat has its id. */
+/* Reports secrets that differ from Heat's. A UUID is skipped: Heat has a config's id where hearth
+ * has its text. */
 static void compare_secret(const HeatStack *heat, const Value *property, const Value *ours,
                            const Value *heats, Diagnostics *problems) {
   if (!value_has_secret(ours) || !value_is(heats, ours->kind) ||
@@ -91,7 +92,7 @@ static void compare_outputs(const HeatStack *heat, const Value *outputs) {
 
 bool heat_check_agreement(const HeatStack *heat, const Stack *tree, GError **error) {
   Check check = {heat, NULL};
-  report_unclaimed(heat);
+  report_unmatched(heat);
   if (heat->hidden->length)
     stack_foreach(tree, check_secrets, &check);
   compare_outputs(heat, tree->row.outputs);

@@ -55,7 +55,8 @@ char *heat_path(const Value *stack, const Value *resource, const char *rest) {
   return g_string_free(g_string_append(path, rest ? rest : ""), false);
 }
 
-/* The same name may have had other instances, whose delete may have come later. */
+/* Skips events of other instances of this name, which may have been deleted after this one was
+ * made. */
 static bool shows_instance(const Value *event, const Value *resource) {
   const char *id = text_at_key(resource, "physical_resource_id");
   return !g_str_has_prefix(text_at_key(event, "resource_status"), "DELETE") &&

@@ -48,8 +48,8 @@ static void report_missing(Diagnostics *problems, const Value *names) {
   }
 }
 
-/* Any other value would be stored as if it had been deployed. A project file may well repeat one.
- */
+/* Refuses a parameter that Heat does not hide, unless it equals Heat's value, as it may in a
+ * project file. It would be stored as if it had been deployed. */
 static void check_unasked(Diagnostics *problems, const Value *given, const Value *hidden,
                           const Value *shown) {
   for (size_t i = 0; i < value_count(given); i++) {
@@ -64,7 +64,7 @@ static void check_unasked(Diagnostics *problems, const Value *given, const Value
   }
 }
 
-/* The root's hidden parameters are given apart from it, as on the command line. */
+/* Replaces Heat's masks. The root's hidden parameters are left out, and passed separately. */
 static Value *complete_environment(const Value *environment, const Value *given) {
   g_auto(Builder) sections = {0};
   for (size_t i = 0; i < environment->length; i++) {
@@ -81,14 +81,14 @@ static Value *complete_environment(const Value *environment, const Value *given)
   return builder_map(&sections);
 }
 
-/* So that a message or `hearth template` shows it in lines. */
+/* Indented, so that diagnostics and `hearth template` have lines to show. */
 static Value *indented(const Value *document) {
   g_autoptr(GString) text = g_string_new(NULL);
   json_append(text, document, JSON_INDENTED);
   return value_string_from(g_string_append_c(text, '\n'));
 }
 
-/* As the API keeps them. */
+/* The stack's options, in the form in which `hearth serve` stores them. */
 static Value *options_of(const Value *shown) {
   g_auto(Builder) options = {0};
   if (value_count(value_get(shown, "tags")))

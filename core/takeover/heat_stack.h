@@ -12,7 +12,7 @@ typedef struct {
   const Value *child;    /* the stack that it holds; nullable */
   Value *members;        /* the names in that, oldest first */
   ResourceRow inherited; /* once it has been asked for; see inherit.h */
-  bool is_claimed;       /* the walk has come to it */
+  bool is_claimed;       /* a resource of the template has matched it */
 } HeatResource;
 
 typedef struct HeatStack {

@@ -13,7 +13,7 @@ const Value *hold_of(const StackRow *root) {
   return value_count(stacks) ? stacks : NULL;
 }
 
-bool hold_has_been(const StackRow *root) { return value_get(root->bindings, HOLD_KEY); }
+bool came_from_heat(const StackRow *root) { return value_get(root->bindings, HOLD_KEY); }
 
 static void set_hold(StackRow *root, Value *stacks) {
   value_replace(&root->bindings, value_map_set(root->bindings, HOLD_KEY, stacks));
@@ -49,7 +49,7 @@ typedef struct {
   Builder advice;
 } Pointers;
 
-/* Unlike one that hearth has made, such a policy has URLs and no credential. */
+/* A scaling policy taken over from Heat has URLs, but no credential of hearth's. */
 static void note_policy(Instance *instance, void *data) {
   const ResourceRow *row = &instance->row;
   if (!value_is_text(row->implementation, SCALING_POLICY_TYPE) || row->guest)

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
  * `external` resources. NULL if Heat holds nothing. */
 const Value *hold_of(const StackRow *root);
 /* Whether the stack came from Heat, released or not. */
-bool hold_has_been(const StackRow *root);
+bool came_from_heat(const StackRow *root);
 /* `tree` is what the walk has made of `heat`. */
 void hold_begin(StackRow *root, const HeatStack *heat, const Stack *tree);
 void hold_end(StackRow *root);

@@ -18,27 +18,30 @@ static const char *const condition_types[] = {"OS::Heat::WaitCondition", "OS::He
 #define RANDOM_STRING_TYPE "OS::Heat::RandomString"
 #define REMOVED_MEMBERS "removed_rsrc_list"
 
-/* One resource on its way over. */
+/* One resource that is being taken over. */
 typedef struct {
   const HeatStack *heat;
   const HeatResource *resource;
   const Goal *goal;
-  ResourceRow row; /* the goal's, with what has been learnt so far */
-} Heir;
+  ResourceRow row; /* the goal's, plus what has been read from Heat */
+} Import;
 
-static char *path_of(const Heir *heir, const char *rest) {
-  return heat_path(heir->resource->stack, value_get(heir->resource->listed, "resource_name"), rest);
+static char *path_of(const Import *import, const char *rest) {
+  return heat_path(import->resource->stack, value_get(import->resource->listed, "resource_name"),
+                   rest);
 }
 
 /* `declared` is a map of their names. Heat shows some only if it is asked for them. */
-static bool read_attributes(Heir *heir, const Value *declared, bool are_secret, GError **error) {
+static bool read_attributes(Import *import, const Value *declared, bool are_secret,
+                            GError **error) {
   g_autoptr(GString) query = g_string_new(NULL);
   for (size_t i = 0; i < value_count(declared); i++)
     g_string_append_uri_escaped(g_string_append(query, i ? "&with_attr=" : "?with_attr="),
                                 value_text(value_key(declared, i)), NULL, false);
   if (!query->len)
     return true;
-  g_autoptr(Value) shown = heat_get(&heir->heat->api, path_of(heir, query->str), "resource", error);
+  g_autoptr(Value) shown =
+      heat_get(&import->heat->api, path_of(import, query->str), "resource", error);
   g_auto(Builder) attributes = {0};
   for (size_t i = 0; i < declared->length; i++) {
     const Value *value = value_lookup(value_get(shown, "attributes"), value_key(declared, i));
@@ -46,7 +49,7 @@ static bool read_attributes(Heir *heir, const Value *declared, bool are_secret, 
     builder_put(&attributes, value_key(declared, i),
                 value_is_absent(value) ? value_null() : value_with_secrecy(value, is_secret));
   }
-  heir->row.attributes = builder_map(&attributes);
+  import->row.attributes = builder_map(&attributes);
   return shown;
 }
 
@@ -59,31 +62,33 @@ static Value *secret_attributes(const Type *type) {
   return builder_map(&secret);
 }
 
-static bool inherit_server(Heir *heir, GError **error) {
+static bool inherit_server(Import *import, GError **error) {
   g_autoptr(Value) metadata =
-      heat_get(&heir->heat->api, path_of(heir, "/metadata"), "metadata", error);
+      heat_get(&import->heat->api, path_of(import, "/metadata"), "metadata", error);
   if (metadata)
-    guest_inherit_server(&heir->row, metadata);
+    guest_inherit_server(&import->row, metadata);
   return metadata;
 }
 
-static bool inherit_object(Heir *heir, GError **error) {
-  g_autoptr(Value) secret = secret_attributes(heir->goal->type);
-  return read_attributes(heir, secret, true, error) &&
-         (!value_is_text(value_get(heir->row.properties, "user_data_format"), "SOFTWARE_CONFIG") ||
-          inherit_server(heir, error));
+static bool inherit_object(Import *import, GError **error) {
+  g_autoptr(Value) secret = secret_attributes(import->goal->type);
+  return read_attributes(import, secret, true, error) &&
+         (!value_is_text(value_get(import->row.properties, "user_data_format"),
+                         "SOFTWARE_CONFIG") ||
+          inherit_server(import, error));
 }
 
-static bool inherit_container(Heir *heir, GError **error) {
-  const Value *child = heir->resource->child;
+static bool inherit_container(Import *import, GError **error) {
+  const Value *child = import->resource->child;
   g_autofree char *path = heat_path(child, NULL, NULL);
-  if (heir->goal->container == CONTAINER_SCALING)
-    heir->row.reference = value_ref(value_get(child, "name"));
+  if (import->goal->container == CONTAINER_SCALING)
+    import->row.reference = value_ref(value_get(child, "name"));
   else
-    heir->row.reference = value_string_take(g_strdup_printf(
-        "arn:openstack:heat::%s:%s", text_at_key(heir->heat->api.binding, "project"), path));
+    import->row.reference = value_string_take(g_strdup_printf(
+        "arn:openstack:heat::%s:%s", text_at_key(import->heat->api.binding, "project"), path));
   g_autoptr(Value) declared = value_map_of(REMOVED_MEMBERS, NULL, NULL);
-  return heir->goal->container != CONTAINER_GROUP || read_attributes(heir, declared, false, error);
+  return import->goal->container != CONTAINER_GROUP ||
+         read_attributes(import, declared, false, error);
 }
 
 const Value *heat_removed_members(const HeatResource *group) {
@@ -91,27 +96,27 @@ const Value *heat_removed_members(const HeatResource *group) {
 }
 
 /* Null if there is no id. */
-static Value *get_by_id(const Heir *heir, const char *noun, const Value *id, GError **error) {
+static Value *get_by_id(const Import *import, const char *noun, const Value *id, GError **error) {
   if (!value_is(id, VALUE_STRING) || !id->length)
     return value_null();
   g_autofree char *word = g_uri_escape_string(value_text(id), NULL, false);
-  return heat_get(&heir->heat->api, g_strconcat(noun, "s/", word, NULL), noun, error);
+  return heat_get(&import->heat->api, g_strconcat(noun, "s/", word, NULL), noun, error);
 }
 
-static bool inherit_deployment(Heir *heir, bool reads_secret, GError **error) {
-  ResourceRow *row = &heir->row;
+static bool inherit_deployment(Import *import, bool reads_secret, GError **error) {
+  ResourceRow *row = &import->row;
   g_autoptr(Value) source =
-      get_by_id(heir, "software_config", value_get(row->properties, "config"), error);
+      get_by_id(import, "software_config", value_get(row->properties, "config"), error);
   g_autoptr(Value) deployment =
-      source ? get_by_id(heir, "software_deployment",
-                         value_get(heir->resource->listed, "physical_resource_id"), error)
+      source ? get_by_id(import, "software_deployment",
+                         value_get(import->resource->listed, "physical_resource_id"), error)
              : NULL;
   g_autoptr(Value) derived =
-      deployment ? get_by_id(heir, "software_config", value_get(deployment, "config_id"), error)
+      deployment ? get_by_id(import, "software_config", value_get(deployment, "config_id"), error)
                  : NULL;
   if (!derived)
     return false;
-  const Value *declared = heir->goal->type->attributes, *outputs = value_get(source, "outputs");
+  const Value *declared = import->goal->type->attributes, *outputs = value_get(source, "outputs");
   const Value *results = value_get(deployment, "output_values");
   bool is_secret = reads_secret || value_has_secret(row->properties);
   g_auto(Builder) attributes = {0};
@@ -139,25 +144,25 @@ static char *find_url(const Value *properties, const Value *resource) {
   return parts[0] ? g_strdup(parts[1]) : NULL;
 }
 
-/* Such a handle shows its URL only in the properties of those that use it. */
-static bool inherit_aws_handle(Heir *heir, GError **error) {
-  const HeatResource *handle = heir->resource;
+/* Heat shows an AWS handle's URL only in the properties of the resources that use it. */
+static bool inherit_aws_handle(Import *import, GError **error) {
+  const HeatResource *handle = import->resource;
   const Value *users = value_get(handle->listed, "required_by");
   const char *outer = text_at_key(handle->stack, "path");
-  guest_inherit_handle(&heir->row, engine_limits(heir->heat->api.engine));
+  guest_inherit_handle(&import->row, engine_limits(import->heat->api.engine));
   for (size_t i = 0; i < value_count(users); i++) {
     g_autoptr(Value) name = text_plain(value_item(users, i));
     g_autofree char *path = path_join(*outer ? outer : NULL, name);
-    const HeatResource *user = heat_resource(heir->heat, path);
+    const HeatResource *user = heat_resource(import->heat, path);
     g_autoptr(Value) properties =
-        user ? heat_stored_properties(&heir->heat->api, user->stack, user->listed, error)
+        user ? heat_stored_properties(&import->heat->api, user->stack, user->listed, error)
              : value_null();
     if (!properties)
       return false;
-    g_autofree char *found = find_url(properties, heir->row.name);
+    g_autofree char *found = find_url(properties, import->row.name);
     g_autoptr(Value) url = value_string_if(found);
     if (url) {
-      heir->row.reference = value_with_secrecy(url, true);
+      import->row.reference = value_with_secrecy(url, true);
       return true;
     }
   }
@@ -166,18 +171,18 @@ static bool inherit_aws_handle(Heir *heir, GError **error) {
                                      "use it, and has purged those");
 }
 
-static bool inherit_built_in(Heir *heir, bool reads_secret, GError **error) {
-  ResourceRow *row = &heir->row;
+static bool inherit_built_in(Import *import, bool reads_secret, GError **error) {
+  ResourceRow *row = &import->row;
   const Value *type = row->implementation;
-  const Limits *limits = engine_limits(heir->heat->api.engine);
+  const Limits *limits = engine_limits(import->heat->api.engine);
   if (is_deployment_type(type))
-    return inherit_deployment(heir, reads_secret, error);
+    return inherit_deployment(import, reads_secret, error);
   if (text_index(aws_handle_types, type) >= 0)
-    return inherit_aws_handle(heir, error);
+    return inherit_aws_handle(import, error);
   bool is_handle = text_index(handle_types, type) >= 0,
        is_server = value_is_text(type, DEPLOYED_SERVER_TYPE);
   bool has_credential = is_handle || is_server || value_is_text(type, SCALING_POLICY_TYPE);
-  if (!read_attributes(heir, heir->goal->type->attributes,
+  if (!read_attributes(import, import->goal->type->attributes,
                        has_credential || reads_secret || value_has_secret(row->properties), error))
     return false;
   if (is_handle)
@@ -188,44 +193,44 @@ static bool inherit_built_in(Heir *heir, bool reads_secret, GError **error) {
     row->reference = value_ref(value_get(row->attributes, "endpoint"));
   if (value_is_text(type, RANDOM_STRING_TYPE))
     row->reference = value_ref(value_get(row->attributes, "value"));
-  if (heir->goal->type->api.nature == HEARTH_GENERATING &&
+  if (import->goal->type->api.nature == HEARTH_GENERATING &&
       value_is_absent(value_item(row->attributes, 0)))
     return fail(error, ERROR_REFUSED, "Heat does not show the value that it has generated");
-  return !is_server || inherit_server(heir, error);
+  return !is_server || inherit_server(import, error);
 }
 
-static bool learn(Heir *heir, bool reads_secret, GError **error) {
-  const Goal *goal = heir->goal;
-  const Value *id = value_get(heir->resource->listed, "physical_resource_id");
+static bool read_from_heat(Import *import, bool reads_secret, GError **error) {
+  const Goal *goal = import->goal;
+  const Value *id = value_get(import->resource->listed, "physical_resource_id");
   bool has_id = value_is(id, VALUE_STRING) && id->length;
-  if (!goal->container != !heir->resource->child)
+  if (!goal->container != !import->resource->child)
     return fail(error, ERROR_REFUSED, "it holds a nested stack %s",
                 goal->container ? "here, but not in Heat" : "in Heat, but not here");
-  heir->row.physical_id = has_id ? value_ref(id) : uuid_new();
+  import->row.physical_id = has_id ? value_ref(id) : uuid_new();
   if (goal->container)
-    return inherit_container(heir, error);
+    return inherit_container(import, error);
   if (type_has_effects(goal->type) && goal->type->api.read)
-    return inherit_object(heir, error);
+    return inherit_object(import, error);
   if (!has_id) /* as get_resource has it in Heat */
-    heir->row.reference = value_ref(heir->row.name);
+    import->row.reference = value_ref(import->row.name);
   if (type_is_pure(goal->type))
     return true;
   return goal->row.plugin
              ? fail(error, ERROR_REFUSED, "its type cannot read an object that exists already")
-             : inherit_built_in(heir, reads_secret, error);
+             : inherit_built_in(import, reads_secret, error);
 }
 
 bool heat_inherit(HeatStack *heat, HeatResource *resource, Goal *goal, bool reads_secret,
                   GError **error) {
   const ResourceRow *known = &resource->inherited;
   if (!known->physical_id) {
-    Heir heir = {heat, resource, goal, goal->row};
-    row_retain(TABLE_RESOURCES, &heir.row);
-    if (!learn(&heir, reads_secret, error)) {
-      resource_row_clear(&heir.row);
+    Import import = {heat, resource, goal, goal->row};
+    row_retain(TABLE_RESOURCES, &import.row);
+    if (!read_from_heat(&import, reads_secret, error)) {
+      resource_row_clear(&import.row);
       return false;
     }
-    resource->inherited = heir.row;
+    resource->inherited = import.row;
   }
   goal->row.physical_id = value_ref(known->physical_id);
   goal->row.reference = value_ref(known->reference);

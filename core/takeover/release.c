@@ -13,29 +13,30 @@ typedef enum { STAGE_HELD, STAGE_BUSY, STAGE_RETAINING, STAGE_GONE } Stage;
 typedef struct {
   Stage stage;
   Value *shown, *document, *resources;
-} Look;
+} Observed;
 
-static void look_clear(Look *look) {
-  value_unref(look->shown);
-  value_unref(look->document);
-  value_unref(look->resources);
+static void observed_clear(Observed *observed) {
+  value_unref(observed->shown);
+  value_unref(observed->document);
+  value_unref(observed->resources);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Look, look_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Observed, observed_clear)
 
-static bool fail_as_heat_did(const Look *look, GError **error) {
+static bool fail_as_heat_did(const Observed *observed, GError **error) {
   return fail(error, ERROR_FAILED, "the stack %s is %s in Heat: %s",
-              text_at_key(look->shown, "stack_name"), text_at_key(look->shown, "stack_status"),
-              text_at_key(look->shown, "stack_status_reason"));
+              text_at_key(observed->shown, "stack_name"),
+              text_at_key(observed->shown, "stack_status"),
+              text_at_key(observed->shown, "stack_status_reason"));
 }
 
-/* Whatever Heat has made since the import would be left to nobody. */
-static bool check_unchanged(const Look *look, const Value *stack, GError **error) {
+/* Anything that Heat has created since the import would be left unmanaged. */
+static bool check_unchanged(const Observed *observed, const Value *stack, GError **error) {
   const Value *imported = value_get(stack, "resources");
-  g_autoptr(Value) ids = heat_physical_ids(look->resources);
-  bool is_same =
-      is_retaining_template(look->document) ||
-      (ids->length == value_count(imported) &&
-       g_str_equal(text_at_key(look->shown, "updated_time"), text_at_key(stack, "updated_time")));
+  g_autoptr(Value) ids = heat_physical_ids(observed->resources);
+  bool is_same = is_retaining_template(observed->document) ||
+                 (ids->length == value_count(imported) &&
+                  g_str_equal(text_at_key(observed->shown, "updated_time"),
+                              text_at_key(stack, "updated_time")));
   for (size_t i = 0; is_same && i < ids->length; i++)
     is_same =
         value_equal(value_item(ids, i), value_lookup(imported, value_key(ids, i)), LIKENESS_TYPED);
@@ -45,34 +46,38 @@ static bool check_unchanged(const Look *look, const Value *stack, GError **error
                          text_at_key(stack, "name"));
 }
 
-static bool look_at(Look *look, const HeatApi *api, const Value *stack, GError **error) {
+static bool observe(Observed *observed, const HeatApi *api, const Value *stack, GError **error) {
   g_autoptr(Value) answer =
       heat_send(api, "GET", heat_path(stack, NULL, "?resolve_outputs=false"), NULL, error);
-  look->shown = value_ref(value_get(answer, "stack"));
-  const char *status = text_at_key(look->shown, "stack_status");
-  look->stage = value_is(answer, VALUE_NULL) || g_str_equal(status, "DELETE_COMPLETE") ? STAGE_GONE
-                : g_str_has_suffix(status, "_IN_PROGRESS")                             ? STAGE_BUSY
-                                                                                       : STAGE_HELD;
-  if (!answer || look->stage != STAGE_HELD)
+  observed->shown = value_ref(value_get(answer, "stack"));
+  const char *status = text_at_key(observed->shown, "stack_status");
+  observed->stage = value_is(answer, VALUE_NULL) || g_str_equal(status, "DELETE_COMPLETE")
+                        ? STAGE_GONE
+                    : g_str_has_suffix(status, "_IN_PROGRESS") ? STAGE_BUSY
+                                                               : STAGE_HELD;
+  if (!answer || observed->stage != STAGE_HELD)
     return answer;
   if (g_str_has_prefix(status, "DELETE"))
-    return fail_as_heat_did(look, error);
-  if (!(look->document = heat_get(api, heat_path(stack, NULL, "/template"), NULL, error)) ||
-      !(look->resources = heat_get(api, heat_path(stack, NULL, "/resources"), "resources", error)))
+    return fail_as_heat_did(observed, error);
+  if (!(observed->document = heat_get(api, heat_path(stack, NULL, "/template"), NULL, error)) ||
+      !(observed->resources =
+            heat_get(api, heat_path(stack, NULL, "/resources"), "resources", error)))
     return false;
-  /* A stack fails at once, while others of its resources are still at work. */
-  for (size_t i = 0; i < value_count(look->resources); i++)
-    if (heat_status_is(value_item(look->resources, i), "resource_status", "_IN_PROGRESS"))
-      look->stage = STAGE_BUSY;
-  if (g_str_equal(status, "UPDATE_COMPLETE") && retains_all(look->document, look->resources))
-    look->stage = STAGE_RETAINING;
-  return check_unchanged(look, stack, error);
+  /* Heat marks a stack FAILED at the first failure, while other resources may still be in progress.
+   */
+  for (size_t i = 0; i < value_count(observed->resources); i++)
+    if (heat_status_is(value_item(observed->resources, i), "resource_status", "_IN_PROGRESS"))
+      observed->stage = STAGE_BUSY;
+  if (g_str_equal(status, "UPDATE_COMPLETE") &&
+      retains_all(observed->document, observed->resources))
+    observed->stage = STAGE_RETAINING;
+  return check_unchanged(observed, stack, error);
 }
 
 /* Heat validates an update as it previews it. */
-static bool rehearse_update(const HeatApi *api, const Value *stack, const Look *look,
-                            GError **error) {
-  Value *body = retaining_update(api, stack, look->resources, false, error);
+static bool preview_update(const HeatApi *api, const Value *stack, const Observed *observed,
+                           GError **error) {
+  Value *body = retaining_update(api, stack, observed->resources, false, error);
   g_autoptr(Value) preview =
       body ? heat_send(api, "PATCH", heat_path(stack, NULL, "/preview"), body, error) : NULL;
   const Value *replaced = value_get(value_get(preview, "resource_changes"), "replaced");
@@ -85,9 +90,9 @@ static bool rehearse_update(const HeatApi *api, const Value *stack, const Look *
 bool release_rehearse(const HeatApi *api, const Value *stacks, GError **error) {
   for (size_t i = 0; i < stacks->length; i++) {
     const Value *stack = value_item(stacks, i);
-    g_auto(Look) look = {0};
-    if (!look_at(&look, api, stack, error) ||
-        (look.stage == STAGE_HELD && !rehearse_update(api, stack, &look, error)))
+    g_auto(Observed) observed = {0};
+    if (!observe(&observed, api, stack, error) ||
+        (observed.stage == STAGE_HELD && !preview_update(api, stack, &observed, error)))
       return false;
   }
   return true;
@@ -116,21 +121,21 @@ static Member *list_members(const Value *stacks) {
   return members;
 }
 
-/* An alarm would have Heat fill the group again. It does not scale one that is unhealthy. */
+/* An alarm would make Heat scale the group up again. Heat does not scale an unhealthy group. */
 static bool stop_scaling(const HeatApi *api, const Member *group, GError **error) {
   const char *path = text_at_key(group->stack, "path");
   g_autoptr(Value) name = value_string(strrchr(path, '/') ? strrchr(path, '/') + 1 : path);
-  g_auto(Look) look = {0};
-  return look_at(&look, api, group->stack, error) &&
-         (look.stage == STAGE_GONE || heat_mark(api, group->outer->stack, name, true, error));
+  g_auto(Observed) observed = {0};
+  return observe(&observed, api, group->stack, error) &&
+         (observed.stage == STAGE_GONE || heat_mark(api, group->outer->stack, name, true, error));
 }
 
 /* Some of Heat's types fail in any update, but only once they have taken the new definition. The
  * next update then finds nothing to do for them. */
-static bool has_new_failure(Member *member, const Look *look) {
+static bool has_new_failure(Member *member, const Observed *observed) {
   size_t known = value_count(member->failed);
-  for (size_t i = 0; i < value_count(look->resources); i++) {
-    const Value *resource = value_item(look->resources, i);
+  for (size_t i = 0; i < value_count(observed->resources); i++) {
+    const Value *resource = value_item(observed->resources, i);
     g_autoptr(Value) name = value_string(text_at_key(resource, "resource_name"));
     if (heat_status_is(resource, "resource_status", "_FAILED"))
       value_replace(&member->failed, value_map_with(member->failed, name, value_null()));
@@ -140,23 +145,23 @@ static bool has_new_failure(Member *member, const Look *look) {
 
 static bool advance(const HeatApi *api, Member *member, const Observer *observer, GError **error) {
   const Value *stack = member->stack;
-  g_auto(Look) look = {0};
-  if (!look_at(&look, api, stack, error))
+  g_auto(Observed) observed = {0};
+  if (!observe(&observed, api, stack, error))
     return false;
-  if (look.stage == STAGE_GONE) {
+  if (observed.stage == STAGE_GONE) {
     member->is_gone = true;
     if (member->outer)
       member->outer->inner_left--;
     observer_notify(observer, "Heat has let go of %s.", text_at_key(stack, "name"));
   }
-  if (look.stage == STAGE_GONE || look.stage == STAGE_BUSY || member->has_deleted)
+  if (observed.stage == STAGE_GONE || observed.stage == STAGE_BUSY || member->has_deleted)
     return true;
-  if (look.stage == STAGE_HELD && member->has_updated && !has_new_failure(member, &look))
-    return fail_as_heat_did(&look, error);
+  if (observed.stage == STAGE_HELD && member->has_updated && !has_new_failure(member, &observed))
+    return fail_as_heat_did(&observed, error);
   member->has_updated = true;
-  member->has_deleted = look.stage == STAGE_RETAINING;
+  member->has_deleted = observed.stage == STAGE_RETAINING;
   Value *body =
-      member->has_deleted ? NULL : retaining_update(api, stack, look.resources, true, error);
+      member->has_deleted ? NULL : retaining_update(api, stack, observed.resources, true, error);
   g_autoptr(Value) answer =
       body || member->has_deleted
           ? heat_send(api, body ? "PATCH" : "DELETE", heat_path(stack, NULL, NULL), body, error)
@@ -164,8 +169,8 @@ static bool advance(const HeatApi *api, Member *member, const Observer *observer
   return answer;
 }
 
-static bool let_go(const HeatApi *api, Member *members, size_t count, const Observer *observer,
-                   GError **error) {
+static bool release_all(const HeatApi *api, Member *members, size_t count, const Observer *observer,
+                        GError **error) {
   for (size_t i = 1; i < count; i++)
     if (value_is_true(value_get(members[i].stack, "scales")) &&
         !stop_scaling(api, &members[i], error))
@@ -187,7 +192,7 @@ static bool let_go(const HeatApi *api, Member *members, size_t count, const Obse
 bool release_carry_out(const HeatApi *api, const Value *stacks, const Observer *observer,
                        GError **error) {
   g_autofree Member *members = list_members(stacks);
-  bool ok = let_go(api, members, stacks->length, observer, error);
+  bool ok = release_all(api, members, stacks->length, observer, error);
   for (size_t i = 0; i < stacks->length; i++)
     value_unref(members[i].failed);
   return ok;

@@ -7,7 +7,7 @@
 /* A parameter carries the values that Heat might take for function calls. */
 #define STORED "hearth_stored_values"
 
-/* They are only records of Heat's, and an update would have some of them wait again. */
+/* These exist only in Heat's database, and an update would make some of them wait again. */
 static const char *const droppable_types[] = {"AWS::CloudFormation::WaitCondition",
                                               "OS::Heat::CloudConfig",
                                               "OS::Heat::MultipartMime",
@@ -73,7 +73,8 @@ static bool is_dropped(const Value *resource, const Value *registry) {
          (text_index(droppable_types, type) >= 0 && !is_remapped(registry, type));
 }
 
-/* Marking gives it a new event, and keeps Heat from replacing one that has failed. */
+/* If its events are gone or it has failed, mark it unhealthy and then healthy. That creates an
+ * event with its properties, and keeps Heat from replacing it. */
 static Value *read_properties(const HeatApi *api, const Value *stack, const Value *resource,
                               bool may_mark, GError **error) {
   const Value *name = value_get(resource, "resource_name");
@@ -127,7 +128,8 @@ static bool may_be_call(const Value *value) {
   return value_is(value, VALUE_MAP) && value->length == 1;
 }
 
-/* The others are spelt out, since Heat cannot take a call for some properties. */
+/* A value that looks like a function call is passed through a parameter. The others are written
+ * literally, since Heat accepts no call in some properties. */
 static Value *as_written(const Value *values, Builder *stored) {
   g_auto(Builder) entries = {0};
   for (size_t i = 0; i < values->length; i++) {

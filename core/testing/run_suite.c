@@ -24,7 +24,7 @@ static Input *input_of(const Scenario *scenario) {
   return input_new(value_text(scenario->template_path), environments, scenario->parameters);
 }
 
-/* A failure that the diagnostics explain is theirs to judge. */
+/* A failure that has diagnostics is left to verdict_on_diagnostics(). */
 static bool run(const Trial *trial, const Scenario *scenario, Command command, Outcome *outcome) {
   g_autoptr(Input) input = input_of(scenario);
   g_autoptr(StandIns) stand_ins = stand_ins_new(scenario->stand_ins);
@@ -51,7 +51,7 @@ static bool deploy_before(const Trial *trial) {
   if (!trial->test->before.template_path ||
       run(trial, &trial->test->before, COMMAND_DEPLOY, &outcome))
     return true;
-  verdict_fail(trial->verdict, trial->test->name, "what comes before it cannot be deployed");
+  verdict_fail(trial->verdict, trial->test->name, "its \"before\" scenario cannot be deployed");
   verdict_on_diagnostics(trial->verdict, NULL, trial->engine->diagnostics);
   return false;
 }
@@ -89,7 +89,7 @@ static void check_resources(const Trial *trial, const Value *resources) {
     check_resource(trial, root, value_key(resources, i), value_item(resources, i));
 }
 
-/* An expectation that could not be looked at must not pass. */
+/* An expectation that could not be checked must not pass. */
 static void fail_unreached(const Trial *trial, const char *key) {
   const Value *expected = value_get(trial->test->expected, key);
   if (expected)
@@ -136,7 +136,7 @@ static void run_alone(const EngineConfig *shared, const char *database, Trial tr
   result->microseconds = g_get_monotonic_time() - start;
 }
 
-/* One that no case has used is misspelt, or names a type that needs none. */
+/* A stand-in that no case has used is misspelt, or names a type that needs none. */
 static void check_used(Verdict *verdict, const Value *stand_ins, GHashTable *used) {
   for (size_t i = 0; i < value_count(stand_ins); i++)
     if (g_hash_table_add(used, (gpointer)value_key(stand_ins, i)))

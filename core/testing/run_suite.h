@@ -1,4 +1,5 @@
-/* Running test cases: real deployments, in a scratch database, with stand-ins for the world. */
+/* Runs test cases as real deployments in a scratch database, with stand-ins for types with effects.
+ */
 #pragma once
 
 #include "core/engine.h"

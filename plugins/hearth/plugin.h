@@ -70,7 +70,7 @@ enum {
   HEARTH_FIELD_STATE = 10,          /* set; private to the type */
   HEARTH_FIELD_TOKEN = 11,          /* a UUID stored before an effectful create, to mark its work */
   HEARTH_FIELD_REPLACED_ID = 12,   /* in create, its plan, or a revival: the instance it replaces */
-  HEARTH_FIELD_FOLDER = 13,        /* the working folder of the stack's first deployment */
+  HEARTH_FIELD_FOLDER = 13,        /* the stack's working folder */
   HEARTH_FIELD_WAITS = 14,         /* how often this step has called wait() so far */
   HEARTH_FIELD_STACK_NAME = 15,    /* in create and update */
   HEARTH_FIELD_PREMATURE = 16,     /* in a plan on a thread: its dependencies have yet to change */
@@ -90,8 +90,8 @@ enum {
   HEARTH_CHANGE_UPDATE = 1,
   HEARTH_CHANGE_REPLACE = 2,
   HEARTH_CHANGE_STORE = 3, /* a setting for later steps; a delete that has failed takes it too */
-  /* An update that wipes the object, or takes from it something that it runs on. Only for a host
-   * that has adopt(). */
+  /* An update that wipes the object, as a rebuild does, or detaches a port or a volume from it. Use
+     it only if the host is new enough to have adopt(). */
   HEARTH_CHANGE_DESTRUCTIVE = 4
 };
 
@@ -102,7 +102,7 @@ typedef struct HearthHost {
   /* Fails the callback; only the first failure counts. Gives NULL. */
   const HearthValue *(*fail)(HearthCall *call, const char *format, ...)HEARTH_PRINTF;
   void (*warn)(HearthCall *call, const char *format, ...) HEARTH_PRINTF;
-  /* Points later messages at an argument or property, if the template spells it out. */
+  /* Points later messages at an argument or property, if the template has it as a literal. */
   void (*blame)(HearthCall *call, const HearthValue *value);
   /* Counts `steps` of work, and asks whether a value of `bytes` may be built. Gives 0 once the
    * callback has failed, as it does when either is beyond the user's limits. */
@@ -187,9 +187,10 @@ typedef struct HearthHost {
 
   /* For a type that knows better than the host what is secret, or not known yet. */
   const HearthValue *(*make_unknown)(HearthCall *call);
-  int32_t (*is_secret)(HearthCall *call, const HearthValue *value); /* anywhere; reads nothing */
-  /* The value, secret throughout or not at all. If it is so already, this is the very same pointer.
-   * Whoever takes the mark off answers for keeping the secret out of messages and results. */
+  int32_t (*is_secret)(HearthCall *call, const HearthValue *value); /* at any depth; not a read */
+  /* Returns the value with the secret mark set or cleared throughout, or the same pointer if
+   * nothing changes. A plugin that clears it must itself keep the secret out of messages and
+   * results. */
   const HearthValue *(*mark)(HearthCall *call, const HearthValue *value, int32_t secret);
 
   /* In create and recover: the object was there before, so a rollback must not delete it. */
@@ -199,8 +200,8 @@ typedef struct HearthHost {
    * are masked, even under --show-secrets. */
   void (*log)(HearthCall *call, const char *format, ...) HEARTH_PRINTF;
 
-  /* For a plugin that runs providers: programs that hearth.lock pins. This gives the version that
-   * check_pin() has let pass in this run, else the pinned one, else NULL. */
+  /* For a plugin that runs providers: programs that hearth.lock pins. Returns the version that
+   * check_pin() has accepted in this run, else the pinned one, else NULL. */
   const char *(*pinned_version)(HearthCall *call, const char *provider);
   /* In find_type and find_function, before the program is run. `version` is "" if it has none.
    * Gives 0, and fails the callback, if a lock file does not pin this very program. */
@@ -214,9 +215,9 @@ typedef struct HearthHost {
   const HearthValue *(*parse_yaml)(HearthCall *call, const char *text, size_t length);
 
   /* For a server whose guest may talk to hearth. In create, `settings` is a map of format,
-   * transport, container, object and collectors; see docs/plugins.md. Gives a map of the `metadata`
-   * to hand to the guest and the `metadata_url`, or NULL if guests cannot be heard. In update it
-   * gives the same again, and in destroy it withdraws what create had set up. */
+   * transport, container, object and collectors; see docs/plugins.md. Returns a map of the
+   * `metadata` to hand to the guest and the `metadata_url`, or NULL if guests have no way to reach
+   * hearth. In update it returns the same again, and in destroy it removes what create set up. */
   const HearthValue *(*enrol_guest)(HearthCall *call, const HearthValue *settings);
 
   /* In a pure function: this one result may differ next time, as when it has read the clock. */
@@ -277,12 +278,12 @@ enum {
   HEARTH_TYPE_SNAPSHOTS = 512     /* under the deletion policy "Snapshot", destroy keeps a copy */
 };
 
-/* Tells `hearth watch` of changes. A version is any value that stands for one state of an object;
- * it is only compared for equality, and never stored. All three callbacks are required. */
+/* Notifies `hearth watch` of changes. A version is any value that stands for one state of an
+ * object; it is only compared for equality, and never stored. All three callbacks are required. */
 typedef struct HearthNotifier {
   uint32_t size, reserved;
-  /* Gives a listener for a list of objects, and a file descriptor that is readable when it has
-   * news. Types that share a notifier share a listener. */
+  /* Returns a listener for a list of objects, and a file descriptor that becomes readable when one
+   * may have changed. Types that share a notifier share a listener. */
   void *(*listen)(HearthCall *call, const HearthValue *physical_ids, int32_t *descriptor);
   /* Must not block. Gives a map of the physical ids of the objects that may have changed to their
    * latest versions, or to null where that is not known. A failure ends the listener. */
@@ -297,24 +298,28 @@ typedef struct HearthType {
   const char *schema; /* YAML: `properties` and `attributes` */
   /* Looks at the properties, which fit the schema but may hold unknowns, and may rewrite them. */
   void (*check)(HearthCall *call);
-  /* When properties have changed. With unknowns among them, it decides for the worst case.
-   * A whole plan runs on a worker thread, even if nothing has changed, and with no old properties
-   * before a create or a replacement. It may decide on any name, and set the attributes that the
-   * step will leave. If it sets the state too, as after an upgrade, a deployment that calls no
-   * update stores what it has set. The failures of such a type, and of a provider, stand even if it
-   * has met an unknown. With HEARTH_TYPE_PLANS_CREATE, only a create is planned in that way, so
-   * that the type can check what it will need before anything is changed. */
+  /* Called when properties have changed. If some are unknown, decide for the worst case.
+   *
+   * With HEARTH_TYPE_WHOLE_PLAN it runs on a worker thread, even if nothing has changed, and with
+   * no old properties before a create or a replacement. It may then decide() on any name, and set
+   * the attributes that the step will leave. If it sets the state too, as after an upgrade, that is
+   * stored even when no update is called. Failures of such a type, and of a provider, are reported
+   * even if it has met an unknown.
+   *
+   * With HEARTH_TYPE_PLANS_CREATE only a create is planned in that way, so that the type can check
+   * its prerequisites before anything is changed. */
   void (*plan)(HearthCall *call);
   void (*create)(HearthCall *call);
   void (*update)(HearthCall *call);
   void (*destroy)(HearthCall *call); /* an object that is already gone is no failure */
-  /* Sets the attributes and properties of the object with the physical id. Changes nothing.
-   * After a delete that did not finish, an object for which it sets anything counts as whole.
-   * A generating type is read only in an import, and the id is then the value that it once made. */
+  /* Sets the attributes and properties of the object with the physical id. Changes nothing. After a
+   * delete that did not finish, setting any field says that the object is intact. A generating type
+   * is read only in an import, and the id is then the value that it once made. */
   void (*read)(HearthCall *call);
   /* After an interrupted create: sets what create would have set, or says missing(). */
   void (*recover)(HearthCall *call);
-  /* Names of types, ending in NULL. A resource waits for those of its stack that do not need it. */
+  /* Names of types, ending in NULL. A resource waits for the resources of those types in its stack,
+   * unless they depend on it. */
   const char *const *after;
   /* The name of a HEARTH_TYPE_PROVIDER. A property called "provider" that is not given gets the
    * reference of the nearest such resource up the tree. */
@@ -323,7 +328,7 @@ typedef struct HearthType {
   /* Sets the location and the object's name, as far as the properties tell them. Asks no service.
    * Instances with one location, and one physical id or name, are taken for one object. */
   void (*identify)(HearthCall *call);
-  /* As in Heat's actions of these names. Either may be called on an object that is so already. */
+  /* As Heat's actions of these names. Both must be idempotent. */
   void (*suspend)(HearthCall *call);
   void (*resume)(HearthCall *call);
 } HearthType;
@@ -362,9 +367,8 @@ typedef struct HearthPlugin {
   const HearthPolicy *const *policies;
   /* Optional. For a name that no type has so far: its descriptor, or NULL. */
   const HearthType *(*find_type)(HearthCall *call, const char *name);
-  /* Optional. Before a stored stack's resources are worked on, it is given what it last gave for
-   * that stack, or NULL. It gives what to remember, such as a cloud, or fails to refuse the stack.
-   */
+  /* Optional. Called before a stack's resources are worked on, with its last result for that stack,
+   * or NULL. Returns what to remember, such as the cloud, or fails to refuse the stack. */
   const HearthValue *(*bind)(HearthCall *call, const HearthValue *remembered);
   const char *version; /* optional; as in "1.2.0" or "2.0-rc1", for templates to ask for */
   /* Optional. For a name with "::" in it, in a file that lists this plugin: the descriptor of the

@@ -2,7 +2,7 @@
 #include "plugins/common/mime.h"
 #include "plugins/heat/types.h"
 
-/* They go into headers, where a line break would start another. */
+/* A part's filename and subtype go into MIME headers, where a line break would inject another. */
 static void check_multipart(HearthCall *call) {
   static const char *const keys[] = {"filename", "subtype"};
   const HearthValue *parts = property(call, "parts");

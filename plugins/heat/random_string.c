@@ -13,7 +13,7 @@ typedef struct {
   const char *characters;
   size_t size;
   int64_t least;
-} Demand;
+} CharacterRule;
 
 typedef struct {
   HearthCall *call;
@@ -21,7 +21,7 @@ typedef struct {
   size_t left;
 } Entropy;
 
-static Demand class_demand(const char *name, int64_t least) {
+static CharacterRule class_rule(const char *name, int64_t least) {
   static const struct {
     const char *name, *characters;
   } classes[] = {{"lettersdigits", LOWERCASE UPPERCASE DIGITS},
@@ -33,8 +33,8 @@ static Demand class_demand(const char *name, int64_t least) {
                  {"octdigits", "01234567"}};
   for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
     if (g_str_equal(name, classes[i].name))
-      return (Demand){classes[i].characters, strlen(classes[i].characters), least};
-  return (Demand){"", 0, least}; /* not known yet */
+      return (CharacterRule){classes[i].characters, strlen(classes[i].characters), least};
+  return (CharacterRule){"", 0, least}; /* not known yet */
 }
 
 static int64_t integer_at(HearthCall *call, const HearthValue *map, const char *key) {
@@ -47,41 +47,40 @@ static bool is_default_class(HearthCall *call, const HearthValue *classes) {
          g_str_equal(text_at(call, first, "class"), "lettersdigits");
 }
 
-static GArray *read_demands(HearthCall *call, const HearthValue *properties) {
-  GArray *demands = g_array_new(false, false, sizeof(Demand));
+static GArray *read_rules(HearthCall *call, const HearthValue *properties) {
+  GArray *rules = g_array_new(false, false, sizeof(CharacterRule));
   const HearthValue *sequences = heat_host->get(call, properties, "character_sequences");
   for (size_t i = 0; i < heat_host->count(call, sequences); i++) {
     const HearthValue *item = heat_host->item(call, sequences, i);
-    Demand demand = {.least = integer_at(call, item, "min")};
-    demand.characters =
-        heat_host->string(call, heat_host->get(call, item, "sequence"), &demand.size);
-    g_array_append_val(demands, demand);
+    CharacterRule rule = {.least = integer_at(call, item, "min")};
+    rule.characters = heat_host->string(call, heat_host->get(call, item, "sequence"), &rule.size);
+    g_array_append_val(rules, rule);
   }
   const char *old_form = text_at(call, properties, "sequence");
   const HearthValue *classes = heat_host->get(call, properties, "character_classes");
   if (*old_form) {
-    Demand demand = class_demand(old_form, 1);
-    g_array_append_val(demands, demand);
+    CharacterRule rule = class_rule(old_form, 1);
+    g_array_append_val(rules, rule);
     classes = is_default_class(call, classes) ? NULL : classes;
   }
   for (size_t i = 0; i < heat_host->count(call, classes); i++) {
     const HearthValue *item = heat_host->item(call, classes, i);
-    Demand demand = class_demand(text_at(call, item, "class"), integer_at(call, item, "min"));
-    g_array_append_val(demands, demand);
+    CharacterRule rule = class_rule(text_at(call, item, "class"), integer_at(call, item, "min"));
+    g_array_append_val(rules, rule);
   }
-  return demands;
+  return rules;
 }
 
 static void check_random_string(HearthCall *call) {
   const HearthValue *properties = heat_host->field(call, HEARTH_FIELD_PROPERTIES);
-  g_autoptr(GArray) demands = read_demands(call, properties);
+  g_autoptr(GArray) rules = read_rules(call, properties);
   int64_t least = 0;
-  for (guint i = 0; i < demands->len; i++) {
-    least += g_array_index(demands, Demand, i).least;
-    if (!g_array_index(demands, Demand, i).size)
+  for (guint i = 0; i < rules->len; i++) {
+    least += g_array_index(rules, CharacterRule, i).least;
+    if (!g_array_index(rules, CharacterRule, i).size)
       heat_host->fail(call, "each of character_sequences needs at least one character");
   }
-  if (!demands->len)
+  if (!rules->len)
     heat_host->fail(call, "character_classes and character_sequences cannot both be empty");
   int64_t length = integer_at(call, properties, "length");
   heat_host->blame(call, property(call, "length"));
@@ -114,11 +113,11 @@ static int compare_characters(gconstpointer a, gconstpointer b) {
   return (int)*(const gunichar *)a - (int)*(const gunichar *)b;
 }
 
-/* The characters of these demands, each once, so that all are equally likely. */
-static GArray *alphabet_of(const Demand *demands, size_t count) {
+/* The characters of these rules, without duplicates, so that all are equally likely. */
+static GArray *alphabet_of(const CharacterRule *rules, size_t count) {
   GArray *alphabet = g_array_new(false, false, sizeof(gunichar));
-  for (const Demand *demand = demands; demand < demands + count; demand++)
-    for (const char *at = demand->characters; at < demand->characters + demand->size;
+  for (const CharacterRule *rule = rules; rule < rules + count; rule++)
+    for (const char *at = rule->characters; at < rule->characters + rule->size;
          at = g_utf8_next_char(at))
       g_array_append_vals(alphabet, &(gunichar){g_utf8_get_char(at)}, 1);
   g_array_sort(alphabet, compare_characters);
@@ -131,9 +130,9 @@ static GArray *alphabet_of(const Demand *demands, size_t count) {
 }
 
 /* Inserting each character at a random place shuffles the string as it grows. */
-static void draw(Entropy *entropy, GArray *drawn, int64_t wanted, const Demand *demands,
+static void draw(Entropy *entropy, GArray *drawn, int64_t wanted, const CharacterRule *rules,
                  size_t count) {
-  g_autoptr(GArray) alphabet = alphabet_of(demands, count);
+  g_autoptr(GArray) alphabet = alphabet_of(rules, count);
   for (int64_t i = 0; alphabet->len && i < wanted; i++) {
     gunichar character = g_array_index(alphabet, gunichar, draw_below(entropy, alphabet->len));
     g_array_insert_val(drawn, draw_below(entropy, drawn->len + 1), character);
@@ -151,13 +150,13 @@ static void import_random_string(HearthCall *call) {
 
 static void create_random_string(HearthCall *call) {
   const HearthValue *properties = heat_host->field(call, HEARTH_FIELD_PROPERTIES);
-  g_autoptr(GArray) demands = read_demands(call, properties);
+  g_autoptr(GArray) rules = read_rules(call, properties);
   g_autoptr(GArray) drawn = g_array_new(false, false, sizeof(gunichar));
-  const Demand *all = (const Demand *)demands->data;
+  const CharacterRule *all = (const CharacterRule *)rules->data;
   Entropy entropy = {.call = call};
-  for (guint i = 0; i < demands->len; i++)
+  for (guint i = 0; i < rules->len; i++)
     draw(&entropy, drawn, all[i].least, &all[i], 1);
-  draw(&entropy, drawn, integer_at(call, properties, "length") - drawn->len, all, demands->len);
+  draw(&entropy, drawn, integer_at(call, properties, "length") - drawn->len, all, rules->len);
 
   g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < drawn->len; i++)

@@ -169,7 +169,7 @@ static void plan_command(HearthCall *call) {
     host->decide(call, inputs[i], HEARTH_CHANGE_REPLACE);
 }
 
-/* A command learns nothing of its instance, so equal commands work on one object. */
+/* Commands are not told which instance they belong to, so equal commands act on the same object. */
 static void identify_command(HearthCall *call) {
   const HearthValue *environment = property(call, "environment");
   const HearthValue *const parts[] = {make_text(call, command_type.name), property(call, "create"),

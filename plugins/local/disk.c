@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Whatever may have taken the object's place, opening it neither waits nor follows it. */
-enum { TO_LOOK = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC };
+/* The path may have become a FIFO or a symlink, so opening it must neither block nor follow. */
+enum { INSPECT_FLAGS = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC };
 
 static int outcome(int result) { return result < 0 ? errno : 0; }
 
@@ -35,9 +35,9 @@ static char *temporary_of(const char *path) {
   return g_strdup_printf("%.*s.hearth-%.16s", (int)(name - path), path, digest);
 }
 
-/* What we may not read, or the file system cannot sync, is as durable as we can make it. */
+/* It is no error if we may not open the object, or the file system cannot sync it. */
 static int sync_object(const char *path) {
-  g_auto(Descriptor) fd = open(path, TO_LOOK);
+  g_auto(Descriptor) fd = open(path, INSPECT_FLAGS);
   int error = outcome(fd < 0 ? fd : fsync(fd));
   return error == EACCES || error == EINVAL ? 0 : error;
 }
@@ -60,7 +60,8 @@ static int rename_temporary(const char *temporary, const char *path, const struc
   return error == EINVAL ? outcome(rename(temporary, path)) : error; /* NFS takes no flags */
 }
 
-/* Ends the making of `path`, which has gone well unless there is an `error`. */
+/* Moves the temporary into place and syncs the folder or, after an `error`, removes the temporary.
+ */
 static int publish(int error, const char *temporary, const char *path, const struct stat *old) {
   if (!error && temporary)
     error = rename_temporary(temporary, path, old);
@@ -128,7 +129,7 @@ int disk_put_symlink(const char *path, const struct stat *old, const char *targe
 int disk_put_directory(const char *path, const struct stat *old, int mode) {
   if ((old && unlink(path) < 0) || mkdir(path, mode == ANY_MODE ? ACCESSPERMS : mode) < 0)
     return errno;
-  int error = mode == ANY_MODE ? 0 : disk_set_mode(path, mode); /* the umask has had its say */
+  int error = mode == ANY_MODE ? 0 : disk_set_mode(path, mode); /* mkdir applied the umask */
   if (error)
     rmdir(path);
   return publish(error, NULL, path, NULL);
@@ -144,7 +145,7 @@ int disk_remove(const char *path, const struct stat *old) {
 }
 
 int disk_read_file(const char *path, size_t most, GString *out) {
-  g_auto(Descriptor) fd = open(path, TO_LOOK);
+  g_auto(Descriptor) fd = open(path, INSPECT_FLAGS);
   struct stat opened;
   if (fd < 0 || fstat(fd, &opened) < 0)
     return errno;

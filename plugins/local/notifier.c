@@ -1,9 +1,8 @@
-/* Hears of changes to paths through inotify.
+/* Reports changes to paths, through inotify.
  *
- * An inotify watch stays with an inode, and a path does not. So the watches are on folders, which
- * tell of their entries by name, and on every folder up to the root, since any of them may be moved
- * or removed. When one has been, or the queue has overflowed, or anything has been mounted, all are
- * looked up again. */
+ * An inotify watch follows an inode, not a path. So we watch folders, which report their entries by
+ * name, and every folder up to the root, since any of them may be moved or removed. After that, a
+ * queue overflow or a mount, all watches are set up again. */
 #include "plugins/local/version.h"
 
 #include <errno.h>
@@ -29,14 +28,15 @@ typedef struct Folder {
 
 typedef struct {
   int inotify;
-  /* Polling takes a change of mounts away, so one of these wakes the watch and one tells us. */
+  /* Polling mountinfo consumes its event, so one descriptor wakes the epoll and drain() polls
+   * another. */
   int mounts_to_wake, mounts_to_ask;
-  int news;           /* an epoll of `inotify` and `mounts_to_wake` */
+  int epoll;          /* an epoll of `inotify` and `mounts_to_wake` */
   GPtrArray *folders; /* each after its parent */
   GHashTable *by_path, *by_watch;
   /* During one drain: */
   GHashTable *touched; /* an object's path to its Folder */
-  bool has_moved;      /* some folder may have */
+  bool has_moved;      /* a watched folder may have moved */
 } Listener;
 
 static void folder_free(gpointer data) {
@@ -69,7 +69,7 @@ static void touch_all(Listener *listener, Folder *folder) {
     g_hash_table_insert(listener->touched, path, folder);
 }
 
-/* Or it has become a symlink, and what lies behind that is not ours. */
+/* A folder that has become a symlink counts as gone, since its target is not ours. */
 static bool is_gone(const Folder *folder) {
   return folder && (folder->error == ENOENT || folder->error == ENOTDIR);
 }
@@ -98,28 +98,28 @@ static void unwatch_if_unused(gpointer watch, G_GNUC_UNUSED gpointer folder, gpo
     inotify_rm_watch(listener->inotify, GPOINTER_TO_INT(watch));
 }
 
-/* A folder on the way that we may only pass through is common, and is seldom moved. */
-static bool is_unheard(const Folder *folder) {
+/* An unreadable ancestor folder is common and seldom moved, so it is not worth a warning. */
+static bool is_unwatchable(const Folder *folder) {
   return folder->error && !is_gone(folder) &&
          (folder->error != EACCES || g_hash_table_size(folder->objects));
 }
 
 static void watch_folders(HearthCall *call, Listener *listener) {
   g_autoptr(GHashTable) old = listener->by_watch;
-  const Folder *unheard = NULL;
+  const Folder *unwatchable = NULL;
   listener->by_watch = g_hash_table_new(NULL, NULL);
   for (guint i = 0; i < listener->folders->len; i++) {
     Folder *folder = listener->folders->pdata[i];
     int old_error = folder->error;
     watch_folder(listener, folder);
-    if (!unheard && folder->error != old_error && is_unheard(folder))
-      unheard = folder;
+    if (!unwatchable && folder->error != old_error && is_unwatchable(folder))
+      unwatchable = folder;
   }
   g_hash_table_foreach(old, unwatch_if_unused, listener);
-  if (unheard && unheard->error == ENOSPC)
+  if (unwatchable && unwatchable->error == ENOSPC)
     host->warn(call, "there are too many folders; raise fs.inotify.max_user_watches");
-  else if (unheard)
-    host->warn(call, "cannot watch %s: %s", unheard->path, g_strerror(unheard->error));
+  else if (unwatchable)
+    host->warn(call, "cannot watch %s: %s", unwatchable->path, g_strerror(unwatchable->error));
 }
 
 static void release(void *data) {
@@ -127,7 +127,7 @@ static void release(void *data) {
   close(listener->inotify);
   close(listener->mounts_to_wake);
   close(listener->mounts_to_ask);
-  close(listener->news);
+  close(listener->epoll);
   g_hash_table_unref(listener->touched);
   g_hash_table_unref(listener->by_watch);
   g_hash_table_unref(listener->by_path);
@@ -135,15 +135,15 @@ static void release(void *data) {
   g_free(listener);
 }
 
-/* Without /proc, mounts go unheard. */
-static bool join_news(Listener *listener) {
+/* Without /proc, mounts are not noticed. */
+static bool open_epoll(Listener *listener) {
   listener->mounts_to_wake = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
   listener->mounts_to_ask = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
-  if ((listener->news = epoll_create1(EPOLL_CLOEXEC)) < 0)
+  if ((listener->epoll = epoll_create1(EPOLL_CLOEXEC)) < 0)
     return false;
-  epoll_ctl(listener->news, EPOLL_CTL_ADD, listener->mounts_to_wake,
+  epoll_ctl(listener->epoll, EPOLL_CTL_ADD, listener->mounts_to_wake,
             &(struct epoll_event){.events = EPOLLPRI});
-  return !epoll_ctl(listener->news, EPOLL_CTL_ADD, listener->inotify,
+  return !epoll_ctl(listener->epoll, EPOLL_CTL_ADD, listener->inotify,
                     &(struct epoll_event){.events = EPOLLIN});
 }
 
@@ -156,13 +156,13 @@ static void *listen_to(HearthCall *call, const HearthValue *ids, int32_t *descri
                          .touched = g_hash_table_new(NULL, NULL),
                          .mounts_to_wake = -1,
                          .mounts_to_ask = -1,
-                         .news = -1};
-  if (listener->inotify < 0 || !join_news(listener)) {
+                         .epoll = -1};
+  if (listener->inotify < 0 || !open_epoll(listener)) {
     host->fail(call, "cannot use inotify: %s", g_strerror(errno));
     release(listener);
     return NULL;
   }
-  *descriptor = listener->news;
+  *descriptor = listener->epoll;
   for (size_t i = 0; i < host->count(call, ids); i++) {
     const char *id = host->string(call, host->item(call, ids, i), NULL);
     char *path = *id == '/' ? g_strdup(id) : NULL;

@@ -85,8 +85,8 @@ static void claim(const Entry *entry) {
   host->set(entry->call, HEARTH_FIELD_ATTRIBUTES, entry->attributes);
 }
 
-/* YAML reads 0644 as octal, but 644 as decimal; a number that was surely meant otherwise is no
- * mode. Gives ANY_MODE for what is none. */
+/* YAML reads 0644 as octal but 644 as decimal, so refuse a number that clearly lacks its zero.
+ * Returns ANY_MODE for an invalid mode. */
 static int parse_mode(HearthCall *call, const HearthValue *value) {
   int64_t number;
   if (host->integer(call, value, &number)) {
@@ -108,7 +108,7 @@ static bool has_wanted_mode(const Entry *entry) {
   return mode == ANY_MODE || mode == (int)(entry->found.st_mode & ALLPERMS);
 }
 
-/* From what was written or read, never from another look, which might see a later change. */
+/* Computed from what was written or read. Reading the path again might see a later change. */
 static void set_version(const Entry *entry, mode_t mode, const HearthValue *body) {
   size_t length = 0;
   const char *text = entry->body ? host->string(entry->call, body, &length) : "";
@@ -146,7 +146,8 @@ static bool is_text(const GString *bytes) {
   return true;
 }
 
-/* The content or target. What no template could spell is {bytes: SIZE}, which is never written. */
+/* The content or target. Binary or oversized content becomes {bytes: SIZE}, which is never written.
+ */
 static int read_body(const Entry *entry, const HearthValue **body) {
   HearthCall *call = entry->call;
   const HearthValue *wanted = property(call, entry->body);
@@ -194,7 +195,7 @@ static int put(Entry *entry) {
   size_t length;
   const char *body = host->string(entry->call, property(entry->call, entry->body), &length);
   if (!body)
-    return EILSEQ; /* ignore_changes has kept what read_body() could not spell */
+    return EILSEQ; /* ignore_changes has kept a {bytes: SIZE} */
   return entry->format == S_IFREG
              ? disk_put_file(entry->path, old, body, length, mode, &entry->lost)
              : disk_put_symlink(entry->path, old, body);
@@ -210,7 +211,7 @@ static const char *difference(const Entry *entry) {
              : "has another mode; move it away, or adopt it with \"hearth import\"";
 }
 
-static void take_on(const Entry *entry) {
+static void adopt_existing(const Entry *entry) {
   const char *objection = difference(entry);
   if (objection) {
     g_autofree char *words = g_strdup_printf("the path exists already, and %s:", objection);
@@ -223,8 +224,8 @@ static void take_on(const Entry *entry) {
     host->set(entry->call, HEARTH_FIELD_STATE, make_text(entry->call, "found in use"));
 }
 
-/* Whether the path was last written by the instance that this one takes over from. That never
- * made a FIFO, a socket or a device. */
+/* Whether the path belongs to the instance that this one replaces. A FIFO, a socket or a device
+ * cannot, since hearth makes none. */
 static bool is_inherited(const Entry *entry) {
   mode_t mode = entry->found.st_mode;
   return (S_ISREG(mode) || S_ISDIR(mode) || S_ISLNK(mode)) &&
@@ -237,12 +238,12 @@ static void create_entry(HearthCall *call) {
     return;
   int error = entry.exists && !is_inherited(&entry) ? EEXIST : put(&entry);
   if (error == EEXIST && look(&entry))
-    take_on(&entry);
+    adopt_existing(&entry);
   else if (succeeds(&entry, "create", error))
     claim_as_written(&entry);
 }
 
-/* A symlink or an empty directory may give way, since no data goes with it. */
+/* A symlink or an empty directory may be overwritten, since no data is lost. */
 static void update_entry(HearthCall *call) {
   g_auto(Entry) entry = {0};
   if (!entry_at_id(&entry, call))
@@ -256,7 +257,7 @@ static void update_entry(HearthCall *call) {
     claim_as_written(&entry);
 }
 
-static void warn_of_stranger(const Entry *entry) {
+static void warn_of_foreign_object(const Entry *entry) {
   if (entry->is_diverted)
     host->warn(entry->call, "a symlink now leads its path to %s, which is left alone", entry->path);
   else if (entry->exists)
@@ -270,14 +271,14 @@ static void destroy_entry(HearthCall *call) {
   if (!entry.is_diverted)
     disk_sweep(entry.path);
   if (!is_there(&entry)) {
-    warn_of_stranger(&entry);
+    warn_of_foreign_object(&entry);
     return;
   }
   int error = disk_remove(entry.path, &entry.found);
   if (error != ENOTEMPTY)
     succeeds(&entry, "delete", error);
   else if (host->field(call, HEARTH_FIELD_STATE))
-    host->warn(call, "%s was in use before the stack took it on, so it stays", entry.path);
+    host->warn(call, "%s had content before the stack adopted it, so it is kept", entry.path);
   else
     host->fail(call, "%s is not empty; empty it, or give it \"deletion_policy: Retain\"",
                entry.path);
@@ -325,13 +326,13 @@ static void read_entry(HearthCall *call) {
   if (is_there(&entry)) {
     report(&entry);
   } else {
-    warn_of_stranger(&entry);
+    warn_of_foreign_object(&entry);
     host->missing(call);
   }
 }
 
 /* Between mkdir and chmod, a directory lacks the bits that the umask took. */
-static bool is_half_made(const Entry *entry) {
+static bool is_partly_created(const Entry *entry) {
   return entry->format == S_IFDIR && is_there(entry) && disk_is_empty_directory(entry->path) &&
          !(entry->found.st_mode & ACCESSPERMS & ~wanted_mode(entry));
 }
@@ -341,14 +342,14 @@ static void recover_entry(HearthCall *call) {
   if (!entry_at(&entry, call, property(call, "path")))
     return;
   if (!difference(&entry))
-    take_on(&entry);
-  else if (is_half_made(&entry))
+    adopt_existing(&entry);
+  else if (is_partly_created(&entry))
     report(&entry);
   else
     host->missing(call);
 }
 
-/* Another spelling is no change. */
+/* The same mode or path, written another way, is no change. */
 static void plan_entry(HearthCall *call) {
   const HearthValue *old = host->field(call, HEARTH_FIELD_OLD_PROPERTIES);
   int mode = parse_mode(call, property(call, "mode"));
@@ -358,7 +359,7 @@ static void plan_entry(HearthCall *call) {
     host->decide(call, "path", HEARTH_CHANGE_NONE);
 }
 
-/* In the form that other plugins give a file too. */
+/* The name is "file:PATH", as in other plugins, so that one file is recognised across types. */
 static void identify_entry(HearthCall *call) {
   const char *id = text_of_field(call, HEARTH_FIELD_PHYSICAL_ID);
   g_autofree char *path =
@@ -391,7 +392,7 @@ static void check_entry(HearthCall *call) {
               "  path: {description: The absolute path., stable: true}\n"                          \
               "properties:\n"                                                                      \
               "  path:\n"                                                                          \
-              "    description: Absolute, or relative to the folder of the first deployment.\n"    \
+              "    description: Absolute, or relative to the stack's working folder.\n"            \
               "    type: string\n"                                                                 \
               "    required: true\n" more_properties,                                              \
     .check = check_entry, .plan = plan_entry, .create = create_entry, .update = update_entry,      \

@@ -49,7 +49,7 @@ static int copy_attribute(int fd, const char *path, const char *name, char **los
   return error;
 }
 
-/* These vouch for the old content. The kernel drops or renews them at any write. */
+/* These attributes describe the old content. The kernel drops or renews them at any write. */
 static bool is_tied_to_content(const char *name) {
   static const char *const names[] = {"security.capability", "security.ima", "security.evm", NULL};
   return g_strv_contains(names, name);

@@ -201,7 +201,7 @@ static void notice_exit(Process *process) {
   shut(&process->watched[WATCH_EXIT].fd);
 }
 
-static void await_news(Process *process) {
+static void poll_once(Process *process) {
   if (poll(process->watched, WATCH_COUNT, TICK_MILLISECONDS) > 0)
     for (int stream = WATCH_OUTPUT; stream <= WATCH_ERRORS; stream++)
       if (process->watched[stream].revents)
@@ -219,14 +219,14 @@ static void supervise(Process *process, HearthCall *call, double deadline) {
     else if (now() >= deadline)
       begin_ending(process, ENDED_BY_TIMEOUT);
     else
-      await_news(process);
+      poll_once(process);
   }
   /* A shell dies at once; its children, which hold the pipes, get their time to clear up. */
   deadline = now() + GRACE_SECONDS;
   while (process->is_being_ended && now() < deadline &&
          (process->is_running || process->watched[WATCH_OUTPUT].fd >= 0 ||
           process->watched[WATCH_ERRORS].fd >= 0))
-    await_news(process);
+    poll_once(process);
 }
 
 static void kill_and_reap(pid_t pid) {

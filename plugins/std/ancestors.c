@@ -14,7 +14,7 @@ static void check_arguments(HearthCall *call, const HearthValue *arguments) {
     reject(call, key, "the key must be a string, not %s");
 }
 
-/* Unknown metadata may yet have the key, so it hides what lies above it. */
+/* Unknown metadata may turn out to have the key, so the search stops there with an unknown. */
 static const HearthValue *find_nearest(HearthCall *call, const HearthValue *key) {
   for (const HearthParent *parent = host->parent(call); parent && host->spend(call, 1, 0);
        parent = host->parent_of(call, parent)) {

@@ -40,7 +40,7 @@ static void report_syntax(HearthCall *call, yajl_handle parser, const char *text
   yajl_free_error(parser, cause);
 }
 
-/* The host would not say what is wrong, or where. */
+/* The host's parser does not report the cause or the position of an error. */
 static bool check_syntax(HearthCall *call, const char *text, size_t length) {
   yajl_handle parser = yajl_alloc(NULL, NULL, NULL);
   bool ok = yajl_parse(parser, (const unsigned char *)text, length) == yajl_status_ok;
