@@ -11,8 +11,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* An event's id is its position in the history, so a marker still works after its event is pruned.
- */
+/* An event's id is its position in the history, so a marker outlives its event. */
 typedef struct {
   int64_t deployment, number;
 } Moment;

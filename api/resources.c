@@ -7,8 +7,7 @@
 #include "core/guests/configs.h"
 #include "core/inspect/unreached.h"
 
-/* `further` lists the attributes asked for with with_attr. As in Heat, an unavailable one is null.
- */
+/* `further` lists the attributes of with_attr. As in Heat, an unavailable one is null. */
 static void add_details(Builder *fields, Instance *instance, const Value *further) {
   g_autoptr(Value) usual = instance_attribute(instance, value_empty_list(), AS_STORED, NULL);
   g_auto(Builder) entries = {0};

@@ -115,8 +115,7 @@ bool submission_target(Submission *submission, const Exchange *exchange, GError 
 bool submission_target_nested(Submission *submission, const Exchange *exchange) {
   g_autofree char *path = instance_path(exchange->view.stack->owner);
   target_root(submission, exchange);
-  /* A list of targets is shown in the history, but its items are globs. A map's keys are literal.
-   */
+  /* The history shows a list of targets, but its items are globs. A map's keys are literal. */
   submission->targets = strpbrk(path, "*?[\\") ? value_map_of(path, value_boolean(true), NULL)
                                                : value_list((Value *[]){value_string(path)}, 1);
   submission->request.options.targets = submission->targets;

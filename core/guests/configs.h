@@ -8,8 +8,7 @@
 
 G_BEGIN_DECLS
 
-/* Finds a config resource, or a config created through the API. ERROR_NOT_FOUND if there is none.
- */
+/* Finds a config resource, or one created through the API; else ERROR_NOT_FOUND. */
 Value *config_find(Store *store, const Value *id, GError **error);
 /* Lists the configs of both kinds. */
 Value *config_list(Store *store, GError **error);

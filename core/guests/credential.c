@@ -116,8 +116,7 @@ bool credential_check_token(Store *store, const char *token, const char *path, R
 
 static int compare_texts(gconstpointer a, gconstpointer b) { return strcmp(a, b); }
 
-/* The guest signs the URL that it was given, so use that: a proxy may have changed the request's.
- */
+/* The guest signs the URL that it was given, which a proxy may have rewritten since. */
 static char *sign(const Value *guest, const Value *query) {
   const char *url = text_at_key(guest, "url");
   const char *host = strstr(url, "://") ? strstr(url, "://") + strlen("://") : url;

@@ -39,12 +39,10 @@ static inline const Value *step_kept(const HearthCall *call, const char *key) {
   return value_is_absent(value) ? NULL : value;
 }
 
-/* These set an entry of the row's `guest`, and an attribute. They take `value`, which is nullable.
- */
+/* These set an entry of the row's `guest`, and an attribute. They take `value` (nullable). */
 void step_keep(HearthCall *call, const char *key, Value *value);
 void step_set_attribute(HearthCall *call, const char *name, Value *value);
-/* Returns once the row's `guest` is stored. A resource without a physical id gets its token as one.
- */
+/* Returns once the row's `guest` is stored. The token becomes the physical id if there is none. */
 bool step_record(HearthCall *call);
 
 /* Runs on the scheduler's thread, which alone may use the store and the tree. Gives a value, or

@@ -153,8 +153,7 @@ static bool move_into_place(const char *draft, const char *folder, const char *d
   return rename(draft, folder) == 0 || holds(folder, digest) || fail_to_write(folder, error);
 }
 
-/* Non-hex characters are replaced, so that a corrupt digest cannot name a path outside the cache.
- */
+/* Non-hex characters are replaced, so that a corrupt digest cannot lead out of the cache. */
 static char *folder_of(const char *digest) {
   g_autofree char *name = g_strcanon(g_strdup(digest), "0123456789abcdef", '_');
   g_autofree char *path = g_build_filename(g_get_user_cache_dir(), "hearth", "bundles", name, NULL);

@@ -18,8 +18,7 @@ enum {
   DIGEST_DIGITS = 2 * SHA256_DIGEST_SIZE,
 };
 
-/* Includes the ctime, which every write advances and which, unlike the mtime, cannot be set back.
- */
+/* Includes the ctime: every write advances it and, unlike the mtime, it cannot be set back. */
 static char *fingerprint_of(const struct stat *status) {
   return g_strdup_printf("%ju %ju %jd %jd.%09ld %jd.%09ld ", (uintmax_t)status->st_dev,
                          (uintmax_t)status->st_ino, (intmax_t)status->st_size,

@@ -49,8 +49,7 @@ static size_t shared_folder(const GList *paths) {
   return shared;
 }
 
-/* The file's name inside the export folder. API clients choose their files' keys, so sanitise them.
- */
+/* The file's name in the export folder. API clients choose their keys, so sanitise them. */
 static char *name_of(const Export *export, const char *path) {
   g_autofree char *on_disk = path_on_disk(path);
   if (on_disk)

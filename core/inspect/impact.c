@@ -30,8 +30,7 @@ static void add_subject(Search *search, const Value *root, const char *path, Val
   g_queue_push_tail(&search->pending, value_ref(root));
 }
 
-/* The outputs that the consumer reads and that evaluated to unknown, which marks them as affected.
- */
+/* The outputs that the consumer reads and that are affected, which makes them unknown. */
 static Value *affected_outputs(const Consumer *consumer, const Value *outputs) {
   g_auto(Builder) names = {0};
   for (size_t i = 0; i < value_count(outputs); i++)

@@ -16,8 +16,7 @@ typedef struct {
   int64_t deployment_id; /* the deployment being viewed; 0 for the present */
 } Location;
 
-/* Reads the resources along a path such as "a/b". `*found` is the last, or NULL if there is none.
- */
+/* Reads the resources along a path such as "a/b". `*found` is NULL if it leads nowhere. */
 bool stack_read_path(Stack *stack, const char *path, Instance **found, GError **error);
 /* A row callback that adds a resource's name to a Builder. */
 void collect_resource_name(void *row, void *names);

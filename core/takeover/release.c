@@ -63,8 +63,7 @@ static bool observe(Observed *observed, const HeatApi *api, const Value *stack, 
       !(observed->resources =
             heat_get(api, heat_path(stack, NULL, "/resources"), "resources", error)))
     return false;
-  /* Heat marks a stack FAILED at the first failure, while other resources may still be in progress.
-   */
+  /* Heat fails a stack at the first failure, while other resources may still be in progress. */
   for (size_t i = 0; i < value_count(observed->resources); i++)
     if (heat_status_is(value_item(observed->resources, i), "resource_status", "_IN_PROGRESS"))
       observed->stage = STAGE_BUSY;

@@ -1,5 +1,4 @@
-/* Runs test cases as real deployments in a scratch database, with stand-ins for types with effects.
- */
+/* Runs test cases as deployments in a scratch database, with stand-ins for effectful types. */
 #pragma once
 
 #include "core/engine.h"

@@ -60,8 +60,7 @@ static int rename_temporary(const char *temporary, const char *path, const struc
   return error == EINVAL ? outcome(rename(temporary, path)) : error; /* NFS takes no flags */
 }
 
-/* Moves the temporary into place and syncs the folder or, after an `error`, removes the temporary.
- */
+/* Moves the temporary into place and syncs the folder. After an `error`, removes it instead. */
 static int publish(int error, const char *temporary, const char *path, const struct stat *old) {
   if (!error && temporary)
     error = rename_temporary(temporary, path, old);

@@ -146,8 +146,7 @@ static bool is_text(const GString *bytes) {
   return true;
 }
 
-/* The content or target. Binary or oversized content becomes {bytes: SIZE}, which is never written.
- */
+/* The content or target. Binary or oversized content is {bytes: SIZE}, which is never written. */
 static int read_body(const Entry *entry, const HearthValue **body) {
   HearthCall *call = entry->call;
   const HearthValue *wanted = property(call, entry->body);
