@@ -25,6 +25,14 @@ def thing(name, kind="Thing", **fields):
     return resource(f"Effects::{kind}", name=name, **fields)
 
 
+def value(given, **fields):
+    return resource("OS::Heat::Value", value=given, **fields)
+
+
+def command(create, **fields):
+    return resource("Local::Command", create=create, **fields)
+
+
 def file(path, content="", **fields):
     return resource("Local::File", path=path, content=content, **fields)
 
@@ -45,6 +53,18 @@ def param(name):
     return {"get_param": name}
 
 
+def hot(parameters=(), outputs=None, **resources):
+    """A template. A list of parameters makes each a string that is empty by default."""
+    if not isinstance(parameters, dict):
+        parameters = {key: {"type": "string", "default": ""} for key in parameters}
+    return {
+        "heat_template_version": "wallaby",
+        "parameters": parameters,
+        "resources": resources,
+        "outputs": {key: {"value": value} for key, value in (outputs or {}).items()},
+    }
+
+
 class EffectsCase(HearthCase):
     """Ends each test with `db check`."""
 
@@ -60,16 +80,9 @@ class EffectsCase(HearthCase):
             self.hearth("db", "check")
 
     def stack(self, name="main.yaml", /, parameters=(), outputs=None, **resources):
-        """Writes a template. A list of parameters makes each a string that is empty by default."""
-        if not isinstance(parameters, dict):
-            parameters = {key: {"type": "string", "default": ""} for key in parameters}
-        template = {
-            "heat_template_version": "wallaby",
-            "plugins": ["effects"],
-            "parameters": parameters,
-            "resources": resources,
-            "outputs": {key: {"value": value} for key, value in (outputs or {}).items()},
-        }
+        """Writes hot() with the effects plugin."""
+        template = {"heat_template_version": "wallaby", "plugins": ["effects"]}
+        template |= hot(parameters, outputs, **resources)
         self.write(name, json.dumps(template, indent=1))
 
     def given(self, **parts):
@@ -134,9 +147,6 @@ class EffectsCase(HearthCase):
 
     def object_of(self, path):
         return self.objects / self.resources()[path]["physical_id"]
-
-    def ids(self):
-        return {path: row["physical_id"] for path, row in self.resources().items()}
 
     def statuses(self):
         return {path: row["status"] for path, row in self.resources().items()}

@@ -5,18 +5,13 @@ import hashlib
 import hmac
 import http.client
 import json
-import socket
 from contextlib import closing
 from urllib.parse import quote, urlencode, urlsplit
 from xml.etree import ElementTree
 
 from effects import attr, ref, resource
+from loopback import free_port
 from serving import ServingCase
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def send(url, body=None, method="POST", **headers):

@@ -21,6 +21,13 @@ TEST_PLUGINS = BUILD / "tests" / "plugins"
 SANITIZER_STATUS = "halt_on_error=1:exitcode=99"
 
 
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
 class HearthCase(unittest.TestCase):
     maxDiff = None
 
@@ -47,36 +54,40 @@ class HearthCase(unittest.TestCase):
             name, "heat_template_version: wallaby\n" + textwrap.dedent(text).lstrip("\n")
         )
 
-    def hearth(self, *argv, status=0, cwd=None):
-        """Runs to the end, and checks the exit status unless `status` is None."""
-        done = subprocess.run(
-            [PROGRAM, *map(str, argv)],
-            cwd=cwd or self.folder,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-            check=False,
-        )
+    def process_options(self):
+        return {
+            "cwd": self.folder,
+            "env": self.env,
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+            "encoding": "utf-8",
+        }
+
+    def execute(self, *argv, status=0, timeout=300, **options):
+        """Runs any program to the end, and checks the exit status unless `status` is None."""
+        options = self.process_options() | options
+        done = subprocess.run([*map(str, argv)], timeout=timeout, check=False, **options)
         if status is not None:
-            self.assertEqual(done.returncode, status, f"hearth {argv}\n{done.stdout}{done.stderr}")
+            self.assertEqual(done.returncode, status, f"{argv}\n{done.stdout}{done.stderr}")
         return done
 
-    def start(self, *argv):
-        """Runs in the background; it is killed if it outlives the test."""
-        process = subprocess.Popen(
-            [PROGRAM, *map(str, argv)],
-            cwd=self.folder,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            encoding="utf-8",
-        )
+    def spawn(self, *argv, **options):
+        """Runs any program in the background; it is killed if it outlives the test."""
+        process = subprocess.Popen([*map(str, argv)], **self.process_options() | options)
         self.addCleanup(process.__exit__, None, None, None)
         self.addCleanup(process.kill)
         return process
+
+    def hearth(self, *argv, status=0, cwd=None):
+        return self.execute(PROGRAM, *argv, status=status, cwd=cwd or self.folder)
+
+    def start(self, *argv):
+        return self.spawn(PROGRAM, *argv)
+
+    def git(self, *argv, **options):
+        settings = "-c user.name=test -c user.email=test@example.org -c commit.gpgsign=false"
+        return self.execute("git", *settings.split(), *argv, **options).stdout.strip()
 
     def json(self, *argv, status=0):
         return json.loads(self.hearth(*argv, "-f", "json", status=status).stdout)
@@ -87,6 +98,9 @@ class HearthCase(unittest.TestCase):
     def deploy(self, *argv, status=0):
         return self.hearth("deploy", "demo", "-t", "main.yaml", *argv, status=status)
 
+    def render(self, *argv):
+        return self.json("render", "-t", "main.yaml", *argv)
+
     def preview(self, *argv):
         """The action at each path."""
         steps = self.json("preview", "demo", "-t", "main.yaml", *argv)["steps"]
@@ -94,6 +108,9 @@ class HearthCase(unittest.TestCase):
 
     def resources(self, *argv):
         return {row["path"]: row for row in self.json("resources", "demo", *argv)}
+
+    def ids(self):
+        return {path: row["physical_id"] for path, row in self.resources().items()}
 
     def sql(self, statement, *arguments):
         with closing(sqlite3.connect(self.db, timeout=60)) as connection, connection:

@@ -29,16 +29,6 @@ class InstalledCase(HearthCase):
 
     def shell(self, command, status=0):
         """What the command prints, on either stream."""
-        done = subprocess.run(
-            ["sh", "-c", command],
-            cwd=self.folder,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            timeout=300,
-            check=False,
-        )
+        done = self.execute("sh", "-c", command, status=None, stderr=subprocess.STDOUT)
         self.assertIn(done.returncode, (0, 1) if status is None else (status,), done.stdout)
         return done.stdout

@@ -4,7 +4,6 @@ strace sends SIGKILL as hearth enters a chosen system call, so every run stops a
 """
 
 import signal
-import subprocess
 from collections import Counter
 
 from harness import PROGRAM
@@ -53,16 +52,7 @@ class InterruptedMigration:
         # The leak checker cannot run in a process that is traced.
         env = {**self.env, "ASAN_OPTIONS": self.env["ASAN_OPTIONS"] + ":detect_leaks=0"}
         strace = ["strace", "-qq", "--signal=none", "-s65536", "-o", log, f"--trace={call}"]
-        done = subprocess.run(
-            [*strace, *options, PROGRAM, *FIRST_WRITE],
-            cwd=self.folder,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-            check=False,
-        )
+        done = self.execute(*strace, *options, PROGRAM, *FIRST_WRITE, status=None, env=env)
         return done, log.read_text().splitlines()
 
     def numbers_of(self, call, text=""):

@@ -8,7 +8,7 @@ import subprocess
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from effects import EffectsCase, resource
+from effects import EffectsCase, hot
 from harness import PROGRAM
 
 
@@ -18,24 +18,8 @@ class Reply(NamedTuple):
     body: Any
 
 
-def hot(parameters=(), outputs=None, **resources):
-    """A template. A list of parameters makes each a string that is empty by default."""
-    if not isinstance(parameters, dict):
-        parameters = {key: {"type": "string", "default": ""} for key in parameters}
-    return {
-        "heat_template_version": "wallaby",
-        "parameters": parameters,
-        "resources": resources,
-        "outputs": {key: {"value": value} for key, value in (outputs or {}).items()},
-    }
-
-
 def effects(*arguments, **parts):
     return {**hot(*arguments, **parts), "plugins": ["effects"]}
-
-
-def value(given, **fields):
-    return resource("OS::Heat::Value", value=given, **fields)
 
 
 def link(item, relation):
@@ -127,6 +111,11 @@ class ServingCase(EffectsCase):
             (set(body), body["code"]), ({"code", "title", "explanation", "error"}, status)
         )
         return f"{body['error']['type']}: {body['error']['message']}"
+
+    def refusal(self, template, **body):
+        return self.fault(
+            400, "POST", "stacks", {"stack_name": "demo", "template": template, **body}
+        )
 
     def begin(self, template, name="demo", **body):
         """Starts to create a stack, and gives its URL."""

@@ -5,8 +5,8 @@ import os
 import re
 import signal
 
-from effects import attr, group, param, resource, thing
-from serving import ServingCase, effects, hot, link, value
+from effects import attr, group, hot, param, resource, thing, value
+from serving import ServingCase, effects, link
 
 CHILD = hot(["x"], {"echo": attr("inner")}, inner=value(param("x")))
 FILES = {"child.yaml": json.dumps(CHILD)}

@@ -2,8 +2,8 @@
 
 import json
 
-from effects import attr, group, param, resource
-from serving import ServingCase, hot, link, value
+from effects import attr, group, hot, param, resource, value
+from serving import ServingCase, link
 
 CHILD = hot({"knob": {"type": "string", "default": "usual"}}, {"knob": param("knob")})
 FILES = {"child.yaml": json.dumps(CHILD)}
@@ -22,11 +22,6 @@ class FilesCase(ServingCase):
     def setUp(self):
         super().setUp()
         self.serve()
-
-    def refusal(self, template, **body):
-        return self.fault(
-            400, "POST", "stacks", {"stack_name": "demo", "template": template, **body}
-        )
 
 
 class SentFiles(FilesCase):

@@ -6,9 +6,9 @@ import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
-from effects import file, group, resource, thing
+from effects import file, group, hot, resource, thing, value
 from harness import TEST_PLUGINS
-from serving import ServingCase, effects, hot, link, value
+from serving import ServingCase, effects, link
 
 TOKEN = "correct-horse-battery-staple"
 CREATE = "POST", "stacks", {"stack_name": "demo", "template": hot()}
@@ -67,11 +67,6 @@ class Callers(ServingCase):
 
 
 class Templates(ServingCase):
-    def refusal(self, template, **body):
-        return self.fault(
-            400, "POST", "stacks", {"stack_name": "demo", "template": template, **body}
-        )
-
     def test_they_see_only_the_files_that_were_sent(self):
         self.serve()
         on_disk = self.write("private.yaml", json.dumps(hot()))

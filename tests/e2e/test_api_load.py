@@ -9,9 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from effects import resource, thing
+from effects import hot, resource, thing
 from harness import PROGRAM
-from serving import ServingCase, effects, hot
+from serving import ServingCase, effects
 
 TOKEN = "correct-horse-battery-staple"
 CANCEL = {"cancel_without_rollback": None}

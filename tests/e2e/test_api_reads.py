@@ -4,8 +4,8 @@ import json
 import re
 from urllib.parse import urlencode
 
-from effects import attr, group, param, resource
-from serving import ServingCase, hot, link, value
+from effects import attr, group, hot, param, resource, value
+from serving import ServingCase, link
 
 CHILD = hot(["x"], inner=value(param("x")))
 

@@ -2,8 +2,8 @@
 
 import json
 
-from effects import attr, group, param, ref, resource, thing
-from serving import ServingCase, effects, hot, link, value
+from effects import attr, group, hot, param, ref, resource, thing, value
+from serving import ServingCase, effects, link
 
 FILES = {"child.yaml": json.dumps(hot(inner=value(1)))}
 

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 
 from harness import PROGRAM, SOURCE, HearthCase
 
@@ -255,15 +254,7 @@ class Deployed(HearthCase):
         self.assertNotIn("\x1b", self.hearth("show", ODD_NAME, status=1).stderr)
 
     def run_into(self, output, *argv):
-        return subprocess.run(
-            [PROGRAM, *argv],
-            cwd=self.folder,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            check=False,
-        ).returncode
+        return self.execute(PROGRAM, *argv, status=None, stdout=output, stderr=output).returncode
 
     def test_a_closed_pipe_stops_nothing(self):
         reader, writer = os.pipe()

@@ -1,7 +1,6 @@
 """What work costs, in rows, commits and parses. The benchmark has the clocks."""
 
 import resource
-import subprocess
 
 from harness import BUILD, PROGRAM, HearthCase
 
@@ -109,13 +108,9 @@ class Costs(HearthCase):
         self.template(values(1) + links + "outputs:\n  end: {value: {get_attr: [r99999, value]}}\n")
 
         def with_small_stack(*argv):
-            return subprocess.run(
-                [PROGRAM, *argv],
-                cwd=self.folder,
-                env=self.env,
-                check=True,
-                capture_output=True,
-                text=True,
+            return self.execute(
+                PROGRAM,
+                *argv,
                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (2**19, 2**19)),
             ).stdout
 

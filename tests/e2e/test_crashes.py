@@ -1,7 +1,6 @@
 """kill -9 in every kind of step, and a full disk."""
 
 import resource as limits
-import subprocess
 
 from effects import EffectsCase, attr, group, resource, thing
 from harness import PROGRAM
@@ -126,15 +125,12 @@ class InDoubt(EffectsCase):
 
 class FullDisk(EffectsCase):
     def deploy_within(self, size):
-        return subprocess.run(
-            [PROGRAM, *DEPLOY, "--parallel", "2"],
-            cwd=self.folder,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
+        return self.execute(
+            PROGRAM,
+            *DEPLOY,
+            "--parallel=2",
+            status=None,
             preexec_fn=lambda: limits.setrlimit(limits.RLIMIT_FSIZE, (size, size)),
-            check=False,
         )
 
     def test_it_loses_nothing_wherever_it_strikes(self):

@@ -23,22 +23,9 @@ AS_NOBODY = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
 needs_root = unittest.skipUnless(os.geteuid() == 0, "needs to be two users")
 
 
-def launch(case, *argv, program=PROGRAM, **options):
-    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    process = subprocess.Popen(
-        [program, *argv], cwd=case.folder, env=case.env, text=True, **pipes, **options
-    )
-    case.addCleanup(process.__exit__, None, None, None)
-    case.addCleanup(process.kill)
-    return process
-
-
-def run(case, *argv, status=0, **options):
+def run(case, *argv, program=PROGRAM, **options):
     """Gives standard output and error together."""
-    process = launch(case, *argv, **options)
-    said = "".join(process.communicate(timeout=120))
-    case.assertEqual(process.returncode, status, f"{argv}: {said}")
-    return said
+    return case.execute(program, *argv, stderr=subprocess.STDOUT, **options).stdout
 
 
 def files_up_to(size):
@@ -322,8 +309,8 @@ class Readers(DatabaseCase):
         self.addCleanup(deadline.cancel)
         self.assertRegex(watch.stdout.readline(), r'"drifted".*"new"')
 
-    def start_watch(self, **options):
-        return launch(self, "watch", "demo", "--detect-only", "-f", "json", **options)
+    def start_watch(self, program=PROGRAM, **options):
+        return self.spawn(program, "watch", "demo", "--detect-only", "-f", "json", **options)
 
     @needs_root
     def test_a_watch_that_may_not_write_follows_a_deployment(self):

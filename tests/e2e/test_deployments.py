@@ -1,8 +1,7 @@
 """Software deployments, to a guest that the test plays."""
 
-from effects import attr, param, ref, resource
+from effects import attr, hot, param, ref, resource
 from guests import SERVER, GuestCase, config, deployment, inputs_of, poll_url, send
-from serving import hot
 
 SCRIPT = config(inputs=[{"name": "who", "default": "nobody"}], outputs=[{"name": "result"}])
 

@@ -5,6 +5,7 @@ import json
 import random
 import string
 
+from effects import value as value_resource
 from harness import HearthCase
 
 SECRET = "hunter2"
@@ -24,10 +25,6 @@ def replace(template, params):
 
 def repeat(template, for_each):
     return {"repeat": {"template": template, "for_each": for_each}}
-
-
-def value_resource(value):
-    return {"type": "OS::Heat::Value", "properties": {"value": value}}
 
 
 class FunctionCase(HearthCase):

@@ -2,15 +2,10 @@
 
 import getpass
 import json
-import subprocess
 import time
 from datetime import UTC, datetime
 
-from effects import EffectsCase, attr, file, param, resource, thing
-
-
-def value(given, **fields):
-    return resource("OS::Heat::Value", value=given, **fields)
+from effects import EffectsCase, attr, file, param, resource, thing, value
 
 
 def changes(step, key="changes"):
@@ -106,12 +101,6 @@ class Entries(HistoryCase):
 
 
 class Commits(HistoryCase):
-    def git(self, *argv):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.org"]
-        return subprocess.check_output(
-            ["git", *identity, *argv], cwd=self.folder, text=True
-        ).strip()
-
     def commit(self):
         self.git("add", "main.yaml", "sub dir")
         self.git("commit", "--quiet", "--allow-empty", "--message", "a change")

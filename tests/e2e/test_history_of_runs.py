@@ -1,7 +1,5 @@
 """What a request says of the history reaches the run. The workers' tests repeat this."""
 
-import subprocess
-
 from effects import EffectsCase, param, resource, thing
 
 
@@ -9,18 +7,9 @@ class Runs(EffectsCase):
     def test_the_author_the_commit_the_past_and_a_purge(self):
         self.stack("child.yaml", parameters=["p"], a=thing("a", value=param("p")))
         self.stack(parameters=["p"], nest=resource("child.yaml", p=param("p")))
-        git = [
-            "git",
-            "-C",
-            self.folder,
-            "-c",
-            "user.name=test",
-            "-c",
-            "user.email=test@example.org",
-        ]
         for command in ["init --quiet", "add main.yaml child.yaml", "commit --quiet -m first"]:
-            subprocess.run([*git, *command.split()], check=True)
-        commit = subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
+            self.git(*command.split())
+        commit = self.git("rev-parse", "HEAD")
         for given in ["1", "2"]:
             self.deploy("--parameter", f"p={given}", "--actor", "ci", "--message", given)
         self.hearth("deploy", "demo", "--at", 1, "--actor", "me", "--message", "back")

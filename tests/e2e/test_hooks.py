@@ -2,9 +2,9 @@
 
 import json
 
-from effects import group, resource, thing
+from effects import group, hot, resource, thing, value
 from guests import SERVER, GuestCase, config, deployment, inputs_of
-from serving import effects, hot, value
+from serving import effects
 
 
 def registry(**hooks):

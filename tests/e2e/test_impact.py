@@ -1,10 +1,6 @@
 """hearth impact"""
 
-from effects import EffectsCase, attr, group, param, ref, resource, thing
-
-
-def value(given, **fields):
-    return resource("OS::Heat::Value", value=given, **fields)
+from effects import EffectsCase, attr, group, param, ref, resource, thing, value
 
 
 class Impact(EffectsCase):

@@ -3,20 +3,11 @@
 import json
 import os
 import signal
-import subprocess
-from pathlib import Path
 
-from harness import PROGRAM, HearthCase
+from harness import PROGRAM, HearthCase, is_running
 
 # Leaves a grandchild that ignores TERM, and says which processes there are.
 LINGERING = "(trap '' TERM; exec sleep 600) >/dev/null 2>&1 & echo $$ $! >new; mv new pids; wait"
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
 
 
 class CommandCase(HearthCase):
@@ -75,8 +66,7 @@ class Running(CommandCase):
     def test_its_status_is_seen_though_sigchld_came_ignored(self):
         self.command(create="echo ran >>log")
         ignoring = ["bash", "-c", 'trap "" CHLD; exec "$@"', "bash"]
-        argv = [*ignoring, PROGRAM, "deploy", "demo", "-t", "main.yaml"]
-        subprocess.run(argv, cwd=self.folder, env=self.env, capture_output=True, check=True)
+        self.execute(*ignoring, PROGRAM, "deploy", "demo", "-t", "main.yaml")
         self.assertEqual(self.log(), ["ran"])
 
     def test_it_is_outside_the_session_that_may_have_a_terminal(self):

@@ -2,9 +2,9 @@
 
 import json
 import ssl
-import subprocess
 
 from fake_cloud import PASSWORD, FakeCloud
+from loopback import certify
 from test_openstack import VOLUME, FakeCloudCase
 
 
@@ -75,15 +75,9 @@ class Settings(FakeCloudCase):
         self.assertIn("neither in clouds-public.yaml", self.deploy(status=1).stderr)
 
     def test_a_certificate_may_be_under_the_home_folder(self):
-        pem = self.folder / "own.pem"
-        subprocess.run(
-            ["openssl", "req", "-x509", "-newkey", "ed25519", "-nodes", "-subj", "/CN=cloud"]
-            + ["-addext", "subjectAltName=IP:127.0.0.1", "-keyout", pem, "-out", pem],
-            check=True,
-            capture_output=True,
-        )
+        certify(self.folder, "own")
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(pem)
+        tls.load_cert_chain(self.folder / "own.pem", self.folder / "own.key")
         self.cloud = self.enterContext(FakeCloud(tls))
         self.describe(cacert="~/own.pem")
         self.assert_made_at("/north/public/network/")

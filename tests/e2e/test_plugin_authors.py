@@ -15,9 +15,6 @@ class ChameleonCase(HearthCase):
             shutil.copyfile(TEST_PLUGINS / "chameleon.so", self.folder / "lib" / f"{name}.so")
         self.env["HEARTH_PLUGIN_PATH"] = "lib"
 
-    def render(self, *argv):
-        return self.json("render", "-t", "main.yaml", *argv)
-
     def refusal(self, *argv):
         return self.hearth("validate", "-t", "main.yaml", *argv, status=1).stderr
 

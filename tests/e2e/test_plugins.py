@@ -19,9 +19,6 @@ class PluginCase(HearthCase):
         shutil.copyfile(library, path)
         return path
 
-    def render(self, *argv):
-        return self.json("render", "-t", "main.yaml", *argv)
-
     def refusal(self, *argv):
         """Why the deployment is refused, having written nothing."""
         message = self.deploy(*argv, status=1).stderr

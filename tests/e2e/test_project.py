@@ -3,13 +3,9 @@
 import json
 import shutil
 
-from effects import EffectsCase, file, param, resource, thing
+from effects import EffectsCase, command, file, param, resource, thing
 
 DEPLOY = ("deploy", "demo", "-t", "main.yaml")
-
-
-def command(create, **fields):
-    return resource("Local::Command", create=create, **fields)
 
 
 class Project(EffectsCase):

@@ -19,9 +19,6 @@ class Format1(LinkedCloudCase, ArchiveCase):
     def tearDown(self):
         self.hearth("db", "check")
 
-    def ids(self):
-        return {path: row["physical_id"] for path, row in self.resources().items()}
-
     def assert_settled(self):
         plan = self.json("preview", "demo", "--refresh")
         self.assertEqual((plan["drift"], plan["steps"]), ([], []))

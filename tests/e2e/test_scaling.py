@@ -2,9 +2,8 @@
 
 import time
 
-from effects import attr, ref, resource, thing
+from effects import attr, hot, ref, resource, thing
 from guests import GuestCase, send
-from serving import hot
 
 MEMBER = resource("OS::Heat::TestResource", value="old")
 

@@ -5,15 +5,11 @@ import hashlib
 import json
 import os
 
-from effects import EffectsCase, attr, file, group, param, resource, thing
+from effects import EffectsCase, attr, command, file, group, param, resource, thing
 
 OLD, NEW = "hunter2-first", "hunter2-second"
 HIDDEN = {"password": {"type": "string", "hidden": True}}
 DEPLOY = ("deploy", "demo", "-t", "main.yaml")
-
-
-def command(create, **fields):
-    return resource("Local::Command", create=create, **fields)
 
 
 class Hidden(EffectsCase):

@@ -7,15 +7,12 @@ import shutil
 
 import lifecycle_model
 import random_trees
+from effects import group, value
 from harness import BUILD, TEST_PLUGINS, HearthCase
 
 INPUT = ("demo", "-t", "main.yaml")
 SEQUENCES = int(os.environ.get("SKIPPING_SEQUENCES", "25"))
 REV = {"get_param": "rev"}
-
-
-def value(content):
-    return {"type": "OS::Heat::Value", "properties": {"value": content}}
 
 
 def nested(name, **properties):
@@ -24,11 +21,6 @@ def nested(name, **properties):
 
 def file(path, **more):
     return {"type": "Local::File", "properties": {"path": path, "content": "text"}, **more}
-
-
-def group(count, member, **more):
-    properties = {"count": count, "resource_def": member, **more}
-    return {"type": "OS::Heat::ResourceGroup", "properties": properties}
 
 
 class SkippingCase(HearthCase):

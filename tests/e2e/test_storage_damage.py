@@ -2,7 +2,6 @@
 
 import random
 import sqlite3
-import subprocess
 from collections import Counter
 from contextlib import closing
 
@@ -63,15 +62,7 @@ class Damage(SweepCase):
         for command in COMMANDS if IS_WHOLE else dice.sample(COMMANDS, 4):
             self.restore()
             with self.subTest(damage, command=command):
-                done = subprocess.run(
-                    [PROGRAM, *command],
-                    cwd=self.folder,
-                    env=self.env,
-                    stdin=subprocess.DEVNULL,
-                    capture_output=True,
-                    timeout=120,
-                    check=False,
-                )
+                done = self.execute(PROGRAM, *command, status=None, timeout=120, encoding=None)
                 self.counts["runs"] += 1
                 self.counts["refused"] += b"is corrupt" in done.stderr
                 errors = done.stderr.decode(errors="replace")

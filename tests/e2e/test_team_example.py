@@ -2,7 +2,6 @@
 
 import re
 import shutil
-import subprocess
 from contextlib import contextmanager
 
 from harness import BUILD, SOURCE, HearthCase
@@ -36,16 +35,8 @@ class Workflow(HearthCase):
         self.commit()
 
     def shell(self, command, folder, status=0, **variables):
-        done = subprocess.run(
-            ["bash", "-ec", command],
-            cwd=folder,
-            env=self.env | variables,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            check=False,
-        )
-        self.assertEqual(done.returncode, status, f"{command}\n{done.stderr}")
+        env = self.env | variables
+        done = self.execute("bash", "-ec", command, status=status, cwd=folder, env=env)
         self.assertNotIn(PASSWORD, done.stdout + done.stderr)
         return done.stderr
 
@@ -54,8 +45,8 @@ class Workflow(HearthCase):
             text = (self.origin / name).read_text()
             self.assertIn(old, text)
             (self.origin / name).write_text(text.replace(old, new))
-        author = "-c user.name=test -c user.email=test@example.org -c commit.gpgsign=false"
-        self.shell(f"git add -A; git {author} commit --quiet -m change", self.origin)
+        self.git("add", "-A", cwd=self.origin)
+        self.git("commit", "--quiet", "-m", "change", cwd=self.origin)
 
     @contextmanager
     def clone(self):

@@ -8,14 +8,10 @@ import signal
 from contextlib import closing
 from urllib.parse import urlencode, urlsplit
 
-from effects import EffectsCase, attr, file, group, param, resource, thing
+from effects import EffectsCase, attr, file, group, param, resource, thing, value
 from harness import SOURCE
 
 HIDDEN = {"password": {"type": "string", "hidden": True}}
-
-
-def value(given, **fields):
-    return resource("OS::Heat::Value", value=given, **fields)
 
 
 def slow(seconds, **fields):

@@ -5,6 +5,7 @@ import os
 import random
 from dataclasses import dataclass
 
+from effects import value as holding
 from harness import HearthCase
 
 UNKNOWN = {"$unknown": True}
@@ -38,10 +39,6 @@ def repeat(template, for_each, **more):
 
 def verdict(condition):
     return choose(condition, True, False)
-
-
-def holding(value):
-    return {"type": "OS::Heat::Value", "properties": {"value": value}}
 
 
 def agrees(early, final):

@@ -5,11 +5,10 @@ import signal
 import socket
 import subprocess
 import time
-from contextlib import suppress
 
-from effects import attr, group, ref, resource, thing
+from effects import attr, group, hot, ref, resource, thing
 from guests import DATA, GuestCase, condition, handle, send
-from serving import hot
+from loopback import is_listening
 
 
 class Signals(GuestCase):
@@ -71,10 +70,7 @@ class Signals(GuestCase):
         self.assertEqual(self.data(), {"early": None, "late": None})
 
     def is_listening(self):
-        host, port = self.address.split(":")
-        with suppress(ConnectionError), socket.create_connection((host, int(port))):
-            return True
-        return False
+        return is_listening(int(self.address.split(":")[1]))
 
     def test_waiting_holds_no_slot(self):
         self.write("one.yaml", json.dumps(hot(handle=handle(), wait=condition())))

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 
 from heatclient import client
 from keystoneauth1 import noauth, session
@@ -25,17 +24,8 @@ class ClientsCase(ServingCase):
         return client.Client("1", session=connection, endpoint_override=self.base)
 
     def openstack(self, *argv, status=0):
-        done = subprocess.run(
-            ["/usr/bin/openstack", *map(str, argv)],
-            cwd=self.folder,
-            env={"OS_AUTH_TYPE": "none", "OS_ENDPOINT": self.base, **self.env},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=300,
-            check=False,
-        )
-        self.assertEqual(done.returncode, status, f"openstack {argv}\n{done.stdout}{done.stderr}")
+        env = {"OS_AUTH_TYPE": "none", "OS_ENDPOINT": self.base, **self.env}
+        done = self.execute("/usr/bin/openstack", *argv, status=status, env=env)
         return done.stdout + done.stderr if status else done.stdout
 
     def shown(self, command):

@@ -2,14 +2,14 @@
 
 import json
 import os
-import subprocess
 from pathlib import Path
 
 import casefile
 import openstack
 from clients import ClientsCase
-from effects import attr, param, resource, thing
-from serving import effects, hot, value
+from effects import attr, hot, param, resource, thing, value
+from loopback import certify
+from serving import effects
 
 ECHO = hot(["p"], {"echo": attr("kept")}, kept=value(param("p")))
 
@@ -107,13 +107,11 @@ class Command(ClientsCase):
         token = os.urandom(16).hex()
         self.write("token", token)
         self.write("main.yaml", json.dumps(ECHO))
-        make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=test"
-        make += " -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out cert.pem"
-        subprocess.run(make.split(), cwd=self.folder, capture_output=True, check=True)
-        guards = "--token-file token --tls-cert cert.pem --tls-key key.pem"
+        certify(self.folder, "server")
+        guards = "--token-file token --tls-cert server.pem --tls-key server.key"
         self.serve(*guards.split(), listen="0.0.0.0:0")
         self.base = self.base.replace("http:", "https:")
-        self.env.update(OS_AUTH_TYPE="admin_token", OS_CACERT="cert.pem", OS_TOKEN=token[::-1])
+        self.env.update(OS_AUTH_TYPE="admin_token", OS_CACERT="server.pem", OS_TOKEN=token[::-1])
         self.assertIn("X-Auth-Token", self.openstack("stack", "list", status=1))
         self.env["OS_TOKEN"] = token
         created = self.shown("stack create -t main.yaml demo")

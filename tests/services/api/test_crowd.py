@@ -9,8 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import test_api
 import test_api_reads
 from clients import ClientsCase
-from effects import file, group, param
-from serving import hot, value
+from effects import file, group, hot, param, value
 
 CLIENTS = 50
 TEMPLATE = hot(["name"], mark=file(param("name")), many=group(5, value("%index%")))

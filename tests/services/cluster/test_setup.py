@@ -1,12 +1,11 @@
 """What is refused at the start, and the ways to reach Temporal."""
 
-import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 from effects import thing
 from harness import PROGRAM
-from servers import certify
+from loopback import certify, closed_port
 from workers import ADDRESS, DEPLOY, ClusterCase, temporal_script
 
 
@@ -63,9 +62,8 @@ class Setup(ClusterCase):
         self.assertIn("absent", self.hearth("deploy", "demo", "-t", "absent", status=1).stderr)
 
     def test_a_server_that_is_not_there(self):
-        with socket.socket() as deaf:
-            deaf.bind(("127.0.0.1", 0))
-            address = f"127.0.0.1:{deaf.getsockname()[1]}"
+        with closed_port() as port:
+            address = f"127.0.0.1:{port}"
             self.assert_refused(f"cannot use Temporal at {address}", "--temporal", address)
 
     def test_a_server_without_standalone_activities(self):

@@ -15,6 +15,7 @@ import grpc
 import h2.config
 import h2.connection
 import h2.events
+from loopback import certify
 
 
 class Real(grpc.GenericRpcHandler):
@@ -145,15 +146,6 @@ def listen(handle):
 
     threading.Thread(target=accept, daemon=True).start()
     return f"127.0.0.1:{listener.getsockname()[1]}"
-
-
-def certify(folder, name):
-    key, certificate = folder / f"{name}.key", folder / f"{name}.pem"
-    command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2"
-    names = ["-subj", f"/CN={name}", "-addext", "subjectAltName=IP:127.0.0.1"]
-    files = ["-keyout", key, "-out", certificate]
-    subprocess.run([*command.split(), *names, *files], check=True, capture_output=True)
-    return key.read_bytes(), certificate.read_bytes()
 
 
 def real_server(**options):

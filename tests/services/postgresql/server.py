@@ -1,7 +1,6 @@
 """Gives an end-to-end test a PostgreSQL database in place of its file."""
 
 import os
-import socket
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import psycopg2
 from harness import SOURCE, HearthCase
+from loopback import free_port
 
 SERVER = os.environ["POSTGRESQL_URL"]
 PASSWORD = SERVER.split(":")[2].split("@")[0]
@@ -31,11 +31,6 @@ def run_sql(url, statement, *arguments):
 def read_file(path, statement):
     with closing(sqlite3.connect(path)) as connection:
         return connection.execute(statement).fetchall()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        return unused.getsockname()[1]
 
 
 def as_owner(*argv):

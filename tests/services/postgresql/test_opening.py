@@ -2,6 +2,7 @@
 
 import socket
 
+from loopback import closed_port
 from server import PASSWORD, SERVER, OnPostgresql, connect, read_file
 from test_database import READERS, DatabaseCase
 
@@ -21,9 +22,8 @@ class Case(DatabaseCase, OnPostgresql):
 
 class Reaching(Case):
     def test_a_server_that_is_down(self):
-        with socket.socket() as unused:
-            unused.bind(("127.0.0.1", 0))
-            place = f"127.0.0.1:{unused.getsockname()[1]}/state"
+        with closed_port() as port:
+            place = f"127.0.0.1:{port}/state"
             for url in [f"ann:hunter2@{place}", f"ann@{place}?password=hunter2"]:
                 self.refusal(f"postgresql://{url}", f"cannot connect to postgresql://ann@{place}: ")
 

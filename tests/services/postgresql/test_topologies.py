@@ -6,6 +6,7 @@ import string
 import subprocess
 
 from effects import EffectsCase, resource, thing
+from loopback import free_port
 from server import (
     FOLDER,
     PASSWORD,
@@ -13,7 +14,6 @@ from server import (
     OnPostgresql,
     answers,
     control,
-    free_port,
     run_sql,
 )
 

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import urllib.request
 
+from loopback import is_listening
 from support import ProviderCase
 
 PORT = 5000  # the network namespace is ours alone
@@ -23,11 +24,6 @@ SETTINGS = {
     "max_retries": 1,
     "endpoints": [dict.fromkeys(SERVICES, ENDPOINT)],
 }
-
-
-def is_listening():
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", PORT)) == 0
 
 
 def ask_moto(service, query):
@@ -55,7 +51,7 @@ class Aws(ProviderCase):
         )
         self.addCleanup(moto.wait)
         self.addCleanup(moto.kill)
-        self.wait_until(is_listening)
+        self.wait_until(lambda: is_listening(PORT))
         aws = {
             "AWS_EC2_METADATA_DISABLED": "true",
             "AWS_ENDPOINT_URL": ENDPOINT,

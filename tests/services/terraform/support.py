@@ -16,9 +16,6 @@ class ProviderCase(HearthCase):
     def outputs(self):
         return self.json("outputs", "demo")
 
-    def ids(self):
-        return {path: row["physical_id"] for path, row in self.resources().items()}
-
     def settle(self, *argv):
         """Deploys, after which there must be nothing left to do."""
         done = self.deploy(*argv)

@@ -1,19 +1,10 @@
 """The rules on destroying, on the real random, local and postgresql providers."""
 
 import json
-import os
-import subprocess
-from urllib.parse import urlsplit
 
 from effects import attr, param, resource
+from sql_server import SERVER, psql
 from support import ProviderCase
-
-SERVER = urlsplit(os.environ["POSTGRESQL_URL"])
-
-
-def psql(statement, database="postgres"):
-    command = "psql", "-XAtq", f"{SERVER.geturl()}/{database}", "--command", statement
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
 
 
 def has_role(name):
@@ -49,10 +40,10 @@ class Destroying(ProviderCase):
             db=resource("TF::postgresql_database", name="kept", encoding=encoding),
         )
         self.settle()
-        psql("CREATE TABLE orders AS SELECT 7", "kept")
+        psql("CREATE TABLE orders AS SELECT 7", database="kept")
         self.assertEqual(self.preview("--parameter=p=2"), {"release": "replace"})
         self.settle("--parameter=p=2")
-        self.assertEqual(psql("TABLE orders", "kept"), ["7"])
+        self.assertEqual(psql("TABLE orders", database="kept"), ["7"])
         self.destroy()
 
     def test_a_file_is_not_deleted_from_under_its_successor(self):

@@ -9,16 +9,10 @@ from pathlib import Path
 
 import fake_provider
 from fake_provider import PRIVATE, UNKNOWN, fields, unpack
+from harness import is_running
 from support import ProviderCase
 
 MASK = "******"
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return False
 
 
 class FakeCase(ProviderCase):

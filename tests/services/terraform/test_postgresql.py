@@ -1,19 +1,9 @@
 """The postgresql provider, against a real server."""
 
-import os
 import shutil
-import subprocess
-from urllib.parse import urlsplit
 
+from sql_server import SERVER, psql
 from support import EXAMPLES, ProviderCase
-
-SERVER = urlsplit(os.environ["POSTGRESQL_URL"])
-
-
-def psql(statement, user=SERVER.username, password=SERVER.password, database="postgres"):
-    url = f"postgresql://{user}:{password}@{SERVER.hostname}:{SERVER.port}/{database}"
-    command = "psql", "--no-psqlrc", "--tuples-only", "--no-align", url, "--command", statement
-    return subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
 
 
 def limit_of(role):

@@ -2,7 +2,8 @@
 
 import json
 
-from serving import ServingCase, hot
+from effects import hot
+from serving import ServingCase
 from support import ProviderCase
 from test_fake import MASK, FakeCase
 
