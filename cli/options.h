@@ -13,16 +13,16 @@ typedef struct {
   GArray *given;        /* GivenOption */
 
   /* Every command */
-  bool help, version, stats, verbose, show_secrets;
   const char *database, *format_name, *project_path;
   Value *plugin_folders;
-  OutputFormat format;
   struct Project *project; /* nullable; owns the strings that came from the project file */
+  OutputFormat format;
+  bool help, version, stats, verbose, show_secrets;
 
   /* The input */
+  bool existing, upgrade, ignore_pins;
   const char *template_path, *name, *parent;
   Value *environments, *parameters, *parameter_files, *parameter_variables;
-  bool existing, upgrade, ignore_pins;
   Limits limits;
 
   /* Planning and running */
@@ -53,13 +53,13 @@ typedef struct {
   /* serve, ui and the listener for guests */
   const char *listen, *token_file, *tls_cert, *tls_key, *signal_listen, *signal_url;
   Value *allowed;
-  bool insecure;
   double client_timeout;
+  bool insecure;
 
   /* Builds and workers */
+  bool make_default, fetch_bundles, temporal_tls;
   const char *build, *compatible_with;
   const char *temporal, *temporal_namespace, *temporal_ca, *temporal_api_key_file;
-  bool make_default, fetch_bundles, temporal_tls;
   uint64_t max_sets, slots;
   double worker_timeout;
 } Options;

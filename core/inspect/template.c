@@ -30,10 +30,10 @@ static Value *masked_text(Source *source) {
 }
 
 static void parse_and_hide(StoredTemplate *template, Engine *engine, const StackRow *row) {
-  g_autoptr(Diagnostics) ignored = diagnostics_new();
-  template->document = yaml_parse_source(template->source, engine_limits(engine), ignored);
+  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  template->document = yaml_parse_source(template->source, engine_limits(engine), unheard);
   if (!template->document)
-    template->document = json_parse_source(template->source, engine_limits(engine), ignored);
+    template->document = json_parse_source(template->source, engine_limits(engine), unheard);
   hide_defaults(template->source, template->document, row->parameters);
 }
 
