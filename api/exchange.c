@@ -180,12 +180,8 @@ bool reply(Exchange *exchange, unsigned status, Value *body) {
   return reply_headed(exchange, status, body, "", "");
 }
 
-Value *map_of(const char *key, Value *value) {
-  return value_map((Value *[]){value_string(key), value}, 1);
-}
-
 bool reply_with(Exchange *exchange, const char *key, Value *value) {
-  return value && reply(exchange, 200, map_of(key, value));
+  return value && reply(exchange, 200, value_map_of(key, value, NULL));
 }
 
 const Value *query_get(const Exchange *exchange, const char *name) {
@@ -232,34 +228,4 @@ bool check_keys(const Value *map, const char *known, const char *what, GError **
                   *list ? list : "nothing");
   }
   return true;
-}
-
-void url_append(GString *url, const char *segment) {
-  g_string_append_uri_escaped(g_string_append_c(url, '/'), segment, NULL, false);
-}
-
-char *url_of_stack(const Exchange *exchange, const Value *name, const Value *uuid) {
-  GString *url = g_string_append(g_string_new(exchange->base), "/stacks");
-  url_append(url, value_text(name));
-  url_append(url, value_text(uuid));
-  return g_string_free(url, false);
-}
-
-char *url_of_resource(const char *stack_url, const Value *name) {
-  GString *url = g_string_append(g_string_new(stack_url), "/resources");
-  url_append(url, value_text(name));
-  return g_string_free(url, false);
-}
-
-Value *link_to(const char *relation, const char *url) {
-  g_auto(Builder) fields = {0};
-  builder_set(&fields, "href", value_string(url));
-  builder_set(&fields, "rel", value_string(relation));
-  return builder_map(&fields);
-}
-
-Value *time_value(int64_t milliseconds) {
-  g_autoptr(GDateTime) time =
-      milliseconds ? g_date_time_new_from_unix_utc(milliseconds / 1000) : NULL;
-  return time ? value_string_take(g_date_time_format_iso8601(time)) : NULL;
 }

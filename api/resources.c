@@ -1,4 +1,4 @@
-/* Looking at resources. */
+/* The routes that read resources. */
 #include "api/handlers.h"
 
 #include "api/listing.h"
@@ -7,7 +7,7 @@
 #include "core/guests/configs.h"
 #include "core/inspect/unreached.h"
 
-/* `further` lists attributes beyond the usual. One that cannot be had is null, as in Heat. */
+/* `further` lists the attributes of with_attr. As in Heat, an unavailable one is null. */
 static void add_details(Builder *fields, Instance *instance, const Value *further) {
   g_autoptr(Value) usual = instance_attribute(instance, value_empty_list(), AS_STORED, NULL);
   g_auto(Builder) entries = {0};
@@ -25,7 +25,7 @@ static void add_details(Builder *fields, Instance *instance, const Value *furthe
 /* As in Heat, this is the row's id, which no reply shows. */
 static bool has_wanted_id(const Exchange *exchange, const Instance *instance) {
   static const Filter filters[] = {{"id", "id", MATCH_WHOLE}, {0}};
-  g_autoptr(Value) item = map_of("id", value_integer(instance->row.id));
+  g_autoptr(Value) item = value_map_of("id", value_integer(instance->row.id), NULL);
   return listing_admits(exchange, filters, item);
 }
 

@@ -1,5 +1,6 @@
 #include "api/shapes.h"
 
+#include "api/links.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "core/eval/attributes.h"
@@ -61,9 +62,9 @@ void shape_stack(Builder *fields, const Exchange *exchange, const StackFacts *fa
   builder_set(fields, "links", value_list((Value *[]){link_to("self", url)}, 1));
   builder_set(fields, "stack_name", value_ref(facts->name));
   builder_set(fields, "description", value_string("")); /* as in Heat's lists */
-  builder_set(fields, "creation_time", time_value(facts->created_at));
-  builder_set(fields, "updated_time", time_value(facts->updated_at));
-  builder_set(fields, "deletion_time", time_value(facts->deleted_at));
+  builder_set(fields, "creation_time", text_time(facts->created_at));
+  builder_set(fields, "updated_time", text_time(facts->updated_at));
+  builder_set(fields, "deletion_time", text_time(facts->deleted_at));
   builder_set(fields, "project", value_string(PROJECT_ID));
   builder_set(fields, "stack_owner", NULL);
   builder_set(fields, "stack_user_project_id", NULL);
@@ -121,7 +122,7 @@ void shape_stack_details(Builder *fields, const StackFacts *facts) {
   builder_set(fields, "notification_topics", value_empty_list());
 }
 
-/* As with `hearth outputs -f json`, this is the one way out for a secret. */
+/* Outputs are not masked, as with `hearth outputs -f json`. Every other reply is. */
 Value *shape_output(const StackRow *row, const Value *document, size_t index, bool has_value) {
   const Value *key = value_key(row->outputs, index);
   const Value *failure = value_lookup(row->output_errors, key);
@@ -137,7 +138,7 @@ Value *shape_output(const StackRow *row, const Value *document, size_t index, bo
   return builder_map(&fields);
 }
 
-/* What a group keeps in their place is its own. */
+/* A group has no outputs; it stores its internal state in that column. */
 size_t count_outputs(const StackRow *row) {
   return row->template_path ? value_count(row->outputs) : 0;
 }
@@ -218,8 +219,8 @@ void shape_resource(Builder *fields, const Exchange *exchange, const Instance *i
   builder_set(fields, "resource_type", value_ref(row->type));
   builder_set(fields, "resource_status", value_string(status_name(health.status)));
   builder_set(fields, "resource_status_reason", text_or(health.reason, "state changed"));
-  builder_set(fields, "creation_time", time_value(health.created_at));
-  builder_set(fields, "updated_time", time_value(MAX(health.created_at, health.updated_at)));
+  builder_set(fields, "creation_time", text_time(health.created_at));
+  builder_set(fields, "updated_time", text_time(MAX(health.created_at, health.updated_at)));
   builder_set(fields, "required_by", value_ref(dependents));
   builder_set(fields, "links", resource_links(exchange, instance));
   if (instance->stack->owner)

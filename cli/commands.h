@@ -14,8 +14,12 @@ CommandFunction run_validate, run_render, run_deploy, run_refresh, run_import, r
 /* take_over.c: import --from-heat. */
 CommandFunction run_take_over;
 /* queries.c */
-CommandFunction run_cancel, run_list, run_show, run_resources, run_outputs, run_template, run_find,
-    run_impact, run_eval, run_metadata, run_plugins, run_types;
+CommandFunction run_list, run_show, run_resources, run_outputs, run_template, run_find, run_impact,
+    run_eval;
+/* control.c */
+CommandFunction run_cancel, run_metadata;
+/* capabilities.c */
+CommandFunction run_plugins, run_types, run_schema;
 /* history.c */
 CommandFunction run_events, run_history, run_diff;
 /* database.c */
@@ -24,7 +28,7 @@ CommandFunction run_db_check, run_db_backup, run_db_copy, run_db_prune, run_db_r
 bool purge_destroyed(Engine *engine, const Options *options, bool *is_done, GError **error);
 /* guests.c */
 CommandFunction run_signal;
-/* Gives --signal-url as guests are told it; NULL on error. */
+/* Checks --signal-url, and returns it without a trailing slash; NULL on error. */
 char *read_signal_url(const char *given, GError **error);
 /* new_plugin.c */
 CommandFunction run_plugins_new;
@@ -39,12 +43,10 @@ CommandFunction run_build_add, run_build_promote, run_build_promote_set, run_bui
     run_build_remove;
 /* graph.c */
 CommandFunction run_graph;
-/* schema.c */
-CommandFunction run_schema;
 /* serve.c */
 ONLY_IN_NET CommandFunction run_serve;
 /* Runs the command beside the listener of --signal-listen. */
-ONLY_IN_NET CommandFunction run_hearing_guests;
+ONLY_IN_NET CommandFunction run_with_guest_listener;
 /* ui.c */
 ONLY_IN_NET CommandFunction run_ui;
 /* worker.c */

@@ -8,7 +8,7 @@ static void append_entry(GString *out, const char *key, const char *value) {
 
 static char *summary_of(const CommandSpec *command) { return g_strdup(command->summary); }
 
-/* A usage begins with them, as in "PATH [KEY]". */
+/* The kinds of a command's arguments, which start its usage line, as in "PATH [KEY]". */
 static char *arguments_of(const CommandSpec *command) {
   g_auto(GStrv) words = g_strsplit(command->usage, " ", -1);
   g_autoptr(GString) kinds = g_string_new(NULL);
@@ -27,7 +27,9 @@ static char *options_of(const CommandSpec *command) {
 }
 
 static char *formats_of(const CommandSpec *command) {
-  return g_strdup(command->takes & FOR_GRAPH ? "dot mermaid json" : "text json");
+  if (command->takes & FOR_GRAPH)
+    return g_strdup("dot mermaid json");
+  return g_strdup(command->takes & FOR_PREVIEW ? "text json markdown" : "text json");
 }
 
 static void append_by_command(GString *out, const char *name,

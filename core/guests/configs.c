@@ -10,13 +10,8 @@ static const char *const config_types[] = {
     "OS::Heat::SoftwareConfig", "OS::Heat::StructuredConfig", "OS::Heat::SoftwareComponent",
     "OS::Heat::CloudConfig",    "OS::Heat::MultipartMime",    NULL};
 
-Value *guest_time(int64_t milliseconds) {
-  g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(milliseconds / 1000);
-  return time ? value_string_take(g_date_time_format_iso8601(time)) : NULL;
-}
-
 /* Takes `defaults`. */
-static Value *over(Value *defaults, const Value *given) {
+static Value *with_defaults(Value *defaults, const Value *given) {
   g_auto(Builder) fields = {0};
   for (size_t i = 0; i < defaults->length; i++) {
     const Value *own = value_lookup(given, value_key(defaults, i));
@@ -36,16 +31,16 @@ static Value *complete_variable(const Value *given) {
 
 Value *config_complete(const Value *given, const Value *id, int64_t created_at) {
   g_autoptr(Value) config =
-      over(value_map_of("name", value_ref(id), "group", value_string("Heat::Ungrouped"), "config",
-                        NULL, "inputs", value_empty_list(), "outputs", value_empty_list(),
-                        "options", value_empty_map(), NULL),
-           given);
+      with_defaults(value_map_of("name", value_ref(id), "group", value_string("Heat::Ungrouped"),
+                                 "config", NULL, "inputs", value_empty_list(), "outputs",
+                                 value_empty_list(), "options", value_empty_map(), NULL),
+                    given);
   g_auto(Builder) fields = {0};
   builder_set(&fields, "id", value_ref(id));
   builder_extend(&fields, config);
   builder_set(&fields, "inputs", value_with_each(value_get(config, "inputs"), complete_variable));
   builder_set(&fields, "outputs", value_with_each(value_get(config, "outputs"), complete_variable));
-  builder_set(&fields, "creation_time", guest_time(created_at));
+  builder_set(&fields, "creation_time", text_time(created_at));
   return builder_map(&fields);
 }
 

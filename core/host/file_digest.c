@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/nettle.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,7 +18,7 @@ enum {
   DIGEST_DIGITS = 2 * SHA256_DIGEST_SIZE,
 };
 
-/* It has the ctime, which every write advances and which, unlike the mtime, cannot be set back. */
+/* Includes the ctime: every write advances it and, unlike the mtime, it cannot be set back. */
 static char *fingerprint_of(const struct stat *status) {
   return g_strdup_printf("%ju %ju %jd %jd.%09ld %jd.%09ld ", (uintmax_t)status->st_dev,
                          (uintmax_t)status->st_ino, (intmax_t)status->st_size,
@@ -73,10 +74,7 @@ static char *read_digest(const char *path, GError **error) {
     return fail_null(error, ERROR_PLUGIN, "cannot read %s: %s", path, g_strerror(cause));
   uint8_t digest[SHA256_DIGEST_SIZE];
   FINISH_DIGEST(sha256_digest, &context, sizeof digest, digest);
-  GString *text = g_string_new(NULL);
-  for (size_t i = 0; i < sizeof digest; i++)
-    g_string_append_printf(text, "%02x", digest[i]);
-  return g_string_free(text, false);
+  return text_hex(digest, sizeof digest);
 }
 
 char *file_digest(const char *path, bool trusts_cache, GError **error) {

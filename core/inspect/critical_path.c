@@ -1,6 +1,8 @@
 #include "core/inspect/critical_path.h"
 
-/* Steps are named by their addresses, so their order is that in which they began. */
+#include "core/inspect/locate.h"
+
+/* Steps lie in one array in the order of their starts, so comparing pointers compares starts. */
 typedef struct {
   Stack *root;
   const GArray *steps;
@@ -106,22 +108,6 @@ static void note_delete(Search *search, const Step *step) {
 
 static bool is_delete(const Step *step) { return step->action == ACTION_DELETE && step->old; }
 
-/* `*found` is NULL if the path leads nowhere. */
-static bool descend(Stack *stack, const char *path, Instance **found, GError **error) {
-  g_auto(GStrv) names = g_strsplit(path, "/", -1);
-  *found = NULL;
-  for (char **name = names; *name; name++) {
-    g_autoptr(Value) key = value_string(*name);
-    *found = NULL;
-    if (stack && !stack_find(stack, key, found, error))
-      return false;
-    if (*found && !instance_open_child(*found, error))
-      return false;
-    stack = *found ? (*found)->child : NULL;
-  }
-  return true;
-}
-
 static void take_link(void *data, void *links) {
   ResourceRow *row = data;
   if (row->retired)
@@ -134,7 +120,7 @@ static void take_link(void *data, void *links) {
 static const Level *read_level(Search *search, const char *path, GError **error) {
   Level *level = g_hash_table_lookup(search->stacks, path);
   Instance *owner = NULL;
-  if (level || !descend(search->root, path, &owner, error))
+  if (level || !stack_read_path(search->root, path, &owner, error))
     return level;
   const Stack *stack = !*path ? search->root : owner ? owner->child : NULL;
   level = g_new(Level, 1);
@@ -154,8 +140,8 @@ static const Level *read_level(Search *search, const char *path, GError **error)
   return level;
 }
 
-/* Among the dependencies of `start`, in the stack at `outer`. One without a step still passes on
- * the wait for its own. */
+/* The last step that `step` waited for among the dependencies of `start`, in the stack at `outer`.
+ * A dependency that had no step is looked through, to its own dependencies. */
 static const Step *last_dependency(const Search *search, const Level *level, const char *outer,
                                    const Link *start, const Step *step) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);

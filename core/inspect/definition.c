@@ -4,8 +4,9 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "core/inspect/template.h"
+#include "templates/dialect.h"
 
-/* Such a call names a value, and does not spell it out. */
+/* These calls only name a value, so their arguments cannot reveal a secret. */
 static bool is_reference(const Value *written) {
   static const char *const functions[] = {"get_param", "get_attr", "get_resource", "get_file",
                                           "each",      "Ref",      "Fn::GetAtt",   NULL};
@@ -49,14 +50,9 @@ static void hide_secrets(Source *source, const Value *written, const Value *stor
   }
 }
 
-/* HOT's spelling, or CloudFormation's. */
-static const Value *get_either(const Value *map, const char *key, const char *capitalised) {
-  return value_get(map, key) ? value_get(map, key) : value_get(map, capitalised);
-}
-
 static void hide_in_definition(Source *source, const Value *definition, const ResourceRow *row) {
-  hide_secrets(source, get_either(definition, "properties", "Properties"), row->properties);
-  hide_secrets(source, get_either(definition, "metadata", "Metadata"), row->metadata);
+  hide_secrets(source, either_key(definition, "properties", "Properties"), row->properties);
+  hide_secrets(source, either_key(definition, "metadata", "Metadata"), row->metadata);
 }
 
 /* A member's values may come from anywhere in its container's definition. */
@@ -64,7 +60,7 @@ static void hide_for_member(Source *source, const Value *definition, const Resou
   if (!value_has_secret(member->properties) && !value_has_secret(member->metadata))
     return;
   for (size_t i = 0; i < value_count(definition); i++)
-    if (value_item(definition, i) != get_either(definition, "type", "Type"))
+    if (value_item(definition, i) != either_key(definition, "type", "Type"))
       hide_literals(source, value_item(definition, i), NULL);
 }
 
@@ -80,7 +76,7 @@ static void end_at_next_key(Mark *end, Mark start, const Value *map) {
 }
 
 /* Blank lines and comments that are not indented under the name belong to what follows. */
-static bool leads_on(const char *line, size_t indent) {
+static bool belongs_to_next(const char *line, size_t indent) {
   size_t spaces = strspn(line, " \t");
   return !line[spaces] || (line[spaces] == '#' && spaces <= indent);
 }
@@ -94,7 +90,7 @@ static Value *lines_between(Source *source, Mark start, Mark end) {
     g_ptr_array_add(lines, source_excerpt_part(source, part));
   }
   size_t indent = start.column - 1;
-  while (lines->len > 1 && leads_on(lines->pdata[lines->len - 1], indent))
+  while (lines->len > 1 && belongs_to_next(lines->pdata[lines->len - 1], indent))
     g_ptr_array_set_size(lines, (gint)lines->len - 1);
   g_auto(Builder) list = {0};
   for (guint i = 0; i < lines->len; i++) {
@@ -115,7 +111,7 @@ static Value *view_definition(Engine *engine, const Location *location, G_GNUC_U
   if (!stored_template_read(&template, engine, location, defined->stack, error))
     return NULL;
   g_autofree char *file = input_display_name(template.source->name);
-  const Value *resources = get_either(template.document, "resources", "Resources");
+  const Value *resources = either_key(template.document, "resources", "Resources");
   ptrdiff_t index = value_find(resources, defined->row.name);
   if (index < 0)
     return fail_null(error, ERROR_NOT_FOUND, "the stored %s does not define \"%s\"", file,

@@ -2,6 +2,7 @@
 #include "core/inspect/inspect.h"
 
 #include "base/error.h"
+#include "base/text.h"
 #include "core/inspect/critical_path.h"
 #include "core/inspect/fields.h"
 #include "core/inspect/locate.h"
@@ -19,8 +20,8 @@ static bool find_whole_stack(Engine *engine, const char *stack, StackRow *root, 
   return root_find(engine, name, root, error);
 }
 
-/* A run that has ended since the transaction began would look as if it had died, but for the
- * question that was asked before. */
+/* `had_writer` is read before the transaction. Without it, a run that ends during the transaction
+ * would look as if it had crashed. */
 typedef struct {
   const char *stack; /* nullable */
   When when;
@@ -41,8 +42,8 @@ static void set_deployment_fields(Builder *fields, const StackRow *root,
   builder_set(fields, "id", value_integer(deployment->id));
   builder_set(fields, "command", value_ref(deployment->command));
   set_status(fields, deployment->status, deployment->status_reason, has_writer);
-  builder_set(fields, "started", time_of(deployment->started_at));
-  builder_set(fields, "finished", time_of(deployment->finished_at));
+  builder_set(fields, "started", text_time(deployment->started_at));
+  builder_set(fields, "finished", text_time(deployment->finished_at));
   builder_set(fields, "by", value_ref(deployment->holder));
   builder_set(fields, "actor", value_ref(deployment->actor));
   builder_set(fields, "message", value_ref(deployment->message));
@@ -138,7 +139,7 @@ static GArray *steps_from_events(Store *store, int64_t deployment_id, GError **e
   return steps;
 }
 
-/* The commonest reason is not stored, which saves a create its bytes. */
+/* The usual reason for a create is not stored, to keep its row small. */
 static Value *reasons_of(const Step *step) {
   if (step->reasons)
     return value_ref(step->reasons);
@@ -151,8 +152,8 @@ static void set_stored_step_fields(Builder *fields, const Step *step, bool has_w
   set_step_fields(fields, step);
   builder_set(fields, "reasons", reasons_of(step));
   set_status(fields, step->status, step->status_reason, has_writer);
-  builder_set(fields, "started", time_of(step->started_at));
-  builder_set(fields, "finished", time_of(step->finished_at));
+  builder_set(fields, "started", text_time(step->started_at));
+  builder_set(fields, "finished", text_time(step->finished_at));
   builder_set(fields, "milliseconds",
               step->finished_at ? value_integer(step->finished_at - step->started_at) : NULL);
 }

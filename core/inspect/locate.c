@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-static void add_name(void *row, void *names) {
+void collect_resource_name(void *row, void *names) {
   builder_add(names, value_ref(((ResourceRow *)row)->name));
 }
 
@@ -16,8 +16,8 @@ static bool report_absent(const Location *location, const char *name, const char
                           GError **error) {
   const Stack *stack = location->stack;
   g_auto(Builder) names = {0};
-  if (stack && !store_each(stack->store, QUERY_RESOURCES_OF_STACK, stack->row.id, NULL, add_name,
-                           &names, error))
+  if (stack && !store_each(stack->store, QUERY_RESOURCES_OF_STACK, stack->row.id, NULL,
+                           collect_resource_name, &names, error))
     return false;
   g_autoptr(Value) candidates = builder_list(&names);
   g_autofree char *guess = suggest_from(name, candidates);
@@ -46,10 +46,25 @@ static bool follow_path(Location *location, const char *path, GError **error) {
   return true;
 }
 
+bool stack_read_path(Stack *stack, const char *path, Instance **found, GError **error) {
+  g_auto(GStrv) names = g_strsplit(path, "/", -1);
+  *found = NULL;
+  for (char **name = names; *name; name++) {
+    g_autoptr(Value) key = value_string(*name);
+    *found = NULL;
+    if (stack && !stack_find(stack, key, found, error))
+      return false;
+    if (*found && !instance_open_child(*found, error))
+      return false;
+    stack = *found ? (*found)->child : NULL;
+  }
+  return true;
+}
+
 bool location_find(Location *location, Engine *engine, const char *path, GError **error) {
   g_autofree char *root = root_name_of(path);
-  /* Asked on both sides of the first read, so that a run that starts or ends just then is not
-   * taken for one that has died. */
+  /* Check the lock before and after the first read, so that a run that starts or ends just then is
+   * not mistaken for a crashed one. */
   location->has_writer = stack_lock_is_held(engine->store, root);
   if (!(location->root = stack_open(engine, root, error)))
     return false;
@@ -77,7 +92,7 @@ bool location_find_at(Location *location, Engine *engine, const char *path, When
       !store_one(store, QUERY_LAST_DEPLOYMENT, now.id, NULL, &deployment, error))
     return false;
   if (!then.id)
-    return fail(error, ERROR_DATABASE, "%s is corrupt: the past of %s is missing",
+    return fail(error, ERROR_DATABASE, "%s is corrupt: the history of %s is missing",
                 store_path(store), name);
   location->root = stored_stack(&then, store);
   location->is_deleted = stack_row_is_deleted(&now);

@@ -13,8 +13,13 @@ typedef struct {
   bool wants_only_end; /* set beforehand; see instance_pass_through() */
   bool has_writer;
   bool is_deleted;       /* the root has been destroyed since, and its inputs have gone */
-  int64_t deployment_id; /* that which is looked at; 0 for the present */
+  int64_t deployment_id; /* the deployment being viewed; 0 for the present */
 } Location;
+
+/* Reads the resources along a path such as "a/b". `*found` is NULL if it leads nowhere. */
+bool stack_read_path(Stack *stack, const char *path, Instance **found, GError **error);
+/* A row callback that adds a resource's name to a Builder. */
+void collect_resource_name(void *row, void *names);
 
 /* The engine's store must be open. */
 bool location_find(Location *location, Engine *engine, const char *path, GError **error);

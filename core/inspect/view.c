@@ -78,8 +78,8 @@ static bool open_deleted(StackView *view, Engine *engine, const StackRow *root, 
          read_root_health(view, error);
 }
 
-/* The root is looked for outside the transaction, whose first read must follow the question of who
- * holds the root's lock. So the stack that was found is looked for again inside it. */
+/* The root's lock must be checked before the transaction's first read, so the root is found outside
+ * the transaction. The stack is then looked up again inside it. */
 bool stack_view_move(StackView *view, Engine *engine, const StackRow *stack, GError **error) {
   if (stack_row_is_deleted(stack))
     return open_deleted(view, engine, stack, error);
@@ -153,32 +153,20 @@ bool stack_view_read(const StackView *view, uint64_t depth, GError **error) {
 }
 
 bool stack_view_read_path(const StackView *view, const char *path, GError **error) {
-  g_auto(GStrv) names = g_strsplit(path, "/", -1);
-  Stack *stack = view->stack;
-  for (char **name = names; stack && *name; name++) {
-    g_autoptr(Value) key = value_string(*name);
-    Instance *instance = NULL;
-    if (!stack_find(stack, key, &instance, error) ||
-        (instance && !instance_open_child(instance, error)))
-      return false;
-    stack = instance ? instance->child : NULL;
-  }
-  return true;
-}
-
-static void add_name(void *row, void *names) {
-  builder_add(names, value_ref(((ResourceRow *)row)->name));
+  Instance *found;
+  return stack_read_path(view->stack, path, &found, error);
 }
 
 Value *stack_view_dependents(const StackView *view, const Instance *instance, GError **error) {
   QueryArguments arguments = {.owner_id = instance->row.stack_id, .id = instance->row.id};
   g_auto(Builder) names = {0};
-  return store_select(view->engine->store, QUERY_DEPENDENTS, &arguments, add_name, &names, error)
+  return store_select(view->engine->store, QUERY_DEPENDENTS, &arguments, collect_resource_name,
+                      &names, error)
              ? builder_list(&names)
              : NULL;
 }
 
-static Health as_it_stands(const StackView *view, Health stored) {
+static Health effective_health(const StackView *view, Health stored) {
   if (stored.status.phase != PHASE_IN_PROGRESS || view->has_writer)
     return stored;
   stored.status.phase = PHASE_FAILED;
@@ -191,13 +179,14 @@ Health instance_health(const StackView *view, const Instance *instance) {
   Status status = row->status;
   if (view->is_checked) /* the row keeps its verb, which tells the next deployment what is to do */
     status.verb = VERB_CHECK;
-  return as_it_stands(view, (Health){status, row->status_reason, row->created_at, row->updated_at});
+  return effective_health(view,
+                          (Health){status, row->status_reason, row->created_at, row->updated_at});
 }
 
 Health stack_health(const StackView *view, const Stack *stack) {
   if (stack->owner)
     return instance_health(view, stack->owner);
-  Health health = as_it_stands(view, view->root_health);
+  Health health = effective_health(view, view->root_health);
   if (view->is_stopping) /* as in Heat, since its outcome is certain */
     health.status.phase = PHASE_FAILED;
   return health;
@@ -217,7 +206,7 @@ Value *stack_view_template(const StackView *view, const Stack *stack, GError **e
   g_autoptr(Input) input = input_new_sent();
   if (!path)
     return value_null();
-  /* After a failed update, a nested stack may still be of the input before. */
+  /* After a failed update, a nested stack's template may be only in the previous input. */
   if (!store_read_files(view->engine->store, root->settled_input_id, path, input->files, error) ||
       !store_read_files(view->engine->store, root->input_id, path, input->files, error))
     return NULL;

@@ -1,4 +1,4 @@
-/* Running test cases: real deployments, in a scratch database, with stand-ins for the world. */
+/* Runs test cases as deployments in a scratch database, with stand-ins for effectful types. */
 #pragma once
 
 #include "core/engine.h"

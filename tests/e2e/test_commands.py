@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import subprocess
 
 from harness import PROGRAM, SOURCE, HearthCase
 
@@ -27,6 +26,12 @@ class Usage(HearthCase):
 
     def test_version(self):
         self.assertRegex(self.hearth("--version").stdout, r"^hearth \d+\.\d+")
+
+    def test_a_size_that_overflows_is_refused(self):
+        self.template("")
+        self.hearth("validate", "-t", "main.yaml", "--max-memory", f"{2**33 - 1}G")
+        done = self.hearth("validate", "-t", "main.yaml", "--max-memory", f"{2**34 + 1}G", status=2)
+        self.assertIn("takes a number from 1 to", done.stderr)
 
     def test_wrong_usage_gives_2_and_leads_to_the_fix(self):
         for line, advice in {
@@ -249,15 +254,7 @@ class Deployed(HearthCase):
         self.assertNotIn("\x1b", self.hearth("show", ODD_NAME, status=1).stderr)
 
     def run_into(self, output, *argv):
-        return subprocess.run(
-            [PROGRAM, *argv],
-            cwd=self.folder,
-            env=self.env,
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=output,
-            check=False,
-        ).returncode
+        return self.execute(PROGRAM, *argv, status=None, stdout=output, stderr=output).returncode
 
     def test_a_closed_pipe_stops_nothing(self):
         reader, writer = os.pipe()

@@ -1,8 +1,7 @@
 """Software deployments, to a guest that the test plays."""
 
-from effects import attr, param, ref, resource
+from effects import attr, hot, param, ref, resource
 from guests import SERVER, GuestCase, config, deployment, inputs_of, poll_url, send
-from serving import hot
 
 SCRIPT = config(inputs=[{"name": "who", "default": "nobody"}], outputs=[{"name": "result"}])
 
@@ -178,6 +177,9 @@ class SoftwareApi(GuestCase):
         )
         self.assertIn(
             "map with a name", self.fault(400, "POST", "software_configs", {"inputs": [1]})
+        )
+        self.assertIn(
+            "name cannot hold a NUL", self.fault(400, "POST", "software_configs", {"name": "a\0"})
         )
         self.fault(404, "POST", "software_deployments", {"config_id": "none", "server_id": "s"})
         given = {"config_id": made["id"], "server_id": "s"}

@@ -3,13 +3,9 @@
 import json
 import shutil
 
-from effects import EffectsCase, file, param, resource, thing
+from effects import EffectsCase, command, file, param, resource, thing
 
 DEPLOY = ("deploy", "demo", "-t", "main.yaml")
-
-
-def command(create, **fields):
-    return resource("Local::Command", create=create, **fields)
 
 
 class Project(EffectsCase):
@@ -88,11 +84,15 @@ class Project(EffectsCase):
             "stacks: {x: main.yaml}": "must be a map of options",
             "- a": "must be a map of options",
             "timeout: 5": "takes a time with its unit",
+            "lock-timeout: 0s": "above zero",
             "strict: maybe": "true or false",
             "template: [a, b]": "template takes FILE, not a list",
             "template:": "template takes FILE",
+            'template: "a\\0b"': "template cannot hold a NUL",
             "parameter: [a=b]": "takes a map",
             "yes: true": "is for one run|not the name of an option",
+            "release: true": "--release is for one run",
+            "stacks: {x: {from-heat: true}}": "--from-heat is for one run",
             "db: [": "error[syntax]",
         }.items():
             self.project(text)
