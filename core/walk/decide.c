@@ -327,6 +327,15 @@ static void visit_under_unknown_condition(Visit *visit) {
   visit_end(visit, RESULT_DONE);
 }
 
+/* An unselected resource is evaluated only to validate it. A run that applies has been previewed,
+ * and a repair's input has been deployed. A nested stack or a move may still reach what is
+ * selected. */
+static bool needs_goal(const Node *node) {
+  const Run *run = node->walk->run;
+  return node->is_selected || node->container || node->past || node->definition->lifecycle ||
+         run->config.heat || !(run_applies(run) || run->config.repairs);
+}
+
 static void visit_resource(Node *node) {
   Visit *visit = visit_new(node);
   Diagnostics *problems = visit->work.problems;
@@ -344,7 +353,8 @@ static void visit_resource(Node *node) {
       visit_under_unknown_condition(visit);
     return;
   }
-  (node->past ? restore_goal : goal_evaluate)(&visit->work.goal, node, problems);
+  if (needs_goal(node))
+    (node->past ? restore_goal : goal_evaluate)(&visit->work.goal, node, problems);
   if (!node->is_selected && !node->container && run_applies(node->walk->run))
     diagnostics_clear(problems); /* it has been validated, and is not being deployed */
   if (must_give_up(visit))
