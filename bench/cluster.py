@@ -1,11 +1,10 @@
 #!/usr/bin/env python3
-"""Trees on 1, 2 and 4 workers, with a throw-away PostgreSQL server and Temporal server."""
+"""Trees on 1, 2 and 4 workers, to be run under `with-server temporal`."""
 
 import argparse
 import json
 import os
 import subprocess
-import sys
 import tempfile
 import threading
 from collections.abc import Iterator
@@ -14,21 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engines import run
-from measure import ms, row, seconds, table
+from report import ms, row, seconds, table, target
 
-TOP = Path(__file__).resolve().parents[1]
-CREWS = 1, 2, 4
+POOL_SIZES = 1, 2, 4
 SLOTS = 2
-WITH_SERVERS = """
-set -e
-source scripts/setup.sh
-source scripts/postgresql.sh
-source scripts/temporal.sh
-trap 'temporal_stop; postgresql_stop' EXIT
-postgresql_start -c fsync=on
-temporal_start
-HEARTH_DB=$(postgresql_database bench) "$@" --servers-run
-"""
 
 
 @dataclass
@@ -47,7 +35,8 @@ class Tree:
         value: object = "passed on"
         chain = {}
         for link in range(self.links):
-            properties = {"value": value, "action_wait_secs": {"create": self.wait}}
+            waits = {"create": self.wait, "delete": self.wait}
+            properties = {"value": value, "action_wait_secs": waits}
             chain[f"r{link}"] = {"type": "OS::Heat::TestResource", "properties": properties}
             value = {"get_attr": [f"r{link}", "output"]}
         template("chain.yaml", chain, value)
@@ -55,16 +44,17 @@ class Tree:
         ends = [{"get_attr": [name, "end"]} for name in names]
         template("main.yaml", {name: {"type": "chain.yaml"} for name in names}, ends)
 
-    def time(self, program: Path, *options: str) -> float:
+    def time(self, program: Path, *options: str) -> tuple[float, float]:
+        """To deploy it, and to destroy it."""
         with tempfile.TemporaryDirectory() as scratch:
             folder = Path(scratch)
             self.write(folder)
             taken = seconds(run, folder, program, "deploy", "bench", "-t", "main.yaml", *options)
             outputs = json.loads(run(folder, program, "outputs", "bench", "-f", "json").stdout)
-            run(folder, program, "destroy", "bench")
+            removed = seconds(run, folder, program, "destroy", "bench", *options)
         if outputs != {"end": ["passed on"] * self.stacks}:
             raise RuntimeError(f"the tree gave {outputs}")
-        return taken
+        return taken, removed
 
 
 def temporal() -> tuple[str, str]:
@@ -89,7 +79,7 @@ def worker(program: Path) -> Iterator[int]:
 
 
 @contextmanager
-def crew(program: Path, size: int) -> Iterator[list[int]]:
+def worker_pool(program: Path, size: int) -> Iterator[list[int]]:
     with ExitStack() as workers:
         yield [workers.enter_context(worker(program)) for _ in range(size)]
 
@@ -113,46 +103,43 @@ def pid_in(variable: str, name: str) -> list[int]:
 
 def measure_slow(program: Path, tree: Tree) -> None:
     title = f"{tree.stacks} nested stacks, each a chain of {tree.links} resources of {tree.wait} s"
-    table(title, f"Workers of {SLOTS} slots", "Deploy", "Ideal", "Speed-up")
-    times = []
-    for size in CREWS:
-        with crew(program, size):
-            times.append(tree.time(program, *temporal()))
+    table(title, f"Workers of {SLOTS} slots", "Deploy", "Destroy", "Ideal")
+    destroys = []
+    for size in POOL_SIZES:
+        with worker_pool(program, size):
+            times = tree.time(program, *temporal())
+        destroys.append(times[1])
         ideal = -(-tree.stacks // (size * SLOTS)) * tree.links * tree.wait
-        row(size, f"{times[-1]:.1f} s", f"{ideal:.1f} s", f"{times[0] / times[-1]:.1f}")
+        row(size, *(f"{each:.1f} s" for each in (*times, ideal)))
     alone = tree.time(program, "--parallel", str(tree.stacks))
-    row("none: one process", f"{alone:.1f} s", f"{tree.links * tree.wait:.1f} s", "")
+    row("none: one process", *(f"{each:.1f} s" for each in (*alone, tree.links * tree.wait)))
+    target(destroys[0] >= 3 * destroys[-1], "a destroy on 4 workers: 3 times as fast as on 1")
 
 
 def measure_overhead(program: Path, tree: Tree) -> None:
     servers = pid_in("TEMPORAL_FOLDER", "pid"), pid_in("POSTGRESQL_FOLDER", "data/postmaster.pid")
     table(
-        f"{tree.stacks} nested stacks of one resource that takes no time",
+        f"{tree.stacks} nested stacks of one resource that takes no time, deployed and destroyed",
         *(f"Workers of {SLOTS} slots", "Stacks a second"),
         *("CPU for a stack: workers", "Temporal", "PostgreSQL"),
     )
-    for size in CREWS:
-        with crew(program, size) as workers:
+    for size in POOL_SIZES:
+        with worker_pool(program, size) as workers:
             before = [cpu_seconds(pids) for pids in (workers, *servers)]
-            taken = tree.time(program, *temporal())
+            taken = sum(tree.time(program, *temporal()))
             after = [cpu_seconds(pids) for pids in (workers, *servers)]
         costs = [ms((end - start) / tree.stacks) for start, end in zip(before, after, strict=True)]
         row(size, f"{tree.stacks / taken:.0f}", *costs)
-    row("none: one process", f"{tree.stacks / tree.time(program):.0f}", "", "", "")
+    row("none: one process", f"{tree.stacks / sum(tree.time(program)):.0f}", "", "", "")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hearth", type=Path, default=TOP / "hearth", help="the program")
+    parser.add_argument("--build", type=Path, default=Path(), help="the folder with hearth")
     parser.add_argument("--slow", type=int, default=16, metavar="N", help="slow stacks")
     parser.add_argument("--quick", type=int, default=200, metavar="N", help="quick stacks")
-    parser.add_argument("--servers-run", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
-    program = options.hearth.resolve()
-    if not options.servers_run:
-        again = [sys.executable, str(Path(__file__).resolve()), *sys.argv[1:]]
-        os.chdir(TOP)
-        os.execvp("bash", ["bash", "-c", WITH_SERVERS, "-", *again, "--hearth", str(program)])
+    program = options.build.resolve() / "hearth"
     measure_slow(program, Tree(options.slow, 4, 1))
     measure_overhead(program, Tree(options.quick, 1, 0))
 

@@ -82,35 +82,38 @@ class Tofu:
 
 
 class Heat:
-    def __init__(self, port: int, folder: Path) -> None:
-        self.endpoint = f"http://127.0.0.1:{port}/v1/admin"
-        self.folder, self.name = folder, "b" + uuid.uuid4().hex[:8]
+    def __init__(self, endpoint: str, folder: Path, token: str = "") -> None:
+        self.endpoint, self.folder, self.name = endpoint, folder, "b" + uuid.uuid4().hex[:8]
         self.url = f"{self.endpoint}/stacks/{self.name}"
+        self.headers = {"Content-Type": "application/json", "X-Auth-Token": token}
 
-    def call(self, url: str, body: Any = None) -> Any:
+    def call(self, url: str, body: Any = None, method: str | None = None) -> Any:
         data = json.dumps(body).encode() if body else None
-        request = urllib.request.Request(url, data, {"Content-Type": "application/json"})
+        request = urllib.request.Request(url, data, self.headers, method=method)
         with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:
-            return json.load(reply)
+            return json.loads(reply.read() or "null")
 
-    def wait(self) -> None:
+    def status(self) -> str:
+        stacks = self.call(f"{self.endpoint}/stacks?name={self.name}")["stacks"]
+        return str(stacks[0]["stack_status"]) if stacks else "DELETE_COMPLETE"
+
+    def wait(self, wanted: str) -> None:
+        """Polls ever more seldom, so as not to slow Heat down."""
         started = time.monotonic()
-        while (
-            status := self.call(f"{self.endpoint}/stacks?name={self.name}")["stacks"][0][
-                "stack_status"
-            ]
-        ) != "CREATE_COMPLETE":
+        while (status := self.status()) != wanted:
             if status.endswith("FAILED") or time.monotonic() - started > 3600:
                 raise RuntimeError(f"Heat: {status}")
             time.sleep(0.05 + (time.monotonic() - started) / 100)
 
     def create(self) -> None:
         files = {path.name: path.read_text() for path in self.folder.glob("*.yaml")}
-        self.call(
-            f"{self.endpoint}/stacks",
-            {"stack_name": self.name, "template": files["main.yaml"], "files": files},
-        )
-        self.wait()
+        request = {"stack_name": self.name, "template": files["main.yaml"], "files": files}
+        self.url += "/" + self.call(f"{self.endpoint}/stacks", request)["stack"]["id"]
+        self.wait("CREATE_COMPLETE")
+
+    def destroy(self) -> None:
+        self.call(self.url, method="DELETE")
+        self.wait("DELETE_COMPLETE")
 
     def submit(self, *argv: str) -> None:
         """Through Heat's client, which gathers the files. It does not wait."""

@@ -9,7 +9,8 @@ from pathlib import Path
 
 import workloads
 from engines import Hearth
-from measure import Bench, ms, row, seconds, table, verdict
+from measure import Bench
+from report import ms, row, seconds, table, target
 
 SLACK = 1.1
 CHANGES = 5
@@ -50,13 +51,14 @@ def deployed(hearth: Hearth, count: int) -> dict[str, tuple[str, ...]]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(), help="the folder with hearth")
-    bench = Bench(parser.parse_args().build.resolve(), 51, None, None, None)
+    bench = Bench(parser.parse_args().build.resolve(), 51)
 
-    table("History: the same within 10%", "Work", "Small", "Large", "Target")
+    table("History", "Work", "Small", "Large")
     for name, edits_file in ("a parameter", False), ("an edit of the template", True):
         few, many = (bytes_of_change(bench, size, edits_file) for size in (100, 100_000))
         work = f"bytes for one change by {name}, among 100 and 100,000"
-        row(work, f"{few:,}", f"{many:,}", verdict(many <= few * SLACK))
+        row(work, f"{few:,}", f"{many:,}")
+        target(many <= few * SLACK, f"{work}: within 10%")
     with bench.scratch() as young, bench.scratch() as old:
         early, late = deployed(young, 10), deployed(old, 1000)
         for name in early:
@@ -67,7 +69,8 @@ def main() -> None:
             ]
             short, long = (sorted(times)[bench.runs // 2] for times in zip(*pairs, strict=True))
             work = f"{name}, after 10 and 1,000 deployments"
-            row(work, ms(short), ms(long), verdict(long <= short * SLACK))
+            row(work, ms(short), ms(long))
+            target(long <= short * SLACK, f"{work}: within 10%")
 
 
 if __name__ == "__main__":

@@ -1,18 +1,16 @@
 #!/usr/bin/env python3
-"""The same deployments on SQLite and on a throw-away PostgreSQL server, both with fsync."""
+"""Deployments on the database that HEARTH_DB names, as under `with-server postgresql`."""
 
 import argparse
 import os
 import statistics
-import sys
 import tempfile
 from pathlib import Path
 
 import workloads
 from engines import run
-from measure import ms, row, seconds, table
+from report import ms, row, seconds, table
 
-TOP = Path(__file__).resolve().parents[1]
 ROUNDS = 3
 WORK = {
     "create": ("deploy", "bench", "-t", "main.yaml"),
@@ -21,14 +19,6 @@ WORK = {
     "resources": ("resources", "bench"),
     "destroy": ("destroy", "bench"),
 }
-WITH_SERVER = """
-set -e
-source scripts/setup.sh
-source scripts/postgresql.sh
-trap postgresql_stop EXIT
-postgresql_start -c fsync=on
-"$@" --db "$(postgresql_database bench)"
-"""
 
 
 def life(program: Path, folder: Path, database: str) -> list[float]:
@@ -41,16 +31,10 @@ def life(program: Path, folder: Path, database: str) -> list[float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--hearth", type=Path, default=TOP / "hearth", help="the program")
-    parser.add_argument("--db", metavar="URL", help="a scratch database on a server of your own")
-    options = parser.parse_args()
-    program = options.hearth.resolve()
-    if not options.db:
-        again = [sys.executable, str(Path(__file__).resolve()), "--hearth", str(program)]
-        os.chdir(TOP)
-        os.execvp("bash", ["bash", "-c", WITH_SERVER, "-", *again])
+    parser.add_argument("--build", type=Path, default=Path(), help="the folder with hearth")
+    program = parser.parse_args().build.resolve() / "hearth"
 
-    table("SQLite and PostgreSQL", "Tree", "Database", *WORK)
+    table("PostgreSQL, and the ratio to SQLite", "Tree", *WORK)
     for name, write, size in [
         ("10 values", workloads.wide, 10),
         ("10,000 values in 1,101 stacks", workloads.tree, 10_000),
@@ -58,8 +42,12 @@ def main() -> None:
     ]:
         with tempfile.TemporaryDirectory() as scratch:
             write(Path(scratch), size)
-            for kind, database in ("SQLite", "state.db"), ("PostgreSQL", options.db):
-                row(name, kind, *map(ms, life(program, Path(scratch), database)))
+            local = life(program, Path(scratch), "state.db")
+            served = life(program, Path(scratch), os.environ["HEARTH_DB"])
+        row(
+            name,
+            *(f"{ms(far)} ({far / near:.1f})" for far, near in zip(served, local, strict=True)),
+        )
 
 
 if __name__ == "__main__":

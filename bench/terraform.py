@@ -6,6 +6,7 @@ import json
 import os
 import resource
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -14,17 +15,39 @@ from functools import partial
 from pathlib import Path
 
 from engines import Engine, Hearth, Tofu
-from measure import ms, row, table, verdict
+from report import ms, row, table, target
 
-TARGET = 5  # times faster
+TARGET = 10  # times faster
 PHASES = "create", "no-op", "destroy"
-WITH_TARGET = "create", "no-op"
 
 
 @dataclass
 class Cost:
     wall: float
     cpu: float  # of the engine and its providers
+    provider_cpu: float  # known only for hearth
+
+
+class MeteredHearth(Hearth):
+    """Counts the processor time of the providers that it starts."""
+
+    provider_cpu = 0.0
+
+    def run(self, *argv: str) -> subprocess.CompletedProcess[bytes]:
+        if argv[0] == "outputs":
+            return super().run(*argv)
+        command = [str(self.program), *argv, "--db", "state.db"]
+        with subprocess.Popen(
+            command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        ) as process:
+            assert process.stdout
+            printed = process.stdout.read()
+            os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # which keeps its /proc
+            fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+            self.provider_cpu = sum(map(int, fields[13:15])) / os.sysconf("SC_CLK_TCK")
+        if process.returncode:
+            raise RuntimeError(f"{argv} failed: {printed.decode()[-2000:]}")
+        return subprocess.CompletedProcess(command, 0, printed)
 
 
 def write_workload(folder: Path, size: int) -> None:
@@ -54,10 +77,11 @@ def children_cpu() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def cost(work: Callable[[], object]) -> Cost:
+def cost(engine: Engine, work: Callable[[], object]) -> Cost:
     started, used = time.perf_counter(), children_cpu()
     work()
-    return Cost(time.perf_counter() - started, children_cpu() - used)
+    provider_cpu = engine.provider_cpu if isinstance(engine, MeteredHearth) else 0
+    return Cost(time.perf_counter() - started, children_cpu() - used, provider_cpu)
 
 
 def life(build: Path, size: int, make_engine: Callable[[Path], Engine]) -> dict[str, Cost]:
@@ -68,17 +92,18 @@ def life(build: Path, size: int, make_engine: Callable[[Path], Engine]) -> dict[
         os.sync()
         costs, ends = {}, set()
         for phase in "create", "no-op":
-            costs[phase] = cost(partial(engine.deploy, "a"))
+            costs[phase] = cost(engine, partial(engine.deploy, "a"))
             ends.add(engine.output("end"))
         if len(ends) != 1 or not ends.pop().startswith(f"r{size - 1}-"):
             raise RuntimeError(f"{type(engine).__name__} gave a wrong output")
-        return costs | {"destroy": cost(engine.destroy)}
+        return costs | {"destroy": cost(engine, engine.destroy)}
 
 
 def median(lives: list[dict[str, Cost]], phase: str) -> Cost:
     return Cost(
         statistics.median(each[phase].wall for each in lives),
         statistics.median(each[phase].cpu for each in lives),
+        statistics.median(each[phase].provider_cpu for each in lives),
     )
 
 
@@ -94,19 +119,26 @@ def main() -> None:
 
     hearths, tofus = [], []
     for _ in range(options.runs):
-        hearths.append(life(build, options.size, partial(Hearth, build / "hearth")))
+        hearths.append(life(build, options.size, partial(MeteredHearth, build / "hearth")))
         tofus.append(life(build, options.size, lambda folder: Tofu(prefix, folder, "random")))
     table(
-        f"{options.size:,} `random_id`, beside OpenTofu: at least {TARGET} times",
-        *("Work", "hearth", "OpenTofu", "Ratio", "Target", "hearth's CPU", "OpenTofu's CPU"),
+        f"{options.size:,} `random_id`, beside OpenTofu",
+        *(
+            "Work",
+            "hearth",
+            "OpenTofu",
+            "Ratio",
+            "CPU: the provider",
+            "hearth",
+            "OpenTofu and provider",
+        ),
     )
     for phase in PHASES:
         ours, theirs = median(hearths, phase), median(tofus, phase)
         ratio = theirs.wall / ours.wall
-        met = verdict(ratio >= TARGET) if phase in WITH_TARGET else ""
-        row(
-            phase, ms(ours.wall), ms(theirs.wall), f"{ratio:.1f}", met, ms(ours.cpu), ms(theirs.cpu)
-        )
+        cpu = ms(ours.provider_cpu), ms(ours.cpu - ours.provider_cpu), ms(theirs.cpu)
+        row(phase, ms(ours.wall), ms(theirs.wall), f"{ratio:.1f}", *cpu)
+        target(ratio >= TARGET, f"random_id, {phase}: {TARGET} times OpenTofu")
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import workloads
 from engines import run
-from measure import Bench, ms, row, table, verdict
+from measure import Bench
+from report import ms, row, table, target
 
 SIZE = 100_000
 TARGET = 0.5
@@ -28,13 +29,14 @@ def median_times(bench: Bench, shape: str) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=Path(), help="the folder with hearth")
-    bench = Bench(parser.parse_args().build.resolve(), 3, None, None, None)
+    bench = Bench(parser.parse_args().build.resolve(), 3)
 
     shapes = [median_times(bench, shape) for shape in PATHS]
-    table(f"The page, with {SIZE:,} resources: under {ms(TARGET)}", "Click", *PATHS, "Target")
+    table(f"The page, with {SIZE:,} resources", "Click", *PATHS)
     for click in shapes[0]:
         times = [shape[click] for shape in shapes]
-        row(click, *map(ms, times), verdict(max(times) < TARGET))
+        row(click, *map(ms, times))
+        target(max(times) < TARGET, f"the page, {click}: under {ms(TARGET)}")
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engines import Hearth
-from measure import ms, row, table, verdict
+from report import ms, row, table, target
 
 EDITS = 10
 TARGET = 0.1  # seconds from an edit to its repair
@@ -110,7 +110,8 @@ def measure_stack(build: Path, size: int, idle: float) -> None:
             history = json.loads(hearth.run("history", "bench", "-f", "json").stdout)
     require(not extra and len(history) == 1 + EDITS, f"{EDITS} edits gave more: {extra}")
     median = statistics.median(times)
-    repair = ms(median), ms(max(times)), verdict(median <= TARGET)
+    repair = ms(median), ms(max(times))
+    target(median <= TARGET, f"a repair among {size:,} files: {ms(TARGET)}")
     row(f"{size:,}", *repair, f"{load:.3%}", f"{written} bytes", f"{resident:.0f} MiB")
 
 
@@ -142,7 +143,7 @@ def main() -> None:
 
     table(
         "A watch of Local::File resources",
-        *("Files", "Edit to repair", "Slowest", f"Within {ms(TARGET)}"),
+        *("Files", "Edit to repair", "Slowest"),
         *("Idle CPU", "Idle writes", "Memory"),
     )
     for size in options.sizes:
