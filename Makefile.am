@@ -15,13 +15,14 @@ EXTRA_DIST += debian/changelog debian/control debian/docs debian/rules debian/so
 AM_CPPFLAGS = -I$(srcdir) -I$(srcdir)/plugins -D_GNU_SOURCE \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74 \
 	-DPLUGIN_FOLDER='"$(plugindir)"' $(PART_CPPFLAGS) \
-	$(GLIB_CFLAGS) $(GMP_CFLAGS) $(NETTLE_CFLAGS) $(SQLITE_CFLAGS) $(YAJL_CFLAGS) $(YAML_CFLAGS)
+	$(GLIB_CFLAGS) $(GMP_CFLAGS) $(NETTLE_CFLAGS) $(PCRE2_CFLAGS) $(SQLITE_CFLAGS) \
+	$(YAJL_CFLAGS) $(YAML_CFLAGS)
 AM_CFLAGS = -std=c11 $(WARNINGS) -Wmissing-prototypes -Wstrict-prototypes $(SANITIZERS)
 AM_CXXFLAGS = -std=c++17 $(WARNINGS) $(SANITIZERS)
 AM_MAKEFLAGS = --no-print-directory
 ARFLAGS = cr
-HEARTH_LIBS = libhearth.a $(GLIB_LIBS) $(GMP_LIBS) $(NETTLE_LIBS) $(SQLITE_LIBS) $(YAJL_LIBS) \
-	$(YAML_LIBS)
+HEARTH_LIBS = libhearth.a $(GLIB_LIBS) $(GMP_LIBS) $(NETTLE_LIBS) $(PCRE2_LIBS) $(SQLITE_LIBS) \
+	$(YAJL_LIBS) $(YAML_LIBS)
 
 # A plugin is linked as a program is, so the build needs no libtool.
 PLUGIN_COMPILING = $(AM_CFLAGS) -fPIC -fvisibility=hidden

@@ -41,8 +41,8 @@ bool list_types(Exchange *exchange, GError **error) {
   if (!query_flag(exchange, "with_description", &has_descriptions, error))
     return false;
   g_autoptr(GError) cause = NULL;
-  g_autoptr(GRegex) pattern = pattern_compile(name ? value_text(name) : "", false, 0,
-                                              engine_limits(exchange->engine)->steps, &cause);
+  g_autoptr(Pattern) pattern =
+      pattern_compile(name ? value_text(name) : "", PCRE2_ANCHORED, &cause);
   if (!pattern)
     return refuse(error, FAULT_BAD_REQUEST, "name is no regular expression: %s", cause->message);
   /* Every type is supported, and none has a version since which it is. */
@@ -54,7 +54,8 @@ bool list_types(Exchange *exchange, GError **error) {
     const Value *type = value_get(value_item(types, i), "name");
     const Type *first = g_hash_table_lookup(exchange->engine->host->types, value_text(type));
     if (!host_allows_type(exchange->engine->host, value_text(type), first->plugin, NULL) ||
-        !g_regex_match(pattern, value_text(type), G_REGEX_MATCH_ANCHORED, NULL))
+        pattern_match(pattern, value_text(type), type->length, 0, 0,
+                      engine_limits(exchange->engine)->steps, NULL) != PATTERN_MATCH)
       continue;
     g_auto(Builder) fields = {0};
     builder_set(&fields, "resource_type", value_ref(type));

@@ -1,7 +1,8 @@
 #include "base/pattern.h"
 
-#include <inttypes.h>
 #include <string.h>
+
+enum { MOST_HEAP_KIB = 256 << 10 };
 
 /* `at` follows a backslash. Gives the escape's last character. */
 static const char *append_escape(GString *out, const char *at) {
@@ -35,19 +36,38 @@ static void append_translated(GString *out, const char *pattern) {
   }
 }
 
-GRegex *pattern_compile(const char *pattern, bool whole, GRegexCompileFlags flags, uint64_t steps,
-                        GError **error) {
-  g_autoptr(GString) text = g_string_new(NULL);
-  append_translated(text, pattern);
-  flags |= G_REGEX_NEWLINE_LF;
-  /* Alone first, so that an error quotes the user's text and a stray ')' cannot close our group. */
-  g_autoptr(GRegex) alone = g_regex_new(text->str, flags, 0, error);
-  if (!alone)
-    return NULL;
-  /* A repeat that PCRE made possessive would cost no steps, and each step may take heap (in KiB).
-   * A group always follows, or the pattern could go on to set limits of its own. */
-  g_autofree char *bounded = g_strdup_printf(
-      "(*NO_AUTO_POSSESS)(*LIMIT_HEAP=262144)(*LIMIT_MATCH=%" PRIu64 ")%s%s%s",
-      MIN(steps, INT32_MAX), whole ? "\\A(?:" : "(?:)", text->str, whole ? ")\\z" : "");
-  return g_regex_new(bounded, flags, 0, error);
+Pattern *pattern_compile(const char *text, uint32_t options, GError **error) {
+  g_autoptr(GString) translated = g_string_new("(*LF)");
+  append_translated(translated, text);
+  /* A repeat that PCRE2 made possessive would not count against the step limit. */
+  options |= PCRE2_UTF | PCRE2_UCP | PCRE2_NEVER_BACKSLASH_C | PCRE2_NO_AUTO_POSSESS;
+  int code;
+  Pattern *pattern = pcre2_compile((PCRE2_SPTR)translated->str, translated->len, options, &code,
+                                   &(size_t){0}, NULL);
+  if (pattern)
+    return pattern;
+  PCRE2_UCHAR cause[256];
+  pcre2_get_error_message(code, cause, sizeof cause);
+  g_set_error(error, G_REGEX_ERROR, G_REGEX_ERROR_COMPILE, "%s in \"%s\"", cause, text);
+  return NULL;
+}
+
+PatternResult pattern_match(const Pattern *pattern, const char *subject, size_t length,
+                            size_t start, uint32_t options, uint64_t steps, size_t *offsets) {
+  pcre2_match_data *match = pcre2_match_data_create_from_pattern(pattern, NULL);
+  pcre2_match_context *limits = pcre2_match_context_create(NULL);
+  if (!match || !limits)
+    g_error("out of memory");
+  pcre2_set_match_limit(limits, MIN(steps, INT32_MAX));
+  pcre2_set_heap_limit(limits, MOST_HEAP_KIB);
+  int result = pcre2_match(pattern, (PCRE2_SPTR)subject, length, start,
+                           options | PCRE2_NO_UTF_CHECK, match, limits);
+  if (result > 0 && offsets)
+    memcpy(offsets, pcre2_get_ovector_pointer(match),
+           2 * sizeof *offsets * pcre2_get_ovector_count(match));
+  pcre2_match_context_free(limits);
+  pcre2_match_data_free(match);
+  return result > 0                      ? PATTERN_MATCH
+         : result == PCRE2_ERROR_NOMATCH ? PATTERN_NO_MATCH
+                                         : PATTERN_OVER_LIMIT;
 }

@@ -4,7 +4,7 @@
 # What it takes to build hearth, run it and look into its database.
 
 toolchain=(autoconf automake gcc libc6-dev make pkgconf sqlite3 tzdata
-  libglib2.0-dev libgmp-dev libsqlite3-dev libyajl-dev libyaml-dev nettle-dev)
+  libglib2.0-dev libgmp-dev libpcre2-dev libsqlite3-dev libyajl-dev libyaml-dev nettle-dev)
 # And to build its optional parts.
 part_libraries=(glib-networking libcurl4-openssl-dev libmicrohttpd-dev libmsgpack-dev libnghttp2-dev
   libpq-dev)

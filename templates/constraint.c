@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/number.h"
-#include "base/pattern.h"
 #include "base/suggest.h"
 #include "base/text.h"
 #include "templates/keywords.h"
@@ -41,7 +40,7 @@ static void constraint_clear(gpointer data) {
   Constraint *constraint = data;
   value_unref(constraint->first);
   value_unref(constraint->second);
-  g_clear_pointer(&constraint->pattern, g_regex_unref);
+  g_clear_pointer(&constraint->pattern, pcre2_code_free);
 }
 
 static bool read_number(Value **out, const Value *written, GError **error) {
@@ -107,8 +106,7 @@ static bool prepare(Constraint *constraint, const Value *second, const Constrain
     return fail(error, ERROR_INVALID, "must be a string");
   if (constraint->kind == CONSTRAINT_CUSTOM)
     return true;
-  constraint->pattern =
-      pattern_compile(value_text(argument), true, 0, reader->limits->steps, error);
+  constraint->pattern = pattern_compile(value_text(argument), PATTERN_WHOLE, error);
   if (!constraint->pattern)
     g_prefix_error(error, "is no regular expression: ");
   return constraint->pattern;
@@ -236,9 +234,10 @@ static bool all_allowed(const Value *allowed, DataType type, const Value *value,
 
 static bool matches(const Constraint *constraint, const Value *value, const Limits *limits,
                     GError **error) {
-  g_autoptr(GError) runaway = NULL;
-  if (g_regex_match_full(constraint->pattern, value_text(value), value->length, 0, 0, NULL,
-                         &runaway))
+  PatternResult result = pattern_match(constraint->pattern, value_text(value), value->length, 0, 0,
+                                       limits->steps, NULL);
+  bool runaway = result == PATTERN_OVER_LIMIT;
+  if (result == PATTERN_MATCH)
     return true;
   g_autofree char *given = runaway ? limits_check_steps(limits, UINT64_MAX) : text_describe(value);
   return fail(error, runaway ? ERROR_LIMIT : ERROR_INVALID,

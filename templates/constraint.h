@@ -1,6 +1,7 @@
 /* Constraints on parameters and on properties. */
 #pragma once
 
+#include "base/pattern.h"
 #include "templates/coerce.h"
 #include "templates/dialect.h"
 
@@ -21,7 +22,7 @@ typedef struct {
   const Value *argument;    /* as written */
   const Value *description; /* nullable */
   Value *first, *second;    /* min and max, each nullable; or step and offset */
-  GRegex *pattern;
+  Pattern *pattern;
 } Constraint;
 
 /* What checking a value takes. */

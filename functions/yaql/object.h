@@ -66,7 +66,7 @@ struct Obj {
     Table *table;
     struct Stream *stream;
     struct Ordering *ordering;
-    struct Regex *regex;
+    const void *regex; /* a Pattern */
   };
 };
 

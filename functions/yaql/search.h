@@ -1,24 +1,26 @@
 /* Searching with regular expressions, at a cost that counts against the budget. */
 #pragma once
 
+#include "base/pattern.h"
 #include "functions/yaql/object.h"
 
-/* Offsets are in bytes, and -1 for a group that took no part. */
+/* Byte offsets, laid out as pattern_match() fills them. PCRE2_UNSET if the group did not match. */
 typedef struct {
-  int start, end;
+  size_t start, end;
 } Group;
 
 typedef struct Search {
-  struct Regex *regex;
+  const Pattern *regex;
   const Obj *subject;
-  bool is_raw;   /* all is ASCII, so PCRE need not check the rest of the subject at each match */
-  Group *groups; /* of the latest match, with the whole first; NULL before the first */
+  bool is_ascii; /* so byte offsets are character positions */
+  Group *groups; /* of the latest match; the first is the whole match */
   size_t count;
 } Search;
 
-Obj *search_compile(Vm *vm, Obj *pattern, GRegexCompileFlags flags);
+/* `options` are those of pcre2_compile(). */
+Obj *search_compile(Vm *vm, Obj *pattern, uint32_t options);
 /* `pattern` is a regex or a string. */
 Search search_start(Vm *vm, Obj *pattern, const Obj *subject);
 bool search_next(Vm *vm, Search *search);
-/* The number of a named group, or -1. */
+/* The number of a named group, or a negative one. */
 int search_group_named(const Search *search, const char *name);

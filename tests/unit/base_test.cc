@@ -241,14 +241,14 @@ TEST(Suggest, PassesOverVeryLongNames) {
   EXPECT_EQ(take(suggest_from(repeated("a", 900).c_str(), yaml("- " + repeated("a", 899)))), "");
 }
 
-std::string match(const char *pattern, const std::string &subject, bool whole = true) {
+std::string match(const char *text, const std::string &subject) {
   g_autoptr(GError) error = nullptr;
-  g_autoptr(GRegex) regex = pattern_compile(pattern, whole, G_REGEX_DEFAULT, 10000, &error);
-  if (!regex)
+  g_autoptr(Pattern) pattern = pattern_compile(text, PATTERN_WHOLE, &error);
+  if (!pattern)
     return "invalid";
-  bool found =
-      g_regex_match_full(regex, subject.c_str(), -1, 0, G_REGEX_MATCH_DEFAULT, nullptr, &error);
-  return error ? "gave up" : found ? "yes" : "no";
+  PatternResult result =
+      pattern_match(pattern, subject.data(), subject.size(), 0, 0, 10000, nullptr);
+  return result == PATTERN_OVER_LIMIT ? "gave up" : result == PATTERN_MATCH ? "yes" : "no";
 }
 
 // Each is what Python's re.fullmatch() says.
@@ -271,6 +271,9 @@ TEST(Pattern, MeansWhatItDoesInPython) {
       {"[.]", ".", "yes"},
       {"\\w+", "é漢", "yes"},
       {"a)(b", "ab", "invalid"},
+      {"(?x) a b  # a comment", "ab", "yes"},
+      {".", "\r", "yes"},
+      {"\\C", "é", "invalid"},
   };
   for (const auto &row : table)
     EXPECT_EQ(match(row[0], row[1]), row[2]) << row[0];
@@ -279,7 +282,7 @@ TEST(Pattern, MeansWhatItDoesInPython) {
 TEST(Pattern, GivesUpAtItsBudgetAndCannotRaiseIt) {
   EXPECT_EQ(match("(a+)+$", repeated("a", 20) + "b"), "gave up");
   EXPECT_EQ(match("(?:a*b|.)*", repeated("a", 1000)), "gave up") << "each repeat's work counts";
-  EXPECT_EQ(match("(*LIMIT_MATCH=999999999)(a+)+$", repeated("a", 20) + "b", false), "invalid");
+  EXPECT_EQ(match("(*LIMIT_MATCH=999999999)(a+)+$", repeated("a", 20) + "b"), "gave up");
 }
 
 using Nodes = std::vector<uint32_t>;

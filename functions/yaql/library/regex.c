@@ -14,9 +14,9 @@ static Search start(Vm *vm, const Args *args) {
 
 static Obj *make_regex(Vm *vm, const Args *args) {
   return search_compile(vm, args->at[0],
-                        (obj_size(args->at[1], false) ? G_REGEX_CASELESS : 0) |
-                            (obj_size(args->at[2], false) ? G_REGEX_MULTILINE : 0) |
-                            (obj_size(args->at[3], false) ? G_REGEX_DOTALL : 0));
+                        (obj_size(args->at[1], false) ? PCRE2_CASELESS : 0) |
+                            (obj_size(args->at[2], false) ? PCRE2_MULTILINE : 0) |
+                            (obj_size(args->at[3], false) ? PCRE2_DOTALL : 0));
 }
 
 static Obj *matches(Vm *vm, const Args *args) {
@@ -26,14 +26,16 @@ static Obj *matches(Vm *vm, const Args *args) {
 
 static Obj *group_text(Vm *vm, const Search *search, size_t number) {
   Group group = search->groups[number];
-  return group.start < 0
+  return group.start == PCRE2_UNSET
              ? obj_null()
              : obj_string(vm, search->subject->text + group.start, group.end - group.start);
 }
 
-static Obj *position_of(Vm *vm, const Search *search, int offset) {
-  return obj_integer(
-      vm, offset < 0 || search->is_raw ? offset : text_count(vm, search->subject->text, offset));
+static Obj *position_of(Vm *vm, const Search *search, size_t offset) {
+  if (offset == PCRE2_UNSET)
+    return obj_integer(vm, -1);
+  return obj_integer(vm, search->is_ascii ? (int64_t)offset
+                                          : text_count(vm, search->subject->text, offset));
 }
 
 /* Without a selector, the text of the match. A selector has that as $1, and groups from $2 on. */
@@ -95,7 +97,7 @@ static void add_group(Vm *vm, Text *out, const Search *search, const char *name,
     number = search_group_named(search, copy->text);
   if (number >= search->count)
     vm_fail(vm, "the regular expression has no group %s", text_brief(vm, copy));
-  if (search->groups[number].start >= 0)
+  if (search->groups[number].start != PCRE2_UNSET)
     text_add_string(vm, out, group_text(vm, search, number));
 }
 
