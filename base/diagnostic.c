@@ -99,6 +99,8 @@ static void append_excerpt(GString *out, const Diagnostic *diagnostic) {
   uint32_t column = mark->column > window - 20 ? mark->column - lead : 1;
   g_autofree char *line =
       source_excerpt_part(diagnostic->source, (Mark){mark->line, column, window});
+  if (!*line)
+    return;
   g_autoptr(GString) caret = g_string_new(NULL);
   g_autofree char *number = g_strdup_printf("%4u", mark->line);
 
@@ -198,6 +200,17 @@ void diagnostics_warn(Diagnostics *diagnostics, Problem problem, Place place, co
   va_end(arguments);
   diagnostic->is_warning = true;
   diagnostics_add(diagnostics, diagnostic);
+}
+
+bool diagnostics_check_encoding(Diagnostics *diagnostics, Source *source, Mark bad) {
+  if (!bad.line)
+    return true;
+  Diagnostic *diagnostic = diagnostic_new(
+      PROBLEM_ENCODING, (Place){source, NULL},
+      "the file is neither UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8");
+  diagnostic->mark = bad;
+  diagnostics_add(diagnostics, diagnostic);
+  return false;
 }
 
 bool diagnostics_make_errors(Diagnostics *diagnostics) {

@@ -86,6 +86,8 @@ bool diagnostics_error(Diagnostics *diagnostics, Problem problem, Place place, c
                        ...) G_GNUC_PRINTF(4, 5);
 void diagnostics_warn(Diagnostics *diagnostics, Problem problem, Place place, const char *format,
                       ...) G_GNUC_PRINTF(4, 5);
+/* `bad` is from source_new(). Reports it, if it is set, and then returns false. */
+bool diagnostics_check_encoding(Diagnostics *diagnostics, Source *source, Mark bad);
 /* Of all the warnings. Tells whether there were any. */
 bool diagnostics_make_errors(Diagnostics *diagnostics);
 void diagnostics_clear(Diagnostics *diagnostics);

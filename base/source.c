@@ -63,6 +63,7 @@ Source *source_new(const char *name, const char *bytes, size_t length, Mark *bad
   source->name = g_strdup(name);
   source->secrets = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
   source->hidden = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)value_unref, NULL);
+  source->overridden = g_ptr_array_new_with_free_func((GDestroyNotify)value_unref);
   source->long_values = g_array_new(false, false, sizeof(Span));
   GString *text = source->text = g_string_sized_new(length + 1);
 
@@ -94,6 +95,7 @@ static void source_clear(gpointer data) {
   g_string_free(source->text, true);
   g_hash_table_unref(source->secrets);
   g_hash_table_unref(source->hidden);
+  g_ptr_array_unref(source->overridden);
   g_array_unref(source->long_values);
   g_clear_pointer(&source->lines, g_array_unref);
 }
@@ -123,6 +125,11 @@ void source_hide(Source *source, const Value *value) {
       source_hide(source, value_key(value, i));
     source_hide(source, value_item(value, i));
   }
+}
+
+void source_hide_overridden(Source *source) {
+  for (guint i = 0; i < source->overridden->len; i++)
+    source_hide(source, source->overridden->pdata[i]);
 }
 
 void source_note_long_value(Source *source, Mark start, Mark end) {
@@ -184,7 +191,7 @@ static const char *seek(Source *source, Mark place) {
 char *source_excerpt_part(Source *source, Mark part) {
   if (!source->lines)
     index_lines(source);
-  if (part.line < 1 || part.line > source->lines->len)
+  if (source->is_withheld || part.line < 1 || part.line > source->lines->len)
     return g_strdup("");
   GString *out = g_string_new(NULL);
   const GArray *secrets = secrets_of(source, part.line);

@@ -8,10 +8,12 @@ G_BEGIN_DECLS
 typedef struct {
   char *name; /* as shown to the user */
   GString *text;
-  GHashTable *secrets; /* a line's number to its Marks (GArray) that an excerpt must not show */
-  GHashTable *hidden;  /* the Values that those came from */
-  GArray *long_values; /* where each scalar of several lines starts and ends, in order */
-  GArray *lines;       /* size_t: where each line starts; filled when first needed */
+  GHashTable *secrets;   /* a line's number to its Marks (GArray) that an excerpt must not show */
+  GHashTable *hidden;    /* the Values that those came from */
+  GPtrArray *overridden; /* Value: those that lost to a later one with the same key */
+  bool is_withheld;      /* it may have secrets at unknown places, so every excerpt is empty */
+  GArray *long_values;   /* where each scalar of several lines starts and ends, in order */
+  GArray *lines;         /* size_t: where each line starts; filled when first needed */
   /* Where the last excerpt began: a file that is one long line may have thousands, in order. */
   Mark quoted;
   size_t quoted_offset;
@@ -26,6 +28,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
 
 /* Keeps a value that was parsed from this source out of excerpts. */
 void source_hide(Source *source, const Value *value);
+/* The same for the values of duplicate keys, which are not in the parsed document. */
+void source_hide_overridden(Source *source);
 /* For parsers, in the order met: a Mark alone does not tell where such a scalar ends. */
 void source_note_long_value(Source *source, Mark start, Mark end);
 /* One line with the hidden parts masked, character for character. */

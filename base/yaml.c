@@ -173,13 +173,17 @@ static bool merge_into(Reader *reader, Builder *merged, const Value *maps, Mark 
   return true;
 }
 
-static void warn_of_repeats(const Value *map, Value *const *keys, size_t count, Source *source,
-                            Diagnostics *diagnostics) {
+static void report_duplicates(const Value *map, Value *const *pairs, size_t count, Source *source,
+                              Diagnostics *diagnostics) {
   for (size_t i = 0; i < count; i++) {
-    const Value *first = value_key(map, value_find(map, keys[i]));
-    if (first != keys[i])
-      diagnostics_warn(diagnostics, PROBLEM_DUPLICATE_KEY, (Place){source, keys[i]},
-                       "this key is also at line %u; the last value is used", first->mark.line);
+    const Value *key = pairs[2 * i], *value = pairs[2 * i + 1];
+    size_t entry = value_find(map, key);
+    if (value_key(map, entry) != key)
+      diagnostics_warn(diagnostics, PROBLEM_DUPLICATE_KEY, (Place){source, key},
+                       "this key is also at line %u; the last value is used",
+                       value_key(map, entry)->mark.line);
+    if (value_item(map, entry) != value)
+      g_ptr_array_add(source->overridden, value_ref(value));
   }
 }
 
@@ -187,12 +191,12 @@ Value *yaml_map_of_pairs(Value *const *pairs, size_t count, Source *source,
                          Diagnostics *diagnostics) {
   if (!diagnostics || count < 2)
     return value_map(pairs, count);
-  g_auto(Builder) keys = {0};
-  for (size_t i = 0; i < count; i++)
-    builder_add(&keys, value_ref(pairs[2 * i]));
+  g_auto(Builder) written = {0}; /* value_map() releases those that it drops */
+  for (size_t i = 0; i < 2 * count; i++)
+    builder_add(&written, value_ref(pairs[i]));
   Value *map = value_map(pairs, count);
   if (map->length < count)
-    warn_of_repeats(map, builder_parts(&keys), count, source, diagnostics);
+    report_duplicates(map, builder_parts(&written), count, source, diagnostics);
   return map;
 }
 
@@ -334,12 +338,10 @@ Value *yaml_read_file(const char *path, const Limits *limits, Source **source,
   const char *bytes = g_bytes_get_data(content, &length);
   Mark bad;
   *source = source_new(name, bytes ? bytes : "", length, &bad);
-  if (!bad.line)
-    return yaml_parse_source(*source, limits, diagnostics);
-  Diagnostic *diagnostic =
-      diagnostic_new(PROBLEM_ENCODING, (Place){*source, NULL},
-                     "the file is not UTF-8 or UTF-16 text from here on; save it as UTF-8");
-  diagnostic->mark = bad;
-  diagnostics_add(diagnostics, diagnostic);
-  return NULL;
+  Value *document = diagnostics_check_encoding(diagnostics, *source, bad)
+                        ? yaml_parse_source(*source, limits, diagnostics)
+                        : NULL;
+  (*source)->is_withheld = !document;
+  source_hide_overridden(*source);
+  return document;
 }

@@ -8,7 +8,8 @@ G_BEGIN_DECLS
 
 /* The one document in `source` (null if there is none), or NULL after an error. */
 Value *yaml_parse_source(Source *source, const Limits *limits, Diagnostics *diagnostics);
-/* The same for a file. `*source` is the caller's, even after an error. */
+/* The same for a file. `*source` is the caller's, even after an error. Callers cannot find secrets
+ * in text that did not parse, or under a duplicate key, so no excerpt shows those. */
 Value *yaml_read_file(const char *path, const Limits *limits, Source **source,
                       Diagnostics *diagnostics);
 /* The same with one error in place of diagnostics. `name` starts its message. */

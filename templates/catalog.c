@@ -18,7 +18,7 @@ typedef struct {
   Diagnostics *held; /* what parsing found, until something uses the template */
   Template *tmpl;
   Place entry; /* of a registry that was sent, if that names the file */
-  bool is_environment, has_warnings, is_gathered, is_gathering, is_circular, is_compiled;
+  bool is_environment, has_hard_spaces, is_gathered, is_gathering, is_circular, is_compiled;
   bool has_diagnostics;
 } File;
 
@@ -90,7 +90,7 @@ static void parse_text(File *file, bool is_template, const Limits *limits) {
 }
 
 /* Text pasted from a web page has them. They look like blanks, and YAML takes them as letters. */
-static void warn_of_hard_spaces(const File *file) {
+static void warn_of_hard_spaces(File *file) {
   static const char hard_space[] = "\u00a0";
   const char *text = file->source->text->str;
   const char *at = strstr(text, hard_space);
@@ -98,6 +98,7 @@ static void warn_of_hard_spaces(const File *file) {
     at = strstr(at + 1, hard_space);
   if (!at)
     return;
+  file->has_hard_spaces = true;
   Diagnostic *warning = diagnostic_new(
       PROBLEM_ENCODING, (Place){file->source, NULL},
       "this is a no-break space (U+00A0), which YAML does not take for a blank; retype it");
@@ -114,20 +115,13 @@ static void parse_file(Catalog *catalog, File *file, bool is_template) {
   Mark bad;
   file->source = source_new(name, bytes ? bytes : "", length, &bad);
   file->held = diagnostics_new();
-  if (bad.line) {
-    Diagnostic *diagnostic =
-        diagnostic_new(PROBLEM_ENCODING, (Place){file->source, NULL},
-                       "the file is not UTF-8 or UTF-16 text from here on; save it as UTF-8");
-    diagnostic->mark = bad;
-    diagnostics_add(file->held, diagnostic);
+  if (!diagnostics_check_encoding(file->held, file->source, bad))
     return;
-  }
   GString *text = file->source->text;
   end_like_heat(text, is_template);
   catalog->stats->templates_parsed += is_template;
   parse_text(file, is_template, catalog->limits);
   warn_of_hard_spaces(file);
-  file->has_warnings = file->document && file->held->items->len;
 }
 
 static const char *gather_named(Catalog *catalog, const char *from, Place name, bool is_template);
@@ -261,8 +255,8 @@ static void read_environments(Catalog *catalog) {
   environment_merge_parameters(catalog->environment, &surroundings);
 }
 
-/* Also for templates that go unused, since an excerpt may show their parameters' values. A parser's
- * warning may point at text that no value marks, such as that of a repeated key. */
+/* Unused templates count too, since an excerpt may show their parameters' values. A no-break space
+ * makes YAML misread the structure, so such a file is also treated as one that did not parse. */
 static void hide_secrets(Catalog *catalog) {
   GHashTable *names = catalog->hidden = g_hash_table_new(value_string_hash, value_string_equal);
   g_autoptr(GList) encrypted = g_hash_table_get_keys(catalog->environment->hidden);
@@ -272,14 +266,14 @@ static void hide_secrets(Catalog *catalog) {
     const File *file = catalog->files->pdata[i];
     if (file->source)
       secrets_hide_in_template(file->source, file->document, names);
-    if (file->has_warnings)
+    if (file->has_hard_spaces)
       secrets_hide_in_template(file->source, NULL, names);
   }
   for (guint i = 0; i < catalog->files->len; i++) {
     const File *file = catalog->files->pdata[i];
     if (file->is_environment)
       secrets_hide_in_environment(file->source, file->document, names);
-    if (file->is_environment && file->has_warnings)
+    if (file->is_environment && file->has_hard_spaces)
       secrets_hide_in_environment(file->source, NULL, names);
   }
 }

@@ -5,8 +5,9 @@
 
 G_BEGIN_DECLS
 
-/* `document` is NULL for a file that did not parse; its text is then searched instead. `names` is a
- * set of the hidden parameters' names, to which a template adds its own. */
+/* `names` is the set of the hidden parameters' names, to which a template adds its own. With a NULL
+ * `document`, as for a file that did not parse, nothing says where the secrets are. Then no excerpt
+ * is shown of an environment, or of a template that may declare a hidden parameter. */
 void secrets_hide_in_template(Source *source, const Value *document, GHashTable *names);
 void secrets_hide_in_environment(Source *source, const Value *document, GHashTable *names);
 

@@ -97,13 +97,8 @@ Value *lock_parse(const char *name, GBytes *content, const Limits *limits,
   const char *bytes = g_bytes_get_data(content, &length);
   Mark bad;
   g_autoptr(Source) source = source_new(name, bytes ? bytes : "", length, &bad);
-  if (bad.line) {
-    Diagnostic *diagnostic = diagnostic_new(PROBLEM_ENCODING, (Place){source, NULL},
-                                            "the file is not UTF-8 or UTF-16 text from here on");
-    diagnostic->mark = bad;
-    diagnostics_add(diagnostics, diagnostic);
+  if (!diagnostics_check_encoding(diagnostics, source, bad))
     return NULL;
-  }
   g_autoptr(Diagnostics) found = diagnostics_new();
   g_autoptr(Value) lock = yaml_parse_source(source, limits, found);
   if (lock)

@@ -182,7 +182,7 @@ class HiddenValues(DiagnosticCase):
     def assert_masked(self, *argv):
         done = self.hearth("validate", "-t", "main.yaml", "-f", "json", *argv, status=1)
         self.assertNotIn("hunter", done.stdout + done.stderr)
-        self.assertIn("***", done.stderr)
+        self.assertRegex(done.stderr, r"\*\*\*|:\d+:\d+: error\[(syntax|encoding)\]")
 
     def test_in_an_environment(self):
         self.template(HIDDEN)
@@ -190,6 +190,7 @@ class HiddenValues(DiagnosticCase):
             b"parameters: {password: hunter2, size: x}",
             b"parameter_defaults: {password: hunter2, size: x}",
             b"parameters: {password: hunter1, size: x, password: hunter2}",
+            b"{parameters: {password: hunter1}, parameters: {size: x}}",
             b"parameters: {pasword: hunter2}",
             b"paramters: {password: hunter2}",
             b"password: hunter2",
@@ -209,6 +210,7 @@ class HiddenValues(DiagnosticCase):
     def test_in_a_template(self):
         for text in [
             "password: {type: number, hidden: true, default: hunter2}",
+            "password: {type: number, hidden: true, default: hunter1, default: x}",
             "password: {type: strng, hidden: true, default: hunter2}",
             "password: {type: string, hiden: true, default: hunter2}",
             "password: {type: string, hidden: true, default: hunter2]",
@@ -239,8 +241,28 @@ class HiddenValues(DiagnosticCase):
         )
         self.assert_masked("--parameter", "p=hunter2")
 
-    def test_other_values_stay_readable_in_a_broken_file(self):
+    def test_a_no_break_space_does_not_uncover_it(self):
         self.template(HIDDEN)
-        self.write("env.yaml", "parameters:\n  password: hunter2\n  size: '12' x")
+        self.write("env.yaml", "parameters:\n  password:\xa0hunter2")
         done = self.hearth("validate", "-t", "main.yaml", "-e", "env.yaml", status=1)
+        self.assertIn("env.yaml:2:12: warning[encoding]", done.stderr)
+        self.assertNotIn("hunter", done.stderr)
+
+    def test_a_broken_environment_is_not_quoted_even_if_the_template_is_broken_too(self):
+        self.template(HIDDEN + "    outputs: [")
+        self.write("env.yaml", "parameters:\n  password: 'hunter2' x")
+        done = self.hearth("validate", "-t", "main.yaml", "-e", "env.yaml", status=1)
+        self.assertIn("env.yaml:2:23: error[syntax]", done.stderr)
+        self.assertNotIn("hunter", done.stderr)
+
+    def test_a_stored_template_is_masked_or_refused(self):
+        self.template("parameters: {p: {type: string, hidden: true, default: hunter1, default: b}}")
+        self.deploy()
+        self.assertIn("default: *******, default: *}", self.hearth("template", "demo").stdout)
+        done = self.hearth("template", "demo", "--max-depth", "2", status=1)
+        self.assertIn("cannot be masked", done.stderr)
+
+    def test_a_broken_template_without_hidden_parameters_is_quoted(self):
+        self.template("size: '12' x")
+        done = self.hearth("validate", "-t", "main.yaml", status=1)
         self.assertIn("size: '12' x", done.stderr)

@@ -104,6 +104,8 @@ class Project(EffectsCase):
     def test_an_excerpt_shows_no_password(self):
         self.project("{db: 'postgresql://u:hunter2@h/d', parameter: {p: hunter2}, colour: 1}")
         self.assertNotIn("hunter2", self.inside("list", status=1).stderr)
+        self.project("db: 'postgresql://u:hunter2@h/d' x")
+        self.assertNotIn("hunter2", self.inside("list", status=1).stderr)
 
 
 class Folders(EffectsCase):
