@@ -26,7 +26,7 @@ typedef struct {
   char *refusal;
   size_t offset; /* just past what was refused */
   bool is_beyond_limit;
-  const char *text, *disguised; /* yajl reads the second, if there is one */
+  const char *text, *rewritten; /* yajl reads the second, if there is one */
   /* Only for a source: */
   Source *source;
   Diagnostics *diagnostics;
@@ -62,7 +62,7 @@ static int on_boolean(void *reader, int boolean) {
 
 static int on_number(void *data, const char *text, size_t length) {
   Reader *reader = data;
-  bool is_nan = reader->disguised && reader->text[text - reader->disguised] == 'N';
+  bool is_nan = reader->rewritten && reader->text[text - reader->rewritten] == 'N';
   return add_scalar(reader, is_nan ? value_float(NAN) : number_parse(text, length));
 }
 
@@ -162,7 +162,7 @@ static const char *find_lone_surrogate(const char *at, const char *end) {
   return NULL;
 }
 
-static void disguise_word(char *at, const char *word, const char *number) {
+static void overwrite_word(char *at, const char *word, const char *number) {
   if (g_str_has_prefix(at, word) && strchr(" \t\r\n,]}", at[strlen(word)]))
     for (; *number; number++)
       *at++ = *number;
@@ -170,7 +170,7 @@ static void disguise_word(char *at, const char *word, const char *number) {
 
 /* Heat reads NaN and Infinity, and yajl does not: in this copy they are numbers of the same length.
  * It ends in one more blank, so that yajl hands over even a final number in place. */
-static char *disguise_non_finite(const char *text, size_t length) {
+static char *rewrite_non_finite(const char *text, size_t length) {
   GString *copy = g_string_append_c(g_string_new_len(text, (gssize)length), ' ');
   bool in_string = false;
   for (char *at = copy->str; at < copy->str + length; at++) {
@@ -179,16 +179,20 @@ static char *disguise_non_finite(const char *text, size_t length) {
     } else if (in_string) {
       at += *at == '\\';
     } else if (at == copy->str || strchr(" \t\r\n,:[", at[-1])) {
-      disguise_word(at, "NaN", "0.0");
-      disguise_word(at, "Infinity", "1e999999");
-      disguise_word(at, "-Infinity", "-1e999999");
+      overwrite_word(at, "NaN", "0.0");
+      overwrite_word(at, "Infinity", "1e999999");
+      overwrite_word(at, "-Infinity", "-1e999999");
     }
   }
   return g_string_free(copy, false);
 }
 
+static bool contains(const char *text, size_t length, const char *word) {
+  const char *first = length ? memchr(text, *word, length) : NULL; /* quicker for short texts */
+  return first && memmem(first, text + length - first, word, strlen(word));
+}
+
 static Value *read_text(Reader *reader, size_t length) {
-  const Reader fresh = *reader;
   const char *text = reader->text;
   const char *surrogate = find_lone_surrogate(text, text + length);
   if (surrogate) {
@@ -196,15 +200,12 @@ static Value *read_text(Reader *reader, size_t length) {
     reader->offset = surrogate + 1 - text;
     return NULL;
   }
-  Value *value = run_parser(reader, text, length);
-  if (value || !length || !(memchr(text, 'N', length) || memchr(text, 'I', length)))
-    return value;
-  g_autofree char *disguised = disguise_non_finite(text, length);
-  g_free(reader->refusal);
-  *reader = fresh;
-  reader->disguised = disguised;
-  value = run_parser(reader, disguised, length + 1);
-  reader->disguised = NULL;
+  if (!contains(text, length, "NaN") && !contains(text, length, "Infinity"))
+    return run_parser(reader, text, length);
+  g_autofree char *rewritten = rewrite_non_finite(text, length);
+  reader->rewritten = rewritten;
+  Value *value = run_parser(reader, rewritten, length + 1);
+  reader->rewritten = NULL;
   reader->offset = MIN(reader->offset, length);
   return value;
 }
