@@ -19,10 +19,12 @@ static const char *const invariants[] = {
     "SELECT format('resource %s (%s) is %s but has no physical id', id, name, status) "
     "FROM resources WHERE status LIKE '%_COMPLETE' AND physical_id IS NULL",
 
+    /* The list must match container_of() in core/host/containers.c. */
     "SELECT format('resource %s (%s) has lost its nested stack', id, name) FROM resources r "
     "WHERE implementation IN ('template', 'OS::Heat::ResourceGroup', 'OS::Heat::ResourceChain', "
     "'OS::Heat::AutoScalingGroup', 'OS::Heat::SoftwareDeploymentGroup', "
-    "'OS::Heat::StructuredDeploymentGroup') "
+    "'OS::Heat::StructuredDeploymentGroup', 'OS::Heat::SoftwareDeployments', "
+    "'OS::Heat::StructuredDeployments', 'Hearth::ForEach') "
     "AND NOT EXISTS (SELECT 1 FROM stacks WHERE owner_id = r.id)",
 
     "SELECT format('stack %s has lost its input', name) FROM stacks WHERE owner_id IS NULL AND "
@@ -30,11 +32,11 @@ static const char *const invariants[] = {
     "OR settled_input_id NOT IN (SELECT id FROM inputs))",
 
     "SELECT format('a %s is kept for row %s, which is gone', kind, subject_id) FROM messages "
-    "WHERE subject_id <> 0 AND subject_id NOT IN (SELECT id FROM resources UNION ALL SELECT id "
-    "FROM stacks)",
+    "WHERE subject_id <> 0 AND subject_id NOT IN (SELECT id FROM resources "
+    "UNION ALL SELECT id FROM stacks)",
 
-    "SELECT format('input %s belongs to no stack', id) FROM inputs WHERE stack_id NOT IN (SELECT "
-    "id FROM stacks)",
+    "SELECT format('input %s belongs to no stack', id) FROM inputs "
+    "WHERE stack_id NOT IN (SELECT id FROM stacks)",
 
     "SELECT format('deployment %s belongs to no stack', id) FROM deployments "
     "WHERE stack_id NOT IN (SELECT id FROM stack_list)",
@@ -54,9 +56,8 @@ static const char *const invariants[] = {
     "SELECT format('the blob %s is a patch to one that is missing', digest) FROM blobs "
     "WHERE base IS NOT NULL AND base NOT IN (SELECT digest FROM blobs)",
 
-    "SELECT DISTINCT format('the events of deployment %s have outlived it', deployment_id) FROM "
-    "events "
-    "WHERE deployment_id NOT IN (SELECT id FROM deployments)",
+    "SELECT DISTINCT format('the events of deployment %s have outlived it', deployment_id) "
+    "FROM events WHERE deployment_id NOT IN (SELECT id FROM deployments)",
 
     "SELECT format('stack %s is pinned to a set of builds that is gone', name) FROM stacks "
     "WHERE build_set IS NOT NULL AND build_set NOT IN (SELECT id FROM build_sets)",
@@ -70,20 +71,19 @@ static const char *const invariants[] = {
     "SELECT 'there is not just one default set of builds' "
     "WHERE (SELECT sum(is_default) FROM build_sets) <> 1",
 
-    "SELECT format('the blob %s is missing', digest) FROM blob_uses WHERE digest NOT IN (SELECT "
-    "digest FROM blobs)",
+    "SELECT format('the blob %s is missing', digest) FROM blob_uses "
+    "WHERE digest NOT IN (SELECT digest FROM blobs)",
 
-    "SELECT format('nothing uses the blob %s', digest) FROM blobs WHERE digest NOT IN (SELECT "
-    "digest FROM blob_uses)",
+    "SELECT format('nothing uses the blob %s', digest) FROM blobs "
+    "WHERE digest NOT IN (SELECT digest FROM blob_uses)",
 
     "WITH ids (id) AS (SELECT id FROM stacks UNION ALL SELECT id FROM resources UNION ALL "
     "SELECT id FROM inputs UNION ALL SELECT id FROM deployments "
     "UNION ALL SELECT number FROM builds) "
-    "SELECT format('the id %s was never given out', id) FROM ids WHERE id >= (SELECT next_id FROM "
-    "settings) "
-    "UNION ALL SELECT DISTINCT format('row %s is gone but still uses a blob', owner_id) FROM "
-    "blob_uses "
-    "WHERE owner_id >= 0 AND owner_id NOT IN (SELECT id FROM ids)",
+    "SELECT format('the id %s was never given out', id) FROM ids "
+    "WHERE id >= (SELECT next_id FROM settings) "
+    "UNION ALL SELECT DISTINCT format('row %s is gone but still uses a blob', owner_id) "
+    "FROM blob_uses WHERE owner_id >= 0 AND owner_id NOT IN (SELECT id FROM ids)",
 
     "SELECT format('a past version of row %s is gone but still uses a blob', -owner_id) FROM "
     "(SELECT owner_id, path FROM blob_uses WHERE owner_id < 0 "

@@ -187,6 +187,15 @@ class Damaged(DatabaseCase):
                 done = self.hearth("db", "check", status=1)
                 self.assertIn(finding, done.stdout + done.stderr)
 
+    def test_check_finds_a_lost_nested_stack_under_every_type_that_holds_one(self):
+        [groups] = [each for each in self.json("plugins") if each["name"] == "groups"]
+        self.assertIn("Hearth::ForEach", groups["types"])
+        for name in groups["types"]:
+            with self.subTest(name):
+                self.damage(f"UPDATE resources SET implementation = '{name}' WHERE name = 'first'")
+                done = self.hearth("db", "check", status=1)
+                self.assertIn("(first) has lost its nested stack", done.stdout + done.stderr)
+
 
 class Files(DatabaseCase):
     def test_only_a_deployment_creates_it_and_only_its_owner_can_read_it(self):
