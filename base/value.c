@@ -222,10 +222,13 @@ static Value *collect_pairs(Value *const *pairs, size_t count) {
 
 Value *value_map(Value *const *pairs, size_t count) {
   Value *map = collect_pairs(pairs, count);
-  if (map->length < count && index_size(count)) { /* repeats left the index in the wrong place */
+  if (map->length < count && index_size(count)) { /* duplicates left the index in the wrong place */
     Value *loose = map;
     map = collect_pairs(slots_of(loose), loose->length);
     g_free(loose);
+    count_memory(-(int64_t)(ALLOCATION_BYTES + 2 * count * sizeof(Value *)));
+  } else if (map->length < count) { /* value_destroy() subtracts only the slots that are used */
+    count_memory(-(int64_t)(2 * (count - map->length) * sizeof(Value *)));
   }
   return summarised(map);
 }

@@ -121,6 +121,16 @@ TEST(Secrecy, LeavesTheSharedConstantsAlone) {
   EXPECT_TRUE(value_has_unknown(secret(value_unknown())));
 }
 
+TEST(Value, AMapWithDuplicateKeysLeavesNoMemoryCounted) {
+  for (const char *text : {"{a: 1}", "{a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8, i: 9}"}) {
+    Held map = yaml(text);
+    int64_t before = value_memory();
+    for (int i = 0; i < 50000; i++)
+      value_unref(value_map_with(map, value_key(map, 0), value_null()));
+    EXPECT_LT(std::abs(value_memory() - before), 128 << 10) << text; // it is counted in batches
+  }
+}
+
 TEST(Value, IsTruthyAsInPython) {
   Held falsy = yaml("[null, false, 0, -0.0, '', [], {}]");
   Held truthy = yaml("[true, -1, .nan, '0', [0], {a: 0}, 99999999999999999999]");
