@@ -117,11 +117,13 @@ static void search_mirror(Search *search, const char *folder, bool is_packed) {
 
 static bool unzip(const char *archive, const char *folder, GError **error) {
   const char *argv[] = {"unzip", "-qq", "-o", archive, "-d", folder, NULL};
+  g_autofree char *complaint = NULL;
   int status;
-  return g_spawn_sync(NULL, (char **)argv, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                      NULL, NULL, NULL, NULL, &status, error) &&
-         g_spawn_check_wait_status(status, error);
+  if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                    NULL, NULL, NULL, &complaint, &status, error))
+    return false;
+  return g_spawn_check_wait_status(status, *complaint ? NULL : error) ||
+         (*complaint && refuse(error, "%s", g_strstrip(complaint)));
 }
 
 /* The folder appears whole or not at all, however many processes try at once. */

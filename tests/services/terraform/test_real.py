@@ -107,6 +107,8 @@ class Random(NestedCase):
         self.env["HEARTH_PROVIDER_PATH"] = "mirror"
         self.password(12)
         self.settle()
+        (folder / name).write_text("a download that was cut short")
+        self.assertIn("signature not found", self.deploy(status=1).stderr)
 
 
 class Local(NestedCase):
