@@ -1,4 +1,4 @@
-/* Field numbers are those of temporal/api/workflowservice/v1/request_response.proto. */
+/* The enums in the functions are field numbers, from Temporal's workflowservice/v1 API. */
 #include "core/cluster/temporal.h"
 
 #include "base/error.h"
@@ -6,6 +6,7 @@
 
 enum { CALL_MILLISECONDS = 10000, POLL_MILLISECONDS = 70000, NANOSECONDS_PER_MICROSECOND = 1000 };
 enum { KEEPALIVE_MILLISECONDS = 20000 }; /* Temporal takes a ping every 10 seconds at most */
+enum { DURATION_SECONDS = 1, DURATION_NANOS = 2 }; /* fields of a Duration */
 enum { REUSE_REJECT_DUPLICATE = 3, CONFLICT_USE_EXISTING = 2 };
 
 /* Temporal demands a limit on one attempt, where we have none. */
@@ -62,8 +63,9 @@ static GBytes *call(Temporal *temporal, const char *method, const GByteArray *re
 }
 
 static GByteArray *start_request(const Temporal *temporal) {
+  enum { NAMESPACE = 1 };
   GByteArray *request = g_byte_array_new();
-  proto_put_string(request, 1, temporal->space);
+  proto_put_string(request, NAMESPACE, temporal->space);
   return request;
 }
 
@@ -76,13 +78,15 @@ static void put_named(GByteArray *request, unsigned field, const char *name) {
 
 static void put_duration(GByteArray *request, unsigned field, gint64 microseconds) {
   size_t begun = proto_begin(request, field);
-  proto_put_int(request, 1, microseconds / G_USEC_PER_SEC);
-  proto_put_int(request, 2, microseconds % G_USEC_PER_SEC * NANOSECONDS_PER_MICROSECOND);
+  proto_put_int(request, DURATION_SECONDS, microseconds / G_USEC_PER_SEC);
+  proto_put_int(request, DURATION_NANOS,
+                microseconds % G_USEC_PER_SEC * NANOSECONDS_PER_MICROSECOND);
   proto_end(request, begun);
 }
 
 /* Only a server that has standalone activities looks for one that does not exist. */
 static bool check_server(Temporal *temporal, const char *address, GError **error) {
+  enum { ACTIVITY_ID = 2 };
   g_autoptr(GByteArray) request = start_request(temporal);
   g_autoptr(GError) cause = NULL;
   g_autoptr(GBytes) space = call(temporal, "DescribeNamespace", request, NULL, &cause);
@@ -90,7 +94,7 @@ static bool check_server(Temporal *temporal, const char *address, GError **error
     return fail(error, ERROR_REFUSED,
                 "Temporal at %s has no namespace \"%s\"; name one with --temporal-namespace",
                 address, temporal->space);
-  proto_put_string(request, 2, "hearth-probe");
+  proto_put_string(request, ACTIVITY_ID, "hearth-probe");
   g_autoptr(GBytes) activity =
       space ? call(temporal, "DescribeActivityExecution", request, NULL, &cause) : NULL;
   if (space && g_error_matches(cause, GRPC_ERROR, GRPC_UNIMPLEMENTED))
@@ -133,21 +137,25 @@ bool temporal_probe(Temporal *temporal, GError **error) {
 
 bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint64 heartbeat_timeout,
                     bool *has_ended, GError **error) {
+  enum { IDENTITY = 2, REQUEST_ID = 3, ACTIVITY_ID = 4, ACTIVITY_TYPE = 5, TASK_QUEUE = 6 };
+  enum { START_TO_CLOSE_TIMEOUT = 9, HEARTBEAT_TIMEOUT = 10, RETRY_POLICY = 11 };
+  enum { ID_REUSE_POLICY = 13, ID_CONFLICT_POLICY = 14 };
+  enum { RETRY_INITIAL_INTERVAL = 1, RETRY_MAXIMUM_INTERVAL = 3 };
   g_autoptr(GByteArray) request = start_request(temporal);
   g_autofree char *request_id = g_uuid_string_random(); /* a repeated one would hide the end */
-  proto_put_string(request, 2, temporal->identity);
-  proto_put_string(request, 3, request_id);
-  proto_put_string(request, 4, id);
-  put_named(request, 5, "hearth");
-  put_named(request, 6, queue);
-  put_duration(request, 9, LONGEST_ATTEMPT);
-  put_duration(request, 10, heartbeat_timeout);
-  size_t retry = proto_begin(request, 11);
-  put_duration(request, 1, FIRST_RETRY);
-  put_duration(request, 3, SLOWEST_RETRY);
+  proto_put_string(request, IDENTITY, temporal->identity);
+  proto_put_string(request, REQUEST_ID, request_id);
+  proto_put_string(request, ACTIVITY_ID, id);
+  put_named(request, ACTIVITY_TYPE, "hearth");
+  put_named(request, TASK_QUEUE, queue);
+  put_duration(request, START_TO_CLOSE_TIMEOUT, LONGEST_ATTEMPT);
+  put_duration(request, HEARTBEAT_TIMEOUT, heartbeat_timeout);
+  size_t retry = proto_begin(request, RETRY_POLICY);
+  put_duration(request, RETRY_INITIAL_INTERVAL, FIRST_RETRY);
+  put_duration(request, RETRY_MAXIMUM_INTERVAL, SLOWEST_RETRY);
   proto_end(request, retry);
-  proto_put_int(request, 13, REUSE_REJECT_DUPLICATE);
-  proto_put_int(request, 14, CONFLICT_USE_EXISTING);
+  proto_put_int(request, ID_REUSE_POLICY, REUSE_REJECT_DUPLICATE);
+  proto_put_int(request, ID_CONFLICT_POLICY, CONFLICT_USE_EXISTING);
   g_autoptr(GError) cause = NULL;
   g_autoptr(GBytes) reply = call(temporal, "StartActivityExecution", request, NULL, &cause);
   *has_ended = g_error_matches(cause, GRPC_ERROR, GRPC_ALREADY_EXISTS);
@@ -156,46 +164,52 @@ bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint6
 
 bool temporal_poll(Temporal *temporal, const char *queue, GCancellable *cancellable,
                    Activity *activity, GError **error) {
+  enum { TASK_QUEUE = 2, IDENTITY = 3 };
+  enum { TASK_TOKEN = 1, ACTIVITY_ID = 6, ATTEMPT = 13, HEARTBEAT_TIMEOUT = 16 }; /* of the reply */
   g_autoptr(GByteArray) request = start_request(temporal);
-  put_named(request, 2, queue);
-  proto_put_string(request, 3, temporal->identity);
+  put_named(request, TASK_QUEUE, queue);
+  proto_put_string(request, IDENTITY, temporal->identity);
   g_autoptr(GError) cause = NULL;
   g_autoptr(GBytes) bytes = call(temporal, "PollActivityTaskQueue", request, cancellable, &cause);
   if (!bytes)
     return fail(error, ERROR_FAILED, "Temporal: %s", cause->message);
   bool is_malformed = false;
   Proto reply = proto_open(bytes, &is_malformed);
-  Proto heartbeat_timeout = proto_get(reply, 16);
-  if (proto_get(reply, 1).size)
-    *activity =
-        (Activity){proto_dup_bytes(reply, 1), proto_dup_string(reply, 6), proto_int(reply, 13),
-                   CLAMP(proto_int(heartbeat_timeout, 1), 0, G_MAXINT32) * G_USEC_PER_SEC +
-                       (int32_t)proto_int(heartbeat_timeout, 2) / NANOSECONDS_PER_MICROSECOND};
+  Proto heartbeat_timeout = proto_get(reply, HEARTBEAT_TIMEOUT);
+  if (proto_get(reply, TASK_TOKEN).size)
+    *activity = (Activity){
+        proto_dup_bytes(reply, TASK_TOKEN), proto_dup_string(reply, ACTIVITY_ID),
+        proto_int(reply, ATTEMPT),
+        CLAMP(proto_int(heartbeat_timeout, DURATION_SECONDS), 0, G_MAXINT32) * G_USEC_PER_SEC +
+            (int32_t)proto_int(heartbeat_timeout, DURATION_NANOS) / NANOSECONDS_PER_MICROSECOND};
   if (is_malformed)
     activity_clear(activity);
-  return !is_malformed || fail(error, ERROR_FAILED, "Temporal's answer makes no sense");
+  return !is_malformed || fail(error, ERROR_FAILED, "Temporal's answer is malformed");
 }
 
 static GBytes *respond(Temporal *temporal, const char *method, const Activity *activity,
                        const char *failure) {
+  enum { TASK_TOKEN = 1, FAILURE = 2, IDENTITY = 3, NAMESPACE = 4 };
+  enum { FAILURE_MESSAGE = 1, FAILURE_APPLICATION_INFO = 5 };
   g_autoptr(GByteArray) request = g_byte_array_new();
-  proto_put_bytes(request, 1, g_bytes_get_data(activity->token, NULL),
+  proto_put_bytes(request, TASK_TOKEN, g_bytes_get_data(activity->token, NULL),
                   g_bytes_get_size(activity->token));
   if (failure) {
-    size_t begun = proto_begin(request, 2);
-    proto_put_string(request, 1, failure);
-    put_named(request, 5, "GivenBack"); /* an application failure, of this type */
+    size_t begun = proto_begin(request, FAILURE);
+    proto_put_string(request, FAILURE_MESSAGE, failure);
+    put_named(request, FAILURE_APPLICATION_INFO, "GivenBack"); /* the failure's type */
     proto_end(request, begun);
   }
-  proto_put_string(request, 3, temporal->identity);
-  proto_put_string(request, 4, temporal->space);
+  proto_put_string(request, IDENTITY, temporal->identity);
+  proto_put_string(request, NAMESPACE, temporal->space);
   return call(temporal, method, request, NULL, NULL);
 }
 
 bool temporal_heartbeat(Temporal *temporal, const Activity *activity) {
+  enum { CANCEL_REQUESTED = 1 };
   g_autoptr(GBytes) reply = respond(temporal, "RecordActivityTaskHeartbeat", activity, NULL);
   bool is_malformed = false;
-  return reply && proto_int(proto_open(reply, &is_malformed), 1);
+  return reply && proto_int(proto_open(reply, &is_malformed), CANCEL_REQUESTED);
 }
 
 void temporal_complete(Temporal *temporal, const Activity *activity) {
