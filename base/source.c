@@ -61,6 +61,8 @@ Source *source_new(const char *name, const char *bytes, size_t length, Mark *bad
   if (!g_utf8_validate_len(text->str, text->len, &stop)) {
     *bad = (Mark){1, 1, 1};
     mark_advance(bad, text->str, stop);
+    /* Secrets cannot be found in another wide encoding, but could still be read in an excerpt. */
+    source->is_withheld = memchr(text->str, '\0', text->len);
     g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)text->len);
     g_string_assign(text, valid);
   }

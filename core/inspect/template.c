@@ -29,20 +29,18 @@ static Value *masked_text(Source *source) {
   return value_string_from(text);
 }
 
-/* A stored template can fail to parse, under lower limits than it was deployed with. */
-static bool parse_and_hide(StoredTemplate *template, Engine *engine, const StackRow *row,
-                           GError **error) {
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
-  template->document = yaml_parse_source(template->source, engine_limits(engine), unheard);
+/* The limits are the widest, since it may have been deployed with raised ones. */
+static bool parse_and_hide(StoredTemplate *template, const StackRow *row, GError **error) {
+  static const Limits widest = {.value_depth = LIMIT_DEEPEST_VALUE, .value_bytes = UINT64_MAX};
+  g_autoptr(Diagnostics) ignored = diagnostics_new();
+  template->document = yaml_parse_source(template->source, &widest, ignored);
   if (!template->document)
-    template->document = json_parse_source(template->source, engine_limits(engine), unheard);
+    template->document = json_parse_source(template->source, &widest, ignored);
   hide_defaults(template->source, template->document, row->parameters);
-  return template->document ||
-         !(template->source->is_withheld || value_has_secret(row->parameters)) ||
-         fail(error, ERROR_REFUSED,
-              "the secrets in %s cannot be masked, since it does not parse within the limits; "
-              "raise them, or give --show-secrets",
-              template->source->name);
+  return template->document || fail(error, ERROR_REFUSED,
+                                    "the stored %s does not parse, so its secrets cannot be "
+                                    "masked; --show-secrets prints it",
+                                    template->source->name);
 }
 
 bool stored_template_read(StoredTemplate *template, Engine *engine, const Location *location,
@@ -64,8 +62,7 @@ bool stored_template_read(StoredTemplate *template, Engine *engine, const Locati
   gsize length;
   const char *bytes = g_bytes_get_data(g_hash_table_lookup(input->files, path), &length);
   template->source = source_new(path, bytes ? bytes : "", length, &(Mark){0});
-  return engine->config.settings.show_secrets ||
-         parse_and_hide(template, engine, &stack->row, error);
+  return engine->config.settings.show_secrets || parse_and_hide(template, &stack->row, error);
 }
 
 void stored_template_clear(StoredTemplate *template) {

@@ -255,12 +255,19 @@ class HiddenValues(DiagnosticCase):
         self.assertIn("env.yaml:2:23: error[syntax]", done.stderr)
         self.assertNotIn("hunter", done.stderr)
 
-    def test_a_stored_template_is_masked_or_refused(self):
-        self.template("parameters: {p: {type: string, hidden: true, default: hunter1, default: b}}")
-        self.deploy()
+    def test_in_a_stored_template_with_a_duplicate_key_and_raised_limits(self):
+        self.template(f"""
+            parameters: {{p: {{type: string, hidden: true, default: hunter1, default: b}}}}
+            outputs: {{deep: {{value: {"[" * 300}{"]" * 300}}}}}
+        """)
+        self.deploy("--max-depth", "400")
         self.assertIn("default: *******, default: *}", self.hearth("template", "demo").stdout)
-        done = self.hearth("template", "demo", "--max-depth", "2", status=1)
-        self.assertIn("cannot be masked", done.stderr)
+
+    def test_a_file_in_an_unknown_wide_encoding_is_not_quoted(self):
+        (self.folder / "main.yaml").write_bytes("{default: hunter2, hidden: true}".encode("utf-32"))
+        done = self.hearth("validate", "-t", "main.yaml", status=1)
+        self.assertIn("main.yaml:1:1: error[encoding]", done.stderr)
+        self.assertNotIn("   1 | ", done.stderr)
 
     def test_a_broken_template_without_hidden_parameters_is_quoted(self):
         self.template("size: '12' x")
