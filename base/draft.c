@@ -122,11 +122,7 @@ bool file_replace_private(const char *path, const char *bytes, size_t length, GE
   if (exists ? access(path, W_OK) < 0 : errno != ENOENT)
     return cannot_write(path, error);
   g_autoptr(Draft) draft = draft_new(path, error);
-  for (size_t done = 0; draft && done < length;) {
-    ssize_t written = write(draft->fd, bytes + done, length - done);
-    if (written < 0 && errno != EINTR)
-      return cannot_write(path, error);
-    done += MAX(written, 0);
-  }
+  if (draft && !file_write_all(draft->fd, bytes, length))
+    return cannot_write(path, error);
   return draft && draft_publish(draft, true, error);
 }

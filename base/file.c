@@ -70,16 +70,22 @@ char *file_display_name(const char *path) {
   return g_utf8_make_valid(is_below ? path + length + 1 : path, -1);
 }
 
+bool file_write_all(int fd, const char *bytes, size_t length) {
+  for (size_t done = 0; done < length;) {
+    ssize_t written = write(fd, bytes + done, length - done);
+    if (written < 0 && errno != EINTR)
+      return false;
+    done += MAX(written, 0);
+  }
+  return true;
+}
+
 bool file_write_private(const char *path, const char *bytes, size_t length, GError **error) {
   struct stat status;
   int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
   bool ok =
       fd >= 0 && fstat(fd, &status) == 0 && (!S_ISREG(status.st_mode) || fchmod(fd, 0600) == 0);
-  for (size_t done = 0; ok && done < length;) {
-    ssize_t written = write(fd, bytes + done, length - done);
-    ok = written >= 0 || errno == EINTR;
-    done += MAX(written, 0);
-  }
+  ok = ok && file_write_all(fd, bytes, length);
   int cause = ok ? 0 : errno;
   if (fd >= 0 && close(fd) < 0 && ok)
     cause = errno;

@@ -6,6 +6,8 @@ G_BEGIN_DECLS
 
 /* A whole file or pipe, refused as soon as it proves larger than the limit. */
 GBytes *file_read(const char *path, const Limits *limits, GError **error);
+/* Retries short and interrupted writes. On failure, errno has the cause. */
+bool file_write_all(int fd, const char *bytes, size_t length);
 /* Creates or overwrites a file, which only its owner can then read. */
 bool file_write_private(const char *path, const char *bytes, size_t length, GError **error);
 /* As far as it can. It follows no link. */

@@ -82,9 +82,8 @@ static const struct {
     [QUERY_LAST_FULL_DEPLOY] =
         {TABLE_EVENTS,
          "events t WHERE deployment_id = (SELECT id FROM deployments WHERE stack_id = ?1 AND "
-         "command = 'deploy' AND status IN ('CREATE_COMPLETE', 'UPDATE_COMPLETE') AND details IS "
-         "NULL "
-         "ORDER BY id DESC LIMIT 1) ORDER BY number DESC LIMIT 1"},
+         "command = 'deploy' AND status IN ('CREATE_COMPLETE', 'UPDATE_COMPLETE') "
+         "AND details IS NULL ORDER BY id DESC LIMIT 1) ORDER BY number DESC LIMIT 1"},
     [QUERY_ALL_RESOURCES] = {TABLE_RESOURCES, "resources t"},
     [QUERY_RESOURCES_WITH_ID] = {TABLE_RESOURCES, "resources t WHERE physical_id = ?2"},
     [QUERY_RESOURCES_OF_TYPE] = {TABLE_RESOURCES,

@@ -53,6 +53,8 @@
 /* PostgreSQL's text cannot hold NUL, so U+FFFD stands for it. */
 #define AS_JSON(text)                                                                              \
   "replace(replace(" text ", E'\\\\\\\\', E'\\\\u005c'), E'\\\\u0000', E'\\\\ufffd')::json"
+#define BLOB_AS_JSON AS_JSON("convert_from(b.content, 'UTF8')")
+#define OUTPUTS_AS_JSON AS_JSON("s.outputs")
 
 /* A dialect with no query of its own has the first. */
 static const struct {
@@ -77,16 +79,10 @@ static const struct {
       "  FROM stacks s JOIN stack_paths p ON p.id = s.id JOIN json_each(s.outputs) o\n"
       "  LEFT JOIN blobs b ON b.digest = iif(o.type = 'object', o.value ->> '$.\"$blob\"', NULL)",
       "SELECT p.path AS stack, o.key,\n"
-      "    coalesce(" AS_JSON(
-          "convert_from(b.content, 'UTF8')") ", o.value) #>> '{}' AS value\n"
-                                             "  FROM stacks s JOIN stack_paths p ON p.id = s.id "
-                                             "CROSS JOIN settings\n"
-                                             "  CROSS JOIN json_each(" AS_JSON(
-                                                 "s.outputs") ") o\n"
-                                                              "  LEFT JOIN blobs b ON b.digest = "
-                                                              "o.value ->> '$blob' AND key_check "
-                                                              "IS NULL"}},
-
+      "    coalesce(" BLOB_AS_JSON ", o.value) #>> '{}' AS value\n"
+      "  FROM stacks s JOIN stack_paths p ON p.id = s.id CROSS JOIN settings\n"
+      "  CROSS JOIN json_each(" OUTPUTS_AS_JSON ") o\n"
+      "  LEFT JOIN blobs b ON b.digest = o.value ->> '$blob' AND key_check IS NULL"}},
     {"event_log", {"SELECT " SQLITE_TIME("e.time") EVENTS, "SELECT " SERVER_TIME("e.time") EVENTS}},
 
     {"file_list",

@@ -115,21 +115,24 @@ static void keep_stored_file(Input *input, const Input *stored, const Value *pat
     g_hash_table_insert(input->files, g_strdup(value_text(path)), g_bytes_ref(content));
 }
 
-/* NULL if the template cannot be read, which is reported when it is needed. */
-static Value *peek_at_template(Input *input, const Limits *limits) {
-  GBytes *content = input_file(input, value_text(input->template_path), limits, NULL);
+Value *input_document(const Input *input, const char *path, const Limits *limits) {
+  GBytes *content = g_hash_table_lookup(input->files, path);
   if (!content || !g_bytes_get_size(content))
     return NULL;
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  Mark bad;
   g_autoptr(Source) source =
-      source_new("", g_bytes_get_data(content, NULL), g_bytes_get_size(content), &(Mark){0});
-  Value *document = yaml_parse_source(source, limits, unheard);
-  return document ? document : json_parse_source(source, limits, unheard);
+      source_new(path, g_bytes_get_data(content, NULL), g_bytes_get_size(content), &bad);
+  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  Value *document = json_parse(source->text->str, source->text->len, limits, NULL);
+  return document ? document : yaml_parse_source(source, limits, unheard);
 }
 
 /* As in Heat, a value that the template no longer takes is dropped. */
 static void inherit_parameters(Input *input, const Value *stored, const Limits *limits) {
-  g_autoptr(Value) document = value_count(stored) ? peek_at_template(input, limits) : NULL;
+  const char *path = value_text(input->template_path);
+  /* A template that cannot be read is reported later, when it is needed. */
+  bool is_read = value_count(stored) && input_file(input, path, limits, NULL);
+  g_autoptr(Value) document = is_read ? input_document(input, path, limits) : NULL;
   g_auto(Builder) parameters = {0};
   for (size_t i = 0; i < value_count(stored); i++)
     if (value_lookup(value_get(document, "parameters"), value_key(stored, i)) ||

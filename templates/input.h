@@ -48,6 +48,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
 /* Borrowed. A file is read once, so that a run sees one version of it. */
 GBytes *input_file(Input *input, const char *path, const Limits *limits, GError **error);
+/* One of the input's files, parsed; NULL if it is not there or does not parse. */
+Value *input_document(const Input *input, const char *path, const Limits *limits);
 /* The path that a file at `from` (absolute, or "." for the command line) means by `name`. URLs
  * other than file: are refused. */
 char *input_resolve(const char *from, const Value *name, GError **error);

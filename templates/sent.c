@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/yaml.h"
+#include "templates/dialect.h"
 
 #include <string.h>
 
@@ -16,18 +16,6 @@ Input *input_new_sent(void) {
   Input *input = input_new(TEMPLATE_PATH, NULL, NULL);
   input->is_closed = true;
   return input;
-}
-
-Value *input_document(const Input *input, const char *path, const Limits *limits) {
-  GBytes *content = g_hash_table_lookup(input->files, path);
-  if (!content || !g_bytes_get_size(content))
-    return NULL;
-  Mark bad;
-  g_autoptr(Source) source =
-      source_new(path, g_bytes_get_data(content, NULL), g_bytes_get_size(content), &bad);
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
-  Value *document = json_parse(source->text->str, source->text->len, limits, NULL);
-  return document ? document : yaml_parse_source(source, limits, unheard);
 }
 
 static void put_file(Input *input, const char *path, const Value *document) {
@@ -127,8 +115,7 @@ static void forget_in_environment(Input *input, const char *path, const Forgetti
 
 static Value *declared_parameters(const Input *input, const Limits *limits) {
   g_autoptr(Value) document = input_document(input, value_text(input->template_path), limits);
-  const Value *hot = value_get(document, "parameters");
-  const Value *declared = hot ? hot : value_get(document, "Parameters");
+  const Value *declared = either_key(document, "parameters", "Parameters");
   return !document ? NULL : declared ? value_ref(declared) : value_empty_map();
 }
 

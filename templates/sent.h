@@ -20,8 +20,6 @@ Input *input_new_sent(void);
 /* Merges the request into the input; the request's values win. */
 bool input_amend(Input *input, const RequestInput *request, const Limits *limits, GError **error);
 
-/* One of the input's files, parsed; NULL if it is not there or does not parse. */
-Value *input_document(const Input *input, const char *path, const Limits *limits);
 /* What a client calls a file: its key, or the URL of one that came from disk. */
 Value *input_key_of(const char *path);
 /* A map of keys to texts, without the template. */

@@ -4,12 +4,14 @@
 #include "functions/support.h"
 
 /* Each file's functions, in lists that end in NULL. */
-extern const HearthFunction *const collection_functions[],
-    *const condition_functions[], *const digest_functions[], *const reference_functions[],
-                                                                 *const repeat_functions[],
-                                                                     *const replace_functions[],
-                                                                         *const string_functions[],
-                                                                             *const url_functions[];
+extern const HearthFunction *const collection_functions[];
+extern const HearthFunction *const condition_functions[];
+extern const HearthFunction *const digest_functions[];
+extern const HearthFunction *const reference_functions[];
+extern const HearthFunction *const repeat_functions[];
+extern const HearthFunction *const replace_functions[];
+extern const HearthFunction *const string_functions[];
+extern const HearthFunction *const url_functions[];
 
 /* A map's value, a list's item or a string's character; NULL if there is none, and unknown
  * if the value or the key is. */

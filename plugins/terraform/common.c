@@ -18,6 +18,10 @@ const HearthValue *make_text(HearthCall *call, const char *text) {
   return host->make_string(call, text, strlen(text));
 }
 
+int compare_strings(gconstpointer a, gconstpointer b) {
+  return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
 char *cache_path(const char *kind, const char *key) {
   g_autofree char *folder = g_build_filename(g_get_user_cache_dir(), "hearth", kind, NULL);
   g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);

@@ -49,10 +49,6 @@ static bool is_passed_on(const char *name) {
   return g_strv_contains(always, name);
 }
 
-static int compare_texts(gconstpointer a, gconstpointer b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static bool is_switch(const char *value) {
   static const char *const words[] = {"",      "0",   "1",  "t",  "f",   "true",
                                       "false", "yes", "no", "on", "off", NULL};
@@ -62,7 +58,7 @@ static bool is_switch(const char *value) {
 
 char *process_outline_environment(void) {
   g_auto(GStrv) names = g_listenv();
-  qsort(names, g_strv_length(names), sizeof *names, compare_texts);
+  qsort(names, g_strv_length(names), sizeof *names, compare_strings);
   GString *outline = g_string_new(NULL);
   for (char **name = names; *name; name++)
     if (is_passed_on(*name))

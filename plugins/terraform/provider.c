@@ -210,10 +210,6 @@ bool provider_describe(Type *type, GError **error) {
   return true;
 }
 
-static int compare_names(gconstpointer a, gconstpointer b) {
-  return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* A provider has few functions, so all are named. */
 static void *refuse_function(const Provider *provider, Proto schemas, const char *name,
                              GError **error) {
@@ -222,7 +218,7 @@ static void *refuse_function(const Provider *provider, Proto schemas, const char
     g_ptr_array_add(names, proto_dup_string(entry, ENTRY_NAME));
   if (!names->len)
     return refuse(error, "the provider %s has no functions in this release", provider->name);
-  g_ptr_array_sort(names, compare_names);
+  g_ptr_array_sort(names, compare_strings);
   g_autofree char *list = g_strjoinv(", ", (char **)names->pdata);
   return refuse(error, "the provider %s has no function %s; it has %s", provider->name, name, list);
 }
