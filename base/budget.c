@@ -6,12 +6,12 @@
 enum {
   MOST_LATE_STEPS = 500000,
   LATE_WAIT_MICROSECONDS = 1200000,
-  GAP_MICROSECONDS = 500000, /* after which it is another wait that asks */
+  GAP_MICROSECONDS = 500000, /* a longer pause starts a new wait */
 };
 
 #define MOST_DEFAULT_MEMORY (UINT64_C(8) << 30)
 
-/* A container's limit, or none. */
+/* The cgroup's memory limit, or UINT64_MAX if there is none. */
 static uint64_t cgroup_limit(void) {
   g_autofree char *text = NULL;
   g_file_get_contents("/sys/fs/cgroup/memory.max", &text, NULL, NULL);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* For when the parts have been released, or have a new owner. */
+/* Empties the builder without releasing its parts. */
 static void reset(Builder *builder) {
   g_clear_pointer(&builder->heap, g_free);
   builder->count = builder->capacity = 0;

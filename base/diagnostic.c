@@ -165,7 +165,7 @@ void diagnostics_free(Diagnostics *diagnostics) {
   g_free(diagnostics);
 }
 
-/* What the run does to one resource is told of each; what a file says is told once. */
+/* A problem in a file is reported once; a problem of the run, once for each resource. */
 static bool concerns_one_resource(const Diagnostic *diagnostic) {
   return !diagnostic->mark.line || diagnostic->problem >= PROBLEM_REFUSED;
 }

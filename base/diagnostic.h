@@ -88,7 +88,7 @@ void diagnostics_warn(Diagnostics *diagnostics, Problem problem, Place place, co
                       ...) G_GNUC_PRINTF(4, 5);
 /* `bad` is from source_new(). Reports it, if it is set, and then returns false. */
 bool diagnostics_check_encoding(Diagnostics *diagnostics, Source *source, Mark bad);
-/* Of all the warnings. Tells whether there were any. */
+/* Turns every warning into an error. Returns whether there were any. */
 bool diagnostics_make_errors(Diagnostics *diagnostics);
 void diagnostics_clear(Diagnostics *diagnostics);
 /* Empties `from` into `to`, giving `path` (nullable) to those that have none. */

@@ -29,7 +29,8 @@ static void remove_and_die(int number) {
   (void)raise(number);
 }
 
-/* Only those that would end the process at once. After any other, the draft is freed as usual. */
+/* Catches only signals that still have their default action. A handled one frees the draft
+ * normally. */
 static void catch_fatal_signals(Draft *draft) {
   struct sigaction action = {.sa_handler = remove_and_die, .sa_flags = SA_RESETHAND};
   for (size_t i = 0; i < G_N_ELEMENTS(fatal_signals); i++)
@@ -69,7 +70,7 @@ void draft_free(Draft *draft) {
 
 const char *draft_path(G_GNUC_UNUSED const Draft *draft) { return partial_path; }
 
-/* NFS has only the second way, and FAT only the first. */
+/* NFS lacks RENAME_NOREPLACE, and FAT lacks hard links. */
 static bool rename_to_new_name(const char *from, const char *to) {
   return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0 ||
          (errno == EINVAL && link(from, to) == 0 && unlink(from) == 0);

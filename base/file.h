@@ -10,7 +10,7 @@ GBytes *file_read(const char *path, const Limits *limits, GError **error);
 bool file_write_all(int fd, const char *bytes, size_t length);
 /* Creates or overwrites a file, which only its owner can then read. */
 bool file_write_private(const char *path, const char *bytes, size_t length, GError **error);
-/* As far as it can. It follows no link. */
+/* Ignores errors, and follows no symbolic link. */
 void file_remove_tree(const char *folder);
 /* An absolute path as shown to the user: relative to the current folder if it lies below it. */
 char *file_display_name(const char *path);

@@ -5,7 +5,7 @@
 
 #define COMMIT_HEADER "# branch.oid "
 
-/* Looked for here, so that most runs outside a repository start no process. */
+/* Finds the work tree without running git, so that a run outside a repository starts no process. */
 static char *find_top(const char *path) {
   char *folder = g_strdup(path);
   for (char *slash; (slash = strrchr(folder, '/'));) {
@@ -34,7 +34,7 @@ static char *read_status(const char *top) {
              : NULL;
 }
 
-/* It is the last field of a changed (1), unmerged (u) or untracked (?) entry. */
+/* The path is the last field of a changed (1), unmerged (u) or untracked (?) entry. */
 static char *path_of_entry(const char *top, const char *entry) {
   int fields = *entry == '1' ? 9 : *entry == 'u' ? 11 : 2;
   g_auto(GStrv) parts = g_strsplit(entry, " ", fields);

@@ -115,7 +115,7 @@ bool *graph_reach(Graph *graph, const bool *starts, Neighbours (*next)(Graph *, 
   return reached;
 }
 
-/* For each node, how many of its needs can never be met. */
+/* For each node, how many of its dependencies are on a cycle or lead to one. */
 static uint32_t *count_unmet_needs(Graph *graph) {
   uint32_t *unmet = g_new0(uint32_t, graph->size + 1);
   g_autofree uint32_t *ready = g_new(uint32_t, graph->size + 1);

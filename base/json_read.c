@@ -10,7 +10,7 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
-/* An open list or map. Its parts so far are the reader's, from `first` on. */
+/* A list or map that is being read. Its parts are `Reader.parts` from index `first` on. */
 typedef struct Frame {
   size_t first;
   Mark mark;
@@ -23,8 +23,8 @@ typedef struct {
   Builder parts;
   Frame *frames;
   size_t depth, frame_room;
-  char *refusal;
-  size_t offset; /* just past what was refused */
+  char *problem;
+  size_t offset; /* just past the error */
   bool is_beyond_limit;
   const char *text, *rewritten; /* yajl reads the second, if there is one */
   /* Only for a source: */
@@ -50,8 +50,8 @@ static Mark token_mark(Reader *reader) {
 
 static int add_scalar(Reader *reader, Value *value) {
   builder_add(&reader->parts, reader->source ? value_marked(value, token_mark(reader)) : value);
-  reader->refusal = reader->source ? limits_count_node(reader->limits, &reader->nodes) : NULL;
-  return !(reader->is_beyond_limit = reader->refusal != NULL);
+  reader->problem = reader->source ? limits_count_node(reader->limits, &reader->nodes) : NULL;
+  return !(reader->is_beyond_limit = reader->problem != NULL);
 }
 
 static int on_null(void *reader) { return add_scalar(reader, value_null()); }
@@ -70,14 +70,14 @@ static int on_string(void *data, const unsigned char *text, size_t length) {
   Reader *reader = data;
   if (text_is_utf8((const char *)text, length))
     return add_scalar(reader, value_string_sized((const char *)text, length));
-  reader->refusal = g_strdup("the string is not valid Unicode");
+  reader->problem = g_strdup("the string is not valid Unicode");
   return false;
 }
 
 static int on_open(void *data) {
   Reader *reader = data;
-  reader->refusal = limits_check_depth(reader->limits, reader->depth + 1);
-  reader->is_beyond_limit = reader->refusal != NULL;
+  reader->problem = limits_check_depth(reader->limits, reader->depth + 1);
+  reader->is_beyond_limit = reader->problem != NULL;
   if (reader->is_beyond_limit)
     return false;
   if (reader->depth == reader->frame_room) {
@@ -104,7 +104,7 @@ static int close_frame(Reader *reader, bool is_map) {
 static int on_map_end(void *reader) { return close_frame(reader, true); }
 static int on_list_end(void *reader) { return close_frame(reader, false); }
 
-static char *parser_complaint(yajl_handle parser) {
+static char *parser_message(yajl_handle parser) {
   unsigned char *message = yajl_get_error(parser, false, NULL, 0);
   const char *colon = strchr((const char *)message, ':');
   char *complaint = g_strstrip(g_strdup(colon ? colon + 1 : (const char *)message));
@@ -135,8 +135,8 @@ static Value *run_parser(Reader *reader, const char *text, size_t length) {
     status = yajl_complete_parse(reader->parser);
 
   Value *value = status == yajl_status_ok ? value_ref(builder_parts(&reader->parts)[0]) : NULL;
-  if (!value && !reader->refusal)
-    reader->refusal = parser_complaint(reader->parser);
+  if (!value && !reader->problem)
+    reader->problem = parser_message(reader->parser);
   yajl_free(reader->parser);
   builder_clear(&reader->parts);
   g_clear_pointer(&reader->frames, g_free);
@@ -196,7 +196,7 @@ static Value *read_text(Reader *reader, size_t length) {
   const char *text = reader->text;
   const char *surrogate = find_lone_surrogate(text, text + length);
   if (surrogate) {
-    reader->refusal = g_strdup("the escape is half of a surrogate pair, and so no character");
+    reader->problem = g_strdup("the escape is half of a surrogate pair, and so no character");
     reader->offset = surrogate + 1 - text;
     return NULL;
   }
@@ -214,10 +214,10 @@ Value *json_parse(const char *text, size_t length, const Limits *limits, GError 
   Reader reader = {.limits = limits, .text = text};
   Value *value = read_text(&reader, length);
   if (reader.is_beyond_limit)
-    fail(error, ERROR_LIMIT, "%s", reader.refusal);
+    fail(error, ERROR_LIMIT, "%s", reader.problem);
   else if (!value)
-    fail(error, ERROR_INVALID, "not valid JSON at byte %zu: %s", reader.offset, reader.refusal);
-  g_free(reader.refusal);
+    fail(error, ERROR_INVALID, "not valid JSON at byte %zu: %s", reader.offset, reader.problem);
+  g_free(reader.problem);
   return value;
 }
 
@@ -234,12 +234,12 @@ Value *json_parse_source(Source *source, const Limits *limits, Diagnostics *diag
     Place place = {source, NULL};
     Diagnostic *diagnostic =
         reader.is_beyond_limit
-            ? diagnostic_new(PROBLEM_LIMIT, place, "%s", reader.refusal)
-            : diagnostic_new(PROBLEM_SYNTAX, place, "not valid JSON: %s", reader.refusal);
+            ? diagnostic_new(PROBLEM_LIMIT, place, "%s", reader.problem)
+            : diagnostic_new(PROBLEM_SYNTAX, place, "not valid JSON: %s", reader.problem);
     diagnostic->mark = (Mark){1, 1, 1};
     mark_advance(&diagnostic->mark, text, text + reader.offset - (reader.offset > 0));
     diagnostics_add(diagnostics, diagnostic);
   }
-  g_free(reader.refusal);
+  g_free(reader.problem);
   return value;
 }

@@ -12,7 +12,7 @@ typedef struct {
   uint64_t stack_depth;
   uint64_t resources;
   uint64_t steps;          /* of one function call or regular expression */
-  uint64_t memory;         /* of a run; 0 is what suits the machine */
+  uint64_t memory;         /* of a run; 0 picks a default */
   double function_seconds; /* of one call to a plugin's function */
   Budget *budget;          /* of the run under way; nullable */
 } Limits;

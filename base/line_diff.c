@@ -16,13 +16,13 @@ static int reach_at(const Search *search, int edits, int diagonal) {
   return ((const int *)search->reach->pdata[edits])[diagonal + edits];
 }
 
-/* Whether the best way there ends with an insertion. */
+/* Whether the shortest path to this point ends with an insertion. */
 static bool ends_in_insertion(const Search *search, int edits, int diagonal) {
   return diagonal == -edits || (diagonal != edits && reach_at(search, edits - 1, diagonal - 1) <
                                                          reach_at(search, edits - 1, diagonal + 1));
 }
 
-/* The line of `before` that its last edit leaves it at. */
+/* The position in `before` just after that path's last edit. */
 static int after_edit(const Search *search, int edits, int diagonal) {
   if (!edits)
     return 0;

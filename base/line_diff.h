@@ -1,4 +1,4 @@
-/* The shortest way from one list of lines to another. */
+/* A line-by-line diff. */
 #pragma once
 
 #include <glib.h>
@@ -10,8 +10,8 @@ typedef struct {
   const char *text; /* borrowed */
 } DiffLine;
 
-/* An array of DiffLine, from two of strings. Where they are far apart, it need not be the shortest.
- */
+/* Compares two arrays of strings into an array of DiffLine. Beyond 2,000 edits, it removes and adds
+ * every line. */
 GArray *line_diff(const GPtrArray *before, const GPtrArray *after);
 
 G_END_DECLS

@@ -134,7 +134,7 @@ static int compare_line_to_span(const void *key, const void *element) {
   return (line > span->end.line) - (line <= span->start.line);
 }
 
-/* The first column of a line that is past any secret which began on an earlier one. */
+/* The first column to show on a line that may continue a multi-line secret. */
 static uint64_t end_of_running_secret(const Source *source, uint32_t line) {
   const GArray *spans = source->long_values;
   const Span *span =

@@ -14,7 +14,7 @@ typedef struct {
   bool is_withheld;      /* it may have secrets at unknown places, so every excerpt is empty */
   GArray *long_values;   /* where each scalar of several lines starts and ends, in order */
   GArray *lines;         /* size_t: where each line starts; filled when first needed */
-  /* Where the last excerpt began: a file that is one long line may have thousands, in order. */
+  /* Where the last excerpt began, so that many excerpts of one long line do not each rescan it. */
   Mark quoted;
   size_t quoted_offset;
 } Source;
@@ -31,7 +31,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Source, source_unref)
 void source_hide(Source *source, const Value *value);
 /* The same for the values of duplicate keys, which are not in the parsed document. */
 void source_hide_overridden(Source *source);
-/* For parsers, in the order met: a Mark alone does not tell where such a scalar ends. */
+/* Parsers call this for each multi-line scalar, in order, since a Mark does not say where one
+ * ends. */
 void source_note_long_value(Source *source, Mark start, Mark end);
 /* One line with the hidden parts masked, character for character. */
 char *source_excerpt(Source *source, uint32_t line);

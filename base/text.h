@@ -24,7 +24,7 @@ bool text_is_utf8(const char *text, size_t length); /* NUL is allowed */
 Value *text_split(const Value *string, char separator);
 /* The position of `text` in a NULL-terminated array, or -1. */
 int text_index(const char *const *choices, const Value *text);
-/* As one word of a command that we advise: quoted, unless a shell takes it as it is. */
+/* Quotes a word for a shell command that a message suggests, unless it needs no quotes. */
 char *text_for_shell(const char *word);
 
 G_END_DECLS

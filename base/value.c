@@ -177,7 +177,7 @@ static bool key_matches(const Value *key, const char *text, size_t length, uint3
          (value_text(key) == text || !memcmp(value_text(key), text, length));
 }
 
-/* `room` is the number of entries that the map was laid out for. */
+/* `room` is the number of entries that the map was allocated for. */
 static uint32_t *index_cell(const Value *map, size_t room, const char *text, size_t length,
                             uint32_t hash) {
   uint32_t *index = (uint32_t *)(slots_of(map) + 2 * room);
@@ -255,7 +255,7 @@ const Value *value_get(const Value *map, const char *key) {
   return index < 0 ? NULL : value_item(map, index);
 }
 
-/* The copy shares the original's parts without holding them; the caller sees to that. */
+/* A shallow copy. The caller must take references to its children. */
 static Value *copy_node(const Value *value) {
   size_t payload = holds_text(value) ? value->length + 1 : slot_count(value) * sizeof(Value *);
   size_t index_bytes = value->kind == VALUE_MAP ? index_size(value->length) * sizeof(uint32_t) : 0;

@@ -10,7 +10,8 @@
 #include <yaml.h>
 
 #define CORE_TAG "tag:yaml.org,2002:"
-/* Messages that end so quote nothing: what starts with * or ! may well be a password. */
+/* Messages with this ending do not quote the input: text that starts with * or ! may be a
+ * password. */
 #define IF_TEXT "; if it is text, put it in quotes"
 
 typedef struct {
@@ -130,8 +131,9 @@ static Value *read_list(Reader *reader, size_t depth) {
   return NULL;
 }
 
-/* An alias shares its value, but each map pays for its keys, even for those that it then drops. */
-static bool reuse_key(Reader *reader, const Value *key, Mark mark) {
+/* Aliased values are shared, but merged keys are copied into each map. Counting them, even the
+ * overridden ones, bounds the work that aliases can cause. */
+static bool count_reused_key(Reader *reader, const Value *key, Mark mark) {
   reader->reused_bytes += sizeof(Value) + value_weight(key);
   g_autofree char *excess = limits_check_bytes(reader->limits, reader->reused_bytes);
   return !excess || refuse(reader, PROBLEM_LIMIT, mark, "%s", excess);
@@ -140,7 +142,8 @@ static bool reuse_key(Reader *reader, const Value *key, Mark mark) {
 /* Heat passes templates through JSON, which makes every key a string. */
 static Value *read_key(Reader *reader, size_t depth) {
   g_autoptr(Value) key = read_node(reader, depth);
-  if (key && reader->event.type == YAML_ALIAS_EVENT && !reuse_key(reader, key, event_mark(reader)))
+  if (key && reader->event.type == YAML_ALIAS_EVENT &&
+      !count_reused_key(reader, key, event_mark(reader)))
     return NULL;
   if (!key || key->kind == VALUE_STRING)
     return g_steal_pointer(&key);
@@ -165,8 +168,8 @@ static bool merge_into(Reader *reader, Builder *merged, const Value *maps, Mark 
     const Value *map = maps->kind == VALUE_LIST ? value_item(maps, count) : maps;
     if (map->kind != VALUE_MAP)
       return refuse(reader, PROBLEM_SYNTAX, mark, "<< merges maps, not %s", text_kind(map));
-    for (size_t i = 0; i <= map->length; i++) /* one more, or empty maps would be free */
-      if (!reuse_key(reader, i < map->length ? value_key(map, i) : value_null(), mark))
+    for (size_t i = 0; i <= map->length; i++) /* one extra, so that empty maps count too */
+      if (!count_reused_key(reader, i < map->length ? value_key(map, i) : value_null(), mark))
         return false;
     builder_extend(merged, map);
   }

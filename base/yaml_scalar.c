@@ -57,7 +57,7 @@ static double sexagesimal_float(const char *digits) {
 }
 
 static Value *sexagesimal_value(const char *digits, bool negative) {
-  const ptrdiff_t longest = 400; /* its cost grows with the square, and no time is this long */
+  const ptrdiff_t longest = 400; /* conversion is quadratic; no real time is longer */
   const char *rest = skip_sexagesimal(digits);
   if (rest - digits > longest)
     return NULL;

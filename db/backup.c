@@ -35,7 +35,7 @@ static bool write_new_file(Store *store, const char *path, bool by_pages, GError
     return false;
   if (sqlite_has_log(destination)) /* SQLite would replay it into the copy */
     return fail(error, ERROR_REFUSED,
-                "cannot write %s: the -wal or -journal file of an earlier database lies beside it",
+                "cannot write %s: an earlier database left a -wal or -journal file of that name",
                 path);
   g_autoptr(Draft) draft = draft_new(path, error);
   if (!draft)
@@ -62,7 +62,7 @@ static void add_name(void *row, void *names) {
   g_ptr_array_add(names, g_strdup(value_text(((StackRow *)row)->name)));
 }
 
-bool store_require_rest(Store *store, const char *advice, GError **error) {
+bool store_require_idle(Store *store, const char *advice, GError **error) {
   g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
   if (!store_each(store, QUERY_ROOTS, 0, NULL, add_name, names, error))
     return false;
@@ -75,17 +75,17 @@ bool store_require_rest(Store *store, const char *advice, GError **error) {
   return true;
 }
 
-/* What a run did after the copy would be lost to whoever goes on with the copy. */
+/* Refuses during a run, whose later changes would be missing from the copy. */
 bool store_copy(Store *store, const char *location, GError **error) {
   if (!location_check(location, error) ||
-      !store_require_rest(store, "copy when that is done", error))
+      !store_require_idle(store, "copy when that is done", error))
     return false;
   if (store_is_url(location))
     return clone_to(store, location, error);
   struct stat status = sqlite_stat(location, "");
   if (!status.st_ino)
     return write_new_file(store, location, false, error);
-  /* Another file with content is judged as it is opened. A side file may be empty. */
+  /* Opening checks any other non-empty file. An empty one may be a database's side file. */
   struct stat source = sqlite_stat(store->config.location, "");
   bool is_other = status.st_size && !is_same_file(&status, &source);
   return (is_other || store_check_output(store->config.location, NULL, location, error)) &&

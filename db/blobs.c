@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct {
-  Value *value; /* held, so that its address stays its own */
+  Value *value; /* referenced, so that its address is not reused */
   Digest digest;
   GBytes *content; /* until it is written */
 } Encoded;
@@ -18,7 +18,7 @@ typedef struct Blobs {
   GHashTable *decoded;  /* digest to Value, so that it is shared again when read */
   GHashTable *released; /* digests that may have lost their last use */
   size_t releases;      /* uses that were found and ended, so far */
-  /* Large values that are all read when the first is: a query, and its argument or 0. */
+  /* Prefetch: on the first blob read, this query reads all related ones. An id of 0 disables it. */
   const char *expected;
   int64_t expected_id;
 } Blobs;
@@ -184,7 +184,7 @@ GBytes *blobs_read_stored(Store *store, const char *digest, char **base, GError 
   return unseal(store, cursor, 0, digest, base, error);
 }
 
-/* Takes what was read for `digest`, follows its bases to a whole blob, and patches that back. */
+/* Takes `stored` and `base`. Follows the chain of patches to a whole blob, then applies them. */
 static GBytes *complete(Store *store, const char *digest, GBytes *stored, char *base,
                         GError **error) {
   g_autoptr(GPtrArray) patches = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -264,7 +264,7 @@ bool blobs_use(Store *store, int64_t owner_id, const char *path, const char *dig
                     error);
 }
 
-bool blobs_settle(Store *store, int64_t owner_id, const char *path, GError **error) {
+bool blobs_write_pending(Store *store, int64_t owner_id, const char *path, GError **error) {
   GPtrArray *wanted = store->blobs->wanted;
   while (wanted->len) {
     Encoded *encoded = g_ptr_array_steal_index(wanted, wanted->len - 1);

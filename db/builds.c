@@ -70,7 +70,7 @@ static bool check_defaults(Store *store, const GPtrArray *sets, GError **error) 
     defaults += set->is_default;
   }
   return !sets->len || defaults == 1 ||
-         sql_corrupt(store, "there is not just one default set of builds", error);
+         sql_corrupt(store, "there must be exactly one default set of builds", error);
 }
 
 GPtrArray *store_read_build_sets(Store *store, GError **error) {
@@ -96,8 +96,9 @@ bool store_require_build_set(Store *store, const char *set_id, GError **error) {
   int64_t found;
   return sql_integer(store, sql_open(store, "SELECT 1 FROM build_sets WHERE id = ?", "t", set_id),
                      &found, error) &&
-         (found || fail(error, ERROR_REFUSED,
-                        "the build that this began on has just been removed; run it again"));
+         (found ||
+          fail(error, ERROR_REFUSED,
+               "the build that this run started with has just been removed; run it again"));
 }
 
 static bool put_files(Store *store, int64_t owner_id, GHashTable *files, GError **error) {

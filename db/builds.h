@@ -28,7 +28,7 @@ typedef struct BuildSet {
   Signature promoted; /* the last time that it became the default */
 } BuildSet;
 
-/* What a run stores of the build that it is on. All are NULL if it is on the plugin path. */
+/* The build that a run records in its events. All NULL if its plugins come from the plugin path. */
 typedef struct {
   Value *set, *build, *bundle;
 } BuildStamp;

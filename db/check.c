@@ -1,4 +1,4 @@
-/* What `hearth db check` holds a database to. */
+/* The invariants that `hearth db check` verifies. */
 #include "db/blobs.h"
 
 /* Each query gives a sentence for each row that breaks one invariant. */
@@ -44,7 +44,7 @@ static const char *const invariants[] = {
     "SELECT format('stack %s has %s deployments with the number %s', stack_id, count(*), number) "
     "FROM deployments GROUP BY stack_id, number HAVING count(*) > 1",
 
-    "SELECT format('the past of stack %s has outlived it', root_id) FROM "
+    "SELECT format('history rows remain of stack %s, which is gone', root_id) FROM "
     "(SELECT root_id FROM past_stacks UNION SELECT root_id FROM past_resources) r "
     "WHERE root_id NOT IN (SELECT id FROM stack_list)",
 
@@ -56,7 +56,7 @@ static const char *const invariants[] = {
     "SELECT format('the blob %s is a patch to one that is missing', digest) FROM blobs "
     "WHERE base IS NOT NULL AND base NOT IN (SELECT digest FROM blobs)",
 
-    "SELECT DISTINCT format('the events of deployment %s have outlived it', deployment_id) "
+    "SELECT DISTINCT format('events remain of deployment %s, which is gone', deployment_id) "
     "FROM events WHERE deployment_id NOT IN (SELECT id FROM deployments)",
 
     "SELECT format('stack %s is pinned to a set of builds that is gone', name) FROM stacks "
@@ -65,10 +65,10 @@ static const char *const invariants[] = {
     "SELECT format('the build %s is in no set', id) FROM builds "
     "WHERE set_id NOT IN (SELECT id FROM build_sets)",
 
-    "SELECT format('the set %s has not just one default build', id) FROM build_sets s "
+    "SELECT format('the set %s must have exactly one default build', id) FROM build_sets s "
     "WHERE (SELECT count(*) FROM builds b WHERE b.set_id = s.id AND b.is_default = 1) <> 1",
 
-    "SELECT 'there is not just one default set of builds' "
+    "SELECT 'there must be exactly one default set of builds' "
     "WHERE (SELECT sum(is_default) FROM build_sets) <> 1",
 
     "SELECT format('the blob %s is missing', digest) FROM blob_uses "
@@ -95,7 +95,7 @@ static const char *const invariants[] = {
   "SELECT format('resource %s (%s) depends on %s, which is not another instance''s id', r.id, "    \
   "r.name, d.value) FROM settings, resources r, "
 
-/* Those that each database must be asked in its own way. */
+/* Invariants whose SQL differs between SQLite and PostgreSQL. */
 static const char *const dialect_invariants[][DIALECT_COUNT] = {
     {"SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok'", NULL},
 

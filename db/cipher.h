@@ -12,7 +12,8 @@ Cipher *cipher_from_file(const char *key_file, GError **error);
 void cipher_free(Cipher *cipher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cipher, cipher_free)
 
-/* AES-256-SIV: equal texts seal alike, which shows no more than their keyed digests do. */
+/* AES-256-SIV is deterministic: equal texts encrypt alike, which the keyed digests reveal
+ * anyway. */
 GBytes *cipher_seal(const Cipher *cipher, const void *plain, size_t length);
 /* NULL if the bytes were not sealed with this key, or were changed. */
 GBytes *cipher_open(const Cipher *cipher, const void *sealed, size_t length);

@@ -17,7 +17,7 @@ Cell cell_of_text(const char *text) {
 }
 
 Cell cell_of_scratch(const Store *store, CellKind kind) {
-  return (Cell){kind, .is_fleeting = true, .bytes = store->scratch->str,
+  return (Cell){kind, .is_transient = true, .bytes = store->scratch->str,
                 .length = store->scratch->len};
 }
 

@@ -15,7 +15,7 @@ struct Store {
   Session *original; /* if `session` is a migrated copy of it, in memory */
   int64_t original_format;
   StoreConfig config; /* owns its location and formats */
-  int readings;       /* transactions and queries under way, which keep the sessions as they are */
+  int readings;       /* open transactions and queries; store_renew() waits for 0 */
   Codec codec;
   bool is_new, is_writing;
   struct {
@@ -71,7 +71,7 @@ static inline void sql_bind(Cursor *cursor, int index, const Cell *cell) {
   cursor->session->driver->bind(cursor, index, cell);
 }
 Cell cell_of_text(const char *text);
-/* These last until the next is made. */
+/* Each is valid until the next one is made, since they share a buffer. */
 Cell cell_of_string(Store *store, const Value *string);
 Cell cell_of_value(Store *store, const Value *value);
 Cell cell_of_column(Store *store, ColumnKind kind, const Value *value);
@@ -90,7 +90,7 @@ static inline int64_t sql_column_integer(Cursor *cursor, int column) {
 static inline const char *sql_column_text(Cursor *cursor, int column) {
   return sql_column(cursor, column, CELL_TEXT).bytes;
 }
-/* Of a column that is NOT NULL, which damage can still make so. It is then empty. */
+/* For a NOT NULL column. Returns "" if corruption has made it NULL. */
 static inline const char *sql_column_required_text(Cursor *cursor, int column) {
   const char *text = sql_column_text(cursor, column);
   return text ? text : "";
@@ -100,11 +100,11 @@ Value *sql_column_value(Store *store, Cursor *cursor, int column, GError **error
 Value *cell_to_string(Store *store, const Cell *cell, GError **error);
 Value *cell_to_value(Store *store, const Cell *cell, GError **error);
 
-/* Connects, and looks at nothing. */
+/* Connects, without checking the format or the key. */
 Store *store_connect(const StoreConfig *config, StoreMode mode, GError **error);
 /* A reader that works on a copy or a snapshot opens the database again if that has changed. */
 bool store_renew(Store *store, GError **error);
-/* What a database holds to tell whether a key is its own. */
+/* The value that a database stores to recognise its key. */
 Digest key_check_of(const Cipher *cipher);
 bool key_report_missing(const Store *store, GError **error); /* gives false */
 /* In a writing transaction: fails if another process has changed the key. `stored` is nullable. */
@@ -112,7 +112,7 @@ bool key_require_unchanged(Store *store, const char *stored, GError **error);
 /* The same, for a transaction that reserves no id: it reads what is stored. */
 bool key_confirm(Store *store, GError **error);
 /* Fails with ERROR_BUSY if any stack is being changed. `advice` ends the message. */
-bool store_require_rest(Store *store, const char *advice, GError **error);
+bool store_require_idle(Store *store, const char *advice, GError **error);
 bool store_compact(Store *store, GError **error);
 bool location_check(const char *location, GError **error);
 /* Gives an empty database the format and the rows of `source`. */
@@ -126,8 +126,8 @@ bool table_scan(Store *store, Table table, GError **error);
 
 /* past.c. While recording: copies the rows to the past, unless this deployment has done so. */
 bool past_keep(Store *store, PastKind kind, int64_t id, GError **error);
-/* After that, for a root that is about to be deleted: leaves a version that lasts. */
-bool past_keep_for_ever(Store *store, int64_t root_id, GError **error);
+/* After past_keep(), for a root that is about to be deleted: keeps a permanent record of it. */
+bool past_keep_destroyed_root(Store *store, int64_t root_id, GError **error);
 /* For an UPDATE whose parameter `slot` is the deployment that is recorded. A `hearth metadata`
  * beside a run may have written the row under a later id. */
 #define ADVANCE_SINCE(slot) "since = CASE WHEN since > " slot " THEN since ELSE " slot " END"

@@ -70,7 +70,7 @@ static bool copy_table(Session *target, Session *source, const Shape *shape, GEr
   return result == 0;
 }
 
-/* The target's catalog is used since it has just been made, and so has only our tables. */
+/* Uses the target's catalog: it was just created, so it has only our tables. */
 bool rows_copy(Session *target, Session *source, GError **error) {
   g_autoptr(GPtrArray) shapes = read_shapes(target, error);
   for (guint i = 0; shapes && i < shapes->len; i++)

@@ -1,4 +1,4 @@
-/* What is said alike of every kind of database. */
+/* Error messages that both drivers share. */
 #include "db/driver.h"
 
 #include "base/error.h"

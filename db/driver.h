@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
   CellKind kind;
   bool is_null;
-  bool is_fleeting; /* an argument whose bytes may change before the statement runs */
+  bool is_transient; /* an argument whose bytes may change before the statement runs */
   int64_t integer;
   const char *bytes; /* in a result they end in NUL, and last until the next step */
   size_t length;
@@ -26,13 +26,13 @@ typedef struct {
 
 typedef struct Driver Driver;
 
-/* Who decides when a wait has gone on for too long; see StoreConfig. */
+/* The callback that can cancel a wait; see StoreConfig. */
 typedef struct {
   bool (*should_give_up)(void *data); /* nullable */
   void *data;
 } Waiter;
 
-/* No wait goes longer than this without asking. */
+/* A wait polls its Waiter at least this often. */
 enum { WAIT_SLICE_MICROSECONDS = 50000 };
 
 static inline Waiter waiter_of(const StoreConfig *config) {
@@ -69,12 +69,12 @@ struct Driver {
   bool (*has_changed)(Session *session);
   /* 0 for an empty database. Refuses one that is not ours or is newer, and leaves it as it is. */
   bool (*read_format)(Session *session, int64_t newest, int64_t *version, GError **error);
-  /* Once the database has proved to be ours, or empty. NULL if there is nothing to do. */
+  /* Sets up a database that has proved to be ours, or empty. NULL if there is nothing to do. */
   bool (*adopt)(Session *session, StoreMode mode, int64_t version, GError **error);
   bool (*write_format)(Session *session, int64_t version, GError **error);
   /* Runs statements of the schema. */
   bool (*define)(Session *session, const char *sql, GError **error);
-  /* After them, with the format that they made. NULL if there is nothing to do. */
+  /* Adjusts the indexes after define() has made that format. NULL if there is nothing to do. */
   bool (*adapt_indexes)(Session *session, int64_t version, GError **error);
   /* Outside a transaction: leaves no trace of deleted rows in its files. NULL if it cannot. */
   bool (*compact)(Session *session, GError **error);

@@ -25,7 +25,7 @@ static bool apply_formats(Session *session, const char *const *formats, int64_t 
 static bool migrate(Store *store, const char *const *formats, GError **error) {
   Session *session = store->session;
   int64_t newest = newest_of(formats);
-  int64_t version; /* again, now that no other process can change it */
+  int64_t version; /* read again, now that the transaction excludes other writers */
   if (!session->driver->read_format(session, newest, &version, error))
     return false;
   store->is_new = version == 0;

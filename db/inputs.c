@@ -34,7 +34,7 @@ static Digest fingerprint_of(const Cipher *cipher, const Value *description, GHa
   return cipher_digest(cipher, whole->str, whole->len);
 }
 
-/* The old files shrink first, so that the new ones can take their pages. */
+/* Old files become patches first, so that the new ones can reuse their pages. */
 static bool write_files(Store *store, const StackRow *root, int64_t input_id, GHashTable *files,
                         GHashTable *digests, GError **error) {
   g_autoptr(GHashTable) old_digests = file_table_new();

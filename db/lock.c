@@ -13,7 +13,8 @@ static Session *shared_session(const Store *store) {
   return store->original ? store->original : store->session;
 }
 
-/* Workers hold no lock, which one that is paused would keep for ever. Their open units count. */
+/* Workers take no lock, since a paused one would never release it. An open unit counts as the
+ * lock. */
 static bool find_operation(Store *store, const char *stack, int64_t *id, GError **error) {
   *id = 0;
   return sql_dialect(store) == DIALECT_SQLITE || store_find_operation(store, stack, id, error);

@@ -1,4 +1,4 @@
-/* What passes between runs and the world outside them, without a stack's lock. */
+/* Signals, hook releases and stop requests, which are stored without taking the stack's lock. */
 #pragma once
 
 #include "db/store.h"
@@ -29,7 +29,7 @@ bool store_put_message(Store *store, MessageKey key, const Value *content, GErro
 bool store_delete_messages(Store *store, MessageKey key, GError **error);
 /* A map of names to contents, oldest first. The key needs a kind. */
 Value *store_find_messages(Store *store, MessageKey key, GError **error);
-/* Of all that a subject has. */
+/* The number and total size of a subject's messages. */
 bool store_measure_messages(Store *store, int64_t subject_id, int64_t *count, int64_t *bytes,
                             GError **error);
 

@@ -1,4 +1,4 @@
-/* Keeping the files that hearth writes on request away from databases and their keys. */
+/* Refusing an output file that would overwrite a database or its key. */
 #include "db/sqlite/sqlite.h"
 
 #include "base/draft.h"

@@ -58,7 +58,7 @@ bool past_keep(Store *store, PastKind kind, int64_t id, GError **error) {
   return !until || keep_until(store, kind, id, until, error);
 }
 
-bool past_keep_for_ever(Store *store, int64_t root_id, GError **error) {
+bool past_keep_destroyed_root(Store *store, int64_t root_id, GError **error) {
   static const char empty[] =
       "UPDATE stacks SET outputs = NULL, output_errors = NULL, input_id = NULL, "
       "settled_input_id = NULL, build_set = NULL, " ADVANCE_SINCE("?2") " WHERE id = ?1";

@@ -15,8 +15,8 @@ static const char *name_of(const char *path) {
 
 static const char *text_of(GBytes *digest) { return g_bytes_get_data(digest, NULL); }
 
-/* The paths of the files whose digests `others` lacks, by their names. A checkout may have moved.
- */
+/* Maps base names to paths, for the files whose digests `others` lacks. Matching by base name works
+ * even if the checkout has moved. */
 static GHashTable *index_changed(GHashTable *digests, GHashTable *others) {
   g_autoptr(GHashTable) known = g_hash_table_new(g_bytes_hash, g_bytes_equal);
   GHashTable *paths = g_hash_table_new(g_str_hash, g_str_equal);

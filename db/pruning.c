@@ -45,7 +45,7 @@ bool store_close_history(Store *store, int64_t root_id, GError **error) {
 }
 
 #define DROPPED "FROM deployments WHERE stack_id = ?1 AND id > ?2 AND id < ?3"
-/* The versions that neither of the two kept deployments saw. */
+/* The row versions that were current in neither of the two kept deployments. */
 #define UNSEEN(table)                                                                              \
   "FROM " table " WHERE root_id = ?1 AND until > ?2 AND until <= ?3 AND since > ?2"
 #define USED_BY(rows) "(owner_id, path) IN (SELECT -id, CAST(until AS TEXT) " rows ")"
@@ -85,7 +85,7 @@ static bool drop_one(Store *store, int64_t root_id, int64_t id, GError **error) 
          drop_between(store, root_id, before, after, error);
 }
 
-/* Those of format 1 were stored with no such limit, and stay. */
+/* Deployments from format 1, which have no origin_id, predate this limit and are kept. */
 bool store_thin_history(Store *store, int64_t root_id, const char *command, int64_t most,
                         GError **error) {
   static const char excess[] = "SELECT id FROM deployments WHERE stack_id = ? AND command = ? "
@@ -98,7 +98,7 @@ bool store_thin_history(Store *store, int64_t root_id, const char *command, int6
   return ids;
 }
 
-/* How many of the oldest go. */
+/* How many of the oldest deployments can be deleted. */
 static guint count_expired(const GArray *deployments, bool is_deleted, Retention retention) {
   const DeploymentRow *all = (const DeploymentRow *)deployments->data;
   guint count = 0;

@@ -6,15 +6,17 @@
 
 #include <string.h>
 
-/* PostgreSQL stores some texts that start with "$" in an encoding, which no pattern would match.
- * It also needs the bound on the deployment for each table, to start both scans there. Metadata
- * can be set during a run, whose later events a reader who pages would then pass over. */
+/* Paths that start with "$" always pass, since PostgreSQL may store them encoded. Metadata commands
+ * are left out: one can run during a deployment, and a client that pages past it would miss that
+ * deployment's later events. Each query bounds the deployment id on both tables, so that PostgreSQL
+ * starts both scans there. */
 #define MATCHING_EVENTS                                                                            \
   "deployments d CROSS JOIN events t WHERE d.stack_id = ?1 AND t.deployment_id = d.id "            \
   "AND (t.path LIKE ?6 ESCAPE '!' AND t.path NOT LIKE ?7 ESCAPE '!' OR t.path LIKE '$%') "         \
   "AND t.status LIKE ?8 ESCAPE '!' AND d.command <> '" METADATA_COMMAND "' "
 
-/* Left alone, SQLite would take the primary key, and read the root's whole past for each stack. */
+/* Without the hint, SQLite uses the primary key, and reads the root's whole history for each
+ * stack. */
 #define PAST_OF_ROOT "INDEXED BY past_stacks_by_owner WHERE root_id = ?4"
 #define DELETED_ROOTS "past_stacks t INDEXED BY deleted_stacks WHERE until = " FOR_EVER_TEXT
 
@@ -26,7 +28,7 @@
 static const struct {
   Table table;
   const char *from;
-  const char *in_past; /* how it picks past rows, up to their times; NULL if it does not look */
+  const char *in_past; /* filter on the history table; NULL if --at does not apply */
   const char *columns; /* the only ones that it reads, each between blanks; NULL for all */
 } queries[QUERY_COUNT] = {
     [QUERY_ROOTS] = {TABLE_STACKS,
@@ -160,7 +162,7 @@ static gpointer make_layouts(G_GNUC_UNUSED gpointer data) {
   return layouts;
 }
 
-/* Its table's, with only the columns that it reads. */
+/* The layout of the query's table, with only the columns that it reads. */
 static const TableLayout *layout_of(Query query) {
   static GOnce once = G_ONCE_INIT;
   if (!queries[query].columns)
@@ -184,7 +186,7 @@ static const char *compose_select(const TableLayout *layout, const char *from) {
   return sql_static(g_string_free(g_string_append(sql, from), false));
 }
 
-/* Puts the rows as they were in the place of the table. */
+/* Replaces the table with a subquery of its rows as of the deployment that is looked at. */
 static const char *compose_past_select(const TableLayout *layout, const char *from,
                                        const char *condition) {
   g_autoptr(GString) present = start_select(layout, false);

@@ -72,7 +72,7 @@ static bool rekey_rows(Store *store, const Cipher *cipher, GError **error) {
   return ok && roots;
 }
 
-/* A unit that has ended holds only its report, which its caller could no longer read. */
+/* A finished unit holds only its report, which its caller could not decrypt after the rekey. */
 static bool drop_units(Store *store, GError **error) {
   int64_t open;
   if (!sql_integer(store, sql_open(store, "SELECT count(*) FROM units WHERE report IS NULL", ""),
@@ -90,7 +90,7 @@ static bool rekey(Store *store, const Cipher *cipher, GError **error) {
   Digest check = key_check_of(cipher);
   if (store->codec.cipher && !strcmp(check.hex, key_check_of(store->codec.cipher).hex))
     return fail(error, ERROR_REFUSED, "%s has that key already", store_path(store));
-  return key_confirm(store, error) && store_require_rest(store, "rekey when that is done", error) &&
+  return key_confirm(store, error) && store_require_idle(store, "rekey when that is done", error) &&
          drop_units(store, error) && rekey_files(store, cipher, error) &&
          rekey_rows(store, cipher, error) && messages_rekey(store, cipher, error) &&
          sql_finish(store, sql_open(store, "UPDATE settings SET key_check = ?", "t", check.hex),

@@ -138,7 +138,8 @@ static bool write_rows(Store *store, const Rewrite *rewrite, const Shape *shape,
       Cell cell = cell_of_column(store, shape->columns[j]->kind, row->values[j]);
       sql_bind(cursor, j + 3, &cell);
     }
-    ok = sql_finish(store, cursor, error) && blobs_settle(store, owner.id, owner.path, error);
+    ok =
+        sql_finish(store, cursor, error) && blobs_write_pending(store, owner.id, owner.path, error);
   }
   return ok;
 }

@@ -13,5 +13,6 @@ typedef struct {
   const Cipher *new_cipher; /* NULL keeps the store's */
 } Rewrite;
 
-/* Of events, the condition must take in whole deployments, which hold their blobs together. */
+/* For events, the condition must select whole deployments, since the deployment owns their
+ * blobs. */
 bool rows_rewrite(Store *store, const Rewrite *rewrite, GError **error);

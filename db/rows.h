@@ -80,12 +80,12 @@ typedef struct {
   Value *metadata_override; /* written only by store_override_metadata() */
   Value *deletion_policy, *update_policy, *lifecycle;
   Value *dependencies; /* a list of instance ids */
-  /* What it needed before. Old instances may still reach those through it, until they are gone. */
+  /* Its previous dependencies, kept for the delete order until the old instances are gone. */
   Value *former_dependencies;
   int64_t created_at, updated_at;
   int64_t contended_until; /* written only by store_mark_contended() */
   int64_t adopted;         /* its create found the object there */
-  int64_t unverified;      /* another's delete may have taken its object along */
+  int64_t unverified;      /* deleting another resource may have deleted its object */
   Value
       *former_references; /* of a provider: the settings that instances may still be stored with */
   Value *guest;           /* its credential, and whatever else core/guests keeps */
@@ -113,7 +113,7 @@ static inline bool deployment_gives_status(const DeploymentRow *row) {
   return !value_is_text(row->command, METADATA_COMMAND) &&
          !value_is_text(row->command, MARK_COMMAND);
 }
-/* Format 1 stored neither steps, nor how things stood before its last deployment. */
+/* Format 1 stored no steps, and no state from before its last deployment. */
 static inline bool deployment_has_steps(const DeploymentRow *row) { return row->origin_id; }
 static inline bool deployment_has_state(const DeploymentRow *row) {
   return row->origin_id || row->input_id;

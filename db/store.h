@@ -47,7 +47,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 const char *store_path(const Store *store);
 bool store_is_new(const Store *store);
 bool store_lacks_key(const Store *store);
-/* Fails if it does. */
+/* Fails if store_lacks_key(). */
 bool store_require_key(const Store *store, GError **error);
 /* Outside a transaction: gives up the connection to a server until the next use, unless it holds a
  * lock. */
@@ -58,8 +58,8 @@ void store_rest(Store *store);
 bool store_begin(Store *store, bool writes, GError **error);
 /* Commits if `ok`, else rolls back. Tells whether it committed. */
 bool store_end(Store *store, bool ok, GError **error);
-/* Tells whether this process may still write. Each writing transaction asks, once it is the only
- * one. */
+/* Returns whether this process may still write. Each writing transaction calls it once it holds the
+ * write lock. */
 typedef bool StoreFence(Store *store, void *data, GError **error);
 void store_set_fence(Store *store, StoreFence *fence, void *data); /* nullable */
 /* In a transaction: gives the first of `count` ids, or 0. */
@@ -133,8 +133,8 @@ bool store_each(Store *store, Query query, int64_t id, const Value *text, RowVis
 bool store_each_later(Store *store, Query query, int64_t id, RowVisitor *visit, void *data,
                       GError **error);
 bool store_catch_up(Store *store, GError **error);
-/* Says that all below a stack is about to be read, so that its large values can come together.
- * 0 says that this is over. */
+/* Hints that a stack's whole tree is about to be read, so that its large values are fetched in one
+ * query. 0 ends the hint. */
 void store_expect_tree(Store *store, int64_t stack_id);
 /* Fills `row`, which stays zero if there is none. */
 bool store_one(Store *store, Query query, int64_t id, const Value *text, void *row, GError **error);

@@ -29,7 +29,7 @@ bool store_end(Store *store, bool ok, GError **error) {
   return ok;
 }
 
-/* Whatever stores a secret begins here, so this is where a new key is noticed. */
+/* Every write of a secret reserves an id first, so this is where a changed key is detected. */
 int64_t store_reserve_ids(Store *store, int64_t count, GError **error) {
   g_autoptr(Cursor) advance = sql_open(
       store, "UPDATE settings SET next_id = next_id + ? RETURNING next_id, key_check", "i", count);
@@ -44,5 +44,5 @@ int64_t store_reserve_ids(Store *store, int64_t count, GError **error) {
     return 0;
   return next > count && next < MOST_IDS
              ? next - count
-             : sql_corrupt(store, "its settings are missing or make no sense", error);
+             : sql_corrupt(store, "its settings are missing or invalid", error);
 }

@@ -78,18 +78,18 @@ bool store_find_unit(Store *store, const char *activity, Unit *unit, GError **er
   return read_unit(store, cursor, unit, error);
 }
 
-/* The unit's worker has renewed its row lately, as of ?1. */
-#define IS_ATTENDED                                                                                \
+/* Whether the unit's worker has renewed its row recently, as of ?1. */
+#define HAS_LIVE_WORKER                                                                            \
   "EXISTS (SELECT 1 FROM workers w WHERE w.name = units.worker AND w.seen_at > ?1 - "              \
   "greatest(units.patience / 1000, 2000))"
 
-bool store_find_unattended(Store *store, const char *build_set, int64_t now, int64_t age,
-                           Unit *unit, GError **error) {
-  g_autoptr(Cursor) cursor =
-      sql_open(store,
-               SELECT_OPEN("'null'") " AND NOT " IS_ATTENDED " AND coalesce(build_set, '') = ?2 "
-                                     "AND created_at < ?3 ORDER BY random() LIMIT 1",
-               "iti", now, build_set ? build_set : "", now - age);
+bool store_find_unclaimed(Store *store, const char *build_set, int64_t now, int64_t age, Unit *unit,
+                          GError **error) {
+  g_autoptr(Cursor) cursor = sql_open(
+      store,
+      SELECT_OPEN("'null'") " AND NOT " HAS_LIVE_WORKER " AND coalesce(build_set, '') = ?2 "
+                            "AND created_at < ?3 ORDER BY random() LIMIT 1",
+      "iti", now, build_set ? build_set : "", now - age);
   return read_unit(store, cursor, unit, error);
 }
 
@@ -97,7 +97,7 @@ bool store_claim_unit(Store *store, Unit *unit, const char *worker, int64_t now,
   g_autoptr(Cursor) cursor = sql_open(
       store,
       "UPDATE units SET attempt = attempt + 1, worker = ?3, claims = claims + 1, answer = 0 "
-      "WHERE id = ?2 AND report IS NULL AND NOT " IS_ATTENDED " RETURNING attempt, claims",
+      "WHERE id = ?2 AND report IS NULL AND NOT " HAS_LIVE_WORKER " RETURNING attempt, claims",
       "iit", now, unit->id, worker);
   int found = sql_step(store, cursor, error);
   if (found > 0) {
@@ -162,8 +162,8 @@ bool store_each_child(Store *store, int64_t parent_id, ChildVisitor *visit, void
   return result == 0;
 }
 
-GArray *store_read_news(Store *store, const char *worker, GError **error) {
-  g_autoptr(GArray) news = g_array_new(false, false, sizeof(UnitNews));
+GArray *store_read_unit_statuses(Store *store, const char *worker, GError **error) {
+  g_autoptr(GArray) statuses = g_array_new(false, false, sizeof(UnitStatus));
   g_autoptr(Cursor) cursor = sql_open(
       store,
       "SELECT u.id, u.attempt, o.halt, u.answer, "
@@ -172,16 +172,16 @@ GArray *store_read_news(Store *store, const char *worker, GError **error) {
       "t", worker);
   int result;
   while ((result = sql_step(store, cursor, error)) > 0) {
-    UnitNews item = {sql_column_integer(cursor, 0), sql_column_integer(cursor, 1),
-                     (Halt)sql_column_integer(cursor, 2), (Answer)sql_column_integer(cursor, 3),
-                     sql_column_integer(cursor, 4)};
-    g_array_append_val(news, item);
+    UnitStatus item = {sql_column_integer(cursor, 0), sql_column_integer(cursor, 1),
+                       (Halt)sql_column_integer(cursor, 2), (Answer)sql_column_integer(cursor, 3),
+                       sql_column_integer(cursor, 4)};
+    g_array_append_val(statuses, item);
   }
-  return result == 0 ? g_steal_pointer(&news) : NULL;
+  return result == 0 ? g_steal_pointer(&statuses) : NULL;
 }
 
 bool store_halt_operation(Store *store, int64_t id, Halt halt, int64_t now, GError **error) {
-  static const char close_unattended[] =
+  static const char close_unclaimed[] =
       "UPDATE units SET report = '{}', request = NULL" MAY_CLOSE " AND operation_id = ?1 "
       "AND (worker IS NULL OR ?2 = 1 AND worker NOT IN "
       "(SELECT name FROM workers WHERE expires_at > ?3) AND NOT (parent_id = 0 AND EXISTS "
@@ -192,7 +192,7 @@ bool store_halt_operation(Store *store, int64_t id, Halt halt, int64_t now, GErr
   bool ok = sql_finish(store, raise, error);
   for (int64_t closed = id; ok && closed;) /* a level of the tree at a time */
     ok = sql_integer(
-        store, sql_open(store, close_unattended, "iii", id, (int64_t)(halt == HALT_CANCEL), now),
+        store, sql_open(store, close_unclaimed, "iii", id, (int64_t)(halt == HALT_CANCEL), now),
         &closed, error);
   return ok;
 }

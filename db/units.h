@@ -9,11 +9,11 @@ G_BEGIN_DECLS
 
 #define UNIT_TAKEN "the work has been closed, or taken over by a later attempt"
 
-/* How far all units of one operation are held back. It only ever rises. */
+/* How far an operation has been stopped. It only ever rises. */
 typedef enum {
   HALT_NONE,
   HALT_STOP,   /* no further step starts */
-  HALT_CANCEL, /* and the running ones are told */
+  HALT_CANCEL, /* running steps are cancelled too */
 } Halt;
 
 typedef enum { ANSWER_NONE, ANSWER_YES, ANSWER_NO } Answer;
@@ -33,9 +33,9 @@ typedef struct {
 void unit_clear(Unit *unit);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unit, unit_clear)
 
-/* PostgreSQL only. What tells this database from others, but for a physical copy of its server. */
+/* PostgreSQL only. An id of this database, which a physical copy of its server shares. */
 char *store_identify(Store *store, GError **error);
-/* That, followed by what tells even such copies apart. It changes when the server restarts. */
+/* That id plus the server's start time, which differs between physical copies. */
 char *store_identify_server(Store *store, GError **error);
 
 /* Gives the unit its id, and an activity that ends in store_identify_server(). It
@@ -46,12 +46,13 @@ bool store_find_activity(Store *store, const char *activity, int64_t *id, GError
 /* `unit` stays zero unless there is an open one. */
 bool store_find_unit(Store *store, const char *activity, Unit *unit, GError **error);
 
-/* A unit is attended while the worker that claimed it renews its own row. */
+/* A worker's claim on a unit holds for as long as the worker keeps renewing its own row. */
 
-/* Likewise one of the set's that is older than `age` and not attended. Without its request. */
-bool store_find_unattended(Store *store, const char *build_set, int64_t now, int64_t age,
-                           Unit *unit, GError **error);
-/* Sets its `attempt` and `claims`, unless it is closed or attended. */
+/* Finds an open unit of the set that is older than `age` and has no such claim. Omits its
+ * request. */
+bool store_find_unclaimed(Store *store, const char *build_set, int64_t now, int64_t age, Unit *unit,
+                          GError **error);
+/* Claims the unit, setting `attempt` and `claims`, unless it is closed or a live worker has it. */
 bool store_claim_unit(Store *store, Unit *unit, const char *worker, int64_t now, GError **error);
 /* Ends the worker's claim on this unit, or with NULL on all. */
 bool store_release_units(Store *store, const char *worker, const Unit *only, GError **error);
@@ -66,21 +67,21 @@ typedef void ChildVisitor(int64_t id, const char *activity, bool is_open, void *
 bool store_each_child(Store *store, int64_t parent_id, ChildVisitor *visit, void *data,
                       GError **error);
 
-/* What has happened to a unit from outside. */
+/* What other processes have changed about a running unit. */
 typedef struct {
   int64_t id, attempt;
   Halt halt;
   Answer answer;
   int64_t closed_children;
-} UnitNews;
+} UnitStatus;
 
-/* UnitNews, for each open unit that this worker was the last to claim. */
-GArray *store_read_news(Store *store, const char *worker, GError **error);
+/* A UnitStatus for each open unit that this worker was the last to claim. */
+GArray *store_read_unit_statuses(Store *store, const char *worker, GError **error);
 
-/* Also closes, with an empty report, the units that no worker has claimed; and on a cancellation
- * those whose worker is gone, but for an operation that another can take over and roll back. */
+/* Also closes, with an empty report, the units that no worker has claimed. A cancellation closes
+ * those of dead workers too, except a root unit that a live worker can take over and roll back. */
 bool store_halt_operation(Store *store, int64_t id, Halt halt, int64_t now, GError **error);
-/* Counts only if that attempt, which asked, is still the latest. */
+/* Stores the answer to a confirmation, if the attempt that asked is still the latest. */
 bool store_answer(Store *store, int64_t id, int64_t attempt, Answer answer, GError **error);
 /* `*id` gets the operation that keeps this stack locked, or 0. */
 bool store_find_operation(Store *store, const char *stack, int64_t *id, GError **error);

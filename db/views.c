@@ -1,5 +1,5 @@
-/* The views, which are for people: only `db check` reads any. They hold nothing, so
- * they belong to no format, and are made anew by every migration. */
+/* Views for people who query the database; of hearth's commands only `db check` reads any. They
+ * hold no data, so they belong to no format version, and every migration recreates them. */
 #include "db/connection.h"
 
 #define EVENTS                                                                                     \
@@ -22,7 +22,7 @@
   "    " finished " AS finished, s.deleted, d.id\n"                                                \
   "  FROM deployments d JOIN stack_list s ON s.id = d.stack_id ORDER BY d.id"
 
-/* A step's events follow each other among those of its instance, and only its last has ended. */
+/* Groups an instance's events into steps: each step ends at an event that is not IN_PROGRESS. */
 #define STEPS(started)                                                                             \
   "WITH counted AS (\n"                                                                            \
   "    SELECT e.*, count(CASE WHEN status NOT LIKE '%_IN_PROGRESS' THEN 1 END) OVER (\n"           \

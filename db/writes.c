@@ -34,12 +34,12 @@ static Cell cell_of_field(Store *store, ColumnKind kind, const void *field) {
   return (Cell){CELL_INTEGER, .is_null = kind == COLUMN_OPTIONAL && !integer, .integer = integer};
 }
 
-/* Takes the scratch text out of use until the next row, so that the driver need not copy it. */
+/* Swaps the scratch buffer into the column's slot, so that the driver need not copy the text. */
 static void keep_scratch(Store *store, int column, Cell *cell) {
   GString *spare = store->row_texts[column];
   store->row_texts[column] = store->scratch;
   store->scratch = spare ? spare : g_string_new(NULL);
-  cell->is_fleeting = false;
+  cell->is_transient = false;
 }
 
 static bool write_row(Store *store, Table table, const void *row, bool inserts, GError **error) {
@@ -55,14 +55,15 @@ static bool write_row(Store *store, Table table, const void *row, bool inserts, 
     if (column->is_apart || (column->kind >= COLUMN_TEXT && !*(Value *const *)field))
       continue; /* a parameter that is not bound is NULL */
     Cell cell = cell_of_field(store, column->kind, field);
-    if (cell.is_fleeting)
+    if (cell.is_transient)
       keep_scratch(store, i, &cell);
     sql_bind(cursor, i, &cell);
   }
   /* Even if it is not used, so that a server is told of every parameter. */
   sql_bind(cursor, (int)layout->count,
            &(Cell){CELL_INTEGER, .integer = store->recording.deployment_id});
-  return sql_finish(store, cursor, error) && blobs_settle(store, *(const int64_t *)row, "", error);
+  return sql_finish(store, cursor, error) &&
+         blobs_write_pending(store, *(const int64_t *)row, "", error);
 }
 
 bool store_insert(Store *store, Table table, const void *row, GError **error) {
@@ -88,7 +89,7 @@ static bool delete_stack(Store *store, const StackRow *row, GError **error) {
          blobs_release_resources(store, row->id, error) &&
          run_on(store, "DELETE FROM resources WHERE stack_id = ?", row->id, error) &&
          past_keep(store, PAST_STACK, row->id, error) &&
-         (row->owner_id || !is_recorded || past_keep_for_ever(store, row->id, error)) &&
+         (row->owner_id || !is_recorded || past_keep_destroyed_root(store, row->id, error)) &&
          blobs_release(store, row->id, error) &&
          run_on(store, "DELETE FROM stacks WHERE id = ?", row->id, error) &&
          (row->owner_id ||

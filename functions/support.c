@@ -5,7 +5,7 @@
 
 const HearthValue *reject(HearthCall *call, const HearthValue *value, const char *what,
                           const char *wanted) {
-  /* All in the format, so that it is not masked with the arguments after a secret was read. */
+  /* The fixed words go in the format, since the host masks the arguments once a secret was read. */
   g_autofree char *format = g_strconcat(what, " must be ", wanted, ", not %s", NULL);
   hearth->blame(call, value);
   /* A failure on an unknown is only reported from a check, where the unknown stands for a call. */

@@ -1,8 +1,8 @@
 /* Values that are not known yet.
  *
- * Once a call has read an unknown, even its kind, the host drops the call's failure. So a function
- * that handles unknowns first checks all that is known, and steps round the rest with is_unknown().
- * Where it cannot tell the result it gives unknown_result(), never NULL. */
+ * Once a call has read an unknown, even its kind, the host ignores any failure of that call. So a
+ * function first checks everything that is known, and uses is_unknown() to avoid reading the rest.
+ * If it cannot compute the result, it returns unknown_result(), never NULL. */
 #pragma once
 
 #include <glib.h>

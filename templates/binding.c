@@ -18,7 +18,7 @@ typedef struct {
   const Value *value;
   Place place;
   Origin origin;
-} Offer;
+} Candidate;
 
 static bool is_hidden(const Binding *binding, const Parameter *parameter) {
   return parameter->hidden || environment_hides(binding->environment, parameter->name);
@@ -28,7 +28,7 @@ static Value *coerce(const Parameter *parameter, const Value *given, Origin orig
                      const Limits *limits, GError **error) {
   if (origin == FROM_PROPERTY)
     return coerce_nested(parameter->type, given, limits, error);
-  /* Heat would measure or match the value as written, and cannot. */
+  /* Heat checks length and pattern before converting to a string, and fails on other types. */
   if (parameter->type == TYPE_STRING && given->kind != VALUE_STRING &&
       constraints_need_text(parameter->constraints))
     return fail_null(error, ERROR_INVALID, "is %s; put it in quotes, to be checked as text",
@@ -36,31 +36,32 @@ static Value *coerce(const Parameter *parameter, const Value *given, Origin orig
   return coerce_parameter(parameter->type, given, limits, error);
 }
 
-static Value *convert(const Binding *binding, const Parameter *parameter, Offer offer,
+static Value *convert(const Binding *binding, const Parameter *parameter, Candidate candidate,
                       const Checker *checker) {
   bool hidden = is_hidden(binding, parameter);
-  g_autoptr(Value) given = hidden ? value_with_secrecy(offer.value, true) : value_ref(offer.value);
+  g_autoptr(Value) given =
+      hidden ? value_with_secrecy(candidate.value, true) : value_ref(candidate.value);
   g_autoptr(GError) error = NULL;
-  g_autoptr(Value) value = coerce(parameter, given, offer.origin, checker->limits, &error);
-  if (hidden && offer.place.node == offer.value)
-    source_hide(offer.place.source, offer.value);
+  g_autoptr(Value) value = coerce(parameter, given, candidate.origin, checker->limits, &error);
+  if (hidden && candidate.place.node == candidate.value)
+    source_hide(candidate.place.source, candidate.value);
   if (value && constraints_check(parameter->constraints, parameter->type, value, checker, &error))
     return g_steal_pointer(&value);
-  Problem problem = offer.origin == FROM_PROPERTY ? PROBLEM_PROPERTY : PROBLEM_PARAMETER;
+  Problem problem = candidate.origin == FROM_PROPERTY ? PROBLEM_PROPERTY : PROBLEM_PARAMETER;
   diagnostics_error(checker->diagnostics, error->code == ERROR_LIMIT ? PROBLEM_LIMIT : problem,
-                    offer.place, "%s%s %s", labels[offer.origin], value_text(parameter->name),
-                    error->message);
+                    candidate.place, "%s%s %s", labels[candidate.origin],
+                    value_text(parameter->name), error->message);
   return value_unknown();
 }
 
-static Offer from_setting(const Setting *setting) {
+static Candidate from_setting(const Setting *setting) {
   return setting && !value_is_absent(setting->value)
-             ? (Offer){setting->value, setting->place, FROM_FILE}
-             : (Offer){0};
+             ? (Candidate){setting->value, setting->place, FROM_FILE}
+             : (Candidate){0};
 }
 
-/* Heat holds even an unused default to the constraints that need no cloud. */
-static void check_unused(const Binding *binding, const Parameter *parameter, Offer fallback) {
+/* Heat checks even an unused default, against the constraints that need no cloud. */
+static void check_unused(const Binding *binding, const Parameter *parameter, Candidate fallback) {
   Checker offline = {binding->checker->limits, binding->checker->diagnostics, NULL, NULL};
   bool is_list = parameter->type == TYPE_LIST;
   if (fallback.value && (parameter->constraints || is_list) &&
@@ -68,16 +69,18 @@ static void check_unused(const Binding *binding, const Parameter *parameter, Off
     value_unref(convert(binding, parameter, fallback, &offline));
 }
 
-/* NULL if there is no value at all. Only in a nested stack does an environment's default take the
- * place of the template's altogether. */
-static Value *bind(const Binding *binding, const Parameter *parameter, Offer given, bool is_root) {
+/* Returns NULL if there is no value. In the root stack, the template's default is validated even if
+ * parameter_defaults overrides it; in a nested stack it is not. */
+static Value *bind(const Binding *binding, const Parameter *parameter, Candidate given,
+                   bool is_root) {
   if (parameter->is_broken)
     return value_unknown();
-  Offer written = {parameter->fallback, {binding->tmpl->source, parameter->fallback}, FROM_FILE};
-  Offer setting = from_setting(environment_default(binding->environment, parameter->name));
-  Offer fallback = setting.value ? setting : written;
-  Offer declared = is_root ? written : fallback;
-  Offer used = given.value ? given : fallback;
+  Candidate written = {
+      parameter->fallback, {binding->tmpl->source, parameter->fallback}, FROM_FILE};
+  Candidate setting = from_setting(environment_default(binding->environment, parameter->name));
+  Candidate fallback = setting.value ? setting : written;
+  Candidate declared = is_root ? written : fallback;
+  Candidate used = given.value ? given : fallback;
   if (declared.value != used.value)
     check_unused(binding, parameter, declared);
   return used.value ? convert(binding, parameter, used, binding->checker) : NULL;
@@ -113,8 +116,8 @@ static bool is_misspelt(const Binding *binding, const Value *given, const Value 
   return misspells(given, names, name);
 }
 
-/* Heat's clients take "a=1;b=2" for two parameters. Several lines come from a file, not from that.
- */
+/* Heat's clients split "a=1;b=2" into two parameters, and hearth does not. A multi-line value is a
+ * file's content, so it gets no warning. */
 static void warn_if_joined(const Binding *binding, const Value *given, size_t index) {
   const Value *value = value_item(given, index);
   if (value->kind != VALUE_STRING || strchr(value_text(value), '\n'))
@@ -151,10 +154,10 @@ Value *bind_root(const Binding *binding, const Value *given, bool lenient) {
   for (size_t i = 0; i < tmpl->parameter_names->length; i++) {
     const Parameter *parameter = &tmpl->parameters[i];
     const Value *name = parameter->name;
-    Offer offer = {value_lookup(given, name), {tmpl->source, name}, FROM_OPTION};
-    if (!offer.value)
-      offer = from_setting(environment_parameter(binding->environment, name));
-    Value *value = bind(binding, parameter, offer, true);
+    Candidate candidate = {value_lookup(given, name), {tmpl->source, name}, FROM_OPTION};
+    if (!candidate.value)
+      candidate = from_setting(environment_parameter(binding->environment, name));
+    Value *value = bind(binding, parameter, candidate, true);
     if (!value && !is_misspelt(binding, given, name))
       report_missing(binding, parameter, lenient);
     builder_put(&values, name, value ? value : value_unknown());
@@ -172,9 +175,10 @@ Value *bind_nested(const Binding *binding, const Value *properties, Place place)
   for (size_t i = 0; i < tmpl->parameter_names->length; i++) {
     const Parameter *parameter = &tmpl->parameters[i];
     const Value *name = parameter->name;
-    Offer offer = {properties->kind == VALUE_UNKNOWN ? properties : value_lookup(properties, name),
-                   place_of_entry(place, name), FROM_PROPERTY};
-    Value *value = bind(binding, parameter, offer, false);
+    Candidate candidate = {properties->kind == VALUE_UNKNOWN ? properties
+                                                             : value_lookup(properties, name),
+                           place_of_entry(place, name), FROM_PROPERTY};
+    Value *value = bind(binding, parameter, candidate, false);
     if (!value && misspells(properties, tmpl->parameter_names, name))
       source_hide(place.source, is_hidden(binding, parameter) ? place.node : NULL);
     else if (!value)

@@ -15,10 +15,10 @@ typedef struct {
   Value *text;
   Source *source;
   Value *document;
-  Diagnostics *held; /* what parsing found, until something uses the template */
+  Diagnostics *pending; /* what parsing found, until something uses the template */
   Template *tmpl;
-  Place entry; /* of a registry that was sent, if that names the file */
-  bool is_environment, has_hard_spaces, is_gathered, is_gathering, is_circular, is_compiled;
+  Place entry; /* the API request's registry entry that names it, if any */
+  bool is_environment, has_no_break_spaces, is_gathered, is_gathering, is_circular, is_compiled;
   bool has_diagnostics;
 } File;
 
@@ -32,14 +32,14 @@ struct Catalog {
   GPtrArray *files; /* in the order met */
   Environment *environment;
   GHashTable *hidden; /* the names of the parameters that any file hides */
-  bool environment_is_sound;
+  bool environment_is_valid;
   size_t depth;
 };
 
 static void file_free(gpointer data) {
   File *file = data;
   g_clear_pointer(&file->tmpl, template_free);
-  g_clear_pointer(&file->held, diagnostics_free);
+  g_clear_pointer(&file->pending, diagnostics_free);
   value_unref(file->document);
   value_unref(file->text);
   source_unref(file->source);
@@ -68,7 +68,7 @@ static File *open_file(Catalog *catalog, const char *path, Place named_at) {
   return file;
 }
 
-/* Heat's client trims a template, which shows in a block of text that ends the file. */
+/* Heat's client strips a template's trailing whitespace, which affects a final block scalar. */
 static void end_like_heat(GString *text, bool is_template) {
   while (is_template && text->len && g_ascii_isspace(text->str[text->len - 1]))
     g_string_truncate(text, text->len - 1);
@@ -76,36 +76,36 @@ static void end_like_heat(GString *text, bool is_template) {
     g_string_append_c(text, '\n');
 }
 
-/* A slash starts a comment, which JSON does not have; its parser says so best. */
+/* A leading slash is a comment in would-be JSON, for which the JSON parser has the better error. */
 static void parse_text(File *file, bool is_template, const Limits *limits) {
   const char *text = file->source->text->str;
   char first = text[strspn(text, " \t\r\n")];
   bool looks_like_json = first == '{' || first == '/';
   if (looks_like_json)
-    file->document = json_parse_source(file->source, limits, file->held);
+    file->document = json_parse_source(file->source, limits, file->pending);
   if (looks_like_json && (is_template || file->document))
     return;
-  diagnostics_clear(file->held);
-  file->document = yaml_parse_source(file->source, limits, file->held);
+  diagnostics_clear(file->pending);
+  file->document = yaml_parse_source(file->source, limits, file->pending);
 }
 
-/* Text pasted from a web page has them. They look like blanks, and YAML takes them as letters. */
-static void warn_of_hard_spaces(File *file) {
-  static const char hard_space[] = "\u00a0";
+/* Text pasted from a web page has no-break spaces, which YAML treats as ordinary characters. */
+static void warn_of_no_break_spaces(File *file) {
+  static const char no_break_space[] = "\u00a0";
   const char *text = file->source->text->str;
-  const char *at = strstr(text, hard_space);
+  const char *at = strstr(text, no_break_space);
   while (at && at > text && !strchr(":\n", at[-1]))
-    at = strstr(at + 1, hard_space);
+    at = strstr(at + 1, no_break_space);
   if (!at)
     return;
-  file->has_hard_spaces = true;
+  file->has_no_break_spaces = true;
   Diagnostic *warning = diagnostic_new(
       PROBLEM_ENCODING, (Place){file->source, NULL},
       "this is a no-break space (U+00A0), which YAML does not take for a blank; retype it");
   warning->is_warning = true;
   warning->mark = (Mark){1, 1, 1};
   mark_advance(&warning->mark, text, at);
-  diagnostics_add(file->held, warning);
+  diagnostics_add(file->pending, warning);
 }
 
 static void parse_file(Catalog *catalog, File *file, bool is_template) {
@@ -114,20 +114,20 @@ static void parse_file(Catalog *catalog, File *file, bool is_template) {
   g_autofree char *name = input_display_name(file->path);
   Mark bad;
   file->source = source_new(name, bytes ? bytes : "", length, &bad);
-  file->held = diagnostics_new();
-  if (!diagnostics_check_encoding(file->held, file->source, bad))
+  file->pending = diagnostics_new();
+  if (!diagnostics_check_encoding(file->pending, file->source, bad))
     return;
   GString *text = file->source->text;
   end_like_heat(text, is_template);
   catalog->stats->templates_parsed += is_template;
   parse_text(file, is_template, catalog->limits);
-  warn_of_hard_spaces(file);
+  warn_of_no_break_spaces(file);
 }
 
 static const char *gather_named(Catalog *catalog, const char *from, Place name, bool is_template);
 
-/* Like Heat's client, this takes any `get_file` and any `type` that names a template, wherever it
- * stands: a group's member, say, is only data until the group is deployed. */
+/* Like Heat's client, this follows every `get_file`, and every `type` that names a template, at any
+ * depth: a group's member is plain data until the group is deployed. */
 static void gather_references(Catalog *catalog, const File *file, const Value *node) {
   for (size_t i = 0; i < value_count(node); i++) {
     const Value *item = value_item(node, i);
@@ -164,8 +164,9 @@ static void gather_template(Catalog *catalog, File *file, Place named_at) {
     parse_file(catalog, file, true);
   if (!dialect_is_declared(file->document))
     return;
-  /* Now, so that whether a file is warned of an unlisted plugin does not hang on the order. */
-  plugin_list_load(file->source, file->document, catalog->vocabulary, file->held);
+  /* Load plugins now, so that warnings about unlisted ones do not depend on the order of the
+   * files. */
+  plugin_list_load(file->source, file->document, catalog->vocabulary, file->pending);
   file->is_gathering = true;
   catalog->depth++;
   gather_references(catalog, file, file->document);
@@ -234,25 +235,24 @@ static DataType declared_type(void *data, const Value *name) {
 
 static void read_environments(Catalog *catalog) {
   const Value *paths = catalog->input->environment_paths;
-  Surroundings surroundings = {catalog, gather_for_registry, declared_type, catalog->limits,
-                               catalog->diagnostics};
+  EnvironmentContext context = {catalog, gather_for_registry, declared_type, catalog->limits,
+                                catalog->diagnostics};
   catalog->environment = environment_new();
-  catalog->environment_is_sound = true;
+  catalog->environment_is_valid = true;
   for (size_t i = 0; i < paths->length; i++) {
     File *file = open_file(catalog, value_text(value_item(paths, i)), NOWHERE);
     if (file->content && !file->source) {
       parse_file(catalog, file, false);
       file->is_environment = true;
-      diagnostics_move(catalog->diagnostics, file->held, NULL);
+      diagnostics_move(catalog->diagnostics, file->pending, NULL);
     }
-    if (!file->document ||
-        !environment_add_file(catalog->environment, file->path,
-                              (Place){file->source, file->document}, &surroundings))
-      catalog->environment_is_sound = false;
+    if (!file->document || !environment_add_file(catalog->environment, file->path,
+                                                 (Place){file->source, file->document}, &context))
+      catalog->environment_is_valid = false;
   }
   open_sent_files(catalog);
   gather_sent_entries(catalog, catalog->environment->types);
-  environment_merge_parameters(catalog->environment, &surroundings);
+  environment_merge_parameters(catalog->environment, &context);
 }
 
 /* Unused templates count too, since an excerpt may show their parameters' values. A no-break space
@@ -266,14 +266,14 @@ static void hide_secrets(Catalog *catalog) {
     const File *file = catalog->files->pdata[i];
     if (file->source)
       secrets_hide_in_template(file->source, file->document, names);
-    if (file->has_hard_spaces)
+    if (file->has_no_break_spaces)
       secrets_hide_in_template(file->source, NULL, names);
   }
   for (guint i = 0; i < catalog->files->len; i++) {
     const File *file = catalog->files->pdata[i];
     if (file->is_environment)
       secrets_hide_in_environment(file->source, file->document, names);
-    if (file->is_environment && file->has_hard_spaces)
+    if (file->is_environment && file->has_no_break_spaces)
       secrets_hide_in_environment(file->source, NULL, names);
   }
 }
@@ -303,7 +303,7 @@ void catalog_free(Catalog *catalog) {
 }
 
 const Environment *catalog_environment(const Catalog *catalog) {
-  return catalog->environment_is_sound ? catalog->environment : NULL;
+  return catalog->environment_is_valid ? catalog->environment : NULL;
 }
 
 bool catalog_hides(const Catalog *catalog, const Value *parameter) {
@@ -341,7 +341,7 @@ const Template *catalog_template(Catalog *catalog, const char *path) {
     file->is_compiled = true;
     if (!file->is_gathered) /* it was only sent, or named by get_file */
       gather_template(catalog, file, NOWHERE);
-    diagnostics_move(catalog->diagnostics, file->held, NULL);
+    diagnostics_move(catalog->diagnostics, file->pending, NULL);
     if (file->document && !file->is_circular)
       file->tmpl = template_new(file->path, file->source, file->document, catalog->vocabulary,
                                 catalog->limits, catalog->diagnostics);

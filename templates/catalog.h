@@ -16,13 +16,13 @@ Catalog *catalog_new(Input *input, const Vocabulary *vocabulary, const Limits *l
 void catalog_free(Catalog *catalog);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Catalog, catalog_free)
 
-/* NULL if an environment file could not be made out, so that its types and values are in doubt. */
+/* NULL if an environment file could not be read or parsed. */
 const Environment *catalog_environment(const Catalog *catalog);
 /* Whether any template or environment marks a parameter of this name as hidden. */
 bool catalog_hides(const Catalog *catalog, const Value *parameter);
 /* Whether any template declares one. */
 bool catalog_declares(const Catalog *catalog, const Value *parameter);
-/* Whether the input names this file, whatever became of it, or was sent with it. */
+/* Whether the input names or includes this file, even if it could not be read. */
 bool catalog_knows(const Catalog *catalog, const char *path);
 /* A template as it was parsed, with nothing checked; nullable. */
 const Value *catalog_document(const Catalog *catalog, const char *path);

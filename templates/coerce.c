@@ -158,8 +158,8 @@ static bool is_list_of_maps(const Value *list) {
   return false;
 }
 
-/* What joining and splitting will make of a list of strings, if each unknown stays one item. With
- * no known item, there is nothing to gain by assuming that. */
+/* Predicts the result of joining and splitting at commas, assuming that each unknown stays one
+ * item. If no item is known, the whole result is unknown. */
 static Value *split_known_items(const Value *list) {
   g_auto(Builder) items = {0};
   bool has_known = false;
@@ -197,7 +197,7 @@ static Value *join_for_child(const Value *list, GError **error) {
   return value_derived(value_string_from(text), list);
 }
 
-/* Such a list need not be copied, so the members of a group can share it. */
+/* Whether joining and splitting would leave it unchanged. Then a group's members can share it. */
 static bool survives_joining(const Value *list) {
   for (size_t i = 0; i < list->length; i++) {
     const Value *item = value_item(list, i);

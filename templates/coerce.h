@@ -18,7 +18,7 @@ typedef enum {
 /* Each keeps secrets secret, lets unknowns through, and words its error as "must be ...". */
 Value *coerce_property(DataType type, const Value *value, GError **error);
 Value *coerce_parameter(DataType type, const Value *value, const Limits *limits, GError **error);
-/* A property of a nested stack, on its way to being the parameter. */
+/* Converts a nested stack's property to the parameter that it sets. */
 Value *coerce_nested(DataType type, const Value *value, const Limits *limits, GError **error);
 
 G_END_DECLS

@@ -265,7 +265,7 @@ static bool satisfies(const Constraint *constraint, DataType type, const Value *
   return !checker->custom || checker->custom(checker->data, constraint->argument, value, error);
 }
 
-/* Of a list with unknowns, the known items can be held to the allowed values. */
+/* The known items of a partly unknown list can still be checked against allowed_values. */
 static bool can_check(const Constraint *constraint, const Value *value) {
   return !value_has_unknown(value) ||
          (value->kind == VALUE_LIST && constraint->kind == CONSTRAINT_ALLOWED_VALUES);

@@ -25,7 +25,7 @@ typedef struct {
   Pattern *pattern;
 } Constraint;
 
-/* What checking a value takes. */
+/* The context for checking a value. */
 typedef struct {
   const Limits *limits;
   Diagnostics *diagnostics;

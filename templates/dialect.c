@@ -167,11 +167,11 @@ static bool read_keys(const Dialect *dialect, const Keyword *keywords, Place map
     }
     g_autofree char *what = title(owner, name);
     g_autofree char *advice = advice_on(dialect, keywords, key, &position);
-    Diagnostic *stray = diagnostic_new(
-        PROBLEM_TEMPLATE, (Place){map.source, key}, "%s %s the key \"%s\"%s", what,
-        is_strict ? "cannot have" : "has, as in Heat, no use for", value_text(key), advice);
-    stray->is_warning = !is_strict;
-    diagnostics_add(diagnostics, stray);
+    Diagnostic *unknown_key =
+        diagnostic_new(PROBLEM_TEMPLATE, (Place){map.source, key}, "%s %s the key \"%s\"%s", what,
+                       is_strict ? "cannot have" : "ignores, as in Heat,", value_text(key), advice);
+    unknown_key->is_warning = !is_strict;
+    diagnostics_add(diagnostics, unknown_key);
     if (is_strict && position >= 0 && !found[position])
       found[position] = value_item(map.node, i);
   }

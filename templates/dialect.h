@@ -17,7 +17,7 @@ typedef struct {
 bool dialect_is_declared(const Value *document);
 bool dialect_read(Dialect *dialect, Source *source, const Value *document,
                   Diagnostics *diagnostics);
-/* Each date belongs to one format, so it is enough to tell a dialect by. */
+/* A version date belongs to only one format, so it identifies the dialect. */
 bool dialect_from_version(Dialect *dialect, const char *version);
 /* For listing them all: gives the key that declares one, or NULL past the last. */
 const char *dialect_at(size_t index, Dialect *dialect, const char **alias);
@@ -37,7 +37,7 @@ typedef struct {
 bool dialect_read_keys(const Dialect *dialect, const Keyword *keywords, Place map,
                        const char *owner, const Value *name, const Value **found,
                        Diagnostics *diagnostics);
-/* For the maps in which Heat passes over other keys: they are warned of, and mean nothing. */
+/* The same, for maps in which Heat ignores unknown keys: those only cause a warning. */
 bool dialect_read_known_keys(const Dialect *dialect, const Keyword *keywords, Place map,
                              const char *owner, const Value *name, const Value **found,
                              Diagnostics *diagnostics);

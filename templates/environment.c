@@ -91,8 +91,8 @@ static void read_section(EnvironmentFile *file, const Value *name, const Value *
 }
 
 bool environment_add_file(Environment *environment, const char *path, Place document,
-                          const Surroundings *surroundings) {
-  Diagnostics *diagnostics = surroundings->diagnostics;
+                          const EnvironmentContext *context) {
+  Diagnostics *diagnostics = context->diagnostics;
   if (dialect_is_declared(document.node))
     return diagnostics_error(diagnostics, PROBLEM_ENVIRONMENT, document,
                              "this is a template, not an environment; give it with -t");
@@ -110,7 +110,7 @@ bool environment_add_file(Environment *environment, const char *path, Place docu
       g_hash_table_add(environment->hidden, (gpointer)value_item(hidden, i));
   if (file.sections[ENVIRONMENT_REGISTRY])
     registry_add(environment, path, (Place){file.source, file.sections[ENVIRONMENT_REGISTRY]},
-                 surroundings);
+                 context);
   return true;
 }
 
@@ -168,35 +168,35 @@ static Value *merge_values(const Value *old, const Value *new, DataType type, St
              : NULL;
 }
 
-/* -1 if none is written, or one that Heat passes over. */
+/* -1 if none is given, or an invalid one, which Heat ignores. */
 static int read_strategy(Place written, Diagnostics *diagnostics) {
   int strategy = written.node ? text_index(strategy_names, written.node) : -1;
   if (written.node && strategy < 0)
     diagnostics_warn(diagnostics, PROBLEM_ENVIRONMENT, written,
-                     "as in Heat, this is passed over: a merge strategy is overwrite, merge or "
+                     "as in Heat, this is ignored: a merge strategy is overwrite, merge or "
                      "deep_merge");
   return strategy;
 }
 
 static Strategy choose_strategy(Environment *environment, const EnvironmentFile *file,
-                                const Value *name, const Surroundings *surroundings) {
+                                const Value *name, const EnvironmentContext *context) {
   const Value *strategies = file->sections[ENVIRONMENT_STRATEGIES];
   Place named = {file->source, value_lookup(strategies, name)};
   int fixed = GPOINTER_TO_INT(g_hash_table_lookup(environment->strategies, name)) - 1;
   if (!named.node && fixed >= 0)
     return fixed;
-  int strategy = read_strategy(named, surroundings->diagnostics);
+  int strategy = read_strategy(named, context->diagnostics);
   if (strategy < 0)
     strategy = read_strategy((Place){file->source, value_get(strategies, "default")},
-                             surroundings->diagnostics);
+                             context->diagnostics);
   if (strategy < 0)
     strategy = OVERWRITE;
   if (fixed < 0) {
     g_hash_table_insert(environment->strategies, (gpointer)name, GINT_TO_POINTER(strategy + 1));
     return strategy;
   }
-  if (strategy != fixed && surroundings->parameter_type(surroundings->data, name) != TYPE_ANY)
-    diagnostics_error(surroundings->diagnostics, PROBLEM_ENVIRONMENT, named,
+  if (strategy != fixed && context->parameter_type(context->data, name) != TYPE_ANY)
+    diagnostics_error(context->diagnostics, PROBLEM_ENVIRONMENT, named,
                       "an earlier file has fixed the strategy for \"%s\" as %s", value_text(name),
                       strategy_names[fixed]);
   return fixed;
@@ -204,7 +204,7 @@ static Strategy choose_strategy(Environment *environment, const EnvironmentFile 
 
 static void merge_setting(Environment *environment, GHashTable *settings,
                           const EnvironmentFile *file, const Value *name, const Value *value,
-                          const Surroundings *surroundings) {
+                          const EnvironmentContext *context) {
   Setting *setting = g_hash_table_lookup(settings, name);
   if (!setting) {
     setting = g_new0(Setting, 1);
@@ -214,25 +214,24 @@ static void merge_setting(Environment *environment, GHashTable *settings,
   }
   setting->name = name;
   setting->place = (Place){file->source, value};
-  Strategy strategy = value->kind == VALUE_NULL
-                          ? OVERWRITE
-                          : choose_strategy(environment, file, name, surroundings);
+  Strategy strategy =
+      value->kind == VALUE_NULL ? OVERWRITE : choose_strategy(environment, file, name, context);
   DataType type = strategy > OVERWRITE && !value_is_absent(setting->value)
-                      ? surroundings->parameter_type(surroundings->data, name)
+                      ? context->parameter_type(context->data, name)
                       : TYPE_ANY;
   Value *merged = type == TYPE_ANY
                       ? value_ref(value)
-                      : merge_values(setting->value, value, type, strategy, surroundings->limits);
+                      : merge_values(setting->value, value, type, strategy, context->limits);
   if (merged)
     value_replace(&setting->value, merged);
   else
     diagnostics_error(
-        surroundings->diagnostics, PROBLEM_ENVIRONMENT, (Place){file->source, name},
+        context->diagnostics, PROBLEM_ENVIRONMENT, (Place){file->source, name},
         "\"%s\" cannot be merged with its earlier value: only strings, lists and maps can",
         value_text(name));
 }
 
-void environment_merge_parameters(Environment *environment, const Surroundings *surroundings) {
+void environment_merge_parameters(Environment *environment, const EnvironmentContext *context) {
   GHashTable *tables[] = {[ENVIRONMENT_PARAMETERS] = environment->parameters,
                           [ENVIRONMENT_DEFAULTS] = environment->defaults};
   for (guint i = 0; i < environment->files->len; i++) {
@@ -241,7 +240,7 @@ void environment_merge_parameters(Environment *environment, const Surroundings *
       const Value *values = file->sections[section];
       for (size_t j = 0; j < value_count(values); j++)
         merge_setting(environment, tables[section], file, value_key(values, j),
-                      value_item(values, j), surroundings);
+                      value_item(values, j), context);
     }
   }
 }

@@ -38,16 +38,16 @@ typedef struct {
   Value *resources;                  /* a map of names to their own entries */
 } Environment;
 
-/* What an environment needs of the files around it. */
+/* Callbacks into the catalog, for the other files of the input. */
 typedef struct {
   void *data;
-  /* Takes in the file that `name.node` names from the file `from`; gives its path, or NULL. */
+  /* Loads the file that `name.node` names, relative to `from`. Returns its path, or NULL. */
   const char *(*gather)(void *data, const char *from, Place name);
   /* As some template declares it, or TYPE_ANY. */
   DataType (*parameter_type)(void *data, const Value *name);
   const Limits *limits;
   Diagnostics *diagnostics;
-} Surroundings;
+} EnvironmentContext;
 
 Environment *environment_new(void);
 void environment_free(Environment *environment);
@@ -55,9 +55,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Environment, environment_free)
 
 /* False if the document is no environment at all. */
 bool environment_add_file(Environment *environment, const char *path, Place document,
-                          const Surroundings *surroundings);
+                          const EnvironmentContext *context);
 /* After the last file, since merging values needs the types from every template. */
-void environment_merge_parameters(Environment *environment, const Surroundings *surroundings);
+void environment_merge_parameters(Environment *environment, const EnvironmentContext *context);
 
 const Setting *environment_parameter(const Environment *environment, const Value *name);
 const Setting *environment_default(const Environment *environment, const Value *name);

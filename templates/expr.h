@@ -32,7 +32,7 @@ typedef struct {
   bool is_unoffered; /* it starts with the name of a listed plugin, which has no such function */
 } Meaning;
 
-/* The caller's knowledge of functions. */
+/* How the compiler looks functions up and loads plugins. */
 typedef struct {
   void *data;
   bool (*load_plugin)(void *data, const char *name, const char *requirement, GError **error);

@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-/* Those of Heat's default environment, and Neutron's load balancers, whose API Octavia took over.
- */
+/* The aliases in Heat's default environment, and Neutron LBaaS, which Octavia replaced. */
 static const struct {
   const char *prefix, *replacement;
 } aliases[] = {
@@ -25,7 +24,7 @@ char *heat_alias(const char *type) {
 /* The first match counts. A name that ends in '*' stands for all that start so. */
 static const struct {
   const char *pattern, *instead;
-} lacking[] = {
+} unsupported[] = {
     {"AWS::AutoScaling::*", NULL},
     {"AWS::CloudFormation::Stack", "OS::Heat::Stack"},
     {"AWS::CloudFormation::*", NULL},
@@ -106,13 +105,13 @@ static const struct {
 
 char *heat_type_advice(const char *type) {
   g_autofree char *newer = heat_alias(type);
-  for (size_t i = 0; i < G_N_ELEMENTS(lacking); i++) {
-    if (!g_pattern_match_simple(lacking[i].pattern, newer ? newer : type))
+  for (size_t i = 0; i < G_N_ELEMENTS(unsupported); i++) {
+    if (!g_pattern_match_simple(unsupported[i].pattern, newer ? newer : type))
       continue;
-    if (lacking[i].instead)
+    if (unsupported[i].instead)
       return g_strdup_printf("; hearth lacks this type of Heat's. The nearest is %s, which has "
                              "other properties",
-                             lacking[i].instead);
+                             unsupported[i].instead);
     return g_strdup("; hearth lacks this type of Heat's. An environment (-e) can map it to a "
                     "template");
   }

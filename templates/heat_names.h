@@ -1,4 +1,4 @@
-/* Names of Heat's resource types that are no type of hearth's. */
+/* Heat's resource type names that hearth does not implement under that name. */
 #pragma once
 
 #include <glib.h>

@@ -55,7 +55,7 @@ Value *input_describe(const Input *input) {
   g_auto(Builder) parts = {0};
   builder_set(&parts, "template", value_ref(input->template_path));
   builder_set(&parts, "environments", value_ref(input->environment_paths));
-  /* Only a template can tell which of them are hidden. */
+  /* Mark them all secret, since only the template says which are hidden. */
   builder_set(&parts, "parameters",
               value_with_secrecy(input->parameters, input->parameters->length > 0));
   if (input->options)
@@ -122,9 +122,9 @@ Value *input_document(const Input *input, const char *path, const Limits *limits
   Mark bad;
   g_autoptr(Source) source =
       source_new(path, g_bytes_get_data(content, NULL), g_bytes_get_size(content), &bad);
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  g_autoptr(Diagnostics) ignored = diagnostics_new();
   Value *document = json_parse(source->text->str, source->text->len, limits, NULL);
-  return document ? document : yaml_parse_source(source, limits, unheard);
+  return document ? document : yaml_parse_source(source, limits, ignored);
 }
 
 /* As in Heat, a value that the template no longer takes is dropped. */
@@ -161,7 +161,7 @@ void input_inherit(Input *input, const Input *stored, const Limits *limits) {
   inherit_parameters(input, stored->parameters, limits);
 }
 
-/* A file that the command line names must be on the disk. */
+/* Looks for a stored copy. A file named on the command line is always read from disk. */
 static GBytes *find_earlier(const Input *input, const char *path) {
   GBytes *content = input->earlier ? g_hash_table_lookup(input->earlier, path) : NULL;
   g_autoptr(Value) name = content ? value_string(path) : NULL;

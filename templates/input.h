@@ -34,11 +34,11 @@ Input *input_new_closed(const Value *description, GError **error);
  * own. Without a template of its own, the input takes the stored one too. The stored copies of
  * other files serve where the disk has none. */
 void input_inherit(Input *input, const Input *stored, const Limits *limits);
-/* All but the files. */
+/* The input as a map, without its files. */
 Value *input_describe(const Input *input);
-/* As from git_describe(), once the files have been read. A closed input brings its own. */
+/* The result of git_describe(), once the files have been read. A closed input has it stored. */
 Value *input_git(const Input *input);
-/* For a saved plan or a worker, which cannot ask git. The store keeps that with the deployment. */
+/* input_describe() plus the git commit, for a saved plan or a worker, which cannot run git. */
 Value *input_describe_with_git(const Input *input);
 /* The files as a map of paths to base64, and back. */
 Value *input_pack_files(const Input *input);

@@ -73,8 +73,8 @@ static bool load_nothing(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const char *nam
 Value *merged_environment(Input *input, const Limits *limits, bool hides_undeclared) {
   static const Vocabulary unused = {.load_plugin = load_nothing};
   Stats stats = {0};
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
-  g_autoptr(Catalog) catalog = catalog_new(input, &unused, limits, &stats, unheard);
+  g_autoptr(Diagnostics) ignored = diagnostics_new();
+  g_autoptr(Catalog) catalog = catalog_new(input, &unused, limits, &stats, ignored);
   const Environment *environment = catalog_environment(catalog);
   if (!environment)
     return value_empty_map();

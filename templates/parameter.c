@@ -37,7 +37,7 @@ const Keyword parameter_keys[] = {
     {.cfn = "ConstraintDescription"},
     {.hot = "description", .cfn = "Description"},
     {.hot = "label", .cfn = "Label"},
-    {.hot = "schema"}, /* Heat takes it, and gives it no meaning */
+    {.hot = "schema"}, /* Heat accepts and ignores it */
     {0},
 };
 

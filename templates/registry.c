@@ -30,11 +30,11 @@ static bool is_wildcard(const Value *name) { return g_str_has_suffix(value_text(
 
 typedef struct {
   Source *source;
-  const Surroundings *surroundings;
+  const EnvironmentContext *context;
 } Reader;
 
 static Value *refuse(const Reader *reader, const Value *node, const char *why) {
-  diagnostics_error(reader->surroundings->diagnostics, PROBLEM_ENVIRONMENT,
+  diagnostics_error(reader->context->diagnostics, PROBLEM_ENVIRONMENT,
                     (Place){reader->source, node}, "%s", why);
   return NULL;
 }
@@ -69,23 +69,21 @@ static Value *read_entry(const Reader *reader, const char *from, const Value *ke
   if (target->kind != VALUE_STRING)
     return refuse(reader, target,
                   "the registry maps a type to another type or to a template's path");
-  /* Heat's client takes a name without "::" for a file, and its server for a type. */
+  /* Heat's client treats a name without "::" as a file, while its server treats it as a type. */
   bool may_be_type =
       !registry_is_path(target) && (path_is_sent(from) || strstr(value_text(target), "::"));
   if (may_be_type && !is_template_name(target))
     return value_ref(target);
 
-  const Surroundings *surroundings = reader->surroundings;
-  const char *path =
-      surroundings->gather(surroundings->data, from, (Place){reader->source, target});
+  const EnvironmentContext *context = reader->context;
+  const char *path = context->gather(context->data, from, (Place){reader->source, target});
   if (path && !is_template_name(target)) {
-    diagnostics_warn(surroundings->diagnostics, PROBLEM_ENVIRONMENT,
-                     (Place){reader->source, target},
+    diagnostics_warn(context->diagnostics, PROBLEM_ENVIRONMENT, (Place){reader->source, target},
                      "as in Heat, only a file whose name ends in .yaml or .template is a type");
     return NULL;
   }
   if (path && is_wildcard(key))
-    diagnostics_warn(surroundings->diagnostics, PROBLEM_ENVIRONMENT, (Place){reader->source, key},
+    diagnostics_warn(context->diagnostics, PROBLEM_ENVIRONMENT, (Place){reader->source, key},
                      "as in Heat, a wildcard that is mapped to a template matches no type");
   return path ? value_string(path) : NULL;
 }
@@ -113,9 +111,8 @@ static int compare_names(const void *a, const void *b) {
 }
 
 void registry_add(Environment *environment, const char *path, Place section,
-                  const Surroundings *surroundings) {
-  g_autoptr(Value) added =
-      read_entries(&(Reader){section.source, surroundings}, path, section.node);
+                  const EnvironmentContext *context) {
+  g_autoptr(Value) added = read_entries(&(Reader){section.source, context}, path, section.node);
   g_auto(Builder) parts = {0};
   builder_extend(&parts, environment->types);
   builder_extend(&parts, added);
@@ -199,8 +196,8 @@ static Value *follow_alias(Search *search, const Value *type) {
   return follow(search, newer);
 }
 
-/* The resource's own entry, then the general ones in the order of their names, then the type, then
- * its newer name. */
+/* Tries the entry for this resource, then the exact and wildcard entries in name order, then the
+ * type itself, then its alias. */
 static Value *resolve(Search *search, const Value *type) {
   const Environment *environment = search->registry->environment;
   const Value *own = value_lookup(search->registry->resources, search->query->resource);

@@ -7,13 +7,13 @@ G_BEGIN_DECLS
 
 /* Merges one file's resource_registry into the environment. */
 void registry_add(Environment *environment, const char *path, Place section,
-                  const Surroundings *surroundings);
+                  const EnvironmentContext *context);
 
 /* The registry as one stack sees it. */
 typedef struct Registry {
   const Environment *environment;
   const struct Registry *outer; /* the parent stack's; nullable */
-  const Value *own_entry;       /* the one that led to this stack, which it no longer sees */
+  const Value *own_entry;       /* the entry that chose this template; skipped inside it */
   Value *resources;
 } Registry;
 

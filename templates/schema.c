@@ -142,27 +142,27 @@ Place place_of_key(Place place, const Value *key) {
   return index < 0 ? place : (Place){place.source, value_key(place.node, index)};
 }
 
-/* The way down to a value, spelt out only if a message needs it. */
-typedef struct Trail {
-  const struct Trail *up;
+/* The path to a value, as a linked list. It is formatted only when a message needs it. */
+typedef struct PropertyPath {
+  const struct PropertyPath *up;
   const char *key; /* NULL for a list's item */
   size_t index;
-} Trail;
+} PropertyPath;
 
-static void append_trail(GString *out, const Trail *trail) {
-  if (trail->up)
-    append_trail(out, trail->up);
-  if (trail->key)
-    g_string_append_printf(out, "%s%s", trail->up ? "." : "", trail->key);
+static void append_path(GString *out, const PropertyPath *where) {
+  if (where->up)
+    append_path(out, where->up);
+  if (where->key)
+    g_string_append_printf(out, "%s%s", where->up ? "." : "", where->key);
   else
-    g_string_append_printf(out, "[%zu]", trail->index);
+    g_string_append_printf(out, "[%zu]", where->index);
 }
 
 G_GNUC_PRINTF(4, 5)
-static Value *complain(const Checker *checker, Place place, const Trail *trail, const char *format,
-                       ...) {
+static Value *complain(const Checker *checker, Place place, const PropertyPath *where,
+                       const char *format, ...) {
   g_autoptr(GString) text = g_string_new(NULL);
-  append_trail(text, trail);
+  append_path(text, where);
   g_string_append_c(text, ' ');
   va_list arguments;
   va_start(arguments, format);
@@ -172,11 +172,11 @@ static Value *complain(const Checker *checker, Place place, const Trail *trail, 
   return NULL;
 }
 
-static Value *apply(const Schema *schema, const Value *value, Place place, const Trail *trail,
-                    const Checker *checker);
+static Value *apply(const Schema *schema, const Value *value, Place place,
+                    const PropertyPath *where, const Checker *checker);
 
 static bool has_only_known_keys(const Schema *schema, const Value *map, Place place,
-                                const Trail *trail, const Checker *checker) {
+                                const PropertyPath *where, const Checker *checker) {
   bool ok = true;
   for (size_t i = 0; i < map->length; i++) {
     const Value *key = value_key(map, i);
@@ -185,26 +185,26 @@ static bool has_only_known_keys(const Schema *schema, const Value *map, Place pl
     g_autofree char *name = text_describe(key);
     g_autofree char *guess = suggest_from(value_text(key), schema->names);
     ok =
-        complain(checker, place_of_key(place, key), trail, "cannot have the key %s%s", name, guess);
+        complain(checker, place_of_key(place, key), where, "cannot have the key %s%s", name, guess);
   }
   return ok;
 }
 
-static Value *apply_fields(const Schema *schema, const Value *map, Place place, const Trail *trail,
-                           const Checker *checker) {
+static Value *apply_fields(const Schema *schema, const Value *map, Place place,
+                           const PropertyPath *where, const Checker *checker) {
   g_auto(Builder) entries = {0};
-  bool ok = has_only_known_keys(schema, map, place, trail, checker);
+  bool ok = has_only_known_keys(schema, map, place, where, checker);
   bool is_unchanged = true;
   for (size_t i = 0; i < schema->names->length; i++) {
     const Schema *field = &schema->fields[i];
     const Value *name = value_key(schema->names, i);
     const Value *given = value_lookup(map, name);
     if (!given && field->required && !misspells(map, schema->names, name))
-      ok = complain(checker, place, trail, "needs the key \"%s\"", value_text(name));
+      ok = complain(checker, place, where, "needs the key \"%s\"", value_text(name));
     if (!given && !field->fallback)
       continue;
     Value *applied = apply(field, given ? given : value_null(), place_of_entry(place, name),
-                           &(Trail){trail, value_text(name), 0}, checker);
+                           &(PropertyPath){where, value_text(name), 0}, checker);
     ok = ok && applied;
     is_unchanged = is_unchanged && applied == given;
     builder_put(&entries, name, applied);
@@ -214,23 +214,23 @@ static Value *apply_fields(const Schema *schema, const Value *map, Place place, 
   return is_unchanged && map->length < 2 ? value_ref(map) : builder_like(&entries, map);
 }
 
-static Value *apply_items(const Schema *schema, const Value *list, Place place, const Trail *trail,
-                          const Checker *checker) {
+static Value *apply_items(const Schema *schema, const Value *list, Place place,
+                          const PropertyPath *where, const Checker *checker) {
   g_auto(Builder) items = {0};
   bool is_written = value_is(place.node, VALUE_LIST) && place.node->length == list->length;
   bool ok = true;
   for (size_t i = 0; i < list->length; i++) {
     Place item_place = {place.source, is_written ? value_item(place.node, i) : place.node};
     Value *applied =
-        apply(schema, value_item(list, i), item_place, &(Trail){trail, NULL, i}, checker);
+        apply(schema, value_item(list, i), item_place, &(PropertyPath){where, NULL, i}, checker);
     ok = ok && applied;
     builder_add(&items, applied);
   }
   return ok ? builder_like(&items, list) : NULL;
 }
 
-static Value *apply(const Schema *schema, const Value *value, Place place, const Trail *trail,
-                    const Checker *checker) {
+static Value *apply(const Schema *schema, const Value *value, Place place,
+                    const PropertyPath *where, const Checker *checker) {
   if (value->kind == VALUE_NULL && schema->fallback)
     value = schema->fallback;
   g_autoptr(Value) marked = schema->secret ? value_with_secrecy(value, true) : value_ref(value);
@@ -243,17 +243,17 @@ static Value *apply(const Schema *schema, const Value *value, Place place, const
   g_autoptr(GError) error = NULL;
   g_autoptr(Value) result = coerce_property(schema->type, marked, &error);
   if (value_is(result, VALUE_MAP) && schema->names)
-    value_replace(&result, apply_fields(schema, result, place, trail, checker));
+    value_replace(&result, apply_fields(schema, result, place, where, checker));
   else if (value_is(result, VALUE_LIST) && schema->items)
-    value_replace(&result, apply_items(schema->items, result, place, trail, checker));
+    value_replace(&result, apply_items(schema->items, result, place, where, checker));
   if (result)
     constraints_check(schema->constraints, schema->type, result, checker, &error);
   if (schema->as_written && result && result->kind != VALUE_MAP && result->kind != VALUE_LIST)
     value_replace(&result, value_ref(marked));
-  return error ? complain(checker, place, trail, "%s", error->message) : g_steal_pointer(&result);
+  return error ? complain(checker, place, where, "%s", error->message) : g_steal_pointer(&result);
 }
 
 Value *schema_apply(const Schema *schema, const Value *value, Place place, const char *label,
                     const Checker *checker) {
-  return apply(schema, value, place, &(Trail){NULL, label, 0}, checker);
+  return apply(schema, value, place, &(PropertyPath){NULL, label, 0}, checker);
 }

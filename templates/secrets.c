@@ -27,7 +27,7 @@ static void hide_entries(Source *source, const Value *map, GHashTable *names) {
       source_hide(source, value_item(map, i));
 }
 
-/* Under any section or none, since a value in the wrong place is just what an error will show. */
+/* Looks under every section and at the top level, since errors quote misplaced values. */
 void secrets_hide_in_environment(Source *source, const Value *document, GHashTable *names) {
   source->is_withheld |= !document;
   source_hide_overridden(source);

@@ -42,7 +42,8 @@ static bool has_files_from_disk(const Input *input) {
   return false;
 }
 
-/* The templates of a stack from the command line name their files by path, so those change too. */
+/* A stack made on the command line stores its files by path, so a file: key updates that path
+ * too. */
 static bool put_files(Input *input, const Value *files, GError **error) {
   bool is_mixed = has_files_from_disk(input);
   for (size_t i = 0; i < value_count(files); i++) {
@@ -82,31 +83,31 @@ static Value *put_environments(Input *input, const RequestInput *request, GError
   return builder_list(&paths);
 }
 
-/* Which of the earlier parameters go. */
+/* Decides which stored parameters an update drops. */
 typedef struct {
   const Value *cleared;  /* a list */
   const Value *declared; /* a map; NULL keeps all */
   const Value *restated; /* a map */
-} Forgetting;
+} ParameterFilter;
 
-static Value *remembered(const Value *parameters, const Forgetting *forgetting) {
+static Value *filter_parameters(const Value *parameters, const ParameterFilter *filter) {
   g_auto(Builder) kept = {0};
   for (size_t i = 0; i < parameters->length; i++) {
     const Value *name = value_key(parameters, i);
-    if (!value_holds(forgetting->cleared, name) && !value_lookup(forgetting->restated, name) &&
-        (!forgetting->declared || value_lookup(forgetting->declared, name)))
+    if (!value_holds(filter->cleared, name) && !value_lookup(filter->restated, name) &&
+        (!filter->declared || value_lookup(filter->declared, name)))
       builder_put(&kept, name, value_ref(value_item(parameters, i)));
   }
   return builder_map(&kept);
 }
 
-static void forget_in_environment(Input *input, const char *path, const Forgetting *forgetting,
-                                  const Limits *limits) {
+static void filter_environment(Input *input, const char *path, const ParameterFilter *filter,
+                               const Limits *limits) {
   g_autoptr(Value) document = input_document(input, path, limits);
   g_autoptr(Value) section = value_string("parameters");
   const Value *parameters = value_lookup(document, section);
   g_autoptr(Value) kept =
-      value_is(parameters, VALUE_MAP) ? remembered(parameters, forgetting) : NULL;
+      value_is(parameters, VALUE_MAP) ? filter_parameters(parameters, filter) : NULL;
   if (!kept || kept->length == parameters->length)
     return;
   g_autoptr(Value) rewritten = value_map_with(document, section, g_steal_pointer(&kept));
@@ -129,22 +130,22 @@ static Value *parameters_in(const Input *input, const Value *paths, const Limits
   return builder_map(&all);
 }
 
-/* Earlier values stay, unless they are cleared, are given anew or have no parameter any more. */
-static void settle_earlier(Input *input, const Value *cleared, const Value *added,
-                           const Limits *limits) {
+/* Stored values are kept unless they are cleared, given again, or no longer declared. */
+static void filter_stored_parameters(Input *input, const Value *cleared, const Value *added,
+                                     const Limits *limits) {
   g_autoptr(Value) declared = declared_parameters(input, limits);
   g_autoptr(Value) restated = parameters_in(input, added, limits);
-  Forgetting forgetting = {cleared, declared, restated};
+  ParameterFilter filter = {cleared, declared, restated};
   g_auto(Builder) kept = {0};
   for (size_t i = 0; i < input->environment_paths->length; i++) {
     const Value *path = value_item(input->environment_paths, i);
     if (value_holds(added, path))
       continue;
-    forget_in_environment(input, value_text(path), &forgetting, limits);
+    filter_environment(input, value_text(path), &filter, limits);
     builder_add(&kept, value_ref(path));
   }
   value_replace(&input->environment_paths, builder_list(&kept));
-  value_replace(&input->parameters, remembered(input->parameters, &forgetting));
+  value_replace(&input->parameters, filter_parameters(input->parameters, &filter));
 }
 
 bool input_amend(Input *input, const RequestInput *request, const Limits *limits, GError **error) {
@@ -159,7 +160,7 @@ bool input_amend(Input *input, const RequestInput *request, const Limits *limits
   if (!added)
     return false;
   if (input->environment_paths->length || input->parameters->length)
-    settle_earlier(input, request->cleared, added, limits);
+    filter_stored_parameters(input, request->cleared, added, limits);
 
   g_auto(Builder) parts = {0};
   builder_extend(&parts, input->environment_paths);

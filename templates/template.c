@@ -220,7 +220,7 @@ Template *template_new(const char *path, Source *source, const Value *document,
                        Diagnostics *diagnostics) {
   g_autoptr(Template) tmpl = template_alloc(source, document);
   tmpl->path = path;
-  /* Without its plugins, a template's calls would pass for data and cause errors of their own. */
+  /* Stop if a plugin is missing: its calls would be read as plain maps, and cause more errors. */
   if (!dialect_read(&tmpl->dialect, source, document, diagnostics) ||
       !plugin_list_load(source, document, vocabulary, diagnostics))
     return NULL;

@@ -19,7 +19,7 @@ typedef struct {
   const Value *depends_on; /* a name or a list of them */
   const Expr *properties, *metadata, *deletion_policy, *update_policy, *lifecycle;
   const Expr *external_id, *condition, *for_each;
-  bool is_broken; /* reported already, so nothing more is said of it */
+  bool is_broken; /* its error was reported; suppress follow-up errors */
 } Definition;
 
 typedef struct {
@@ -42,12 +42,12 @@ typedef struct {
   const Expr **conditions;
 } Template;
 
-/* Reports every problem, and gives as much of the template as can be made out; NULL if none. */
+/* Reports every problem, and returns as much of the template as is usable, or NULL. */
 Template *template_new(const char *path, Source *source, const Value *document,
                        const Vocabulary *vocabulary, const Limits *limits,
                        Diagnostics *diagnostics);
-/* Only resources, from a map of names to definitions without conditions, in which nothing is a
- * call. Problems in them are placed at `place`. */
+/* A template that has only resources, from a map of names to literal definitions: no functions or
+ * conditions. Errors point at `place`. */
 Template *template_new_literal(const Value *resources, Place place);
 void template_free(Template *tmpl);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Template, template_free)

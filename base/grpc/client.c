@@ -96,7 +96,7 @@ static void add_header(GArray *headers, const char *name, const char *value, uin
   g_array_append_val(headers, header);
 }
 
-/* They borrow their texts. */
+/* The headers borrow their strings. */
 static GArray *list_headers(const GrpcChannel *channel, char **own, const char *method,
                             const char *timeout) {
   GArray *headers = g_array_new(false, false, sizeof(nghttp2_nv));

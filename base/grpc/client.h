@@ -14,7 +14,8 @@ typedef struct {
   bool tls;
   const char *ca_file;        /* nullable: PEM certificates to trust instead of the system's */
   const char *const *headers; /* nullable: name, value, name, value, NULL; sent with every call */
-  /* After so long a silence it sends a PING, and hangs up after half as long again. 0 is never. */
+  /* Sends a PING after this much silence, and disconnects if half as long again brings no reply. 0
+   * disables it. */
   unsigned keepalive_ms;
 } GrpcOptions;
 

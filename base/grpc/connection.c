@@ -13,68 +13,69 @@ struct Connection {
   const Endpoint *endpoint;
   GThread *thread;
   GCancellable *closing;
-  int bell; /* an eventfd: there is something to send, or it is closing */
+  int wakeup_fd; /* an eventfd: there is something to send, or it is closing */
 
   GMutex mutex; /* guards the rest, and the exchanges in the session */
   Session *session;
-  GError *failure; /* once it is of no more use */
+  GError *failure; /* set once the connection is unusable */
   bool was_connected;
 };
 
-/* The thread's own. */
+/* State that only the I/O thread uses. */
 typedef struct {
   Connection *connection;
   GIOStream *stream;
   int fd;
   GByteArray *unsent;
   bool is_readable, is_writable; /* as far as we know */
-  gint64 last_heard;
+  gint64 last_received;
   bool has_pinged; /* since then */
-} Pump;
+} IoLoop;
 
-/* Whether `cause`, which it takes, only means "not now". */
+/* Takes `cause`. Returns true if it only means that the I/O would block, and else propagates it. */
 static bool would_block(GError *cause, GError **error) {
   bool would = g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
   g_propagate_error(would ? NULL : error, cause);
   return would;
 }
 
-static bool receive(Pump *pump, GError **error) {
+static bool receive(IoLoop *loop, GError **error) {
   uint8_t bytes[READ_SIZE];
   GError *cause = NULL;
-  gssize size = g_pollable_stream_read(g_io_stream_get_input_stream(pump->stream), bytes,
+  gssize size = g_pollable_stream_read(g_io_stream_get_input_stream(loop->stream), bytes,
                                        sizeof bytes, false, NULL, &cause);
-  pump->is_readable = size > 0;
+  loop->is_readable = size > 0;
   if (size < 0)
     return would_block(cause, error);
   if (size == 0)
     return grpc_fail(error, GRPC_UNAVAILABLE, "the server closed it");
-  pump->last_heard = g_get_monotonic_time();
-  pump->has_pinged = false;
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pump->connection->mutex);
-  return session_consume(pump->connection->session, bytes, size, error);
+  loop->last_received = g_get_monotonic_time();
+  loop->has_pinged = false;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&loop->connection->mutex);
+  return session_consume(loop->connection->session, bytes, size, error);
 }
 
-static bool refill(Pump *pump, GError **error) {
-  Session *session = pump->connection->session;
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pump->connection->mutex);
-  return session_produce(session, pump->unsent, error) &&
-         (pump->unsent->len || session_is_live(session) ||
+static bool refill(IoLoop *loop, GError **error) {
+  Session *session = loop->connection->session;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&loop->connection->mutex);
+  return session_produce(session, loop->unsent, error) &&
+         (loop->unsent->len || session_is_live(session) ||
           grpc_fail(error, GRPC_UNAVAILABLE, "the HTTP/2 session has ended"));
 }
 
-/* TLS wants a write that blocked to be repeated as it was, so nothing is added meanwhile. */
-static bool transmit(Pump *pump, GError **error) {
-  GByteArray *unsent = pump->unsent;
-  while (pump->is_writable) {
-    if (!unsent->len && !refill(pump, error))
+/* TLS requires a blocked write to be retried with the same bytes, so nothing is appended
+ * meanwhile. */
+static bool transmit(IoLoop *loop, GError **error) {
+  GByteArray *unsent = loop->unsent;
+  while (loop->is_writable) {
+    if (!unsent->len && !refill(loop, error))
       return false;
     if (!unsent->len)
       break;
     GError *cause = NULL;
-    gssize size = g_pollable_stream_write(g_io_stream_get_output_stream(pump->stream), unsent->data,
+    gssize size = g_pollable_stream_write(g_io_stream_get_output_stream(loop->stream), unsent->data,
                                           unsent->len, false, NULL, &cause);
-    pump->is_writable = size >= 0;
+    loop->is_writable = size >= 0;
     if (size < 0)
       return would_block(cause, error);
     g_byte_array_remove_range(unsent, 0, size);
@@ -82,36 +83,36 @@ static bool transmit(Pump *pump, GError **error) {
   return true;
 }
 
-/* A peer that has gone without a word, as behind a NAT that forgot us, shows in no other way. */
-static bool keep_alive(Pump *pump, GError **error) {
-  gint64 interval = pump->connection->endpoint->keepalive_ms * G_TIME_SPAN_MILLISECOND;
+/* Only a ping detects a peer that vanished without closing, as when a NAT drops the connection. */
+static bool keep_alive(IoLoop *loop, GError **error) {
+  gint64 interval = loop->connection->endpoint->keepalive_ms * G_TIME_SPAN_MILLISECOND;
   gint64 now = g_get_monotonic_time();
-  if (!interval || now - pump->last_heard < (pump->has_pinged ? interval / 2 : interval))
+  if (!interval || now - loop->last_received < (loop->has_pinged ? interval / 2 : interval))
     return true;
-  if (pump->has_pinged)
+  if (loop->has_pinged)
     return grpc_fail(error, GRPC_UNAVAILABLE, "the server does not answer a ping");
-  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pump->connection->mutex);
-  session_ping(pump->connection->session);
-  pump->last_heard = now; /* the wait for the answer starts here, even if we were asleep */
-  return pump->has_pinged = true;
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&loop->connection->mutex);
+  session_ping(loop->connection->session);
+  loop->last_received = now; /* the wait for the answer starts here, even if we were asleep */
+  return loop->has_pinged = true;
 }
 
-/* It sleeps only after a read has blocked, so TLS holds back nothing that the socket won't show. */
-static bool await_events(Pump *pump, GError **error) {
-  struct pollfd watched[] = {{pump->fd, POLLIN | (pump->is_writable ? 0 : POLLOUT), 0},
-                             {pump->connection->bell, POLLIN, 0}};
-  unsigned keepalive_ms = pump->connection->endpoint->keepalive_ms;
+/* Sleeps only after a read has blocked: until then TLS may buffer data that poll() cannot see. */
+static bool await_events(IoLoop *loop, GError **error) {
+  struct pollfd watched[] = {{loop->fd, POLLIN | (loop->is_writable ? 0 : POLLOUT), 0},
+                             {loop->connection->wakeup_fd, POLLIN, 0}};
+  unsigned keepalive_ms = loop->connection->endpoint->keepalive_ms;
   int longest = keepalive_ms ? (int)keepalive_ms / 8 + 1 : -1;
-  if (poll(watched, G_N_ELEMENTS(watched), pump->is_readable ? 0 : longest) < 0 && errno != EINTR)
+  if (poll(watched, G_N_ELEMENTS(watched), loop->is_readable ? 0 : longest) < 0 && errno != EINTR)
     return grpc_fail(error, GRPC_UNAVAILABLE, "%s", g_strerror(errno));
-  pump->is_readable |= watched[0].revents & ~POLLOUT;
-  pump->is_writable |= watched[0].revents & POLLOUT;
+  loop->is_readable |= watched[0].revents & ~POLLOUT;
+  loop->is_writable |= watched[0].revents & POLLOUT;
   if (watched[1].revents)
-    eventfd_read(pump->connection->bell, &(eventfd_t){0});
-  return !g_cancellable_set_error_if_cancelled(pump->connection->closing, error);
+    eventfd_read(loop->connection->wakeup_fd, &(eventfd_t){0});
+  return !g_cancellable_set_error_if_cancelled(loop->connection->closing, error);
 }
 
-static void retire(Connection *connection, bool was_connected, const GError *cause) {
+static void fail_connection(Connection *connection, bool was_connected, const GError *cause) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&connection->mutex);
   connection->was_connected = was_connected;
   grpc_fail(&connection->failure, GRPC_UNAVAILABLE, "%s %s: %s",
@@ -127,18 +128,18 @@ static gpointer serve(gpointer data) {
   int fd = -1;
   g_autoptr(GIOStream) stream =
       endpoint_dial(connection->endpoint, &fd, connection->closing, &cause);
-  Pump pump = {
-      connection, stream, fd, unsent, .is_writable = true, .last_heard = g_get_monotonic_time()};
-  while (stream && transmit(&pump, &cause) && await_events(&pump, &cause) &&
-         (!pump.is_readable || receive(&pump, &cause)) && keep_alive(&pump, &cause))
+  IoLoop loop = {
+      connection, stream, fd, unsent, .is_writable = true, .last_received = g_get_monotonic_time()};
+  while (stream && transmit(&loop, &cause) && await_events(&loop, &cause) &&
+         (!loop.is_readable || receive(&loop, &cause)) && keep_alive(&loop, &cause))
     ;
-  retire(connection, stream, cause);
+  fail_connection(connection, stream, cause);
   if (stream)
     shutdown(fd, SHUT_RDWR); /* or closing TLS could wait for a peer that does not read */
   return NULL;
 }
 
-/* Signals are for the threads that the program knows of. */
+/* Blocks all signals in the new thread, so that they reach the program's own threads. */
 static GThread *start_thread(Connection *connection, GError **error) {
   sigset_t all;
   sigset_t before;
@@ -156,8 +157,8 @@ Connection *connection_open(const Endpoint *endpoint, GError **error) {
   connection->closing = g_cancellable_new();
   connection->session = session_new();
   g_mutex_init(&connection->mutex);
-  connection->bell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-  if (connection->bell >= 0 && (connection->thread = start_thread(connection, &cause)))
+  connection->wakeup_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+  if (connection->wakeup_fd >= 0 && (connection->thread = start_thread(connection, &cause)))
     return g_steal_pointer(&connection);
   grpc_fail(error, GRPC_UNAVAILABLE, "cannot connect to %s: %s", endpoint->address,
             cause ? cause->message : g_strerror(errno));
@@ -168,11 +169,11 @@ static void connection_clear(gpointer data) {
   Connection *connection = data;
   if (connection->thread) {
     g_cancellable_cancel(connection->closing);
-    eventfd_write(connection->bell, 1);
+    eventfd_write(connection->wakeup_fd, 1);
     g_thread_join(connection->thread);
   }
-  if (connection->bell >= 0)
-    close(connection->bell);
+  if (connection->wakeup_fd >= 0)
+    close(connection->wakeup_fd);
   g_object_unref(connection->closing);
   session_free(connection->session);
   g_clear_error(&connection->failure);
@@ -223,10 +224,10 @@ static void run_locked(Connection *connection, Exchange *exchange, gint64 deadli
     return;
   }
   session_submit(connection->session, exchange);
-  eventfd_write(connection->bell, 1);
+  eventfd_write(connection->wakeup_fd, 1);
   await_end(connection, exchange, deadline, cancellable);
   if (session_forget(connection->session, exchange))
-    eventfd_write(connection->bell, 1);
+    eventfd_write(connection->wakeup_fd, 1);
 }
 
 void connection_run(Connection *connection, Exchange *exchange, gint64 deadline,

@@ -26,12 +26,12 @@ static bool read_address(Endpoint *endpoint, GError **error) {
     if (!*path || strlen(path) >= sizeof((struct sockaddr_un){0}.sun_path))
       return grpc_fail(error, GRPC_INVALID_ARGUMENT, "\"%s\" cannot be a socket's path", path);
     endpoint->authority = "localhost";
-    endpoint->place = G_SOCKET_CONNECTABLE(g_unix_socket_address_new(path));
+    endpoint->connectable = G_SOCKET_CONNECTABLE(g_unix_socket_address_new(path));
     return true;
   }
   endpoint->authority = address;
-  endpoint->place = g_network_address_parse(address, 0, NULL);
-  GNetworkAddress *parsed = G_NETWORK_ADDRESS(endpoint->place);
+  endpoint->connectable = g_network_address_parse(address, 0, NULL);
+  GNetworkAddress *parsed = G_NETWORK_ADDRESS(endpoint->connectable);
   return (parsed && *g_network_address_get_hostname(parsed) && g_network_address_get_port(parsed) &&
           !strpbrk(address, "/@ \t\r\n")) ||
          grpc_fail(error, GRPC_INVALID_ARGUMENT, "\"%s\" is not an address of the form HOST:PORT",
@@ -41,7 +41,7 @@ static bool read_address(Endpoint *endpoint, GError **error) {
 static bool read_trust(Endpoint *endpoint, const char *ca_file, GError **error) {
   g_autofree char *path = g_canonicalize_filename(ca_file, NULL);
   g_autoptr(GError) cause = NULL;
-  /* The database alone would take a file with no certificate, and then trust nobody. */
+  /* GTlsFileDatabase would accept a file with no certificate, and then trust nobody. */
   g_autolist(GTlsCertificate) certificates = g_tls_certificate_list_new_from_file(path, &cause);
   endpoint->trusted = certificates ? g_tls_file_database_new(path, &cause) : NULL;
   return endpoint->trusted ||
@@ -65,11 +65,11 @@ bool endpoint_init(Endpoint *endpoint, const GrpcOptions *options, GError **erro
 
 void endpoint_clear(Endpoint *endpoint) {
   g_clear_pointer(&endpoint->address, g_free);
-  g_clear_object(&endpoint->place);
+  g_clear_object(&endpoint->connectable);
   g_clear_object(&endpoint->trusted);
 }
 
-/* Small writes must not wait for one another, and a peer that has vanished must be noticed. */
+/* Turns Nagle's algorithm off, and TCP keepalives on. */
 static bool tune_tcp(GSocket *socket, GError **error) {
   g_socket_set_keepalive(socket, true);
   return g_socket_set_option(socket, IPPROTO_TCP, TCP_NODELAY, true, error) &&
@@ -114,7 +114,7 @@ GIOStream *endpoint_dial(const Endpoint *endpoint, int *fd, GCancellable *cancel
   g_socket_client_set_enable_proxy(client, false);
   g_socket_client_set_timeout(client, DIAL_SECONDS);
   g_autoptr(GSocketConnection) plain =
-      g_socket_client_connect(client, endpoint->place, cancellable, error);
+      g_socket_client_connect(client, endpoint->connectable, cancellable, error);
   if (!plain)
     return NULL;
   GSocket *socket = g_socket_connection_get_socket(plain);

@@ -6,7 +6,7 @@
 typedef struct {
   char *address;         /* as given, for messages */
   const char *authority; /* borrowed */
-  GSocketConnectable *place;
+  GSocketConnectable *connectable;
   bool tls;
   unsigned keepalive_ms;
   GTlsDatabase *trusted; /* NULL: the system's */

@@ -88,7 +88,7 @@ static int on_frame(G_GNUC_UNUSED nghttp2_session *http2, const nghttp2_frame *f
   return 0;
 }
 
-/* nghttp2 also gives REFUSED_STREAM to the streams that a GOAWAY disowns. */
+/* nghttp2 also reports REFUSED_STREAM for streams beyond the last one that a GOAWAY accepts. */
 static int on_close(G_GNUC_UNUSED nghttp2_session *http2, int32_t stream_id, uint32_t code,
                     void *data) {
   Session *session = data;

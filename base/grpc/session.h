@@ -9,7 +9,7 @@
 /* Before each message: whether it is compressed, and its size. */
 enum { MESSAGE_PREFIX_SIZE = 5 };
 
-/* One request, and what has come of it. */
+/* One request and its response. */
 typedef struct {
   const nghttp2_nv *headers;
   size_t header_count;
@@ -36,12 +36,12 @@ void session_free(Session *session);
 
 /* False after GOAWAY, or once the stream ids are used up. */
 bool session_takes_requests(Session *session);
-/* Whether either side still has something to say. */
+/* Whether nghttp2 still wants to read or write. */
 bool session_is_live(Session *session);
 
 /* The session borrows the exchange until session_forget(). */
 void session_submit(Session *session, Exchange *exchange);
-/* Cancels what is left of it, and tells whether that gave something to send. */
+/* Cancels the stream if it is still open. Returns whether that queued a frame to send. */
 bool session_forget(Session *session, Exchange *exchange);
 /* Ends every open exchange. With `may_retry`, those that were never sent count as refused. */
 void session_abort(Session *session, const GError *failure, bool may_retry);

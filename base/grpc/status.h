@@ -32,7 +32,7 @@ typedef enum {
 /* Sets the error, and gives false. */
 bool grpc_fail(GError **error, GrpcStatus status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
-/* What the protocol makes of an answer that has no status of its own. */
+/* The gRPC status that stands for an HTTP status, or for an HTTP/2 stream reset. */
 GrpcStatus grpc_status_of_http(unsigned http_status);
 GrpcStatus grpc_status_of_reset(guint32 http2_error);
 

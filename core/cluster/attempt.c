@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-/* A unit that kills every worker must not go round for ever. */
+/* Limits the retries of a unit that crashes every worker. */
 enum { MOST_CLAIMS = 10 };
 enum { STANDBY_MICROSECONDS = 200000 };
 /* About a day of retries. */
@@ -47,7 +47,7 @@ static void attempt_clear(gpointer data) {
 
 void attempt_unref(gpointer attempt) { g_atomic_rc_box_release_full(attempt, attempt_clear); }
 
-/* Asked afresh for each unit, so that a rollback takes hold at once. */
+/* Looked up for each unit, so that a change of the default build takes effect at once. */
 static bool use_default_build(Attempt *attempt, GError **error) {
   const char *set_id = attempt->unit.build_set;
   g_autoptr(GPtrArray) sets = set_id ? store_read_build_sets(attempt->engine->store, error) : NULL;
@@ -96,9 +96,9 @@ static char *describe_unit(const Unit *unit) {
   return g_string_free(path, false);
 }
 
-/* What a request assumes of its stack no longer holds if an earlier attempt has changed that.
- * Sets `*is_gone` if there is no such stack. */
-static bool take_stock(Attempt *attempt, Request *request, bool *is_gone, GError **error) {
+/* If an earlier attempt has changed the stack, the request's revision check no longer applies. Sets
+ * `*is_gone` if there is no such stack. */
+static bool detect_resumption(Attempt *attempt, Request *request, bool *is_gone, GError **error) {
   Store *store = attempt->engine->store;
   g_autoptr(Value) name = value_string(request->stack);
   g_auto(StackRow) root = {0};
@@ -120,7 +120,7 @@ static bool resume(Attempt *attempt, Request *request, const char *path, Value *
       g_strdup_printf("%s was interrupted, and goes on in %s.", path, attempt->pool->name);
   bool is_gone;
   request->observer.notice(attempt, text);
-  if (!relay_await_orphans(attempt, error) || !take_stock(attempt, request, &is_gone, error))
+  if (!relay_await_orphans(attempt, error) || !detect_resumption(attempt, request, &is_gone, error))
     return false;
   if (attempt->unit.claims > MOST_CLAIMS)
     return fail(error, ERROR_FAILED, "%d attempts at it were interrupted", MOST_CLAIMS);
@@ -138,14 +138,14 @@ static bool resume(Attempt *attempt, Request *request, const char *path, Value *
 static Value *run_request(Attempt *attempt, const char *path, GError **error) {
   Engine *engine = attempt->engine;
   const Value *order = value_get(attempt->unit.request, "branch");
-  g_auto(Opened) opened = {0};
+  g_auto(UnpackedRequest) unpacked = {0};
   g_auto(Outcome) outcome = {0};
   Value *result = NULL;
-  if (!envelope_open(attempt->unit.request, &opened, &engine->config.settings, error))
+  if (!envelope_open(attempt->unit.request, &unpacked, &engine->config.settings, error))
     return NULL;
-  Request *request = &opened.request;
+  Request *request = &unpacked.request;
   request->cancel = &attempt->cancel;
-  request->observer = relay_observer(attempt, opened.asks);
+  request->observer = relay_observer(attempt, unpacked.asks);
   request->dispatcher = &attempt->dispatcher;
   attempt->request = request;
   if (attempt->unit.claims > 1 && !resume(attempt, request, path, &result, error))
@@ -166,7 +166,7 @@ static Value *make_report(Attempt *attempt, const Value *result, const GError *f
   return builder_map(&fields);
 }
 
-/* Whatever the database or the worker is to blame for is left to a later attempt. */
+/* A database error is not stored as the result: the unit is left open for a later attempt. */
 static bool run_claimed(Attempt *attempt, const char *path, GError **error) {
   Store *store = attempt->engine->store;
   const Unit *unit = &attempt->unit;
@@ -191,7 +191,8 @@ static void log_problems(const Attempt *attempt) {
   }
 }
 
-/* A physical copy of the database has the same queue, and must not end the original's work. */
+/* A physical copy of the database shares the task queue, and its workers must not complete the
+ * original's activities. */
 static bool is_ours_to_end(const Attempt *attempt, const char *activity, GError **error) {
   Store *store = attempt->engine->store;
   g_autofree char *server = store_identify_server(store, error);
@@ -204,7 +205,7 @@ static bool is_ours_to_end(const Attempt *attempt, const char *activity, GError 
 }
 
 /* Tells whether the unit is closed, by us or before. */
-static bool settle_unit(Attempt *attempt, GError **error) {
+static bool process_unit(Attempt *attempt, GError **error) {
   Unit *unit = &attempt->unit;
   g_autofree char *activity = queue_stored_activity(attempt->activity.id);
   Store *store = engine_store(attempt->engine, STORE_WRITE, error);
@@ -228,7 +229,7 @@ void attempt_run(Attempt *attempt) {
   WorkerPool *pool = attempt->pool;
   g_autoptr(Engine) engine = attempt->engine = engine_new(pool->engine_config);
   g_autoptr(GError) error = NULL;
-  if (settle_unit(attempt, &error)) {
+  if (process_unit(attempt, &error)) {
     temporal_complete(pool->queue.temporal, &attempt->activity);
     return;
   }

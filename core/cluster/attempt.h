@@ -35,11 +35,11 @@ typedef struct {
   gint cancel;
 
   /* Shared, under the pool's mutex: */
-  bool is_claimed; /* from then on `unit` does not change, and the worker brings its news */
+  bool is_claimed; /* then `unit` is fixed, and the supervisor updates `status` */
   bool is_lost;    /* to a later attempt */
   bool is_idle;    /* so it holds no slot */
   bool has_ended;
-  UnitNews news;
+  UnitStatus status;
   GPtrArray *messages; /* Value: for the caller, and not posted yet */
 
   /* The heartbeat thread's: */
@@ -52,7 +52,7 @@ typedef struct {
   int64_t closed_children;
   Halt halt;       /* the highest that it has stored */
   gint64 last_use; /* of its connection */
-  size_t steps_told;
+  size_t steps_reported;
 } Attempt;
 
 /* Counted with g_atomic_rc_box_acquire(). Takes the activity's contents. */
@@ -61,13 +61,13 @@ void attempt_unref(gpointer attempt);
 /* Claims the unit, runs it, stores its report and tells Temporal. */
 void attempt_run(Attempt *attempt);
 
-/* relay.c: what a running attempt hears from the rest of its operation, and tells it. */
+/* relay.c: an attempt's messages to and from the rest of its operation. */
 void relay_init(Attempt *attempt);
 void relay_clear(Attempt *attempt);
 Observer relay_observer(Attempt *attempt, bool asks);
 /* Gives up its slot while it has no claim. Fails if the worker is leaving. */
 bool relay_stand_by(Attempt *attempt, GError **error);
-/* The children of earlier attempts go on; their rows are not to be touched until they end. */
+/* Waits for the children of earlier attempts, whose rows must not be touched while they run. */
 bool relay_await_orphans(Attempt *attempt, GError **error);
 /* In a writing transaction, on any thread. That keeps the messages in their order. */
 bool relay_post(Attempt *attempt, Store *store, GError **error);

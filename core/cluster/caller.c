@@ -10,9 +10,9 @@
 
 enum { DEFAULT_HEARTBEAT_SECONDS = 30, POLL_MICROSECONDS = 25000 };
 
-/* For a worker to report a timeout itself, which it does better. */
+/* Extra time for the worker to report the timeout itself, with more detail. */
 #define TIMEOUT_GRACE (2 * G_TIME_SPAN_SECOND)
-/* How long a report waits for a caller that may only be asleep. */
+/* How long a report is kept for a caller that may only be suspended. */
 #define ABANDONED_AFTER_MILLISECONDS (G_TIME_SPAN_DAY / G_TIME_SPAN_MILLISECOND)
 
 typedef struct {
@@ -23,9 +23,9 @@ typedef struct {
   int64_t last_posting;
   size_t done, expected; /* steps */
   Value *report;
-  gint64 deadline, next_review, next_start;
+  gint64 deadline, next_check, next_start;
   const char *cancellation;
-  bool is_stranded, has_halted;
+  bool lacks_worker, has_halted;
 } Caller;
 
 static void caller_clear(Caller *caller) {
@@ -36,7 +36,8 @@ static void caller_clear(Caller *caller) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Caller, caller_clear)
 
-/* Reads the files here, where they are. A worker judges them, with its own plugins. */
+/* Reads the input's files on the caller's machine. The worker validates them, with its own
+ * plugins. */
 static bool gather(Engine *engine, const Request *request, GError **error) {
   if (!pinning_hold(engine, request, 0, error))
     return false;
@@ -48,7 +49,7 @@ static bool gather(Engine *engine, const Request *request, GError **error) {
   return true;
 }
 
-/* Chooses the set, and says at once what needs no worker to be said. */
+/* Chooses the build set, and reports the errors that can be found without a worker. */
 static bool inspect_stack(Caller *caller, GError **error) {
   const Request *request = caller->request;
   g_autoptr(GError) cause = NULL;
@@ -69,8 +70,9 @@ static bool inspect_stack(Caller *caller, GError **error) {
   return !root || request_compare_files(caller->engine, request, &root->row, error);
 }
 
-/* The reply to a commit can be lost. Writers take turns, so a new one sees what became of it. */
-static bool was_stored_anyway(Caller *caller, const GError *cause, GError **error) {
+/* A commit may have succeeded although its reply was lost. Writing transactions are serialised, so
+ * a new one sees the outcome. */
+static bool check_commit_outcome(Caller *caller, const GError *cause, GError **error) {
   Store *store = caller->engine->store;
   gint64 end = g_get_monotonic_time() + G_TIME_SPAN_MINUTE;
   if (!caller->unit.activity)
@@ -88,7 +90,7 @@ static bool was_stored_anyway(Caller *caller, const GError *cause, GError **erro
               cause->message, caller->request->stack);
 }
 
-/* The unit takes the lock over from us. */
+/* Stores the unit while holding the stack's lock. From then on the open unit is the lock. */
 static bool submit(Caller *caller, GError **error) {
   Engine *engine = caller->engine;
   Request request = *caller->request;
@@ -105,7 +107,7 @@ static bool submit(Caller *caller, GError **error) {
   if (!store_begin(engine->store, true, error))
     return false;
   return store_end(engine->store, store_add_unit(engine->store, &caller->unit, &cause), &cause) ||
-         was_stored_anyway(caller, cause, error);
+         check_commit_outcome(caller, cause, error);
 }
 
 static void show_step(Caller *caller, const Value *message) {
@@ -161,30 +163,30 @@ static bool look_for_workers(Caller *caller, GError **error) {
     return false;
   const char *set_id = caller->unit.build_set;
   const BuildSet *set = set_id ? build_set_find(sets, set_id) : NULL;
-  bool is_stranded = true;
+  bool lacks_worker = true;
   for (guint i = 0; i < workers->len; i++) {
     const Worker *worker = workers->pdata[i];
-    is_stranded &= set ? !worker_serves(worker, set) : worker->build != NULL;
+    lacks_worker &= set ? !worker_serves(worker, set) : worker->build != NULL;
   }
-  if (is_stranded && !caller->is_stranded)
+  if (lacks_worker && !caller->lacks_worker)
     observer_notify(&caller->request->observer,
                     "No live worker can take this work, so it waits for one: hearth worker%s%s",
                     set ? " --build " : "", set ? set->default_build->id : "");
-  caller->is_stranded = is_stranded;
+  caller->lacks_worker = lacks_worker;
   return true;
 }
 
 /* Cancelling is repeated, since it also closes the units whose workers have died meanwhile. */
-static bool review(Caller *caller, GError **error) {
+static bool check_cancellation(Caller *caller, GError **error) {
   const gint *cancel = caller->request->cancel;
   Store *store = caller->engine->store;
   gint64 now = g_get_monotonic_time();
   bool is_late = caller->deadline && now > caller->deadline;
   if (!caller->cancellation && (is_late || (cancel && g_atomic_int_get(cancel))))
     caller->cancellation = is_late ? TIMED_OUT : CANCELLED;
-  else if (now < caller->next_review)
+  else if (now < caller->next_check)
     return true;
-  caller->next_review = now + G_TIME_SPAN_SECOND;
+  caller->next_check = now + G_TIME_SPAN_SECOND;
   if (!caller->cancellation)
     return queue_follow_database(&caller->queue, store, error) && look_for_workers(caller, error);
   bool ok = store_begin(store, true, error) &&
@@ -197,23 +199,23 @@ static bool review(Caller *caller, GError **error) {
 }
 
 /* The messages are read last, so that none is missed at the end. */
-static bool look(Caller *caller, GError **error) {
+static bool poll_operation(Caller *caller, GError **error) {
   Store *store = caller->engine->store;
   g_autoptr(Value) report = store_read_report(store, caller->unit.id, error);
   if (!report || !show_messages(caller, error))
     return false;
   if (value_is_absent(report))
-    return review(caller, error) &&
-           queue_present(&caller->queue, store, &caller->unit, &caller->next_start, error);
+    return check_cancellation(caller, error) &&
+           queue_ensure_started(&caller->queue, store, &caller->unit, &caller->next_start, error);
   caller->report = g_steal_pointer(&report);
   return true;
 }
 
-/* The operation outlasts a server's absence, and so do we. */
+/* Keeps waiting through an outage of PostgreSQL or Temporal, since the operation survives it. */
 static bool await_end(Caller *caller, GError **error) {
-  for (gint64 last_trouble = 0; !caller->report; g_usleep(POLL_MICROSECONDS)) {
+  for (gint64 last_notice = 0; !caller->report; g_usleep(POLL_MICROSECONDS)) {
     g_autoptr(GError) cause = NULL;
-    if (look(caller, &cause))
+    if (poll_operation(caller, &cause))
       continue;
     if (cause->code != ERROR_DATABASE && cause->code != ERROR_FAILED)
       return fail(error, cause->code, "%s", cause->message);
@@ -223,9 +225,9 @@ static bool await_end(Caller *caller, GError **error) {
                   "%s, but the workers could not be told: %s. Once the database is back, run "
                   "\"hearth cancel %s\"",
                   interruption, cause->message, caller->request->stack);
-    if (!last_trouble || g_get_monotonic_time() - last_trouble > G_TIME_SPAN_MINUTE) {
+    if (!last_notice || g_get_monotonic_time() - last_notice > G_TIME_SPAN_MINUTE) {
       observer_notify(&caller->request->observer, "Still trying: %s", cause->message);
-      last_trouble = g_get_monotonic_time();
+      last_notice = g_get_monotonic_time();
     }
   }
   return true;
@@ -265,6 +267,6 @@ bool cluster_run(Engine *engine, const TemporalConfig *config, double heartbeat_
       !queue_open(&caller.queue, config, engine->store, caller.unit.build_set, error) ||
       !submit(&caller, error))
     return false;
-  caller.next_review = g_get_monotonic_time() + G_TIME_SPAN_SECOND;
+  caller.next_check = g_get_monotonic_time() + G_TIME_SPAN_SECOND;
   return await_end(&caller, error) && conclude(&caller, outcome, error);
 }

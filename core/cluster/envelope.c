@@ -176,31 +176,32 @@ Value *envelope_operation(const Request *request, const CallSettings *settings) 
   return builder_map(&fields);
 }
 
-bool envelope_open(const Value *envelope, Opened *opened, CallSettings *settings, GError **error) {
+bool envelope_open(const Value *envelope, UnpackedRequest *unpacked, CallSettings *settings,
+                   GError **error) {
   const double at_once = 0.001;
   const Value *version = value_get(envelope, "version");
   const Value *parameters = value_get(envelope, "parameters");
   const Value *deadline = value_get(envelope, "deadline");
-  Request *request = &opened->request;
+  Request *request = &unpacked->request;
   if (!value_is(version, VALUE_INTEGER) || version->as.integer != ENVELOPE_VERSION)
     return fail(error, ERROR_REFUSED, "a worker runs another version of hearth, " PACKAGE_VERSION);
   unpack(envelope, request_fields, request);
   unpack(envelope, settings_fields, settings);
-  unpack(envelope, revision_fields, &opened->revision);
-  request->revision = value_get(envelope, "revision") ? &opened->revision : NULL;
+  unpack(envelope, revision_fields, &unpacked->revision);
+  request->revision = value_get(envelope, "revision") ? &unpacked->revision : NULL;
   request->parameters = parameters ? value_with_secrecy(parameters, false) : NULL;
   request->input = unpack_input(value_get(envelope, "input"));
   request->approved = plan_from_value(value_get(envelope, "limit"));
   if (deadline)
     request->timeout = MAX(value_to_double(deadline) - (double)now_milliseconds() / 1000, at_once);
-  opened->asks = value_is_true(value_get(envelope, "asks"));
+  unpacked->asks = value_is_true(value_get(envelope, "asks"));
   return true;
 }
 
-void opened_clear(Opened *opened) {
-  value_unref((Value *)opened->request.parameters);
-  g_clear_pointer(&opened->request.input, input_free);
-  g_clear_pointer(&opened->request.approved, plan_free);
+void unpacked_request_clear(UnpackedRequest *unpacked) {
+  value_unref((Value *)unpacked->request.parameters);
+  g_clear_pointer(&unpacked->request.input, input_free);
+  g_clear_pointer(&unpacked->request.approved, plan_free);
 }
 
 Value *envelope_outcome(const Request *request, const Outcome *outcome) {
@@ -227,7 +228,7 @@ void envelope_open_outcome(const Value *envelope, Outcome *outcome) {
   outcome->stored_input = unpack_input(value_get(envelope, "input"));
 }
 
-/* Of its file it takes only the line to be quoted, with the secrets masked. */
+/* Packs only the quoted line of the source file, with its secrets masked. */
 static Value *pack_diagnostic(const Diagnostic *diagnostic) {
   const uint32_t context = 200;
   Mark line = {diagnostic->mark.line, 1, diagnostic->mark.column + context};

@@ -1,4 +1,4 @@
-/* Requests, outcomes and problems as values, for their way between a caller and its workers. */
+/* Serialises requests, outcomes and diagnostics between a caller and its workers. */
 #pragma once
 
 #include "core/operations/operation.h"
@@ -7,7 +7,7 @@ G_BEGIN_DECLS
 
 /* The options of a request, which its remote stacks share. */
 Value *envelope_options(const Request *request, const CallSettings *settings);
-/* With them, all that an operation needs. Its input has been gathered. */
+/* The options, and all else that an operation needs. The input's files must have been read. */
 Value *envelope_operation(const Request *request, const CallSettings *settings);
 
 /* A request, and what it borrows. */
@@ -15,12 +15,13 @@ typedef struct {
   Request request; /* without an observer */
   StackRevision revision;
   bool asks; /* the caller wants to confirm */
-} Opened;
+} UnpackedRequest;
 
-/* `envelope` is from either of the above, and must outlive `opened`. */
-bool envelope_open(const Value *envelope, Opened *opened, CallSettings *settings, GError **error);
-void opened_clear(Opened *opened);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Opened, opened_clear)
+/* `envelope` is from either of the above, and must outlive `unpacked`. */
+bool envelope_open(const Value *envelope, UnpackedRequest *unpacked, CallSettings *settings,
+                   GError **error);
+void unpacked_request_clear(UnpackedRequest *unpacked);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(UnpackedRequest, unpacked_request_clear)
 
 Value *envelope_outcome(const Request *request, const Outcome *outcome);
 void envelope_open_outcome(const Value *envelope, Outcome *outcome);

@@ -67,8 +67,8 @@ static bool close_ended(Store *store, const Unit *unit, GError **error) {
          store_halt_operation(store, unit->operation_id, HALT_CANCEL, now_milliseconds(), error);
 }
 
-bool queue_present(const Queue *queue, Store *store, const Unit *unit, gint64 *next_start,
-                   GError **error) {
+bool queue_ensure_started(const Queue *queue, Store *store, const Unit *unit, gint64 *next_start,
+                          GError **error) {
   bool has_ended;
   if (g_get_monotonic_time() < *next_start)
     return true;

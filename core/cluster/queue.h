@@ -24,11 +24,11 @@ const char *queue_name(const Queue *queue); /* interned */
 /* A unit's `activity`, from its id in Temporal. */
 char *queue_stored_activity(const char *id);
 
-/* To be called again and again until the stored unit has a report; `*next_start` begins as 0. It
- * starts the activity, and repeats that from time to time: so a start is never lost, and an
- * activity that was ended in Temporal is noticed. That cancels its operation. */
-bool queue_present(const Queue *queue, Store *store, const Unit *unit, gint64 *next_start,
-                   GError **error);
+/* Call repeatedly until the unit has a report; `*next_start` begins as 0. Starts the activity, and
+ * periodically starts it again, which recovers a lost start. If the activity was ended in Temporal,
+ * this cancels its operation. */
+bool queue_ensure_started(const Queue *queue, Store *store, const Unit *unit, gint64 *next_start,
+                          GError **error);
 
 /* The report of a unit that could not be run. */
 Value *report_of_error(const GError *error);

@@ -1,5 +1,5 @@
-/* An attempt's dispatcher and observer. It asks the database nothing until the worker's news say
- * that there is something to read, so a parent that waits needs no connection. */
+/* An attempt's dispatcher and observer. They query the database only when the unit's status shows
+ * something new, so a waiting parent needs no connection. */
 #include "core/cluster/attempt.h"
 
 #include "base/builder.h"
@@ -9,9 +9,9 @@
 
 enum { WAIT_MICROSECONDS = 50000 };
 
-#define REST_AFTER G_TIME_SPAN_SECOND
+#define DISCONNECT_AFTER G_TIME_SPAN_SECOND
 /* The stack stays locked meanwhile, and the caller may be gone. */
-#define LONGEST_QUESTION G_TIME_SPAN_HOUR
+#define CONFIRMATION_TIMEOUT G_TIME_SPAN_HOUR
 
 typedef struct {
   Unit unit; /* its id is 0 until it is stored */
@@ -78,7 +78,7 @@ static bool write_orders(Attempt *attempt, Store *store, Halt halt, GError **err
 }
 
 /* New children come last. */
-static bool tell(Attempt *attempt, Halt halt, GError **error) {
+static bool flush_orders(Attempt *attempt, Halt halt, GError **error) {
   guint count = attempt->children->len;
   if (halt <= attempt->halt && (!count || child_at(attempt, count - 1)->unit.id))
     return true;
@@ -92,20 +92,20 @@ typedef struct {
   Attempt *attempt;
   guint next; /* both lists are in the order of their ids */
   int64_t closed;
-} Roll;
+} ChildScan;
 
 static void note_closed(int64_t id, G_GNUC_UNUSED const char *activity, bool is_open, void *data) {
-  Roll *roll = data;
-  const Attempt *attempt = roll->attempt;
-  roll->closed += !is_open;
-  if (roll->next < attempt->children->len && child_at(attempt, roll->next)->unit.id == id)
-    child_at(attempt, roll->next++)->is_closed = !is_open;
+  ChildScan *scan = data;
+  const Attempt *attempt = scan->attempt;
+  scan->closed += !is_open;
+  if (scan->next < attempt->children->len && child_at(attempt, scan->next)->unit.id == id)
+    child_at(attempt, scan->next++)->is_closed = !is_open;
 }
 
 static bool read_reports(Attempt *attempt) {
   Store *store = use_store(attempt);
-  Roll roll = {.attempt = attempt};
-  if (!store_each_child(store, attempt->unit.id, note_closed, &roll, NULL))
+  ChildScan scan = {.attempt = attempt};
+  if (!store_each_child(store, attempt->unit.id, note_closed, &scan, NULL))
     return false;
   for (guint i = 0; i < attempt->children->len; i++) {
     Child *child = child_at(attempt, i);
@@ -113,7 +113,7 @@ static bool read_reports(Attempt *attempt) {
         !(child->report = store_read_report(store, child->unit.id, NULL)))
       return false;
   }
-  attempt->closed_children = roll.closed;
+  attempt->closed_children = scan.closed;
   return true;
 }
 
@@ -123,17 +123,17 @@ static void follow_children(Attempt *attempt, int64_t closed) {
     read_reports(attempt);
   for (guint i = 0; i < attempt->children->len; i++) {
     Child *child = child_at(attempt, i);
-    if (!child->is_closed && !queue_present(&attempt->pool->queue, attempt->engine->store,
-                                            &child->unit, &child->next_start, NULL))
+    if (!child->is_closed && !queue_ensure_started(&attempt->pool->queue, attempt->engine->store,
+                                                   &child->unit, &child->next_start, NULL))
       return;
   }
 }
 
-/* A worker that is leaving gives back whatever only waits, since nothing is lost by that. */
-static bool hear(Attempt *attempt, bool is_idle, UnitNews *news, GError **error) {
+/* Fails for an idle attempt on a worker that is stopping: another can take it over without loss. */
+static bool read_status(Attempt *attempt, bool is_idle, UnitStatus *status, GError **error) {
   WorkerPool *pool = attempt->pool;
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
-  *news = attempt->news;
+  *status = attempt->status;
   if (attempt->is_idle != is_idle)
     g_cond_broadcast(&pool->changed);
   attempt->is_idle = is_idle;
@@ -143,21 +143,21 @@ static bool hear(Attempt *attempt, bool is_idle, UnitNews *news, GError **error)
 }
 
 bool relay_stand_by(Attempt *attempt, GError **error) {
-  return hear(attempt, true, &(UnitNews){0}, error);
+  return read_status(attempt, true, &(UnitStatus){0}, error);
 }
 
 static bool exchange(Dispatcher *self, Pulse *pulse, GError **error) {
   Attempt *attempt = (Attempt *)self;
   Halt halt = pulse->is_cancelled ? HALT_CANCEL : pulse->is_stopping ? HALT_STOP : HALT_NONE;
-  UnitNews news;
-  if (!tell(attempt, halt, error) || !hear(attempt, pulse->is_idle, &news, error))
+  UnitStatus status;
+  if (!flush_orders(attempt, halt, error) || !read_status(attempt, pulse->is_idle, &status, error))
     return false;
-  attempt->halt = MAX(attempt->halt, news.halt);
-  pulse->is_stopping |= news.halt != HALT_NONE;
-  follow_children(attempt, news.closed_children);
+  attempt->halt = MAX(attempt->halt, status.halt);
+  pulse->is_stopping |= status.halt != HALT_NONE;
+  follow_children(attempt, status.closed_children);
   if (!pulse->is_idle)
     use_store(attempt);
-  else if (g_get_monotonic_time() - attempt->last_use > REST_AFTER)
+  else if (g_get_monotonic_time() - attempt->last_use > DISCONNECT_AFTER)
     store_rest(attempt->engine->store);
   return true;
 }
@@ -182,7 +182,7 @@ static Value *receive(Dispatcher *self, void **sender) {
   envelope_open_findings(value_get(report, "findings"), attempt->engine);
   counts_add_value(counts, value_get(report, "counts"));
   for (Action action = ACTION_CREATE; action < ACTION_COUNT; action++)
-    attempt->steps_told += counts[action]; /* by the child itself */
+    attempt->steps_reported += counts[action]; /* by the child itself */
   return report;
 }
 
@@ -198,19 +198,19 @@ static void adopt_orphan(int64_t id, const char *activity, bool is_open, void *d
   g_ptr_array_add(attempt->children, child);
 }
 
-/* Also waits for the first news, which may be that the operation has been cancelled meanwhile. */
+/* Also waits for the first status, since the operation may have been cancelled meanwhile. */
 bool relay_await_orphans(Attempt *attempt, GError **error) {
-  UnitNews news = {0};
+  UnitStatus status = {0};
   void *nobody;
   if (!store_each_child(use_store(attempt), attempt->unit.id, adopt_orphan, attempt, error))
     return false;
-  while (attempt->children->len || !news.id) {
+  while (attempt->children->len || !status.id) {
     g_usleep(WAIT_MICROSECONDS);
     if (!exchange(&attempt->dispatcher, &(Pulse){.is_idle = attempt->children->len}, error))
       return false;
     for (Value *report; (report = take_report(attempt, &nobody));)
       value_unref(report);
-    if (!hear(attempt, attempt->children->len, &news, error))
+    if (!read_status(attempt, attempt->children->len, &status, error))
       return false;
   }
   return true;
@@ -233,8 +233,8 @@ static void on_progress(void *data, const Progress *progress) {
   g_auto(Builder) fields = {0};
   if (!progress->has_effects && progress->status.phase != PHASE_FAILED)
     return;
-  size_t fresh = progress->done - MIN(attempt->steps_told, progress->done);
-  attempt->steps_told += fresh;
+  size_t fresh = progress->done - MIN(attempt->steps_reported, progress->done);
+  attempt->steps_reported += fresh;
   builder_set(&fields, "path", value_string(progress->path));
   builder_set(&fields, "status", value_string(status_name(progress->status)));
   builder_set(&fields, "reason", value_ref(progress->reason));
@@ -247,8 +247,8 @@ static void on_progress(void *data, const Progress *progress) {
 static bool on_confirm(void *data, const Plan *plan) {
   Attempt *attempt = data;
   Store *store = use_store(attempt);
-  gint64 end = g_get_monotonic_time() + LONGEST_QUESTION;
-  UnitNews news = {0};
+  gint64 end = g_get_monotonic_time() + CONFIRMATION_TIMEOUT;
+  UnitStatus status = {0};
   g_auto(Builder) fields = {0};
   builder_set(&fields, "question", plan_to_value(plan));
   builder_set(&fields, "attempt", value_integer(attempt->unit.attempt));
@@ -256,10 +256,10 @@ static bool on_confirm(void *data, const Plan *plan) {
   add_message(attempt, &fields);
   if (!store_begin(store, true, NULL) || !store_end(store, relay_post(attempt, store, NULL), NULL))
     return false;
-  while (!news.answer && !news.halt && g_get_monotonic_time() < end &&
-         hear(attempt, true, &news, NULL))
+  while (!status.answer && !status.halt && g_get_monotonic_time() < end &&
+         read_status(attempt, true, &status, NULL))
     g_usleep(WAIT_MICROSECONDS);
-  return hear(attempt, false, &news, NULL) && news.answer == ANSWER_YES;
+  return read_status(attempt, false, &status, NULL) && status.answer == ANSWER_YES;
 }
 
 Observer relay_observer(Attempt *attempt, bool asks) {

@@ -9,7 +9,7 @@ enum { KEEPALIVE_MILLISECONDS = 20000 }; /* Temporal takes a ping every 10 secon
 enum { DURATION_SECONDS = 1, DURATION_NANOS = 2 }; /* fields of a Duration */
 enum { REUSE_REJECT_DUPLICATE = 3, CONFLICT_USE_EXISTING = 2 };
 
-/* Temporal demands a limit on one attempt, where we have none. */
+/* Temporal requires a start-to-close timeout, although hearth has none. */
 #define LONGEST_ATTEMPT (365 * G_TIME_SPAN_DAY)
 #define FIRST_RETRY (G_TIME_SPAN_SECOND / 2)
 #define SLOWEST_RETRY (4 * G_TIME_SPAN_SECOND)
@@ -37,15 +37,15 @@ static char *read_authorization(const char *path, GError **error) {
   g_autofree char *key = NULL;
   if (!g_file_get_contents(path, &key, NULL, error))
     return NULL;
-  bool is_sound = *g_strstrip(key);
+  bool is_valid = *g_strstrip(key);
   for (const char *at = key; *at; at++)
-    is_sound &= g_ascii_isgraph(*at);
-  return is_sound
+    is_valid &= g_ascii_isgraph(*at);
+  return is_valid
              ? g_strconcat("Bearer ", key, NULL)
              : fail_null(error, ERROR_INVALID, "%s must hold an API key, and nothing else", path);
 }
 
-/* Keys rotate. While the file is being rewritten, the last one serves. */
+/* API keys rotate. The previous key is kept while the file is being rewritten. */
 static void renew_key(Temporal *temporal) {
   g_autofree char *authorization =
       temporal->key_file ? read_authorization(temporal->key_file, NULL) : NULL;
@@ -69,7 +69,7 @@ static GByteArray *start_request(const Temporal *temporal) {
   return request;
 }
 
-/* A message whose first field is all that matters. */
+/* Puts a nested message whose field 1 is a name. */
 static void put_named(GByteArray *request, unsigned field, const char *name) {
   size_t begun = proto_begin(request, field);
   proto_put_string(request, 1, name);
@@ -84,7 +84,7 @@ static void put_duration(GByteArray *request, unsigned field, gint64 microsecond
   proto_end(request, begun);
 }
 
-/* Only a server that has standalone activities looks for one that does not exist. */
+/* Describes a nonexistent activity: NOT_FOUND proves that the server has standalone activities. */
 static bool check_server(Temporal *temporal, const char *address, GError **error) {
   enum { ACTIVITY_ID = 2 };
   g_autoptr(GByteArray) request = start_request(temporal);
@@ -142,7 +142,7 @@ bool temporal_start(Temporal *temporal, const char *queue, const char *id, gint6
   enum { ID_REUSE_POLICY = 13, ID_CONFLICT_POLICY = 14 };
   enum { RETRY_INITIAL_INTERVAL = 1, RETRY_MAXIMUM_INTERVAL = 3 };
   g_autoptr(GByteArray) request = start_request(temporal);
-  g_autofree char *request_id = g_uuid_string_random(); /* a repeated one would hide the end */
+  g_autofree char *request_id = g_uuid_string_random(); /* a reused id would hide ALREADY_EXISTS */
   proto_put_string(request, IDENTITY, temporal->identity);
   proto_put_string(request, REQUEST_ID, request_id);
   proto_put_string(request, ACTIVITY_ID, id);

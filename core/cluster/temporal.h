@@ -45,8 +45,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Activity, activity_clear)
 bool temporal_poll(Temporal *temporal, const char *queue, GCancellable *cancellable,
                    Activity *activity, GError **error);
 
-/* These three report no errors: what Temporal does not hear leads to another attempt, which the
- * database then puts right. The first tells whether somebody has asked Temporal to cancel. */
+/* These three report no errors: if Temporal misses a call it retries the activity, and the claim in
+ * the database keeps that safe. The first returns whether cancellation was requested. */
 bool temporal_heartbeat(Temporal *temporal, const Activity *activity);
 void temporal_complete(Temporal *temporal, const Activity *activity);
 void temporal_give_back(Temporal *temporal, const Activity *activity, const char *why);

@@ -1,5 +1,5 @@
-/* Besides one for each attempt there are three threads, so that nothing holds up anything else: one
- * polls Temporal, one sends it heartbeats, and the first talks to the database for all. */
+/* Each attempt has a thread. Three more keep one slow server from blocking the rest: one polls
+ * Temporal, one sends heartbeats, and the main thread polls the database for all attempts. */
 #include "core/cluster/attempt.h"
 
 #include "base/error.h"
@@ -18,7 +18,7 @@ typedef struct {
   gint64 next_renewal;
   bool is_serving; /* it holds its set's default bundle; under the pool's mutex */
   gint is_polling, has_left;
-  gint is_cut_off; /* from Temporal */
+  gint is_disconnected; /* from Temporal */
 } Supervisor;
 
 static void supervisor_clear(Supervisor *supervisor) {
@@ -35,14 +35,14 @@ static void supervisor_clear(Supervisor *supervisor) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Supervisor, supervisor_clear)
 
-static void announce(WorkerPool *pool, bool *flag, bool value) {
+static void set_and_broadcast(WorkerPool *pool, bool *flag, bool value) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
   *flag = value;
   g_cond_broadcast(&pool->changed);
 }
 
-/* Says each trouble once, however long it lasts. Takes `error`, which is NULL if all is well. */
-static void note_trouble(const WorkerPool *pool, guint *known, GError *error) {
+/* Logs an error once, however long it lasts. Takes `error`, which is NULL after a success. */
+static void log_error_once(const WorkerPool *pool, guint *known, GError *error) {
   guint cause = error ? g_str_hash(error->message) | 1 : 0;
   if (cause && cause != *known)
     pool_log(pool, "Still trying: %s", error->message);
@@ -53,7 +53,7 @@ static void note_trouble(const WorkerPool *pool, guint *known, GError *error) {
 static gpointer run_attempt(gpointer data) {
   Attempt *attempt = data;
   attempt_run(attempt);
-  announce(attempt->pool, &attempt->has_ended, true);
+  set_and_broadcast(attempt->pool, &attempt->has_ended, true);
   return NULL;
 }
 
@@ -70,7 +70,7 @@ static void start_attempt(WorkerPool *pool, Activity *activity) {
   attempt_unref(attempt);
 }
 
-/* A parent whose child returns does not wait for a slot, so more than all may be in use. */
+/* A parent resumes without waiting for a slot, so the count may exceed the limit. */
 static bool has_free_slot(const WorkerPool *pool) {
   unsigned used = 0;
   for (guint i = 0; i < pool->attempts->len; i++) {
@@ -94,15 +94,15 @@ static void end_poll(Supervisor *supervisor) {
   g_cancellable_cancel(supervisor->ends_poll);
 }
 
-/* A poll that goes well may take a minute, so after trouble a quick call comes first. */
+/* A successful poll may take a minute, so after an error a quick probe detects the recovery. */
 static gpointer take_work(gpointer data) {
   Supervisor *supervisor = data;
   WorkerPool *pool = &supervisor->pool;
-  for (guint trouble = 0; await_slot(supervisor);) {
+  for (guint last_error = 0; await_slot(supervisor);) {
     g_auto(Activity) activity = {0};
     GError *error = NULL;
-    if (!trouble || temporal_probe(pool->queue.temporal, &error)) {
-      g_atomic_int_set(&supervisor->is_cut_off, false);
+    if (!last_error || temporal_probe(pool->queue.temporal, &error)) {
+      g_atomic_int_set(&supervisor->is_disconnected, false);
       g_atomic_int_set(&supervisor->is_polling, true);
       temporal_poll(pool->queue.temporal, queue_name(&pool->queue), supervisor->ends_poll,
                     &activity, &error);
@@ -110,11 +110,11 @@ static gpointer take_work(gpointer data) {
     }
     if (g_cancellable_is_cancelled(supervisor->ends_poll))
       g_clear_error(&error);
-    note_trouble(pool, &trouble, error);
-    g_atomic_int_set(&supervisor->is_cut_off, trouble != 0);
+    log_error_once(pool, &last_error, error);
+    g_atomic_int_set(&supervisor->is_disconnected, last_error != 0);
     if (activity.token)
       start_attempt(pool, &activity);
-    else if (trouble)
+    else if (last_error)
       g_usleep(G_USEC_PER_SEC / 2);
   }
   return NULL;
@@ -132,7 +132,7 @@ static GPtrArray *list_attempts(WorkerPool *pool, bool only_claimed) {
 }
 
 /* An attempt that Temporal has given up on goes on until another claims its unit. */
-static gpointer beat(gpointer data) {
+static gpointer send_heartbeats(gpointer data) {
   Supervisor *supervisor = data;
   WorkerPool *pool = &supervisor->pool;
   for (; !g_atomic_int_get(&supervisor->has_left); g_usleep(2 * TICK_MICROSECONDS)) {
@@ -151,16 +151,16 @@ static gpointer beat(gpointer data) {
 }
 
 /* Tells whether it has messages to post. */
-static bool deliver(Attempt *attempt, const GArray *news) {
+static bool update_status(Attempt *attempt, const GArray *statuses) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&attempt->pool->mutex);
   attempt->is_lost = true;
-  for (guint i = 0; attempt->is_lost && i < news->len; i++) {
-    const UnitNews *item = &g_array_index(news, UnitNews, i);
+  for (guint i = 0; attempt->is_lost && i < statuses->len; i++) {
+    const UnitStatus *item = &g_array_index(statuses, UnitStatus, i);
     attempt->is_lost = item->id != attempt->unit.id || item->attempt != attempt->unit.attempt;
     if (!attempt->is_lost)
-      attempt->news = *item;
+      attempt->status = *item;
   }
-  if (attempt->news.halt == HALT_CANCEL)
+  if (attempt->status.halt == HALT_CANCEL)
     g_atomic_int_set(&attempt->cancel, true);
   return !attempt->is_lost && attempt->messages->len;
 }
@@ -174,20 +174,21 @@ static bool post_messages(Store *store, const GPtrArray *attempts, GError **erro
   return true;
 }
 
-/* The attempts are listed first: one that is missing from the news has then really been lost. */
-static bool pass_news(Supervisor *supervisor, GError **error) {
+/* Lists the attempts before the query, so that one missing from the result has really been lost. */
+static bool poll_statuses(Supervisor *supervisor, GError **error) {
   Store *store = supervisor->store;
   g_autoptr(GPtrArray) attempts = list_attempts(&supervisor->pool, true);
-  g_autoptr(GPtrArray) talkers = g_ptr_array_new();
-  g_autoptr(GArray) news =
-      attempts->len ? store_read_news(store, supervisor->pool.name, error) : NULL;
-  if (!news)
+  g_autoptr(GPtrArray) with_messages = g_ptr_array_new();
+  g_autoptr(GArray) statuses =
+      attempts->len ? store_read_unit_statuses(store, supervisor->pool.name, error) : NULL;
+  if (!statuses)
     return !attempts->len;
   for (guint i = 0; i < attempts->len; i++)
-    if (deliver(attempts->pdata[i], news))
-      g_ptr_array_add(talkers, attempts->pdata[i]);
-  return !talkers->len || (store_begin(store, true, error) &&
-                           store_end(store, post_messages(store, talkers, error), error));
+    if (update_status(attempts->pdata[i], statuses))
+      g_ptr_array_add(with_messages, attempts->pdata[i]);
+  return !with_messages->len ||
+         (store_begin(store, true, error) &&
+          store_end(store, post_messages(store, with_messages, error), error));
 }
 
 static bool hold_bundle(Supervisor *supervisor, const Build *build, GError **error) {
@@ -212,7 +213,7 @@ static bool follow_default_build(Supervisor *supervisor, GError **error) {
   if (serves != supervisor->is_serving)
     pool_log(pool, serves ? "Taking work again."
                           : "Taking no work, for lack of the bundle of its set's default build.");
-  announce(pool, &supervisor->is_serving, serves);
+  set_and_broadcast(pool, &supervisor->is_serving, serves);
   return ok;
 }
 
@@ -221,9 +222,10 @@ static bool start_overdue(Supervisor *supervisor, GError **error) {
   WorkerPool *pool = &supervisor->pool;
   g_auto(Unit) unit = {0};
   return !g_atomic_int_get(&supervisor->is_polling) ||
-         (store_find_unattended(supervisor->store, pool->queue.build_set, now_milliseconds(),
-                                OVERDUE_MILLISECONDS, &unit, error) &&
-          (!unit.id || queue_present(&pool->queue, supervisor->store, &unit, &(gint64){0}, error)));
+         (store_find_unclaimed(supervisor->store, pool->queue.build_set, now_milliseconds(),
+                               OVERDUE_MILLISECONDS, &unit, error) &&
+          (!unit.id ||
+           queue_ensure_started(&pool->queue, supervisor->store, &unit, &(gint64){0}, error)));
 }
 
 static bool follow_database(Supervisor *supervisor, GError **error) {
@@ -239,15 +241,16 @@ static bool follow_database(Supervisor *supervisor, GError **error) {
   return true;
 }
 
-/* One that can take no work and has none does not show as live. */
-static bool show_presence(Supervisor *supervisor, const Worker *row, GError **error) {
+/* An idle worker that cannot reach Temporal removes its row, so that it does not count as live. */
+static bool update_worker_row(Supervisor *supervisor, const Worker *row, GError **error) {
   g_autoptr(GPtrArray) attempts = list_attempts(&supervisor->pool, false);
-  return g_atomic_int_get(&supervisor->is_cut_off) && !attempts->len
+  return g_atomic_int_get(&supervisor->is_disconnected) && !attempts->len
              ? store_remove_worker(supervisor->store, row->name, error)
              : store_put_worker(supervisor->store, row, error);
 }
 
-/* Until then a successor stands by, since this worker lives. */
+/* Releases the units that were given back. No other worker can claim them while this one is
+ * live. */
 static bool release_claims(Supervisor *supervisor, GError **error) {
   WorkerPool *pool = &supervisor->pool;
   Store *store = supervisor->store;
@@ -281,7 +284,7 @@ static bool renew(Supervisor *supervisor, GError **error) {
   Worker row = {pool->name, (char *)pool->config->build, bundles, now_milliseconds(),
                 now_milliseconds() + LIFETIME_MILLISECONDS};
   return store_begin(store, true, error) &&
-         store_end(store, show_presence(supervisor, &row, error), error) &&
+         store_end(store, update_worker_row(supervisor, &row, error), error) &&
          start_overdue(supervisor, error);
 }
 
@@ -301,20 +304,20 @@ static guint reap_attempts(WorkerPool *pool) {
 static void serve(Supervisor *supervisor) {
   WorkerPool *pool = &supervisor->pool;
   GThread *poller = g_thread_new("poll", take_work, supervisor);
-  GThread *beater = g_thread_new("heartbeat", beat, supervisor);
-  for (guint trouble = 0; reap_attempts(pool) || poller; g_usleep(TICK_MICROSECONDS)) {
+  GThread *heartbeats = g_thread_new("heartbeat", send_heartbeats, supervisor);
+  for (guint last_error = 0; reap_attempts(pool) || poller; g_usleep(TICK_MICROSECONDS)) {
     GError *error = NULL;
     if (poller && g_atomic_int_get(pool->config->stop)) {
-      announce(pool, &pool->is_leaving, true);
+      set_and_broadcast(pool, &pool->is_leaving, true);
       end_poll(supervisor);
       g_thread_join(g_steal_pointer(&poller));
     }
-    if (pass_news(supervisor, &error) && release_claims(supervisor, &error))
+    if (poll_statuses(supervisor, &error) && release_claims(supervisor, &error))
       renew(supervisor, &error);
-    note_trouble(pool, &trouble, error);
+    log_error_once(pool, &last_error, error);
   }
   g_atomic_int_set(&supervisor->has_left, true);
-  g_thread_join(beater);
+  g_thread_join(heartbeats);
   if (store_begin(supervisor->store, true, NULL)) /* else the row expires */
     store_end(supervisor->store, store_remove_worker(supervisor->store, pool->name, NULL), NULL);
 }
@@ -329,7 +332,7 @@ static bool open_queue(Supervisor *supervisor, GError **error) {
 }
 
 /* After a reboot, a worker in a container has the name that its predecessor had. */
-static bool disown(Supervisor *supervisor, GError **error) {
+static bool release_stale_claims(Supervisor *supervisor, GError **error) {
   Store *store = supervisor->store;
   return store_begin(store, true, error) &&
          store_end(store, store_release_units(store, supervisor->pool.name, NULL, error), error);
@@ -348,8 +351,8 @@ bool worker_run(Engine *engine, const WorkerConfig *config, GError **error) {
       .is_serving = true};
   g_mutex_init(&supervisor.pool.mutex);
   g_cond_init(&supervisor.pool.changed);
-  if (!supervisor.store || !open_queue(&supervisor, error) || !disown(&supervisor, error) ||
-      !renew(&supervisor, error))
+  if (!supervisor.store || !open_queue(&supervisor, error) ||
+      !release_stale_claims(&supervisor, error) || !renew(&supervisor, error))
     return false;
   pool_log(&supervisor.pool, "Working as %s, on the queue %s.", supervisor.pool.name,
            queue_name(&supervisor.pool.queue));

@@ -1,4 +1,4 @@
-/* Reaching the server, losing it and reaching it again. */
+/* Connecting to the server, and reconnecting. */
 #include "db/postgresql/postgresql.h"
 
 #include "base/error.h"
@@ -7,10 +7,10 @@
 
 enum { OLDEST_SERVER = 120000, RETRY_MICROSECONDS = WAIT_SLICE_MICROSECONDS };
 
-/* Every query that matters has an index, and a plan made while a table was small must not outlast
- * that. The keepalives end the session, and so its locks, 30 s after its machine has vanished. The
- * connection check ends it if we leave while it waits; only some servers have that. The rest is set
- * only where nobody has made a usable choice. */
+/* Sequential scans are off: every important query has an index, and a plan made while a table was
+ * small must not persist. The keepalives end the session, and free its locks, 30 s after the
+ * client's machine vanishes. The connection check, where the server has it, does so if the client
+ * exits during a query. The last two settings only replace unsafe values. */
 static const char session_settings[] =
     "SET search_path = hearth; SET enable_seqscan = off; SET jit = off; SET work_mem = '64MB';"
     "SET plan_cache_mode = force_generic_plan; SET tcp_keepalives_idle = 15;"
@@ -72,7 +72,7 @@ static bool configure(Postgresql *server, const char *sql, GError **error) {
 }
 
 /* Makes a connection, and learns what is at its other end. */
-static bool reach(Postgresql *server, bool wants_primary, GError **error) {
+static bool connect_once(Postgresql *server, bool wants_primary, GError **error) {
   Settings settings = settings_for(server, wants_primary);
   PQfinish(server->connection);
   server->connection = wait_for_connection(settings.keys, settings.values, &server->base.waiter);
@@ -94,25 +94,27 @@ static bool reach(Postgresql *server, bool wants_primary, GError **error) {
          pooler_check(server, settings.keys, settings.values, error);
 }
 
-/* A standby lags and knows no locks, so a reader takes one only if it has never seen a primary. */
-static bool reach_best(Postgresql *server, GError **error) {
-  if (!reach(server, server->has_had_primary, error))
+/* A standby lags and does not see locks, so a reader uses one only if it has never reached a
+ * primary. */
+static bool connect_preferring_primary(Postgresql *server, GError **error) {
+  if (!connect_once(server, server->has_had_primary, error))
     return false;
-  if (server->has_had_primary || reach(server, true, NULL))
+  if (server->has_had_primary || connect_once(server, true, NULL))
     return true;
-  return server->has_given_up ? session_gave_up(&server->base, error) : reach(server, false, error);
+  return server->has_given_up ? session_gave_up(&server->base, error)
+                              : connect_once(server, false, error);
 }
 
 static bool dial(Postgresql *server, GError **error) {
   g_hash_table_remove_all(server->statements);
-  bool ok = reach_best(server, error) && check_server(server, error) &&
-            configure(server, session_settings, error) && locks_regain(server, error);
+  bool ok = connect_preferring_primary(server, error) && check_server(server, error) &&
+            configure(server, session_settings, error) && locks_reacquire(server, error);
   if (!ok) /* nothing may run on a connection that lacks its locks */
     g_clear_pointer(&server->connection, PQfinish);
   return ok;
 }
 
-/* Once patience has run out, each call tries only once, until the server is back. */
+/* After the reconnect timeout, each call tries only once, until the server is back. */
 bool postgresql_recover(Postgresql *server) {
   if (!postgresql_is_lost(server) || server->is_in_transaction || server->has_given_up)
     return false;
@@ -125,7 +127,7 @@ bool postgresql_recover(Postgresql *server) {
       break;
     if (server->has_given_up)
       return postgresql_give_up(server);
-    if (g_get_monotonic_time() - server->lost_at >= server->patience)
+    if (g_get_monotonic_time() - server->lost_at >= server->reconnect_timeout)
       return fail(&server->failure, ERROR_DATABASE, "lost the connection, and %s", cause->message);
     if (!postgresql_pause(server, RETRY_MICROSECONDS))
       return false;
@@ -149,7 +151,7 @@ bool postgresql_script(Postgresql *server, const char *sql, GError **error) {
   return result;
 }
 
-static gint64 patience_of(PGconn *connection) {
+static gint64 connect_timeout_of(PGconn *connection) {
   PQconninfoOption *options = PQconninfo(connection);
   gint64 seconds = 0;
   for (const PQconninfoOption *option = options; option && option->keyword; option++)
@@ -172,6 +174,6 @@ static bool check_url(const char *url, GError **error) {
 bool postgresql_connect(Postgresql *server, GError **error) {
   if (!check_url(server->url, error) || !dial(server, error))
     return false;
-  server->patience = patience_of(server->connection);
+  server->reconnect_timeout = connect_timeout_of(server->connection);
   return true;
 }

@@ -1,4 +1,5 @@
-/* From the SQL and the text that SQLite takes to what PostgreSQL does. */
+/* Translates SQLite's SQL and text values to PostgreSQL's. Only the store's own constant statements
+ * pass through here; users' data is always a bound parameter. */
 #include "db/postgresql/postgresql.h"
 
 #include <string.h>
@@ -53,7 +54,8 @@ static bool has_mark(const char *text, size_t length, const char *mark) {
   return length >= strlen(mark) && !memcmp(text, mark, strlen(mark));
 }
 
-/* PostgreSQL's text is UTF-8 without NUL, and has no second kind to tell a stored value by. */
+/* PostgreSQL's text must be UTF-8 without NUL, and a column cannot mix text with blobs as SQLite's
+ * can. So other text, and encoded values, get a prefix. */
 void dialect_append_text(GString *out, const Cell *cell) {
   if (cell->kind == CELL_TEXT && (!g_utf8_validate_len(cell->bytes, cell->length, NULL) ||
                                   has_mark(cell->bytes, cell->length, CODED_MARK) ||

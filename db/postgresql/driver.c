@@ -147,7 +147,7 @@ static void close_cursor(Cursor *base) {
 
 static void close_session(Session *session) {
   Postgresql *server = postgresql_of(session);
-  locks_disown(server);
+  locks_release_all(server);
   PQfinish(server->connection);
   pipeline_clear(server);
   g_ptr_array_unref(server->locks);

@@ -12,7 +12,7 @@ bool postgresql_is_lost(const Postgresql *server) {
   return PQstatus(server->connection) != CONNECTION_OK;
 }
 
-bool postgresql_note(Postgresql *server, const PGresult *result) {
+bool postgresql_check_result(Postgresql *server, const PGresult *result) {
   ExecStatusType status = PQresultStatus(result);
   if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK || status == PGRES_PIPELINE_SYNC)
     return true;

@@ -1,5 +1,5 @@
-/* Everything is in the schema `hearth`. Two tables of the driver's own stand for what SQLite has in
- * its file's header and in the lock file. */
+/* Everything is in the schema `hearth`. The tables hearth_format and hearth_locks take the place of
+ * SQLite's file header and lock file. */
 #include "db/postgresql/postgresql.h"
 
 #include <inttypes.h>

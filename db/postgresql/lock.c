@@ -50,9 +50,9 @@ void *postgresql_lock(Session *session, const char *name, GError **error) {
   return lock;
 }
 
-/* Closing the connection would do, but the next command could be faster than the server. There is
- * no need to reconnect: if the connection is gone then so is the lock. */
-static void give_up(Lock *lock) {
+/* Unlocks explicitly, since the next command could start before the server notices a closed
+ * connection. It does not reconnect: a lost connection has released the lock. */
+static void release(Lock *lock) {
   lock_query(lock, "DELETE FROM hearth_locks WHERE name = $1 AND token = $2", NULL);
   lock_query(lock, UNLOCK, NULL);
   lock->server = NULL;
@@ -61,13 +61,13 @@ static void give_up(Lock *lock) {
 void postgresql_unlock(void *held) {
   Lock *lock = held;
   if (lock->server && g_ptr_array_remove(lock->server->locks, lock))
-    give_up(lock);
+    release(lock);
   lock_free(lock);
 }
 
-void locks_disown(Postgresql *server) {
+void locks_release_all(Postgresql *server) {
   while (server->locks->len)
-    give_up(g_ptr_array_steal_index(server->locks, 0));
+    release(g_ptr_array_steal_index(server->locks, 0));
 }
 
 char *postgresql_holder(Session *session, const char *name) {

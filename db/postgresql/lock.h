@@ -1,6 +1,5 @@
-/* A lock is an advisory lock of the session. Whoever takes one also writes a row, which says who
- * that is, and by its token lets a holder that was cut off tell whether another has had it since.
- */
+/* A stack lock is a session-level advisory lock, plus a row that names its holder. After a
+ * reconnect, the row's token shows whether another process has held the lock meanwhile. */
 #pragma once
 
 #include "db/postgresql/postgresql.h"

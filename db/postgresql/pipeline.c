@@ -4,8 +4,8 @@
 #include <string.h>
 
 enum {
-  /* The server's timer for an idle transaction runs only after a sync. libpq sends by itself from
-   * 64 kB on, so a sync before that lets a process that is paused be timed out. */
+  /* idle_in_transaction_session_timeout runs only after a sync, and libpq flushes by itself at 64
+   * kB. Syncing before that lets the server time out a paused process. */
   MOST_UNSENT = 40000,
   MESSAGE_OVERHEAD = 50,
   MOST_AWAITED = 4096,
@@ -36,7 +36,7 @@ void pipeline_clear(Postgresql *server) {
 static bool await(Postgresql *server, bool was_sent, Reply reply) {
   if (was_sent)
     g_array_append_val(server->awaited, reply);
-  return was_sent || postgresql_note(server, NULL);
+  return was_sent || postgresql_check_result(server, NULL);
 }
 
 static bool synchronise(Postgresql *server) {
@@ -79,7 +79,7 @@ void pipeline_queue(Postgresql *server, const char *sql, const Arguments *argume
   if (server->unsent && server->unsent + size > MOST_UNSENT)
     synchronise(server);
   if (server->failure ||
-      (!PQenterPipelineMode(server->connection) && !postgresql_note(server, NULL)))
+      (!PQenterPipelineMode(server->connection) && !postgresql_check_result(server, NULL)))
     return;
   const Statement *statement = prepare(server, sql, arguments);
   server->unsent += size;
@@ -100,7 +100,7 @@ static void receive(Postgresql *server, const Reply *reply) {
   g_autoptr(PGresult) end = NULL; /* the NULL that ends each statement's results */
   if (!next_result(server, &result) || (result && !reply->is_sync && !next_result(server, &end)))
     return;
-  bool ok = postgresql_note(server, result);
+  bool ok = postgresql_check_result(server, result);
   if (!ok && reply->prepares)
     reply->prepares->is_prepared = false;
   if (ok && !g_str_has_prefix(PQcmdStatus(result), "SELECT"))
@@ -114,15 +114,15 @@ void pipeline_drain(Postgresql *server) {
     g_array_set_size(server->awaited, 0);
   if (PQpipelineStatus(server->connection) == PQ_PIPELINE_OFF)
     return;
-  bool is_sound = synchronise(server);
-  for (guint i = 0; is_sound && i < server->awaited->len; i++) {
+  bool is_connected = synchronise(server);
+  for (guint i = 0; is_connected && i < server->awaited->len; i++) {
     receive(server, &g_array_index(server->awaited, Reply, i));
-    is_sound = PQstatus(server->connection) == CONNECTION_OK;
+    is_connected = PQstatus(server->connection) == CONNECTION_OK;
   }
   g_array_set_size(server->awaited, 0);
-  if (is_sound && PQexitPipelineMode(server->connection))
+  if (is_connected && PQexitPipelineMode(server->connection))
     return;
-  postgresql_note(server, NULL);
+  postgresql_check_result(server, NULL);
   g_clear_pointer(&server->connection, PQfinish);
 }
 
@@ -133,5 +133,5 @@ PGresult *pipeline_execute(Postgresql *server, const char *sql, const char *cons
   g_autoptr(PGresult) result = NULL;
   if (!wait_for_query(server->connection, &server->base.waiter, sql, arguments, &result))
     postgresql_give_up(server);
-  return postgresql_note(server, result) ? g_steal_pointer(&result) : NULL;
+  return postgresql_check_result(server, result) ? g_steal_pointer(&result) : NULL;
 }

@@ -30,8 +30,8 @@ static int pid_in(const PGresult *result) {
   return PQntuples(result) ? (int)g_ascii_strtoll(PQgetvalue(result, 0, 0), NULL, 10) : 0;
 }
 
-/* Either our own session changes between statements, or a second client is given ours. A full pool
- * in session mode keeps that client waiting, so it gets only a second. */
+/* Sharing shows as our backend changing between statements, or a second client getting ours. A full
+ * pool in session mode blocks that client, so it is given only a second. */
 bool pooler_check(Postgresql *server, const char *const *keys, const char *const *values,
                   GError **error) {
   static const char question[] = "SELECT pg_backend_pid()";

@@ -20,13 +20,13 @@ typedef struct {
   bool is_read_only, is_in_transaction;
   bool has_had_primary; /* so a reader no longer settles for a standby */
   int backend_pid;
-  gint64 patience;        /* how long a lost connection is tried for */
-  gint64 lost_at;         /* 0 while there is one */
-  GError *failure;        /* outside a transaction, only until it has been reported */
-  bool has_given_up;      /* in the latest call, which is then not tried again */
-  GHashTable *statements; /* Statement, by the address of their SQL */
-  GArray *awaited;        /* Reply */
-  size_t unsent;          /* bytes, roughly */
+  gint64 reconnect_timeout; /* in microseconds */
+  gint64 lost_at;           /* 0 while connected */
+  GError *failure;          /* outside a transaction, only until it has been reported */
+  bool has_given_up;        /* in the latest call, which is then not tried again */
+  GHashTable *statements;   /* Statement, by the address of their SQL */
+  GArray *awaited;          /* Reply */
+  size_t unsent;            /* bytes, roughly */
   GPtrArray *locks;
 } Postgresql;
 
@@ -38,19 +38,19 @@ static inline Postgresql *postgresql_of(Session *session) { return (Postgresql *
 char *postgresql_one_line(const char *message);
 bool postgresql_is_lost(const Postgresql *server);
 /* Keeps the failure that `result` shows, unless there is an earlier one. NULL is a failure. */
-bool postgresql_note(Postgresql *server, const PGresult *result);
+bool postgresql_check_result(Postgresql *server, const PGresult *result);
 /* After a wait was given up: drops the connection, and keeps that as the failure. Gives false. */
 bool postgresql_give_up(Postgresql *server);
 /* Sleeps before another try. False if that was given up. */
 bool postgresql_pause(Postgresql *server, gulong microseconds);
-/* Tells whether all is well, and reports the failure if not. */
+/* Returns true if no failure is pending, and else reports it. */
 bool postgresql_report(Postgresql *server, GError **error);
 
 /* connection.c */
 
 /* Makes the first connection, to `server->url`. */
 bool postgresql_connect(Postgresql *server, GError **error);
-/* After a failure: tells whether it was a lost connection that is back now, and then forgets it. */
+/* After a failure: if the connection was lost, reconnects, clears the failure and returns true. */
 bool postgresql_recover(Postgresql *server);
 /* For the driver's own statements, which must be safe to repeat. `arguments` ends in NULL; if it is
  * NULL itself, there may be several statements. */
@@ -115,11 +115,11 @@ void *postgresql_lock(Session *session, const char *name, GError **error);
 void postgresql_unlock(void *held);
 char *postgresql_holder(Session *session, const char *name);
 /* As the session ends. */
-void locks_disown(Postgresql *server);
+void locks_release_all(Postgresql *server);
 
 /* relock.c */
 
 /* On a new connection. False if that should be tried again. */
-bool locks_regain(Postgresql *server, GError **error);
+bool locks_reacquire(Postgresql *server, GError **error);
 /* Fails if one has been lost for good. */
 bool locks_check(Postgresql *server, GError **error);

@@ -12,7 +12,7 @@ int lock_query(const Lock *lock, const char *sql, GError **error) {
 }
 
 /* The token is read second: once we hold the lock, nobody else can change it. */
-static bool regain(Lock *lock, GError **error) {
+static bool reacquire(Lock *lock, GError **error) {
   int taken = lock_query(lock, "SELECT WHERE pg_try_advisory_lock(" KEY ")", error);
   int is_ours =
       taken < 0
@@ -27,10 +27,10 @@ static bool regain(Lock *lock, GError **error) {
                        lock->server->base.name, lock->name);
 }
 
-bool locks_regain(Postgresql *server, GError **error) {
+bool locks_reacquire(Postgresql *server, GError **error) {
   for (guint i = 0; i < server->locks->len; i++) {
     Lock *lock = server->locks->pdata[i];
-    if (!lock->is_lost && !regain(lock, error))
+    if (!lock->is_lost && !reacquire(lock, error))
       return false;
   }
   return true;

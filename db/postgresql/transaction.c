@@ -10,7 +10,7 @@ static const char begin_writing[] =
     "SELECT pg_backend_pid(), pg_advisory_xact_lock(1213355080)";
 static const char begin_reading[] = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY";
 
-/* A busy pooler can pass the check that is made on connecting. */
+/* Checks the backend again, since a busy pooler can pass the check made on connecting. */
 static bool begin_to_write(Postgresql *server, GError **error) {
   g_autoptr(PGresult) result = postgresql_ask(server, begin_writing, NULL, error);
   if (result && g_ascii_strtoll(PQgetvalue(result, 0, 0), NULL, 10) != server->backend_pid)

@@ -8,7 +8,8 @@ typedef struct {
 
 static sqlite3_stmt *statement_of(Cursor *cursor) { return ((SqliteCursor *)cursor)->statement; }
 
-/* Its statistics take a lock at every allocation. If SQLite has started already, they stay on. */
+/* SQLite's memory statistics take a lock at every allocation. This has no effect once it has
+ * started. */
 static gpointer configure_sqlite(G_GNUC_UNUSED gpointer unused) {
   sqlite3_config(SQLITE_CONFIG_MEMSTATUS, false);
   return NULL;
@@ -30,7 +31,7 @@ static void close_session(Session *session) {
   Sqlite *sqlite = sqlite_of(session);
   for (sqlite3_stmt *left; sqlite->db && (left = sqlite3_next_stmt(sqlite->db, NULL));)
     sqlite3_finalize(left);
-  sqlite_check_files(session, NULL); /* for the log's sake */
+  sqlite_check_files(session, NULL); /* to checkpoint the log if its files were moved */
   sqlite3_close(sqlite->db);
   sqlite_locks_clear(session);
   g_free(sqlite->path);
@@ -99,7 +100,7 @@ static Cursor *open_cursor(Session *session, const char *sql) {
 /* Bytes that are text are stored as text, for the sake of whoever reads them with sqlite3. */
 static void bind(Cursor *cursor, int index, const Cell *cell) {
   sqlite3_stmt *statement = statement_of(cursor);
-  sqlite3_destructor_type keeping = cell->is_fleeting ? SQLITE_TRANSIENT : SQLITE_STATIC;
+  sqlite3_destructor_type keeping = cell->is_transient ? SQLITE_TRANSIENT : SQLITE_STATIC;
   int slot = index + 1;
   if (cell->is_null || slot > sqlite3_bind_parameter_count(statement))
     return; /* a cursor starts with every parameter NULL */

@@ -11,7 +11,7 @@ int sqlite_wait(void *session, int tries) {
   if (tries == 0)
     sqlite->busy_since = now;
   gint64 waited = now - sqlite->busy_since;
-  /* Another's ordinary commit is over by then. */
+  /* Wait briefly even when interrupted, which is enough for another process's ordinary commit. */
   sqlite->has_given_up =
       waited >= WAIT_SLICE_MICROSECONDS / 2 && waiter_gives_up(&sqlite->base.waiter);
   if (sqlite->has_given_up || waited / G_USEC_PER_SEC >= LONGEST_WAIT_SECONDS)

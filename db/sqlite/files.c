@@ -90,9 +90,9 @@ static bool is_in_place(const struct stat *opened, const char *path, const char 
   return !opened->st_ino || is_same_file(opened, &now);
 }
 
-/* Another process has made the log or its index anew, and may have written. Our idea of the log
- * is then wrong, and writing by it could corrupt the database. */
-static bool is_overtaken(const Sqlite *sqlite) {
+/* Another process has recreated the -wal or -shm file, and may have written. Our view of the log is
+ * then stale, and writing could corrupt the database. */
+static bool is_log_recreated(const Sqlite *sqlite) {
   if (!sqlite->wal.st_ino)
     return false;
   struct stat wal = sqlite_stat(sqlite->path, "-wal");
@@ -101,11 +101,11 @@ static bool is_overtaken(const Sqlite *sqlite) {
          (!is_same_file(&wal, &sqlite->wal) || (shm.st_ino && !is_same_file(&shm, &sqlite->shm)));
 }
 
-/* Moves the log's commits into the file that we have open, and empties the log. A renamed database
- * is then whole, a deleted log has cost nothing, and no file that took the database's place has
- * our log replayed into it. */
+/* Checkpoints into the file that we have open, and truncates the log. That keeps a renamed database
+ * complete, saves the commits of a deleted log, and stops our log from being replayed into a
+ * replacement file. */
 static void rescue_log(const Sqlite *sqlite) {
-  if (is_overtaken(sqlite))
+  if (is_log_recreated(sqlite))
     sqlite3_db_config(sqlite->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true, NULL);
   else
     sqlite3_wal_checkpoint_v2(sqlite->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
@@ -136,10 +136,11 @@ bool sqlite_check_before_reading(Session *session, GError **error) {
          sqlite_check_files(session, error);
 }
 
-/* Otherwise the check comes after the commit, so that a renamed file gets the latest results. */
+/* Moved files are checked for after the commit, so that a renamed database gets the latest
+ * results. */
 bool sqlite_check_before_writing(Session *session, GError **error) {
-  return is_overtaken(sqlite_of(session)) ? sqlite_check_files(session, error)
-                                          : check_content(session, error);
+  return is_log_recreated(sqlite_of(session)) ? sqlite_check_files(session, error)
+                                              : check_content(session, error);
 }
 
 bool sqlite_check_snapshot(Session *session, GError **error) {

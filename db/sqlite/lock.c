@@ -1,8 +1,8 @@
-/* A stack's lock is a byte range, held by an open file description, on two files.
+/* A stack's lock is an open file description (OFD) lock on a byte range of two files.
  *
- * The one on the database's own file cannot be removed from under a run, and whoever may use the
- * database may use it. The one on DATABASE-lock is all that earlier releases know, and also covers
- * a database that is replaced during a run. */
+ * The lock on the database file cannot be deleted during a run, and needs no permission beyond the
+ * database's. The lock on DATABASE-lock is the only one that earlier releases take, and still holds
+ * if the database is replaced during a run. */
 #include "db/sqlite/sqlite.h"
 
 #include "base/error.h"
@@ -26,7 +26,8 @@ static struct {
   GSList *unclosed;
 } process;
 
-/* Each name has its own start. These locks do not tell their owner, so the length does. */
+/* The range starts at a hash of the name. OFD locks do not report their owner, so its length is the
+ * pid. */
 static struct flock range_of(const char *stack, short type) {
   enum { PID_BITS = 22, NAME_DIGITS = 10 };
   Digest digest = cipher_digest(NULL, stack, strlen(stack));
@@ -77,7 +78,7 @@ static void share_like_database(int fd, const char *database) {
     fchmod(fd, wanted.st_mode & DEFFILEMODE);
 }
 
-/* The database may have been shared since the lock file was made. Then that is done without. */
+/* Skips a lock file that we may not open: the database may have been shared after it was made. */
 static bool take_side_lock(Lock *lock, GError **error) {
   g_autofree char *path = g_strconcat(lock->owner->path, "-lock", NULL);
   int fd = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
@@ -128,7 +129,8 @@ void *sqlite_lock(Session *session, const char *stack, GError **error) {
   return lock;
 }
 
-/* The lock on the database is enough, unless a hearth that ignores it has taken the other. */
+/* Fails only if an earlier release, which ignores the database's lock, has taken the new lock
+ * file. */
 bool sqlite_renew_locks(Session *session, GError **error) {
   Sqlite *sqlite = sqlite_of(session);
   for (guint i = 0; i < sqlite->locks->len; i++) {

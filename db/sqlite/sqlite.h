@@ -12,7 +12,7 @@ extern const Driver sqlite_driver;
 Session *sqlite_in_memory(const Session *other);
 /* Into a draft (base/draft.h). */
 bool sqlite_backup(Session *session, const char *path, GError **error);
-/* Around filling a draft through a session of its own. It gets no side files meanwhile. */
+/* Call before and after filling a draft, which gets no journal or WAL files meanwhile. */
 void sqlite_begin_draft(Session *session);
 bool sqlite_end_draft(Session *session, GError **error);
 /* Tells whether the database at this path has a log or a journal with anything in it. */

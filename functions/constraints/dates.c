@@ -48,8 +48,8 @@ void check_expiration(HearthCall *call, const HearthValue *value) {
     constrain(call, value, is_future_time, "an ISO 8601 time in the future, " ISO_8601_EXAMPLE);
 }
 
-/* The database's source has "Z NAME ..." for a zone and "L TARGET NAME" for a link. Unlike its
- * folder, it holds nothing else that could pass for a zone, and can be searched in any case. */
+/* tzdata.zi has "Z NAME ..." for a zone and "L TARGET NAME" for a link. Unlike the zoneinfo folder,
+ * it lists only zones, and can be searched case-insensitively. */
 static bool lists_zone(const char *source, const char *name) {
   g_auto(GStrv) lines = g_strsplit(source, "\n", 0);
   for (char **line = lines; *line; line++) {

@@ -114,5 +114,5 @@ void check_dns_domain(HearthCall *call, const HearthValue *value) {
   if (hearth->truth(call, value))
     constrain(call, value, is_dns_domain,
               "a DNS name with a final dot (" LABELS
-              "; 255 characters in all; the last no number)");
+              "; 255 characters in all; the last label is not a number)");
 }

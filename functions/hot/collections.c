@@ -14,7 +14,7 @@ static void add_contents(HearthCall *call, GPtrArray *parts, const HearthValue *
   }
 }
 
-/* Lists end to end, or maps over each other. Null counts as empty. */
+/* Concatenates lists, or merges maps. Null counts as empty. */
 static const HearthValue *combine(HearthCall *call, const HearthValue *containers, int32_t kind) {
   if (!expect(call, containers, HEARTH_LIST, "the arguments"))
     return unknown_result(call);
@@ -144,7 +144,7 @@ static const HearthValue *contains(HearthCall *call, G_GNUC_UNUSED const HearthV
   return hearth->make_boolean(call, false);
 }
 
-/* Whether they are a map. What that holds may be unknown. */
+/* Checks the form of the replacements. The values in them may be unknown. */
 static bool expect_replacements(HearthCall *call, const HearthValue *replacements) {
   if (!expect_or_null(call, replacements, HEARTH_MAP, "the replacements"))
     return false;

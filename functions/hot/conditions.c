@@ -102,7 +102,7 @@ void hot_check_junction(HearthCall *call, const HearthValue *conditions) {
   expect_arguments(call, conditions, 2, SIZE_MAX, "a list of two or more conditions");
 }
 
-/* One `decisive` condition settles it, even if others are unknown. */
+/* One condition that equals `decisive` decides the result, even if others are unknown. */
 static const HearthValue *junction(HearthCall *call, const HearthValue *conditions, bool decisive) {
   const HearthValue *unknown = NULL;
   for (size_t i = 0; i < hearth->count(call, conditions); i++) {

@@ -68,7 +68,8 @@ static void check_get_named_attr(HearthCall *call, const HearthValue *arguments)
     hearth->depend(call, hearth->argument(call, 0), hearth->argument(call, 1));
 }
 
-/* For a path with an unknown key: asks for the attribute all the same, in case there is none. */
+/* For a path with an unknown key: still looks the attribute up, to report one that does not
+ * exist. */
 static const HearthValue *try_attribute(HearthCall *call, const HearthValue *arguments) {
   const HearthValue *name = hearth->item(call, arguments, 1);
   if (g_strcmp0(hearth->string(call, name, NULL), "attributes") != 0) /* a group's needs a key */

@@ -1,7 +1,7 @@
-/* repeat: copies of a template, with the loops' values in place of their names.
+/* repeat: copies of a template, with the loops' values in place of their placeholders.
  *
- * The template is searched once. The parts that hold no name are shared by all copies, and the
- * least that the copies can cost is spent before the first is made. */
+ * The template is scanned once. Parts without a placeholder are shared by all copies, and the
+ * minimum cost of all copies is charged to the budget before the first is made. */
 #include "functions/hot/hot.h"
 
 #include <string.h>
@@ -18,12 +18,12 @@ typedef struct {
 } Loop;
 
 /* A part of the template. */
-typedef struct Stencil {
+typedef struct Part {
   const HearthValue *value;
   bool varies;
   size_t count;
-  struct Stencil *parts; /* of a container that varies; a map's alternate keys and values */
-} Stencil;
+  struct Part *parts; /* of a container that varies; a map's alternate keys and values */
+} Part;
 
 typedef struct {
   HearthCall *call;
@@ -31,20 +31,20 @@ typedef struct {
   size_t loop_count;
   bool permutes;
   bool has_unknown_loop;
-  Stencil stencil;
+  Part part;
   bool has_strings;
   uint64_t copy_steps, copy_bytes; /* the least that one copy takes */
   GString *buffers[2];
 } Repeat;
 
-static void stencil_clear(Stencil *stencil) {
-  for (size_t i = 0; stencil->parts && i < stencil->count; i++)
-    stencil_clear(&stencil->parts[i]);
-  g_clear_pointer(&stencil->parts, g_free);
+static void part_clear(Part *part) {
+  for (size_t i = 0; part->parts && i < part->count; i++)
+    part_clear(&part->parts[i]);
+  g_clear_pointer(&part->parts, g_free);
 }
 
 static void repeat_clear(Repeat *repeat) {
-  stencil_clear(&repeat->stencil);
+  part_clear(&repeat->part);
   g_free(repeat->loops);
   g_string_free(repeat->buffers[0], true);
   g_string_free(repeat->buffers[1], true);
@@ -62,39 +62,39 @@ static bool holds_name(HearthCall *call, Span text, const Loop *loop) {
          memmem(text.start, text.length, loop->name.start, loop->name.length);
 }
 
-static void cut_string(Repeat *repeat, Stencil *stencil) {
+static void scan_string(Repeat *repeat, Part *part) {
   HearthCall *call = repeat->call;
-  Span text = span_of(call, stencil->value);
-  for (size_t i = 0; !stencil->varies && i < repeat->loop_count && hearth->spend(call, 1, 0); i++)
-    stencil->varies = holds_name(call, text, &repeat->loops[i]);
+  Span text = span_of(call, part->value);
+  for (size_t i = 0; !part->varies && i < repeat->loop_count && hearth->spend(call, 1, 0); i++)
+    part->varies = holds_name(call, text, &repeat->loops[i]);
   repeat->has_strings = true;
-  repeat->copy_steps += stencil->varies ? repeat->loop_count : 0;
-  repeat->copy_bytes += stencil->varies ? 0 : text.length;
+  repeat->copy_steps += part->varies ? repeat->loop_count : 0;
+  repeat->copy_bytes += part->varies ? 0 : text.length;
 }
 
-static void cut_stencil(Repeat *repeat, Stencil *stencil, const HearthValue *value) {
+static void scan_part(Repeat *repeat, Part *part, const HearthValue *value) {
   HearthCall *call = repeat->call;
   int32_t kind = is_unknown(call, value) ? HEARTH_UNKNOWN : hearth->kind(call, value);
   size_t width = kind == HEARTH_MAP ? 2 : 1;
-  *stencil = (Stencil){.value = value};
+  *part = (Part){.value = value};
   repeat->copy_bytes += LEAST_VALUE_BYTES;
   if (kind == HEARTH_STRING)
-    cut_string(repeat, stencil);
+    scan_string(repeat, part);
   else if (kind != HEARTH_UNKNOWN)
-    stencil->count = width * hearth->count(call, value);
-  if (!stencil->count || !hearth->spend(call, stencil->count, 0))
+    part->count = width * hearth->count(call, value);
+  if (!part->count || !hearth->spend(call, part->count, 0))
     return;
-  stencil->parts = g_new(Stencil, stencil->count);
-  for (size_t i = 0; i < stencil->count; i++) {
+  part->parts = g_new(Part, part->count);
+  for (size_t i = 0; i < part->count; i++) {
     bool is_key = kind == HEARTH_MAP && i % 2 == 0;
-    cut_stencil(repeat, &stencil->parts[i],
-                (is_key ? hearth->key : hearth->item)(call, value, i / width));
-    stencil->varies |= stencil->parts[i].varies;
+    scan_part(repeat, &part->parts[i],
+              (is_key ? hearth->key : hearth->item)(call, value, i / width));
+    part->varies |= part->parts[i].varies;
   }
-  if (stencil->varies)
-    repeat->copy_steps += stencil->count + 1;
+  if (part->varies)
+    repeat->copy_steps += part->count + 1;
   else
-    stencil_clear(stencil);
+    part_clear(part);
 }
 
 /* An empty name is found before each character and at the end. */
@@ -103,7 +103,7 @@ static bool substitute(HearthCall *call, GString *out, Span text, Span name, Spa
   const char *done = text.start;
   g_string_truncate(out, 0);
   for (const char *at = done; (at = memmem(at, end - at, name.start, name.length));) {
-    bool is_paid = done == text.start; /* with the copy */
+    bool is_paid = done == text.start; /* the first match is in the copy's cost */
     if (!hearth->spend(call, !is_paid, 0) || !append_within_limit(call, out, done, at - done) ||
         !append_within_limit(call, out, value.start, value.length))
       return false;
@@ -134,20 +134,20 @@ static const HearthValue *copy_string(const Repeat *repeat, const HearthValue *s
   return hearth->make_string(call, text.start, text.length);
 }
 
-static const HearthValue *copy(const Repeat *repeat, const Stencil *stencil) {
-  if (!stencil->varies)
-    return stencil->value;
-  if (!stencil->parts)
-    return copy_string(repeat, stencil->value);
-  g_autofree const HearthValue **parts = g_new(const HearthValue *, stencil->count);
-  bool is_map = is_kind(repeat->call, stencil->value, HEARTH_MAP);
-  for (size_t i = 0; i < stencil->count; i++) {
-    parts[i] = copy(repeat, &stencil->parts[i]);
+static const HearthValue *copy(const Repeat *repeat, const Part *part) {
+  if (!part->varies)
+    return part->value;
+  if (!part->parts)
+    return copy_string(repeat, part->value);
+  g_autofree const HearthValue **parts = g_new(const HearthValue *, part->count);
+  bool is_map = is_kind(repeat->call, part->value, HEARTH_MAP);
+  for (size_t i = 0; i < part->count; i++) {
+    parts[i] = copy(repeat, &part->parts[i]);
     if (!parts[i] || (is_map && i % 2 == 0 && is_unknown(repeat->call, parts[i])))
       return parts[i]; /* an unknown key makes its map unknown */
   }
-  return is_map ? hearth->make_map(repeat->call, parts, stencil->count / 2)
-                : hearth->make_list(repeat->call, parts, stencil->count);
+  return is_map ? hearth->make_map(repeat->call, parts, part->count / 2)
+                : hearth->make_list(repeat->call, parts, part->count);
 }
 
 /* The last loop is the innermost. */
@@ -225,7 +225,7 @@ static const HearthValue *make_copies(HearthCall *call, const HearthValue *argum
   uint64_t copies;
   if (!read_loops(&repeat, for_each, takes_maps, &copies))
     return NULL;
-  cut_stencil(&repeat, &repeat.stencil, template ? template : hearth->make_null(call));
+  scan_part(&repeat, &repeat.part, template ? template : hearth->make_null(call));
   if (copies && ((repeat.has_strings && !expect_strings(&repeat)) || repeat.has_unknown_loop))
     return unknown_result(call);
   if (!hearth->spend(call, product(copies, MAX(repeat.copy_steps, repeat.loop_count)),
@@ -234,7 +234,7 @@ static const HearthValue *make_copies(HearthCall *call, const HearthValue *argum
 
   g_autofree const HearthValue **items = g_new(const HearthValue *, copies + 1);
   for (size_t i = 0; i < copies; i++, advance(&repeat))
-    if (!(items[i] = copy(&repeat, &repeat.stencil)))
+    if (!(items[i] = copy(&repeat, &repeat.part)))
       return NULL;
   return hearth->make_list(call, items, copies);
 }

@@ -1,7 +1,7 @@
 /* str_replace and its stricter forms.
  *
- * Longer keys take their places first, and what has been put in is never looked at again. One pass
- * finds every key, however many there are; then the keys claim their matches in turn. */
+ * Longer keys are replaced first, and replacement text is never searched again. One pass finds the
+ * matches of all keys; overlaps are then resolved in order of key length. */
 #include "functions/hot/hot.h"
 
 #include <string.h>
@@ -16,7 +16,7 @@ typedef struct {
 } Param;
 
 typedef struct {
-  Param *param; /* NULL once it has lost its place to another key */
+  Param *param; /* NULL if it overlaps a match of higher priority */
   uint32_t at, next;
 } Match;
 
@@ -27,7 +27,7 @@ typedef struct {
   size_t count;
   bool starts_key[UINT8_MAX + 1];
   GArray *matches; /* Match, from left to right */
-} Filling;
+} Replacer;
 
 static int compare_keys(const void *left, const void *right) {
   Span a = ((const Param *)left)->key;
@@ -36,7 +36,7 @@ static int compare_keys(const void *left, const void *right) {
   return order ? order : (a.length > b.length) - (a.length < b.length);
 }
 
-static int compare_turns(const void *left, const void *right) {
+static int compare_priority(const void *left, const void *right) {
   const Param *a = *(Param *const *)left;
   const Param *b = *(Param *const *)right;
   if (a->characters != b->characters)
@@ -59,10 +59,10 @@ static bool expect_value(HearthCall *call, const Param *param, ReplaceRule rule)
   return hearth->fail(call, "the value for \"%s\" is empty", param->key.start);
 }
 
-static bool read_params(Filling *filling, const HearthValue *params, ReplaceRule rule) {
-  HearthCall *call = filling->call;
-  for (size_t i = 0; i < filling->count; i++) {
-    Param *param = &filling->params[i];
+static bool read_params(Replacer *replacer, const HearthValue *params, ReplaceRule rule) {
+  HearthCall *call = replacer->call;
+  for (size_t i = 0; i < replacer->count; i++) {
+    Param *param = &replacer->params[i];
     param->name = hearth->key(call, params, i);
     param->value = hearth->item(call, params, i);
     param->key = span_of(call, param->name);
@@ -72,22 +72,22 @@ static bool read_params(Filling *filling, const HearthValue *params, ReplaceRule
       reject(call, param->name, "a key of params", "at least one character");
     if (!param->key.length || !expect_value(call, param, rule))
       return false;
-    filling->starts_key[(uint8_t)param->key.start[0]] = true;
+    replacer->starts_key[(uint8_t)param->key.start[0]] = true;
   }
-  qsort(filling->params, filling->count, sizeof(Param), compare_keys);
+  qsort(replacer->params, replacer->count, sizeof(Param), compare_keys);
   return true;
 }
 
-static Match *match_numbered(const Filling *filling, uint32_t number) {
-  return number ? &g_array_index(filling->matches, Match, number - 1) : NULL;
+static Match *match_numbered(const Replacer *replacer, uint32_t number) {
+  return number ? &g_array_index(replacer->matches, Match, number - 1) : NULL;
 }
 
-static void add_match(Filling *filling, Param *param, size_t at) {
+static void add_match(Replacer *replacer, Param *param, size_t at) {
   Match match = {param, at, 0};
-  g_array_append_val(filling->matches, match);
-  *(param->last ? &match_numbered(filling, param->last)->next : &param->first) =
-      filling->matches->len;
-  param->last = filling->matches->len;
+  g_array_append_val(replacer->matches, match);
+  *(param->last ? &match_numbered(replacer, param->last)->next : &param->first) =
+      replacer->matches->len;
+  param->last = replacer->matches->len;
 }
 
 /* Among keys that agree up to `depth`, the first with `byte` or more there. */
@@ -103,35 +103,35 @@ static Param *first_from(Param *low, Param *high, size_t depth, unsigned byte) {
 }
 
 /* Narrows the sorted keys byte by byte, as if they were a trie. */
-static bool match_at(Filling *filling, size_t at) {
-  Param *low = filling->params;
-  Param *high = low + filling->count;
+static bool match_at(Replacer *replacer, size_t at) {
+  Param *low = replacer->params;
+  Param *high = low + replacer->count;
   size_t depth = 0;
   size_t found = 0;
-  while (low < high && at + depth < filling->template.length) {
-    unsigned byte = (uint8_t)filling->template.start[at + depth];
+  while (low < high && at + depth < replacer->template.length) {
+    unsigned byte = (uint8_t)replacer->template.start[at + depth];
     low = first_from(low, high, depth, byte);
     high = first_from(low, high, depth++, byte + 1);
     if (low < high && low->key.length == depth) {
-      add_match(filling, low++, at);
+      add_match(replacer, low++, at);
       found++;
     }
   }
-  return hearth->spend(filling->call, found + depth / BYTES_PER_STEP, 0);
+  return hearth->spend(replacer->call, found + depth / BYTES_PER_STEP, 0);
 }
 
-static bool find_matches(Filling *filling) {
-  for (size_t at = 0; at < filling->template.length; at++)
-    if (filling->starts_key[(uint8_t)filling->template.start[at]] && !match_at(filling, at))
+static bool find_matches(Replacer *replacer) {
+  for (size_t at = 0; at < replacer->template.length; at++)
+    if (replacer->starts_key[(uint8_t)replacer->template.start[at]] && !match_at(replacer, at))
       return false;
   return true;
 }
 
-/* Earlier keys are no shorter, so one that is in the way covers an end of the match. */
-static size_t claim(const Filling *filling, const Param *param, bool *is_taken) {
+/* Keys of higher priority are at least as long, so any overlap covers an end of the match. */
+static size_t claim(const Replacer *replacer, const Param *param, bool *is_taken) {
   size_t claimed = 0;
-  for (Match *match = match_numbered(filling, param->first); match;
-       match = match_numbered(filling, match->next)) {
+  for (Match *match = match_numbered(replacer, param->first); match;
+       match = match_numbered(replacer, match->next)) {
     if (is_taken[match->at] || is_taken[match->at + param->key.length - 1]) {
       match->param = NULL;
       continue;
@@ -142,54 +142,54 @@ static size_t claim(const Filling *filling, const Param *param, bool *is_taken) 
   return claimed;
 }
 
-/* Settles which matches stand. */
-static bool settle(Filling *filling, ReplaceRule rule) {
-  g_autofree bool *is_taken = g_new0(bool, filling->template.length + 1);
-  g_autofree Param **turns = g_new(Param *, filling->count + 1);
-  for (size_t i = 0; i < filling->count; i++)
-    turns[i] = &filling->params[i];
-  qsort(turns, filling->count, sizeof *turns, compare_turns);
+/* Drops the matches that overlap one of higher priority. */
+static bool resolve_overlaps(Replacer *replacer, ReplaceRule rule) {
+  g_autofree bool *is_taken = g_new0(bool, replacer->template.length + 1);
+  g_autofree Param **by_priority = g_new(Param *, replacer->count + 1);
+  for (size_t i = 0; i < replacer->count; i++)
+    by_priority[i] = &replacer->params[i];
+  qsort(by_priority, replacer->count, sizeof *by_priority, compare_priority);
 
-  for (size_t i = 0; i < filling->count; i++) {
-    Param *param = turns[i];
-    param->uses = claim(filling, param, is_taken);
+  for (size_t i = 0; i < replacer->count; i++) {
+    Param *param = by_priority[i];
+    param->uses = claim(replacer, param, is_taken);
     if (!param->uses && rule >= REPLACE_STRICT) {
-      hearth->blame(filling->call, param->name);
-      return hearth->fail(filling->call, "the template has no \"%s\"", param->key.start);
+      hearth->blame(replacer->call, param->name);
+      return hearth->fail(replacer->call, "the template has no \"%s\"", param->key.start);
     }
   }
   return true;
 }
 
 /* Gives the length of the result, or false if a value that is used has an unknown in it. */
-static bool fetch_texts(Filling *filling, uint64_t *length) {
-  *length = filling->template.length;
-  for (size_t i = 0; i < filling->count; i++) {
-    Param *param = &filling->params[i];
+static bool fetch_texts(Replacer *replacer, uint64_t *length) {
+  *length = replacer->template.length;
+  for (size_t i = 0; i < replacer->count; i++) {
+    Param *param = &replacer->params[i];
     if (!param->uses)
       continue;
-    param->text = hot_text(filling->call, param->value);
+    param->text = hot_text(replacer->call, param->value);
     if (!param->text.start)
       return false;
     *length = *length - param->uses * param->key.length + param->uses * param->text.length;
   }
-  return hearth->spend(filling->call, 0, *length);
+  return hearth->spend(replacer->call, 0, *length);
 }
 
-static const HearthValue *fill(const Filling *filling, size_t length) {
+static const HearthValue *fill(const Replacer *replacer, size_t length) {
   g_autofree char *result = g_malloc(length + 1);
   char *out = result;
   size_t done = 0;
-  for (guint i = 0; i < filling->matches->len; i++) {
-    const Match *match = &g_array_index(filling->matches, Match, i);
+  for (guint i = 0; i < replacer->matches->len; i++) {
+    const Match *match = &g_array_index(replacer->matches, Match, i);
     if (!match->param)
       continue;
-    out = mempcpy(out, filling->template.start + done, match->at - done);
+    out = mempcpy(out, replacer->template.start + done, match->at - done);
     out = mempcpy(out, match->param->text.start, match->param->text.length);
     done = match->at + match->param->key.length;
   }
-  memcpy(out, filling->template.start + done, filling->template.length - done);
-  return hearth->make_string(filling->call, result, length);
+  memcpy(out, replacer->template.start + done, replacer->template.length - done);
+  return hearth->make_string(replacer->call, result, length);
 }
 
 const HearthValue *hot_replace(HearthCall *call, const HearthValue *template,
@@ -200,13 +200,13 @@ const HearthValue *hot_replace(HearthCall *call, const HearthValue *template,
   size_t count = hearth->count(call, params);
   g_autofree Param *sorted = g_new0(Param, count + 1);
   g_autoptr(GArray) matches = g_array_sized_new(false, false, sizeof(Match), count);
-  Filling filling = {call,   has_template ? span_of(call, template) : (Span){0}, sorted, count, {0},
-                     matches};
+  Replacer replacer = {
+      call, has_template ? span_of(call, template) : (Span){0}, sorted, count, {0}, matches};
   uint64_t length;
-  if (!read_params(&filling, params, rule) || !has_template || !find_matches(&filling) ||
-      !settle(&filling, rule) || !fetch_texts(&filling, &length))
+  if (!read_params(&replacer, params, rule) || !has_template || !find_matches(&replacer) ||
+      !resolve_overlaps(&replacer, rule) || !fetch_texts(&replacer, &length))
     return unknown_result(call);
-  return matches->len ? fill(&filling, length) : template;
+  return matches->len ? fill(&replacer, length) : template;
 }
 
 static void check_str_replace(HearthCall *call, const HearthValue *arguments) {

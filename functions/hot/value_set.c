@@ -62,7 +62,8 @@ static guint hash_member(gconstpointer data) {
   return hash_value(member->call, member->value);
 }
 
-/* Values that collide use up the call's steps; then all are equal, so that the call ends soon. */
+/* Hash collisions count as steps. Once the limit is hit, all values compare equal, to end the
+ * call. */
 static gboolean members_equal(gconstpointer left, gconstpointer right) {
   const Member *a = left;
   const Member *b = right;

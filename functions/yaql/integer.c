@@ -32,7 +32,7 @@ Obj *integer_result(Vm *vm) {
   return obj_new(vm, (Obj){.kind = KIND_INTEGER, .is_big = true, .big = big});
 }
 
-/* Division and printing, the dearest operations, take about n log^2 n. */
+/* Division and printing, the slowest operations, take about n log^2 n. */
 void integer_spend(Vm *vm, double bits, double operations) {
   double words = bits / 64 + 2;
   vm_spend(vm, (uint64_t)fmin(operations * words * log2(words) * log2(words) / 2, 0x1p62));

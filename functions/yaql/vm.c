@@ -47,13 +47,13 @@ bool vm_try(Vm *vm, void (*body)(Vm *vm, void *data), void *data) {
   vm->is_trying = true;
   bool succeeded = vm_protect(vm, body, data);
   vm->is_trying = was_trying;
-  vm_settle(vm, 0);
+  vm_report_usage(vm, 0);
   return succeeded;
 }
 
 void vm_abort(Vm *vm) { longjmp(*vm->exit, 1); }
 
-void vm_settle(Vm *vm, uint64_t bytes) {
+void vm_report_usage(Vm *vm, uint64_t bytes) {
   uint64_t steps = vm->steps;
   vm->steps = 0;
   if (!vm->host->spend(vm->call, steps, vm->bytes + MIN(bytes, UINT64_MAX - vm->bytes)))
@@ -68,7 +68,7 @@ void *vm_own(Vm *vm, void *data, GDestroyNotify destroy) {
 }
 
 static void *new_block(Vm *vm, uint64_t bytes) {
-  vm_settle(vm, bytes);
+  vm_report_usage(vm, bytes);
   void *block = g_try_malloc0(bytes);
   if (!block)
     vm_fail(vm, "there is not enough memory");

@@ -1,8 +1,8 @@
-/* One evaluation: its memory, its budget and its way out.
+/* One evaluation: its memory, its budget and its error handling.
  *
- * Everything that an evaluation makes lives in its arena and goes with it, so a failure jumps
- * straight back to vm_protect(). Hence the one rule: never hold other memory (no g_autoptr) across
- * a call that takes a Vm, unless vm_own() has it. */
+ * An evaluation allocates from an arena that is freed with it, and a failure longjmps back to
+ * vm_protect(). So never hold other memory (no g_autoptr) across a call that takes a Vm, unless
+ * vm_own() owns it. */
 #pragma once
 
 #include <glib.h>
@@ -18,7 +18,7 @@ typedef struct {
   bool is_trying;    /* failures are not reported */
   unsigned depth;    /* of recursion in C */
   unsigned position; /* in the expression, for messages */
-  uint64_t steps;    /* not yet told to the host */
+  uint64_t steps;    /* not yet reported to the host */
   uint64_t bytes;
   char *room; /* the unused end of the arena's latest block */
   size_t room_size;
@@ -47,14 +47,14 @@ G_NORETURN void vm_abort(Vm *vm);
                                       ##__VA_ARGS__, (vm)->position),                              \
    vm_abort(vm))
 
-/* Tells the host of the work so far, and fails unless `bytes` more may be taken. */
-void vm_settle(Vm *vm, uint64_t bytes);
+/* Reports the steps so far to the host, and fails unless `bytes` more may be allocated. */
+void vm_report_usage(Vm *vm, uint64_t bytes);
 
 static inline void vm_spend(Vm *vm, uint64_t steps) {
-  enum { STEPS_ON_CREDIT = 1024 };
+  enum { MOST_UNREPORTED_STEPS = 1024 };
   vm->steps += MIN(steps, UINT64_MAX / 2);
-  if (vm->steps > STEPS_ON_CREDIT)
-    vm_settle(vm, 0);
+  if (vm->steps > MOST_UNREPORTED_STEPS)
+    vm_report_usage(vm, 0);
 }
 
 /* For a pass over text. */

@@ -74,7 +74,7 @@ static void run(Vm *vm, void *data) {
   Context *context = context_new(vm, NULL);
   context->first = obj_of_table(vm, KIND_DICT, top);
   evaluation->result = obj_export(vm, eval_node(vm, evaluation->root, context));
-  vm_settle(vm, 0);
+  vm_report_usage(vm, 0);
 }
 
 /* The evaluation ends at a failure, or as soon as it comes upon an unknown. */

@@ -197,7 +197,7 @@ static void write_part(GString *out, const MimePart *part) {
   (encodes ? write_base64 : write_lines)(out, part->body);
 }
 
-/* With 19 random digits, no part holds it. */
+/* 19 random digits make a collision with a part's text negligible. */
 static char *new_boundary(void) {
   return g_strdup_printf("===============%010u%09d==", g_random_int(),
                          g_random_int_range(0, 1000000000));

@@ -39,7 +39,7 @@ static void search_clear(Search *search) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
-/* The paths below `folder` that match. The folder's own name is no pattern. */
+/* The paths below `folder` that match. Glob characters in the folder's name are escaped. */
 static GStrv list_matches(const char *folder, const char *pattern) {
   g_autoptr(GString) whole = g_string_new(NULL);
   for (const char *at = folder; *at; at++)
@@ -72,7 +72,7 @@ static void offer(Search *search, const char *path, const char *version) {
   search->version = g_steal_pointer(&bare);
 }
 
-/* What follows the provider's name in a file's; NULL if the name only begins like it. */
+/* The version in a file name; NULL if the file is for another provider with the same prefix. */
 static const char *version_in_name(const Search *search, const char *path) {
   const char *rest = strrchr(path, '/') + 1 + strlen(PREFIX) + strlen(search->provider);
   if (*rest != '_')

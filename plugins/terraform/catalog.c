@@ -6,7 +6,7 @@
 #define DATA_PREFIX TYPE_PREFIX "Data::"
 #define SETTINGS_PREFIX TYPE_PREFIX "Provider::"
 
-/* All are by key_of(), since the stacks of one worker may pin different versions. */
+/* All are keyed by key_of(), since the stacks on one worker may pin different versions. */
 static GHashTable *types, *functions, *providers;
 static GMutex mutex;
 
@@ -28,7 +28,7 @@ static const char *split_name(const char *name, Role *role) {
   return name + strlen(prefixes[*role]);
 }
 
-/* It becomes part of a path. */
+/* The name becomes part of a file path, so it is restricted. */
 static bool is_well_formed(const char *name, Role role) {
   return g_ascii_isalnum(*name) && !(role == ROLE_SETTINGS && strchr(name, '_')) &&
          !name[strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-")];
@@ -41,12 +41,12 @@ static char *provider_name_of(const char *type_name) {
   return g_strndup(bare, strcspn(bare, "_"));
 }
 
-/* For a provider or one of its types or functions, once the host has let that provider pass. */
+/* The table key of a provider, type or function. The provider's pin must have been checked. */
 static char *key_of(HearthCall *call, const char *provider, const char *name) {
   return g_strconcat(name, " ", host->pinned_version(call, provider), NULL);
 }
 
-/* Each run has the program checked against its own lock file, even if another has started it. */
+/* Checks the program against this run's lock file, even if an earlier run loaded it. */
 static Provider *provider_of(HearthCall *call, const char *name, GError **error) {
   g_autofree char *version = NULL;
   g_autofree char *path = binary_find(name, host->pinned_version(call, name), &version, error);
@@ -66,14 +66,14 @@ static Provider *provider_of(HearthCall *call, const char *name, GError **error)
   return provider;
 }
 
-static Type *make_type(Provider *provider, const char *name, const HearthType *const *patterns,
+static Type *make_type(Provider *provider, const char *name, const HearthType *const *prototypes,
                        GError **error) {
   g_autofree char *own_name = g_strdup(name);
   Type type = {.provider = provider};
   type.name = split_name(own_name, &type.role);
   if (!provider_describe(&type, error))
     return NULL;
-  type.api = *patterns[type.role];
+  type.api = *prototypes[type.role];
   type.api.name = g_steal_pointer(&own_name);
   if (type.role != ROLE_SETTINGS)
     type.api.provider = g_strconcat(SETTINGS_PREFIX, type.provider->name, NULL);
@@ -82,7 +82,7 @@ static Type *make_type(Provider *provider, const char *name, const HearthType *c
   return g_memdup2(&type, sizeof type);
 }
 
-const Type *catalog_add(HearthCall *call, const char *name, const HearthType *const *patterns,
+const Type *catalog_add(HearthCall *call, const char *name, const HearthType *const *prototypes,
                         GError **error) {
   Role role;
   const char *bare = split_name(name, &role);
@@ -99,7 +99,7 @@ const Type *catalog_add(HearthCall *call, const char *name, const HearthType *co
     return NULL;
   g_autofree char *key = key_of(call, provider_name, name);
   Type *type = g_hash_table_lookup(types, key);
-  if (!type && (type = make_type(provider, name, patterns, error)))
+  if (!type && (type = make_type(provider, name, prototypes, error)))
     g_hash_table_insert(types, g_steal_pointer(&key), type);
   return type;
 }
@@ -116,13 +116,13 @@ static GStrv split_function_name(const char *name) {
   return g_strsplit(name + strlen(FUNCTION_PREFIX), "::", 0);
 }
 
-static Function *make_function(Provider *provider, const char *name, const HearthFunction *pattern,
-                               GError **error) {
+static Function *make_function(Provider *provider, const char *name,
+                               const HearthFunction *prototype, GError **error) {
   size_t lead = strrchr(name, ':') + 1 - name;
   Signature *signature = provider_signature(provider, name + lead, error);
   if (!signature)
     return NULL;
-  Function function = {*pattern, provider, .signature = signature};
+  Function function = {*prototype, provider, .signature = signature};
   function.api.name = g_strdup(name);
   function.api.summary = signature->summary;
   function.api.signature = signature->usage;
@@ -131,7 +131,7 @@ static Function *make_function(Provider *provider, const char *name, const Heart
 }
 
 const Function *catalog_add_function(HearthCall *call, const char *name,
-                                     const HearthFunction *pattern, GError **error) {
+                                     const HearthFunction *prototype, GError **error) {
   g_auto(GStrv) parts = split_function_name(name);
   if (g_strv_length(parts) != 2 || !is_well_formed(parts[0], ROLE_SETTINGS) ||
       !is_well_formed(parts[1], ROLE_RESOURCE))
@@ -143,7 +143,7 @@ const Function *catalog_add_function(HearthCall *call, const char *name,
     return NULL;
   g_autofree char *key = key_of(call, parts[0], name);
   Function *function = g_hash_table_lookup(functions, key);
-  if (!function && (function = make_function(provider, name, pattern, error)))
+  if (!function && (function = make_function(provider, name, prototype, error)))
     g_hash_table_insert(functions, g_steal_pointer(&key), function);
   return function;
 }

@@ -6,15 +6,16 @@
 #define TYPE_PREFIX "TF::"
 #define FUNCTION_PREFIX "provider::"
 
-/* `name` starts with the prefix. A new type takes its callbacks from `patterns`, by its role. */
-const Type *catalog_add(HearthCall *call, const char *name, const HearthType *const *patterns,
+/* `name` starts with the prefix. A new type copies its callbacks from the prototype for its
+ * role. */
+const Type *catalog_add(HearthCall *call, const char *name, const HearthType *const *prototypes,
                         GError **error);
 /* One that has been added in this run. */
 const Type *catalog_get(HearthCall *call, const char *name);
 
 /* The same for a function. */
 const Function *catalog_add_function(HearthCall *call, const char *name,
-                                     const HearthFunction *pattern, GError **error);
+                                     const HearthFunction *prototype, GError **error);
 const Function *catalog_get_function(HearthCall *call, const char *name);
 
 void catalog_end_processes(void);

@@ -4,9 +4,9 @@
 #include "plugins/terraform/process.h"
 
 enum {
-  GREETING_SECONDS = 60,
+  HANDSHAKE_SECONDS = 60,
   STOP_SECONDS = 30,        /* for an interrupted call to answer */
-  FAREWELL_SECONDS = 2,     /* between the end of a connection and that of its process */
+  EXIT_SECONDS = 2,         /* for the process to exit once its connection closes */
   TICK_MICROSECONDS = 50000 /* to notice a cancellation */
 };
 
@@ -48,19 +48,19 @@ static void *report_end(const Client *client, GError **error) {
   return refuse(error, "the provider %s %s", client->provider, end);
 }
 
-/* A greeting is like 1|5|unix|/tmp/plugin123|grpc| */
-static bool dial(Client *client, const char *greeting, GError **error) {
+/* go-plugin's handshake line looks like 1|5|unix|/tmp/plugin123|grpc| */
+static bool dial(Client *client, const char *handshake, GError **error) {
   enum { FIELD_CORE, FIELD_PROTOCOL, FIELD_NETWORK, FIELD_ADDRESS, FIELD_TRANSPORT };
-  g_auto(GStrv) fields = g_strsplit(greeting, "|", 0);
+  g_auto(GStrv) fields = g_strsplit(handshake, "|", 0);
   if (g_strv_length(fields) <= FIELD_TRANSPORT || !g_str_equal(fields[FIELD_CORE], "1") ||
       !(g_str_equal(fields[FIELD_PROTOCOL], "5") || g_str_equal(fields[FIELD_PROTOCOL], "6")) ||
       !g_str_equal(fields[FIELD_NETWORK], "unix") || !g_str_equal(fields[FIELD_TRANSPORT], "grpc"))
     return refuse(error, "the provider %s speaks neither protocol 5 nor 6; it said: %s",
-                  client->provider, greeting);
+                  client->provider, handshake);
   client->protocol = g_ascii_digit_value(*fields[FIELD_PROTOCOL]);
   g_autofree char *address = g_strconcat("unix:", fields[FIELD_ADDRESS], NULL);
   client->channel = grpc_channel_new(&(GrpcOptions){.address = address}, error);
-  /* From now on what it prints goes to this stream, and it would block if nobody read that. */
+  /* The provider now sends its output to this stream, and would block if nobody read it. */
   if (client->channel && grpc_drain(client->channel, "/plugin.GRPCStdio/StreamStdio", error))
     return true;
   g_prefix_error(error, "the provider %s cannot be reached: ", client->provider);
@@ -73,23 +73,23 @@ Client *client_open(const char *provider, const char *program, const char *folde
   client->process = process_start(provider, program, folder, error);
   if (!client->process)
     return NULL;
-  g_autofree char *greeting = process_await_greeting(client->process, GREETING_SECONDS);
-  if (greeting)
-    return dial(client, greeting, error) ? g_steal_pointer(&client) : NULL;
+  g_autofree char *handshake = process_await_handshake(client->process, HANDSHAKE_SECONDS);
+  if (handshake)
+    return dial(client, handshake, error) ? g_steal_pointer(&client) : NULL;
   if (process_await_end(client->process, 0))
     return report_end(client, error);
   return refuse(error, "the provider %s did not start within %d seconds", provider,
-                GREETING_SECONDS);
+                HANDSHAKE_SECONDS);
 }
 
 static void notify(Client *client, const char *path) {
-  g_bytes_unref(grpc_call(client->channel, path, NULL, FAREWELL_SECONDS * 1000, NULL, NULL));
+  g_bytes_unref(grpc_call(client->channel, path, NULL, EXIT_SECONDS * 1000, NULL, NULL));
 }
 
 void client_close(Client *client) {
   if (client->channel && !process_await_end(client->process, 0)) {
     notify(client, "/plugin.GRPCController/Shutdown");
-    process_await_end(client->process, FAREWELL_SECONDS);
+    process_await_end(client->process, EXIT_SECONDS);
   }
   g_clear_pointer(&client->channel, grpc_channel_free);
   g_clear_pointer(&client->process, process_free);
@@ -103,7 +103,7 @@ bool client_is_usable(Client *client) {
   return !g_atomic_int_get(&client->is_stopped) && !process_await_end(client->process, 0);
 }
 
-/* A call runs on another thread, because only the callback's own may ask if it is cancelled. */
+/* A call runs on a pool thread, because only the callback's thread may poll for cancellation. */
 typedef struct {
   Client *client;
   Rpc rpc;
@@ -114,7 +114,7 @@ typedef struct {
   GError *error;
 } Exchange;
 
-static void carry_out(gpointer data, G_GNUC_UNUSED gpointer unused) {
+static void run_call(gpointer data, G_GNUC_UNUSED gpointer unused) {
   Exchange *exchange = data;
   g_autoptr(GAsyncQueue) done = g_async_queue_ref(exchange->done);
   g_autofree char *path = method_path(exchange->client, exchange->rpc);
@@ -123,8 +123,8 @@ static void carry_out(gpointer data, G_GNUC_UNUSED gpointer unused) {
   g_async_queue_push(done, exchange);
 }
 
-static gpointer make_callers(G_GNUC_UNUSED gpointer unused) {
-  return g_thread_pool_new(carry_out, NULL, -1, false, NULL);
+static gpointer make_thread_pool(G_GNUC_UNUSED gpointer unused) {
+  return g_thread_pool_new(run_call, NULL, -1, false, NULL);
 }
 
 static void interrupt(Exchange *exchange) {
@@ -146,13 +146,13 @@ static void *explain(Client *client, const GError *cause, GError **error) {
   if (g_error_matches(cause, GRPC_ERROR, GRPC_CANCELLED))
     return refuse(error, "it was cancelled");
   if (g_error_matches(cause, GRPC_ERROR, GRPC_UNAVAILABLE) &&
-      process_await_end(client->process, FAREWELL_SECONDS))
+      process_await_end(client->process, EXIT_SECONDS))
     return report_end(client, error);
   return refuse(error, "the provider %s failed: %s", client->provider, cause->message);
 }
 
-/* None of it can be secret, so all goes in the format, which the host does not mask. A provider's
- * name has no '%'. */
+/* The line holds no secret, so it is passed as the format, which the host does not mask. A
+ * provider's name cannot contain '%'. */
 static void log_exchange(HearthCall *call, const Exchange *exchange, gint64 started) {
   g_autofree char *path = method_path(exchange->client, exchange->rpc);
   g_autofree char *format = g_strdup_printf(
@@ -163,14 +163,14 @@ static void log_exchange(HearthCall *call, const Exchange *exchange, gint64 star
 
 GBytes *client_call(Client *client, HearthCall *call, Rpc rpc, const GByteArray *request,
                     GError **error) {
-  static GOnce callers = G_ONCE_INIT;
+  static GOnce threads = G_ONCE_INIT;
   if (host->cancelled(call))
     return refuse(error, "it was cancelled");
   g_autoptr(GCancellable) cancellable = g_cancellable_new();
   g_autoptr(GAsyncQueue) done = g_async_queue_new();
   Exchange exchange = {client, rpc, request, cancellable, .done = done};
   gint64 started = g_get_monotonic_time();
-  g_thread_pool_push(g_once(&callers, make_callers, NULL), &exchange, NULL);
+  g_thread_pool_push(g_once(&threads, make_thread_pool, NULL), &exchange, NULL);
   while (!g_async_queue_timeout_pop(done, TICK_MICROSECONDS))
     if (host->cancelled(call)) {
       interrupt(&exchange);

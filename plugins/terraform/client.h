@@ -1,4 +1,4 @@
-/* Talking to a provider's process: the handshake, calls that can be cancelled, and the farewell. */
+/* The gRPC client of a provider's process: the handshake, cancellable calls, and shutdown. */
 #pragma once
 
 #include "plugins/terraform/common.h"
@@ -33,7 +33,7 @@ int client_protocol(const Client *client);
 /* False once the process has ended, or has been told to stop. */
 bool client_is_usable(Client *client);
 
-/* From any number of threads. When `call` is cancelled, an RPC_APPLY is asked to stop and waited
- * for, since its answer tells what it has made; any other is dropped. */
+/* Thread-safe. When `call` is cancelled, an RPC_APPLY is asked to stop and is waited for, since its
+ * response says what was created. Any other call is abandoned. */
 GBytes *client_call(Client *client, HearthCall *call, Rpc rpc, const GByteArray *request,
                     GError **error);

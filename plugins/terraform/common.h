@@ -8,7 +8,7 @@
 
 extern const HearthHost *host;
 
-/* Sets `error` and gives NULL. Its message is all that anyone needs of it. */
+/* Sets `error`, whose code has no meaning, and returns NULL. */
 void *refuse(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 const HearthValue *make_text(HearthCall *call, const char *text);

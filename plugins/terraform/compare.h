@@ -11,5 +11,5 @@ typedef enum {
 
 bool typed_equal(Typed a, Typed b, Likeness likeness);
 bool object_equal(const Shape *shape, Object a, Object b, Likeness likeness);
-/* Of two objects that have this member. */
+/* Whether two objects differ in this attribute. */
 bool object_differs_in(const Shape *member, Object a, Object b, Likeness likeness);

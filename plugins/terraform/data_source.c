@@ -8,8 +8,8 @@ static bool fetch(Session *session, State *result) {
   return prepare_config(session, &config) && call_read_data(session, config, result);
 }
 
-/* All that the provider would add to the configuration is unknown. */
-static Object foresee(Session *session, Object config) {
+/* The configuration, with an unknown for whatever the read may compute. */
+static Object with_computed_unknown(Session *session, Object config) {
   Object unknowns = object_copy(session->zone, config);
   for (size_t i = 0; i < object_count(config); i++)
     if (shape_at(session->type->shape, i)->computed ? object_is_null(object_item(config, i))
@@ -18,8 +18,8 @@ static Object foresee(Session *session, Object config) {
   return unknowns;
 }
 
-/* An update, if the stored attributes are not those of `state`. Of those that are merely unknown,
- * one is reason enough. */
+/* Plans an update if the stored attributes differ from `state`. Of the unknown attributes, only the
+ * first is given as a reason. */
 static void decide_on_attributes(Session *session, Object state) {
   HearthCall *call = session->call;
   const HearthValue *attributes = decode_attributes(session, state);
@@ -45,9 +45,10 @@ static void plan_data_source(HearthCall *call) {
   State result;
   if (!prepare_valid(&session, &config))
     return;
-  decide_on_nothing(&session);
-  if (is_premature(&session) || object_has_unknown(config) || !has_known_settings(&session))
-    decide_on_attributes(&session, foresee(&session, config));
+  decide_unchanged_by_default(&session);
+  if (has_pending_dependencies(&session) || object_has_unknown(config) ||
+      !has_known_settings(&session))
+    decide_on_attributes(&session, with_computed_unknown(&session, config));
   else if (fetch(&session, &result))
     decide_on_attributes(&session, result.object);
 }
@@ -60,10 +61,10 @@ static void read_data_source(HearthCall *call) {
     publish_attributes(&session, result.object);
 }
 
-const HearthType data_source_pattern = {.size = sizeof data_source_pattern,
-                                        .nature = HEARTH_EFFECTFUL,
-                                        .flags = HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_TRACELESS,
-                                        .check = check_properties,
-                                        .plan = plan_data_source,
-                                        .create = read_data_source,
-                                        .update = read_data_source};
+const HearthType data_source_prototype = {.size = sizeof data_source_prototype,
+                                          .nature = HEARTH_EFFECTFUL,
+                                          .flags = HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_TRACELESS,
+                                          .check = check_properties,
+                                          .plan = plan_data_source,
+                                          .create = read_data_source,
+                                          .update = read_data_source};

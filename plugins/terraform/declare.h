@@ -1,4 +1,4 @@
-/* A provider's schema in hearth's words, for it to check templates by and to print. */
+/* Translates a provider's schema to hearth's, for validating templates and for help. */
 #pragma once
 
 #include "plugins/terraform/provider.h"

@@ -89,8 +89,8 @@ static const HearthValue *decode(const Decoder *decoder, const Shape *shape, Obj
   return shape->sensitive ? host->mark(decoder->call, value, true) : value;
 }
 
-/* A member is as secret as the property that set it. One that the provider made is secret if it may
- * come from a secret that the provider does not know for one. */
+/* An attribute is secret if the property that set it is. A computed one is secret if the provider
+ * was given a secret in an attribute that it does not mark sensitive. */
 static const HearthValue *decode_member(Session *session, const Shape *member, Object object,
                                         bool is_property) {
   HearthCall *call = session->call;
@@ -98,8 +98,8 @@ static const HearthValue *decode_member(Session *session, const Shape *member, O
       get_marked(call, host->field(call, HEARTH_FIELD_PROPERTIES), member->name);
   const HearthValue *value =
       decode(&(Decoder){call, &session->secrets, is_property}, member, object);
-  bool has_unannounced = session->secrets.has_unannounced;
-  bool is_secret = has_unannounced && !object_is_null(object) &&
+  bool has_undeclared = session->secrets.has_undeclared;
+  bool is_secret = has_undeclared && !object_is_null(object) &&
                    (host->kind(call, given) <= HEARTH_NULL || host->is_secret(call, given));
   return is_secret ? host->mark(call, value, true) : value;
 }

@@ -43,14 +43,14 @@ static Object text_of(HearthCall *call, const HearthValue *value) {
 
 static bool encode_string(Encoder *encoder, const HearthValue *value, Object *out) {
   int kind = host->kind(encoder->call, value);
-  /* A version such as 8.10 has lost a digit by now. */
+  /* Floats are refused: YAML has already turned a version such as 8.10 into 8.1. */
   if (kind != HEARTH_STRING && kind != HEARTH_INTEGER && kind != HEARTH_BOOLEAN)
     return complain(encoder, value, "must be a string");
   *out = text_of(encoder->call, value);
   return true;
 }
 
-/* A string (nullable) may spell more digits than the double that was read from it has. */
+/* Sends `text` (nullable) if it has more precision than the double that was parsed from it. */
 static Object encode_decimal(Encoder *encoder, const char *text, double real) {
   Object number = {MSGPACK_OBJECT_FLOAT64, .via.f64 = real};
   bool is_plain = text && !text[strspn(text, G_CSET_DIGITS "+-.eE")];

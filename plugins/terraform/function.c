@@ -44,7 +44,7 @@ static const HearthValue *evaluate_call(HearthCall *call, const HearthValue *arg
                     host->is_secret(call, arguments));
 }
 
-const HearthFunction function_pattern = {.size = sizeof function_pattern,
-                                         .flags = HEARTH_FUNCTION_IN_CONDITIONS,
-                                         .evaluate = evaluate_call,
-                                         .check = check_call};
+const HearthFunction function_prototype = {.size = sizeof function_prototype,
+                                           .flags = HEARTH_FUNCTION_IN_CONDITIONS,
+                                           .evaluate = evaluate_call,
+                                           .check = check_call};

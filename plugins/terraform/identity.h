@@ -1,4 +1,5 @@
-/* What tells a provider's objects apart. The protocol does not say, so this goes by convention. */
+/* Whether two resources manage the same object. The protocol does not say, so this relies on common
+ * attribute names. */
 #pragma once
 
 #include "plugins/terraform/common.h"

@@ -13,21 +13,21 @@ static Object empty_block(Zone *zone, const Shape *shape) {
   return block;
 }
 
-static Object spell_as_configured(Zone *zone, const Shape *shape, Object object) {
+static Object to_config_form(Zone *zone, const Shape *shape, Object object) {
   return object_is_null(object) && shape->is_never_null ? empty_block(zone, shape)
                                                         : number_to_wire(zone, object);
 }
 
 Object normalize_for_provider(Zone *zone, const Shape *shape, Object state) {
-  return object_rewrite(zone, shape, state, spell_as_configured);
+  return object_rewrite(zone, shape, state, to_config_form);
 }
 
-static Object spell_as_double(G_GNUC_UNUSED Zone *zone, const Shape *shape, Object object) {
+static Object to_double_form(G_GNUC_UNUSED Zone *zone, const Shape *shape, Object object) {
   return shape->kind == SHAPE_NUMBER ? number_from_wire(object) : object;
 }
 
 Object normalize_for_storage(Zone *zone, const Shape *shape, Object state) {
-  return object_rewrite(zone, shape, state, spell_as_double);
+  return object_rewrite(zone, shape, state, to_double_form);
 }
 
 static Object drop_removed_members(Zone *zone, const Shape *shape, Object object) {

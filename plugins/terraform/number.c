@@ -57,11 +57,11 @@ bool numbers_equal(Object a, Object b) {
 }
 
 Object number_to_wire(Zone *zone, Object number) {
-  const int telling_digits = 40; /* more than twice those of the shortest decimal */
+  const int exact_digits = 40; /* more than twice those of the shortest decimal */
   g_autofree char *decimal = is_double(number) ? number_text(number) : NULL;
   if (!decimal)
     return number;
-  g_autofree char *exact = format_double(number.via.f64, telling_digits);
+  g_autofree char *exact = format_double(number.via.f64, exact_digits);
   return decimals_equal(decimal, exact) ? number : object_copy_string(zone, decimal);
 }
 

@@ -110,12 +110,12 @@ Object object_rewrite(Zone *zone, const Shape *shape, Object object, Rewrite *re
   return copy;
 }
 
-Object object_settle(Zone *zone, Object object) {
+Object object_unknowns_to_null(Zone *zone, Object object) {
   if (!object_count(object))
     return object_is_unknown(object) ? OBJECT_NULL : object;
   Object settled = object_copy(zone, object);
   for (size_t i = 0; i < object_count(object); i++)
-    *object_slot(settled, i) = object_settle(zone, object_item(object, i));
+    *object_slot(settled, i) = object_unknowns_to_null(zone, object_item(object, i));
   return settled;
 }
 

@@ -53,7 +53,7 @@ typedef Object Rewrite(Zone *zone, const Shape *shape, Object object);
 /* A copy in which `rewrite` has replaced each value, a container before its entries. */
 Object object_rewrite(Zone *zone, const Shape *shape, Object object, Rewrite *rewrite);
 /* With null for each unknown. */
-Object object_settle(Zone *zone, Object object);
+Object object_unknowns_to_null(Zone *zone, Object object);
 
 /* The result borrows from the bytes. */
 bool object_unpack(Zone *zone, Proto bytes, Object *object);

@@ -2,13 +2,13 @@
 
 #include "plugins/terraform/binary.h"
 
-/* A process that has idled for longer may hold expired credentials, or settings that nobody has. */
+/* A process that has been idle for longer may hold expired credentials, or obsolete settings. */
 enum { IDLE_SECONDS = 60 };
 
 struct Pool {
   Program program;
   GMutex mutex;
-  GPtrArray *servers; /* those on offer; any other belongs to its last user */
+  GPtrArray *servers; /* the reusable ones; any other is freed by its last user */
 };
 
 static Server *add_server(Pool *pool, Client *client, const char *folder) {
@@ -37,8 +37,8 @@ Pool *pool_new(const Program *program, Client *spare) {
   return pool;
 }
 
-/* Withdraws those that cannot be used, and those that have been idle since before `time`. */
-static void sweep(Pool *pool, gint64 time) {
+/* Removes the servers that are dead, or have been idle since before `time`. */
+static void evict(Pool *pool, gint64 time) {
   for (guint i = pool->servers->len; i-- > 0;) {
     Server *server = pool->servers->pdata[i];
     if (client_is_usable(server->client) && (server->users || server->last_used > time))
@@ -83,7 +83,7 @@ Server *pool_take(Pool *pool, HearthCall *call, GBytes *settings, const char *fo
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
   g_autofree char *here = folder ? NULL : g_get_current_dir();
   const char *home = folder ? folder : here;
-  sweep(pool, g_get_monotonic_time() - IDLE_SECONDS * G_TIME_SPAN_SECOND);
+  evict(pool, g_get_monotonic_time() - IDLE_SECONDS * G_TIME_SPAN_SECOND);
   Server *server = find_server(pool, settings, settings ? home : folder);
   if (!server && !(server = start_server(pool, call, home, error)))
     return NULL;
@@ -93,10 +93,10 @@ Server *pool_take(Pool *pool, HearthCall *call, GBytes *settings, const char *fo
   return server;
 }
 
-void pool_return(Pool *pool, Server *server, bool is_spoilt) {
+void pool_return(Pool *pool, Server *server, bool discards) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
   server->last_used = g_get_monotonic_time();
-  if (is_spoilt)
+  if (discards)
     g_ptr_array_remove(pool->servers, server);
   if (!--server->users && !g_ptr_array_find(pool->servers, server, NULL))
     server_free(server);
@@ -104,5 +104,5 @@ void pool_return(Pool *pool, Server *server, bool is_spoilt) {
 
 void pool_empty(Pool *pool) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&pool->mutex);
-  sweep(pool, G_MAXINT64);
+  evict(pool, G_MAXINT64);
 }

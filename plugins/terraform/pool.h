@@ -17,7 +17,7 @@ typedef struct {
   GMutex configuring; /* guards the next */
   bool is_configured;
   char *folder;
-  GBytes *settings; /* NULL until somebody claims it for some; then it never changes */
+  GBytes *settings; /* NULL until its first user with settings; then it never changes */
   /* The pool's own: */
   unsigned users;
   gint64 last_used;
@@ -25,11 +25,11 @@ typedef struct {
 
 /* Takes `spare` (nullable), which runs in the current folder. */
 Pool *pool_new(const Program *program, Client *spare);
-/* The caller configures it, if nobody has. Without settings any process in the folder will do, and
- * with NULL for both any at all. */
+/* Returns a process for these settings and folder, which the caller configures if it is new. NULL
+ * `settings` accepts any process in the folder; with `folder` NULL too, any process. */
 Server *pool_take(Pool *pool, HearthCall *call, GBytes *settings, const char *folder,
                   GError **error);
-/* With `is_spoilt`, nobody else is given it. */
-void pool_return(Pool *pool, Server *server, bool is_spoilt);
+/* With `discards`, the process is not reused. */
+void pool_return(Pool *pool, Server *server, bool discards);
 /* Ends the processes that nobody is using. */
 void pool_empty(Pool *pool);

@@ -4,8 +4,8 @@
 #include "plugins/terraform/decode.h"
 #include "plugins/terraform/encode.h"
 
-/* A provider may crash on what it has not validated, so every step makes sure. But one deployment
- * meets the same properties several times, so the verdicts are remembered, by a digest. */
+/* A provider may crash on a configuration that it has not validated, so every step validates first.
+ * The results are cached by digest, since a deployment sees the same properties several times. */
 typedef enum { VERDICT_NONE, VERDICT_WARNED, VERDICT_CLEAN } Verdict;
 
 enum { MOST_VERDICTS = 100000 };
@@ -48,7 +48,7 @@ bool prepare_valid(Session *session, Object *config) {
   return encode_config(session, config) && validate(session, *config, VERDICT_WARNED);
 }
 
-/* Settings that are absent are no error yet: the template may be meant for nesting. */
+/* Missing provider settings are not an error yet: a parent stack may supply them. */
 void check_properties(HearthCall *call) {
   g_auto(Session) session;
   session_init(&session, call);
@@ -77,11 +77,11 @@ bool has_known_settings(Session *session) {
   return encode_settings(session, &settings) && !object_has_unknown(settings);
 }
 
-bool is_premature(Session *session) {
+bool has_pending_dependencies(Session *session) {
   return host->truth(session->call, host->field(session->call, HEARTH_FIELD_PREMATURE));
 }
 
-void decide_on_nothing(Session *session) {
+void decide_unchanged_by_default(Session *session) {
   HearthCall *call = session->call;
   const Shape *shape = session->type->shape;
   const HearthValue *old = host->mark(call, host->field(call, HEARTH_FIELD_OLD_PROPERTIES), false);

@@ -1,4 +1,4 @@
-/* What resources and data sources do alike, on the way to their own calls. */
+/* The steps that resources and data sources share. */
 #pragma once
 
 #include "plugins/terraform/protocol.h"
@@ -15,9 +15,11 @@ bool prepare_config(Session *session, Object *config);
 
 /* In a plan: whether the provider can be configured yet. */
 bool has_known_settings(Session *session);
-bool is_premature(Session *session);
-/* In a plan: no property needs a step unless that is decided later, and new settings are stored. */
-void decide_on_nothing(Session *session);
+bool has_pending_dependencies(Session *session);
+/* In a plan: marks every property unchanged, for later decisions to override. Changed provider
+ * settings are stored without an update. */
+void decide_unchanged_by_default(Session *session);
 
-/* Sets the attributes, and makes `id` the reference. Gives that, if it can be shown. */
+/* Sets the attributes, and makes `id` the reference. Returns the id, unless it is absent or
+ * secret. */
 const HearthValue *publish_attributes(Session *session, Object state);

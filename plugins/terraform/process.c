@@ -1,6 +1,6 @@
-/* Each process has a keeper: a thread that starts it, reads all that it prints (or it would block),
- * and reaps it. The kernel kills the process when the thread that started it ends, so the keeper
- * lives for as long as the process does, and no end of hearth can leave it behind. */
+/* Each process has a monitor thread that starts it, drains its output, and reaps it. With
+ * PR_SET_PDEATHSIG the kernel kills the process when that thread ends, so no provider outlives
+ * hearth. */
 #include "plugins/terraform/process.h"
 
 #include <errno.h>
@@ -29,11 +29,11 @@ enum { WATCH_OUTPUT, WATCH_ERRORS, WATCH_EXIT, WATCH_COUNT };
 struct Process {
   char *program, *folder, *scratch;
   GStrv environment;
-  GThread *keeper;
+  GThread *monitor;
   GMutex mutex; /* guards all below */
-  GCond news;
+  GCond changed;
   pid_t pid; /* 0 before it starts, and once it is reaped */
-  bool has_ended, is_doomed;
+  bool has_ended, is_killed;
   int status;
   GError *spawn_error;
   GString *output, *errors;
@@ -49,27 +49,27 @@ static bool is_passed_on(const char *name) {
   return g_strv_contains(always, name);
 }
 
-static bool is_switch(const char *value) {
+static bool is_boolean_word(const char *value) {
   static const char *const words[] = {"",      "0",   "1",  "t",  "f",   "true",
                                       "false", "yes", "no", "on", "off", NULL};
   g_autofree char *word = g_ascii_strdown(value, -1);
   return g_strv_contains(words, word);
 }
 
-char *process_outline_environment(void) {
+char *process_environment_key(void) {
   g_auto(GStrv) names = g_listenv();
   qsort(names, g_strv_length(names), sizeof *names, compare_strings);
-  GString *outline = g_string_new(NULL);
+  GString *key = g_string_new(NULL);
   for (char **name = names; *name; name++)
     if (is_passed_on(*name))
-      g_string_append_printf(outline, "%s=%s\n", *name,
-                             is_switch(g_getenv(*name)) ? g_getenv(*name) : "*");
-  return g_string_free(outline, false);
+      g_string_append_printf(key, "%s=%s\n", *name,
+                             is_boolean_word(g_getenv(*name)) ? g_getenv(*name) : "*");
+  return g_string_free(key, false);
 }
 
-/* A small provider has a heap of a few megabytes, and spends a third of its time collecting that.
- * A large one has hundreds, which must not be multiplied. */
-static bool can_collect_less(const char *program) {
+/* A small provider spends a third of its time in garbage collection, so it gets a higher GOGC. A
+ * large one already has a heap of hundreds of megabytes, which must not grow. */
+static bool is_small_program(const char *program) {
   struct stat status;
   return stat(program, &status) == 0 && status.st_size < SMALL_PROGRAM_BYTES;
 }
@@ -92,7 +92,7 @@ static GStrv make_environment(const char *provider, const char *program, const c
                                      {own_log, "off"}};
   for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
     environment = g_environ_setenv(environment, settings[i][0], settings[i][1], true);
-  return can_collect_less(program) ? g_environ_setenv(environment, "GOGC", "800", false)
+  return is_small_program(program) ? g_environ_setenv(environment, "GOGC", "800", false)
                                    : environment;
 }
 
@@ -128,8 +128,8 @@ static const char *find_panic(const char *text) {
   return NULL;
 }
 
-/* Keeps the start of a crash's report, else the latest lines. Half a line could hold half a secret,
- * which nobody would know for one. */
+/* Keeps the start of a panic, or else the last lines. It cuts at a line break, since part of a
+ * secret would escape masking. */
 static void trim_errors(GString *errors) {
   const char *start = find_panic(errors->str);
   if (!start && errors->len > KEPT_BYTES)
@@ -150,19 +150,19 @@ static bool read_stream(Process *process, struct pollfd *watched, int stream) {
     trim_errors(g_string_append_len(process->errors, block, size));
   } else if (size > 0) {
     g_string_truncate(g_string_append_len(process->output, block, size), KEPT_BYTES);
-    g_cond_broadcast(&process->news);
+    g_cond_broadcast(&process->changed);
   }
   return size > 0;
 }
 
-/* It is left a zombie, so that its group's number cannot go to another. */
+/* Does not reap it, so that its process group id cannot be reused before the group is killed. */
 static bool has_exited(pid_t pid) {
   siginfo_t info = {0};
   return waitid(P_PID, pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid;
 }
 
 static void watch(Process *process, struct pollfd *watched) {
-  for (bool is_over = process->is_doomed; !is_over;) {
+  for (bool is_over = process->is_killed; !is_over;) {
     g_mutex_unlock(&process->mutex);
     poll(watched, WATCH_COUNT, watched[WATCH_EXIT].fd < 0 ? TICK_MILLISECONDS : -1);
     g_mutex_lock(&process->mutex);
@@ -175,7 +175,7 @@ static void watch(Process *process, struct pollfd *watched) {
   process->pid = 0;
 }
 
-static gpointer keep(gpointer data) {
+static gpointer run_monitor(gpointer data) {
   Process *process = data;
   struct pollfd watched[WATCH_COUNT] = {{-1, POLLIN, 0}, {-1, POLLIN, 0}, {-1, POLLIN, 0}};
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&process->mutex);
@@ -185,7 +185,7 @@ static gpointer keep(gpointer data) {
     if (watched[i].fd >= 0)
       close(watched[i].fd);
   process->has_ended = true;
-  g_cond_broadcast(&process->news);
+  g_cond_broadcast(&process->changed);
   return NULL;
 }
 
@@ -207,28 +207,28 @@ Process *process_start(const char *provider, const char *program, const char *fo
                        .output = g_string_new(NULL),
                        .errors = g_string_new(NULL)};
   g_mutex_init(&process->mutex);
-  g_cond_init(&process->news);
-  process->keeper = g_thread_new("provider", keep, process);
+  g_cond_init(&process->changed);
+  process->monitor = g_thread_new("provider", run_monitor, process);
   return process;
 }
 
 void process_kill(Process *process) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&process->mutex);
-  process->is_doomed = true;
+  process->is_killed = true;
   if (process->pid)
     kill(process->pid, SIGKILL);
 }
 
 void process_free(Process *process) {
   process_kill(process);
-  g_thread_join(process->keeper);
+  g_thread_join(process->monitor);
   remove_tree(process->scratch);
   g_free(process->program);
   g_free(process->folder);
   g_free(process->scratch);
   g_strfreev(process->environment);
   g_mutex_clear(&process->mutex);
-  g_cond_clear(&process->news);
+  g_cond_clear(&process->changed);
   g_clear_error(&process->spawn_error);
   g_string_free(process->output, true);
   g_string_free(process->errors, true);
@@ -239,12 +239,12 @@ static gint64 time_in(double seconds) {
   return g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC);
 }
 
-char *process_await_greeting(Process *process, double seconds) {
+char *process_await_handshake(Process *process, double seconds) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&process->mutex);
   gint64 deadline = time_in(seconds);
   const char *end;
   while (!(end = strchr(process->output->str, '\n')))
-    if (process->has_ended || !g_cond_wait_until(&process->news, &process->mutex, deadline))
+    if (process->has_ended || !g_cond_wait_until(&process->changed, &process->mutex, deadline))
       return NULL;
   return g_strndup(process->output->str, end - process->output->str);
 }
@@ -253,7 +253,7 @@ bool process_await_end(Process *process, double seconds) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&process->mutex);
   gint64 deadline = time_in(seconds);
   while (!process->has_ended && g_get_monotonic_time() < deadline)
-    g_cond_wait_until(&process->news, &process->mutex, deadline);
+    g_cond_wait_until(&process->changed, &process->mutex, deadline);
   return process->has_ended;
 }
 

@@ -13,14 +13,14 @@ void process_free(Process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Process, process_free)
 
 /* Each waits for at most so long. The first gives NULL if no line has come. */
-char *process_await_greeting(Process *process, double seconds);
+char *process_await_handshake(Process *process, double seconds);
 bool process_await_end(Process *process, double seconds);
 
 /* Kills the program and all that it has started. */
 void process_kill(Process *process);
-/* Of one that has ended: how, and its last words. */
+/* For a process that has ended: its exit status, and the end of its standard error. */
 char *process_describe_end(Process *process);
 
-/* What a schema may depend on: which variables are passed on, and the values of those that are
- * switches. Any other value may be a secret, and is left out. */
-char *process_outline_environment(void);
+/* A cache key for what a schema may depend on: the names of the variables that are passed on, and
+ * the values that are booleans. Other values may be secrets, and are left out. */
+char *process_environment_key(void);

@@ -2,7 +2,8 @@
 
 #include "plugins/terraform/compare.h"
 
-/* A set's elements have no keys. The prior one is any that the configured one could have become. */
+/* Set elements have no keys. A prior element matches if it equals the configured one apart from
+ * computed attributes. */
 static Object take_counterpart(Zone *zone, const Shape *element, Object prior, Object config,
                                bool *is_taken) {
   for (size_t i = 0; element->kind == SHAPE_OBJECT && i < object_count(prior); i++) {

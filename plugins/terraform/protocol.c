@@ -32,7 +32,7 @@ static void put_object(GByteArray *request, unsigned field, Object object) {
   put_wrapped(request, field, DYNAMIC_MSGPACK, proto_open(packed, &unused));
 }
 
-/* No object must still be spelt out: some providers crash on a missing field. */
+/* An absent state is sent as an explicit null: some providers crash on a missing field. */
 static void put_state(GByteArray *request, unsigned field, const State *state) {
   if (state->packed.size)
     put_wrapped(request, field, DYNAMIC_MSGPACK, state->packed);
@@ -244,9 +244,11 @@ bool call_plan(Session *session, const State *prior, Object config, Plan *plan) 
                   &plan->state))
     return false;
   plan->state.is_legacy = proto_int(plan->answer, LEGACY_TYPE_SYSTEM);
-  /* Applying a plan for nothing would delete the object. */
+  /* Applying a null planned state would delete the object. */
   return object_is_null(plan->state.object) == object_is_null(config) ||
-         session_fail(session, "the provider's plan is not for what it was asked");
+         session_fail(
+             session,
+             "the provider's plan is invalid: it must be null for a delete, and only then");
 }
 
 bool plan_next_replacing(Proto *answer, Proto *path) {
@@ -275,7 +277,7 @@ bool call_apply(Session *session, const State *prior, const State *planned, Obje
   ok &= take_state(session, answer, (StateFields){NEW_STATE, NEW_PRIVATE, NEW_IDENTITY}, result);
   ok &= check_known(session, result->object);
   result->is_legacy = proto_int(answer, LEGACY_TYPE_SYSTEM);
-  result->object = object_settle(session->zone, result->object);
+  result->object = object_unknowns_to_null(session->zone, result->object);
   state_repack(session, result);
   return ok;
 }
@@ -293,7 +295,7 @@ bool call_import(Session *session, const char *id, State *stub) {
     return false;
   for (Proto imported; proto_next(&answer, IMPORTED, &imported);) {
     g_autofree char *type = proto_dup_string(imported, TYPE_NAME);
-    if (g_str_equal(type, session->type->name)) /* its relatives may come along */
+    if (g_str_equal(type, session->type->name)) /* an import may return other types too */
       return take_state(session, imported,
                         (StateFields){IMPORTED_STATE, IMPORTED_PRIVATE, IMPORTED_IDENTITY}, stub);
   }

@@ -3,12 +3,12 @@
 
 #include "plugins/terraform/session.h"
 
-/* An object as its provider gave it. The bytes are what goes back.
- * All zero stands for no object. */
+/* A resource's state, with the raw bytes that are sent back to the provider. Zeroed if there is no
+ * object. */
 typedef struct {
   Object object;
   Proto packed, private_data, identity;
-  bool is_legacy;   /* a plan or result of the old SDK, which is exact about neither */
+  bool is_legacy;   /* from the legacy SDK, whose plans and results are inexact */
   bool is_upgraded; /* it was stored under another schema, */
   Object stored;    /* as this */
 } State;
@@ -31,7 +31,7 @@ bool call_validate_settings(Session *session, Object settings);
 bool call_function(Session *session, const char *name, const HearthValue *written, Object arguments,
                    Object *result);
 
-/* Before any of those below. It makes the call only if the process has not had it. */
+/* Must precede the calls below. Does nothing if the process is already configured. */
 bool call_configure(Session *session, Object settings);
 
 bool call_upgrade(Session *session, int64_t version, State *state);

@@ -108,7 +108,7 @@ Provider *provider_load(HearthCall *call, const Program *program, GError **error
   provider->name = g_strdup(program->provider);
   provider->program = g_strdup(program->path);
   provider->fingerprint = g_strdup(program->fingerprint);
-  g_autofree char *environment = process_outline_environment();
+  g_autofree char *environment = process_environment_key();
   provider->cache_key = g_strconcat(provider->fingerprint, "\n", environment, NULL);
   g_autofree char *path = cache_path("schemas", provider->program);
   g_autoptr(Client) spare = NULL;
@@ -188,7 +188,7 @@ static void describe_identity(Type *type) {
 }
 
 bool provider_describe(Type *type, GError **error) {
-  const size_t slip = 3; /* letters */
+  const size_t longest_typo = 3; /* letters */
   if (type->role == ROLE_SETTINGS) {
     type->shape = type->provider->settings;
     return true;
@@ -201,7 +201,7 @@ bool provider_describe(Type *type, GError **error) {
       find_nearest(schemas, type->role == ROLE_RESOURCE ? SCHEMAS_RESOURCES : SCHEMAS_DATA_SOURCES,
                    type->name, &schema, &distance);
   if (!nearest || distance)
-    return refuse_name(type, schemas, distance <= slip ? nearest : NULL, error);
+    return refuse_name(type, schemas, distance <= longest_typo ? nearest : NULL, error);
   if (!read_schema(type, schema, error))
     return false;
   type->digest = g_compute_checksum_for_data(G_CHECKSUM_SHA256, schema.data, schema.size);

@@ -39,6 +39,6 @@ typedef struct {
 
 /* Runs the program only if its schemas are not in the cache. Copies its texts. */
 Provider *provider_load(HearthCall *call, const Program *program, GError **error);
-/* Sets the shape, and all that follows it, of a type that has the rest. */
+/* Fills in `shape` and the fields after it, from the type's provider, role and name. */
 bool provider_describe(Type *type, GError **error);
 Signature *provider_signature(const Provider *provider, const char *name, GError **error);

@@ -13,8 +13,8 @@ static void put_pair(GPtrArray *pairs, const HearthValue *key, const HearthValue
   g_ptr_array_add(pairs, (gpointer)value);
 }
 
-/* Rewrites the properties in which `now` departs from `expected`. With `adds`, that includes those
- * which the template has left out, and which only a template can set. */
+/* Reports the properties in which `now` differs from `expected`. With `adds`, that includes
+ * optional, non-computed ones that the template leaves out. */
 static void report_properties(Session *session, Object expected, Object now, bool adds) {
   HearthCall *call = session->call;
   const Shape *shape = session->type->shape;
@@ -49,15 +49,15 @@ static void refresh(Session *session) {
     state_adopt(session, &now);
     report_properties(session, expected, now.object, true);
   } else if (prior.is_upgraded) {
-    /* New attributes would pass for drift, so a deployment stores them. Setting the state as it is
-     * still says that the object is whole. */
+    /* Attributes added by the upgrade would look like drift, so the next deployment stores them.
+     * Setting the state unchanged still tells the host that the object exists. */
     host->set(session->call, HEARTH_FIELD_STATE, host->field(session->call, HEARTH_FIELD_STATE));
   } else {
     state_store(session, &now);
   }
 }
 
-/* What the import gives may be a mere stub, even for an id that nothing has. */
+/* An import may return a stub even for an id that does not exist, so a read follows it. */
 static void import(Session *session) {
   HearthCall *call = session->call;
   const HearthValue *given = host->field(call, HEARTH_FIELD_PHYSICAL_ID);
@@ -74,7 +74,7 @@ static void import(Session *session) {
     return;
   }
   g_autofree char *uuid = g_uuid_string_random();
-  /* A password is its own import id. */
+  /* The import id of a password is the password, so it must not stay the physical id. */
   if (!state_adopt(session, &now) && secrets_are_in(&session->secrets, id, size))
     host->set(call, HEARTH_FIELD_PHYSICAL_ID, make_text(call, uuid));
   if (!encode_given(session, &config))

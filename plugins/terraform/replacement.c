@@ -22,7 +22,7 @@ static Typed take_step(Typed value, Object step) {
 }
 
 static PathVerdict compare_at(Proto path, Typed prior, Typed planned) {
-  if (planned.shape->write_only) /* no state holds it, so the provider's word stands */
+  if (planned.shape->write_only) /* no state has its value, so trust the provider */
     return PATH_CHANGED;
   g_autoptr(Shape) prior_shape = NULL, planned_shape = NULL;
   prior = typed_unwrap(prior, &prior_shape);

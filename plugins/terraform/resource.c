@@ -22,7 +22,7 @@ static bool is_edited_in(const Session *session, const char *name) {
   return before && after ? !host->equal(call, before, after) : before != after;
 }
 
-/* Whether the provider will merely compute it anew, or spell an empty value in another way. */
+/* Whether an unedited attribute is only recomputed, or changes between null and empty. */
 static bool is_side_effect(const Session *session, const Shape *member, Object prior,
                            Object planned) {
   return (!object_differs_in(member, planned, prior, AS_PLANNED) ||
@@ -39,7 +39,7 @@ static void decide(Session *session, const State *prior, const Plan *plan) {
   g_autoptr(GPtrArray) replacing = find_replacing_members(session, prior, plan);
   if (!replacing)
     return;
-  decide_on_nothing(session);
+  decide_unchanged_by_default(session);
   for (size_t i = 0; i < shape_count(shape); i++) {
     const Shape *member = shape_at(shape, i);
     bool replaces = g_ptr_array_find(replacing, member, NULL);
@@ -66,21 +66,21 @@ static void plan_create(Session *session) {
   Plan plan;
   if (!prepare_valid(session, &config))
     return;
-  /* What it waits for may be the very server that its provider would connect to, unless that holds
-   * the object that it replaces. */
-  if (is_premature(session) && !host->field(session->call, HEARTH_FIELD_REPLACED_ID) &&
+  /* A pending dependency may be the server that the provider connects to, so do not connect yet. In
+   * a replacement the server exists, since it holds the old object. */
+  if (has_pending_dependencies(session) && !host->field(session->call, HEARTH_FIELD_REPLACED_ID) &&
       host->get(session->call, session->properties, SETTINGS_PROPERTY))
     return;
   if (!has_known_settings(session) || !prepare_provider(session) ||
       !call_plan(session, &no_state, config, &plan))
     return;
   host->set(session->call, HEARTH_FIELD_ATTRIBUTES, decode_attributes(session, plan.state.object));
-  if (!is_premature(session) && !object_has_unknown(config))
+  if (!has_pending_dependencies(session) && !object_has_unknown(config))
     plan_cache_put(session, config, &plan.state);
 }
 
-/* Where the provider cannot be asked yet, the schema stands: every change replaces. Properties
- * were validated before they were stored, and stay valid for as long as the schema is the same. */
+/* While the provider cannot be configured, the declared schema applies: every change replaces.
+ * Stored properties need no new validation unless they or the schema have changed. */
 static void plan_change(Session *session, const HearthValue *old_properties) {
   HearthCall *call = session->call;
   bool is_edited = !host->equal(call, host->mark(call, old_properties, false), session->properties);
@@ -104,8 +104,8 @@ static void plan_resource(HearthCall *call) {
     plan_create(&session);
 }
 
-/* The object is there, so this is no reason to fail the step, and have it replaced. */
-static void warn_of_departures(Session *session, const State *planned, const State *result) {
+/* Only a warning: the object exists, and failing the step would have it replaced. */
+static void warn_if_not_as_planned(Session *session, const State *planned, const State *result) {
   const Shape *shape = session->type->shape;
   for (size_t i = 0; !result->is_legacy && i < shape_count(shape); i++)
     if (object_differs_in(shape_at(shape, i), planned->object, result->object, AS_PLANNED))
@@ -113,7 +113,8 @@ static void warn_of_departures(Session *session, const State *planned, const Sta
                  shape_at(shape, i)->name);
 }
 
-/* Even after a failure: whatever the provider says that it has made must be deleted one day. */
+/* Stores the returned state even after a failure, so that a partly created object is deleted
+ * later. */
 static void create_resource(HearthCall *call) {
   g_auto(Session) session;
   session_init(&session, call);
@@ -132,13 +133,13 @@ static void create_resource(HearthCall *call) {
     return;
   }
   if (ok)
-    warn_of_departures(&session, &plan.state, &result);
+    warn_if_not_as_planned(&session, &plan.state, &result);
   if (!state_adopt(&session, &result))
     host->set(call, HEARTH_FIELD_PHYSICAL_ID, host->field(call, HEARTH_FIELD_TOKEN));
 }
 
-/* After a failed update, the old SDK reports the new values whether it has applied them or not, and
- * then nobody would try again. This is its result with the template's values as they were. */
+/* After a failed update, the legacy SDK reports the new values even if it did not apply them, so
+ * the update would never be retried. Returns its result with the configured attributes reverted. */
 static State revert_configured(Session *session, const State *prior, Object config,
                                const State *result) {
   State reverted = *result;
@@ -159,7 +160,7 @@ static void apply_update(Session *session, const State *prior, const State *plan
   if (object_is_null(result.object)) {
     session_fail(session, "the provider gave no state after the update");
   } else if (ok) {
-    warn_of_departures(session, planned, &result);
+    warn_if_not_as_planned(session, planned, &result);
     state_adopt(session, &result);
   } else if (planned->is_legacy) {
     State reverted = revert_configured(session, prior, config, &result);
@@ -190,8 +191,8 @@ static void update_resource(HearthCall *call) {
     apply_update(&session, &prior, &plan.state, config);
 }
 
-/* It is read first, since deleting what is gone may fail. After a failure the stored state stays:
- * a provider may answer that nothing is left when all of it is. */
+/* Reads first, since deleting a missing object may fail. After a failed delete the stored state is
+ * kept, since a provider may return a null state although the object still exists. */
 static void destroy_resource(HearthCall *call) {
   g_auto(Session) session;
   session_init(&session, call);
@@ -207,13 +208,13 @@ static void destroy_resource(HearthCall *call) {
 }
 
 /* Providers expect an engine that deletes first: names are unique, and paths are shared. */
-const HearthType resource_pattern = {.size = sizeof resource_pattern,
-                                     .nature = HEARTH_EFFECTFUL,
-                                     .flags = HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_DELETE_FIRST,
-                                     .check = check_properties,
-                                     .plan = plan_resource,
-                                     .create = create_resource,
-                                     .update = update_resource,
-                                     .destroy = destroy_resource,
-                                     .read = read_resource,
-                                     .identify = identify_resource};
+const HearthType resource_prototype = {.size = sizeof resource_prototype,
+                                       .nature = HEARTH_EFFECTFUL,
+                                       .flags = HEARTH_TYPE_WHOLE_PLAN | HEARTH_TYPE_DELETE_FIRST,
+                                       .check = check_properties,
+                                       .plan = plan_resource,
+                                       .create = create_resource,
+                                       .update = update_resource,
+                                       .destroy = destroy_resource,
+                                       .read = read_resource,
+                                       .identify = identify_resource};

@@ -2,7 +2,7 @@
 
 #define MASK "******"
 
-/* A shorter secret counts only as a word of its own, since it is in most texts by chance. */
+/* A shorter secret matches only as a whole word, since it would occur in most texts by chance. */
 enum { DISTINCTIVE_BYTES = 4 };
 
 void secrets_init(Secrets *secrets) {
@@ -18,7 +18,7 @@ static void add_text(Secrets *secrets, char *text) {
     g_free(text);
 }
 
-/* Also as a message would have it: trimmed, or in quotes. */
+/* Also records the forms that a message may use: escaped, and trimmed. */
 static void note_text(Secrets *secrets, const char *start, size_t size) {
   g_autofree char *text = g_strndup(size ? start : "", size);
   char beyond_ascii[129] = {0};
@@ -40,19 +40,19 @@ const HearthValue *get_marked(HearthCall *call, const HearthValue *map, const ch
 }
 
 static void note_value(Secrets *secrets, HearthCall *call, const Shape *shape,
-                       const HearthValue *value, bool is_announced) {
+                       const HearthValue *value, bool is_declared) {
   if (!host->is_secret(call, value))
     return;
   bool is_whole = is_secret_throughout(call, value);
   const HearthValue *open = is_whole ? host->mark(call, value, false) : value;
   int kind = host->kind(call, open);
   size_t size;
-  is_announced |= !shape || shape->sensitive;
+  is_declared |= !shape || shape->sensitive;
   if (kind == HEARTH_STRING || kind == HEARTH_INTEGER || kind == HEARTH_FLOAT) {
     const char *text = host->text(call, open, HEARTH_TEXT_PLAIN, &size);
     note_text(secrets, text, size);
   }
-  secrets->has_unannounced |= !is_announced && kind != HEARTH_NULL && !host->count(call, open);
+  secrets->has_undeclared |= !is_declared && kind != HEARTH_NULL && !host->count(call, open);
 
   for (size_t i = 0; i < host->count(call, open); i++) {
     const char *key = host->string(call, host->key(call, open, i), &size);
@@ -64,7 +64,7 @@ static void note_value(Secrets *secrets, HearthCall *call, const Shape *shape,
     const HearthValue *item = host->item(call, open, i);
     if (is_whole && key && shape && shape->kind == SHAPE_MAP)
       note_text(secrets, key, size);
-    note_value(secrets, call, inner, is_whole ? host->mark(call, item, true) : item, is_announced);
+    note_value(secrets, call, inner, is_whole ? host->mark(call, item, true) : item, is_declared);
   }
 }
 

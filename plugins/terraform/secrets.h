@@ -1,22 +1,22 @@
-/* The secrets of one callback. If the host saw them read, one password among a provider's settings
- * would make every attribute secret and mask every message. So they are read without their marks,
- * and remembered here, to be told again in whatever comes back. */
+/* The secrets of one callback. The host marks all results of a call that read a secret, so one
+ * password in a provider's settings would hide every attribute and message. Instead, values are
+ * read unmarked, and their texts are kept here to be found in the provider's responses. */
 #pragma once
 
 #include "plugins/terraform/object.h"
 
 typedef struct {
   GPtrArray *texts;
-  bool has_unannounced; /* one went where the provider expects none, and may be in anything */
+  bool has_undeclared; /* one is in a non-sensitive attribute, so any result may derive from it */
 } Secrets;
 
 void secrets_init(Secrets *secrets);
 void secrets_clear(Secrets *secrets);
 
-/* Takes note of what is marked in a property. Its shape is NULL if that is not known. */
+/* Records the secrets in a property. `shape` is NULL if it is not known. */
 void secrets_note_value(Secrets *secrets, HearthCall *call, const Shape *shape,
                         const HearthValue *value);
-/* Takes note of what the shape calls sensitive. */
+/* Records the values of the attributes that the schema marks sensitive. */
 void secrets_note_object(Secrets *secrets, const Shape *shape, Object object);
 
 bool secrets_are_in(const Secrets *secrets, const char *text, size_t size);

@@ -54,12 +54,12 @@ bool session_connect(Session *session, GBytes *settings) {
   return session->server || session_fail(session, "%s", error->message);
 }
 
-void session_disconnect(Session *session, bool is_spoilt) {
+void session_disconnect(Session *session, bool discards) {
   if (session->server)
-    pool_return(session->provider->pool, g_steal_pointer(&session->server), is_spoilt);
+    pool_return(session->provider->pool, g_steal_pointer(&session->server), discards);
 }
 
-/* Points at as much of the path as the properties spell out. */
+/* Points the error at the deepest part of the path that is written in the properties. */
 static void blame_path(Session *session, Proto path) {
   HearthCall *call = session->call;
   const HearthValue *value = session->properties;

@@ -1,5 +1,5 @@
-/* One callback's dealings with a provider. Whatever it reads or builds lasts until it is cleared.
- * Here and in what builds on it, a function that gives false has failed the callback. */
+/* The state of one callback. Whatever it reads or builds lives until it is cleared. A function that
+ * takes a Session and returns false has already reported the failure to the host. */
 #pragma once
 
 #include "plugins/terraform/provider.h"
@@ -14,7 +14,7 @@ typedef struct {
   Zone *zone;
   GPtrArray *kept;   /* GBytes */
   Server *server;    /* NULL until it is needed */
-  bool is_malformed; /* an answer */
+  bool is_malformed; /* set by a malformed response */
   bool has_warned;
 } Session;
 
@@ -32,7 +32,7 @@ Proto session_keep(Session *session, GBytes *bytes);
 
 /* See pool_take(). A function has no settings, and gets a process in the current folder. */
 bool session_connect(Session *session, GBytes *settings);
-void session_disconnect(Session *session, bool is_spoilt);
+void session_disconnect(Session *session, bool discards);
 /* Reports the diagnostics in the answer's field of that number, unless it is 0. The answer is set
  * even if they fail the callback, and is empty if there was none. */
 bool session_ask(Session *session, Rpc rpc, const GByteArray *request, unsigned diagnostics,

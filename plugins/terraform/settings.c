@@ -12,8 +12,8 @@ static void hide_secrets(Session *session, Object settings) {
       *object_slot(settings, i) = OBJECT_UNKNOWN;
 }
 
-/* aws takes seconds over this, so the cache has an empty file for settings that have passed. Its
- * name is their digest, which no secret may go into: configuring will find fault with those. */
+/* The aws provider takes seconds to validate, so valid settings are cached as an empty file named
+ * by their digest. Secrets are left out of both; configuring the provider checks those. */
 static void check_settings(HearthCall *call) {
   g_auto(Session) session;
   session_init(&session, call);
@@ -34,8 +34,8 @@ static void create_settings(HearthCall *call) {
   host->set(call, HEARTH_FIELD_REFERENCE, host->field(call, HEARTH_FIELD_PROPERTIES));
 }
 
-const HearthType settings_pattern = {.size = sizeof settings_pattern,
-                                     .nature = HEARTH_PURE,
-                                     .flags = HEARTH_TYPE_PROVIDER,
-                                     .check = check_settings,
-                                     .create = create_settings};
+const HearthType settings_prototype = {.size = sizeof settings_prototype,
+                                       .nature = HEARTH_PURE,
+                                       .flags = HEARTH_TYPE_PROVIDER,
+                                       .check = check_settings,
+                                       .create = create_settings};

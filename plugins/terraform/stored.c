@@ -1,5 +1,5 @@
-/* It is a secret map. "object", "private" and "identity" are the provider's bytes in Base64, since
- * even the strings among them need not be UTF-8; "version", "schema" and "identity_version" say how
+/* The stored state is a secret map. "object", "private" and "identity" are the provider's bytes in
+ * Base64, since their strings need not be UTF-8. "version", "schema" and "identity_version" say how
  * to read them. After a failed update there may be a second object, "reverted". */
 #include "plugins/terraform/stored.h"
 
@@ -35,8 +35,8 @@ static bool load_state(Session *session, const HearthValue *stored, const char *
   return true;
 }
 
-/* Replaces `reported` with the first that a read finds. The old name goes first, since the new one
- * may be another object's, which is why the update failed. */
+/* Reads by the reverted state, then by the reported one, and keeps the first that is found. The old
+ * values go first: the update may have failed because the new name belongs to another object. */
 static bool read_either(Session *session, const State *reverted, State *reported) {
   State now = {0};
   if ((reverted && !call_read(session, reverted, &now)) ||
@@ -93,8 +93,8 @@ static void store(Session *session, const State *state, const State *reverted) {
 
 void state_store(Session *session, const State *state) { store(session, state, NULL); }
 
-/* Some resources have no id, and some all have the same, "none". */
-static bool is_telling(HearthCall *call, const HearthValue *id) {
+/* Some resources have no id, and some types use "none" for every instance. */
+static bool is_usable_id(HearthCall *call, const HearthValue *id) {
   const char *text = host->string(call, id, NULL);
   return text && *text && !g_str_equal(text, "none");
 }
@@ -103,7 +103,7 @@ static bool is_telling(HearthCall *call, const HearthValue *id) {
 bool state_adopt(Session *session, const State *state) {
   state_store(session, state);
   const HearthValue *id = publish_attributes(session, state->object);
-  if (!is_telling(session->call, id))
+  if (!is_usable_id(session->call, id))
     return false;
   host->set(session->call, HEARTH_FIELD_PHYSICAL_ID, id);
   return true;

@@ -6,13 +6,13 @@
 static pid_t owner;
 
 static const HearthType *find_type(HearthCall *call, const char *name) {
-  static const HearthType *const patterns[] = {[ROLE_RESOURCE] = &resource_pattern,
-                                               [ROLE_DATA_SOURCE] = &data_source_pattern,
-                                               [ROLE_SETTINGS] = &settings_pattern};
+  static const HearthType *const prototypes[] = {[ROLE_RESOURCE] = &resource_prototype,
+                                                 [ROLE_DATA_SOURCE] = &data_source_prototype,
+                                                 [ROLE_SETTINGS] = &settings_prototype};
   if (!g_str_has_prefix(name, TYPE_PREFIX))
     return NULL;
   g_autoptr(GError) error = NULL;
-  const Type *type = catalog_add(call, name, patterns, &error);
+  const Type *type = catalog_add(call, name, prototypes, &error);
   if (!type)
     host->fail(call, "%s", error->message);
   return type ? &type->api : NULL;
@@ -22,13 +22,13 @@ static const HearthFunction *find_function(HearthCall *call, const char *name) {
   if (!g_str_has_prefix(name, FUNCTION_PREFIX))
     return NULL;
   g_autoptr(GError) error = NULL;
-  const Function *function = catalog_add_function(call, name, &function_pattern, &error);
+  const Function *function = catalog_add_function(call, name, &function_prototype, &error);
   if (!function)
     host->fail(call, "%s", error->message);
   return function ? &function->api : NULL;
 }
 
-/* A fork has none of the threads that this would wait for. */
+/* A forked child has none of the monitor threads that this joins. */
 static void end_providers(void) {
   if (getpid() == owner)
     catalog_end_processes();

@@ -1,7 +1,7 @@
-/* The three kinds of type, and functions. Each is a pattern, which lacks what the provider says. */
+/* Prototypes of the three kinds of type, and of functions. The catalog adds names and schemas. */
 #pragma once
 
 #include "plugins/terraform/common.h"
 
-extern const HearthType resource_pattern, data_source_pattern, settings_pattern;
-extern const HearthFunction function_pattern;
+extern const HearthType resource_prototype, data_source_prototype, settings_prototype;
+extern const HearthFunction function_prototype;

@@ -3,7 +3,7 @@
 #include "plugins/terraform/compare.h"
 #include "plugins/terraform/normalize.h"
 
-/* A provider may take it without a word, and misread it. */
+/* A provider may silently accept and misread the state of a newer release. */
 static bool refuse_newer(Session *session, const char *what, int64_t version, int64_t known) {
   return session_fail(session,
                       "its %s has version %jd, and %s knows only up to %jd; use a newer release "
@@ -36,7 +36,7 @@ bool upgrade_identity(Session *session, const int64_t *version, State *state) {
   state->is_upgraded = true;
   if (version)
     return call_upgrade_identity(session, *version, state);
-  state->identity.size = 0; /* nobody can tell its schema, and a read gives it again */
+  state->identity.size = 0; /* its version is unknown; the next read returns it */
   return true;
 }
 

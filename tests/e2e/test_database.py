@@ -169,7 +169,7 @@ class Damaged(DatabaseCase):
             ("DELETE FROM inputs", "stack demo has lost its input"),
             ("INSERT INTO inputs VALUES (0, 0, '', '{}')", "input 0 belongs to no stack"),
             ("UPDATE deployments SET stack_id = 0", "belongs to no stack"),
-            ("DELETE FROM deployments", "have outlived it"),
+            ("DELETE FROM deployments", "events remain of deployment"),
             ("DELETE FROM blobs", "is missing"),
             ("INSERT INTO blobs VALUES ('abc', '', NULL)", "nothing uses the blob abc"),
             ("UPDATE blobs SET base = 'abc'", "is corrupt"),

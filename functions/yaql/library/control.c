@@ -17,7 +17,7 @@ static Obj *has_truth(Vm *vm, const Args *args) {
   return obj_boolean(obj_truth(vm, args->at[0]) == args->variant);
 }
 
-/* The variant is the truth that settles it. */
+/* The variant is the truth value that short-circuits. */
 static Obj *short_circuit(Vm *vm, const Args *args) {
   return obj_truth(vm, args->at[0]) == args->variant ? args->at[0]
                                                      : eval_lambda(vm, args->at[1], NULL, NULL);

@@ -11,7 +11,7 @@ static Obj *count(Vm *vm, const Args *args) {
 
 static Obj *or_fail(Vm *vm, Obj *item, Obj *fallback) {
   if (!item && !fallback)
-    vm_fail(vm, "the collection is empty, and there is nothing to give instead");
+    vm_fail(vm, "the collection is empty, and no default was given");
   return item ? item : fallback;
 }
 

@@ -1,4 +1,4 @@
-/* Sequences from nothing, some of them endless. */
+/* Generated sequences, some of them infinite. */
 #include "functions/yaql/integer.h"
 #include "functions/yaql/library/library.h"
 
