@@ -80,9 +80,6 @@ Cell cell_of_scratch(const Store *store, CellKind kind);
 static inline Cell sql_column(Cursor *cursor, int column, CellKind expected) {
   return cursor->session->driver->column(cursor, column, expected);
 }
-static inline bool sql_column_is_null(Cursor *cursor, int column) {
-  return sql_column(cursor, column, CELL_TEXT).is_null;
-}
 static inline int64_t sql_column_integer(Cursor *cursor, int column) {
   return sql_column(cursor, column, CELL_INTEGER).integer;
 }

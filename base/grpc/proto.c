@@ -28,14 +28,6 @@ void proto_put_int(GByteArray *message, unsigned field, int64_t value) {
   put_varint(message, (uint64_t)value);
 }
 
-void proto_put_double(GByteArray *message, unsigned field, double value) {
-  uint64_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  bits = GUINT64_TO_LE(bits);
-  put_tag(message, field, WIRE_FIXED64);
-  g_byte_array_append(message, (const uint8_t *)&bits, sizeof bits);
-}
-
 void proto_put_bytes(GByteArray *message, unsigned field, const void *data, size_t size) {
   put_tag(message, field, WIRE_SIZED);
   put_varint(message, size);
@@ -146,16 +138,6 @@ bool proto_has(Proto message, unsigned field) {
 
 int64_t proto_int(Proto message, unsigned field) {
   return (int64_t)find_last(message, field, WIRE_VARINT).number;
-}
-
-double proto_double(Proto message, unsigned field) {
-  Proto bytes = find_last(message, field, WIRE_FIXED64).bytes;
-  uint64_t bits = 0;
-  double value;
-  memcpy(&bits, bytes.data, bytes.size);
-  bits = GUINT64_FROM_LE(bits);
-  memcpy(&value, &bits, sizeof value);
-  return value;
 }
 
 Proto proto_get(Proto message, unsigned field) {

@@ -11,7 +11,6 @@ G_BEGIN_DECLS
 
 /* For int32, int64, uint32, uint64, bool and enums. Zero is written too. */
 void proto_put_int(GByteArray *message, unsigned field, int64_t value);
-void proto_put_double(GByteArray *message, unsigned field, double value);
 void proto_put_bytes(GByteArray *message, unsigned field, const void *data, size_t size);
 /* NULL puts nothing. */
 void proto_put_string(GByteArray *message, unsigned field, const char *text);
@@ -34,7 +33,6 @@ typedef struct {
 Proto proto_open(GBytes *bytes, bool *malformed);
 bool proto_has(Proto message, unsigned field);
 int64_t proto_int(Proto message, unsigned field);
-double proto_double(Proto message, unsigned field);
 /* A nested message, a string or bytes. */
 Proto proto_get(Proto message, unsigned field);
 /* Copies, never NULL. In the string, NULs and invalid UTF-8 become U+FFFD. */

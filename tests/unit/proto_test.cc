@@ -33,7 +33,7 @@ private:
 std::string text(Proto view) { return {view.data, view.data + view.size}; }
 
 TEST(Proto, WritesTheKnownEncodings) {
-  Writer number, negative, word, nested, real;
+  Writer number, negative, word, nested, high_field;
   proto_put_int(number, 1, 150);
   proto_put_int(negative, 1, -2);
   proto_put_string(word, 2, "testing");
@@ -41,12 +41,12 @@ TEST(Proto, WritesTheKnownEncodings) {
   size_t inner = proto_begin(nested, 3);
   proto_put_int(nested, 1, 150);
   proto_end(nested, inner);
-  proto_put_double(real, 16, 1.0);
+  proto_put_int(high_field, 16, 1);
   EXPECT_EQ(number.bytes(), "\x08\x96\x01");
   EXPECT_EQ(negative.bytes(), "\x08\xfe\xff\xff\xff\xff\xff\xff\xff\xff\x01");
   EXPECT_EQ(word.bytes(), "\x12\x07testing");
   EXPECT_EQ(nested.bytes(), "\x1a\x03\x08\x96\x01");
-  EXPECT_EQ(real.bytes(), "\x81\x01\0\0\0\0\0\0\xf0\x3f"s);
+  EXPECT_EQ(high_field.bytes(), "\x80\x01\x01");
 }
 
 TEST(Proto, ReadsBackIntegersAtEveryWidth) {
@@ -70,10 +70,10 @@ TEST(Proto, NestsMessagesOnBothSidesOfEachLengthsWidth) {
     proto_put_bytes(writer, 3, content.data(), size);
     proto_end(writer, inner);
     proto_end(writer, outer);
-    proto_put_double(writer, 4, -2.5);
+    proto_put_int(writer, 4, -25);
     Reader reader(writer.bytes());
     EXPECT_EQ(text(proto_get(proto_get(proto_get(reader, 1), 2), 3)), content);
-    EXPECT_EQ(proto_double(reader, 4), -2.5);
+    EXPECT_EQ(proto_int(reader, 4), -25);
     EXPECT_FALSE(reader.malformed);
   }
 }
@@ -83,7 +83,6 @@ TEST(Proto, ReadsWhatIsAbsentAsEmpty) {
   EXPECT_TRUE(proto_has(reader, 1));
   EXPECT_FALSE(proto_has(reader, 2));
   EXPECT_EQ(proto_int(proto_get(proto_get(reader, 2), 1), 1), 0);
-  EXPECT_EQ(proto_double(reader, 2), 0);
   EXPECT_EQ(take(proto_dup_string(reader, 2)), "");
   EXPECT_EQ(proto_get(reader, 0).size, 0U); // no field has that number
   EXPECT_FALSE(reader.malformed);
