@@ -4,7 +4,7 @@
 #include "api/shapes.h"
 #include "api/submission.h"
 #include "core/eval/attributes.h"
-#include "templates/sent.h"
+#include "templates/request_input.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "api/shapes.h"
 #include "templates/merged.h"
-#include "templates/sent.h"
+#include "templates/request_input.h"
 
 bool show_stack(Exchange *exchange, GError **error) {
   bool has_outputs = true;

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "templates/sent.h"
+#include "templates/request_input.h"
 
 #include <string.h>
 
@@ -151,7 +151,7 @@ static bool read_input(Submission *submission, const Exchange *exchange, bool am
     return refuse(error, FAULT_BAD_REQUEST, "the body needs a template");
   submission->request.input = submission->input =
       amends ? input_load(exchange->engine->store, exchange->view.root->row.input_id, error)
-             : input_new_sent();
+             : input_new_for_request();
   return submission->input &&
          input_amend(submission->input, &request, engine_limits(exchange->engine), error);
 }

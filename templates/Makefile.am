@@ -25,11 +25,11 @@ libhearth_a_SOURCES += \
 	%D%/plugin_list.h \
 	%D%/registry.c \
 	%D%/registry.h \
+	%D%/request_input.c \
+	%D%/request_input.h \
 	%D%/schema.c \
 	%D%/schema.h \
 	%D%/secrets.c \
 	%D%/secrets.h \
-	%D%/sent.c \
-	%D%/sent.h \
 	%D%/template.c \
 	%D%/template.h

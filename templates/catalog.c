@@ -190,7 +190,7 @@ static const char *gather_named(Catalog *catalog, const char *from, Place name, 
 
 /* Heat's client reads the file of every entry. Its server needs only those that are used. */
 static const char *gather_for_registry(void *catalog, const char *from, Place name) {
-  g_autofree char *path = path_is_sent(from) ? input_resolve(from, name.node, NULL) : NULL;
+  g_autofree char *path = path_is_in_request(from) ? input_resolve(from, name.node, NULL) : NULL;
   if (!path)
     return gather_named(catalog, from, name, true);
   File *file = find_or_add_file(catalog, path);
@@ -200,25 +200,25 @@ static const char *gather_for_registry(void *catalog, const char *from, Place na
 
 /* A request may name any of its files through a parameter, so each that may be a template is parsed
  * for its parameters' types and secrets. Its problems are reported only if it is used. */
-static void open_sent_files(Catalog *catalog) {
+static void open_request_files(Catalog *catalog) {
   g_autoptr(GList) paths =
       g_list_sort(g_hash_table_get_keys(catalog->input->files), (GCompareFunc)strcmp);
   for (const GList *path = paths; path; path = path->next) {
-    File *file = path_is_sent(path->data) ? open_file(catalog, path->data, NOWHERE) : NULL;
+    File *file = path_is_in_request(path->data) ? open_file(catalog, path->data, NOWHERE) : NULL;
     if (file && !file->source && is_template_path(file->path))
       parse_file(catalog, file, true);
   }
 }
 
 /* `entry` is a part of the merged registry, which has lost the entries that were overridden. */
-static void gather_sent_entries(Catalog *catalog, const Value *entry) {
-  File *file = entry->kind == VALUE_STRING && path_is_sent(value_text(entry))
+static void gather_request_entries(Catalog *catalog, const Value *entry) {
+  File *file = entry->kind == VALUE_STRING && path_is_in_request(value_text(entry))
                    ? g_hash_table_lookup(catalog->by_path, value_text(entry))
                    : NULL;
   if (file)
     gather_template(catalog, file, file->entry);
   for (size_t i = 0; i < value_count(entry); i++)
-    gather_sent_entries(catalog, value_item(entry, i));
+    gather_request_entries(catalog, value_item(entry, i));
 }
 
 static DataType declared_type(void *data, const Value *name) {
@@ -250,8 +250,8 @@ static void read_environments(Catalog *catalog) {
                                                  (Place){file->source, file->document}, &context))
       catalog->environment_is_valid = false;
   }
-  open_sent_files(catalog);
-  gather_sent_entries(catalog, catalog->environment->types);
+  open_request_files(catalog);
+  gather_request_entries(catalog, catalog->environment->types);
   environment_merge_parameters(catalog->environment, &context);
 }
 

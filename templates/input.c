@@ -179,7 +179,7 @@ GBytes *input_file(Input *input, const char *path, const Limits *limits, GError 
     g_hash_table_insert(input->files, g_strdup(path), g_bytes_ref(content));
     return content;
   }
-  if (path_is_sent(path)) {
+  if (path_is_in_request(path)) {
     g_autofree char *name = input_display_name(path);
     return fail_null(error, ERROR_NOT_FOUND, "%s is not among the files that were sent", name);
   }
@@ -198,7 +198,7 @@ char *input_resolve(const char *from, const Value *name, GError **error) {
   const char *text = value_text(name);
   if (strlen(text) < name->length)
     return fail_null(error, ERROR_INVALID, "a file's name cannot contain NUL");
-  if (path_is_sent(from))
+  if (path_is_in_request(from))
     return g_strconcat(REQUEST_PREFIX "/", text, NULL);
   if (g_str_has_prefix(text, "file://"))
     return g_filename_from_uri(text, NULL, error);
@@ -210,7 +210,7 @@ char *input_resolve(const char *from, const Value *name, GError **error) {
 }
 
 char *input_display_name(const char *path) {
-  bool has_name = path_is_sent(path) && path[strlen(REQUEST_PREFIX)];
+  bool has_name = path_is_in_request(path) && path[strlen(REQUEST_PREFIX)];
   return has_name ? g_strdup(path + strlen(REQUEST_PREFIX "/")) : file_display_name(path);
 }
 

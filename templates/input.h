@@ -22,7 +22,9 @@ typedef struct {
  * such a file is looked up as a key. The prefix is stored in databases, so it cannot change. */
 #define REQUEST_PREFIX "/<sent>"
 
-static inline bool path_is_sent(const char *path) { return g_str_has_prefix(path, REQUEST_PREFIX); }
+static inline bool path_is_in_request(const char *path) {
+  return g_str_has_prefix(path, REQUEST_PREFIX);
+}
 
 /* Paths are taken from the current folder. `environments` (NULL-terminated) and `parameters` are
  * nullable, and so is `template_path` if input_inherit() follows. Reads nothing yet. */

@@ -2,7 +2,7 @@
 
 #include "base/builder.h"
 #include "templates/registry.h"
-#include "templates/sent.h"
+#include "templates/request_input.h"
 
 #include <string.h>
 

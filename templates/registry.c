@@ -71,7 +71,7 @@ static Value *read_entry(const Reader *reader, const char *from, const Value *ke
                   "the registry maps a type to another type or to a template's path");
   /* Heat's client treats a name without "::" as a file, while its server treats it as a type. */
   bool may_be_type =
-      !registry_is_path(target) && (path_is_sent(from) || strstr(value_text(target), "::"));
+      !registry_is_path(target) && (path_is_in_request(from) || strstr(value_text(target), "::"));
   if (may_be_type && !is_template_name(target))
     return value_ref(target);
 
@@ -91,7 +91,7 @@ static Value *read_entry(const Reader *reader, const char *from, const Value *ke
 static Value *read_entries(const Reader *reader, const char *from, const Value *entries) {
   const Value *base_url = value_get(entries, "base_url");
   g_autofree char *base = NULL;
-  if (base_url && !path_is_sent(from)) { /* a client has applied it already */
+  if (base_url && !path_is_in_request(from)) { /* a client has applied it already */
     if (base_url->kind == VALUE_STRING && g_str_has_prefix(value_text(base_url), "file:///"))
       from = base = g_strconcat(value_text(base_url) + strlen("file://"), "/.", NULL);
     else

@@ -119,7 +119,7 @@ static const Value *api_file(HearthCall *call, const Value *name) {
   if (traced)
     value_replace(scope->trace, value_map_with(*scope->trace, traced, value_boolean(false)));
   const char *why =
-      path && path_is_sent(path)
+      path && path_is_in_request(path)
           ? "is not among the files that were sent"
           : "was not gathered with the template; its name must be spelt out after get_file";
   return content ? content : call_refuse(call, PROBLEM_FILE, "the file %s %s", shown, why);

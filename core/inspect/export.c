@@ -8,7 +8,7 @@
 #include "core/inspect/locate.h"
 #include "templates/dialect.h"
 #include "templates/merged.h"
-#include "templates/sent.h"
+#include "templates/request_input.h"
 
 #include <errno.h>
 
@@ -25,7 +25,7 @@ typedef struct {
 
 /* Where a file was on its sender's disk, or on this one. NULL if that is not known. */
 static char *path_on_disk(const char *path) {
-  if (!path_is_sent(path))
+  if (!path_is_in_request(path))
     return g_strdup(path);
   g_autofree char *found = g_str_has_prefix(path, SENT_URL)
                                ? g_filename_from_uri(path + strlen(REQUEST_PREFIX "/"), NULL, NULL)
@@ -110,7 +110,7 @@ static bool write_copy(Export *export, const char *path, const Limits *limits, G
   const Input *input = export->input;
   g_autofree char *name = name_of(export, path);
   g_autoptr(Value) listed = value_string(path);
-  g_autoptr(Value) document = path_is_sent(path) ? input_document(input, path, limits) : NULL;
+  g_autoptr(Value) document = path_is_in_request(path) ? input_document(input, path, limits) : NULL;
   bool names_files =
       dialect_is_declared(document) || (document && value_holds(input->environment_paths, listed));
   g_autoptr(Value) edited = names_files ? with_relative_paths(export, name, document) : NULL;
@@ -199,7 +199,7 @@ static bool check_folder(const char *folder, GError **error) {
 
 /* The API stores a file twice, if it updates a stack that came from this disk. */
 static bool is_copy_of_another(const Export *export, const char *path) {
-  g_autofree char *on_disk = path_is_sent(path) ? path_on_disk(path) : NULL;
+  g_autofree char *on_disk = path_is_in_request(path) ? path_on_disk(path) : NULL;
   return on_disk && g_hash_table_contains(export->input->files, on_disk);
 }
 

@@ -1,6 +1,6 @@
 #include "core/inspect/parameter_sources.h"
 
-#include "templates/sent.h"
+#include "templates/request_input.h"
 
 /* A list of the parsed environments, in their order. */
 static Value *read_environments(Engine *engine, Input *input, int64_t input_id, GError **error) {
@@ -36,8 +36,8 @@ static Value *source_of(const Location *location, const Input *input, const Valu
   if (owner && value_lookup(owner->row.properties, name))
     return value_string("property");
   if (!owner && value_lookup(input->parameters, name))
-    return value_string(path_is_sent(value_text(input->template_path)) ? "request"
-                                                                       : "command line");
+    return value_string(path_is_in_request(value_text(input->template_path)) ? "request"
+                                                                             : "command line");
   Value *place = owner ? NULL : find_setting(input, documents, "parameters", name);
   if (!place)
     place = find_setting(input, documents, "parameter_defaults", name);

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "core/inspect/locate.h"
 #include "db/messages.h"
-#include "templates/sent.h"
+#include "templates/request_input.h"
 
 static bool report_absent(const char *key, GError **error) {
   return fail(error, ERROR_NOT_FOUND, "there is no stack \"%s\"", key);
@@ -214,7 +214,7 @@ Value *stack_view_options(const StackView *view, GError **error) {
 Value *stack_view_template(const StackView *view, const Stack *stack, GError **error) {
   const StackRow *root = &view->root->row;
   const char *path = stack->row.template_path ? value_text(stack->row.template_path) : NULL;
-  g_autoptr(Input) input = input_new_sent();
+  g_autoptr(Input) input = input_new_for_request();
   if (!path)
     return value_null();
   /* After a failed update, a nested stack may still be of the input before. */

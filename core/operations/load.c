@@ -40,7 +40,7 @@ static bool take_lock(Operation *operation, GError **error) {
 static void warn_of_changed_files(Engine *engine, const Input *input) {
   g_autoptr(GList) paths = g_list_sort(g_hash_table_get_keys(input->files), (GCompareFunc)strcmp);
   for (const GList *path = paths; path; path = path->next) {
-    if (path_is_sent(path->data))
+    if (path_is_in_request(path->data))
       continue;
     g_autoptr(GBytes) now = g_file_test(path->data, G_FILE_TEST_IS_REGULAR)
                                 ? file_read(path->data, engine_limits(engine), NULL)

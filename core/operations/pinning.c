@@ -16,7 +16,7 @@ static bool has_file(const Input *input, const char *path) {
   struct stat status;
   if (g_hash_table_contains(input->files, path))
     return true;
-  return !input->is_closed && !path_is_sent(path) &&
+  return !input->is_closed && !path_is_in_request(path) &&
          (lstat(path, &status) == 0 || errno == EIO || errno == ESTALE);
 }
 

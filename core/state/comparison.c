@@ -10,7 +10,7 @@ static Value *action_between(bool was, bool will_be) {
 
 /* So that it is the same in every checkout. */
 static char *path_from_template(const FileSet *set, const char *path) {
-  if (path_is_sent(path))
+  if (path_is_in_request(path))
     return input_display_name(path);
   const char *from = value_text(set->template_path);
   size_t shared = 0;

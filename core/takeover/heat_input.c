@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
-#include "templates/sent.h"
+#include "templates/request_input.h"
 
 static bool is_masked(const Value *value) { return value_is_text(value, SECRET_MASK); }
 
@@ -123,7 +123,7 @@ bool heat_read_input(HeatStack *heat, const Value *shown, const Value *parameter
   value_replace(&document, indented(document));
   value_replace(&environment, indented(environment));
   heat->hidden = value_ref(hidden);
-  heat->input = input_new_sent();
+  heat->input = input_new_for_request();
   heat->input->options = options_of(shown);
   RequestInput request = {.template_document = document,
                           .environment = environment,

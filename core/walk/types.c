@@ -64,7 +64,7 @@ static const Template *find_template(const Node *node, Diagnostics *problems) {
     if (path && catalog_knows(run->config.catalog, path))
       return catalog_template(run->config.catalog, path);
   }
-  const char *why = path_is_sent(value_text(run->config.input->template_path))
+  const char *why = path_is_in_request(value_text(run->config.input->template_path))
                         ? "is not among the files that were sent"
                         : "was not gathered with the templates; name it after \"type:\", or in a "
                           "resource_registry";

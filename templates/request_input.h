@@ -16,7 +16,7 @@ typedef struct {
 } RequestInput;
 
 /* Empty until input_amend() fills it. */
-Input *input_new_sent(void);
+Input *input_new_for_request(void);
 /* Merges the request into the input; the request's values win. */
 bool input_amend(Input *input, const RequestInput *request, const Limits *limits, GError **error);
 

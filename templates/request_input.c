@@ -1,4 +1,4 @@
-#include "templates/sent.h"
+#include "templates/request_input.h"
 
 #include "base/builder.h"
 #include "base/error.h"
@@ -12,7 +12,7 @@
 #define TEMPLATE_PATH REQUEST_PREFIX ":template"
 #define ENVIRONMENT_PATH REQUEST_PREFIX ":environment"
 
-Input *input_new_sent(void) {
+Input *input_new_for_request(void) {
   Input *input = input_new(TEMPLATE_PATH, NULL, NULL);
   input->is_closed = true;
   return input;
@@ -37,7 +37,7 @@ static Value *path_of_key(const Value *key, GError **error) {
 static bool has_files_from_disk(const Input *input) {
   g_autoptr(GList) paths = g_hash_table_get_keys(input->files);
   for (const GList *path = paths; path; path = path->next)
-    if (!path_is_sent(path->data))
+    if (!path_is_in_request(path->data))
       return true;
   return false;
 }
@@ -176,8 +176,8 @@ bool input_amend(Input *input, const RequestInput *request, const Limits *limits
 }
 
 Value *input_key_of(const char *path) {
-  return value_string_take(path_is_sent(path) ? input_display_name(path)
-                                              : g_filename_to_uri(path, NULL, NULL));
+  return value_string_take(path_is_in_request(path) ? input_display_name(path)
+                                                    : g_filename_to_uri(path, NULL, NULL));
 }
 
 Value *input_keyed_files(const Input *input) {
@@ -186,7 +186,7 @@ Value *input_keyed_files(const Input *input) {
   for (const GList *each = paths; each; each = each->next) {
     const char *path = each->data;
     if (value_is_text(input->template_path, path) ||
-        (path_is_sent(path) && !g_str_has_prefix(path, KEYED)))
+        (path_is_in_request(path) && !g_str_has_prefix(path, KEYED)))
       continue;
     builder_add(&files, input_key_of(path));
     builder_add(&files, input_file_value(g_hash_table_lookup(input->files, path)));
