@@ -137,7 +137,9 @@ class RegularExpressions(YaqlCase):
         self.assertEqual(self.value("regex(a).searchAll('éa' * 40000).len()"), 40000)
 
     def test_positions_are_in_characters_and_minus_one_for_a_group_that_is_unset(self):
-        found = self.value("regex('(b)(x)?(c)(y)?').search('ébc', [$2, $3, $4, $5].select($.start))")
+        found = self.value(
+            "regex('(b)(x)?(c)(y)?').search('ébc', [$2, $3, $4, $5].select($.start))"
+        )
         self.assertEqual(found, [1, -1, 2, -1])
 
     def test_an_error_quotes_the_pattern_as_it_was_written(self):
