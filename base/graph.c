@@ -137,7 +137,7 @@ uint32_t *graph_chain_lengths(Graph *graph, Neighbours (*next)(Graph *, uint32_t
   return lengths;
 }
 
-/* For each node, how many of its needs can never be met. */
+/* For each node, how many of its dependencies are on a cycle or lead to one. */
 static uint32_t *count_unmet_needs(Graph *graph) {
   uint32_t *unmet = g_new0(uint32_t, graph->size + 1);
   g_autofree uint32_t *ready = g_new(uint32_t, graph->size + 1);

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <yajl/yajl_parse.h>
 
-/* An open list or map. Its parts so far are the reader's, from `first` on. */
+/* A list or map that is being read. Its parts are `Reader.parts` from index `first` on. */
 typedef struct Frame {
   size_t first;
   Mark mark;
@@ -23,10 +23,10 @@ typedef struct {
   Builder parts;
   Frame *frames;
   size_t depth, frame_room;
-  char *refusal;
-  size_t offset; /* just past what was refused */
+  char *problem;
+  size_t offset; /* just past the error */
   bool is_beyond_limit;
-  const char *text, *disguised; /* yajl reads the second, if there is one */
+  const char *text, *rewritten; /* yajl reads the second, if there is one */
   /* Only for a source: */
   Source *source;
   Diagnostics *diagnostics;
@@ -50,8 +50,8 @@ static Mark token_mark(Reader *reader) {
 
 static int add_scalar(Reader *reader, Value *value) {
   builder_add(&reader->parts, reader->source ? value_marked(value, token_mark(reader)) : value);
-  reader->refusal = reader->source ? limits_count_node(reader->limits, &reader->nodes) : NULL;
-  return !(reader->is_beyond_limit = reader->refusal != NULL);
+  reader->problem = reader->source ? limits_count_node(reader->limits, &reader->nodes) : NULL;
+  return !(reader->is_beyond_limit = reader->problem != NULL);
 }
 
 static int on_null(void *reader) { return add_scalar(reader, value_null()); }
@@ -62,7 +62,7 @@ static int on_boolean(void *reader, int boolean) {
 
 static int on_number(void *data, const char *text, size_t length) {
   Reader *reader = data;
-  bool is_nan = reader->disguised && reader->text[text - reader->disguised] == 'N';
+  bool is_nan = reader->rewritten && reader->text[text - reader->rewritten] == 'N';
   return add_scalar(reader, is_nan ? value_float(NAN) : number_parse(text, length));
 }
 
@@ -70,14 +70,14 @@ static int on_string(void *data, const unsigned char *text, size_t length) {
   Reader *reader = data;
   if (text_is_utf8((const char *)text, length))
     return add_scalar(reader, value_string_sized((const char *)text, length));
-  reader->refusal = g_strdup("the string is not valid Unicode");
+  reader->problem = g_strdup("the string is not valid Unicode");
   return false;
 }
 
 static int on_open(void *data) {
   Reader *reader = data;
-  reader->refusal = limits_check_depth(reader->limits, reader->depth + 1);
-  reader->is_beyond_limit = reader->refusal != NULL;
+  reader->problem = limits_check_depth(reader->limits, reader->depth + 1);
+  reader->is_beyond_limit = reader->problem != NULL;
   if (reader->is_beyond_limit)
     return false;
   if (reader->depth == reader->frame_room) {
@@ -104,7 +104,7 @@ static int close_frame(Reader *reader, bool is_map) {
 static int on_map_end(void *reader) { return close_frame(reader, true); }
 static int on_list_end(void *reader) { return close_frame(reader, false); }
 
-static char *parser_complaint(yajl_handle parser) {
+static char *parser_message(yajl_handle parser) {
   unsigned char *message = yajl_get_error(parser, false, NULL, 0);
   const char *colon = strchr((const char *)message, ':');
   char *complaint = g_strstrip(g_strdup(colon ? colon + 1 : (const char *)message));
@@ -135,8 +135,8 @@ static Value *run_parser(Reader *reader, const char *text, size_t length) {
     status = yajl_complete_parse(reader->parser);
 
   Value *value = status == yajl_status_ok ? value_ref(builder_parts(&reader->parts)[0]) : NULL;
-  if (!value && !reader->refusal)
-    reader->refusal = parser_complaint(reader->parser);
+  if (!value && !reader->problem)
+    reader->problem = parser_message(reader->parser);
   yajl_free(reader->parser);
   builder_clear(&reader->parts);
   g_clear_pointer(&reader->frames, g_free);
@@ -162,7 +162,7 @@ static const char *find_lone_surrogate(const char *at, const char *end) {
   return NULL;
 }
 
-static void disguise_word(char *at, const char *word, const char *number) {
+static void overwrite_word(char *at, const char *word, const char *number) {
   if (g_str_has_prefix(at, word) && strchr(" \t\r\n,]}", at[strlen(word)]))
     for (; *number; number++)
       *at++ = *number;
@@ -170,7 +170,7 @@ static void disguise_word(char *at, const char *word, const char *number) {
 
 /* Heat reads NaN and Infinity, and yajl does not: in this copy they are numbers of the same length.
  * It ends in one more blank, so that yajl hands over even a final number in place. */
-static char *disguise_non_finite(const char *text, size_t length) {
+static char *rewrite_non_finite(const char *text, size_t length) {
   GString *copy = g_string_append_c(g_string_new_len(text, (gssize)length), ' ');
   bool in_string = false;
   for (char *at = copy->str; at < copy->str + length; at++) {
@@ -179,32 +179,33 @@ static char *disguise_non_finite(const char *text, size_t length) {
     } else if (in_string) {
       at += *at == '\\';
     } else if (at == copy->str || strchr(" \t\r\n,:[", at[-1])) {
-      disguise_word(at, "NaN", "0.0");
-      disguise_word(at, "Infinity", "1e999999");
-      disguise_word(at, "-Infinity", "-1e999999");
+      overwrite_word(at, "NaN", "0.0");
+      overwrite_word(at, "Infinity", "1e999999");
+      overwrite_word(at, "-Infinity", "-1e999999");
     }
   }
   return g_string_free(copy, false);
 }
 
+static bool contains(const char *text, size_t length, const char *word) {
+  const char *first = length ? memchr(text, *word, length) : NULL; /* quicker for short texts */
+  return first && memmem(first, text + length - first, word, strlen(word));
+}
+
 static Value *read_text(Reader *reader, size_t length) {
-  const Reader fresh = *reader;
   const char *text = reader->text;
   const char *surrogate = find_lone_surrogate(text, text + length);
   if (surrogate) {
-    reader->refusal = g_strdup("the escape is half of a surrogate pair, and so no character");
+    reader->problem = g_strdup("the escape is half of a surrogate pair, and so no character");
     reader->offset = surrogate + 1 - text;
     return NULL;
   }
-  Value *value = run_parser(reader, text, length);
-  if (value || !length || !(memchr(text, 'N', length) || memchr(text, 'I', length)))
-    return value;
-  g_autofree char *disguised = disguise_non_finite(text, length);
-  g_free(reader->refusal);
-  *reader = fresh;
-  reader->disguised = disguised;
-  value = run_parser(reader, disguised, length + 1);
-  reader->disguised = NULL;
+  if (!contains(text, length, "NaN") && !contains(text, length, "Infinity"))
+    return run_parser(reader, text, length);
+  g_autofree char *rewritten = rewrite_non_finite(text, length);
+  reader->rewritten = rewritten;
+  Value *value = run_parser(reader, rewritten, length + 1);
+  reader->rewritten = NULL;
   reader->offset = MIN(reader->offset, length);
   return value;
 }
@@ -213,10 +214,10 @@ Value *json_parse(const char *text, size_t length, const Limits *limits, GError 
   Reader reader = {.limits = limits, .text = text};
   Value *value = read_text(&reader, length);
   if (reader.is_beyond_limit)
-    fail(error, ERROR_LIMIT, "%s", reader.refusal);
+    fail(error, ERROR_LIMIT, "%s", reader.problem);
   else if (!value)
-    fail(error, ERROR_INVALID, "not valid JSON at byte %zu: %s", reader.offset, reader.refusal);
-  g_free(reader.refusal);
+    fail(error, ERROR_INVALID, "not valid JSON at byte %zu: %s", reader.offset, reader.problem);
+  g_free(reader.problem);
   return value;
 }
 
@@ -233,12 +234,12 @@ Value *json_parse_source(Source *source, const Limits *limits, Diagnostics *diag
     Place place = {source, NULL};
     Diagnostic *diagnostic =
         reader.is_beyond_limit
-            ? diagnostic_new(PROBLEM_LIMIT, place, "%s", reader.refusal)
-            : diagnostic_new(PROBLEM_SYNTAX, place, "not valid JSON: %s", reader.refusal);
+            ? diagnostic_new(PROBLEM_LIMIT, place, "%s", reader.problem)
+            : diagnostic_new(PROBLEM_SYNTAX, place, "not valid JSON: %s", reader.problem);
     diagnostic->mark = (Mark){1, 1, 1};
     mark_advance(&diagnostic->mark, text, text + reader.offset - (reader.offset > 0));
     diagnostics_add(diagnostics, diagnostic);
   }
-  g_free(reader.refusal);
+  g_free(reader.problem);
   return value;
 }

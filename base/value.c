@@ -177,7 +177,7 @@ static bool key_matches(const Value *key, const char *text, size_t length, uint3
          (value_text(key) == text || !memcmp(value_text(key), text, length));
 }
 
-/* `room` is the number of entries that the map was laid out for. */
+/* `room` is the number of entries that the map was allocated for. */
 static uint32_t *index_cell(const Value *map, size_t room, const char *text, size_t length,
                             uint32_t hash) {
   uint32_t *index = (uint32_t *)(slots_of(map) + 2 * room);
@@ -222,10 +222,13 @@ static Value *collect_pairs(Value *const *pairs, size_t count) {
 
 Value *value_map(Value *const *pairs, size_t count) {
   Value *map = collect_pairs(pairs, count);
-  if (map->length < count && index_size(count)) { /* repeats left the index in the wrong place */
+  if (map->length < count && index_size(count)) { /* duplicates left the index in the wrong place */
     Value *loose = map;
     map = collect_pairs(slots_of(loose), loose->length);
     g_free(loose);
+    count_memory(-(int64_t)(ALLOCATION_BYTES + 2 * count * sizeof(Value *)));
+  } else if (map->length < count) { /* value_destroy() subtracts only the slots that are used */
+    count_memory(-(int64_t)(2 * (count - map->length) * sizeof(Value *)));
   }
   return summarised(map);
 }
@@ -252,7 +255,7 @@ const Value *value_get(const Value *map, const char *key) {
   return index < 0 ? NULL : value_item(map, index);
 }
 
-/* The copy shares the original's parts without holding them; the caller sees to that. */
+/* A shallow copy. The caller must take references to its children. */
 static Value *copy_node(const Value *value) {
   size_t payload = holds_text(value) ? value->length + 1 : slot_count(value) * sizeof(Value *);
   size_t index_bytes = value->kind == VALUE_MAP ? index_size(value->length) * sizeof(uint32_t) : 0;

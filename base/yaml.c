@@ -10,7 +10,8 @@
 #include <yaml.h>
 
 #define CORE_TAG "tag:yaml.org,2002:"
-/* Messages that end so quote nothing: what starts with * or ! may well be a password. */
+/* Messages with this ending do not quote the input: text that starts with * or ! may be a
+ * password. */
 #define IF_TEXT "; if it is text, put it in quotes"
 
 typedef struct {
@@ -130,8 +131,9 @@ static Value *read_list(Reader *reader, size_t depth) {
   return NULL;
 }
 
-/* An alias shares its value, but each map pays for its keys, even for those that it then drops. */
-static bool reuse_key(Reader *reader, const Value *key, Mark mark) {
+/* Aliased values are shared, but merged keys are copied into each map. Counting them, even the
+ * overridden ones, bounds the work that aliases can cause. */
+static bool count_reused_key(Reader *reader, const Value *key, Mark mark) {
   reader->reused_bytes += sizeof(Value) + value_weight(key);
   g_autofree char *excess = limits_check_bytes(reader->limits, reader->reused_bytes);
   return !excess || refuse(reader, PROBLEM_LIMIT, mark, "%s", excess);
@@ -140,7 +142,8 @@ static bool reuse_key(Reader *reader, const Value *key, Mark mark) {
 /* Heat passes templates through JSON, which makes every key a string. */
 static Value *read_key(Reader *reader, size_t depth) {
   g_autoptr(Value) key = read_node(reader, depth);
-  if (key && reader->event.type == YAML_ALIAS_EVENT && !reuse_key(reader, key, event_mark(reader)))
+  if (key && reader->event.type == YAML_ALIAS_EVENT &&
+      !count_reused_key(reader, key, event_mark(reader)))
     return NULL;
   if (!key || key->kind == VALUE_STRING)
     return g_steal_pointer(&key);
@@ -165,21 +168,25 @@ static bool merge_into(Reader *reader, Builder *merged, const Value *maps, Mark 
     const Value *map = maps->kind == VALUE_LIST ? value_item(maps, count) : maps;
     if (map->kind != VALUE_MAP)
       return refuse(reader, PROBLEM_SYNTAX, mark, "<< merges maps, not %s", text_kind(map));
-    for (size_t i = 0; i <= map->length; i++) /* one more, or empty maps would be free */
-      if (!reuse_key(reader, i < map->length ? value_key(map, i) : value_null(), mark))
+    for (size_t i = 0; i <= map->length; i++) /* one extra, so that empty maps count too */
+      if (!count_reused_key(reader, i < map->length ? value_key(map, i) : value_null(), mark))
         return false;
     builder_extend(merged, map);
   }
   return true;
 }
 
-static void warn_of_repeats(const Value *map, Value *const *keys, size_t count, Source *source,
-                            Diagnostics *diagnostics) {
+static void report_duplicates(const Value *map, Value *const *pairs, size_t count, Source *source,
+                              Diagnostics *diagnostics) {
   for (size_t i = 0; i < count; i++) {
-    const Value *first = value_key(map, value_find(map, keys[i]));
-    if (first != keys[i])
-      diagnostics_warn(diagnostics, PROBLEM_DUPLICATE_KEY, (Place){source, keys[i]},
-                       "this key is also at line %u; the last value is used", first->mark.line);
+    const Value *key = pairs[2 * i], *value = pairs[2 * i + 1];
+    size_t entry = value_find(map, key);
+    if (value_key(map, entry) != key)
+      diagnostics_warn(diagnostics, PROBLEM_DUPLICATE_KEY, (Place){source, key},
+                       "this key is also at line %u; the last value is used",
+                       value_key(map, entry)->mark.line);
+    if (value_item(map, entry) != value)
+      g_ptr_array_add(source->overridden, value_ref(value));
   }
 }
 
@@ -187,12 +194,12 @@ Value *yaml_map_of_pairs(Value *const *pairs, size_t count, Source *source,
                          Diagnostics *diagnostics) {
   if (!diagnostics || count < 2)
     return value_map(pairs, count);
-  g_auto(Builder) keys = {0};
-  for (size_t i = 0; i < count; i++)
-    builder_add(&keys, value_ref(pairs[2 * i]));
+  g_auto(Builder) written = {0}; /* value_map() releases those that it drops */
+  for (size_t i = 0; i < 2 * count; i++)
+    builder_add(&written, value_ref(pairs[i]));
   Value *map = value_map(pairs, count);
   if (map->length < count)
-    warn_of_repeats(map, builder_parts(&keys), count, source, diagnostics);
+    report_duplicates(map, builder_parts(&written), count, source, diagnostics);
   return map;
 }
 
@@ -334,12 +341,10 @@ Value *yaml_read_file(const char *path, const Limits *limits, Source **source,
   const char *bytes = g_bytes_get_data(content, &length);
   Mark bad;
   *source = source_new(name, bytes ? bytes : "", length, &bad);
-  if (!bad.line)
-    return yaml_parse_source(*source, limits, diagnostics);
-  Diagnostic *diagnostic =
-      diagnostic_new(PROBLEM_ENCODING, (Place){*source, NULL},
-                     "the file is not UTF-8 or UTF-16 text from here on; save it as UTF-8");
-  diagnostic->mark = bad;
-  diagnostics_add(diagnostics, diagnostic);
-  return NULL;
+  Value *document = diagnostics_check_encoding(diagnostics, *source, bad)
+                        ? yaml_parse_source(*source, limits, diagnostics)
+                        : NULL;
+  (*source)->is_withheld = !document;
+  source_hide_overridden(*source);
+  return document;
 }

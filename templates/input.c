@@ -55,7 +55,7 @@ Value *input_describe(const Input *input) {
   g_auto(Builder) parts = {0};
   builder_set(&parts, "template", value_ref(input->template_path));
   builder_set(&parts, "environments", value_ref(input->environment_paths));
-  /* Only a template can tell which of them are hidden. */
+  /* Mark them all secret, since only the template says which are hidden. */
   builder_set(&parts, "parameters",
               value_with_secrecy(input->parameters, input->parameters->length > 0));
   if (input->options)
@@ -115,21 +115,24 @@ static void keep_stored_file(Input *input, const Input *stored, const Value *pat
     g_hash_table_insert(input->files, g_strdup(value_text(path)), g_bytes_ref(content));
 }
 
-/* NULL if the template cannot be read, which is reported when it is needed. */
-static Value *peek_at_template(Input *input, const Limits *limits) {
-  GBytes *content = input_file(input, value_text(input->template_path), limits, NULL);
+Value *input_document(const Input *input, const char *path, const Limits *limits) {
+  GBytes *content = g_hash_table_lookup(input->files, path);
   if (!content || !g_bytes_get_size(content))
     return NULL;
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  Mark bad;
   g_autoptr(Source) source =
-      source_new("", g_bytes_get_data(content, NULL), g_bytes_get_size(content), &(Mark){0});
-  Value *document = yaml_parse_source(source, limits, unheard);
-  return document ? document : json_parse_source(source, limits, unheard);
+      source_new(path, g_bytes_get_data(content, NULL), g_bytes_get_size(content), &bad);
+  g_autoptr(Diagnostics) ignored = diagnostics_new();
+  Value *document = json_parse(source->text->str, source->text->len, limits, NULL);
+  return document ? document : yaml_parse_source(source, limits, ignored);
 }
 
 /* As in Heat, a value that the template no longer takes is dropped. */
 static void inherit_parameters(Input *input, const Value *stored, const Limits *limits) {
-  g_autoptr(Value) document = value_count(stored) ? peek_at_template(input, limits) : NULL;
+  const char *path = value_text(input->template_path);
+  /* A template that cannot be read is reported later, when it is needed. */
+  bool is_read = value_count(stored) && input_file(input, path, limits, NULL);
+  g_autoptr(Value) document = is_read ? input_document(input, path, limits) : NULL;
   g_auto(Builder) parameters = {0};
   for (size_t i = 0; i < value_count(stored); i++)
     if (value_lookup(value_get(document, "parameters"), value_key(stored, i)) ||
@@ -158,7 +161,7 @@ void input_inherit(Input *input, const Input *stored, const Limits *limits) {
   inherit_parameters(input, stored->parameters, limits);
 }
 
-/* A file that the command line names must be on the disk. */
+/* Looks for a stored copy. A file named on the command line is always read from disk. */
 static GBytes *find_earlier(const Input *input, const char *path) {
   GBytes *content = input->earlier ? g_hash_table_lookup(input->earlier, path) : NULL;
   g_autoptr(Value) name = content ? value_string(path) : NULL;
@@ -176,7 +179,7 @@ GBytes *input_file(Input *input, const char *path, const Limits *limits, GError 
     g_hash_table_insert(input->files, g_strdup(path), g_bytes_ref(content));
     return content;
   }
-  if (path_is_sent(path)) {
+  if (path_is_in_request(path)) {
     g_autofree char *name = input_display_name(path);
     return fail_null(error, ERROR_NOT_FOUND, "%s is not among the files that were sent", name);
   }
@@ -195,7 +198,7 @@ char *input_resolve(const char *from, const Value *name, GError **error) {
   const char *text = value_text(name);
   if (strlen(text) < name->length)
     return fail_null(error, ERROR_INVALID, "a file's name cannot contain NUL");
-  if (path_is_sent(from))
+  if (path_is_in_request(from))
     return g_strconcat(REQUEST_PREFIX "/", text, NULL);
   if (g_str_has_prefix(text, "file://"))
     return g_filename_from_uri(text, NULL, error);
@@ -207,7 +210,7 @@ char *input_resolve(const char *from, const Value *name, GError **error) {
 }
 
 char *input_display_name(const char *path) {
-  bool has_name = path_is_sent(path) && path[strlen(REQUEST_PREFIX)];
+  bool has_name = path_is_in_request(path) && path[strlen(REQUEST_PREFIX)];
   return has_name ? g_strdup(path + strlen(REQUEST_PREFIX "/")) : file_display_name(path);
 }
 

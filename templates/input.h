@@ -22,7 +22,9 @@ typedef struct {
  * such a file is looked up as a key. The prefix is stored in databases, so it cannot change. */
 #define REQUEST_PREFIX "/<sent>"
 
-static inline bool path_is_sent(const char *path) { return g_str_has_prefix(path, REQUEST_PREFIX); }
+static inline bool path_is_in_request(const char *path) {
+  return g_str_has_prefix(path, REQUEST_PREFIX);
+}
 
 /* Paths are taken from the current folder. `environments` (NULL-terminated) and `parameters` are
  * nullable, and so is `template_path` if input_inherit() follows. Reads nothing yet. */
@@ -34,11 +36,11 @@ Input *input_new_closed(const Value *description, GError **error);
  * own. Without a template of its own, the input takes the stored one too. The stored copies of
  * other files serve where the disk has none. */
 void input_inherit(Input *input, const Input *stored, const Limits *limits);
-/* All but the files. */
+/* The input as a map, without its files. */
 Value *input_describe(const Input *input);
-/* As from git_describe(), once the files have been read. A closed input brings its own. */
+/* The result of git_describe(), once the files have been read. A closed input has it stored. */
 Value *input_git(const Input *input);
-/* For a saved plan or a worker, which cannot ask git. The store keeps that with the deployment. */
+/* input_describe() plus the git commit, for a saved plan or a worker, which cannot run git. */
 Value *input_describe_with_git(const Input *input);
 /* The files as a map of paths to base64, and back. */
 Value *input_pack_files(const Input *input);
@@ -48,6 +50,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
 
 /* Borrowed. A file is read once, so that a run sees one version of it. */
 GBytes *input_file(Input *input, const char *path, const Limits *limits, GError **error);
+/* One of the input's files, parsed; NULL if it is not there or does not parse. */
+Value *input_document(const Input *input, const char *path, const Limits *limits);
 /* The path that a file at `from` (absolute, or "." for the command line) means by `name`. URLs
  * other than file: are refused. */
 char *input_resolve(const char *from, const Value *name, GError **error);

@@ -39,7 +39,7 @@ static void search_clear(Search *search) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
-/* The paths below `folder` that match. The folder's own name is no pattern. */
+/* The paths below `folder` that match. Glob characters in the folder's name are escaped. */
 static GStrv list_matches(const char *folder, const char *pattern) {
   g_autoptr(GString) whole = g_string_new(NULL);
   for (const char *at = folder; *at; at++)
@@ -72,7 +72,7 @@ static void offer(Search *search, const char *path, const char *version) {
   search->version = g_steal_pointer(&bare);
 }
 
-/* What follows the provider's name in a file's; NULL if the name only begins like it. */
+/* The version in a file name; NULL if the file is for another provider with the same prefix. */
 static const char *version_in_name(const Search *search, const char *path) {
   const char *rest = strrchr(path, '/') + 1 + strlen(PREFIX) + strlen(search->provider);
   if (*rest != '_')
@@ -117,11 +117,13 @@ static void search_mirror(Search *search, const char *folder, bool is_packed) {
 
 static bool unzip(const char *archive, const char *folder, GError **error) {
   const char *argv[] = {"unzip", "-qq", "-o", archive, "-d", folder, NULL};
+  g_autofree char *complaint = NULL;
   int status;
-  return g_spawn_sync(NULL, (char **)argv, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
-                      NULL, NULL, NULL, NULL, &status, error) &&
-         g_spawn_check_wait_status(status, error);
+  if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
+                    NULL, NULL, NULL, &complaint, &status, error))
+    return false;
+  return g_spawn_check_wait_status(status, *complaint ? NULL : error) ||
+         (*complaint && refuse(error, "%s", g_strstrip(complaint)));
 }
 
 /* The folder appears whole or not at all, however many processes try at once. */

@@ -169,7 +169,7 @@ class Damaged(DatabaseCase):
             ("DELETE FROM inputs", "stack demo has lost its input"),
             ("INSERT INTO inputs VALUES (0, 0, '', '{}')", "input 0 belongs to no stack"),
             ("UPDATE deployments SET stack_id = 0", "belongs to no stack"),
-            ("DELETE FROM deployments", "have outlived it"),
+            ("DELETE FROM deployments", "events remain of deployment"),
             ("DELETE FROM blobs", "is missing"),
             ("INSERT INTO blobs VALUES ('abc', '', NULL)", "nothing uses the blob abc"),
             ("UPDATE blobs SET base = 'abc'", "is corrupt"),
@@ -186,6 +186,15 @@ class Damaged(DatabaseCase):
                 self.damage(script)
                 done = self.hearth("db", "check", status=1)
                 self.assertIn(finding, done.stdout + done.stderr)
+
+    def test_check_finds_a_lost_nested_stack_under_every_type_that_holds_one(self):
+        [groups] = [each for each in self.json("plugins") if each["name"] == "groups"]
+        self.assertIn("Hearth::ForEach", groups["types"])
+        for name in groups["types"]:
+            with self.subTest(name):
+                self.damage(f"UPDATE resources SET implementation = '{name}' WHERE name = 'first'")
+                done = self.hearth("db", "check", status=1)
+                self.assertIn("(first) has lost its nested stack", done.stdout + done.stderr)
 
 
 class Files(DatabaseCase):
