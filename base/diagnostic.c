@@ -207,7 +207,7 @@ bool diagnostics_check_encoding(Diagnostics *diagnostics, Source *source, Mark b
     return true;
   Diagnostic *diagnostic = diagnostic_new(
       PROBLEM_ENCODING, (Place){source, NULL},
-      "the file is neither UTF-8, nor UTF-16 with a byte order mark; save it as UTF-8");
+      "the file is not UTF-8 or UTF-16 text from here on; save it as UTF-8");
   diagnostic->mark = bad;
   diagnostics_add(diagnostics, diagnostic);
   return false;

@@ -7,11 +7,27 @@ typedef struct {
   Mark start, end;
 } Span;
 
-/* NULL unless the bytes are valid UTF-16 with a byte order mark, as Windows tools save text. */
-static char *decode_utf16(const char *bytes, size_t length, gsize *decoded_length) {
-  bool has_mark = length >= 2 && (!memcmp(bytes, "\xff\xfe", 2) || !memcmp(bytes, "\xfe\xff", 2));
-  return has_mark ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, decoded_length, NULL)
-                  : NULL;
+/* Without a byte order mark, a wide encoding shows in the zero bytes of the first character. */
+static const char *wide_encoding(const uint8_t *bytes, size_t length) {
+  if (length < 4)
+    return length == 2 && bytes[0] == 0xff && bytes[1] == 0xfe ? "UTF-16LE" : NULL;
+  if (!bytes[0] && !bytes[1])
+    return "UTF-32BE";
+  if (!bytes[1] || (bytes[0] == 0xff && bytes[1] == 0xfe))
+    return bytes[2] || bytes[3] ? "UTF-16LE" : "UTF-32LE";
+  return !bytes[0] || (bytes[0] == 0xfe && bytes[1] == 0xff) ? "UTF-16BE" : NULL;
+}
+
+/* Appends as much as decodes, and tells whether that was all. */
+static bool decode_wide(GString *out, const char *bytes, size_t length, const char *encoding) {
+  gsize read = 0;
+  gsize written = 0;
+  g_autofree char *text =
+      g_convert(bytes, (gssize)length, "UTF-8", encoding, &read, &written, NULL);
+  if (!text)
+    text = g_convert(bytes, (gssize)read, "UTF-8", encoding, NULL, &written, NULL);
+  g_string_append_len(out, text ? text : "", text ? (gssize)written : 0);
+  return read == length;
 }
 
 /* The bytes of the line break at `at`, or 0. These are YAML's, so that its marks fit our lines. */
@@ -49,20 +65,22 @@ Source *source_new(const char *name, const char *bytes, size_t length, Mark *bad
   source->hidden = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)value_unref, NULL);
   source->overridden = g_ptr_array_new_with_free_func((GDestroyNotify)value_unref);
   source->long_values = g_array_new(false, false, sizeof(Span));
-  gsize decoded_length = 0;
-  g_autofree char *decoded = decode_utf16(bytes, length, &decoded_length);
-  GString *text = source->text =
-      g_string_new_len(decoded ? decoded : bytes, (gssize)(decoded ? decoded_length : length));
+  GString *text = source->text = g_string_sized_new(length + 1);
+
+  const char *encoding = wide_encoding((const uint8_t *)bytes, length);
+  bool whole = true;
+  if (encoding)
+    whole = decode_wide(text, bytes, length, encoding);
+  else
+    g_string_append_len(text, bytes, (gssize)length);
   if (g_str_has_prefix(text->str, "\xef\xbb\xbf"))
     g_string_erase(text, 0, 3);
 
   const char *stop;
   *bad = (Mark){0};
-  if (!g_utf8_validate_len(text->str, text->len, &stop)) {
+  if (!g_utf8_validate_len(text->str, text->len, &stop) || !whole) {
     *bad = (Mark){1, 1, 1};
     mark_advance(bad, text->str, stop);
-    /* Secrets cannot be found in another wide encoding, but could still be read in an excerpt. */
-    source->is_withheld = memchr(text->str, '\0', text->len);
     g_autofree char *valid = g_utf8_make_valid(text->str, (gssize)text->len);
     g_string_assign(text, valid);
   }

@@ -19,9 +19,8 @@ typedef struct {
   size_t quoted_offset;
 } Source;
 
-/* Decodes UTF-8, or UTF-16 with a byte order mark. For anything else, `*bad` gets the place of the
- * first byte that is not UTF-8 (its line is 0 otherwise), and the text has replacement
- * characters. */
+/* Decodes UTF-8, UTF-16 or UTF-32. If the bytes are none of these, `*bad` gets the place (its line
+ * is 0 otherwise) and the text has replacement characters. */
 Source *source_new(const char *name, const char *bytes, size_t length, Mark *bad);
 Source *source_ref(Source *source); /* nullable */
 void source_unref(Source *source);  /* nullable */

@@ -263,12 +263,6 @@ class HiddenValues(DiagnosticCase):
         self.deploy("--max-depth", "400")
         self.assertIn("default: *******, default: *}", self.hearth("template", "demo").stdout)
 
-    def test_a_file_in_an_unknown_wide_encoding_is_not_quoted(self):
-        (self.folder / "main.yaml").write_bytes("{default: hunter2, hidden: true}".encode("utf-32"))
-        done = self.hearth("validate", "-t", "main.yaml", status=1)
-        self.assertIn("main.yaml:1:1: error[encoding]", done.stderr)
-        self.assertNotIn("   1 | ", done.stderr)
-
     def test_a_broken_template_without_hidden_parameters_is_quoted(self):
         self.template("size: '12' x")
         done = self.hearth("validate", "-t", "main.yaml", status=1)

@@ -25,7 +25,7 @@ SAVED = {
     "CR": lambda text: text.replace("\n", "\r").encode(),
     "no final newline": lambda text: text.rstrip().encode(),
     "UTF-16 as Windows writes it": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
-    "UTF-16, big-endian": lambda text: f"\ufeff{text}".encode("utf-16-be"),
+    "UTF-16, big-endian, no mark": lambda text: text.encode("utf-16-be"),
 }
 
 
@@ -61,8 +61,6 @@ class Files(HearthCase):
     def test_the_cause_and_the_place_of_a_fault(self):
         for text, place, cause in [
             (TEMPLATE.encode("cp1252", "replace"), "main.yaml:7:9", "save it as UTF-8"),
-            (TEMPLATE.encode("utf-16-le"), "main.yaml:1:2", "UTF-16 with a byte order mark"),
-            (TEMPLATE.encode("utf-32"), "main.yaml:1:1", "save it as UTF-8"),
             (TEMPLATE.replace("  name: {t", "\tname: {t").encode(), "main.yaml:3:1", "a tab"),
             (TEMPLATE.replace("ters:", "ters:\xa0").encode(), "main.yaml:2:12", "no-break space"),
             (b"// note\n{}", "main.yaml:1:", "JSON"),

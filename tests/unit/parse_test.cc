@@ -329,21 +329,22 @@ std::string encoded(const std::string &text, const char *encoding) {
   return {bytes, length};
 }
 
-TEST(Encoding, AByteOrderMarkChangesNoValueOrPlace) {
-  for (const char *encoding : {"UTF-8", "UTF-16LE", "UTF-16BE"}) {
-    Parsed parsed(encoded("\ufeffa: |\r\n  😀\r\né: 1\r\n", encoding));
-    EXPECT_EQ(parsed.bad.line, 0U) << encoding;
-    ASSERT_EQ(json(parsed.value), R"({"a":"😀\n","é":1})") << encoding;
-    EXPECT_EQ(where(parsed["é"]->mark), "3:4+1") << encoding;
+TEST(Encoding, EveryUnicodeFormGivesTheSameValuesAndPlaces) {
+  for (const char *encoding : {"UTF-8", "UTF-16LE", "UTF-16BE", "UTF-32LE", "UTF-32BE"}) {
+    for (const char *text : {"a: |\n  😀\né: 1", "\ufeffa: |\r\n  😀\r\né: 1\r\n"}) {
+      Parsed parsed(encoded(text, encoding));
+      EXPECT_EQ(parsed.bad.line, 0U) << encoding;
+      ASSERT_EQ(json(parsed.value), R"({"a":"😀\n","é":1})") << encoding;
+      EXPECT_EQ(where(parsed["é"]->mark), "3:4+1") << encoding;
+    }
   }
 }
 
 TEST(Encoding, TheFirstBadByteIsPlaced) {
   EXPECT_EQ(where(Parsed(encoded("a: 1\nb: café", "ISO-8859-1")).bad), "2:7+1");
   EXPECT_EQ(where(Parsed(std::string("abcd\r\né\0", 9)).bad), "2:2+1");
-  EXPECT_EQ(where(Parsed(encoded("a: 1", "UTF-16LE")).bad), "1:2+1");
-  EXPECT_EQ(where(Parsed(encoded("\ufeffa: 1", "UTF-16LE") + "x").bad), "1:1+1");
-  EXPECT_EQ(where(Parsed(encoded("\ufeffa: 1", "UTF-32LE")).bad), "1:1+1");
+  EXPECT_EQ(where(Parsed(encoded("a: 1\nb", "UTF-16LE") + "x").bad), "2:2+1");
+  EXPECT_EQ(where(Parsed(encoded("a: ", "UTF-16LE") + "\x01\xdcxx").bad), "1:4+1");
 }
 
 TEST(Diagnostic, HasTheSameFactsAsTextAndAsJson) {
