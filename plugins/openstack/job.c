@@ -6,9 +6,9 @@
 
 enum {
   LONGEST_WAIT_MINUTES = 60,
-  SEARCHES = 8, /* with the pauses between them, about six seconds */
+  SEARCHES = 6, /* with the pauses between them, about five seconds */
 };
-static const double FIRST_PAUSE = 0.25, PAUSE_GROWTH = 1.4, LONGEST_PAUSE = 5;
+static const double FIRST_PAUSE = 0.5, PAUSE_GROWTH = 1.4, LONGEST_PAUSE = 5;
 
 Value *field_of(Job *job, int32_t field) { return host->field(job->call, field); }
 

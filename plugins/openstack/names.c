@@ -1,6 +1,6 @@
 #include "plugins/openstack/names.h"
 
-#include "plugins/openstack/values.h"
+#include "plugins/openstack/kind.h"
 
 enum { CACHE_SECONDS = 60 };
 
@@ -113,11 +113,55 @@ void check_exists(Job *job, const Collection *collection, Value *name) {
     cache_put(key, text_at(job, look_up(job, collection, text_of(job, name)), id_key(collection)));
 }
 
-void preview_name(Job *job, const Collection *collection, Value *name, bool may_change) {
-  if (!may_change && g_uuid_string_is_valid(text_of(job, name))) {
+void preview_name(Job *job, const Collection *collection, Value *name, NameFate fate) {
+  if (fate == NAME_STAYS && g_uuid_string_is_valid(text_of(job, name))) {
     check_exists(job, collection, name);
     return;
   }
-  Value *object = may_change ? NULL : look_up(job, collection, text_of(job, name));
+  job->is_reading = fate == NAME_MAY_APPEAR;
+  Value *object = fate == NAME_MAY_CHANGE ? NULL : look_up(job, collection, text_of(job, name));
+  job->is_reading = false;
   cache_put(own_cache_key(job, collection, name), text_at(job, object, id_key(collection)));
+}
+
+/* Keys are a collection's path, and a name or ANY_NAME. Nothing is removed, since an entry too many
+ * only costs a later lookup. */
+#define ANY_NAME ""
+static GHashTable *planned_names;
+
+/* To read an unknown would turn the plan into a guess, and to read a secret would mask it. */
+static bool is_readable(Job *job, Value *value) {
+  return value != host->make_unknown(job->call) && !host->is_secret(job->call, value);
+}
+
+static void note_planned_name(Job *job, Value *properties) {
+  Value *name = host->get(job->call, properties, "name");
+  Value *specs = host->get(job->call, properties, "value_specs");
+  bool is_known = is_readable(job, name) && is_readable(job, specs) && !has(job, specs, "name");
+  if (is_known && !given(job, properties, "name"))
+    return; /* it gets a random one */
+  char *key =
+      g_strconcat(job->kind->collection->path, "/", is_known ? text_of(job, name) : ANY_NAME, NULL);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&cache_lock);
+  if (!planned_names)
+    planned_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_hash_table_add(planned_names, key);
+}
+
+void note_planned_names(Job *job) {
+  if (!job->kind->collection)
+    return;
+  note_planned_name(job, job->old);
+  note_planned_name(job, job->wanted);
+}
+
+bool is_name_planned(Job *job, const Collection *collection, Value *name) {
+  if (collection->named || (collection->traits & (ANY_ID | URL_IDS)) ||
+      g_uuid_string_is_valid(text_of(job, name)))
+    return true; /* it need not be an object's `name` */
+  const char *own = memory_key(job, collection, name),
+             *any = print(job, "%s/" ANY_NAME, collection->path);
+  g_autoptr(GMutexLocker) held = g_mutex_locker_new(&cache_lock);
+  return planned_names &&
+         (g_hash_table_contains(planned_names, own) || g_hash_table_contains(planned_names, any));
 }

@@ -11,6 +11,17 @@ void remember_id(Job *job, const Collection *collection, Value *name, Value *id)
 
 /* Fails unless exactly one object has this name or id. */
 void check_exists(Job *job, const Collection *collection, Value *name);
-/* The same for a resource's plan, whose step then takes the id that was found. If the name's
- * meaning `may_change` before that step, it is left to the step. */
-void preview_name(Job *job, const Collection *collection, Value *name, bool may_change);
+
+typedef enum {
+  NAME_STAYS,
+  NAME_MAY_APPEAR, /* but an object that has it now will keep it */
+  NAME_MAY_CHANGE,
+} NameFate;
+
+/* The same for a resource's plan, whose step then takes the id that was found. What may yet change
+ * is left to the step. */
+void preview_name(Job *job, const Collection *collection, Value *name, NameFate fate);
+/* In a plan: notes the names that the resource has, and will have. */
+void note_planned_names(Job *job);
+/* Whether a step that has been planned may give an object this name, or take it away. */
+bool is_name_planned(Job *job, const Collection *collection, Value *name);

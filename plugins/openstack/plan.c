@@ -2,13 +2,19 @@
 
 #include "plugins/openstack/schema.h"
 
-/* Whether an earlier step of the run may yet make such an object. Another plugin's may make any. */
-static bool may_yet_appear(Job *job, const Kind *const *kinds, const Collection *collection) {
+/* What the steps that were planned so far may do to the meaning of a name. Another plugin's may
+ * make any object. */
+static NameFate fate_of_name(Job *job, const Kind *const *kinds, const Collection *collection,
+                             Value *name) {
   Value *pending = field_of(job, HEARTH_FIELD_PENDING_TYPES);
-  size_t unrelated = 0;
-  for (; *kinds; kinds++)
-    unrelated += has(job, pending, (*kinds)->name) && (*kinds)->collection != collection;
-  return unrelated < count(job, pending);
+  size_t ours = 0, related = 0;
+  for (; *kinds; kinds++) {
+    ours += has(job, pending, (*kinds)->name);
+    related += has(job, pending, (*kinds)->name) && (*kinds)->collection == collection;
+  }
+  if (ours < count(job, pending) || (related && is_name_planned(job, collection, name)))
+    return NAME_MAY_CHANGE;
+  return related ? NAME_MAY_APPEAR : NAME_STAYS;
 }
 
 /* `value` may be a list, and may hold unknowns. */
@@ -17,7 +23,7 @@ static void check_names(Job *job, const Kind *const *kinds, const Field *field, 
   const char *name = kind == HEARTH_STRING && field->names ? text_of(job, value) : "";
   if (*name && !((field->names->traits & MAY_BE_HIDDEN) && g_uuid_string_is_valid(name))) {
     host->blame(job->call, value);
-    preview_name(job, field->names, value, may_yet_appear(job, kinds, field->names));
+    preview_name(job, field->names, value, fate_of_name(job, kinds, field->names, value));
     host->blame(job->call, NULL);
   }
   for (size_t i = 0; kind == HEARTH_LIST && i < count(job, value); i++)
@@ -41,6 +47,7 @@ static void check_changed_names(Job *job, const Kind *const *kinds) {
 }
 
 void plan_properties(Job *job, const Kind *const *kinds) {
+  note_planned_names(job);
   if (!field_of(job, HEARTH_FIELD_OLD_PROPERTIES)) {
     check_names(job, kinds, &(Field){.fields = job->kind->fields}, job->wanted);
     return;

@@ -17,21 +17,38 @@ static bool is_known_to_nova(Job *job, Value *server, Value *ends) {
                             .tolerates = MAY_BE_GONE});
 }
 
+static void await_volume(Job *job, Value *volume) {
+  job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
+}
+
+static bool lists_server(Job *job, Value *volume, Value *ends) {
+  return find_by(job, get(job, volume, "attachments"), "server_id", text_at(job, ends, "server"));
+}
+
+/* Once Nova has been asked to attach it, Cinder alone can tell that all is going well. */
+static bool has_just_been_attached(Job *job, Value *ends) {
+  Value *volume = api_get(job, &volumes, text_at(job, ends, "volumeId"));
+  if (is_busy(job, &volumes, volume))
+    await_volume(job, volume);
+  return says(job, volume, "status", "in-use") && lists_server(job, volume, ends);
+}
+
 /* Nova knows of an attachment first, and forgets it last. */
 static bool is_attached(Job *job, Value *ends) {
+  if (is_done(job, "join") && has_just_been_attached(job, ends))
+    return true;
   Value *server = api_get(job, &servers, text_at(job, ends, "server"));
   bool is_known = is_known_to_nova(job, server, ends);
   /* Its volumes are then only reserved, until it runs again. */
   bool is_shelved = g_str_has_prefix(text_at(job, server, "status"), "SHELVED");
   Value *volume = job->is_reading ? NULL : api_get(job, &volumes, text_at(job, ends, "volumeId"));
-  bool is_listed =
-      find_by(job, get(job, volume, "attachments"), "server_id", text_at(job, ends, "server"));
+  bool is_listed = lists_server(job, volume, ends);
   bool is_failed = is_broken(job, &volumes, volume);
   if (is_known && is_failed && is_done(job, "join"))
     fail(job, "the volume is in the state %s", text_at(job, volume, "status"));
   else if (is_busy(job, &volumes, volume) ||
            (volume && is_known && !is_listed && !is_failed && !is_shelved))
-    job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
+    await_volume(job, volume);
   return is_known;
 }
 

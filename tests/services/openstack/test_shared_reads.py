@@ -1,5 +1,6 @@
 """Resources share their reads, and see just what a request of their own would show."""
 
+import json
 import re
 
 from cloud_case import CINDER, NEUTRON, NOVA, CloudCase, ref
@@ -52,6 +53,29 @@ class SharedReads(CloudCase):
         self.api.send(NOVA, "DELETE", f"servers/{ids['c']}/os-volume_attachments/{ids['c_disk']}")
         self.wait_until(lambda: not self.api.get(NOVA, f"servers/{ids['c']}/os-volume_attachments"))
         self.assertEqual(self.drift(), {"c_mount": "delete"})
+        self.destroy()
+
+    def test_a_name_is_looked_up_once_unless_the_run_changes_its_meaning(self):
+        addresses = {
+            f"address{number}": ("Neutron::FloatingIP", {"floating_network": "public"})
+            for number in range(3)
+        }
+        self.stack({"net": ("Neutron::Net", {"name": "inner"}), **addresses})
+        sent = self.gets("deploy", "demo", "-t", "main.yaml")
+        self.assertEqual([url for url in sent if "public" in url], ["/v2.0/networks?name=public"])
+
+        self.stack(
+            {
+                "net": ("Neutron::Net", {"name": "former"}),
+                "new": ("Neutron::Net", {"name": "inner"}),
+                "port": ("Neutron::Port", {"network": "inner"}),
+            }
+        )
+        template = json.loads((self.folder / "main.yaml").read_text())
+        template["resources"]["port"]["depends_on"] = ["net", "new"]
+        self.write("main.yaml", json.dumps(template))
+        self.deploy()
+        self.assert_has(NEUTRON, f"ports/{self.ids()['port']}", network_id=self.ids()["new"])
         self.destroy()
 
     def test_what_is_not_on_the_page_is_asked_for_by_id(self):
