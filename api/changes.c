@@ -86,7 +86,7 @@ static bool passes_preview(Exchange *exchange, GError **error) {
   if (!submission_read(&trial, exchange, SUBMIT_UPDATE, error))
     return false;
   trial.request.revision = NULL; /* the running operation keeps changing it */
-  trial.request.passes_over_doubts = true;
+  trial.request.tolerates_interrupted = true;
   bool ok = submission_run(&trial, exchange, COMMAND_PREVIEW, error);
   diagnostics_clear(exchange->engine->diagnostics);
   return ok;

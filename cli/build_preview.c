@@ -19,7 +19,7 @@ static void preview_stack(BuildPreview *build_preview, const Build *build, const
                      .trial_build = build,
                      .explains = true,
                      .reviews = true,
-                     .passes_over_doubts = true};
+                     .tolerates_interrupted = true};
   g_auto(Outcome) outcome = {0};
   g_autoptr(GError) error = NULL;
   g_auto(Builder) fields = {0};

@@ -166,7 +166,7 @@ void display_start(Display *display, Engine *engine, const Options *options, Req
                                  .progress = is_json ? on_progress_as_json : on_progress,
                                  .confirm = asks ? on_confirm : NULL,
                                  .agree = asks ? on_question : NULL,
-                                 .hears_all = is_json,
+                                 .wants_all_events = is_json,
                                  .data = display};
   request->explains |= asks;
   /* Without SA_RESTART, so that a signal ends the wait for an answer. */

@@ -183,7 +183,7 @@ const OptionSpec option_specs[] = {
     OPTION("destroy", 0, FLAG, destroy, FOR_PREVIEW, NULL, "show what destroy would do"),
     OPTION("plan", 0, TEXT, plan, TAKES_PLAN, "FILE", "use a saved plan, and do nothing beyond it"),
     OPTION("enable-rollback", 0, FLAG, rollback, FOR_DEPLOY, NULL,
-           "after a failure, go back to the last good input"),
+           "after a failure, undo the steps that were taken"),
     OPTION("wait", 0, FLAG, wait, TAKES_YES, NULL, "wait until it is done, as hearth always does"),
     OPTION("yes", 'y', FLAG, yes, TAKES_YES, NULL, "do not ask before deleting or replacing"),
     OPTION("detect-only", 0, FLAG, detect_only, FOR_WATCH, NULL,

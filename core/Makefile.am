@@ -153,7 +153,7 @@ libhearth_a_SOURCES += \
 		%D%/inspect/view.c \
 		%D%/inspect/view.h \
 		%D%/operations/apply.c \
-		%D%/operations/build_news.c \
+		%D%/operations/build_switch.c \
 		%D%/operations/commands.h \
 		%D%/operations/context.h \
 		%D%/operations/deploy.c \

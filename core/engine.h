@@ -38,7 +38,7 @@ static inline const Limits *engine_limits(const Engine *engine) {
   return &engine->config.settings.limits;
 }
 
-/* For the run that begins now. Gives the one that it replaces. */
+/* Starts the budget of a new run, and returns the previous one. */
 Budget engine_start_budget(Engine *engine, const gint *cancel, gint64 deadline);
 
 /* Fills `engine->cipher` if there is a key file. */
@@ -46,8 +46,8 @@ bool engine_load_key(Engine *engine, GError **error);
 /* Borrowed. It stays open in the mode of the first call that succeeded. */
 Store *engine_store(Engine *engine, StoreMode mode, GError **error);
 
-/* Between operations: from now on plugins come from this build of the open store, or with NULL from
- * the plugin path. What was loaded before stays valid. */
+/* Call between operations. Plugins then come from this build of the open store, or from the plugin
+ * path if it is NULL. Plugins that are already loaded stay valid. */
 bool engine_use_build(Engine *engine, const Build *build, GError **error);
 /* Likewise with the build that build_choose() gives. */
 bool engine_use_build_of(Engine *engine, const StackRow *root, const char *wanted, GError **error);

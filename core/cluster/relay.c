@@ -146,16 +146,19 @@ bool relay_stand_by(Attempt *attempt, GError **error) {
   return read_status(attempt, true, &(UnitStatus){0}, error);
 }
 
-static bool exchange(Dispatcher *self, Pulse *pulse, GError **error) {
+static bool exchange(Dispatcher *self, RunStatus *run_status, GError **error) {
   Attempt *attempt = (Attempt *)self;
-  Halt halt = pulse->is_cancelled ? HALT_CANCEL : pulse->is_stopping ? HALT_STOP : HALT_NONE;
+  Halt halt = run_status->is_cancelled  ? HALT_CANCEL
+              : run_status->is_stopping ? HALT_STOP
+                                        : HALT_NONE;
   UnitStatus status;
-  if (!flush_orders(attempt, halt, error) || !read_status(attempt, pulse->is_idle, &status, error))
+  if (!flush_orders(attempt, halt, error) ||
+      !read_status(attempt, run_status->is_idle, &status, error))
     return false;
   attempt->halt = MAX(attempt->halt, status.halt);
-  pulse->is_stopping |= status.halt != HALT_NONE;
+  run_status->is_stopping |= status.halt != HALT_NONE;
   follow_children(attempt, status.closed_children);
-  if (!pulse->is_idle)
+  if (!run_status->is_idle)
     use_store(attempt);
   else if (g_get_monotonic_time() - attempt->last_use > DISCONNECT_AFTER)
     store_rest(attempt->engine->store);
@@ -206,7 +209,7 @@ bool relay_await_orphans(Attempt *attempt, GError **error) {
     return false;
   while (attempt->children->len || !status.id) {
     g_usleep(WAIT_MICROSECONDS);
-    if (!exchange(&attempt->dispatcher, &(Pulse){.is_idle = attempt->children->len}, error))
+    if (!exchange(&attempt->dispatcher, &(RunStatus){.is_idle = attempt->children->len}, error))
       return false;
     for (Value *report; (report = take_report(attempt, &nobody));)
       value_unref(report);

@@ -68,7 +68,7 @@ Value *value_along(const Value *value, const Value *path, size_t first) {
   return follow(value, (Wanted){.path = path, .next = first});
 }
 
-/* The first key as the attribute of something inside. */
+/* Treats the first key as the name of an attribute of something inside. */
 static Wanted shifted(Wanted wanted) {
   bool has_more = wanted.next < wanted.path->length;
   return (Wanted){has_more ? value_item(wanted.path, wanted.next) : NULL, wanted.path,
@@ -238,7 +238,7 @@ static Value *look_up_entry(const Instance *instance, const Value *entries, Want
                    instance->child ? "output" : "attribute", shown, guess);
 }
 
-/* Elsewhere a path that leads nowhere gives null. Another stack's output must not vanish so. */
+/* A missing key usually evaluates to null, but a missing output of another stack is an error. */
 static bool has_wanted_output(const Instance *instance, Wanted wanted, GError **error) {
   const Value *name = shifted(wanted).name;
   if (!name || !row_is_stack_reference(&instance->row))
@@ -282,7 +282,7 @@ static Value *look_up(Instance *instance, Wanted wanted, GError **error) {
 
   const Value *failure = value_lookup(instance->child->row.output_errors, wanted.name);
   if (failure && instance->child->row.never_complete && wanted.viewer.see)
-    return value_unknown(); /* to a run, it has yet to be deployed */
+    return value_unknown(); /* a run sees it as not deployed yet */
   if (value_is(failure, VALUE_STRING))
     return fail_null(error, ERROR_FAILED, "the output \"%s\" of \"%s\" has no value: %s",
                      value_text(wanted.name), value_text(instance->row.name),

@@ -14,14 +14,15 @@ G_BEGIN_DECLS
 
 typedef enum {
   VISIBILITY_KNOWN,
-  VISIBILITY_UNKNOWN, /* nothing can be said yet of its attributes, or of what it holds */
+  VISIBILITY_UNKNOWN, /* its attributes and its nested stack are not known yet */
   VISIBILITY_LEAVING, /* its stack no longer has it, so it cannot be reached from outside */
 } Visibility;
 
 /* How instances look while a tree is being changed. Without a viewer, all are as stored. */
 typedef struct {
   Visibility (*see)(void *data, const Instance *instance); /* nullable */
-  /* Nullable. `attribute` is NULL when all of them are read, and `key` when all of that one is. */
+  /* Called for each read; nullable. `attribute` is NULL if all attributes are read, and `key` is
+   * NULL if the whole attribute is. */
   void (*note_read)(void *data, const Instance *instance, const Value *attribute, const Value *key);
   void *data;
 } Viewer;

@@ -15,7 +15,7 @@ static Scope *scope_of(HearthCall *call) {
   return call->function ? call->function->scope : NULL;
 }
 
-/* The scope, if `name` is a known string. Naming something is not reading the name. */
+/* Returns the scope if `name` is a known string. Using a name does not count as reading it. */
 static Scope *scope_for(HearthCall *call, const Value *name, const char *what) {
   call->met_unknown |= value_has_unknown(name);
   if (!name || value_has_unknown(name))
@@ -56,7 +56,7 @@ static int32_t api_is_resource(HearthCall *call, const Value *name) {
   return scope && value_is(name, VALUE_STRING) && scope->hooks->is_resource(scope->data, name);
 }
 
-/* Heat checks an output's get_attr beforehand. Its get_resource can fail only the output itself. */
+/* Heat validates an output's get_attr in advance, but a bad get_resource fails only that output. */
 static bool is_checked_late(const HearthCall *call, const Scope *scope) {
   return scope->is_checking_output && g_str_equal(call->callee, "get_resource");
 }
@@ -180,7 +180,7 @@ static void api_impure(HearthCall *call) {
     scope->is_impure = true;
 }
 
-/* Through the proxy, a stack sees more than its parameters. */
+/* A stack that uses the proxy depends on more than its parameters, so it is never skipped. */
 static const Parent *api_parent(HearthCall *call) {
   api_impure(call);
   const Scope *scope = scope_of(call);
@@ -213,7 +213,7 @@ static Value *read_parent_field(Parent *parent, int32_t field, GError **error) {
   return row ? definition_field(row, field) : NULL;
 }
 
-/* In these two, what the proxy keeps is no business of the plugin's, whose handle is constant. */
+/* These two cast const away: the proxy caches, though the plugin's handle is constant. */
 static const Value *api_parent_field(HearthCall *call, const Parent *handle, int32_t field) {
   g_autoptr(GError) error = NULL;
   Value *value = handle ? read_parent_field((Parent *)handle, field, &error) : NULL;

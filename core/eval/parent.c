@@ -9,7 +9,7 @@ struct HearthParent {
   WeakCell *stack;       /* nullable */
   const Instance *owner; /* only to be read while `stack` is locked */
   ResourceRow definition;
-  /* No row has been seen yet, so a missing one does not mean that it is gone. */
+  /* The row has not been stored yet, so a missing row does not mean that the parent is gone. */
   bool awaits_storing;
   /* Its place in the tree, which is known once there is a name: */
   Value *name, *path;

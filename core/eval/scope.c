@@ -81,7 +81,8 @@ static Value *evaluate_call(Scope *scope, const Expr *expr) {
   bool handles_unknown = api->flags & HEARTH_FUNCTION_HANDLES_UNKNOWN;
   if (scope->refused && g_hash_table_contains(scope->refused, expr))
     return value_unknown();
-  /* Not the outline, whose unknowns would be taken for those of a preview. */
+  /* Evaluates the real arguments: the outline's placeholders would pass for a preview's
+   * unknowns. */
   g_autoptr(Value) arguments =
       is_lazy ? value_ref(expr->parts[0]->node) : scope_evaluate(scope, expr->parts[0]);
   if (!handles_unknown && value_has_unknown(arguments))
@@ -180,7 +181,7 @@ static void check_call(Scope *scope, const Expr *expr) {
   FunctionCall context;
   start_call(&call, &context, scope, expr);
   call_run(&call, &(Callback){.check = api->check, .value = expr->parts[0]->outline});
-  call.failed_on_known = call.failure; /* a check is written for unknowns */
+  call.failed_on_known = call.failure; /* a check expects unknowns, so its failure counts */
   if (call.failure && !scope->refused)
     scope->refused = g_hash_table_new(NULL, NULL);
   if (call.failure)

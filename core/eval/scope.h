@@ -55,7 +55,7 @@ typedef struct {
    * that gave an unknown. */
   Value **trace;
 
-  bool is_impure; /* so far, something was used that can change by itself */
+  bool is_impure; /* something that was evaluated can change between runs */
 
   bool is_checking;
   bool may_omit; /* the last call could not tell yet whether to leave its item out */

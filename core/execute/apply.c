@@ -35,7 +35,8 @@ static void take_result(const Task *task, Work *work) {
     observer->written(observer->data, work_step(work)->path,
                       ok ? task->call.fields[HEARTH_FIELD_VERSION] : NULL);
   g_auto(ResourceRow) next = ok ? work_redefined_row(work) : instance_draft(work->instance);
-  resource_call_collect(&task->call, &next); /* even after a failure: what it made is ours */
+  resource_call_collect(&task->call,
+                        &next); /* even after a failure, so that what it created is not lost */
   if (ok && !next.physical_id)
     next.physical_id = value_ref(next.token);
   work_amend(work, &next);
@@ -118,7 +119,7 @@ static void update_as_read(const Reading *reading) {
   submit_update_call(work);
 }
 
-/* A type may write every property, so those that are ignored first get their real values. */
+/* An update may write every property, so the ignored ones are first read from the object. */
 void submit_update(Work *work) {
   const Goal *goal = &work->goal;
   const Type *type = goal->type;

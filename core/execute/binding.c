@@ -6,7 +6,7 @@
 
 #include "core/host/allow.h"
 
-/* A stored stack keeps the value that its resources were made with. */
+/* A stored stack keeps the project id that its resources were created with. */
 static void note_project(const Executor *executor, const Plugin *plugin, const Value *binding) {
   Stack *root = executor->journal->root;
   const Value *project = value_get(binding, "project");

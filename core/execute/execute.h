@@ -17,9 +17,9 @@ void execute_delete(Work *work);
 
 /* Gives the work an instance with a stack. Unless `is_selected`, no row is changed or saved. */
 void execute_enter(Work *work, bool is_selected);
-/* For one whose members cannot be told. A preview still carries out its move. */
-void execute_put_off(Work *work);
-/* Shows the instance as in progress, for the sake of something inside it. */
+/* For a container whose members are not known yet. A preview still applies its move. */
+void execute_postpone(Work *work);
+/* Marks the instance IN_PROGRESS because of a step inside it. */
 void execute_mark_busy(Executor *executor, Instance *instance, Verb verb, Step *step);
 /* Gives the instance the status that follows from the result of its stack's walk. */
 void execute_leave(Executor *executor, Instance *instance, Step *step, Result result);

@@ -1,5 +1,5 @@
-/* An executor calls resource types for one pass over a tree, and keeps the pass's account: what it
- * has done, and the first thing that went wrong. Its kind says whether effects are real. */
+/* An executor calls resource types during one pass over a tree. It counts the completed steps and
+ * keeps the first failure. Its kind says whether effects are real. */
 #pragma once
 
 #include "core/engine.h"
@@ -36,7 +36,7 @@ typedef struct {
   const Value *folder;   /* in place of the root's */
   Diagnostics *findings; /* where problems end up, in place of the engine's */
   bool continues_on_error;
-  bool is_rehearsal; /* no run that applies will follow in this process */
+  bool is_dry_run; /* only a preview: nothing will be applied afterwards */
   unsigned parallel;
   const gint *cancel;
   gint64 deadline;
@@ -75,11 +75,11 @@ static inline bool executor_asks_services(const Executor *executor) {
 /* Returns when nothing is left to do, and tells whether nothing has failed or stopped it. */
 bool executor_finish(Executor *executor);
 
-/* Empties `problems` into the findings, as those of `path` (nullable), and tells whether none was
- * an error. When applying, an error stops the run, unless it is to continue. */
+/* Moves `problems` to the findings, under `path` (nullable), and returns false if any is an error.
+ * When applying, an error stops the run, except under --continue-on-error. */
 bool executor_report(Executor *executor, Diagnostics *problems, const char *path);
 bool executor_report_on(Executor *executor, Diagnostics *problems, const Instance *instance);
-/* A message as it is stored: secret under --show-secrets, since nothing in it is then masked. */
+/* A message for storing. Under --show-secrets it is unmasked, so it is marked secret. */
 Value *executor_reason(const Executor *executor, const char *text);
 /* The first error as a status reason; NULL if there is none. */
 Value *executor_first_error(const Executor *executor, const Diagnostics *problems);
@@ -87,7 +87,8 @@ Value *executor_first_error(const Executor *executor, const Diagnostics *problem
  * observer. */
 void executor_announce(Executor *executor, const Instance *instance, Step *step);
 
-/* binding.c. Lets the plugin look at the stack, once, and gives why it refuses it, or NULL. */
+/* binding.c. Calls the plugin's `bind` once for each stack. Returns why it refuses the stack, or
+ * NULL. */
 const char *executor_bind(Executor *executor, Plugin *plugin, Diagnostics *problems);
 /* Binds a stack that is not stored yet to the chosen cloud, if there is one. */
 void executor_bind_new_stack(Executor *executor, Diagnostics *problems);

@@ -5,7 +5,7 @@
 
 G_BEGIN_DECLS
 
-/* What a type's `identify` has said. Each is NULL if it has not, or if that is not known yet. */
+/* The results of a type's `identify`. Each is NULL if it was not set, or is not known yet. */
 typedef struct {
   Value *location, *name;
 } Identity;

@@ -42,7 +42,7 @@ static const Value *planned_attributes(const Work *work, const Instance *instanc
   return plan ? plan->attributes : NULL;
 }
 
-/* What stays known of a resource that a preview does not really update. */
+/* The attributes that stay known after a previewed update. */
 static Value *attributes_after_update(const Work *work, const Instance *instance) {
   const Value *declared = work->goal.type->attributes;
   const Value *planned = planned_attributes(work, instance);
@@ -60,7 +60,7 @@ static Value *attributes_after_update(const Work *work, const Instance *instance
   return builder_map(&attributes);
 }
 
-/* What two outcomes agree on, item by item. */
+/* Keeps the parts in which two values agree; the rest becomes unknown. */
 static Value *common_part(const Value *a, const Value *b) {
   if (!value_has_unknown(a) && value_equal(a, b, LIKENESS_TYPED))
     return value_ref(a);
@@ -78,7 +78,8 @@ static Value *common_part(const Value *a, const Value *b) {
   return builder_like(&parts, a);
 }
 
-/* What is known of a resource that is not really created. It may yet be kept instead. */
+/* The attributes that are known after a previewed create. If the replacement is uncertain, the old
+ * instance may be kept instead. */
 static Value *attributes_after_create(const Work *work) {
   const Decision *decision = &work->decision;
   const Instance *current = decision->current;

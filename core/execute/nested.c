@@ -50,7 +50,7 @@ void execute_enter(Work *work, bool is_selected) {
                       step);
 }
 
-void execute_put_off(Work *work) {
+void execute_postpone(Work *work) {
   if (work_step(work)->moved_from && !work->executor->kind->applies)
     work_move(work);
 }

@@ -17,16 +17,16 @@ typedef struct {
 typedef struct {
   void (*notice)(void *data, const char *text);
   void (*progress)(void *data, const Progress *progress);
-  /* Asked before anything is deleted or replaced. The run is then held to this plan. */
+  /* Called before anything is deleted or replaced. The run may then do no more than this plan. */
   bool (*confirm)(void *data, const Plan *plan);
   void *data;
   /* A create or update with effects has returned. `version` is nullable. */
   void (*written)(void *data, const char *path, const Value *version);
   /* The operation is stored: as in progress, or as done if one commit was enough. */
   void (*begun)(void *data, const Value *stack_uuid);
-  /* A question that is not about a plan, which ends without its mark. */
+  /* A yes-or-no question that is not about a plan. It has no question mark. */
   bool (*agree)(void *data, const char *question);
-  bool hears_all; /* `progress` shows every event, so none may be tentative */
+  bool wants_all_events; /* `progress` needs every event, so no tentative pass is made */
 } Observer;
 
 void observer_notify(const Observer *observer, const char *format, ...) G_GNUC_PRINTF(2, 3);

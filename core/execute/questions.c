@@ -1,12 +1,12 @@
 #include "core/execute/questions.h"
 
-/* A type is asked one thing at a time about one resource. */
+/* The calls to `plan` for one resource, which are made one at a time. */
 typedef struct {
   Work *work;
   Questions questions;
   Value *pending_types;
   guint next;
-} Interview;
+} PlanCalls;
 
 static void provider_plan_clear(gpointer data) {
   ProviderPlan *plan = data;
@@ -18,24 +18,24 @@ static void provider_plan_clear(gpointer data) {
 }
 
 /* The properties to ask about; NULL if the answer would not matter. */
-static Value *properties_to_plan(const Interview *interview, const Instance *instance) {
-  const Goal *goal = &interview->work->goal;
+static Value *properties_to_plan(const PlanCalls *calls, const Instance *instance) {
+  const Goal *goal = &calls->work->goal;
   const Value *old = instance ? instance->row.properties : NULL;
   g_autoptr(Value) properties = goal_properties_over(goal, old);
-  bool asks_always = type_plans_whole(goal->type) && !interview->questions.trusts_state;
+  bool asks_always = type_plans_whole(goal->type) && !calls->questions.trusts_state;
   bool is_needed = value_is(properties, VALUE_MAP) &&
                    (asks_always || !value_equal(properties, old, LIKENESS_TYPED));
   return is_needed ? g_steal_pointer(&properties) : NULL;
 }
 
-static Task *new_question(const Interview *interview, const Instance *instance,
+static Task *new_question(const PlanCalls *calls, const Instance *instance,
                           const Value *properties) {
-  const Work *work = interview->work;
+  const Work *work = calls->work;
   const Type *type = work->goal.type;
   const ResourceRow *row = instance ? &instance->row : &work->goal.row;
   Task *task = executor_new_task(work->executor, type, row, type->api.plan);
   ResourceCall *call = &task->call;
-  resource_call_label(call, "plan", g_strdup(work_step(interview->work)->path));
+  resource_call_label(call, "plan", g_strdup(work_step(calls->work)->path));
   call->call.problem = PROBLEM_REFUSED;
   resource_call_give(call, HEARTH_FIELD_NAME, work->goal.row.name);
   resource_call_give(call, HEARTH_FIELD_OLD_PROPERTIES, instance ? row->properties : NULL);
@@ -45,8 +45,8 @@ static Task *new_question(const Interview *interview, const Instance *instance,
     resource_call_give(call, HEARTH_FIELD_REPLACED_ID, replaced->row.physical_id);
   if (type_plans_whole(type) || !instance)
     resource_call_give(call, HEARTH_FIELD_PREMATURE,
-                       value_boolean(interview->questions.has_pending_dependencies));
-  resource_call_give(call, HEARTH_FIELD_PENDING_TYPES, interview->pending_types);
+                       value_boolean(calls->questions.has_pending_dependencies));
+  resource_call_give(call, HEARTH_FIELD_PENDING_TYPES, calls->pending_types);
   if (!work->executor->kind->applies) { /* then it has changed nothing since it began */
     g_autoptr(Value) began_at = value_integer(work->executor->began_at);
     resource_call_give(call, HEARTH_FIELD_FRESH_SINCE, began_at);
@@ -82,12 +82,12 @@ static void take_answer(Work *work, const Task *task) {
   g_array_append_val(work->plans, plan);
 }
 
-static void end_interview(Interview *interview, bool is_complete) {
-  Work *work = interview->work;
-  void (*then)(Work * work) = interview->questions.then;
-  g_ptr_array_unref(interview->questions.instances);
-  value_unref(interview->pending_types);
-  g_free(interview);
+static void end_calls(PlanCalls *calls, bool is_complete) {
+  Work *work = calls->work;
+  void (*then)(Work * work) = calls->questions.then;
+  g_ptr_array_unref(calls->questions.instances);
+  value_unref(calls->pending_types);
+  g_free(calls);
   if (is_complete)
     then(work);
   else
@@ -96,17 +96,17 @@ static void end_interview(Interview *interview, bool is_complete) {
 
 static void end_question(Task *task);
 
-static void ask_next(Interview *interview) {
-  Work *work = interview->work;
-  const GPtrArray *instances = interview->questions.instances;
-  while (interview->next < instances->len) {
-    const Instance *instance = instances->pdata[interview->next++];
-    g_autoptr(Value) properties = properties_to_plan(interview, instance);
+static void ask_next(PlanCalls *calls) {
+  Work *work = calls->work;
+  const GPtrArray *instances = calls->questions.instances;
+  while (calls->next < instances->len) {
+    const Instance *instance = instances->pdata[calls->next++];
+    g_autoptr(Value) properties = properties_to_plan(calls, instance);
     if (!properties)
       continue;
-    Task *task = new_question(interview, instance, properties);
+    Task *task = new_question(calls, instance, properties);
     if (type_plans_whole(work->goal.type) || !instance) {
-      task->data = interview;
+      task->data = calls;
       task->end = end_question;
       scheduler_submit(work->executor->scheduler, task);
       return;
@@ -116,23 +116,24 @@ static void ask_next(Interview *interview) {
     resource_call_clear(&task->call);
     g_free(task);
   }
-  end_interview(interview, true);
+  end_calls(calls, true);
 }
 
 static void end_question(Task *task) {
-  Interview *interview = task->data;
-  task->call.call.failed_on_known = task->call.call.failure; /* it knows what an unknown is */
-  take_answer(interview->work, task);
+  PlanCalls *calls = task->data;
+  task->call.call.failed_on_known =
+      task->call.call.failure; /* a threaded plan handles unknowns, so its failure counts */
+  take_answer(calls->work, task);
   if (task->has_begun)
-    ask_next(interview);
+    ask_next(calls);
   else
-    end_interview(interview, false);
+    end_calls(calls, false);
 }
 
 void execute_ask(Work *work, const Questions *questions) {
   if (questions->instances)
-    ask_next(g_memdup2(&(Interview){work, *questions, value_ref(questions->pending_types), 0},
-                       sizeof(Interview)));
+    ask_next(g_memdup2(&(PlanCalls){work, *questions, value_ref(questions->pending_types), 0},
+                       sizeof(PlanCalls)));
   else
     questions->then(work);
 }

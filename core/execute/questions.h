@@ -1,4 +1,4 @@
-/* Asking a type what a change takes, before the planner decides. */
+/* Calls a type's `plan`, before the planner decides. */
 #pragma once
 
 #include "core/execute/work.h"

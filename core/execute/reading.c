@@ -36,7 +36,7 @@ static void conclude(Task *task, ReadResult result) {
   g_clear_pointer(&reader->own_problems, diagnostics_free);
 }
 
-/* The stored settings may no longer work, which is no failure. */
+/* The stored settings may have expired, so a failure here is only a warning. */
 static void end_second_read(Task *task) {
   const Reader *reader = task->data;
   const char *failure = task->call.call.failure;
@@ -84,7 +84,8 @@ void reading_name_left_behind(const Reading *reading) {
                    id);
 }
 
-/* A provider's password is no part of the object. A type that plans marks its own secrets. */
+/* A secret in the provider's settings does not count. A type with whole plans marks its own
+ * secrets. */
 static bool has_own_secret(const Type *type, const Value *properties) {
   if (type->api.provider && type_plans_whole(type))
     return false;
@@ -95,8 +96,7 @@ static bool has_own_secret(const Type *type, const Value *properties) {
   return false;
 }
 
-/* A declared property that a read leaves out stays as it was; one that is unset is given as null.
- */
+/* A declared property that the read omits keeps its value. To unset one, a read returns null. */
 static Value *properties_as_read(const ResourceCall *call, const Value *before) {
   const Value *read = call->fields[HEARTH_FIELD_PROPERTIES];
   g_auto(Builder) properties = {0};

@@ -30,7 +30,7 @@ typedef struct Reading {
 void reading_start(const Reading *reading);
 /* Puts what was read into `row`, a draft of the instance's, which keeps its stored settings. */
 void reading_take(const Reading *reading, ResourceRow *row);
-/* For one that is left behind, and is about to be forgotten. */
+/* Warns that a READ_LEFT_BEHIND object is about to be forgotten. */
 void reading_name_left_behind(const Reading *reading);
 
 /* Puts what `read` or `recover` has set into the row. What was secret there stays so. */

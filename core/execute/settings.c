@@ -31,7 +31,7 @@ static void add_changes(Instance *instance, void *entries) {
       add_entry(entries, row, value_item(row->former_references, i));
 }
 
-/* Another provider may still have the old settings, and then they stand. */
+/* If another provider still has the old settings, resources that were made with them keep them. */
 static void add_unchanged(Instance *instance, void *data) {
   Builder *entries = data;
   const ResourceRow *row = &instance->row;
@@ -53,7 +53,7 @@ void executor_find_settings(Executor *executor) {
   value_replace(&executor->newer_settings, builder_list(&entries));
 }
 
-/* NULL if there is no entry. Where entries disagree, the stored settings stand. */
+/* NULL if there is no entry. If entries disagree, the stored settings are kept. */
 static const Value *look_up(const Value *entries, const char *provider, const Value *stored) {
   const Value *found = NULL;
   for (size_t i = 0; i < value_count(entries); i++) {

@@ -1,5 +1,5 @@
-/* Provider settings. Each instance is stored with those that it was last deployed with. A provider
- * remembers the references that it has had, which leads from there to the newest. */
+/* Provider settings. Each instance stores those that it was last deployed with. A provider's row
+ * lists its former settings, which maps an instance's settings to the newest. */
 #pragma once
 
 #include "core/execute/executor.h"

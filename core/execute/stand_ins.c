@@ -62,7 +62,7 @@ static void check_among(ResourceCall *call, const Value *name, const Value *decl
               value_text(name), what, call->type->api.name, guess);
 }
 
-/* Never null, which would pass for an answer. */
+/* Never null, which a test could mistake for a real value. */
 static Value *make_up_attribute(const ResourceCall *call, const Value *name) {
   const Value *property = value_lookup(call->fields[HEARTH_FIELD_PROPERTIES], name);
   return value_is_absent(property)
@@ -93,7 +93,7 @@ static void give_object(ResourceCall *call, const Value *description) {
   call->has_set_fields = true;
 }
 
-/* Only its service could make a whole plan, so the test has to say what that would decide. */
+/* A whole plan needs the real service, so the test's `replace_on` decides instead. */
 static void give_plan(ResourceCall *call, const Value *description) {
   const Value *before = call->fields[HEARTH_FIELD_OLD_PROPERTIES];
   const Value *after = call->fields[HEARTH_FIELD_PROPERTIES];

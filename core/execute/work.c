@@ -89,7 +89,7 @@ void work_amend(const Work *work, ResourceRow *next) {
     executor_find_settings(work->executor);
 }
 
-void executor_offer(Executor *executor, const Type *type, const Instance *instance) {
+void executor_make_findable(Executor *executor, const Type *type, const Instance *instance) {
   const ResourceRow *row = &instance->row;
   if (type_has(type, HEARTH_TYPE_FINDABLE) && value_is(row->physical_id, VALUE_STRING))
     g_hash_table_insert(executor->findable, value_ref(row->physical_id),
@@ -107,7 +107,7 @@ void work_succeed(Work *work) {
   if (step->action == ACTION_DELETE)
     transition_forget(executor->journal, work->instance);
   else
-    executor_offer(executor, work->goal.type, work->instance);
+    executor_make_findable(executor, work->goal.type, work->instance);
   work->done(work, RESULT_DONE);
 }
 

@@ -11,9 +11,9 @@ G_BEGIN_DECLS
 struct Work {
   Executor *executor;
   Stack *stack;
-  Goal goal;         /* of a delete, only the type */
+  Goal goal;         /* for a delete, only its type is set */
   GArray *plans;     /* ProviderPlan; nullable */
-  Decision decision; /* of a delete, only the step */
+  Decision decision; /* for a delete, only its step is set */
   Instance
       *instance; /* what the step acts on: from its beginning, or for a delete from the start */
   Diagnostics *problems;
@@ -36,14 +36,14 @@ static inline Step *work_step(Work *work) { return &work->decision.diff.step; }
 
 /* For the executors: */
 
-/* Makes or revives the step's instance, retires the one that it replaces, and carries out a move.
- */
+/* Makes or revives the step's instance, retires the one that it replaces, and carries out a
+ * move. */
 void work_begin(Work *work, bool has_effects);
 /* Only that last part. */
 void work_move(Work *work);
 /* The instance's row under the goal's definition. */
 ResourceRow work_redefined_row(const Work *work);
-/* The part of that which must not wait for an update to succeed. */
+/* The part of that row which is stored before the update, even if the update then fails. */
 ResourceRow work_intended_row(const Work *work);
 /* Gives the instance the row `next`, which it takes. */
 void work_amend(const Work *work, ResourceRow *next);
@@ -52,6 +52,6 @@ void work_succeed(Work *work);
 void work_fail(Work *work);
 
 /* Lets other resources find the instance by its physical id, if its type (nullable) allows. */
-void executor_offer(Executor *executor, const Type *type, const Instance *instance);
+void executor_make_findable(Executor *executor, const Type *type, const Instance *instance);
 
 G_END_DECLS

@@ -85,7 +85,7 @@ static Need need_of(const GuestStep *step) {
 }
 
 static bool lacks_listener(const Executor *executor) {
-  return executor_asks_services(executor) && !executor->config.is_rehearsal &&
+  return executor_asks_services(executor) && !executor->config.is_dry_run &&
          !executor->engine->config.settings.signal_url;
 }
 

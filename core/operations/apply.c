@@ -47,7 +47,7 @@ static bool begin(Operation *operation, Verb verb) {
                                            planned[ACTION_IMPORT]),
                      .input = description,
                      .files = input ? input->files : NULL,
-                     .ends_at_once = operation->is_worked_out,
+                     .ends_at_once = operation->needs_only_storing,
                      .stamp = &operation->engine->stamp,
                      .details = details,
                      .by = operation->request->by,
@@ -86,7 +86,7 @@ static bool end(Operation *operation, const Executor *executor, bool ok, GError 
   g_autoptr(Value) counts = counts_to_value(executor->counts);
   journal->deployment.fingerprint = ok ? value_ref(operation->fingerprint) : NULL;
   bool is_stored = journal_end(journal, reason, counts);
-  if (operation->is_worked_out && is_stored)
+  if (operation->needs_only_storing && is_stored)
     tell_begun(operation);
   if (operation->request->dispatcher)
     delete_orphans(executor, operation->request->dispatcher->first_id);
@@ -118,15 +118,15 @@ bool phase_apply(Operation *operation, Verb verb, GError **error) {
   memcpy(run.executor.counts, outcome->counts, sizeof outcome->counts);
   if (!begin(operation, verb))
     return fail(error, ERROR_DATABASE, "%s", operation->journal.error->message);
-  if (!operation->is_worked_out)
+  if (!operation->needs_only_storing)
     tell_begun(operation);
   if (operation->remote)
     remote_runner_attach(operation->remote, &run);
 
   run.executor.failure = g_steal_pointer(&operation->failure);
-  bool ok = !run.executor.failure && (operation->is_worked_out || operation->pass(&run));
-  if (ok && !operation->is_worked_out && !operation->request->imports && verb != VERB_SUSPEND &&
-      verb != VERB_RESUME)
+  bool ok = !run.executor.failure && (operation->needs_only_storing || operation->pass(&run));
+  if (ok && !operation->needs_only_storing && !operation->request->imports &&
+      verb != VERB_SUSPEND && verb != VERB_RESUME)
     phase_reread_volatile(operation);
   if (ok)
     conclude(operation, &run, verb);

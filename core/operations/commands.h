@@ -19,7 +19,7 @@ bool operation_impact(Operation *operation, GError **error);
 bool operation_roll_back(Operation *operation, GError **error);
 bool operation_scale(Operation *operation, GError **error);
 
-/* take_over.c. Each only rehearses if its command does not write. */
+/* take_over.c. Under --dry-run they only preview. */
 bool operation_take_over(Operation *operation, GError **error);
 bool operation_release(Operation *operation, GError **error);
 
@@ -33,7 +33,8 @@ bool operation_need_awake(const Operation *operation, GError **error);
 bool deployment_pass(Run *run);
 /* refresh.c: under --refresh, corrects the state by the real objects. */
 bool phase_refresh_if_asked(Operation *operation, GError **error);
-/* rollback.c: undoes the deployment that has just ended. Fails, with `cause` and how that went. */
+/* rollback.c: undoes the deployment that has just failed. Always returns an error, with `cause` and
+ * the rollback's result. */
 bool roll_back_after(const Operation *failed, const char *cause, GError **error);
-/* destroy.c: sets the pass, unless the stack may not go. */
+/* destroy.c: sets the pass, or refuses if other stacks read this one's outputs. */
 bool destroy_prepare(Operation *operation, GError **error);

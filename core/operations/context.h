@@ -1,4 +1,4 @@
-/* What an operation works on, and how it comes by it. Private to core/operations. */
+/* An operation's state, and the functions that load it. Private to core/operations. */
 #pragma once
 
 #include "core/operations/request.h"
@@ -22,13 +22,13 @@ typedef struct {
   Policies *policies;
   Value *folder;     /* in which commands and providers run */
   GArray *consumers; /* Consumer; NULL unless the stack is stored */
-  BuildNews build_news;
+  BuildSwitch build_switch;
   Value *fingerprint; /* as in a DeploymentRow; NULL unless it keeps footprints */
   Deferral deferral;
   bool may_skip;         /* nested stacks; else none is deferred */
   Value *changed_files;  /* as in a RunConfig */
   DeploymentRow source;  /* the one that --at names; else its id is 0 */
-  DeploymentRow earlier; /* which it carries on or rolls back; else its id is 0 */
+  DeploymentRow earlier; /* the one that it resumes or rolls back; else its id is 0 */
 
   /* From the command: */
   bool (*pass)(Run *run); /* what is done to the tree: once in the preview, and then for real */
@@ -38,12 +38,12 @@ typedef struct {
   Undo *undo;             /* likewise */
 
   /* From one phase to the next: */
-  size_t earlier_errors; /* among the engine's diagnostics, which do not stop it */
-  char *failure;         /* it is to be stored as failed, for this reason, without a pass */
+  size_t earlier_errors; /* errors in the engine's diagnostics from before it began */
+  char *failure;         /* if set, the deployment is stored as failed, and no pass runs */
   EarlyPlan *early;      /* from the preview; nullable */
   Value *newer_settings; /* likewise */
   bool is_confirmed;
-  bool is_worked_out; /* the state is as it should be, and only has to be stored */
+  bool needs_only_storing; /* no real pass is needed: the state in memory only has to be stored */
 } Operation;
 
 void operation_clear(Operation *operation);
@@ -61,11 +61,10 @@ bool operation_reload(Operation *operation, GError **error);
 bool operation_load_last(Operation *operation, GError **error);
 /* Makes a stored input the operation's. The caller frees it, after the operation. */
 Input *operation_use_input(Operation *operation, int64_t input_id, GError **error);
-/* folder.c. If it `tells`, the user hears of a choice that is not the folder in which they stand.
- */
+/* folder.c. With `tells`, notifies the user if the stack's folder is not the current one. */
 void operation_choose_folder(Operation *operation, bool tells);
-/* build_news.c. Once the input, if there is one, has been read. */
-bool operation_find_build_news(Operation *operation, GError **error);
+/* build_switch.c. Once the input, if there is one, has been read. */
+bool operation_find_build_switch(Operation *operation, GError **error);
 /* skipping.c. Once the plugins are chosen: decides whether nested stacks may be deferred. */
 bool operation_consider_skipping(Operation *operation, GError **error);
 /* Once the input has been read: reads the stacks that its changes reach. */
@@ -75,5 +74,5 @@ bool operation_stop_skipping(Operation *operation, GError **error);
 bool operation_find_consumers(Operation *operation, GError **error);
 /* Reports each output that a consumer reads, and that the previewed root lacks. */
 void operation_check_outputs(const Operation *operation, const StackRow *previewed);
-/* Only once all is well, so that input with errors leaves no database behind. */
+/* Called only after validation, so that input with errors leaves no database behind. */
 bool operation_create_store(Operation *operation, GError **error);

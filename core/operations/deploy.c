@@ -8,8 +8,9 @@ bool deployment_pass(Run *run) {
   return run_build(run) && (!run_previews(run) || check_patterns(run)) && run_clean_up(run, false);
 }
 
-/* On a worker that has taken over: why the earlier attempt had turned back, or should; or NULL. */
-static const char *cause_to_turn_back(const Operation *operation) {
+/* On a worker that has taken over: the reason to roll back, if the earlier attempt had failed; else
+ * NULL. */
+static const char *reason_to_roll_back(const Operation *operation) {
   const Request *request = operation->request;
   Status reached = operation->earlier.status;
   if (!request->rollback || !operation->earlier.id ||
@@ -31,7 +32,7 @@ static bool apply_or_roll_back(Operation *operation, GError **error) {
 }
 
 bool operation_deploy(Operation *operation, GError **error) {
-  const char *cause = cause_to_turn_back(operation);
+  const char *cause = reason_to_roll_back(operation);
   if (cause)
     return roll_back_after(operation, cause, error);
   operation->pass = deployment_pass;

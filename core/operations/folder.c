@@ -9,7 +9,7 @@ static bool is_same_folder(const char *a, const char *b) {
          first.st_ino == second.st_ino;
 }
 
-/* A folder that is gone may come back, as a mount does, so its stand-in is not stored. */
+/* A missing folder may come back, as a mount does, so the fallback folder is not stored. */
 void operation_choose_folder(Operation *operation, bool tells) {
   const Request *request = operation->request;
   const Value *stored = operation->root->row.folder;

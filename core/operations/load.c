@@ -20,7 +20,7 @@ void operation_clear(Operation *operation) {
   value_unref(operation->changed_files);
   value_unref(operation->fingerprint);
   value_unref(operation->deferral.changed_files);
-  g_free(operation->build_news.change);
+  g_free(operation->build_switch.change);
   g_clear_pointer(&operation->consumers, g_array_unref);
   g_clear_pointer(&operation->early, early_plan_free);
   value_unref(operation->newer_settings);
@@ -260,7 +260,7 @@ bool operation_load(Operation *operation, GError **error) {
   if (!operation_catch_up_with_input(operation, error) ||
       !pinning_check(operation->engine, operation->input, operation->catalog, operation->root,
                      error) ||
-      !operation_find_build_news(operation, error))
+      !operation_find_build_switch(operation, error))
     return false;
   return !request->dispatcher || !request->dispatcher->is_resumed ||
          operation_load_last(operation, error);

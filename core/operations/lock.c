@@ -11,8 +11,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-/* A validation loads all that the tree uses. The policies are only loaded: their verdicts, like the
- * validation's warnings, do not bear on what is pinned. */
+/* A validation loads every plugin that the tree uses. Policies are loaded but not asked, and
+ * warnings are ignored, since neither affects the pins. */
 static bool load_everything(Engine *engine, Input *input, const Value *policies, GError **error) {
   Request request = {.command = COMMAND_VALIDATE, .stack = "stack", .input = input};
   g_auto(Outcome) outcome = {0};
@@ -94,7 +94,7 @@ Value *lock_tree(Engine *engine, Input *input, const Value *policies, bool upgra
   if (!store_check_output(engine->config.database, engine->config.key_file, path, error))
     return NULL;
   pins_set_mode(engine->host->pins, upgrades ? PINS_UPGRADE : PINS_RECORD);
-  /* Runs for two templates of one folder take turns, where the file system allows. */
+  /* Locks the folder, where the file system allows, since its templates share one lock file. */
   g_autofree char *folder = g_path_get_dirname(path);
   int turn = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (turn >= 0)

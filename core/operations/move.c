@@ -136,7 +136,7 @@ static bool move_resource(Move *move, GError **error) {
   if (stack != instance->stack)
     transition_detach(&move->source.journal, instance);
   transition_move(&move->source.journal, instance, stack, name);
-  if (other) /* so that the source's history has copies, which the other's pruning leaves alone */
+  if (other) /* the source's history gets its own copies, which pruning the target cannot remove */
     journal_save_below(&move->source.journal, instance);
   move->inside = paths_inside(instance->child);
   return true;

@@ -1,11 +1,11 @@
-/* The engine's front door: every command that walks a tree. */
+/* The engine's entry point, for every command that walks a tree. */
 #pragma once
 
 #include "core/operations/request.h"
 
 G_BEGIN_DECLS
 
-/* On failure, the engine's diagnostics may hold the particulars. `outcome` is filled either way. */
+/* On failure, the engine's diagnostics may have the details. `outcome` is filled either way. */
 bool operation_run(Engine *engine, const Request *request, Outcome *outcome, GError **error);
 
 /* On a worker: walks one nested stack from its own rows and `order`, and gives the report. NULL if

@@ -1,13 +1,13 @@
-/* No fence reaches the outside world. A worker that was paused in the middle of a create may finish
- * it after its successor has looked for the object in vain and made another. Only that worker knows
- * of the first, so it is the one to delete it. */
+/* Deletes duplicates that a paused worker created. Such a worker may finish a create after its
+ * successor has searched for the object, found none and created another. Only the paused worker
+ * knows of the first object, so it must delete it. */
 #include "core/operations/phases.h"
 
 #include "base/error.h"
 
 enum { POLL_MICROSECONDS = 200000, MOST_POLLS = 3000 };
 
-/* Waits for the successor's verdict on the instance's interrupted create. */
+/* Waits until the successor has recovered the interrupted create, or given it up. */
 static bool is_disowned(Store *store, const ResourceRow *made) {
   for (int polls = 0; polls < MOST_POLLS; polls++) {
     g_auto(ResourceRow) stored = {0};
@@ -44,7 +44,7 @@ static void end_delete(Task *task) {
   diagnostics_move(sweep->executor.config.findings, problems, path);
 }
 
-/* One that is retained may have been forgotten on purpose, by a later operation. */
+/* A later operation may have forgotten a retained object on purpose. */
 static bool passes_gate(const Instance *instance, Diagnostics *problems) {
   Gate gate = {.applies = true, .deletes_duplicates = true};
   Step step = {.action = ACTION_DELETE, .is_certain = true};
@@ -60,9 +60,9 @@ static void delete_if_orphan(Instance *instance, void *data) {
       !row->physical_id || row->status.verb != VERB_CREATE || row->retired ||
       row->id < sweep->first_id)
     return;
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  g_autoptr(Diagnostics) ignored = diagnostics_new();
   const Type *type =
-      passes_gate(instance, unheard) ? executor_type_of(&sweep->executor, row, unheard) : NULL;
+      passes_gate(instance, ignored) ? executor_type_of(&sweep->executor, row, ignored) : NULL;
   if (!type || !type->api.recover || !type->api.destroy || type_has(type, HEARTH_TYPE_SHARED_IDS) ||
       !is_disowned(store, row) || !is_unheld(store, row))
     return;

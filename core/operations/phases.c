@@ -15,7 +15,7 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                                   .observer = &request->observer,
                                   .folder = operation->folder,
                                   .continues_on_error = request->continue_on_error,
-                                  .is_rehearsal = !operation_traits(operation)->writes,
+                                  .is_dry_run = !operation_traits(operation)->writes,
                                   .parallel = request->parallel,
                                   .cancel = request->cancel,
                                   .deadline = operation->deadline,
@@ -24,14 +24,15 @@ RunConfig operation_configure(Operation *operation, const ExecutorKind *kind) {
                      .gate = {.approved = request->approved,
                               .policies = operation->policies,
                               .undo = operation->undo,
-                              .passes_over_doubts = request->passes_over_doubts,
+                              .tolerates_interrupted = request->tolerates_interrupted,
                               .first_id = request->dispatcher ? request->dispatcher->first_id : 0,
                               .has_writer = operation->has_writer},
                      .options = &request->options,
                      .input = operation->input,
                      .catalog = operation->catalog,
                      .parent = request->parent,
-                     .build_news = operation->build_news.change ? &operation->build_news : NULL,
+                     .build_switch =
+                         operation->build_switch.change ? &operation->build_switch : NULL,
                      .imports = request->imports,
                      .repairs = operation->repairs,
                      .scaling = operation->scaling,
@@ -159,14 +160,14 @@ bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **erro
       !passes_last_checks(operation, &run))
     return operation_refuse(operation, &run.executor, error);
   /* It has evaluated everything; if it touched no row, neither would the real walk. */
-  operation->is_worked_out = !journal.changes && !run.plan->steps->len;
+  operation->needs_only_storing = !journal.changes && !run.plan->steps->len;
   operation->may_skip = run.may_skip;
   take_preview(operation->outcome, &run);
   if (operation->request->keeps_tree) {
     g_clear_pointer(&operation->outcome->tree, stack_unref);
     operation->outcome->tree = stack_ref(copy);
   }
-  if (!copy->saving.is_stored) /* the real walk will find it stored */
+  if (!copy->saving.is_stored) /* the real walk stores the root before it binds */
     value_replace(&operation->root->row.bindings, value_ref(copy->row.bindings));
   operation->early = g_steal_pointer(&run.early);
   value_replace(&operation->newer_settings, value_ref(run.executor.newer_settings));
@@ -175,12 +176,12 @@ bool phase_preview(Operation *operation, const ExecutorKind *kind, GError **erro
 
 Plan *preview_quietly(Operation *operation, Stack *copy, const RunOptions *options,
                       OutputReads reads, Value **newer_settings) {
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
+  g_autoptr(Diagnostics) ignored = diagnostics_new();
   g_auto(Journal) journal;
   journal_init(&journal, copy);
   RunConfig config = operation_configure(operation, &previewing);
   config.executor.journal = &journal;
-  config.executor.findings = unheard;
+  config.executor.findings = ignored;
   config.gate = (Gate){0};
   config.options = options;
   config.imports = NULL;
@@ -207,10 +208,11 @@ static bool may_go_in_memory(const Operation *operation) {
   const RunOptions *options = &request->options;
   bool has_effectful = false;
   if (request->approved || options->targets || options->excludes || options->replaces ||
-      options->policies || request->is_strict || request->observer.hears_all ||
+      options->policies || request->is_strict || request->observer.wants_all_events ||
       (operation->consumers && operation->consumers->len) ||
       operation->engine->diagnostics->errors || hold_of(&operation->root->row) ||
-      operation->journal.changes) /* corrections, which starting over would forget */
+      operation->journal
+          .changes) /* starting over would lose what recovery or a refresh has corrected */
     return false;
   stack_foreach(operation->root, note_effectful, &has_effectful);
   return !has_effectful;
@@ -230,7 +232,7 @@ static bool apply_in_memory(Operation *operation) {
   diagnostics_move(operation->engine->diagnostics, found, NULL);
   memcpy(operation->outcome->counts, counts, sizeof run.executor.counts);
   operation->outcome->plan = plan_new();
-  return operation->is_worked_out = true;
+  return operation->needs_only_storing = true;
 }
 
 bool phase_try_in_memory_or_preview(Operation *operation, GError **error) {

@@ -11,7 +11,7 @@ char *lock_path_of(const Input *input) {
   return input_resolve(value_text(input->template_path), name, NULL);
 }
 
-/* A file that is there but cannot be read, such as a broken link, must not pass for none. */
+/* A file that exists but cannot be read, such as a broken link, must not count as absent. */
 static bool has_file(const Input *input, const char *path) {
   struct stat status;
   if (g_hash_table_contains(input->files, path))
@@ -20,7 +20,7 @@ static bool has_file(const Input *input, const char *path) {
          (lstat(path, &status) == 0 || errno == EIO || errno == ESTALE);
 }
 
-/* Of all its files, it has only the lock file. */
+/* Returns an input that has only the lock file. */
 static Input *load_stored_lock(Store *store, int64_t input_id, GError **error) {
   g_autoptr(Value) description = store_read_input(store, input_id, error);
   g_autoptr(Input) input = description ? input_new_closed(description, error) : NULL;

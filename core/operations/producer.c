@@ -1,4 +1,4 @@
-/* What a stack owes to the stacks that read its outputs. */
+/* Protects the outputs that other stacks read. */
 #include "core/operations/context.h"
 
 #include "core/state/consumers.h"

@@ -1,4 +1,4 @@
-/* Settling the creates that a crash interrupted. */
+/* Recovers the creates that a crash interrupted. */
 #include "core/operations/phases.h"
 
 #include "base/text.h"
@@ -10,7 +10,7 @@
 typedef struct {
   Executor *executor;
   const Request *request;
-  const Undo *undo; /* a rollback settles only what the failed run began */
+  const Undo *undo; /* a rollback recovers only what the failed run began */
   Marks *selection; /* made when it is first needed */
 } Recovery;
 
@@ -54,11 +54,11 @@ static void report_doubt(const Request *request, const char *path, Diagnostics *
                      "\"hearth import %s --resource %s=ID\"; "
                      "if it does not, or can safely be made again, add --retry-interrupted",
                      request->stack, word);
-  doubt->is_warning = request->command == COMMAND_REFRESH || request->passes_over_doubts;
+  doubt->is_warning = request->command == COMMAND_REFRESH || request->tolerates_interrupted;
   diagnostics_add(problems, doubt);
 }
 
-/* The user's leave covers what was interrupted before the run, and no later attempt's doubts. */
+/* --retry-interrupted covers only the creates that were interrupted before this operation began. */
 static bool may_retry(const Request *request, const ResourceRow *row) {
   return request->options.retry_interrupted &&
          !(request->dispatcher && row->id > request->dispatcher->first_id);
@@ -72,7 +72,8 @@ static void settle(const Recovery *recovery, Instance *instance, const char *pat
   const Type *type = executor_type_of(executor, row, problems);
   if (!type)
     return;
-  if (guest_has_pending_job(row)) { /* the guest may be at work; an update waits for the same job */
+  if (guest_has_pending_job(
+          row)) { /* the guest may still be running the job; an update waits for it */
     g_autoptr(Value) reason = value_string(INTERRUPTED);
     transition_begin(executor->journal, instance, VERB_UPDATE);
     transition_fail(executor->journal, instance, reason);

@@ -135,6 +135,6 @@ bool operation_refresh(Operation *operation, GError **error) {
   if (operation->request->checks_health && !operation->failure)
     operation->failure = describe_ill_health(operation->root);
   operation->outcome->plan = plan_new();
-  operation->is_worked_out = true;
+  operation->needs_only_storing = true;
   return phase_apply(operation, VERB_CHECK, error);
 }

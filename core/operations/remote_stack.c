@@ -27,7 +27,7 @@ Value *operation_run_remote(Engine *engine, const Request *request, const Value 
       !pinning_hold(engine, request, operation.root->row.input_id, error) ||
       (!empties &&
        !(input = operation_use_input(&operation, operation.root->row.input_id, error))) ||
-      !operation_find_build_news(&operation, error))
+      !operation_find_build_switch(&operation, error))
     return NULL;
   operation_choose_folder(&operation, false);
   journal_init(journal, operation.root);

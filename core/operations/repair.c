@@ -1,7 +1,8 @@
 /* A watch's repair: a deployment of the stored input to what has drifted. */
 #include "core/operations/commands.h"
 
-/* Its targets come from the stored tree, so one that names nothing has just been deleted. */
+/* Targets are not checked: they come from the stored tree, so an unknown one has just been
+ * deleted. */
 static bool repair_pass(Run *run) { return run_build(run) && run_clean_up(run, false); }
 
 bool operation_repair(Operation *operation, GError **error) {

@@ -19,7 +19,7 @@ typedef enum {
   COMMAND_RENDER,
   COMMAND_PREVIEW,
   COMMAND_DEPLOY,
-  COMMAND_REPAIR, /* a watch's; its targets map paths to the physical ids that they last had */
+  COMMAND_REPAIR, /* by a watch; its targets map paths to their last physical ids */
   COMMAND_IMPORT,
   COMMAND_REFRESH,
   COMMAND_DESTROY,
@@ -44,7 +44,7 @@ typedef struct {
   bool writes;         /* so it takes the stack's lock */
   bool takes_input;    /* the request's, or else the stored one */
   bool compares_files; /* it warns if the files of a stored input have changed on the disk */
-  int64_t most_kept;   /* of a stack's deployments by it; 0 for all */
+  int64_t most_kept;   /* how many of its deployments a stack keeps; 0 for all */
 } CommandTraits;
 
 const CommandTraits *command_traits(Command command);
@@ -83,8 +83,8 @@ typedef struct {
   int64_t signalled_at;
   RunOptions options;
   Plan *approved;                /* no step may go beyond it */
-  const StackRevision *revision; /* nor may the stack have moved from here */
-  const char *folder;            /* where the user stands; NULL is the current one */
+  const StackRevision *revision; /* refuse if the stack's revision is another */
+  const char *folder;            /* the user's working folder; NULL for the current one */
   const char *workdir;           /* absolute: the stack's folder from now on; nullable */
   const char *refusal_if_new;    /* why the stack may not be created; nullable */
   bool inherits_input;           /* see input_inherit() */
@@ -96,7 +96,7 @@ typedef struct {
   bool explains;                 /* give each step its reasons and changes */
   bool keeps_tree;               /* in a preview: fill the outcome's `tree` */
   bool trusts_state;             /* ask for no whole plan where the properties are as stored */
-  bool passes_over_doubts;       /* in a preview: an interrupted create is only warned of */
+  bool tolerates_interrupted;    /* in a preview: an interrupted create is only warned of */
   bool ignores_pins;             /* hearth.lock is stored with the input, but not applied */
   bool purges;                   /* a stack that is destroyed keeps no history */
   Authorship by;
@@ -120,7 +120,7 @@ typedef struct {
   Value *review;    /* what changes besides resources; see review.h. Nullable */
   Value *resources; /* by path. From render: types and properties. From impact: types */
   Value *pointers;  /* from a takeover or a release; see hold_list_pointers() */
-  bool has_begun;   /* so the rest has a meaning */
+  bool has_begun;   /* if false, the fields below are unset */
   Status status;
   size_t counts[ACTION_COUNT]; /* steps completed */
 } Outcome;
@@ -128,7 +128,7 @@ typedef struct {
 void outcome_clear(Outcome *outcome);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
 
-/* Waits for it as long as the request says. */
+/* Waits for the lock for up to --lock-timeout. */
 StackLock *request_take_lock(Engine *engine, const Request *request, const char *stack,
                              GError **error);
 /* For a request with an input of its own. `root` is NULL if the stack is not stored. */

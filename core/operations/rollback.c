@@ -12,7 +12,7 @@ static Instance *find_live(GHashTable *by_id, int64_t id) {
   return instance && !instance->saving.is_removed ? instance : NULL;
 }
 
-/* If its old stack is gone, the walk moves it once that has been made again. */
+/* If its old stack is gone, the walk moves it after recreating that stack. */
 static void move_back(Journal *journal, GHashTable *by_id, const Undo *undo, const Snapshot *old) {
   Instance *instance = find_live(by_id, old->row.id);
   const Instance *owner = find_live(by_id, old->owner_id);
@@ -29,7 +29,7 @@ static void move_back(Journal *journal, GHashTable *by_id, const Undo *undo, con
     transition_retire(journal, instance);
 }
 
-/* First of all, so that whatever becomes of the rollback, the old template finds its instances. */
+/* Runs first, so that the old template finds its instances even if the rollback fails. */
 static void undo_moves(Journal *journal, const Undo *undo) {
   const GArray *steps = undo_steps(undo);
   g_autoptr(GHashTable) by_id = stack_index(journal->root);
@@ -67,7 +67,7 @@ static bool load_undo(Operation *operation, GError **error) {
   if (!steps)
     return false;
   operation->undo = undo_new(steps, origin_id);
-  /* Going back would then delete the new objects, and could only make empty ones for the old. */
+  /* A rollback would then delete the new objects, and could only recreate the old ones empty. */
   if (operation->earlier.status.verb != VERB_ROLLBACK && undo_has_cleaned_up(operation->undo))
     return fail(error, ERROR_REFUSED,
                 "everything had been made, and old resources were already being deleted; deploy "
@@ -75,20 +75,21 @@ static bool load_undo(Operation *operation, GError **error) {
   return true;
 }
 
-/* Of the request that has failed, only what does not choose steps still counts. */
+/* Keeps the failed request's settings, but not its targets or other selections. */
 static bool roll_back(const Operation *held, GError **error) {
   const Request *failed = held->request;
-  Request request = {.command = COMMAND_ROLLBACK,
-                     .stack = failed->stack,
-                     .options.retry_interrupted = failed->options.retry_interrupted,
-                     .trusts_state = true,
-                     .continue_on_error = failed->continue_on_error,
-                     .parallel = failed->parallel,
-                     /* A signal that has led here has been heard. */
-                     .cancel = failed->command == COMMAND_ROLLBACK ? failed->cancel : NULL,
-                     .by = failed->by,
-                     .observer = failed->observer,
-                     .dispatcher = failed->dispatcher};
+  Request request = {
+      .command = COMMAND_ROLLBACK,
+      .stack = failed->stack,
+      .options.retry_interrupted = failed->options.retry_interrupted,
+      .trusts_state = true,
+      .continue_on_error = failed->continue_on_error,
+      .parallel = failed->parallel,
+      /* The signal that cancelled the deployment must not cancel its rollback too. */
+      .cancel = failed->command == COMMAND_ROLLBACK ? failed->cancel : NULL,
+      .by = failed->by,
+      .observer = failed->observer,
+      .dispatcher = failed->dispatcher};
   g_autoptr(Input) input = NULL;
   g_auto(Operation) operation = {.engine = held->engine,
                                  .request = &request,

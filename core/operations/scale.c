@@ -1,5 +1,5 @@
-/* scale: a scaling policy's signal, carried out as a deployment of the stored input to one group.
- */
+/* scale: a scaling policy's signal, carried out as a deployment of the stored input to one
+ * group. */
 #include "core/operations/commands.h"
 
 #include "base/error.h"
@@ -38,7 +38,7 @@ static int64_t after_cooldown(int64_t time, double seconds) {
   return time + (int64_t)(CLAMP(seconds, 0, longest) * 1000);
 }
 
-/* As in Heat, the first one follows the group's creation. */
+/* As in Heat, the first cooldown starts when the group is created. */
 static int64_t cooldown_end(const Instance *group) {
   const Value *stored = value_get(group->row.guest, COOLDOWN_END);
   return value_is(stored, VALUE_INTEGER)
@@ -81,7 +81,8 @@ static void note_group(Instance *instance, void *data) {
     search->found = instance;
 }
 
-/* Else an alarm would roll out, and all at once, what a deployment has failed to. */
+/* Otherwise an alarm would roll out, without batches, a change that a deployment failed to
+ * finish. */
 static bool changes_only_size(const Operation *operation, GError **error) {
   const size_t *counts = operation->outcome->plan->counts;
   return !operation->is_unsettled || !(counts[ACTION_UPDATE] + counts[ACTION_REPLACE]) ||

@@ -5,9 +5,9 @@
 
 G_BEGIN_DECLS
 
-/* Stores it, with the errors of signal_store(); or for a scaling policy, scales its group.
- * `request` gives the observer, author and limits of that run. If it is declined, as during a
- * cooldown, the observer hears why and the outcome has not begun. `body` is nullable. */
+/* Stores the signal (see signal_store()), or for a scaling policy, scales its group. `request`
+ * supplies that run's observer, author and limits. If scaling is declined, as during a cooldown,
+ * the observer is told why and `outcome->has_begun` is false. `body` is nullable. */
 bool signal_deliver(Engine *engine, const Request *request, const ResourceRow *row,
                     const Value *body, Outcome *outcome, GError **error);
 

@@ -23,7 +23,7 @@ static void append_plugins(GString *text, const Host *host) {
     }
 }
 
-/* Of all that can change a result, or refuse it, and is not in the input. */
+/* A digest of everything outside the input that can change a result or cause an error. */
 static Value *fingerprint_of(const Engine *engine) {
   const Limits *limits = engine_limits(engine);
   g_autoptr(GString) text = g_string_new(NULL);
@@ -48,7 +48,8 @@ static bool needs_every_row(const Request *request) {
          value_count(options->replaces) || value_count(options->policies);
 }
 
-/* Any later deployment may have changed rows behind the footprints, and has no fingerprint. */
+/* A deployment without a fingerprint may have changed rows, so footprints count only if the newest
+ * one has ours. */
 bool operation_consider_skipping(Operation *operation, GError **error) {
   Engine *engine = operation->engine;
   if (!evaluates_whole_tree(operation->request))

@@ -86,9 +86,9 @@ static void visit(void *data, size_t index, bool is_blocked) {
     traversal_finish(&sweep->traversal, index, is_blocked ? RESULT_SKIPPED : RESULT_DONE);
     return;
   }
-  g_autoptr(Diagnostics) unheard = diagnostics_new(); /* check_instance() has found the type */
+  g_autoptr(Diagnostics) ignored = diagnostics_new(); /* check_instance() has found the type */
   const Type *type = instance->row.token && !instance->row.external
-                         ? executor_type_of(executor, &instance->row, unheard)
+                         ? executor_type_of(executor, &instance->row, ignored)
                          : NULL;
   TypeCallback *callback = !type                         ? NULL
                            : sweep->verb == VERB_SUSPEND ? type->api.suspend

@@ -58,7 +58,7 @@ static bool work_out(Operation *operation, GError **error) {
     return operation_refuse(operation, &run.executor, error);
   }
   memcpy(operation->outcome->counts, run.executor.counts, sizeof run.executor.counts);
-  return operation->is_worked_out = true;
+  return operation->needs_only_storing = true;
 }
 
 bool operation_take_over(Operation *operation, GError **error) {
@@ -78,7 +78,7 @@ bool operation_take_over(Operation *operation, GError **error) {
           publish_deployments(operation, error));
 }
 
-/* A kill may have kept the import from publishing its deployments. */
+/* Publishes the deployments again, in case a kill interrupted the import. */
 static bool release(Operation *operation, const HeatApi *api, GError **error) {
   StackRow *root = &operation->root->row;
   if (!publish_deployments(operation, error) ||
@@ -87,7 +87,7 @@ static bool release(Operation *operation, const HeatApi *api, GError **error) {
   hold_end(root);
   journal_save_stack(&operation->journal, operation->root);
   operation->outcome->plan = plan_new();
-  operation->is_worked_out = true;
+  operation->needs_only_storing = true;
   return phase_apply(operation, VERB_UPDATE, error);
 }
 

@@ -1,9 +1,9 @@
-/* Volatile attributes change behind a resource: a network gains subnets, and a volume is attached.
- * Once a run has done its work, those that outputs read are read again.
+/* Volatile attributes change without a step: a network gains subnets, or a volume is attached. At
+ * the end of a run, those that outputs use are read again.
  *
- * The tree is evaluated without the new values and with them, on copies, and what differs is taken
- * over. If a resource with effects would change too, its input stays as it was, so that the next
- * deployment replaces nothing unasked; then only the root's outputs are corrected. */
+ * The tree is evaluated on copies, with and without the new values, and the differences are stored.
+ * If a resource with effects would change too, its input is left alone, so that the next deployment
+ * replaces nothing unexpectedly; then only the root's outputs are updated. */
 #include "core/operations/phases.h"
 
 #include "core/execute/reading.h"
@@ -132,8 +132,8 @@ static void read_wanted(Rereading *rereading) {
   executor_clear(&rereading->executor);
 }
 
-/* The path of a resource, other than a value or a nested stack, that the new values would change.
- */
+/* The path of a resource, other than a value or a nested stack, that the new values would
+ * change. */
 static const char *find_affected(const Rereading *rereading, const Trial *before,
                                  const Trial *after) {
   Host *host = rereading->operation->engine->host;

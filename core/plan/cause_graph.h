@@ -1,5 +1,5 @@
-/* Where a preview's unknown values come from. A cause is one replacement, or several causes joined.
- * As a graph they stay small, where sets of replacements would grow along every chain. */
+/* Where a preview's unknown values come from. A cause is one replacement, or a union of causes. A
+ * graph stays small, whereas sets of replacements would grow along every chain. */
 #pragma once
 
 #include <glib.h>

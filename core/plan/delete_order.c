@@ -90,10 +90,11 @@ static bool add_dependencies(DeleteOrder *order, uint32_t start, const Value *id
   return has_all;
 }
 
-/* Rows from different deployments can disagree on the order, and a nested stack can have old
- * resources that go after a neighbour and new ones that go before it. Then an edge has to go. And
- * an instance that was left alone has no edge to the successor of what it stood on. In both cases
- * the order is kept wherever one instance's properties hold the physical id of another. */
+/* Repairs the order in two cases. (1) A cycle: rows from different deployments can disagree, and a
+ * nested stack can have old resources that go after a neighbour and new ones that go before it. One
+ * edge must be dropped. (2) A missing edge: an untargeted instance has none to the replacement of
+ * its dependency. In both, an edge is kept or added wherever one instance's properties contain
+ * another's physical id. */
 typedef struct {
   DeleteOrder *order;
   GHashTable *by_physical_id; /* to 1 + the index of a point */
@@ -126,7 +127,8 @@ static void add_mentions(Untangling *untangling, uint32_t from, const Value *val
   graph_add_edge(untangling->order->graph, edge.from, edge.to);
 }
 
-/* Between the instances whose order may hang on the cycle through this point. */
+/* Adds the edges that properties prove, among the instances that the cycle at this point
+ * affects. */
 static void add_proven_edges(Untangling *untangling, uint32_t on_cycle) {
   const DeleteOrder *order = untangling->order;
   g_autofree bool *start = g_new0(bool, order->points->len);
@@ -138,8 +140,7 @@ static void add_proven_edges(Untangling *untangling, uint32_t on_cycle) {
       add_mentions(untangling, i, instance_at(order, i)->row.properties, is_target);
 }
 
-/* Between equals the later row is believed, since a targeted run may have reversed an edge and left
- * the other row as it was. */
+/* In a tie the newer row wins, since a targeted run may have reversed an edge in only one row. */
 static int64_t weight_of(const Untangling *untangling, Edge edge) {
   const int64_t beyond_any_time = INT64_MAX / 4;
   const DeletePoint *from = delete_order_point(untangling->order, edge.from);

@@ -31,7 +31,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(DeleteOrder, delete_order_free)
 static inline const DeletePoint *delete_order_point(const DeleteOrder *order, size_t index) {
   return &g_array_index(order->points, DeletePoint, index);
 }
-/* Whether the order of what the nested stack at `start` holds hangs on nothing outside it. */
+/* Whether no edge leads into or out of the nested stack that starts at `start`. */
 bool delete_order_is_closed(const DeleteOrder *whole, uint32_t start);
 /* NULL if the order lacks it. */
 Instance *delete_order_find(const DeleteOrder *whole, int64_t id);

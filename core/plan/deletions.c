@@ -35,7 +35,7 @@ static bool is_left_alone(const Instance *instance, const void *data) {
          !instance->saving.is_removed;
 }
 
-/* No old instance was made along an edge that this very run has added. */
+/* Edges that this run has added do not order the old instances. */
 static bool has_only_new_edges(const Instance *instance, const void *data) {
   const Choice *choice = data;
   return marks_have(choice->marks, instance, MARK_NEW_DEPENDENCIES) && !goes(choice, instance);
@@ -121,9 +121,9 @@ static void settle_dependents(const Choice *choice, const Stack *stack, Graph *g
   }
 }
 
-/* A rollback takes away what it has itself replaced, and what the failed run made and did not
- * protect. What that run revived goes back to waiting. A partial run keeps what its preview kept.
- */
+/* A rollback deletes what it has itself replaced, and whatever unprotected instances the failed run
+ * created. What that run revived is retired again. A partial run deletes only what its preview
+ * showed. */
 static bool may_go(const Choice *choice, const Instance *instance, bool is_superseded) {
   const Gate *gate = choice->cleanup->gate;
   const RunOptions *options = choice->cleanup->options;

@@ -15,8 +15,8 @@ typedef struct {
   bool is_scaling; /* members go although other resources depend on their group */
 } Cleanup;
 
-/* Whatever is selected and no walk has wanted: after a deployment the old, for destroy all. What
- * stands in the way is reported with its path. */
+/* Marks every selected instance that no walk wants: the old ones after a deployment, and all in a
+ * destroy. Reports each resource that blocks a delete. */
 Marks *deletions_of_unwanted(const Stack *root, const Cleanup *cleanup, Diagnostics *problems);
 
 /* Of the whole tree. `marks` are those of the walk that has built it. */

@@ -28,7 +28,7 @@ typedef struct {
 static inline void diff_clear(Diff *diff) { step_clear(&diff->step); }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Diff, diff_clear)
 
-/* Takes the graver of two actions. It is certain if any cause of it is. */
+/* Raises the step to the more severe action. It is certain if any of its causes is. */
 void diff_raise(Diff *diff, Action action, bool is_certain);
 
 /* Each adds one kind of difference. */

@@ -23,7 +23,7 @@ typedef struct {
   /* Of an uncertain replacement: */
   size_t step;             /* its index in the plan */
   Cause causes;            /* the replacements that its unknowns come from */
-  Diagnostics *objections; /* what the gate will say if it comes about; nullable */
+  Diagnostics *objections; /* the gate's errors, if the replacement happens; nullable */
 } Fate;
 
 typedef struct {
@@ -38,13 +38,13 @@ EarlyPlan *early_plan_new(void);
 void early_plan_free(EarlyPlan *early);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EarlyPlan, early_plan_free)
 
-/* An instance that nothing has been noted of stays as it is. */
+/* An instance with no recorded fate is unchanged. */
 const Fate *early_fate(const EarlyPlan *early, const Instance *instance);
 Fate *early_note(EarlyPlan *early, const Instance *instance);
 
-/* The instances that go for the sake of `obstacle`, which are among those of `part`, its
- * delete_order_part(); without that, no dependent goes. `marks` (nullable) says what the run has
- * kept or replaced so far. */
+/* Selects the instances that must be deleted before `obstacle`. `part` is its delete_order_part();
+ * if NULL, no dependent is selected. `marks` (nullable) says what the run has kept or replaced so
+ * far. */
 GPtrArray *early_select(const EarlyPlan *early, const DeleteOrder *part, Instance *obstacle,
                         const Marks *marks);
 

@@ -4,7 +4,7 @@
 
 enum {
   RULE_KNOWN = 1,       /* what is applied holds no unknown value */
-  RULE_SETTLED = 2,     /* an interrupted create is settled before anything else is done to it */
+  RULE_SETTLED = 2,     /* an interrupted create is recovered before any other step on it */
   RULE_IMMUTABLE = 4,   /* some properties never change */
   RULE_EXTERNAL = 8,    /* nor does an external_id */
   RULE_PROTECT = 16,    /* lifecycle.protect */
@@ -13,7 +13,7 @@ enum {
   RULE_POLICIES = 128,
   RULE_PREVIEWED = 256, /* nothing is destroyed that the run's own preview did not show */
   RULE_MOVE = 512,      /* a move keeps the type, and displaces nothing that is protected */
-  RULE_DISTINCT = 1024, /* an old instance is not deleted from under a new one */
+  RULE_DISTINCT = 1024, /* an old instance is not deleted if a new one may be the same object */
 };
 
 typedef bool Situation(const Gate *gate, const Proposal *proposal);
@@ -43,12 +43,12 @@ static bool undoes_replacement(const Gate *gate, const Proposal *proposal) {
          (undo_has_made(gate->undo, proposal->instance) || proposal->step->is_revival);
 }
 
-/* The step that replaces it has passed the gate. */
+/* The replacement that this delete completes has already passed the gate. */
 static bool ends_replacement(G_GNUC_UNUSED const Gate *gate, const Proposal *proposal) {
   return proposal->step->is_replaced;
 }
 
-/* No plan can have foreseen what an earlier attempt of the same operation left half done. */
+/* A plan cannot include the steps that finish an earlier attempt of the same operation. */
 static bool finishes_own_work(const Gate *gate, const Proposal *proposal) {
   const Instance *instance = proposal->instance;
   return gate->first_id && proposal->goal && instance &&
@@ -65,7 +65,7 @@ static bool undoes_update(const Gate *gate, const Proposal *proposal) {
   return gate->undo && proposal->step->action == ACTION_UPDATE;
 }
 
-/* An import stores a nested stack without what it has yet to be given. */
+/* An import stores a nested stack whose parameters may still be unknown. */
 static bool restores_stack(const Gate *gate, const Proposal *proposal) {
   return gate->undo && proposal->goal && proposal->goal->container;
 }
@@ -98,7 +98,7 @@ static bool says_protect(const ResourceRow *row) {
   return value_is_true(value_get(row->lifecycle, "protect"));
 }
 
-/* An owner whose replacement has been allowed protects nothing any more. */
+/* An owner whose replacement was allowed no longer protects its contents. */
 static bool is_stack_protected(const Marks *marks, const Stack *stack) {
   const Instance *owner = stack->owner;
   return owner && ((says_protect(&owner->row) && !owner->row.retired &&
@@ -122,8 +122,8 @@ static const Instance *find_protected(const Marks *marks, const Stack *stack) {
   return found;
 }
 
-/* The template's word counts for the resource itself, so one deployment can unprotect and replace.
- */
+/* The new template decides for the resource itself, so one deployment can unprotect and replace
+ * it. */
 static bool is_goal_protected(const Proposal *proposal) {
   return says_protect(&proposal->goal->row) || is_stack_protected(NULL, proposal->stack);
 }
@@ -147,7 +147,7 @@ static void check_known(G_GNUC_UNUSED const Gate *gate, const Proposal *proposal
 }
 
 static void check_settled(const Gate *gate, const Proposal *proposal, Diagnostics *problems) {
-  if (!proposal->instance || !instance_may_exist(proposal->instance) || gate->passes_over_doubts)
+  if (!proposal->instance || !instance_may_exist(proposal->instance) || gate->tolerates_interrupted)
     return;
   g_autofree char *path = instance_path(proposal->instance);
   g_autofree char *word = text_for_shell(path);
@@ -258,7 +258,8 @@ static bool departs_from(const Value *planned, const Value *now) {
   return false;
 }
 
-/* What is ignored comes from the template or from the object, by how an uncertain step ends. */
+/* An ignored property may come from the template or the object, depending on how an uncertain step
+ * turns out. */
 static void check_values(Plan *approved, const Proposal *proposal, Diagnostics *problems) {
   const Goal *goal = proposal->goal;
   const Value *now = goal->row.properties;
@@ -296,7 +297,7 @@ static void check_previewed(const Gate *gate, const Proposal *proposal, Diagnost
            name_of_action(step));
 }
 
-/* Policies come last, and are spared a step that is refused anyway. */
+/* Policies come last, and are not asked about a step that is already refused. */
 static void check_policies(const Gate *gate, const Proposal *proposal, Diagnostics *problems) {
   const ResourceRow *row = proposal->goal ? &proposal->goal->row : &proposal->instance->row;
   if (gate->policies && !problems->errors)
@@ -316,8 +317,8 @@ static const struct {
     {RULE_POLICIES, check_policies},
 };
 
-/* A nested stack's Retain covers what it holds, unless the stack stays and only drops a resource.
- */
+/* A nested stack's Retain covers what it holds, unless the stack stays and only drops a
+ * resource. */
 static bool is_retained(const Gate *gate, const Instance *instance) {
   if (value_is_text(instance->row.deletion_policy, "Retain"))
     return true;
@@ -325,7 +326,8 @@ static bool is_retained(const Gate *gate, const Instance *instance) {
   return owner && !marks_have(gate->marks, owner, MARK_WANTED) && is_retained(gate, owner);
 }
 
-/* An object that a create has merely found is ours to delete only once that create stands. */
+/* An object that a create found and adopted may be deleted only after that create has succeeded for
+ * good. */
 bool gate_would_forget(const Gate *gate, const Instance *instance) {
   bool is_undone =
       !instance_was_made(instance) || (gate->undo && undo_has_made(gate->undo, instance));

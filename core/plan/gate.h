@@ -23,9 +23,9 @@ typedef struct {
   const Marks *marks; /* of the walk that builds */
   int64_t first_id;   /* on a worker: what has a higher id was made by this operation */
   bool applies;
-  bool has_writer;         /* in a preview: another process is changing the stack */
-  bool passes_over_doubts; /* in a preview: an interrupted create is no reason to refuse */
-  bool deletes_duplicates; /* only what this process made after another had taken over */
+  bool has_writer;            /* in a preview: another process is changing the stack */
+  bool tolerates_interrupted; /* in a preview: an interrupted create is no reason to refuse */
+  bool deletes_duplicates;    /* only what this process made after another had taken over */
 } Gate;
 
 typedef struct {

@@ -51,8 +51,8 @@ static inline bool goal_is_like(const Goal *goal, const ResourceRow *row) {
          value_equal(goal->row.plugin, row->plugin, LIKENESS_TYPED);
 }
 
-/* The goal's properties, with what it ignores taken from `old` (nullable). "*" does not stand for
- * its provider's settings, which are no part of the object. */
+/* The goal's properties, with the ignored ones taken from `old` (nullable). "*" does not cover the
+ * provider's settings, which are not part of the object. */
 Value *goal_properties_over(const Goal *goal, const Value *old);
 
 G_END_DECLS

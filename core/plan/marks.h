@@ -1,5 +1,5 @@
-/* What a walk has found out about instances. Each walk has a table of its own, and none is stored.
- */
+/* What a walk has found out about instances. Each walk has a table of its own, and none is
+ * stored. */
 #pragma once
 
 #include "core/state/state.h"
@@ -10,10 +10,10 @@ G_BEGIN_DECLS
 enum {
   /* By the walk that builds: */
   MARK_WANTED = 1,     /* the template still has it */
-  MARK_VISITED = 2,    /* the walk has brought it in line, or gone through its nested stack */
-  MARK_SUPERSEDED = 4, /* by a replacement, whose step stands for its deletion too */
-  MARK_CONVERGED = 8,  /* all of it, with nothing inside left alone */
-  MARK_SPARE = 16,     /* it served a rolling update, and goes with its end */
+  MARK_VISITED = 2,    /* the walk has updated it, or visited its nested stack */
+  MARK_SUPERSEDED = 4, /* replaced; the replacement's step covers its delete too */
+  MARK_CONVERGED = 8,  /* fully up to date, including everything inside it */
+  MARK_SPARE = 16,     /* a spare of a rolling update, deleted when that ends */
   MARK_NEW_DEPENDENCIES = 32,
   MARK_OUTPUTS_UNKNOWN = 64,
 
@@ -27,7 +27,7 @@ enum {
   /* By the walk that builds, about objects that may be shared or in the way: */
   MARK_CREATED = 1024,  /* by this run, and not as a replacement */
   MARK_OBSTACLE = 2048, /* in a preview: it goes before its successor is made */
-  MARK_CLEARED = 4096,  /* that has been done, as far as it could be */
+  MARK_CLEARED = 4096,  /* the obstacle has been deleted, as far as possible */
   MARK_IN_STEP = 8192,  /* a step on it is queued or running */
 
   /* By the walk that deletes, in the same table: */

@@ -1,4 +1,4 @@
-/* A list of steps, as a preview gives it and as a deployment is held to. */
+/* A list of steps: the result of a preview, and the limit of a deployment. */
 #pragma once
 
 #include "core/state/step.h"
@@ -27,14 +27,15 @@ void plan_make_certain(Plan *plan, size_t index);
 bool plan_has(Plan *plan, const char *path, Action action);
 /* Whether the step at this path, or one above it, depends on an unknown value. */
 bool plan_doubts(Plan *plan, const char *path);
-/* A step that destroys must have been shown as one, or lie in what was shown as at risk. */
+/* A destructive step must have been shown as destructive, or lie inside something shown as at
+ * risk. */
 bool plan_allows(Plan *plan, const Step *step);
 /* The properties of the step at this path, with unknowns where it had them; nullable. */
 const Value *plan_properties(Plan *plan, const char *path);
 
 /* The steps as a list, for people and scripts. */
 Value *plan_to_value(const Plan *plan);
-/* The same with each step's properties, so that a deployment can be held to them. */
+/* The same with each step's properties, so that a deployment can be checked against them. */
 Value *plan_pack(const Plan *plan);
 /* From either; NULL if it is no such list. */
 Plan *plan_from_value(const Value *steps);

@@ -74,8 +74,8 @@ static bool can_serve(const Diff *revival) {
   return revival->step.action != ACTION_REPLACE && !revival->forbidden;
 }
 
-/* An old instance that was never deleted is better than a new one; and if it matches as it is,
- * better than an update. */
+/* Reviving a retired instance is better than a create; if it needs no change, better than an update
+ * too. */
 static void consider_revival(Decision *decision, const Goal *goal, const Prior *prior) {
   Step *step = &decision->diff.step;
   for (Instance *old = prior->newest; old && step->action != ACTION_SAME; old = old->previous) {
@@ -97,7 +97,7 @@ static void consider_revival(Decision *decision, const Goal *goal, const Prior *
   }
 }
 
-/* A rollback takes the old instance back, even if its successor would do as it is. */
+/* A rollback revives the old instance, even if its replacement would need no change. */
 static void consider_restoring(Decision *decision, const Goal *goal, const Prior *prior) {
   g_auto(Diff) revival = {0};
   compare(&revival, goal, prior, prior->restored);
@@ -140,7 +140,7 @@ static void find_obstacle(Decision *decision, const Goal *goal, const Prior *pri
   const Value *chosen = value_get(goal->row.lifecycle, "delete_before_replace");
   bool deletes_first =
       chosen ? value_is_true(chosen) : type_has(goal->type, HEARTH_TYPE_DELETE_FIRST);
-  /* A delete that was begun is finished first, or it might take the new object with it. */
+  /* An unfinished delete is finished first, since it might otherwise delete the new object. */
   Instance *begun = stack_newest(former->stack, former->row.name);
   while (begun && !instance_is_being_deleted(begun))
     begun = begun->previous;

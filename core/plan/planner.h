@@ -24,12 +24,12 @@ typedef struct {
   /* What reads have found: */
   const Instance *gone;    /* `current`, if its object is not there */
   const Instance *whole;   /* its delete did not finish, and its object is intact */
-  const Instance *cleared; /* a nested stack that was deleted first, but for what moves out of it */
+  const Instance *cleared; /* a nested stack that was deleted first, except for what moves out */
 
   /* In a rollback: the instance that it had before the failed run, if that still exists. */
   Instance *restored;
   bool is_restored_intact;   /* that run began no update or delete of it */
-  bool is_restored_overlaid; /* but it may have written to the same object */
+  bool is_restored_overlaid; /* but that run may have overwritten its object */
 } Prior;
 
 /* A step, and the instances that it is about. */
@@ -37,12 +37,12 @@ typedef struct {
   Diff diff;
   Instance *current; /* as in the Prior */
   Instance *kept;    /* the one that carries on: `current`, a retired one revived, or NULL */
-  Instance *former;  /* the one that a new one takes over from; nullable */
+  Instance *former;  /* the one that a new instance replaces; nullable */
   /* Must be gone before the new one is made; nullable. */
   Instance *obstacle;
   bool takes_dependents; /* some of its dependents may have to go before it; see early.h */
   bool is_current_gone;  /* it is forgotten, and not retired */
-  bool keeps_status;     /* `kept` is only put back, so an earlier failure of it still stands */
+  bool keeps_status;     /* `kept` is only restored, so it keeps any FAILED status */
 } Decision;
 
 static inline void decision_clear(Decision *decision) { diff_clear(&decision->diff); }
@@ -56,8 +56,8 @@ Decision planner_decide(const Goal *goal, const Prior *prior);
 /* After that, for an external resource: its goal now has the object's own id. */
 void planner_decide_external(Decision *decision, const Goal *goal);
 
-/* A delete that fails would fail for ever, unless the template could correct how it is done. Gives
- * the row of such an instance with those settings of the goal. */
+/* Lets the template correct the settings of a failing delete, which would otherwise fail for ever.
+ * Returns the instance's row with the goal's values for those settings. */
 ResourceRow planner_correct_delete(const Goal *goal, const Prior *prior, const Instance *instance);
 
 G_END_DECLS

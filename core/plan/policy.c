@@ -47,7 +47,7 @@ static bool ask(const Policies *policies, const Policy *policy, const Value *sub
   call_init(&call, policies->settings, policy->plugin, PROBLEM_POLICY);
   call.callee = policy->api.name;
   call_run(&call, &(Callback){.check = callback, .value = subject});
-  /* An unknown elsewhere in the tree must not put off the verdict on what is known. */
+  /* An unknown elsewhere in the tree must not delay a verdict on what is known. */
   call.failed_on_known |= is_tree && call.failure;
   call_report(&call, place, policy->api.name, problems);
   return call.met_unknown;
@@ -111,7 +111,7 @@ void policies_ask_resource(Policies *policies, const Step *step, const ResourceR
   g_autoptr(Value) before = remember(policies, step->path, step->action, resource);
   for (guint i = 0; i < policies->all->len; i++)
     ask(policies, policies->all->pdata[i], resource, place, problems);
-  /* A resource that the preview could not see is news to every tree policy. */
+  /* Every tree policy is asked again about a resource that the preview could not see. */
   if (applies && (!before || (value_has_unknown(before) && policies->undecided->len)))
     ask_of_tree(policies, before ? policies->undecided : policies->all, problems);
 }

@@ -13,8 +13,8 @@ Policies *policies_load(Engine *engine, const Value *plugins, GError **error);
 void policies_free(Policies *policies);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Policies, policies_free)
 
-/* For the gate. When applying, this also asks again each tree policy that met an unknown, if the
- * step brings news. */
+/* Called by the gate. When applying, it also asks again each tree policy that met an unknown, if
+ * the step has new values. */
 void policies_ask_resource(Policies *policies, const Step *step, const ResourceRow *row,
                            bool applies, Place place, Diagnostics *problems);
 /* For the tree policies: a resource that --target or --exclude leaves as it is. */

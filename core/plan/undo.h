@@ -1,4 +1,4 @@
-/* How things stood before a failed run, worked out from its stored steps. Pure. */
+/* The state before a failed run, derived from its stored steps. Pure. */
 #pragma once
 
 #include "core/state/step.h"
@@ -16,15 +16,15 @@ const GArray *undo_steps(const Undo *undo);
 /* Whether the run had made everything, and had begun to delete what it no longer wanted. */
 bool undo_has_cleaned_up(const Undo *undo);
 bool undo_has_made(const Undo *undo, const Instance *instance);
-/* Whether it was waiting to be deleted before the run took it back. */
+/* Whether it was retired before the run revived it. */
 bool undo_has_revived(const Undo *undo, const Instance *instance);
 /* Whether the run began to update or delete it. */
 bool undo_has_altered(const Undo *undo, const Instance *instance);
 /* Whether an instance that the run made got the same physical id. */
 bool undo_has_overlaid(const Undo *undo, const Instance *instance);
 
-/* The row that was current under `name` before the run; NULL if there was none. `owner_id` is the
- * instance that held the stack then, or 0, and `stack` is what stands in that place now. */
+/* The row that was current under `name` before the run, or NULL. `owner_id` is the instance that
+ * held the stack then, or 0, and `stack` is the stack at that place now. */
 const ResourceRow *undo_row_before(const Undo *undo, int64_t owner_id, const Stack *stack,
                                    const Value *name);
 /* All such rows (ResourceRow) of that stack, oldest first. The caller frees the array. */

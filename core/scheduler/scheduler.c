@@ -28,7 +28,7 @@ struct Scheduler {
   GCond answered;
   bool is_stopping;
   gint is_cancelled;
-  gint is_dismissed; /* the same for idle tasks, which a stop ends too */
+  gint is_idle_cancelled; /* cancels idle tasks, which a soft stop ends too */
   const char *cancellation;
   gint64 next_poll;
   Poller *poller;
@@ -126,7 +126,7 @@ static void await_answer(HearthCall *call) {
   g_mutex_unlock(&scheduler->mutex);
 }
 
-/* The scheduler may need the task's plugin before it gets to the request. */
+/* Yields the plugin's lock meanwhile, since the scheduler may call that plugin first. */
 void scheduler_delegate(Task *task, Job *job, void *data) {
   task->request = job;
   task->request_data = data;
@@ -184,7 +184,7 @@ static void end_task(Task *task) {
 static void leave_slot(Scheduler *scheduler, Task *task) {
   scheduler->idle += !task->has_left_slot;
   task->has_left_slot = true;
-  task->call.cancelled = &scheduler->is_dismissed;
+  task->call.cancelled = &scheduler->is_idle_cancelled;
   if (task->tell_wait)
     task->tell_wait(task);
 }
@@ -202,9 +202,9 @@ static void receive(Scheduler *scheduler, Task *task) {
     builder_clear(&call->call.pool);
     call->call.bytes = call->call.steps = 0;
     /* It may have asked to wait just before the cancellation, without having seen it. */
-    bool must_hear = g_atomic_int_get(call->cancelled) && !task->has_heard_cancel;
-    task->has_heard_cancel |= must_hear;
-    set_timer(scheduler->waits, must_hear ? 0 : call->wait_seconds, dispatch, task);
+    bool must_see_cancel = g_atomic_int_get(call->cancelled) && !task->has_seen_cancel;
+    task->has_seen_cancel |= must_see_cancel;
+    set_timer(scheduler->waits, must_see_cancel ? 0 : call->wait_seconds, dispatch, task);
   } else {
     scheduler->running--;
     scheduler->idle -= task->has_left_slot;
@@ -274,7 +274,7 @@ static void check_cancellation(void *data) {
   scheduler->cancellation = reason;
   scheduler->is_stopping = true;
   g_atomic_int_set(&scheduler->is_cancelled, !g_str_equal(reason, STOPPED));
-  g_atomic_int_set(&scheduler->is_dismissed, true);
+  g_atomic_int_set(&scheduler->is_idle_cancelled, true);
   GSequenceIter *each = g_sequence_get_begin_iter(scheduler->waits);
   while (!g_sequence_iter_is_end(each)) {
     Task *task = ((PendingJob *)g_sequence_get(each))->data;
@@ -297,7 +297,7 @@ static void run_jobs(Scheduler *scheduler) {
   scheduler->next_job = 0;
 }
 
-static void await_news(Scheduler *scheduler) {
+static void await_events(Scheduler *scheduler) {
   gint64 now = g_get_monotonic_time();
   gint64 next_pause =
       fire_timers(scheduler, scheduler->pauses, scheduler->is_stopping ? G_MAXINT64 : now);
@@ -327,7 +327,7 @@ void scheduler_drain(Scheduler *scheduler) {
       continue;
     if (!awaits && !scheduler->running && g_sequence_is_empty(scheduler->pauses))
       break;
-    await_news(scheduler);
+    await_events(scheduler);
   }
   call_set_wait_hook(outer);
 }

@@ -26,14 +26,14 @@ typedef struct Task {
   struct Executor *executor;
   Instance *instance;
   void *data;
-  unsigned chain; /* how many steps wait for it, each behind the other */
+  unsigned chain; /* the length of the longest chain of steps that wait for it */
   bool has_begun;
   /* The scheduler's own: */
   Scheduler *scheduler;
   gint64 began_at; /* monotonic */
   Job *request;    /* what its thread is waiting for */
   void *request_data;
-  bool has_left_slot, has_heard_cancel;
+  bool has_left_slot, has_seen_cancel;
 } Task;
 
 typedef struct {
@@ -55,9 +55,9 @@ void scheduler_submit(Scheduler *scheduler, Task *task);
 /* From a task's callback: has the job run on the scheduler's thread, and waits for that. */
 void scheduler_delegate(Task *task, Job *job, void *data);
 
-/* Looks after work in other engines, on each turn, and tells whether any is still awaited. */
+/* Called on each turn to follow work in other engines. Returns whether any is still pending. */
 typedef bool Poller(void *data, bool is_idle);
-/* It then brings the news of `hearth cancel` too. */
+/* The poller then takes over the check for `hearth cancel`. */
 void scheduler_poll(Scheduler *scheduler, Poller *poller, void *data);
 /* Returns when there is nothing left to do. */
 void scheduler_drain(Scheduler *scheduler);

@@ -31,7 +31,7 @@ typedef struct {
 
 void traversal_start(Traversal *traversal);
 void traversal_finish(Traversal *traversal, size_t index, Result result);
-/* How many nodes wait for this one, each behind the other, at the most. */
+/* The length of the longest chain of nodes that wait for this one. */
 unsigned traversal_chain(Traversal *traversal, size_t index);
 
 G_END_DECLS

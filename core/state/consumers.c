@@ -68,12 +68,12 @@ char *consumers_describe(const Value *paths) {
   return g_string_free(text, false);
 }
 
-bool consumers_refuse(Store *store, const Value *producer, const char *deed, GError **error) {
+bool consumers_refuse(Store *store, const Value *producer, const char *action, GError **error) {
   g_autoptr(GArray) consumers = consumers_find(store, producer, error);
   if (!consumers || !consumers->len)
     return consumers;
   g_autoptr(Value) paths = consumers_reading(consumers, NULL);
   g_autofree char *names = consumers_describe(paths);
   return fail(error, ERROR_REFUSED, "%s cannot be %s while other stacks read its outputs: %s",
-              value_text(producer), deed, names);
+              value_text(producer), action, names);
 }

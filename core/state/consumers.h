@@ -24,7 +24,7 @@ GArray *consumers_find(Store *store, const Value *producer, GError **error);
 Value *consumers_reading(const GArray *consumers, const Value *output);
 /* Such a list, for a message. */
 char *consumers_describe(const Value *paths);
-/* Fails while the stack has any. `deed` is as in "destroyed". */
-bool consumers_refuse(Store *store, const Value *producer, const char *deed, GError **error);
+/* Fails if the stack has any consumer. `action` is a participle, such as "destroyed". */
+bool consumers_refuse(Store *store, const Value *producer, const char *action, GError **error);
 
 G_END_DECLS

@@ -234,7 +234,7 @@ static bool write_input(Journal *journal, const Opening *opening) {
   return id;
 }
 
-/* Before the first step, since a build may leave state that only its own set can read. */
+/* Stored before the first step, since a build may write state that only its own set can read. */
 static bool write_pin(Journal *journal) {
   const Value *set = journal->stamp ? journal->stamp->set : NULL;
   if (!set || value_equal(set, journal->root->row.build_set, LIKENESS_TYPED))

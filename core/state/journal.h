@@ -53,7 +53,8 @@ typedef struct {
 /* Stores that a deployment has begun, with all changes so far. The caller holds the lock,
  * unless the command gives the stack no status. */
 bool journal_begin(Journal *journal, Store *store, const Opening *opening);
-/* For a deployment that another engine has begun and will end. The root's row stays that one's. */
+/* Joins a deployment that another engine has begun and will end. Only that engine writes the root's
+ * row. */
 void journal_join(Journal *journal, Store *store, int64_t deployment_id, const BuildStamp *stamp);
 bool journal_commit(Journal *journal);
 /* `reason` is NULL after success. */
@@ -69,7 +70,7 @@ void journal_edit(Journal *journal, Step *step, const ResourceRow *row, Status s
 void journal_save_stack(Journal *journal, Stack *stack);
 /* Gives the row the contents of `next`, which it takes, and saves it if that is a change. */
 void journal_put_stack(Journal *journal, Stack *stack, StackRow *next);
-/* Takes `footprint` (nullable). This alone outdates no saved plan. */
+/* Takes `footprint` (nullable). This does not raise the revision, so saved plans stay valid. */
 void journal_put_footprint(Journal *journal, Stack *stack, Value *footprint);
 /* With everything that it holds. */
 void journal_remove_stack(Journal *journal, Stack *stack);

@@ -245,7 +245,7 @@ bool stack_catch_up(Stack *stack, CatchUp extent, GError **error) {
   return true;
 }
 
-/* A lock may know only the first words. */
+/* The lock may record only a prefix of the holder's description. */
 static bool describes(const Value *description, const char *holder) {
   g_autofree char *brief = g_strconcat(holder, " ", NULL);
   return value_is_text(description, holder) || g_str_has_prefix(value_text(description), brief);

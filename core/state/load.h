@@ -12,7 +12,7 @@ G_BEGIN_DECLS
 Stack *stored_stack(StackRow *row, Store *store);
 /* The root's own row; what it holds is read when asked for. ERROR_NOT_FOUND if there is none. */
 Stack *stack_open(Engine *engine, const char *name, GError **error);
-/* The same where that is no mistake: it reads no other stack to suggest a name. */
+/* The same, but cheaper: the error suggests no other name. */
 Stack *stack_open_quietly(Engine *engine, const char *name, GError **error);
 /* Fails with ERROR_NOT_FOUND, and suggests another name. */
 bool report_no_stack(Engine *engine, const char *name, GError **error);
@@ -20,7 +20,7 @@ bool report_no_stack(Engine *engine, const char *name, GError **error);
 bool stack_find(Stack *stack, const Value *name, Instance **out, GError **error);
 /* Fills `instance->child` if it has one. Reads at most one row. */
 bool instance_open_child(Instance *instance, GError **error);
-/* The same, only to reach what lies below: the stack has just its ids and names. */
+/* The same, but it loads only the stack's ids and names, enough to reach what lies below. */
 bool instance_pass_through(Instance *instance, GError **error);
 /* Reads everything below a stack that has so far read none of its resources. */
 bool stack_load(Engine *engine, Stack *stack, GError **error);

@@ -46,14 +46,14 @@ bool instance_set_metadata(Store *store, const Instance *instance, const Value *
 /* Sets `*is_changed` unless there is nothing to do. */
 static bool apply_mark(ResourceRow *row, bool is_unhealthy, const Value *reason, bool *is_changed,
                        GError **error) {
-  /* We hold the lock, so the create was interrupted. It keeps its status, so that a type that can
-   * look for the object still does; the reason is the mark. */
+  /* We hold the lock, so the create was interrupted. Only its reason is marked: the status stays,
+   * so that the type can still search for the object. */
   if (instance_may_exist(&(Instance){.row = *row})) {
     value_replace(&row->status_reason, is_unhealthy ? value_ref(reason) : NULL);
     return *is_changed = true;
   }
   bool is_marked = status_is(row->status, VERB_CHECK, PHASE_FAILED);
-  /* Any other failure says more than a mark would: what is still to be done about it. */
+  /* Any other failed status is kept, since it says what still has to be done. */
   if (is_unhealthy && !is_marked && row->status.phase != PHASE_COMPLETE)
     return fail(error, ERROR_INVALID, "the resource is %s, so the next update deals with it anyway",
                 status_name(row->status));

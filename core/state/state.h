@@ -11,7 +11,7 @@ typedef struct Stack Stack;
 /* A root keeps this parameter's value among its bindings, under the same name. */
 #define PROJECT_ID_PARAMETER "OS::project_id"
 
-/* How a row in memory stands to the database. The journal keeps it. */
+/* Whether a row in memory is stored, changed or removed. The journal maintains it. */
 typedef struct {
   bool is_stored, is_dirty, is_removed;
 } Saving;

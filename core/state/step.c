@@ -70,7 +70,7 @@ static void add_change(Builder *changes, const Value *name, const Value *before,
     return;
   g_auto(Builder) fields = {0};
   builder_set(&fields, "property", value_ref(name));
-  /* A value that has only now been hidden is no less secret for having been stored. */
+  /* A value that has just become hidden is masked in its old form too. */
   builder_set(&fields, "before", value_derived(value_ref(before), after));
   builder_set(&fields, "after", value_ref(after));
   builder_set(&fields, "replaces",

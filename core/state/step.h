@@ -21,8 +21,8 @@ typedef enum {
 
 extern const char *const action_names[ACTION_COUNT + 1];
 
-/* A change to the state alone. It is stored as a step, for the history, and is never rolled back.
- */
+/* A change to the state alone. It is stored as a step, for the history, and is never rolled
+ * back. */
 typedef enum {
   EDIT_NONE,
   EDIT_DRIFT,
@@ -62,7 +62,7 @@ typedef struct {
   int64_t moved_from_root; /* the id of the root that it was in, if that is another */
   int64_t displaced_id;    /* the instance that the move retired, or 0 */
   bool is_revival;         /* it takes back a retired instance */
-  bool is_replaced;        /* it deletes what a replacement has made needless */
+  bool is_replaced;        /* it deletes an instance that has been replaced */
   bool is_early;           /* it deletes before the run has made everything */
   Snapshot *old;           /* the instance that it changes, replaces or deletes */
   Value *new_properties;

@@ -57,7 +57,7 @@ void transition_amend(Journal *journal, Instance *instance, ResourceRow *next) {
   g_assert(next->id == row->id && next->stack_id == row->stack_id && next->name == row->name);
   g_assert(next->retired == row->retired);
   g_assert(status_is(next->status, row->status.verb, row->status.phase));
-  /* What `hearth metadata --set` stored gives way to new metadata in the template. */
+  /* New metadata in the template overrides what `hearth metadata --set` stored. */
   if (!value_equal(row->metadata, next->metadata, LIKENESS_TYPED)) {
     instance->drops_override = true;
     value_replace(&next->metadata_override, NULL);

@@ -1,4 +1,4 @@
-/* Taking on an object that exists already: `hearth import`, and `external_id`. It is only read. */
+/* Adopting an existing object, for `hearth import` and `external_id`. The object is only read. */
 #include "core/walk/visit.h"
 
 #include "base/text.h"
@@ -111,7 +111,7 @@ static bool lacks_generated_value(const Node *node) {
   return node->missing && marks_have(node->walk->run->marks, node->missing, MARK_AWAITS_VALUE);
 }
 
-/* The object was made with a value that only the user can know. */
+/* The object was created with a generated value, which the user must supply. */
 static void check_nothing_invented(const Visit *visit) {
   const Work *work = &visit->work;
   const Node *found = value_has_unknown(work->goal.row.properties)

@@ -1,4 +1,4 @@
-/* Between two batches of a group: the old members go, and the pause is kept. */
+/* Between two batches of a group: deletes the old members, and pauses. */
 #include "core/walk/visit.h"
 
 #include "core/walk/delete_first.h"
@@ -10,7 +10,7 @@ typedef struct {
   bool has_any;
 } Batch;
 
-/* Values and nested stacks cost nothing, so they stay to the end, for a rollback to find. */
+/* Values and nested stacks hold no object, so they are kept until the end, for a rollback. */
 static void mark_if_old(Instance *instance, void *data) {
   Batch *batch = data;
   const Run *run = batch->run;

@@ -74,7 +74,7 @@ Cause visit_forcing_causes(Visit *visit) {
   return causes_among(visit, visit_step(visit)->changed, forces_replacement);
 }
 
-/* What an update in place leaves unknown is the resource's own, and comes from no replacement. */
+/* Attributes that an in-place update leaves unknown are not caused by any replacement. */
 void visit_note_causes(Visit *visit) {
   Node *node = visit->node;
   Run *run = node->walk->run;

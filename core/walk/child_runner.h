@@ -11,8 +11,8 @@ struct ChildRunner {
   void (*consider)(ChildRunner *self, Visit *visit);
   /* Tells whether it takes over a walk that has just been opened. It then calls walk_leave(). */
   bool (*take)(ChildRunner *self, Walk *walk);
-  /* Has all that `owner` holds deleted elsewhere, and calls `done` later. The instances here stay
-   * as they are. */
+  /* Deletes the contents of `owner` in another engine, and calls `done` later. It does not change
+   * the instances in memory. */
   void (*empty)(ChildRunner *self, const Instance *owner, void (*done)(void *data, Result result),
                 void *data);
 };

@@ -36,7 +36,7 @@ static bool tear_down(Run *run, const Stack *stack, Marks *deletions, bool is_de
   }
   bool is_done = false;
   if (run_applies(run) && !is_destroy)
-    doubt_successors(run, deletions);
+    mark_successors_unverified(run, deletions);
   teardown_start(run, &(TeardownConfig){is_destroy ? TEARDOWN_DESTROY : TEARDOWN_CLEAN_UP,
                                         deletions_order(stack, deletions, run->marks), deletions,
                                         note_result, &is_done});
@@ -44,7 +44,7 @@ static bool tear_down(Run *run, const Stack *stack, Marks *deletions, bool is_de
   return is_done;
 }
 
-/* They served only the old instances, which are gone now. */
+/* Former dependencies and settings were needed only for the old instances, which are gone now. */
 static void drop_former(Instance *instance, void *journal) {
   if (!instance->row.former_dependencies && !instance->row.former_references)
     return;

@@ -37,7 +37,7 @@ static bool is_declared(void *host, const Value *name) {
   return host_declared_type(host, value_text(name));
 }
 
-/* A template that stands in for a type means the real one by that name. */
+/* Inside a template that overrides a type, that type's name means the real type. */
 static Value *resolve(const Search *search, const Value *name) {
   Registry registry = {.environment = catalog_environment(search->run->config.catalog)};
   TypeQuery query = {name, NULL, is_declared, search->run->executor.engine->host};

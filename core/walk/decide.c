@@ -14,7 +14,7 @@
 #include "core/walk/skip.h"
 #include "core/walk/stack_rows.h"
 
-/* A preview goes on into a template whose resource has errors, to find those inside it. */
+/* A preview still enters the template of a resource that has errors, to report more of them. */
 static bool must_give_up(const Visit *visit) {
   return visit_has_errors(visit) && (run_applies(visit->node->walk->run) || !visit->node->tmpl);
 }
@@ -76,7 +76,7 @@ static void take_step(Visit *visit) {
     step->action = ACTION_REPLACE;
   node->action = step->action;
   Hook hook = node_next_hook(node, HOOKS_BEFORE);
-  if (hook) { /* much may change meanwhile, so it is decided again afterwards */
+  if (hook) { /* the state may change during the pause, so decide again afterwards */
     visit_close(visit);
     node_pause_at(node, hook, visit_again);
   } else if (adopts) {
@@ -86,7 +86,8 @@ static void take_step(Visit *visit) {
     visit_close(visit);
     park_to_delete(node, decision.obstacle, decision.takes_dependents);
   } else {
-    visit_mark_in_step(visit, !node->container); /* that one only changes rows, and at once */
+    visit_mark_in_step(
+        visit, !node->container); /* a container's step only changes rows, and ends at once */
     visit_record(visit);
     node->container ? visit_enter(visit) : execute_step(&visit->work);
   }
@@ -104,8 +105,8 @@ static void ask_about(Visit *visit, GPtrArray *instances) {
                                          is_pending ? run->pending_types : NULL, decide});
 }
 
-/* Its successor's plan tells a preview what stays known, and must pass before anything is deleted.
- */
+/* The replacement is planned as a create: that tells a preview what stays known, and must pass
+ * before anything is deleted. */
 static bool asks_for_create(Visit *visit) {
   const Work *work = &visit->work;
   const Run *run = visit->node->walk->run;
@@ -120,7 +121,8 @@ static bool asks_for_create(Visit *visit) {
   return true;
 }
 
-/* An instance of this resource that is being deleted for the sake of another, or just has been. */
+/* An instance of this resource that is being deleted early for another's replacement, or just
+ * was. */
 static const Instance *find_leaving(const Visit *visit) {
   const Marks *marks = visit->node->walk->run->marks;
   const Prior *prior = &visit->prior;
@@ -133,7 +135,7 @@ static const Instance *find_leaving(const Visit *visit) {
   return NULL;
 }
 
-/* Dropping a mere row makes no room, and would leave nothing to go back to. */
+/* Forgetting a row frees no name, and would leave a rollback nothing to restore. */
 static bool is_in_the_way(const Node *node, const Instance *obstacle) {
   const Run *run = node->walk->run;
   return obstacle && (obstacle->row.token || obstacle->child) &&
@@ -245,7 +247,7 @@ static GPtrArray *list_questions(const Visit *visit) {
   return instances;
 }
 
-/* Whatever has appeared where a repair found its object gone is drift too, not another's object. */
+/* Whatever has appeared at a vanished object's id is drift too, so a repair may overwrite it. */
 static const Value *id_before_repair(const Node *node) {
   const Value *repairs = node->walk->run->config.repairs;
   g_autofree char *path =
@@ -278,7 +280,7 @@ static void visit_unselected(Visit *visit) {
   const Goal *goal = &visit->work.goal;
   Instance *current = node_current(node);
   const Instance *source = find_move_source(node, goal, NULL);
-  if (source) /* the move is put off, and the instance stays where it is */
+  if (source) /* the move is postponed, and the instance stays where it is */
     marks_add(run->marks, source, MARK_WANTED);
   /* A nested stack that is not selected may still hold something that is. */
   if (node->container && !source && (!current || goal_is_like(goal, &current->row))) {
@@ -369,7 +371,8 @@ static void visit_resource(Node *node) {
     visit_unselected(visit);
 }
 
-/* Whether its step may act, wait, or be refused for what only a preview shows. */
+/* Whether its step may have effects, wait, or be refused for something that only a preview
+ * shows. */
 static bool needs_preview(const Node *node) {
   const Definition *definition = node->definition;
   return !definition || (!node->is_off && (definition->lifecycle || definition->external_id ||
@@ -377,7 +380,7 @@ static bool needs_preview(const Node *node) {
                                            type_has(node->type, HEARTH_TYPE_DELETE_FIRST)));
 }
 
-/* Even a preview stops here, since going on would only take more. */
+/* Even a preview stops here, since continuing would use still more. */
 static void stop_beyond_budget(Walk *walk) {
   Executor *executor = &walk->run->executor;
   g_autofree char *excess = budget_spend(&executor->engine->budget, 0, 0);

@@ -7,7 +7,7 @@ G_BEGIN_DECLS
 
 /* order.c */
 extern const ScopeHooks walk_hooks;
-/* Makes the nodes and their graph. Reports what it finds, and tells whether that was nothing. */
+/* Makes the nodes and their graph. Reports any errors, and returns whether there were none. */
 bool walk_order(Walk *walk);
 
 /* types.c */

@@ -61,7 +61,7 @@ static bool is_later(GHashTable *later, const Instance *instance) {
          (g_hash_table_contains(later, instance) || is_later(later, instance->stack->owner));
 }
 
-/* A step that can come first does, since it may take the dependent off the old instance. */
+/* A dependent's own step goes first if it can, since it may stop using the old instance. */
 static const Instance *find_awaited(const Parked *parked, const DeleteOrder *part,
                                     bool is_patient) {
   const Run *run = run_of(parked);
@@ -118,7 +118,7 @@ static void start_deleting(Parked *parked, DeleteOrder *part) {
   }
   marks_change(run->marks, obstacle, MARK_SUPERSEDED | MARK_CLEARED, MARK_WANTED);
   Marks *deletions = mark_going(run, going);
-  doubt_dependents(run, part, deletions);
+  mark_dependents_unverified(run, part, deletions);
   run->has_deleted_first = parked->node->has_deleted_first = true;
   teardown_start(run, &(TeardownConfig){TEARDOWN_EARLY, part, deletions, unpark, parked});
 }

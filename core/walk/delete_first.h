@@ -14,7 +14,7 @@ void park_until_gone(Node *node, const Instance *leaving);
 
 /* After a step has ended, which a parked node may have been waiting for. */
 void parked_wake(Run *run);
-/* When nothing else is left to do: lets those go on that wait for steps which will never come. */
+/* Call when nothing else can run: releases the nodes that wait for steps that will never start. */
 void parked_release(Run *run);
 
 G_END_DECLS

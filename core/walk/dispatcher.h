@@ -8,12 +8,12 @@
 
 G_BEGIN_DECLS
 
-/* What a run and the rest of its operation tell each other. */
+/* The status that a run exchanges with the rest of its operation. */
 typedef struct {
   bool is_idle;     /* it only waits for remote stacks */
   bool is_stopping; /* both ways */
   bool is_cancelled;
-} Pulse;
+} RunStatus;
 
 typedef struct Dispatcher Dispatcher;
 
@@ -21,7 +21,7 @@ struct Dispatcher {
   /* Takes the order, which goes out with the next exchange(). */
   void (*send)(Dispatcher *self, Value *order, void *sender);
   /* Called many times a second. After an error, the run is left to a later attempt. */
-  bool (*exchange)(Dispatcher *self, Pulse *pulse, GError **error);
+  bool (*exchange)(Dispatcher *self, RunStatus *run_status, GError **error);
   /* A report that exchange() has brought, or NULL. It is empty if the stack was not begun, and has
    * only an "error" if it could not be run. */
   Value *(*receive)(Dispatcher *self, void **sender);

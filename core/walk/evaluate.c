@@ -48,7 +48,7 @@ static void bind_template(Goal *goal, const Node *node, const Value *given) {
   goal->row.properties = builder_map(&bound);
 }
 
-/* A plan does not see the changes that a lifecycle ignores, though a replacement would use them. */
+/* A plan does not see ignored changes, although a replacement would apply them. */
 static bool plan_follows(const Node *node) {
   const Run *run = node->walk->run;
   return type_plans_whole(node->type) && !node->definition->lifecycle &&
@@ -80,7 +80,7 @@ static void evaluate_properties(Goal *goal, const Node *node) {
     value_replace(&given, node_add_provider(node, given, problems_of(node)));
   if (!node->type) {
     bind_template(goal, node, given);
-  } else if (goal->row.external) { /* they are not acted on, so Heat asks nothing of them */
+  } else if (goal->row.external) { /* its properties are unused, so Heat checks none */
     g_autoptr(Diagnostics) unheard = diagnostics_new();
     Value *fitted = apply_schema(node, node->type->properties, given, part, "properties", unheard);
     goal->row.properties = fitted ? fitted : value_empty_map();

@@ -51,8 +51,8 @@ static void find_causes(Node *node, const Value *property, GPtrArray *causes) {
     const Value *file = value_lookup(walk->run->config.changed_files, value_key(names, i));
     if (read)
       explain_resource(read, causes);
-    else if (value_is_text(value_key(names, i), TRACE_OF_PLUGIN) && walk->run->config.build_news)
-      add_cause(causes, g_strdup(walk->run->config.build_news->change));
+    else if (value_is_text(value_key(names, i), TRACE_OF_PLUGIN) && walk->run->config.build_switch)
+      add_cause(causes, g_strdup(walk->run->config.build_switch->change));
     else if (file)
       add_cause(causes, g_strdup_printf("the file %s", value_text(file)));
     else
@@ -97,7 +97,7 @@ static Value *explain_attribute(const Value *name, int64_t change) {
 }
 
 void run_explain_build(const Run *run, Value **reasons) {
-  const BuildNews *news = run->config.build_news;
+  const BuildSwitch *news = run->config.build_switch;
   if (!news || !news->is_only_change)
     return;
   g_auto(Builder) all = {0};

@@ -37,7 +37,7 @@ static Value *with_index(const Value *value, const Value *variable, const Value 
   return value_rewrite(value, insert_index, &(Index){variable, name});
 }
 
-/* The member that a removal policy means by a name or a reference; NULL for a stranger. */
+/* The member that a removal policy's name or reference means; NULL if there is none. */
 static Value *member_meant(const Value *entry, const Stack *old) {
   g_autoptr(Value) text = text_plain(entry);
   g_autoptr(Value) name = value_with_secrecy(text, false);

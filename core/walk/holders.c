@@ -93,13 +93,14 @@ static bool is_going(const Release *release, const Instance *other) {
          marks_have(release->run->marks, other, MARK_LEAVING);
 }
 
-/* A retained one keeps its claim for good. */
+/* A retained instance keeps its object for good. */
 static bool stays(const Release *release, const Instance *other) {
   return marks_have(release->run->marks, other, MARK_RETAINED) ||
          (!other->saving.is_removed && !is_going(release, other));
 }
 
-/* Where ids are shared, the last of a type to go deletes the object. Elsewhere each may try. */
+/* With shared ids, only the last instance of the type deletes the object. Otherwise each may
+ * try. */
 static bool claims_id(const Release *release, const Instance *other) {
   const ResourceRow *row = &other->row;
   if (!type_has(release->type, HEARTH_TYPE_SHARED_IDS))
@@ -134,7 +135,8 @@ static bool are_in_one_group(const Instance *a, const Instance *b) {
   return false;
 }
 
-/* If old and new can stand side by side, equal names count only when a resource seems renamed. */
+/* If old and new objects can coexist, equal names count only when a resource seems to have been
+ * renamed. */
 static bool may_be_one(const Release *release, const Instance *other, const Type *other_type,
                        bool counts_shared) {
   const Marks *marks = release->run->marks;

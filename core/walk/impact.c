@@ -9,7 +9,8 @@ static bool is_stated(const Node *node, const Node *needed) {
          (value_is(stated, VALUE_LIST) && value_holds(stated, needed->definition->name));
 }
 
-/* Apart from the values that it reads. `depends_on` binds all of one stack to all of another. */
+/* Whether it depends on a subject other than through a value. `depends_on` between stacks covers
+ * all their resources. */
 static bool follows_impact(const Impact *impact, const Node *node) {
   Neighbours needs = graph_needs(node->walk->graph, node_index(node));
   for (size_t i = 0; i < needs.count; i++) {

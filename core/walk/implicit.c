@@ -18,7 +18,7 @@ static bool may_wait(const Node *node, const Node *earlier) {
   return node != earlier && node->definition && !node->definition->external_id;
 }
 
-/* An implicit dependency gives way where it would close a cycle. */
+/* An implicit dependency is dropped if it would close a cycle. */
 static bool *find_needed(Walk *walk, const Node *node) {
   g_autofree bool *start = g_new0(bool, walk->count);
   start[node_index(node)] = true;

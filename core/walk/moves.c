@@ -16,7 +16,7 @@ static Instance *find_unclaimed(const Marks *marks, const Stack *stack, const Va
   return NULL;
 }
 
-/* Through old instances of the stacks on the way too, after the current ones. */
+/* Searches the current instances on the way first, and then the retired ones. */
 static Instance *find_along(const Marks *marks, const Stack *stack, const char *path,
                             bool *is_taken) {
   size_t length = strcspn(path, "/");
@@ -54,9 +54,9 @@ static Instance *find_named(const Walk *start, const char *path, char **taken) {
   return NULL;
 }
 
-/* The key can stay in a template, so it displaces an object only to mend a rename that was tried
- * without it, and that did not get as far as deleting the old one. */
-static bool mends_rename(const Run *run, const Instance *source, const Instance *current) {
+/* moved_from may stay in a template for good. So it displaces an existing instance only to repair a
+ * rename that was deployed without it, and failed before deleting the old instance. */
+static bool repairs_rename(const Run *run, const Instance *source, const Instance *current) {
   return run->config.is_unsettled && source->row.id < current->row.id && instance_was_made(source);
 }
 
@@ -87,7 +87,7 @@ Instance *find_move_source(const Node *node, const Goal *goal, Diagnostics *prob
   if (!source || !current || !goal_is_like(goal, &current->row))
     return source;
   if (!source->row.retired && instance_was_made(source) &&
-      (!instance_was_made(current) || mends_rename(run, source, current)))
+      (!instance_was_made(current) || repairs_rename(run, source, current)))
     return source;
   if (!source->row.retired && instance_was_made(source) && run_previews(run))
     g_hash_table_insert(run->unused_sources, source, node_path_in_tree(node));

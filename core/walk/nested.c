@@ -12,7 +12,7 @@ void visit_enter(Visit *visit) {
   if (!visit_catch_up(visit) || !container_is_known(&visit->work.goal) ||
       !container_kind(node->container)->lay_out(&layout, visit)) {
     bool fails = visit_has_errors(visit) && run_applies(run);
-    execute_put_off(&visit->work);
+    execute_postpone(&visit->work);
     node_hold(node, node->is_selected);
     visit_end(visit, fails ? RESULT_FAILED : RESULT_DONE);
     return;

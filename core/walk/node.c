@@ -65,7 +65,7 @@ void node_hold(Node *node, bool are_outputs_unknown) {
   marks_change(run->marks, instance,
                MARK_WANTED | (are_outputs_unknown || node->missing ? MARK_OUTPUTS_UNKNOWN : 0),
                MARK_OUTPUTS_UNKNOWN);
-  executor_offer(&run->executor, node->type, instance);
+  executor_make_findable(&run->executor, node->type, instance);
 }
 
 void node_finish(Node *node, Result result) {

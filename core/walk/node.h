@@ -25,8 +25,8 @@ typedef struct Node {
   /* From its visit: */
   bool is_selected;
   Action action;
-  Instance *instance; /* what stands for it in the end */
-  /* What was left out and has never been deployed, if its attributes may depend on such a thing. */
+  Instance *instance; /* the instance that results from the visit */
+  /* An untargeted, undeployed instance that its attributes may depend on; nullable. */
   const Instance *missing;
   bool has_deleted_first;
   bool is_in_place;     /* it and its owners have the same instance, type and template as before */
@@ -113,7 +113,7 @@ Instance *node_current(const Node *node);
 void node_focus(const Node *node, Diagnostics *problems);
 /* executor_report(), with its path. */
 bool node_report(const Node *node, Diagnostics *problems);
-/* Leaves the node's instance as it is, or stands an unknown one in for it. */
+/* Keeps the node's instance unchanged, or adds an unsaved placeholder if it has none. */
 void node_hold(Node *node, bool are_outputs_unknown);
 void node_finish(Node *node, Result result);
 

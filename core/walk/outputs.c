@@ -1,5 +1,5 @@
-/* A stack's outputs. As in Heat, one that fails to evaluate is null, and fails only what uses it.
- */
+/* A stack's outputs. As in Heat, one that fails to evaluate is null, and fails only what uses
+ * it. */
 #include "core/walk/definition.h"
 
 static void focus(Walk *walk, const Output *output, const char *label) {
@@ -26,7 +26,7 @@ void walk_check_outputs(Walk *walk) {
   walk->scope.label = NULL;
 }
 
-/* Going beyond a limit stays an error. */
+/* Turns errors into warnings, except for an exceeded limit. */
 static void soften(Diagnostics *problems) {
   problems->errors = 0;
   for (guint i = 0; i < problems->items->len; i++) {

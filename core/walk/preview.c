@@ -3,7 +3,7 @@
 
 #include "core/walk/child_runner.h"
 
-/* As if the replacement were certain. Policies have been asked of it as it is. */
+/* Asks the gate as if the replacement were certain. Policies have already seen the real step. */
 static Diagnostics *find_objections(Visit *visit) {
   Gate gate = visit->node->walk->run->gate;
   Step certain = *visit_step(visit);

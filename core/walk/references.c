@@ -1,5 +1,5 @@
-/* Keeps each Hearth::StackReference's row told of the outputs that are read through it, so that the
- * other stack can tell what it may remove. See state/consumers.h. */
+/* Records in each Hearth::StackReference's row which outputs are read through it, so that the other
+ * stack knows which it must keep. See state/consumers.h. */
 #include "core/walk/definition.h"
 
 #include "core/state/consumers.h"

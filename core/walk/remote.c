@@ -117,18 +117,18 @@ static void take_back(RemoteRunner *runner, HandOff *sent, const Value *report) 
   hand_off->done(hand_off->data, result);
 }
 
-/* A remote stack reads its owner's row, so what is pending is committed before an order goes out.
- */
+/* A remote stack reads its owner's row, so what is pending is committed before an order goes
+ * out. */
 static bool poll_dispatcher(void *data, bool is_idle) {
   RemoteRunner *runner = data;
   Dispatcher *dispatcher = runner->dispatcher;
   Scheduler *scheduler = runner->run->executor.scheduler;
   Journal *journal = runner->run->executor.journal;
-  Pulse pulse = {is_idle && runner->away->len, scheduler_is_stopping(scheduler),
-                 scheduler_cancellation(scheduler) != NULL};
+  RunStatus run_status = {is_idle && runner->away->len, scheduler_is_stopping(scheduler),
+                          scheduler_cancellation(scheduler) != NULL};
   bool ok = (runner->away->len ? journal_commit(journal) : !journal->error) &&
-            dispatcher->exchange(dispatcher, &pulse, &journal->error);
-  if (!ok || pulse.is_stopping)
+            dispatcher->exchange(dispatcher, &run_status, &journal->error);
+  if (!ok || run_status.is_stopping)
     scheduler_stop(scheduler);
   void *sent;
   for (Value *report; ok && (report = dispatcher->receive(dispatcher, &sent)); value_unref(report))

@@ -10,7 +10,7 @@ G_BEGIN_DECLS
 Value *remote_order(const Walk *walk, GHashTable *busy_stacks);
 /* Of the stack that `owner`, a stub's node, holds. */
 Value *remote_report(const Node *owner);
-/* Brings the report's news to a walk whose stack has been read again. */
+/* Applies the report to a walk whose stack has been reloaded. */
 void remote_absorb(Walk *walk, const Value *report);
 /* From an order or a report. */
 void remote_add_findable(Run *run, const Value *message);

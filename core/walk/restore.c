@@ -9,8 +9,8 @@ struct Past {
   bool lacks_template; /* the template does not describe that row */
   bool differs;        /* it, or something inside it, is not as it was */
   Value *renewed;      /* a map of the properties that were evaluated again, and changed */
-  bool renews_inside;  /* nothing inside it can be taken for granted */
-  Value *withheld;     /* the properties with those, if they would have cost it its object */
+  bool renews_inside;  /* everything inside it is evaluated again */
+  Value *withheld;     /* the properties with those changes, if they would have replaced it */
   bool has_withheld;
 };
 
@@ -83,13 +83,13 @@ void restore_node(Node *node) {
   row_retain(TABLE_RESOURCES, &past->row);
   if (!past->lacks_template)
     return;
-  g_autoptr(Diagnostics) unheard = diagnostics_new(); /* restore_goal() asks again */
+  g_autoptr(Diagnostics) ignored = diagnostics_new(); /* restore_goal() asks again */
   node->is_off = false;
   node->tmpl = NULL;
   node->container = container_of(before->implementation);
   node->type = node->container == CONTAINER_TEMPLATE
                    ? NULL
-                   : executor_type_of(&walk->run->executor, before, unheard);
+                   : executor_type_of(&walk->run->executor, before, ignored);
 }
 
 /* Each needs only earlier nodes, so there can be no cycle. */
@@ -122,7 +122,7 @@ bool restore_leaves_out(Node *node) {
   bool was_broken = !node->container && was.phase != PHASE_COMPLETE &&
                     (was.verb == VERB_CREATE || was.verb == VERB_DELETE);
   if (!node->past->row.id || (was_broken && !find_restored(node))) {
-    /* Whatever stands there now is not wanted, and cannot be read. */
+    /* The current instance is not wanted, and its attributes cannot be read. */
     if (current)
       marks_change(walk->run->marks, current, MARK_OUTPUTS_UNKNOWN, MARK_WANTED);
     else
@@ -202,12 +202,12 @@ static bool pass(G_GNUC_UNUSED void *data, G_GNUC_UNUSED const Value *name,
 
 /* NULL if the template does not take those properties. They have passed its constraints before. */
 static Value *bind_parameters(const Node *node, const Value *properties) {
-  g_autoptr(Diagnostics) unheard = diagnostics_new();
-  Checker checker = {engine_limits(node->walk->run->executor.engine), unheard, pass, NULL};
+  g_autoptr(Diagnostics) ignored = diagnostics_new();
+  Checker checker = {engine_limits(node->walk->run->executor.engine), ignored, pass, NULL};
   g_autoptr(Value) parameters =
       bind_nested(&(Binding){node->tmpl, node->walk->registry.environment, &checker},
                   properties ? properties : value_empty_map(), NOWHERE);
-  return unheard->errors ? NULL : g_steal_pointer(&parameters);
+  return ignored->errors ? NULL : g_steal_pointer(&parameters);
 }
 
 void restore_goal(Goal *goal, const Node *node, Diagnostics *problems) {

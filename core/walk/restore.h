@@ -14,17 +14,18 @@ void past_free(Past *past);
 
 /* Fills `walk->leftovers`. */
 void restore_find_leftovers(Walk *walk);
-/* Once the template has had its say on the node's existence and type. */
+/* Call after the node's condition and type have been resolved. */
 void restore_node(Node *node);
 /* Orders the leftovers by their stored dependencies. */
 void restore_order_leftovers(Walk *walk);
 
-/* Tells whether the node gets no step, and if so settles what stands for it. */
+/* Returns whether the node gets no step, and if so sets its instance. */
 bool restore_leaves_out(Node *node);
 void restore_goal(Goal *goal, const Node *node, Diagnostics *problems);
 void restore_prior(Prior *prior, const Node *node);
-/* A rollback replaces no object that has survived. If new values would do that, this takes them out
- * of the goal, and tells that the step must be decided again. `kept` is from the last decision. */
+/* A rollback never replaces an object that has survived. If re-evaluated values would, this removes
+ * them from the goal, and returns true: the step must be decided again. `kept` is from the last
+ * decision. */
 bool restore_reconsider(Goal *goal, const Node *node, const Prior *prior, const Instance *kept);
 bool restore_has_withheld(const Node *node);
 /* After its step: notes whether those that read it may now get other values. */

@@ -12,7 +12,7 @@
 
 G_BEGIN_DECLS
 
-/* Hears of each attribute that an output reads, or with NULL of all of an instance's. */
+/* Called for each attribute that an output reads; `attribute` is NULL if it reads all of them. */
 typedef struct {
   void (*note)(void *data, const Instance *instance, const Value *attribute);
   void *data;
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
   char *change; /* as in "the build v2 taking the place of v1" */
   bool is_only_change;
-} BuildNews;
+} BuildSwitch;
 
 /* The size that a scaling policy gives to a group. */
 typedef struct {
@@ -39,7 +39,7 @@ typedef struct {
   const Input *input;
   Catalog *catalog;
   const Value *parent; /* a stand-in that owns the root */
-  const BuildNews *build_news;
+  const BuildSwitch *build_switch;
   EarlyPlan *early;     /* when applying: from the preview */
   const Value *imports; /* paths to physical ids; then nothing else with effects is selected */
   const Value *repairs; /* paths to the physical ids that they last had */
@@ -104,8 +104,8 @@ bool run_build(Run *run);
 bool run_clean_up(Run *run, bool is_destroy);
 /* The part of a destroy that deletes what one nested stack holds. */
 bool run_empty_stack(Run *run, const Stack *stack);
-/* delete_first.c. After a preview of the tree `stored`: shows as certain what is sure to be deleted
- * early, and reports whatever the gate has against that. */
+/* delete_first.c. After a preview of the tree `stored`: marks the early deletes that are certain,
+ * and reports those that the gate refuses. */
 bool run_foresee_early_deletes(Run *run, const Stack *stored);
 
 G_END_DECLS

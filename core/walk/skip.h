@@ -9,7 +9,7 @@
 
 G_BEGIN_DECLS
 
-/* For a node that holds a stack. If it tells true, the visit has ended. */
+/* For a node that holds a stack. If it returns true, the visit has ended. */
 bool visit_skip_if_unchanged(Visit *visit);
 /* Reads the resources of the stack that the visit keeps, if they were deferred. */
 bool visit_catch_up(Visit *visit);

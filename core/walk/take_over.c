@@ -26,7 +26,7 @@ static bool inherit(Visit *visit, HeatResource *resource) {
   if (goal->row.external)
     return true;
   if (!goal->container && work->executor->failure && value_has_unknown(goal->row.properties))
-    return false; /* it needs one whose error has been reported */
+    return false; /* a dependency has failed, and that has been reported */
   return heat_inherit(visit->node->walk->run->config.heat, resource, goal,
                       names_secret_config(work->executor, goal->row.properties), &error) ||
          diagnostics_error(work->problems, PROBLEM_REFUSED, work->place, "%s", error->message);

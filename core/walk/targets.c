@@ -47,7 +47,7 @@ static void check_replaceable(const Node *node, Diagnostics *problems) {
   if (!value_count(patterns) || (node->is_selected && !node->definition->external_id))
     return;
   g_autofree char *path = node_path_in_tree(node);
-  if (patterns_list(patterns, path)) /* a glob takes what it can */
+  if (patterns_list(patterns, path)) /* a glob skips what cannot be replaced */
     diagnostics_error(problems, PROBLEM_REFUSED, node_place(node), "--replace names it, but %s",
                       node->is_selected ? "it is external" : "--target or --exclude leaves it out");
 }

@@ -164,7 +164,8 @@ static bool is_held(Deletion *deletion) {
   Release release = release_of(deletion);
   bool shares_ids = type_has(type, HEARTH_TYPE_SHARED_IDS);
   if (work->settings && holders_find(&release, work->settings))
-    value_replace(&work->settings, NULL); /* ours can only be where it was stored */
+    value_replace(&work->settings,
+                  NULL); /* another instance is at the new location, so use the stored one */
   const Instance *holder = work->settings ? NULL : holders_find(&release, NULL);
   holder = holder ? holder : holders_find_twin(&release, false);
   marks_add(release.run->marks, work->instance, MARK_RELEASED);
@@ -227,7 +228,7 @@ static bool has_lookalikes(Run *run, const Stack *stack) {
   return false;
 }
 
-/* Another engine sees only this stack, so nothing outside it may have a say in its deletes. */
+/* Another engine sees only this stack, so its deletes must not depend on anything outside it. */
 static bool may_hand_off(const Deletion *deletion) {
   const Teardown *teardown = deletion->teardown;
   Run *run = teardown->run;
@@ -243,7 +244,7 @@ static void drop_deletion(Instance *instance, void *deletions) {
   g_hash_table_remove(deletions, instance);
 }
 
-/* What it held is then passed over: as done, or as blocked. */
+/* The traversal then skips the stack's contents, as done or as blocked. */
 static void take_back(void *data, Result result) {
   const Deletion *deletion = data;
   Teardown *teardown = deletion->teardown;

@@ -14,7 +14,7 @@ typedef enum {
 
 typedef struct {
   TeardownKind kind;
-  DeleteOrder *order; /* taken. What stays takes part too, so that the order holds through it */
+  DeleteOrder *order; /* taken. It includes the instances that stay, for transitive order */
   Marks *deletions;   /* taken */
   /* Always called from a later job. RESULT_DONE says that all that was marked is gone. */
   void (*done)(void *data, Result result);

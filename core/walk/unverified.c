@@ -9,7 +9,7 @@ static void doubt(Run *run, Instance *instance) {
     transition_set_unverified(run->executor.journal, instance, true);
 }
 
-void doubt_dependents(Run *run, const DeleteOrder *part, const Marks *deletions) {
+void mark_dependents_unverified(Run *run, const DeleteOrder *part, const Marks *deletions) {
   for (guint i = 0; i < part->points->len; i++)
     if (!marks_have(deletions, delete_order_point(part, i)->instance, MARK_DELETE))
       doubt(run, delete_order_point(part, i)->instance);
@@ -21,7 +21,7 @@ typedef struct {
   GHashTable *types; /* a set of the names of those whose deletes may reach a new object */
 } Suspicion;
 
-/* A type is trusted with its own replacements, unless it says that objects can be shared. */
+/* A type's own replacements are assumed to be distinct objects, unless it has shared ids. */
 static void note_going(Instance *instance, void *data) {
   const Suspicion *suspicion = data;
   const ResourceRow *row = &instance->row;
@@ -43,7 +43,7 @@ static void doubt_if_new(Instance *instance, void *data) {
     doubt(run, instance);
 }
 
-void doubt_successors(Run *run, const Marks *deletions) {
+void mark_successors_unverified(Run *run, const Marks *deletions) {
   g_autoptr(GHashTable) types = g_hash_table_new(value_string_hash, value_string_equal);
   Suspicion suspicion = {run, deletions, types};
   stack_foreach(run->root, note_going, &suspicion);
@@ -69,7 +69,7 @@ static void end_read(const Reading *reading) {
     report_loss(run, instance, reading->problems);
     transition_vanish(run->executor.journal, instance);
   }
-  /* What is left alone may stand on something that is still to be made. It stays marked. */
+  /* An untargeted instance may depend on something that is not created yet, so it stays marked. */
   if (reading->result == READ_FAILED && !marks_have(run->marks, instance, MARK_VISITED))
     diagnostics_clear(reading->problems);
   executor_report(&run->executor, reading->problems, path);

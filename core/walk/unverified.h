@@ -8,9 +8,9 @@
 G_BEGIN_DECLS
 
 /* Marks those of `part` that stay. */
-void doubt_dependents(Run *run, const DeleteOrder *part, const Marks *deletions);
+void mark_dependents_unverified(Run *run, const DeleteOrder *part, const Marks *deletions);
 /* Marks what the run has made, where that may be the object of an instance that is to go. */
-void doubt_successors(Run *run, const Marks *deletions);
+void mark_successors_unverified(Run *run, const Marks *deletions);
 /* Reads all that are still marked. The run fails if one that it wants is gone. */
 void verify_remaining(Run *run);
 

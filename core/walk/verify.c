@@ -36,7 +36,7 @@ static Instance *find_doubted(const Visit *visit) {
                    goal_is_like(&work->goal, &obstacle->row) && obstacle->row.physical_id
                ? obstacle
                : NULL;
-  /* Such a type has one object to a name, so a successor may have written over it. */
+  /* Such a type has one object for each name, so a replacement may have overwritten it. */
   bool may_be_overwritten = kept->row.retired && type_has(type, HEARTH_TYPE_DELETE_FIRST) &&
                             !type_has(type, HEARTH_TYPE_SHARED_IDS);
   return kept->row.unverified || may_be_overwritten || changes_location(work, kept) ? kept : NULL;
@@ -68,7 +68,7 @@ static void take_missing(Visit *visit, const Reading *reading) {
 
 static void end_read(const Reading *reading) {
   Visit *visit = reading->data;
-  /* What it stands on may have yet to be made; the deployment reads it again. */
+  /* A dependency may not exist yet, so the deployment reads it again. */
   bool is_excused = reading->result == READ_FAILED && node_has_pending_dependencies(visit->node);
   if (reading->result == READ_SKIPPED) {
     visit_end(visit, RESULT_SKIPPED);

@@ -26,7 +26,8 @@ static void on_begun(Work *work, bool has_effects) {
                MARK_SUPERSEDED | MARK_OUTPUTS_UNKNOWN);
 }
 
-/* What a run deletes goes last, so until then it may hold a name or an address that is wanted. */
+/* Deletes come last, so a resource that is being removed may still hold the name or address that a
+ * create needs. */
 static void advise_move(Visit *visit) {
   Run *run = visit->node->walk->run;
   const Plan *previewed = run->gate.previewed;
@@ -61,7 +62,7 @@ static void on_done(Work *work, Result result) {
   visit_end(visit, result == RESULT_FAILED && !run_applies(run) ? RESULT_DONE : result);
 }
 
-/* What waits for its stack waits for it too. Only steps with effects queue. */
+/* Nodes that wait for its owner count too. Only a run that applies queues steps. */
 static unsigned chain_behind(const Node *node) {
   Walk *walk = node->walk;
   if (walk->run->executor.kind != &applying)
@@ -129,7 +130,7 @@ void visit_record(Visit *visit) {
     claim_source(visit);
   if (run_previews(run))
     visit_add_to_preview(visit);
-  else if (run_applies(run) && (step->changed || run->config.build_news))
+  else if (run_applies(run) && (step->changed || run->config.build_switch))
     value_replace(&step->reasons, visit_explain(visit));
 }
 

@@ -54,7 +54,7 @@ static inline Proposal visit_proposal(Visit *visit) {
 void visit_ask_gate(Visit *visit);
 /* For a step that is going to be taken: adds it to a preview, or makes it ready to be stored. */
 void visit_record(Visit *visit);
-/* Keeps early deletes off the instances that it works on. Closing the visit ends that. */
+/* Stops early deletes of the instances that the step uses, until the visit is closed. */
 void visit_mark_in_step(const Visit *visit, bool is_in_step);
 
 /* Each reports the problems, and frees the visit. All but the first also finish the node. */
@@ -76,7 +76,7 @@ Value *visit_explain(Visit *visit);
 
 /* targets.c */
 void node_select(Node *node, Diagnostics *problems);
-/* What this node, or a stack around it, needs and cannot have; NULL if nothing. */
+/* The undeployed instance that this node or an enclosing stack needs, or NULL. */
 const Instance *node_missing_dependency(const Node *node);
 
 /* verify.c. Tells whether the decision must wait for a read, after which `then` is called. */

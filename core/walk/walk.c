@@ -107,7 +107,7 @@ static void close_walk(void *data) {
   walk_leave(walk);
 }
 
-/* A stack that never came to be complete has nothing to protect, and must take a correction. */
+/* A stack that has never been complete must accept a corrected value. */
 static void check_immutable(const Walk *walk) {
   const Template *tmpl = walk->layout.tmpl;
   if (!walk->stack->row.outputs || walk->stack->row.never_complete || walk->run->gate.undo)

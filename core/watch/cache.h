@@ -14,11 +14,11 @@
 
 G_BEGIN_DECLS
 
-/* How long an echo is waited for. It may have been merged with a later change, or never be sent. */
+/* How long to wait for an echo. It may be merged with a later change, or never be sent. */
 enum { CACHE_TIMEOUT = G_USEC_PER_SEC };
 
 typedef struct Cache Cache;
-/* The resource may have been changed from outside, and should be read. It may not use the cache. */
+/* Called when the resource may have been changed from outside. It must not call into the cache. */
 typedef void CacheDelivery(void *data, const char *path);
 
 typedef enum { READING_DOUBTED, READING_KNOWN, READING_NEW } Reading;
@@ -30,7 +30,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 void cache_begin_write(Cache *cache, const char *path);
 void cache_end_write(Cache *cache, const char *path, const Value *version);
 void cache_notify(Cache *cache, const char *path, const Value *version);
-/* Takes note of the version that reading the object gave, unless that is doubted. */
+/* Records the version that a read returned, unless it may be stale. */
 Reading cache_read(Cache *cache, const char *path, const Value *version);
 void cache_forget(Cache *cache, const char *path);
 /* Gives up on the echoes that are overdue, and tells when the next will be. */

@@ -1,8 +1,9 @@
-/* Tells a stray change from another writer, which must not be fought.
+/* Distinguishes a one-off change from a competing writer, whose changes must not be repaired in a
+ * loop.
  *
- * A change from outside starts an interval for its resource. A second one within it makes the
- * resource contended until the interval ends. The first contention starts an interval for the whole
- * stack likewise. Nothing is remembered beyond its interval. */
+ * An outside change starts an interval for its resource. A second change within it makes the
+ * resource contended until the interval ends. Likewise, the first contention starts an interval for
+ * the whole stack. Nothing is remembered beyond its interval. */
 #pragma once
 
 #include "core/watch/clock.h"
@@ -19,7 +20,7 @@ typedef struct {
   Clock *clock;
   gint64 interval;
   unsigned most; /* contentions in an interval, beyond which WHOLE_STACK is contended */
-  /* Told of each path that is so no longer. It may only ask contention_end(). */
+  /* Called for each path that is no longer contended. It may call only contention_end(). */
   void (*resume)(void *data, const char *path);
   void *data;
 } ContentionConfig;

@@ -26,7 +26,7 @@ void watch_note_drift(Watch *watch, Subject *subject, Health health, const char 
   bool repairs = !watch->request.detects_only;
   bool is_known = subject->health == HEALTH_DRIFTED;
   subject_set_health(watch, subject, health);
-  if (is_known && repairs) /* we have not written since, so this is no fight */
+  if (is_known && repairs) /* we have not written since, so this is not contention */
     return;
   Verdict verdict = repairs ? contention_note(watch->contention, subject->path) : VERDICT_CANDIDATE;
   if (verdict == VERDICT_CANDIDATE)

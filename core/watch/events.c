@@ -1,4 +1,4 @@
-/* What a watch has to tell. Events are collected, and those of one pass share a commit. */
+/* A watch's events. They are buffered, so that those of one pass share a commit. */
 #include "core/watch/watcher.h"
 
 #include "core/state/state.h"

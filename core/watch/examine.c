@@ -1,8 +1,9 @@
-/* Reading the suspects, and judging what is found. */
+/* Reads the resources that may have changed, and decides which have drifted. */
 #include "core/watch/watcher.h"
 
 #include "base/error.h"
 #include "base/text.h"
+#include "core/inspect/locate.h"
 #include "core/operations/probe.h"
 #include "core/state/load.h"
 
@@ -32,22 +33,15 @@ static void judge(Watch *watch, const Finding *finding) {
     g_autofree char *reason = describe_changes(finding->changes);
     watch_note_drift(watch, subject, HEALTH_DRIFTED, reason, finding->changes);
   } else {
-    subject_set_health(watch, subject, HEALTH_SOUND);
+    subject_set_health(watch, subject, HEALTH_OK);
   }
 }
 
 /* Reads only the rows on the way, so that the cost is not that of the stack. */
 static bool add_instance(GPtrArray *instances, Stack *stack, const char *path, GError **error) {
-  g_auto(GStrv) names = g_strsplit(path, "/", -1);
-  Instance *found = NULL;
-  for (char **name = names; *name; name++) {
-    g_autoptr(Value) key = value_string(*name);
-    found = NULL;
-    if (stack &&
-        (!stack_find(stack, key, &found, error) || (found && !instance_open_child(found, error))))
-      return false;
-    stack = found ? found->child : NULL;
-  }
+  Instance *found;
+  if (!stack_read_path(stack, path, &found, error))
+    return false;
   if (found)
     g_ptr_array_add(instances, found);
   return true;
@@ -58,7 +52,7 @@ static bool load_suspects(Watch *watch, Stack *root, GPtrArray *instances, GErro
   Subject *subject;
   g_hash_table_iter_init(&each, watch->suspects);
   while (g_hash_table_iter_next(&each, (gpointer *)&subject, NULL))
-    if (subject->row_id && subject->health != HEALTH_OWED &&
+    if (subject->row_id && subject->health != HEALTH_PENDING &&
         !add_instance(instances, root, subject->path, error))
       return false;
   return true;

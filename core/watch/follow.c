@@ -1,4 +1,4 @@
-/* Learning from the store what "as last deployed" means. */
+/* Loads from the store the state that the watch maintains. */
 #include "core/watch/watcher.h"
 
 #include "base/error.h"
@@ -33,7 +33,7 @@ static void add_to_listeners(gpointer path, gpointer data, gpointer listeners) {
     listeners_add(listeners, subject->type, subject->physical_id, path);
 }
 
-/* The new ones start before the old ones end, so that nothing falls between them. */
+/* The new listeners start before the old ones stop, so that no change is missed. */
 void watch_listen(Watch *watch) {
   Listeners *old = watch->listeners;
   watch->listeners =
@@ -91,7 +91,7 @@ static void lose_row(G_GNUC_UNUSED gpointer path, gpointer subject, G_GNUC_UNUSE
 static gboolean drop_if_gone(gpointer path, gpointer data, gpointer enrolment) {
   Watch *watch = ((Enrolment *)enrolment)->watch;
   const Subject *subject = data;
-  if (subject->row_id || subject->health == HEALTH_OWED)
+  if (subject->row_id || subject->health == HEALTH_PENDING)
     return false;
   cache_forget(watch->cache, path);
   g_hash_table_remove(watch->suspects, subject);
@@ -118,22 +118,23 @@ bool watch_enrol(Watch *watch, GError **error) {
   return true;
 }
 
-/* What was known stays so only until it is looked at again, and is not reported twice. */
+/* Every resource is read again, but known drift is not reported twice. */
 static void start_afresh(gpointer path, gpointer data, gpointer watch) {
   Subject *subject = data;
   cache_forget(((Watch *)watch)->cache, path);
-  if (subject->health == HEALTH_OWED)
+  if (subject->health == HEALTH_PENDING)
     subject_set_health(watch, subject, HEALTH_DRIFTED);
 }
 
-/* Else its cause lies in the template, as with now() or random(). */
+/* Otherwise the template causes the step, as with now() or random(). */
 static bool is_stored_drift(const Step *step, const Intent *intent) {
   return step->action == ACTION_CREATE || intent->is_cut_short ||
          g_hash_table_contains(intent->unsettled, step->path);
 }
 
-/* After a whole deployment, a step may be drift that a refresh or a failed repair has stored.
- * Otherwise it may be what the user has left out, which is not a watch's to carry out. */
+/* After a complete deployment, a pending step may be drift that a refresh or a failed repair has
+ * stored. After a partial one it may be something that the user left out, which a watch must not
+ * apply. */
 static void take_steps(Watch *watch, const Plan *plan, const Intent *intent) {
   g_auto(Builder) withheld = {0};
   g_auto(Builder) unstable = {0};
@@ -147,7 +148,7 @@ static void take_steps(Watch *watch, const Plan *plan, const Intent *intent) {
   for (guint i = 0; intent->is_whole && i < plan->steps->len; i++) {
     const Step *step = plan_step(plan, i);
     if (step->is_certain && step->action != ACTION_DELETE && is_stored_drift(step, intent))
-      watch_note_drift(watch, subject_at(watch, step->path), HEALTH_OWED,
+      watch_note_drift(watch, subject_at(watch, step->path), HEALTH_PENDING,
                        step->action == ACTION_CREATE ? "it has vanished"
                                                      : "it was found changed by an earlier run",
                        NULL);
@@ -164,7 +165,7 @@ static bool read_intent(Watch *watch, Intent *intent, GError **error) {
 bool watch_follow(Watch *watch, const StackRevision *revision, GError **error) {
   Request request = {.command = COMMAND_PREVIEW,
                      .trusts_state = true,
-                     .passes_over_doubts = true,
+                     .tolerates_interrupted = true,
                      .stack = watch->request.stack,
                      .cancel = watch->request.stop,
                      .preload = &watch->preload};

@@ -1,4 +1,4 @@
-/* What a stack's history says of the steps that its stored input still has. */
+/* Uses a stack's history to tell why its stored input still has pending steps. */
 #pragma once
 
 #include "db/store.h"
@@ -6,7 +6,7 @@
 G_BEGIN_DECLS
 
 typedef struct {
-  bool is_whole;         /* the user last asked for all of the stored input, and got it */
+  bool is_whole;         /* the user's last deployment was untargeted, and succeeded */
   bool is_cut_short;     /* a repair since then has not completed */
   GHashTable *unsettled; /* the set of paths that drifted or failed since, and are not put right */
 } Intent;

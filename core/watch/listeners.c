@@ -41,7 +41,7 @@ void listeners_free(Listeners *listeners) {
   g_free(listeners);
 }
 
-bool listeners_are_sound(const Listeners *listeners) { return listeners->is_sound; }
+bool listeners_are_healthy(const Listeners *listeners) { return listeners->is_sound; }
 
 static Listener *listener_for(Listeners *listeners, const Type *type) {
   for (guint i = 0; i < listeners->all->len; i++) {

@@ -22,11 +22,11 @@ void listeners_free(Listeners *listeners);
 void listeners_add(Listeners *listeners, const Type *type, const Value *physical_id,
                    const char *path);
 void listeners_start(Listeners *listeners);
-/* False if one has failed or has warned, so that changes may go unheard. */
-bool listeners_are_sound(const Listeners *listeners);
+/* False if a listener has failed or warned, so that changes may be missed. */
+bool listeners_are_healthy(const Listeners *listeners);
 
-/* Waits up to so many microseconds, or for a signal, and passes on what there is to hear. Tells
- * whether any listener stirred, even if for nothing. */
+/* Waits up to this many microseconds, or until a signal, and delivers the notifications. Returns
+ * whether any listener was readable. */
 bool listeners_poll(Listeners *listeners, gint64 timeout);
 
 G_END_DECLS

@@ -1,5 +1,5 @@
-/* A repair is a deployment of the stored input, aimed at what has drifted and what depends on it.
- */
+/* A repair is a deployment of the stored input, aimed at what has drifted and what depends on
+ * it. */
 #include "core/watch/watcher.h"
 
 #include "base/error.h"
@@ -25,7 +25,7 @@ static int compare_paths(gconstpointer a, gconstpointer b) {
   return g_strcmp0(((const Subject *)a)->path, ((const Subject *)b)->path);
 }
 
-/* What is left alone must not be drawn in as a dependent either. */
+/* Resources that must not be repaired are excluded, so that they are not selected as dependents. */
 static void choose(Repair *repair, const Watch *watch) {
   if (!g_hash_table_size(watch->troubled) || watch->request.detects_only ||
       contention_end(watch->contention, WHOLE_STACK))
@@ -76,13 +76,13 @@ static bool is_outstanding(const Repair *repair, const char *path) {
   return value_get(repair->targets, path) && !g_hash_table_contains(repair->completed, path);
 }
 
-/* Puts off whatever has an error of its own; after a success, the targets that were left out with a
- * warning. Tells whether there was any, so that the others deserve another try at once. */
-static bool put_off_culprits(const Repair *repair, const GError *failure) {
+/* Backs off each resource that has an error of its own or, after a success, each target that was
+ * skipped with a warning. Returns whether there was any: then the others are retried at once. */
+static bool back_off_failed(const Repair *repair, const GError *failure) {
   Watch *watch = repair->watch;
   const GPtrArray *found = watch->engine->diagnostics->items;
   gint64 now = g_get_monotonic_time();
-  bool has_culprit = false;
+  bool has_backed_off = false;
   for (guint i = 0; i < found->len; i++) {
     const Diagnostic *diagnostic = found->pdata[i];
     const char *path = diagnostic->path;
@@ -91,20 +91,20 @@ static bool put_off_culprits(const Repair *repair, const GError *failure) {
       continue;
     Subject *subject = subject_at(watch, path);
     if (subject->backoff.due <= now)
-      subject_fail(watch, subject, HEALTH_OWED, diagnostic->detail);
-    has_culprit = true;
+      subject_fail(watch, subject, HEALTH_PENDING, diagnostic->detail);
+    has_backed_off = true;
   }
-  return has_culprit;
+  return has_backed_off;
 }
 
-/* One that was left alone may depend on what has been repaired. Its own drift may yet be undone,
- * and it would still have to catch up. */
-static void owe_excluded(const Repair *repair) {
+/* An excluded resource may depend on a repaired one, so it needs a step even if its own drift is
+ * undone. */
+static void mark_excluded_pending(const Repair *repair) {
   Watch *watch = repair->watch;
   for (size_t i = 0; i < repair->excludes->length; i++) {
     const char *path = value_text(value_key(repair->excludes, i));
     if (!patterns_cover(watch->withheld, path))
-      subject_set_health(watch, subject_at(watch, path), HEALTH_OWED);
+      subject_set_health(watch, subject_at(watch, path), HEALTH_PENDING);
   }
 }
 
@@ -112,28 +112,29 @@ static void owe_excluded(const Repair *repair) {
 static void settle(const Repair *repair, const GError *failure) {
   Watch *watch = repair->watch;
   gint64 now = g_get_monotonic_time();
-  bool has_culprit = put_off_culprits(repair, failure);
+  bool has_backed_off = back_off_failed(repair, failure);
   for (size_t i = 0; i < repair->targets->length; i++) {
     Subject *subject = subject_at(watch, value_text(value_key(repair->targets, i)));
     if (subject->backoff.due > now)
       continue;
     if (!is_outstanding(repair, subject->path)) {
-      subject_set_health(watch, subject, HEALTH_SOUND);
+      subject_set_health(watch, subject, HEALTH_OK);
       watch_announce(watch, WATCH_REPAIRED, subject->path, NULL, NULL);
     } else if (!failure) { /* the drift was undone before the repair got to it */
-      subject_set_health(watch, subject, HEALTH_SOUND);
+      subject_set_health(watch, subject, HEALTH_OK);
       cache_forget(watch->cache, subject->path);
       subject_suspect(watch, subject);
-    } else if (has_culprit || g_atomic_int_get(watch->request.stop)) {
-      subject_set_health(watch, subject, HEALTH_OWED);
+    } else if (has_backed_off || g_atomic_int_get(watch->request.stop)) {
+      subject_set_health(watch, subject, HEALTH_PENDING);
     } else {
       g_autofree char *cause = watch_describe_failure(watch, failure);
-      subject_fail(watch, subject, HEALTH_OWED, cause);
+      subject_fail(watch, subject, HEALTH_PENDING, cause);
     }
   }
 }
 
-/* What changes at every deployment would do so as a dependent too, without having drifted. */
+/* Also excludes the resources that change at every deployment, which would otherwise change as
+ * dependents. */
 static Value *with_unstable(const Repair *repair) {
   const Value *unstable = repair->watch->unstable;
   g_autoptr(GHashTable) needed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -180,7 +181,7 @@ bool watch_repair(Watch *watch, GError **error) {
   else if (!watch_check_revision(watch, &watch->revision, error))
     return false;
   if (g_hash_table_size(repair.completed))
-    owe_excluded(&repair);
+    mark_excluded_pending(&repair);
   settle(&repair, failure);
   return watch_publish(watch, error) && watch_enrol(watch, error);
 }

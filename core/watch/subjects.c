@@ -21,10 +21,10 @@ Subject *subject_at(Watch *watch, const char *path) {
 }
 
 void subject_set_health(Watch *watch, Subject *subject, Health health) {
-  if (health == HEALTH_SOUND || health == HEALTH_DRIFTED)
+  if (health == HEALTH_OK || health == HEALTH_DRIFTED)
     subject->backoff = (Backoff){0};
   subject->health = health;
-  if (health == HEALTH_SOUND)
+  if (health == HEALTH_OK)
     g_hash_table_remove(watch->troubled, subject);
   else
     g_hash_table_add(watch->troubled, subject);
@@ -55,7 +55,7 @@ void subject_fail(Watch *watch, Subject *subject, Health health, const char *cau
 void subject_suspect(Watch *watch, Subject *subject) {
   if (contention_end(watch->contention, subject->path)) /* it is read when it resumes */
     return;
-  if (subject->health == HEALTH_OWED) { /* what was in the repair's way may have gone */
+  if (subject->health == HEALTH_PENDING) { /* whatever blocked the repair may be gone */
     subject->backoff.due = MIN(subject->backoff.due, in_seconds(FIRST_RETRY_SECONDS));
     return;
   }

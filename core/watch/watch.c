@@ -75,7 +75,7 @@ static void resync_if_due(Watch *watch, gint64 now) {
   if (now < watch->next_resync)
     return;
   watch->next_resync = NEVER;
-  if (!listeners_are_sound(watch->listeners))
+  if (!listeners_are_healthy(watch->listeners))
     watch_listen(watch);
   watch_suspect_all(watch);
 }
@@ -102,7 +102,8 @@ static bool has_work(const Watch *watch) {
   return g_hash_table_size(watch->suspects) || watch->events->len || watch_has_repairs(watch);
 }
 
-/* A watch that has begun outlasts a state that it cannot follow, and does nothing meanwhile. */
+/* Once started, a watch survives a stored state that does not preview, and repairs nothing
+ * meanwhile. */
 static bool follow(Watch *watch, const StackRevision *revision, GError **error) {
   g_autoptr(GError) cause = NULL;
   if (revision->number != watch->tried_revision)
@@ -152,7 +153,7 @@ static bool make_pass(Watch *watch, GError **error) {
   return watch_publish(watch, error) && watch_repair(watch, error);
 }
 
-/* Naps instead of listening, so that a busy writer costs one look in every nap. */
+/* Sleeps instead of polling, so that a busy writer causes only one wake-up in each interval. */
 static void await_quiet(Watch *watch) {
   gint64 latest = g_get_monotonic_time() + LONGEST_BURST;
   size_t before;
@@ -163,7 +164,7 @@ static void await_quiet(Watch *watch) {
   } while (watch->suspicions != before && g_get_monotonic_time() < latest && !is_stopped(watch));
 }
 
-static void await_news(Watch *watch, gint64 until) {
+static void await_events(Watch *watch, gint64 until) {
   size_t before = watch->suspicions;
   for (gint64 left; watch->suspicions == before && !is_stopped(watch) &&
                     (left = until - g_get_monotonic_time()) > 0;)
@@ -171,7 +172,7 @@ static void await_news(Watch *watch, gint64 until) {
       await_quiet(watch);
 }
 
-/* Tells whether that is a good end. */
+/* Returns whether this error is a normal end. */
 static bool end_on(Watch *watch, const GError *cause, GError **error) {
   if (cause->code == ERROR_NOT_FOUND && watch->is_ready)
     watch->request.notice(watch->request.data, "the stack has been destroyed, so the watch ends");
@@ -193,8 +194,8 @@ static bool keep_watch(Watch *watch, GError **error) {
     else if (!is_busy && watch->request.once)
       break;
     else
-      await_news(watch,
-                 MIN(next, now + (is_busy && !watch->following.failures ? BUSY_POLL : IDLE_POLL)));
+      await_events(
+          watch, MIN(next, now + (is_busy && !watch->following.failures ? BUSY_POLL : IDLE_POLL)));
   }
   return true;
 }

@@ -17,10 +17,10 @@
 #include "core/watch/watch.h"
 
 typedef enum {
-  HEALTH_SOUND,
+  HEALTH_OK,
   HEALTH_UNREADABLE,
   HEALTH_DRIFTED, /* the object differs from its row */
-  HEALTH_OWED,    /* the row differs from the stored input, so reading would prove nothing */
+  HEALTH_PENDING, /* the row differs from the stored input, so it needs a repair */
 } Health;
 
 typedef struct {
@@ -65,9 +65,9 @@ typedef struct {
 void subject_free(gpointer data);
 Subject *subject_at(Watch *watch, const char *path); /* adds it if need be */
 void subject_set_health(Watch *watch, Subject *subject, Health health);
-/* Reports it, and puts the next try off. */
+/* Reports the failure, and backs off. */
 void subject_fail(Watch *watch, Subject *subject, Health health, const char *cause);
-/* Has it read in the next pass. */
+/* Schedules a read in the next pass. */
 void subject_suspect(Watch *watch, Subject *subject);
 void watch_suspect_all(Watch *watch);
 void watch_back_off(Watch *watch, Backoff *backoff, const char *path, const char *cause);
@@ -100,5 +100,5 @@ void watch_announce(Watch *watch, WatchEventKind kind, const char *path, Value *
 /* The first error among the diagnostics, which says more than an operation's own. */
 char *watch_describe_failure(const Watch *watch, const GError *failure);
 bool watch_publish(Watch *watch, GError **error);
-/* As the watch ends: no resource is left looking contended. */
+/* At the end of the watch: clears every contended mark. */
 bool watch_withdraw(Watch *watch, GError **error);

@@ -1,4 +1,4 @@
-/* Whether a stack is about to run on other plugins than it last did. */
+/* Detects that a stack is about to run on another build of its plugins. */
 #include "core/operations/context.h"
 
 #include "core/state/comparison.h"
@@ -21,7 +21,7 @@ static bool compare_input(const Operation *operation, bool *is_same, GError **er
   return true;
 }
 
-bool operation_find_build_news(Operation *operation, GError **error) {
+bool operation_find_build_switch(Operation *operation, GError **error) {
   const BuildStamp *now = &operation->engine->stamp;
   g_auto(EventRow) last = {0};
   if (!now->bundle || !operation->root->saving.is_stored)
@@ -31,8 +31,8 @@ bool operation_find_build_news(Operation *operation, GError **error) {
     return false;
   if (!last.deployment_id || value_equal(last.bundle, now->bundle, LIKENESS_TYPED))
     return true;
-  operation->build_news.change =
+  operation->build_switch.change =
       g_strdup_printf("the build %s taking the place of %s", value_text(now->build),
                       last.build ? value_text(last.build) : "the plugin path");
-  return compare_input(operation, &operation->build_news.is_only_change, error);
+  return compare_input(operation, &operation->build_switch.is_only_change, error);
 }
