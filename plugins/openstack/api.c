@@ -15,7 +15,7 @@ static bool is_tolerated(Job *job, const Service *service, const Request *reques
   if (reply->status == 403)
     return request->tolerates & MAY_BE_FORBIDDEN;
   return reply->status == 404 &&
-         ((request->tolerates & MAY_BE_UNFOUND) ||
+         ((request->tolerates & MAY_BE_ANY_404) ||
           ((request->tolerates & MAY_BE_GONE) && service->says_gone(job, reply->body)));
 }
 
@@ -54,26 +54,26 @@ static HttpReply exchange(Job *job, const Service *service, const char *path,
 }
 
 static Value *send_to(Job *job, const Service *service, const char *path, const Request *request) {
-  if (!is_going(job) || (request->deed && is_done(job, request->deed)))
+  if (!is_going(job) || (request->once_key && is_done(job, request->once_key)))
     return NULL;
   bool may_be_lost = request->tolerates & MAY_BE_LOST;
   HttpReply reply = exchange(job, service, path, request);
   if (is_success(&reply) && !reply.body && !request->accepts && g_str_equal(request->method, "GET"))
     return fail(job, "%s's answer to GET /%s is not JSON", service->title, path);
   if (is_success(&reply) || (may_be_lost && reply.is_in_doubt)) {
-    if (request->deed)
-      note_done(job, request->deed);
+    if (request->once_key)
+      note_done(job, request->once_key);
     if (reply.status == 503)
       note_done(job, "unavailable");
-    if (reply.trouble)
+    if (reply.error)
       host->warn(job->call, "%s may or may not have carried out %s /%s: %s", service->title,
-                 request->method, path, reply.trouble);
-    return reply.trouble ? NULL : reply.body;
+                 request->method, path, reply.error);
+    return reply.error ? NULL : reply.body;
   }
   if (is_worth_waiting(job, service, request, &reply))
-    job_wait(job, print(job, "%s, which answered %s", service->title, reply.trouble));
+    job_wait(job, print(job, "%s, which answered %s", service->title, reply.error));
   else if (!is_tolerated(job, service, request, &reply))
-    fail(job, "%s /%s failed at %s: %s", request->method, path, service->title, reply.trouble);
+    fail(job, "%s /%s failed at %s: %s", request->method, path, service->title, reply.error);
   return NULL;
 }
 
@@ -178,7 +178,7 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
       query = print(job, "?offset=%u", g_hash_table_size(seen));
   }
   if (query)
-    fail(job, "%s's pages of %s go round in a circle", collection->service->title, path);
+    fail(job, "%s's next-page links for %s form a loop", collection->service->title, path);
   return is_going(job) ? list_from(job, objects) : NULL;
 }
 
@@ -257,10 +257,11 @@ void api_update(Job *job, const Collection *collection, const char *id, Value *c
 }
 
 void api_delete(Job *job, const Collection *collection, const char *id) {
-  const char *deed = print(job, "delete %s", id);
-  api_send(job, collection,
-           (Request){"DELETE", id, .tolerates = MAY_BE_UNFOUND | MAY_BE_BUSY, .deed = deed});
-  if (is_going(job) && !is_done(job, deed) && api_get(job, collection, id))
+  const char *once_key = print(job, "delete %s", id);
+  api_send(
+      job, collection,
+      (Request){"DELETE", id, .tolerates = MAY_BE_ANY_404 | MAY_BE_BUSY, .once_key = once_key});
+  if (is_going(job) && !is_done(job, once_key) && api_get(job, collection, id))
     fail(job, "the %s is still there, although its delete was answered with 404", collection->noun);
 }
 

@@ -103,46 +103,46 @@ static const yaml_node_t *child(File *file, const yaml_node_t *map, const char *
 }
 
 /* Of two settings with one name, the first stays. */
-static void offer(Config *config, const char *name, const char *text) {
+static void set_default(Config *config, const char *name, const char *text) {
   g_autofree char *key = g_strdelimit(g_ascii_strdown(name, -1), "-", '_');
   if (text && *text && !g_hash_table_contains(config, key))
     g_hash_table_insert(config, g_steal_pointer(&key), g_strdup(text));
 }
 
-static void offer_scalars(Config *config, File *file, const yaml_node_t *map) {
+static void load_scalars(Config *config, File *file, const yaml_node_t *map) {
   g_autoptr(GHashTable) entries = entries_of(file, map);
   GHashTableIter each;
   gpointer key, node;
   g_hash_table_iter_init(&each, entries);
   while (g_hash_table_iter_next(&each, &key, &node))
     if (scalar(node) && !is_null(node))
-      offer(config, key, scalar(node));
+      set_default(config, key, scalar(node));
 }
 
 /* Each of `regions` is a name, or a map with a name and values. The first is the default. */
-static void offer_region(Config *config, File *file, const yaml_node_t *cloud) {
+static void load_region(Config *config, File *file, const yaml_node_t *cloud) {
   const yaml_node_t *regions = child(file, cloud, "regions");
   const yaml_node_t *chosen = child(file, cloud, "region_name");
-  offer(config, "region_name", chosen && !is_null(chosen) ? scalar(chosen) : NULL);
+  set_default(config, "region_name", chosen && !is_null(chosen) ? scalar(chosen) : NULL);
   if (!regions || regions->type != YAML_SEQUENCE_NODE)
     return;
   for (const int *at = regions->data.sequence.items.start; at < regions->data.sequence.items.top;
        at++) {
     const yaml_node_t *region = yaml_document_get_node(&file->document, *at);
     const yaml_node_t *name = scalar(region) ? region : child(file, region, "name");
-    offer(config, "region_name", name ? scalar(name) : NULL);
+    set_default(config, "region_name", name ? scalar(name) : NULL);
     if (!name || g_strcmp0(scalar(name), config_get(config, "region_name")))
       continue;
     const yaml_node_t *values = child(file, region, "values");
-    offer_scalars(config, file, child(file, values, "auth"));
-    offer_scalars(config, file, values);
+    load_scalars(config, file, child(file, values, "auth"));
+    load_scalars(config, file, values);
   }
 }
 
-static bool offer_entry(Config *config, File *file, const yaml_node_t *cloud) {
-  offer_region(config, file, cloud);
-  offer_scalars(config, file, child(file, cloud, "auth"));
-  offer_scalars(config, file, cloud);
+static bool load_entry(Config *config, File *file, const yaml_node_t *cloud) {
+  load_region(config, file, cloud);
+  load_scalars(config, file, child(file, cloud, "auth"));
+  load_scalars(config, file, cloud);
   return cloud;
 }
 
@@ -151,8 +151,8 @@ static const yaml_node_t *section(File *file, const char *name) {
 }
 
 /* Tells whether the file has that cloud. */
-static bool offer_cloud(Config *config, File *file, const char *list, const char *name) {
-  return offer_entry(config, file, child(file, section(file, list), name));
+static bool load_cloud(Config *config, File *file, const char *list, const char *name) {
+  return load_entry(config, file, child(file, section(file, list), name));
 }
 
 /* The vendors' profiles come with openstacksdk. NULL if it is not installed. */
@@ -173,51 +173,51 @@ static char *find_vendor(const char *name) {
 }
 
 /* A provider may publish its profile on its own site. */
-static void offer_published(Job *job, Config *config, const char *site) {
+static void load_published(Job *job, Config *config, const char *site) {
   g_autofree char *url = g_uri_resolve_relative(site, "/.well-known/openstack/api", 0, NULL);
   HttpReply reply = http_send(
       job, config,
       &(HttpRequest){"GET", url ? url : site, .is_repeatable = true, .follows_redirects = true});
   if (!is_success(&reply) || !has(job, reply.body, "profile")) {
-    fail(job, "the profile at %s cannot be had: %s", site,
-         reply.trouble ? reply.trouble : "the answer holds none");
+    fail(job, "the profile at %s cannot be fetched: %s", site,
+         reply.error ? reply.error : "the answer holds none");
     return;
   }
   g_auto(File) file = {g_strdup(site)};
   const char *text = host->text(job->call, reply.body, HEARTH_TEXT_JSON, NULL);
   file_parse(job, &file, text, strlen(text));
-  offer_entry(config, &file, section(&file, "profile"));
+  load_entry(config, &file, section(&file, "profile"));
 }
 
 /* Tells whether there is such a profile. */
-static bool offer_profile(Job *job, Config *config, const char *profile) {
+static bool load_profile(Job *job, Config *config, const char *profile) {
   g_auto(File) listed = {0};
   g_auto(File) vendor = {0};
   file_read(job, &listed, find_file("clouds-public", NULL));
-  if (offer_cloud(config, &listed, "public-clouds", profile))
+  if (load_cloud(config, &listed, "public-clouds", profile))
     return true;
   file_read(job, &vendor, find_vendor(profile));
-  offer_entry(config, &vendor, section(&vendor, "profile"));
+  load_entry(config, &vendor, section(&vendor, "profile"));
   const yaml_node_t *moved = child(&vendor, section(&vendor, "profile"), "profile");
   const char *site = moved && scalar(moved) ? scalar(moved) : profile;
   if (strstr(site, "://"))
-    offer_published(job, config, site);
+    load_published(job, config, site);
   return vendor.path || strstr(site, "://");
 }
 
-static void offer_files(Job *job, Config *config, const char *name) {
+static void load_files(Job *job, Config *config, const char *name) {
   g_auto(File) secure = {0};
   g_auto(File) clouds = {0};
   file_read(job, &secure, find_file("secure", "OS_CLIENT_SECURE_FILE"));
   file_read(job, &clouds, find_file("clouds", "OS_CLIENT_CONFIG_FILE"));
-  bool is_known = offer_cloud(config, &secure, "clouds", name);
-  if (!offer_cloud(config, &clouds, "clouds", name) && !is_known)
+  bool is_known = load_cloud(config, &secure, "clouds", name);
+  if (!load_cloud(config, &clouds, "clouds", name) && !is_known)
     fail(job, "there is no cloud \"%s\" in %s", name,
          clouds.path ? clouds.path
                      : "clouds.yaml, which is not in ., ~/.config/openstack or /etc/openstack");
-  offer(config, "profile", config_get(config, "cloud"));
+  set_default(config, "profile", config_get(config, "cloud"));
   const char *profile = config_get(config, "profile");
-  if (profile && !offer_profile(job, config, profile) && !config_get(config, "auth_url"))
+  if (profile && !load_profile(job, config, profile) && !config_get(config, "auth_url"))
     fail(job,
          "the cloud \"%s\" has the profile \"%s\", which is neither in clouds-public.yaml nor "
          "in an installed openstacksdk",
@@ -245,24 +245,24 @@ static void expand(Config *config) {
           &each, g_regex_replace_eval(braces, text, -1, 0, 0, expand_name, config, NULL));
 }
 
-static void offer_variables(Config *config) {
+static void load_variables(Config *config) {
   g_auto(GStrv) names = g_listenv();
   for (char **name = names; *name; name++)
     if (g_str_has_prefix(*name, "OS_"))
-      offer(config, *name + strlen("OS_"), g_getenv(*name));
+      set_default(config, *name + strlen("OS_"), g_getenv(*name));
 }
 
 Config *config_load(Job *job, const char *cloud) {
   g_autoptr(Config) config = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-  offer(config, "region_name", g_getenv("OS_REGION_NAME"));
-  offer(config, "interface", g_getenv("OS_INTERFACE"));
-  offer(config, "cacert", g_getenv("OS_CACERT"));
+  set_default(config, "region_name", g_getenv("OS_REGION_NAME"));
+  set_default(config, "interface", g_getenv("OS_INTERFACE"));
+  set_default(config, "cacert", g_getenv("OS_CACERT"));
   if (*cloud)
-    offer_files(job, config, cloud);
-  offer_variables(config);
-  offer(config, "project_name", config_get(config, "tenant_name"));
-  offer(config, "project_id", config_get(config, "tenant_id"));
-  offer(config, "interface", config_get(config, "endpoint_type"));
+    load_files(job, config, cloud);
+  load_variables(config);
+  set_default(config, "project_name", config_get(config, "tenant_name"));
+  set_default(config, "project_id", config_get(config, "tenant_id"));
+  set_default(config, "interface", config_get(config, "endpoint_type"));
   expand(config);
   if (!config_get(config, "auth_url"))
     fail(job, *cloud ? "the cloud's entry has no auth_url"

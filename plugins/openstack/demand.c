@@ -1,6 +1,6 @@
 #include "plugins/openstack/demand.h"
 
-/* A page grows with the demand, so that a small stack costs a large project little. */
+/* A page grows with the demand, so that a small stack does not list all of a large project. */
 enum {
   RECENT_MICROSECONDS = 10 * G_USEC_PER_SEC,
   SMALLEST_PAGE = 32,
@@ -30,7 +30,7 @@ static Demand *demand_for(const Job *job, const Collection *collection) {
   return demand;
 }
 
-static gboolean is_long_ago(G_GNUC_UNUSED gpointer what, gpointer when, gpointer now) {
+static gboolean is_expired(G_GNUC_UNUSED gpointer what, gpointer when, gpointer now) {
   return *(gint64 *)when + RECENT_MICROSECONDS < *(gint64 *)now;
 }
 
@@ -38,7 +38,7 @@ unsigned demand_page_size(Job *job, const Collection *collection, const char *wh
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
   Demand *demand = demand_for(job, collection);
   gint64 now = g_get_monotonic_time();
-  g_hash_table_foreach_remove(demand->wanted_at, is_long_ago, &now);
+  g_hash_table_foreach_remove(demand->wanted_at, is_expired, &now);
   g_hash_table_insert(demand->wanted_at, g_strdup(what), g_memdup2(&now, sizeof now));
   unsigned wanted = g_hash_table_size(demand->wanted_at);
   if (wanted < 2)

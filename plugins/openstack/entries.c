@@ -46,7 +46,7 @@ static void claim(Job *job, const Field *field, Value *wanted, Value *real) {
     Value *entry = item(job, wanted, i);
     if (includes(job, held, entry))
       continue;
-    if (job->kind->life == &entries_life && includes(job, real, entry))
+    if (job->kind->lifecycle == &entries_lifecycle && includes(job, real, entry))
       fail(job, "%s is there already; \"hearth import\" can adopt it",
            host->text(job->call, entry, HEARTH_TEXT_JSON, NULL));
     held = appended(job, held, entry);
@@ -130,7 +130,7 @@ static Value *owner_of(Job *job) {
 
 static void settle(Job *job) {
   Value *owner = owner_of(job);
-  job->is_thorough = true;
+  job->compares_all = true;
   if (!owner && is_going(job))
     fail(job, "its %s does not exist", job->kind->fields->names->noun);
   put_entries(job, owner);
@@ -156,7 +156,7 @@ static void destroy(Job *job) {
 static void read_entries(Job *job) {
   const Field *first = job->kind->fields;
   job->is_reading = true;
-  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) { /* whose id is none, or not this resource's alone */
+  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) { /* Heat's id is empty, or not unique */
     g_autofree char *label = g_uuid_string_random();
     host->set(
         job->call, HEARTH_FIELD_PHYSICAL_ID,
@@ -180,4 +180,4 @@ static void recover(Job *job) {
     host->missing(job->call);
 }
 
-const Life entries_life = {create, settle, destroy, read_entries, recover};
+const Lifecycle entries_lifecycle = {create, settle, destroy, read_entries, recover};

@@ -8,10 +8,10 @@
 
 /* Takes the object's entries towards job->wanted. If it changes any, it ends the round. */
 void put_entries(Job *job, Value *object);
-/* `properties`, less the entries that the object lacks. An import comes to hold the rest. */
+/* `properties`, less the entries that the object lacks. An import takes over the rest. */
 Value *observe_entries(Job *job, Value *properties, Value *object);
 
-/* The life of a resource that is only entries of another's object. Its first field names that
+/* The lifecycle of a resource that is only entries of another's object. Its first field names that
  * object, and its second has the entries. The id to import is the object's; a colon and any label
  * may follow, to tell several such resources apart. */
-extern const Life entries_life;
+extern const Lifecycle entries_lifecycle;

@@ -148,7 +148,7 @@ static HttpReply exchange(Job *job, CURL *curl, const HttpRequest *request) {
     long sent = 0;
     curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
     g_autofree char *words = g_utf8_make_valid(*error ? error : curl_easy_strerror(code), -1);
-    reply.trouble = print(job, "%s", words);
+    reply.error = print(job, "%s", words);
     reply.is_in_doubt = sent > 0;
     return reply;
   }
@@ -158,7 +158,7 @@ static HttpReply exchange(Job *job, CURL *curl, const HttpRequest *request) {
     reply.text = host->make_string(job->call, answer->str, answer->len);
   reply.headers = request->wants_headers ? all_headers(job, curl) : NULL;
   reply.token = header(job, curl, "X-Subject-Token");
-  reply.trouble = is_success(&reply) ? NULL : describe_refusal(job, &reply);
+  reply.error = is_success(&reply) ? NULL : describe_refusal(job, &reply);
   reply.is_in_doubt =
       reply.status >= 500 && reply.status != 501; /* a proxy may have passed it on */
   return reply;
@@ -204,7 +204,7 @@ static bool back_off(Job *job, CURL *curl, int attempt) {
 HttpReply http_send(Job *job, Config *config, const HttpRequest *request) {
   CURL *curl = g_async_queue_try_pop(idle_handles());
   if (!curl && !(curl = curl_easy_init()))
-    return (HttpReply){.token = "", .trouble = "libcurl cannot be started"};
+    return (HttpReply){.token = "", .error = "libcurl cannot be started"};
   struct curl_slist *headers = headers_of(job, request);
   configure(curl, config);
   curl_easy_setopt(curl, CURLOPT_URL, request->url);
@@ -223,7 +223,7 @@ HttpReply http_send(Job *job, Config *config, const HttpRequest *request) {
   curl_easy_setopt(curl, CURLOPT_XFERINFODATA, job);
 
   HttpReply reply =
-      is_going(job) ? perform(job, curl, request) : (HttpReply){.token = "", .trouble = ""};
+      is_going(job) ? perform(job, curl, request) : (HttpReply){.token = "", .error = ""};
   for (int attempt = 0; attempt < ATTEMPTS - 1 && is_worth_repeating(curl, request, &reply) &&
                         back_off(job, curl, attempt);
        attempt++)

@@ -14,13 +14,13 @@ typedef struct {
 } HttpRequest;
 
 typedef struct {
-  long status;         /* 0 if no answer came */
-  Value *body;         /* NULL unless it is JSON */
-  Value *text;         /* the body, if the request wants it, and it is UTF-8 */
-  Value *headers;      /* by their names in lower case, if the request wants them */
-  const char *token;   /* X-Subject-Token, or "" */
-  const char *trouble; /* unless it succeeded: the status and the server's words, or libcurl's */
-  bool is_in_doubt;    /* it failed, and may have been carried out all the same */
+  long status;       /* 0 if no answer came */
+  Value *body;       /* NULL unless it is JSON */
+  Value *text;       /* the body, if the request wants it, and it is UTF-8 */
+  Value *headers;    /* by their names in lower case, if the request wants them */
+  const char *token; /* X-Subject-Token, or "" */
+  const char *error; /* unless it succeeded: the status and the server's words, or libcurl's */
+  bool is_in_doubt;  /* it failed, and may have been carried out all the same */
 } HttpReply;
 
 HttpReply http_send(Job *job, Config *config, const HttpRequest *request);

@@ -15,12 +15,13 @@ Value *field_of(Job *job, int32_t field) { return host->field(job->call, field);
 static void set_times(Job *job) {
   gint64 now = g_get_monotonic_time();
   int64_t given = 0;
-  job->is_time_fixed =
-      !job->tally && host->integer(job->call, field_of(job, HEARTH_FIELD_FRESH_SINCE), &given);
-  if (!job->tally)
-    job->tally = map_of(job, "began", integer(job, now), "due", integer(job, now), NULL);
-  job->fresh_since = job->is_time_fixed ? given : MIN(integer_at(job, job->tally, "due"), now);
-  job->began_at = MIN(integer_at(job, job->tally, "began"), job->fresh_since);
+  job->is_fresh_since_fixed =
+      !job->progress && host->integer(job->call, field_of(job, HEARTH_FIELD_FRESH_SINCE), &given);
+  if (!job->progress)
+    job->progress = map_of(job, "began", integer(job, now), "due", integer(job, now), NULL);
+  job->fresh_since =
+      job->is_fresh_since_fixed ? given : MIN(integer_at(job, job->progress, "due"), now);
+  job->began_at = MIN(integer_at(job, job->progress, "began"), job->fresh_since);
 }
 
 void job_begin(Job *job, HearthCall *call, const Kind *kind) {
@@ -30,16 +31,16 @@ void job_begin(Job *job, HearthCall *call, const Kind *kind) {
   if (!job->old)
     job->old = job->wanted;
   job->state = field_of(job, HEARTH_FIELD_STATE);
-  job->tally = get(job, job->state, "tally");
-  if (job->tally)
+  job->progress = get(job, job->state, "tally");
+  if (job->progress)
     job->state = with(job, job->state, "tally", NULL);
   set_times(job);
 }
 
 void job_end(Job *job) {
-  bool goes_on = job->is_waiting && host->spend(job->call, 0, 0);
+  bool has_next_round = job->is_waiting && host->spend(job->call, 0, 0);
   host->set(job->call, HEARTH_FIELD_STATE,
-            goes_on ? with(job, job->state, "tally", job->tally) : job->state);
+            has_next_round ? with(job, job->state, "tally", job->progress) : job->state);
 }
 
 void job_record(Job *job) {
@@ -53,34 +54,34 @@ bool is_cancelled(Job *job) { return host->cancelled(job->call); }
 
 void job_note_reply(Job *job, gint64 time, bool is_shared) {
   job->last_shared_at = is_shared ? time : 0;
-  if (job->fresh_since && !job->is_time_fixed)
+  if (job->fresh_since && !job->is_fresh_since_fixed)
     job->fresh_since = MAX(job->fresh_since, time);
 }
 
 int64_t job_count(Job *job, const char *event) {
-  int64_t sum = integer_at(job, job->tally, event) + 1;
-  job->tally = with(job, job->tally, event, integer(job, sum));
+  int64_t sum = integer_at(job, job->progress, event) + 1;
+  job->progress = with(job, job->progress, event, integer(job, sum));
   return sum;
 }
 
-bool is_done(Job *job, const char *deed) { return get(job, job->tally, deed); }
+bool is_done(Job *job, const char *action) { return get(job, job->progress, action); }
 
-void note_done(Job *job, const char *deed) {
-  job_count(job, deed);
-  job->tally = with(job, job->tally, "pauses", NULL);
+void note_done(Job *job, const char *action) {
+  job_count(job, action);
+  job->progress = with(job, job->progress, "pauses", NULL);
 }
 
 static void end_round(Job *job, gint64 due) {
   job->is_waiting = true;
-  job->tally = with(job, job->tally, "due", integer(job, due));
+  job->progress = with(job, job->progress, "due", integer(job, due));
   host->wait(job->call, (double)(due - g_get_monotonic_time()) / G_USEC_PER_SEC);
 }
 
-/* Pauses end on a common grid, so that jobs wake together and share their requests. A
- * service that is slow to answer is left alone for as long again. */
+/* Pauses end on a common grid, so that jobs wake together and share their requests. A pause is at
+ * least as long as the round took, to spare a slow service. */
 static gint64 end_of_pause(Job *job) {
   double now = (double)g_get_monotonic_time() / G_USEC_PER_SEC;
-  double round_time = now - (double)integer_at(job, job->tally, "due") / G_USEC_PER_SEC;
+  double round_time = now - (double)integer_at(job, job->progress, "due") / G_USEC_PER_SEC;
   double pause = FIRST_PAUSE * pow(PAUSE_GROWTH, job_count(job, "pauses") - 1);
   pause = fmin(fmax(pause, round_time), LONGEST_PAUSE);
   double grid = exp2(floor(log2(pause)));
@@ -90,7 +91,7 @@ static gint64 end_of_pause(Job *job) {
 void job_wait(Job *job, const char *for_what) {
   if (!is_going(job))
     return;
-  gint64 waited = g_get_monotonic_time() - integer_at(job, job->tally, "began");
+  gint64 waited = g_get_monotonic_time() - integer_at(job, job->progress, "began");
   if (is_cancelled(job))
     fail(job, "it was cancelled while it waited for %s", for_what);
   else if (waited > LONGEST_WAIT_MINUTES * G_TIME_SPAN_MINUTE)
@@ -116,5 +117,5 @@ bool has_changed(Job *job, const char *property) {
 }
 
 bool is_due(Job *job, const char *property) {
-  return job->is_thorough || has_changed(job, property);
+  return job->compares_all || has_changed(job, property);
 }

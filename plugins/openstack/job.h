@@ -20,16 +20,16 @@ typedef struct {
   Session *session; /* opened by the first request */
   const Kind *kind; /* this and the rest are for resources */
   Value *wanted, *old;
-  Value *state; /* stored with the resource */
-  Value *tally; /* lasts for the rounds of one step */
+  Value *state;    /* stored with the resource */
+  Value *progress; /* what this step has done so far; lasts only between its rounds */
   /* Monotonic times; see replies.h. Without them it shares no reply. */
   gint64 began_at, fresh_since;
-  gint64 last_shared_at; /* when its last reply came, if that was a shared one */
-  bool is_time_fixed;    /* it only looks, so the order in which it sees things does not matter */
-  bool shares_all;       /* and not only the replies about collections that are LISTED_WHOLE */
+  gint64 last_shared_at;     /* when its last reply came, if that was a shared one */
+  bool is_fresh_since_fixed; /* a read or a preview: replies do not advance fresh_since */
+  bool shares_all;           /* share every GET, not only those about LISTED_WHOLE collections */
   bool is_waiting;
-  bool is_reading;  /* it changes nothing, so a name means what it meant when it was used */
-  bool is_thorough; /* the object may differ from `old` anywhere */
+  bool is_reading;   /* it changes nothing, so names resolve to the ids that it remembers */
+  bool compares_all; /* the object may differ from `old` anywhere */
 } Job;
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -39,12 +39,13 @@ void job_begin(Job *job, HearthCall *call, const Kind *kind);
 void job_end(Job *job);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_end)
 
+/* False once the job has failed, or waits for its next round. */
 bool is_going(Job *job);
 bool is_cancelled(Job *job);
 /* Ends this round. The pauses grow until the job next gets something done. */
 void job_wait(Job *job, const char *for_what);
-/* A request that got no answer may still be under way. Ends this round, unless it has had its time.
- */
+/* Waits a round for a request that got no answer and may still be under way. Gives false once it
+ * has waited long enough. */
 bool awaits_lost_request(Job *job);
 /* Ends this round, and starts the next at once. */
 void job_repeat(Job *job);
@@ -56,10 +57,11 @@ void job_note_reply(Job *job, gint64 time, bool is_shared);
 
 /* Counts one more of `event` in this step, and gives the sum. */
 int64_t job_count(Job *job, const char *event);
-bool is_done(Job *job, const char *deed);
-void note_done(Job *job, const char *deed);
+/* Whether note_done() was called for this action, in any round of this step. */
+bool is_done(Job *job, const char *action);
+void note_done(Job *job, const char *action);
 
 Value *field_of(Job *job, int32_t field);
 bool has_changed(Job *job, const char *property);
-/* Whether an update should see to this property. */
+/* Whether an update should compare and set this property. */
 bool is_due(Job *job, const char *property);

@@ -13,7 +13,7 @@ enum {
   UNSENT = 4,   /* it is not in the body of a create or an update; the type sees to it */
   UNREAD = 8,   /* the cloud does not show it as it was given */
   LOCAL = UNSENT | UNREAD,
-  SETTING = 16 | IN_PLACE | LOCAL, /* it only steers later steps */
+  SETTING = 16 | IN_PLACE | LOCAL, /* it only affects what hearth does later */
   SECRET = 32,
   JOINT = 64,                       /* an update sends all of these or none */
   SPREAD = 128,                     /* its entries go into the body itself */
@@ -61,15 +61,16 @@ typedef struct {
   const char *key; /* in the object, if it is not the name */
 } Attribute;
 
-/* Something between two objects. Its `ends` are its properties in the API's form. */
+/* An association of two objects, such as an attachment. Its `ends` are its properties in the API's
+ * form. */
 typedef struct {
-  const char *first, *second;           /* the keys of the ends that an id names; see links.c */
-  const char *choices;                  /* without a `second`: how an id goes on, for a message */
-  const char *reference;                /* the key of the end that get_resource gives; nullable */
-  bool may_exist;                       /* a create that finds it there takes it over */
+  const char *first, *second; /* the keys of the ends that an id names; see links.c */
+  const char *choices;        /* without a `second`: the id's other forms, for a message */
+  const char *reference;      /* the key of the end that get_resource gives; nullable */
+  bool may_exist;             /* a create that finds it there takes it over */
   bool (*holds)(Job *job, Value *ends); /* makes the job wait while that is changing */
   void (*join)(Job *job, Value *ends);
-  void (*part)(Job *job, Value *ends);
+  void (*unjoin)(Job *job, Value *ends);
   Value *(*parse)(Job *job, const char *id); /* the ends, for an id of another form; optional */
 } Link;
 
@@ -77,25 +78,25 @@ typedef struct {
 typedef struct {
   void (*create)(Job *job), (*update)(Job *job), (*destroy)(Job *job);
   void (*read)(Job *job), (*recover)(Job *job);
-} Life;
+} Lifecycle;
 
 struct Kind {
   const char *name, *summary;
   const Collection *collection; /* either this */
   const Link *link;             /* or this */
-  const Life *life;             /* or this */
+  const Lifecycle *lifecycle;   /* or this */
   const Field *fields;          /* each list ends in an empty entry */
   const Attribute *attributes;
   const char *const *after;
-  size_t longest_name; /* of one that we make up; 0 is the usual 255 */
-  bool goes_first;     /* it cannot stand beside its like, so it is deleted before it is replaced */
+  size_t longest_name; /* of a generated name; 0 is the usual 255 */
+  bool deletes_first;  /* two cannot exist at once, so it is deleted before it is replaced */
   bool has_local_ids;  /* another project or cloud may have an object of the same id */
   bool snapshots;      /* its `deleting` carries out the deletion policy Snapshot */
 
   /* All optional. */
   void (*check)(Job *job);
   void (*plan)(Job *job);
-  /* Gets ready for the create, and has the last word on its body and microversion. */
+  /* Runs before the create, and gives its final body and microversion. */
   Value *(*prepare)(Job *job, Value *body, const char **microversion);
   /* The part of a create's body by which to find an object that cannot be marked. */
   Value *(*sought)(Job *job, Value *body);
@@ -114,7 +115,7 @@ struct Kind {
   void (*deleted)(Job *job); /* once it and its parts are gone */
   void (*suspend)(Job *job), (*resume)(Job *job);
   /* Whether a refresh should have the object replaced. */
-  bool (*is_spoilt)(Job *job, Value *object);
+  bool (*needs_replacing)(Job *job, Value *object);
 };
 
 #define FIELDS(...) ((const Field[]){__VA_ARGS__, {0}})

@@ -43,7 +43,7 @@ static void join(Job *job, const Link *link, Value *ends) {
   if (!is_done(job, "join"))
     link->join(job, ends);
   else if (!awaits_lost_request(job))
-    fail(job, "the cloud has not carried it out");
+    fail(job, "the request was sent, but the association has not appeared");
   job_repeat(job);
 }
 
@@ -52,13 +52,13 @@ void ensure_joined(Job *job, const Link *link, Value *ends) {
     join(job, link, ends);
 }
 
-void ensure_parted(Job *job, const Link *link, Value *ends) {
+void ensure_unjoined(Job *job, const Link *link, Value *ends) {
   if (!is_going(job) || !link->holds(job, ends))
     return;
   bool is_waiting = is_done(job, "part");
-  link->part(job, ends);
+  link->unjoin(job, ends);
   if (is_waiting)
-    job_wait(job, "the cloud to undo it");
+    job_wait(job, "the association to be removed");
   else
     job_repeat(job);
 }
@@ -89,14 +89,14 @@ static void create(Job *job) {
 static void update(Job *job) {
   Value *ends = encode(job, job->kind->fields, job->wanted);
   if (!satisfies(job, held_ends(job), ends))
-    ensure_parted(job, job->kind->link, held_ends(job));
+    ensure_unjoined(job, job->kind->link, held_ends(job));
   if (!is_going(job))
     return;
   hold(job, ends);
   ensure_joined(job, job->kind->link, ends);
 }
 
-static void destroy(Job *job) { ensure_parted(job, job->kind->link, held_ends(job)); }
+static void destroy(Job *job) { ensure_unjoined(job, job->kind->link, held_ends(job)); }
 
 static void adopt(Job *job, Value *ends) {
   Value *wanted = encode_as_before(job, job->kind->fields, job->wanted);
@@ -135,4 +135,4 @@ static void recover(Job *job) {
     host->missing(job->call);
 }
 
-const Life link_life = {create, update, destroy, read_link, recover};
+const Lifecycle link_lifecycle = {create, update, destroy, read_link, recover};

@@ -25,7 +25,7 @@ static HttpReply send_request(Job *job, HttpRequest request, long tolerated) {
   HttpReply reply = is_going(job) ? session_send(job, containers.service, request) : (HttpReply){0};
   if (is_going(job) && !is_success(&reply) &&
       !(reply.status == tolerated && containers.service->says_gone(job, reply.headers)))
-    fail(job, "%s /%s failed at Swift: %s", request.method, request.url, reply.trouble);
+    fail(job, "%s /%s failed at Swift: %s", request.method, request.url, reply.error);
   return reply;
 }
 

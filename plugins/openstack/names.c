@@ -38,22 +38,22 @@ static Value *look_up(Job *job, const Collection *collection, const char *name) 
               text_at(job, item(job, found, 1), id_key(collection)));
 }
 
-static const char *memory_key(Job *job, const Collection *collection, Value *name) {
+static const char *name_key(Job *job, const Collection *collection, Value *name) {
   return print(job, "%s/%s", collection->path, text_of(job, name));
 }
 
 Value *remembered_id(Job *job, const Collection *collection, Value *name) {
-  Value *memories = get(job, job->state, "names");
-  return get(job, find_by(job, memories, "name", memory_key(job, collection, name)), "id");
+  Value *remembered = get(job, job->state, "names");
+  return get(job, find_by(job, remembered, "name", name_key(job, collection, name)), "id");
 }
 
 void remember_id(Job *job, const Collection *collection, Value *name, Value *id) {
-  const char *key = memory_key(job, collection, name);
-  Value *memories = get(job, job->state, "names");
+  const char *key = name_key(job, collection, name);
+  Value *remembered = get(job, job->state, "names");
   Value *kept = appended(job, NULL, map_of(job, "name", string(job, key), "id", id, NULL));
-  for (size_t i = 0; i < count(job, memories); i++)
-    if (!says(job, item(job, memories, i), "name", key))
-      kept = appended(job, kept, item(job, memories, i));
+  for (size_t i = 0; i < count(job, remembered); i++)
+    if (!says(job, item(job, remembered, i), "name", key))
+      kept = appended(job, kept, item(job, remembered, i));
   job->state = with(job, job->state, "names", kept);
 }
 
@@ -71,7 +71,7 @@ static GHashTable *fresh_cache(void) {
   return cache;
 }
 
-/* "" stands for nothing. */
+/* An empty id clears the entry. */
 static void cache_put(const char *key, const char *id) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&cache_lock);
   g_hash_table_insert(fresh_cache(), g_strdup(key), *id ? g_strdup(id) : NULL);
@@ -85,7 +85,7 @@ static Value *cache_get(Job *job, const char *key) {
 static const char *cache_key(Job *job, const Collection *collection, Value *name,
                              const char *resource) {
   return print(job, "%s %s/%s", text_of(job, host->binding(job->call)), resource,
-               memory_key(job, collection, name));
+               name_key(job, collection, name));
 }
 
 static const char *own_cache_key(Job *job, const Collection *collection, Value *name) {
@@ -95,7 +95,7 @@ static const char *own_cache_key(Job *job, const Collection *collection, Value *
 Value *resolve(Job *job, const Collection *collection, Value *name, bool is_new) {
   if (g_uuid_string_is_valid(text_of(job, name)))
     return name;
-  const char *key = memory_key(job, collection, name);
+  const char *key = name_key(job, collection, name);
   Value *id = remembered_id(job, collection, name);
   if (id && (!is_new || is_done(job, key)))
     return id;
@@ -159,7 +159,7 @@ bool is_name_planned(Job *job, const Collection *collection, Value *name) {
   if (collection->named || (collection->traits & (ANY_ID | URL_IDS)) ||
       g_uuid_string_is_valid(text_of(job, name)))
     return true; /* it need not be an object's `name` */
-  const char *own = memory_key(job, collection, name),
+  const char *own = name_key(job, collection, name),
              *any = print(job, "%s/" ANY_NAME, collection->path);
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&cache_lock);
   return planned_names &&

@@ -13,13 +13,13 @@ void remember_id(Job *job, const Collection *collection, Value *name, Value *id)
 void check_exists(Job *job, const Collection *collection, Value *name);
 
 typedef enum {
-  NAME_STAYS,
-  NAME_MAY_APPEAR, /* but an object that has it now will keep it */
-  NAME_MAY_CHANGE,
+  NAME_STAYS,      /* no earlier step affects it */
+  NAME_MAY_APPEAR, /* a step may create it, but an object that has it now will keep it */
+  NAME_MAY_CHANGE, /* a step may give it to another object */
 } NameFate;
 
-/* The same for a resource's plan, whose step then takes the id that was found. What may yet change
- * is left to the step. */
+/* The same in a plan. The id is cached for the resource's step, which looks up a name that may yet
+ * change by itself. */
 void preview_name(Job *job, const Collection *collection, Value *name, NameFate fate);
 /* In a plan: notes the names that the resource has, and will have. */
 void note_planned_names(Job *job);

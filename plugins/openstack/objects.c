@@ -16,7 +16,7 @@ bool is_marked(Job *job, Value *object) {
 }
 
 /* The token stands for an object that may or may not exist. */
-void leave_trace(Job *job) {
+void set_placeholder_id(Job *job) {
   host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, field_of(job, HEARTH_FIELD_TOKEN));
 }
 
@@ -27,7 +27,7 @@ static const char *object_id(Job *job) {
 
 const char *replaced_id(Job *job) { return text_of(job, field_of(job, HEARTH_FIELD_REPLACED_ID)); }
 
-/* An id that the cloud chose tells nothing of a secret. */
+/* An id that the cloud chose is not secret; a name may be. */
 static void take_id(Job *job, Value *object) {
   const char *key = id_key(job->kind->collection);
   Value *id = get(job, object, key);
@@ -145,7 +145,7 @@ static void record_matches(Job *job, Value *body) {
 
 static Value *send_create(Job *job) {
   const Collection *collection = job->kind->collection;
-  Request request = {"POST", .tolerates = MAY_BE_LOST, .deed = "create"};
+  Request request = {"POST", .tolerates = MAY_BE_LOST, .once_key = "create"};
   find_parents(job);
   Value *body = encode(job, job->kind->fields, job->wanted);
   if (job->kind->prepare)
@@ -168,17 +168,17 @@ static bool resend_create(Job *job) {
       job_count(job, "resends") > MOST_RESENDS)
     return false;
   for (const char *const *key = NAMES("create", "unavailable", "searches"); *key; key++)
-    job->tally = with(job, job->tally, *key, NULL);
+    job->progress = with(job, job->progress, *key, NULL);
   job->state = with(job, job->state, "resent", json(job, "true"));
   job_record(job);
   job_repeat(job);
   return true;
 }
 
-/* The request may still be under way. If its object turns up after we have given up, it goes when
- * this failed instance is destroyed. */
+/* The request may still be under way. If its object turns up after we have given up, it is deleted
+ * with this failed instance. */
 static Value *await_lost_create(Job *job) {
-  leave_trace(job);
+  set_placeholder_id(job);
   Value *object = search(job);
   if (!object && !awaits_lost_request(job) && !resend_create(job))
     fail(job, "its create had no clear answer, and no %s has appeared",
@@ -186,7 +186,7 @@ static Value *await_lost_create(Job *job) {
   return object;
 }
 
-static void await_calm(Job *job, Value *object) {
+static void await_idle(Job *job, Value *object) {
   const Collection *collection = job->kind->collection;
   const char *task = collection->states.task ? text_at(job, object, collection->states.task) : "";
   if (is_busy(job, collection, object))
@@ -194,7 +194,7 @@ static void await_calm(Job *job, Value *object) {
                         *task ? task : status_of(job, collection, object)));
 }
 
-static void check_unbroken(Job *job, Value *object) {
+static void fail_if_broken(Job *job, Value *object) {
   const Collection *collection = job->kind->collection;
   const char *fault = text_at(job, get(job, object, "fault"), "message");
   if (is_broken(job, collection, object))
@@ -235,8 +235,8 @@ static Value *publish(Job *job, Value *object) {
 static void settle(Job *job, Value *object) {
   if (is_going(job) && !object)
     fail(job, "the %s has vanished; with --refresh, it is made again", job->kind->collection->noun);
-  check_unbroken(job, object);
-  await_calm(job, object);
+  fail_if_broken(job, object);
+  await_idle(job, object);
   if (is_going(job) && job->kind->converge)
     job->kind->converge(job, object);
   else if (is_going(job))
@@ -249,7 +249,7 @@ static void settle(Job *job, Value *object) {
 }
 
 static void create(Job *job) {
-  job->is_thorough = true;
+  job->compares_all = true;
   if (object_id(job)) {
     settle(job, locate(job));
     return;
@@ -269,8 +269,8 @@ static void create(Job *job) {
 }
 
 static void update(Job *job) {
-  job->is_thorough = *replaced_id(job) || has(job, job->state, "unfinished") ||
-                     is_same(job, job->old, job->wanted);
+  job->compares_all = *replaced_id(job) || has(job, job->state, "unfinished") ||
+                      is_same(job, job->old, job->wanted);
   settle(job, locate(job));
   if (!job->is_waiting)
     job->state = with(job, job->state, "unfinished", is_going(job) ? NULL : json(job, "true"));
@@ -285,9 +285,9 @@ static bool delete_object(Job *job, Value *object) {
   if (job->kind->deleting)
     job->kind->deleting(job, object);
   if (is_going(job) && is_done(job, print(job, "delete %s", id)))
-    check_unbroken(job, object);
-  if (collection->traits & DELETES_CALM)
-    await_calm(job, object);
+    fail_if_broken(job, object);
+  if (collection->traits & DELETE_NEEDS_IDLE)
+    await_idle(job, object);
   api_delete(job, collection, id);
   if (collection->traits & LINGERS)
     job_wait(job, print(job, "the %s to go", collection->noun));
@@ -314,15 +314,16 @@ static void report_reading(Job *job, Value *object, bool is_unfinished) {
   bool is_import = !field_of(job, HEARTH_FIELD_TOKEN);
   if (!object && !is_import && count(job, parts_of(job))) {
     if (!object_id(job))
-      leave_trace(job);
+      set_placeholder_id(job);
     report(job, job->wanted, "DELETED");
   } else if (object) {
-    bool is_spoilt = (is_unfinished && is_broken(job, job->kind->collection, object)) ||
-                     (!is_import && job->kind->is_spoilt && job->kind->is_spoilt(job, object));
+    bool needs_replacing =
+        (is_unfinished && is_broken(job, job->kind->collection, object)) ||
+        (!is_import && job->kind->needs_replacing && job->kind->needs_replacing(job, object));
     if (is_import && job->kind->imported)
       job->kind->imported(job, object);
     Value *properties = observe(job, publish(job, object), is_import);
-    report(job, observe_entries(job, properties, object), is_spoilt ? "ERROR" : NULL);
+    report(job, observe_entries(job, properties, object), needs_replacing ? "ERROR" : NULL);
   } else if (is_going(job)) {
     host->missing(job->call);
   }
@@ -331,23 +332,23 @@ static void report_reading(Job *job, Value *object, bool is_unfinished) {
 /* A delete that the cloud has accepted may still be under way, or may have broken the object. */
 static void read_object(Job *job) {
   job->is_reading = true;
-  bool is_doubted = host->truth(job->call, field_of(job, HEARTH_FIELD_DELETE_BEGUN));
+  bool is_delete_begun = host->truth(job->call, field_of(job, HEARTH_FIELD_DELETE_BEGUN));
   Value *object = locate(job);
-  if (is_doubted)
-    await_calm(job, object);
+  if (is_delete_begun)
+    await_idle(job, object);
   if (is_going(job))
-    report_reading(job, object, is_doubted);
+    report_reading(job, object, is_delete_begun);
 }
 
-/* What the create had yet to do shows as a difference, which an update then makes good. */
+/* What the create left undone shows as a difference, which an update then applies. */
 static void recover(Job *job) {
   job->is_reading = true;
   Value *object = locate(job);
   if (!object && !object_id(job))
     awaits_lost_request(job);
-  await_calm(job, object);
+  await_idle(job, object);
   if (is_going(job))
     report_reading(job, object, true);
 }
 
-const Life object_life = {create, update, destroy, read_object, recover};
+const Lifecycle object_lifecycle = {create, update, destroy, read_object, recover};

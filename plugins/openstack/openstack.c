@@ -87,8 +87,10 @@ static const Kind *kind_called(HearthCall *call) {
   return *kind;
 }
 
-static const Life *life_of(const Job *job) {
-  return job->kind->life ? job->kind->life : job->kind->link ? &link_life : &object_life;
+static const Lifecycle *lifecycle_of(const Job *job) {
+  return job->kind->lifecycle ? job->kind->lifecycle
+         : job->kind->link    ? &link_lifecycle
+                              : &object_lifecycle;
 }
 
 static void plan(Job *job) { plan_properties(job, kinds); }
@@ -114,12 +116,12 @@ static void note_place(Job *job) {
 
 static void create(Job *job) {
   note_place(job);
-  life_of(job)->create(job);
+  lifecycle_of(job)->create(job);
 }
 
 static void read_or_import(Job *job) {
   note_place(job);
-  life_of(job)->read(job);
+  lifecycle_of(job)->read(job);
 }
 
 #define CALLBACK(name, work)                                                                       \
@@ -132,10 +134,10 @@ static void read_or_import(Job *job) {
 CALLBACK(check, check_properties)
 CALLBACK(plan, plan)
 CALLBACK(create, create)
-CALLBACK(update, life_of(&job)->update)
-CALLBACK(destroy, life_of(&job)->destroy)
+CALLBACK(update, lifecycle_of(&job)->update)
+CALLBACK(destroy, lifecycle_of(&job)->destroy)
 CALLBACK(read, read_or_import)
-CALLBACK(recover, life_of(&job)->recover)
+CALLBACK(recover, lifecycle_of(&job)->recover)
 CALLBACK(suspend, job.kind->suspend)
 CALLBACK(resume, job.kind->resume)
 
@@ -167,13 +169,13 @@ static Value *ask_cloud(HearthCall *call, Value *request) {
   return (says(job, request, "action", "heat") ? orchestration_send : mailbox_serve)(job, request);
 }
 
-/* With shared ids, a revived instance is updated, and takes back what its successor took from it.
+/* SHARED_IDS has a revived instance updated, so that it takes back its ports and addresses.
  */
 static HearthType type_for(const Kind *kind) {
   return (HearthType){.size = sizeof(HearthType),
                       .flags =
                           HEARTH_TYPE_PLANS_CREATE | (kind->snapshots ? HEARTH_TYPE_SNAPSHOTS : 0) |
-                          (kind->goes_first ? HEARTH_TYPE_DELETE_FIRST : HEARTH_TYPE_SHARED_IDS),
+                          (kind->deletes_first ? HEARTH_TYPE_DELETE_FIRST : HEARTH_TYPE_SHARED_IDS),
                       .name = kind->name,
                       .summary = kind->summary,
                       .schema = schema_text(kind),
@@ -187,7 +189,7 @@ static HearthType type_for(const Kind *kind) {
                       .after = kind->after,
                       .suspend = kind->suspend ? on_suspend : NULL,
                       .resume = kind->resume ? on_resume : NULL,
-                      .identify = kind->goes_first ? NULL : on_identify};
+                      .identify = kind->deletes_first ? NULL : on_identify};
 }
 
 const HearthPlugin *hearth_plugin_init(const HearthHost *given) {

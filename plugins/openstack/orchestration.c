@@ -13,7 +13,7 @@ Value *orchestration_send(Job *job, Value *request) {
   if (!is_going(job) || (reply.status == 404 && heat->says_gone(job, reply.body)))
     return json(job, "null");
   if (!is_success(&reply))
-    return fail(job, "%s /%s failed at Heat: %s", method, path, reply.trouble);
+    return fail(job, "%s /%s failed at Heat: %s", method, path, reply.error);
   if (kind_of(job, reply.body) == HEARTH_MAP)
     return reply.body;
   return g_str_equal(method, "GET") ? fail(job, "Heat's answer to GET /%s is no JSON map", path)

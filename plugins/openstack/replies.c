@@ -11,8 +11,8 @@ enum {
 typedef struct {
   gint64 sent_at, received_at;
   long status; /* 0 if the reply is of no use to others */
-  char *text, *trouble;
-  bool is_being_asked;
+  char *text, *error;
+  bool is_in_flight;
 } Entry;
 
 static GMutex lock;
@@ -23,13 +23,13 @@ static gint64 next_sweep;
 static void entry_free(gpointer data) {
   Entry *entry = data;
   g_free(entry->text);
-  g_free(entry->trouble);
+  g_free(entry->error);
   g_free(entry);
 }
 
 static gboolean is_expired(G_GNUC_UNUSED gpointer key, gpointer data, gpointer now) {
   const Entry *entry = data;
-  return !entry->is_being_asked && entry->received_at + KEPT_MICROSECONDS < *(gint64 *)now;
+  return !entry->is_in_flight && entry->received_at + KEPT_MICROSECONDS < *(gint64 *)now;
 }
 
 static Entry *entry_at(const char *key) {
@@ -45,7 +45,7 @@ static Entry *entry_at(const char *key) {
   return g_hash_table_lookup(entries, key);
 }
 
-/* A job may also look again at the reply that it has just had. */
+/* A job may also reuse its latest reply, to find a second object on the same page. */
 static bool is_fresh(const Job *job, const Entry *entry) {
   return entry->sent_at >= job->fresh_since ||
          (job->last_shared_at && entry->received_at == job->last_shared_at);
@@ -53,21 +53,21 @@ static bool is_fresh(const Job *job, const Entry *entry) {
 
 typedef enum { TAKE_REPLY, ASK_FOR_ALL, ASK_ALONE } Turn;
 
-/* Those who come while a request is under way wait for it, and then share the next one. */
+/* Jobs that arrive while too old a request is in flight wait for it, and share the next one. */
 static Turn await_turn(Job *job, const char *key, Entry *copy) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
   Entry *entry;
-  while (!is_fresh(job, entry = entry_at(key)) && entry->is_being_asked && !is_cancelled(job))
+  while (!is_fresh(job, entry = entry_at(key)) && entry->is_in_flight && !is_cancelled(job))
     g_cond_wait_until(&has_reply, &lock, g_get_monotonic_time() + WAKE_MICROSECONDS);
   if (is_fresh(job, entry) && entry->status) {
     *copy = *entry;
     copy->text = g_strdup(entry->text);
-    copy->trouble = g_strdup(entry->trouble);
+    copy->error = g_strdup(entry->error);
     return TAKE_REPLY;
   }
-  if (is_fresh(job, entry) || entry->is_being_asked)
+  if (is_fresh(job, entry) || entry->is_in_flight)
     return ASK_ALONE;
-  entry->is_being_asked = true;
+  entry->is_in_flight = true;
   return ASK_FOR_ALL;
 }
 
@@ -79,18 +79,18 @@ static void publish(const char *key, Entry reply) {
 
 HttpReply shared_get(Job *job, const Service *service, HttpRequest request) {
   if (!session_ensure(job))
-    return (HttpReply){.trouble = ""};
+    return (HttpReply){.error = ""};
   g_autofree char *key = g_strdup_printf("%p %s %s %s", (void *)job->session, service->title,
                                          request.version ? request.version : "", request.url);
   Entry entry = {0};
   Turn turn = await_turn(job, key, &entry);
   if (turn == TAKE_REPLY) {
     g_autofree char *text = entry.text;
-    g_autofree char *trouble = entry.trouble;
+    g_autofree char *error = entry.error;
     job_note_reply(job, entry.received_at, true);
     return (HttpReply){.status = entry.status,
                        .body = host->parse_json(job->call, text, strlen(text)),
-                       .trouble = trouble ? print(job, "%s", trouble) : NULL};
+                       .error = error ? print(job, "%s", error) : NULL};
   }
   request.wants_text = true;
   entry.sent_at = g_get_monotonic_time();
@@ -102,7 +102,7 @@ HttpReply shared_get(Job *job, const Service *service, HttpRequest request) {
   if (reply.body && reply.text && (is_success(&reply) || reply.status == 404)) {
     entry.status = reply.status;
     entry.text = g_strdup(text_of(job, reply.text));
-    entry.trouble = g_strdup(reply.trouble);
+    entry.error = g_strdup(reply.error);
   }
   publish(key, entry);
   return reply;

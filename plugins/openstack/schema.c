@@ -71,7 +71,7 @@ char *schema_text(const Kind *kind) {
   return g_string_free(out, false);
 }
 
-/* The words are ours, so they go in the format, where a secret nearby does not mask them. */
+/* The message holds no secret, so it is passed as the format, which the host does not mask. */
 void reject(Job *job, Value *culprit, const char *words) {
   g_autoptr(GString) format = g_string_new(words);
   g_string_replace(format, "%", "%%", 0);

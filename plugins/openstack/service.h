@@ -17,7 +17,7 @@ typedef struct {
   const char *microversion; /* the usual one, or NULL if it has none */
   unsigned traits;
   const char *equals; /* the operator for a value that has a colon, if filters take operators */
-  /* Whether the body (nullable) of a 404 is the service's own word that an object is missing. */
+  /* Whether the body (nullable) of a 404 is the service's own error for a missing object. */
   bool (*says_gone)(Job *job, Value *body);
   /* Whether a 409 only says that another change is under way, however long that takes. Optional. */
   bool (*says_locked)(Job *job, Value *body);
@@ -31,21 +31,21 @@ typedef struct {
 } States;
 
 enum {
-  FILTERS = 1,           /* a list takes `name` in its query */
-  DESCRIBED = 2,         /* its objects have a description, which can carry a mark */
-  ANY_ID = 4,            /* an id need not look like a UUID */
-  OWN_PROJECT = 8,       /* a name means one of this project's, even for an administrator */
-  LINGERS = 16,          /* a deleted object is still there for a while */
-  PER_USER = 32,         /* only its user sees an object */
-  WRAPS_ITEMS = 64,      /* each item of a list is wrapped, as a single object is */
-  PAGES_BY_OFFSET = 128, /* a page has no link to the next */
-  DELETES_CALM = 256,    /* a busy object cannot be deleted */
-  MAY_BE_HIDDEN = 512,   /* a user may use an object by its id without seeing it */
-  URL_IDS = 1024,        /* an id is the object's URL */
-  HOLDS_SECRETS = 2048,  /* an object shows a pass phrase or a signed URL */
-  LISTED_WHOLE = 4096,   /* a list takes `limit`, and shows each object as a GET of it does */
-  CREATED_WHOLE = 8192,  /* the answer to a create shows the object as a GET of it does */
-  CREATED_BUSY = 16384,  /* a new object takes a while */
+  FILTERS = 1,             /* a list takes `name` in its query */
+  DESCRIBED = 2,           /* its objects have a description, which can carry a mark */
+  ANY_ID = 4,              /* an id need not look like a UUID */
+  OWN_PROJECT = 8,         /* a name means one of this project's, even for an administrator */
+  LINGERS = 16,            /* a deleted object is still there for a while */
+  PER_USER = 32,           /* only its user sees an object */
+  WRAPS_ITEMS = 64,        /* each item of a list is wrapped, as a single object is */
+  PAGES_BY_OFFSET = 128,   /* a page has no link to the next */
+  DELETE_NEEDS_IDLE = 256, /* a busy object cannot be deleted */
+  MAY_BE_HIDDEN = 512,     /* a user may use an object by its id without seeing it */
+  URL_IDS = 1024,          /* an id is the object's URL */
+  HOLDS_SECRETS = 2048,    /* an object shows a pass phrase or a signed URL */
+  LISTED_WHOLE = 4096,     /* a list takes `limit`, and shows each object as a GET of it does */
+  CREATED_WHOLE = 8192,    /* the answer to a create shows the object as a GET of it does */
+  CREATED_BUSY = 16384,    /* a new object takes a while */
 };
 
 typedef struct Collection Collection;

@@ -57,7 +57,7 @@ static Value *needed(Job *job, Value *value, const char *names) {
   return value ? value : fail(job, "the cloud's settings have no %s", names);
 }
 
-static Value *proof_for(Job *job, const char *method) {
+static Value *credentials_for(Job *job, const char *method) {
   Value *user = by_id_or_name(job, "user", "username");
   if (g_str_equal(method, "token"))
     return map_of(job, "id", needed(job, setting(job, "token"), "token"), NULL);
@@ -78,7 +78,7 @@ static Value *proof_for(Job *job, const char *method) {
 static Value *login_request(Job *job) {
   const char *method = login_method(job);
   Value *identity = map_of(job, "methods", appended(job, NULL, string(job, method)), method,
-                           proof_for(job, method), NULL);
+                           credentials_for(job, method), NULL);
   Value *project = by_id_or_name(job, "project", "project_name");
   bool is_scoped = project && !g_str_equal(method, "application_credential"); /* it has its own */
   Value *scope = is_scoped ? map_of(job, "project", project, NULL) : NULL;
@@ -96,12 +96,12 @@ static gint64 renewal_time(Job *job, Value *token) {
 }
 
 /* Keystone quotes a request that does not fit its schema. */
-static void refuse_login(Job *job, const HttpReply *reply) {
-  g_autoptr(GString) trouble = g_string_new(reply->trouble);
+static void report_failed_login(Job *job, const HttpReply *reply) {
+  g_autoptr(GString) error = g_string_new(reply->error);
   for (const char *const *name = SECRET_SETTINGS; *name; name++)
     if (config_get(job->session->config, *name))
-      g_string_replace(trouble, config_get(job->session->config, *name), "******", 0);
-  fail(job, "the login to Keystone failed: %s", trouble->str);
+      g_string_replace(error, config_get(job->session->config, *name), "******", 0);
+  fail(job, "the login to Keystone failed: %s", error->str);
 }
 
 static void take_login(Job *job, const char *id, Value *token) {
@@ -112,7 +112,7 @@ static void take_login(Job *job, const char *id, Value *token) {
   } else if (!project) {
     fail(job, "the login is to no project: set project_name or project_id");
   } else if (session->project && !says(job, project, "id", session->project)) {
-    fail(job, "the login has come to lead to another project");
+    fail(job, "the renewed token is for another project");
   } else {
     if (!session->project) {
       session->project = g_strdup(text_at(job, project, "id"));
@@ -140,7 +140,7 @@ static void log_in(Job *job) {
   if (is_success(&reply))
     take_login(job, reply.token, get(job, reply.body, "token"));
   else
-    refuse_login(job, &reply);
+    report_failed_login(job, &reply);
 }
 
 /* Of the threads whose token was refused, only the first logs in again. NULL on failure. */
@@ -217,7 +217,7 @@ const char *session_endpoint(Job *job, const Service *service) {
 }
 
 HttpReply session_send(Job *job, const Service *service, HttpRequest request) {
-  HttpReply reply = {.trouble = ""};
+  HttpReply reply = {.error = ""};
   if (!session_ensure(job))
     return reply;
   request.url = print(job, "%s/%s", session_endpoint(job, service), request.url);

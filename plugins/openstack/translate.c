@@ -120,7 +120,7 @@ static bool needs_sending(Job *job, const Field *field, Value *object) {
       field->entries || is_overridden(job, field, job->wanted))
     return false;
   bool is_new = has_changed(job, field->name) || is_overridden(job, field, job->old);
-  Value *value = is_new || job->is_thorough ? encode_property(job, field->name) : NULL;
+  Value *value = is_new || job->compares_all ? encode_property(job, field->name) : NULL;
   return value && (is_new || !holds(job, field, object, value));
 }
 

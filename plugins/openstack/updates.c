@@ -20,7 +20,7 @@ static void put_part(Job *job, Value *object, const char *part, Value *value) {
     return;
   api_send(job, job->kind->collection,
            (Request){"PUT", own_id(job, object), part, map_of(job, part, value, NULL),
-                     .tolerates = MAY_BE_BUSY, .deed = part});
+                     .tolerates = MAY_BE_BUSY, .once_key = part});
   job_repeat(job);
 }
 

@@ -74,7 +74,7 @@ bool is_same(Job *job, Value *a, Value *b) {
   return a == b || host->equal(job->call, unmarked(job, a), unmarked(job, b));
 }
 
-char *respelt(const char *text) {
+char *normalized_address(const char *text) {
   g_autofree char *address = g_strndup(text, strcspn(text, "/"));
   struct in6_addr bytes;
   char shortest[INET6_ADDRSTRLEN];
@@ -86,7 +86,7 @@ char *respelt(const char *text) {
   return is_mac ? g_ascii_strdown(text, -1) : g_strdup(text);
 }
 
-/* Those that ask for the most choose first, so that a vaguer item does not take their match. */
+/* The most specific items are matched first, so that a vaguer one does not take their match. */
 bool satisfies_each(Job *job, Value *real_list, Value *wanted_list) {
   size_t offered = count(job, real_list), most = 0;
   g_autofree bool *is_taken = g_new0(bool, offered + 1);
@@ -118,8 +118,8 @@ bool satisfies(Job *job, Value *real, Value *wanted) {
   }
   if (kind_of(job, real) == HEARTH_FLOAT && host->equal(job->call, real, wanted))
     return true;
-  g_autofree char *real_text = respelt(text_of(job, real));
-  g_autofree char *wanted_text = respelt(text_of(job, wanted));
+  g_autofree char *real_text = normalized_address(text_of(job, real));
+  g_autofree char *wanted_text = normalized_address(text_of(job, wanted));
   return g_str_equal(real_text, wanted_text);
 }
 

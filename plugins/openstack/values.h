@@ -26,7 +26,7 @@ Value *column(Job *job, Value *list, const char *key);
 Value *unmarked(Job *job, Value *value);
 bool is_same(Job *job, Value *a, Value *b);
 /* As Neutron spells a MAC address, or an IPv6 address or prefix. Other text stays as it is. */
-char *respelt(const char *text);
+char *normalized_address(const char *text);
 /* Whether the cloud's `real` has all that `wanted` asks for. Maps may have more keys, the order of
  * lists does not count, and 22 is "22". */
 bool satisfies(Job *job, Value *real, Value *wanted);

@@ -39,7 +39,7 @@ const Collection volumes = {
     "volumes",
     "volume",
     "volumes",
-    FILTERS | DESCRIBED | LINGERS | DELETES_CALM | LISTED_WHOLE | CREATED_BUSY,
+    FILTERS | DESCRIBED | LINGERS | DELETE_NEEDS_IDLE | LISTED_WHOLE | CREATED_BUSY,
     .states = {NAMES("creating", "downloading", "uploading", "extending", "retyping", "attaching",
                      "detaching", "deleting", "backing-up", "restoring-backup"),
                NAMES("error", "error_deleting", "error_extending", "error_restoring",

@@ -1,7 +1,7 @@
 #include "plugins/openstack/services/services.h"
 #include "plugins/openstack/values.h"
 
-/* HTTPNotFound is its word for a path that it does not know. */
+/* HTTPNotFound is its error for a path that it does not know. */
 static bool says_gone(Job *job, Value *body) {
   const char *type = text_at(job, get(job, body, "NeutronError"), "type");
   return (strstr(type, "NotFound") && !g_str_equal(type, "HTTPNotFound")) ||

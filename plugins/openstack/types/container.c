@@ -160,7 +160,7 @@ static void recover(Job *job) {
 const Kind container_kind = {
     .name = "OS::Swift::Container",
     .summary = "A container in the object store",
-    .life = &(const Life){create, update, destroy, read_container, recover},
+    .lifecycle = &(const Lifecycle){create, update, destroy, read_container, recover},
     .fields = FIELDS({"name", TEXT, .constraint = "allowed_pattern: '[^/]*'"},
                      {"X-Container-Read", TEXT, IN_PLACE}, {"X-Container-Write", TEXT, IN_PLACE},
                      {META, MAP, IN_PLACE, .fallback = "{}"},

@@ -34,11 +34,11 @@ static bool is_associated(Job *job, Value *ends) {
   return address && satisfies(job, address, target_of(job, ends));
 }
 
-static void point(Job *job, Value *ends, Value *target, const char *deed) {
+static void point(Job *job, Value *ends, Value *target, const char *once_key) {
   api_send(job, &floating_ips,
            (Request){"PUT", text_at(job, ends, "floatingip_id"),
                      .body = map_of(job, floating_ips.one, target, NULL), .tolerates = MAY_BE_BUSY,
-                     .deed = deed});
+                     .once_key = once_key});
 }
 
 static void associate(Job *job, Value *ends) { point(job, ends, target_of(job, ends), "join"); }
@@ -51,12 +51,12 @@ const Kind floating_ip_association_kind = {
     .name = "OS::Neutron::FloatingIPAssociation",
     .summary = "Leads a floating IP to a port",
     .link = &(const Link){"floatingip_id", "port_id", .may_exist = true, .holds = is_associated,
-                          .join = associate, .part = dissociate},
+                          .join = associate, .unjoin = dissociate},
     .fields = FIELDS({"floatingip_id", TEXT, REQUIRED | IN_PLACE},
                      {"port_id", TEXT, REQUIRED | IN_PLACE, .names = &ports},
                      {"fixed_ip_address", TEXT, IN_PLACE, .constraint = VALID("ip_addr")}),
     .after = ROUTES,
-    .goes_first = true,
+    .deletes_first = true,
 };
 
 const Kind port_forward_kind = {
@@ -120,9 +120,9 @@ const Kind nova_floating_ip_association_kind = {
     .name = "OS::Nova::FloatingIPAssociation",
     .summary = "Leads a floating IP to a server's first port",
     .link = &(const Link){"floatingip_id", "server_id", .may_exist = true, .holds = leads_to_server,
-                          .join = associate_with_server, .part = dissociate},
+                          .join = associate_with_server, .unjoin = dissociate},
     .fields = FIELDS({"floating_ip", TEXT, REQUIRED | IN_PLACE, .sent_as = "floatingip_id"},
                      {"server_id", TEXT, REQUIRED | IN_PLACE, .names = &servers}),
     .after = ROUTES,
-    .goes_first = true,
+    .deletes_first = true,
 };

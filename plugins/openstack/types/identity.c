@@ -171,17 +171,17 @@ const Kind user_kind = {
 const Kind user_roles_kind = {
     .name = "OS::Keystone::UserRoleAssignment",
     .summary = "Gives roles to a user",
-    .life = &entries_life,
+    .lifecycle = &entries_lifecycle,
     .fields = FIELDS({"user", TEXT, REQUIRED, .names = &users}, ROLES_FIELD),
-    .goes_first = true,
+    .deletes_first = true,
     .check = check_roles,
 };
 
 const Kind group_roles_kind = {
     .name = "OS::Keystone::GroupRoleAssignment",
     .summary = "Gives roles to a group",
-    .life = &entries_life,
+    .lifecycle = &entries_lifecycle,
     .fields = FIELDS({"group", TEXT, REQUIRED, .names = &user_groups}, ROLES_FIELD),
-    .goes_first = true,
+    .deletes_first = true,
     .check = check_roles,
 };

@@ -68,7 +68,7 @@ static void download(Job *job, Value *image) {
   if (lacks_data(job, image))
     api_send(job, &images,
              (Request){"POST", id_of(job, image), "import", map_of(job, "method", method, NULL),
-                       .tolerates = MAY_BE_LOST, .deed = "import"});
+                       .tolerates = MAY_BE_LOST, .once_key = "import"});
   job_wait(job, "the image's download");
 }
 

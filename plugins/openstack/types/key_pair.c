@@ -20,7 +20,7 @@ static bool lacks_private_key(Job *job) {
          !given(job, job->wanted, "public_key") && !has(job, job->state, "private_key");
 }
 
-static bool is_key_spoilt(Job *job, G_GNUC_UNUSED Value *key) {
+static bool key_needs_replacing(Job *job, G_GNUC_UNUSED Value *key) {
   return lacks_private_key(job) && !has(job, job->state, "imported");
 }
 
@@ -34,7 +34,7 @@ static void converge_key(Job *job, Value *key) {
   Value *body = with(job, encode(job, job->kind->fields, job->wanted), "public_key", own);
   api_delete(job, &keypairs, text_at(job, key, "name"));
   api_send(job, &keypairs,
-           (Request){"POST", .body = map_of(job, keypairs.one, body, NULL), .deed = "restore"});
+           (Request){"POST", .body = map_of(job, keypairs.one, body, NULL), .once_key = "restore"});
   job_repeat(job);
 }
 
@@ -61,5 +61,5 @@ const Kind key_pair_kind = {
     .created = keep_private_key,
     .converge = converge_key,
     .enrich = enrich_key,
-    .is_spoilt = is_key_spoilt,
+    .needs_replacing = key_needs_replacing,
 };

@@ -138,7 +138,7 @@ const Kind health_monitor_kind = {
         {"url_path", TEXT, IN_PLACE, .cleared = "null"},
         {"expected_codes", TEXT, IN_PLACE, .cleared = "null"}),
     .attributes = ATTRIBUTES({"pools", STABLE}),
-    .goes_first = true, /* a pool takes only one */
+    .deletes_first = true, /* a pool takes only one */
     .enrich = with_parent_ids,
 };
 

@@ -22,7 +22,7 @@ const Kind qos_bandwidth_limit_kind = {
         RULE_FIELDS, {"max_kbps", INTEGER, REQUIRED | IN_PLACE, .constraint = "range: {min: 0}"},
         {"max_burst_kbps", INTEGER, IN_PLACE, .fallback = "0", .constraint = "range: {min: 0}"},
         DIRECTION_FIELD("egress, ingress")),
-    .goes_first = true, /* a policy takes only one for each direction */
+    .deletes_first = true, /* a policy takes only one for each direction */
 };
 
 const Kind qos_dscp_mark_kind = {
@@ -34,7 +34,7 @@ const Kind qos_dscp_mark_kind = {
         {"dscp_mark", INTEGER, REQUIRED | IN_PLACE,
          .constraint = ONE_OF(
              "0, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30, 32, 34, 36, 38, 40, 46, 48, 56")}),
-    .goes_first = true,
+    .deletes_first = true,
 };
 
 const Kind qos_minimum_bandwidth_kind = {
@@ -43,7 +43,7 @@ const Kind qos_minimum_bandwidth_kind = {
     .collection = &qos_minimum_bandwidths,
     .fields = FIELDS(RULE_FIELDS, DIRECTION_FIELD("egress, ingress"),
                      {"min_kbps", INTEGER, REQUIRED | IN_PLACE, .constraint = RANGE("min: 0")}),
-    .goes_first = true,
+    .deletes_first = true,
 };
 
 const Kind qos_minimum_packet_rate_kind = {
@@ -52,5 +52,5 @@ const Kind qos_minimum_packet_rate_kind = {
     .collection = &qos_minimum_packet_rates,
     .fields = FIELDS(RULE_FIELDS, DIRECTION_FIELD("any, egress, ingress"),
                      {"min_kpps", INTEGER, REQUIRED | IN_PLACE, .constraint = RANGE("min: 0")}),
-    .goes_first = true,
+    .deletes_first = true,
 };

@@ -54,7 +54,7 @@ static void destroy(Job *job) {
 
 static void read_quota(Job *job) {
   job->is_reading = true;
-  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) /* whose id is only a name */
+  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) /* Heat's id is only a name */
     host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, unmarked(job, encode_property(job, "project")));
   Value *project = api_get(job, &projects, project_id(job));
   Value *limits = project ? api_get(job, quotas_of(job), project_id(job)) : NULL;
@@ -75,7 +75,7 @@ static void recover(Job *job) {
     host->missing(job->call);
 }
 
-static const Life quota_life = {create, update, destroy, read_quota, recover};
+static const Lifecycle quota_life = {create, update, destroy, read_quota, recover};
 
 #define OWNER_FIELD                                                                                \
   { "project", TEXT, REQUIRED | UNSENT, .names = &projects }
@@ -87,7 +87,7 @@ static const Life quota_life = {create, update, destroy, read_quota, recover};
 const Kind compute_quota_kind = {
     .name = "OS::Nova::Quota",
     .summary = "A project's limits in Nova",
-    .life = &quota_life,
+    .lifecycle = &quota_life,
     .fields = FIELDS(OWNER_FIELD, LIMIT("cores"), LIMIT("instances"), LIMIT("ram"),
                      LIMIT("key_pairs"), LIMIT("metadata_items"), LIMIT("server_groups"),
                      LIMIT("server_group_members"), LIMIT("injected_files"),
@@ -100,7 +100,7 @@ const Kind compute_quota_kind = {
 const Kind network_quota_kind = {
     .name = "OS::Neutron::Quota",
     .summary = "A project's limits in Neutron",
-    .life = &quota_life,
+    .lifecycle = &quota_life,
     .fields = FIELDS(OWNER_FIELD, LIMIT("network"), LIMIT("subnet"), LIMIT("subnetpool"),
                      LIMIT("port"), LIMIT("router"), LIMIT("floatingip"), LIMIT("security_group"),
                      LIMIT("security_group_rule"), LIMIT("rbac_policy")),
@@ -110,7 +110,7 @@ const Kind network_quota_kind = {
 const Kind volume_quota_kind = {
     .name = "OS::Cinder::Quota",
     .summary = "A project's limits in Cinder",
-    .life = &quota_life,
+    .lifecycle = &quota_life,
     .fields = FIELDS(OWNER_FIELD, LIMIT("volumes"), LIMIT("gigabytes"), LIMIT("snapshots"),
                      LIMIT("backups"), LIMIT("backup_gigabytes")),
     .check = check_quota,

@@ -62,12 +62,12 @@ static bool has_ended_in(Job *job, Value *stack, const char *suffix) {
   return g_str_has_suffix(text_at(job, stack, "stack_status"), suffix);
 }
 
-static void await_calm(Job *job, Value *stack) {
+static void await_idle(Job *job, Value *stack) {
   if (has_ended_in(job, stack, "_IN_PROGRESS"))
     job_wait(job, print(job, "its stack, which is %s", text_at(job, stack, "stack_status")));
 }
 
-static void check_unfailed(Job *job, Value *stack) {
+static void fail_if_broken(Job *job, Value *stack) {
   if (is_going(job) && has_ended_in(job, stack, "_FAILED"))
     fail(job, "its stack is %s: %s", text_at(job, stack, "stack_status"),
          text_at(job, stack, "stack_status_reason"));
@@ -85,8 +85,8 @@ static void publish(Job *job, Value *stack) {
 }
 
 static void settle(Job *job, Value *stack) {
-  await_calm(job, stack);
-  check_unfailed(job, stack);
+  await_idle(job, stack);
+  fail_if_broken(job, stack);
   publish(job, stack);
 }
 
@@ -109,9 +109,9 @@ static void create(Job *job) {
   api_send(job, &remote_stacks,
            (Request){"POST",
                      .body = with(job, definition(job), "stack_name", get(job, job->state, "name")),
-                     .tolerates = MAY_BE_LOST, .deed = "create"});
+                     .tolerates = MAY_BE_LOST, .once_key = "create"});
   if (is_done(job, "create"))
-    leave_trace(job);
+    set_placeholder_id(job);
   Value *stack = find_stack(job);
   if (stack)
     settle(job, stack);
@@ -127,13 +127,14 @@ static void update(Job *job) {
     fail(job, "its stack has vanished; with --refresh, it is made again");
   Value *version = string(job, print(job, "%s %s", text_at(job, stack, "stack_status"),
                                      text_at(job, stack, "updated_time")));
-  await_calm(job, stack);
+  await_idle(job, stack);
   if (is_going(job) && !is_done(job, "put")) {
-    job->tally = with(job, job->tally, "version", version);
-    send_about(job, stack,
-               (Request){"PUT", .body = definition(job), .tolerates = MAY_BE_BUSY, .deed = "put"});
+    job->progress = with(job, job->progress, "version", version);
+    send_about(
+        job, stack,
+        (Request){"PUT", .body = definition(job), .tolerates = MAY_BE_BUSY, .once_key = "put"});
   }
-  if (is_going(job) && is_same(job, version, get(job, job->tally, "version")))
+  if (is_going(job) && is_same(job, version, get(job, job->progress, "version")))
     awaits_lost_request(job);
   settle(job, stack);
 }
@@ -147,15 +148,15 @@ static void destroy(Job *job) {
     return;
   bool is_refused = is_done(job, "delete") && says(job, stack, "stack_status", "DELETE_FAILED");
   if (is_refused && !awaits_lost_request(job)) /* it may be the failure of an earlier delete */
-    check_unfailed(job, stack);
+    fail_if_broken(job, stack);
   send_about(job, stack,
-             (Request){"DELETE", .tolerates = MAY_BE_GONE | MAY_BE_BUSY, .deed = "delete"});
+             (Request){"DELETE", .tolerates = MAY_BE_GONE | MAY_BE_BUSY, .once_key = "delete"});
   job_wait(job, "its stack to go");
 }
 
 /* A stack that has failed is reported as having no template, so that it is updated. */
 static void report(Job *job, Value *stack) {
-  await_calm(job, stack);
+  await_idle(job, stack);
   if (stack)
     publish(job, stack);
   if (is_going(job) && !stack)
@@ -191,7 +192,7 @@ static void plan_stack(Job *job) {
 const Kind remote_stack_kind = {
     .name = "OS::Heat::Stack",
     .summary = "A stack that the Heat of this or another region or cloud deploys",
-    .life = &(const Life){create, update, destroy, read_stack, recover},
+    .lifecycle = &(const Lifecycle){create, update, destroy, read_stack, recover},
     .fields = FIELDS(
         {"template", TEXT, REQUIRED | IN_PLACE}, {"parameters", MAP, IN_PLACE, .fallback = "{}"},
         {"timeout", INTEGER, IN_PLACE, .sent_as = "timeout_mins"},

@@ -43,21 +43,23 @@ static bool has_interface(Job *job, Value *ends) {
 static void add_interface(Job *job, Value *ends) {
   api_send(job, &routers,
            (Request){"PUT", text_at(job, ends, "router_id"), "add_router_interface",
-                     with(job, ends, "router_id", NULL), .tolerates = MAY_BE_LOST, .deed = "join"});
+                     with(job, ends, "router_id", NULL), .tolerates = MAY_BE_LOST,
+                     .once_key = "join"});
 }
 
 static void remove_interface(Job *job, Value *ends) {
   api_send(job, &routers,
            (Request){"PUT", text_at(job, ends, "router_id"), "remove_router_interface",
                      with(job, ends, "router_id", NULL), .tolerates = MAY_BE_GONE | MAY_BE_BUSY,
-                     .deed = "part"});
+                     .once_key = "part"});
 }
 
 const Kind router_interface_kind = {
     .name = "OS::Neutron::RouterInterface",
     .summary = "Joins a subnet or a port to a router",
-    .link = &(const Link){"router_id", .choices = "subnet_id=ID or router_id:port_id=ID",
-                          .holds = has_interface, .join = add_interface, .part = remove_interface},
+    .link =
+        &(const Link){"router_id", .choices = "subnet_id=ID or router_id:port_id=ID",
+                      .holds = has_interface, .join = add_interface, .unjoin = remove_interface},
     .fields =
         FIELDS({"router", TEXT, REQUIRED, .formerly = "router_id", .sent_as = "router_id",
                 .names = &routers},
@@ -72,12 +74,12 @@ static bool has_gateway(Job *job, Value *ends) {
                         text_at(job, ends, "network_id"));
 }
 
-static void put_gateway(Job *job, Value *ends, Value *gateway, const char *deed) {
+static void put_gateway(Job *job, Value *ends, Value *gateway, const char *once_key) {
   Value *changes = map_of(job, "external_gateway_info", gateway, NULL);
   api_send(job, &routers,
            (Request){"PUT", text_at(job, ends, "router_id"),
                      .body = map_of(job, routers.one, changes, NULL), .tolerates = MAY_BE_BUSY,
-                     .deed = deed});
+                     .once_key = once_key});
 }
 
 static void set_gateway(Job *job, Value *ends) {
@@ -92,10 +94,10 @@ const Kind router_gateway_kind = {
     .name = "OS::Neutron::RouterGateway",
     .summary = "Joins a router to an external network; the older form of external_gateway_info",
     .link = &(const Link){"router_id", "network_id", .holds = has_gateway, .join = set_gateway,
-                          .part = clear_gateway},
+                          .unjoin = clear_gateway},
     .fields = FIELDS({"router_id", TEXT, REQUIRED, .names = &routers},
                      {"network", TEXT, REQUIRED, .formerly = "network_id", .sent_as = "network_id",
                       .names = &networks}),
     .after = NAMES("OS::Neutron::Subnet", "OS::Neutron::RouterInterface"),
-    .goes_first = true,
+    .deletes_first = true,
 };

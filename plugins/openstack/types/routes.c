@@ -10,10 +10,11 @@
 
 /* These actions leave the router's other routes alone, whoever changes them meanwhile. */
 static void send_route(Job *job, const char *router, const char *action, Value *route,
-                       const char *deed) {
+                       const char *once_key) {
   Value *routes = map_of(job, "routes", appended(job, NULL, route), NULL);
   api_send(job, &routers,
-           (Request){"PUT", router, action, map_of(job, routers.one, routes, NULL), .deed = deed});
+           (Request){"PUT", router, action, map_of(job, routers.one, routes, NULL),
+                     .once_key = once_key});
 }
 
 static void add_route(Job *job, Value *router, Value *route) {
@@ -27,12 +28,12 @@ static void remove_route(Job *job, Value *router, Value *route) {
 const Kind extra_route_set_kind = {
     .name = "OS::Neutron::ExtraRouteSet",
     .summary = "Static routes of a router",
-    .life = &entries_life,
+    .lifecycle = &entries_lifecycle,
     .fields = FIELDS({"router", TEXT, REQUIRED, .names = &routers},
                      {"routes", LIST, IN_PLACE, .fallback = "[]", .fields = FIELDS(ROUTE_FIELDS),
                       .entries = &(const Entries){add_route, remove_route}}),
     .after = ROUTER_PORTS,
-    .goes_first = true,
+    .deletes_first = true,
 };
 
 static Value *route_of(Job *job, Value *ends) { return with(job, ends, "router_id", NULL); }
@@ -46,7 +47,7 @@ static void join_route(Job *job, Value *ends) {
   send_route(job, text_at(job, ends, "router_id"), "add_extraroutes", route_of(job, ends), "join");
 }
 
-static void part_route(Job *job, Value *ends) {
+static void unjoin_route(Job *job, Value *ends) {
   send_route(job, text_at(job, ends, "router_id"), "remove_extraroutes", route_of(job, ends),
              "part");
 }
@@ -64,8 +65,8 @@ const Kind extra_route_kind = {
     .name = "OS::Neutron::ExtraRoute",
     .summary = "One static route of a router",
     .link = &(const Link){"router_id", "destination", .holds = has_route, .join = join_route,
-                          .part = part_route, .parse = parse_route},
+                          .unjoin = unjoin_route, .parse = parse_route},
     .fields = FIELDS({"router_id", TEXT, REQUIRED, .names = &routers}, ROUTE_FIELDS),
     .after = ROUTER_PORTS,
-    .goes_first = true,
+    .deletes_first = true,
 };

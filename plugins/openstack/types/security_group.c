@@ -45,7 +45,7 @@ static char *traffic_of(Job *job, Value *rule) {
   bool is_any_port =
       says(job, rule, "port_range_min", "1") && says(job, rule, "port_range_max", "65535");
   g_autofree char *protocol = protocol_of(job, rule);
-  g_autofree char *remote = respelt(g_str_has_suffix(prefix, "/0") ? "" : prefix);
+  g_autofree char *remote = normalized_address(g_str_has_suffix(prefix, "/0") ? "" : prefix);
   return g_strjoin("|", text_at(job, rule, "direction"), text_at(job, rule, "ethertype"), protocol,
                    is_any_port ? "" : text_at(job, rule, "port_range_min"),
                    is_any_port ? "" : text_at(job, rule, "port_range_max"), remote,
@@ -63,7 +63,7 @@ static Value *find_rule(Job *job, Value *rules, Value *rule) {
   return NULL;
 }
 
-static bool is_described_alike(Job *job, Value *rule, Value *other) {
+static bool has_same_description(Job *job, Value *rule, Value *other) {
   return other && says(job, rule, "description", text_at(job, other, "description"));
 }
 
@@ -94,13 +94,13 @@ static Value *encode_rules(Job *job, Value *rules, Value *group, bool is_new) {
   return bodies;
 }
 
-/* A rule with a description that the group never had is somebody's: every SecurityGroupRule has
- * one, if only its mark. */
+/* A rule with a description that the group never had belongs to someone else: every
+ * SecurityGroupRule has a description, if only its mark. */
 static bool is_groups_own(Job *job, Value *rule, Value *former) {
   if (find_by(job, get(job, job->state, "others"), "id", id_of(job, rule)))
     return false;
   return !given(job, rule, "description") ||
-         is_described_alike(job, rule, find_rule(job, former, rule));
+         has_same_description(job, rule, find_rule(job, former, rule));
 }
 
 /* A SecurityGroupRule that Heat has made has no mark. */
@@ -134,7 +134,7 @@ static void converge_rules(Job *job, Value *group) {
   add_rules(job, lacking);
   for (size_t i = 0; i < count(job, real); i++) {
     Value *rule = item(job, real, i), *successor = find_rule(job, wanted, rule);
-    if (!is_groups_own(job, rule, former) || is_described_alike(job, rule, successor))
+    if (!is_groups_own(job, rule, former) || has_same_description(job, rule, successor))
       continue;
     api_delete(job, &security_group_rules, id_of(job, rule));
     add_rules(job, successor ? appended(job, NULL, successor) : NULL);
@@ -213,6 +213,6 @@ const Kind security_group_rule_kind = {
                {"security_group", TEXT, REQUIRED, .sent_as = "security_group_id",
                 .names = &security_groups},
                {"remote_group", TEXT, .sent_as = "remote_group_id", .names = &security_groups}),
-    .goes_first = true,
+    .deletes_first = true,
     .check = check_rule,
 };

@@ -38,14 +38,15 @@ static void follow_policy(Job *job, const char *property) {
 }
 
 /* A floating IP can come and go while the port stays. */
-static Value *port_part(Job *job, Value *nic) {
+static Value *without_floating_ip(Job *job, Value *nic) {
   return kind_of(job, nic) == HEARTH_MAP ? with(job, nic, "floating_ip", NULL) : nic;
 }
 
-static size_t count_like(Job *job, Value *nics, Value *nic) {
+static size_t count_same_port(Job *job, Value *nics, Value *nic) {
   size_t found = 0;
   for (size_t i = 0; i < count(job, nics); i++)
-    found += is_same(job, port_part(job, item(job, nics, i)), port_part(job, nic));
+    found +=
+        is_same(job, without_floating_ip(job, item(job, nics, i)), without_floating_ip(job, nic));
   return found;
 }
 
@@ -54,7 +55,7 @@ static bool may_lose_port(Job *job) {
   Value *before = get(job, job->old, "networks"), *after = get(job, job->wanted, "networks");
   for (size_t i = 0; i < count(job, before); i++) {
     Value *nic = item(job, before, i);
-    if (count_like(job, after, nic) < count_like(job, before, nic) &&
+    if (count_same_port(job, after, nic) < count_same_port(job, before, nic) &&
         !says(job, nic, "allocate_network", "none"))
       return true;
   }
@@ -151,7 +152,9 @@ static void force_delete(Job *job, Value *server) {
   job_wait(job, "the server to go");
 }
 
-static bool is_server_spoilt(Job *job, Value *server) { return is_broken(job, &servers, server); }
+static bool server_needs_replacing(Job *job, Value *server) {
+  return is_broken(job, &servers, server);
+}
 
 static const Field server_fields[] = {
     NAME_FIELD,
@@ -210,5 +213,5 @@ const Kind server_kind = {
     .deleted = withdraw_guest,
     .suspend = suspend_server,
     .resume = resume_server,
-    .is_spoilt = is_server_spoilt,
+    .needs_replacing = server_needs_replacing,
 };

@@ -10,7 +10,7 @@ static Value *describe(Job *job, Value *port, Value *address, const char *type) 
 
 static Value *addresses_of(Job *job, Value *port) {
   Value *fixed = get(job, port, "fixed_ips");
-  Value *floating = api_find(job, &floating_ips, "port_id", id_of(job, port), MAY_BE_UNFOUND);
+  Value *floating = api_find(job, &floating_ips, "port_id", id_of(job, port), MAY_BE_ANY_404);
   Value *where = map_of(job, "port", get(job, port, "id"), "subnets", get(job, port, "subnets"),
                         "network", get(job, port, "network"), NULL);
   Value *found = NULL;

@@ -34,7 +34,7 @@ static void detach(Job *job, Value *port) {
   const char *path = print(job, "os-interface/%s", escaped(job, id_of(job, port)));
   api_send(job, &servers,
            (Request){"DELETE", text_at(job, port, "device_id"), path,
-                     .tolerates = MAY_BE_GONE | MAY_BE_BUSY, .deed = path});
+                     .tolerates = MAY_BE_GONE | MAY_BE_BUSY, .once_key = path});
 }
 
 static Value *network_of(Job *job, Value *nic) {
@@ -111,7 +111,7 @@ Value *prepare_networks(Job *job) {
   for (size_t i = 0; is_going(job) && i < count(job, nics); i++) {
     Value *nic = item(job, nics, i), *port = get(job, nic, "port");
     if (needs_own_port(job, nic)) {
-      leave_trace(job);
+      set_placeholder_id(job);
       port = make_port(job, nic);
     }
     Value *request = port ? map_of(job, "port", port, NULL)
@@ -124,8 +124,8 @@ Value *prepare_networks(Job *job) {
 
 /* For a port that Nova makes now, it would not use the server's security groups. */
 static void attach(Job *job, Value *server, Value *nic, size_t index) {
-  const char *deed = print(job, "attach %zu", index);
-  if (is_done(job, deed))
+  const char *once_key = print(job, "attach %zu", index);
+  if (is_done(job, once_key))
     fail(job, "Nova has not attached networks[%zu]", index);
   Value *port =
       has(job, nic, "port") || !count(job, nic) ? get(job, nic, "port") : make_port(job, nic);
@@ -133,7 +133,7 @@ static void attach(Job *job, Value *server, Value *nic, size_t index) {
   api_send(job, &servers,
            (Request){"POST", id_of(job, server), "os-interface",
                      map_of(job, "interfaceAttachment", body, NULL),
-                     has(job, nic, "tag") ? "compute 2.49" : NULL, MAY_BE_BUSY, deed});
+                     has(job, nic, "tag") ? "compute 2.49" : NULL, MAY_BE_BUSY, once_key});
   job_repeat(job);
 }
 
@@ -154,7 +154,7 @@ static void release_floating_ips(Job *job, Value *former, Value *nics, Value *at
   }
 }
 
-static void lead_floating_ip(Job *job, Value *port, Value *nic) {
+static void associate_floating_ip(Job *job, Value *port, Value *nic) {
   if (has(job, nic, "floating_ip") &&
       !says(job, floating_ip_of(job, nic), "port_id", id_of(job, port)))
     api_update(job, &floating_ips, text_at(job, nic, "floating_ip"),
@@ -162,27 +162,29 @@ static void lead_floating_ip(Job *job, Value *port, Value *nic) {
                       get(job, nic, "fixed_ip"), NULL));
 }
 
-static bool is_dressed_alike(Job *job, Value *nic, Value *other) {
+static bool has_same_port_options(Job *job, Value *nic, Value *other) {
   return is_same(job, get(job, nic, "tag"), get(job, other, "tag")) &&
          is_same(job, get(job, nic, "port_extra_properties"),
                  get(job, other, "port_extra_properties"));
 }
 
-/* The ports that can stay. One whose nic has a new tag or new extra properties cannot, but looks
- * like its successor; so these are noted in the first round, and forgotten as they are detached. */
-static Value *less_outmoded(Job *job, Value *attached, Value *nics, Value *former) {
+/* A port whose nic has a new tag or new extra properties must be replaced, but the new port would
+ * match the nic just as well. So the first round notes these stale ports, until they are detached.
+ */
+static Value *reusable_ports(Job *job, Value *attached, Value *nics, Value *former) {
   Value *had = claim(job, attached, former, NULL), *claims = claim(job, attached, nics, former);
-  Value *noted = get(job, job->tally, "outmoded"), *outmoded = json(job, "[]");
+  Value *noted = get(job, job->progress, "outmoded"), *stale = json(job, "[]");
   Value *rest = NULL;
   for (size_t i = 0; i < count(job, attached); i++) {
     Value *port = item(job, attached, i);
     Value *before = nic_of(job, port, had, former), *now = nic_of(job, port, claims, nics);
-    if (noted ? is_claimed(job, noted, port) : before && now && !is_dressed_alike(job, before, now))
-      outmoded = appended(job, outmoded, port);
+    if (noted ? is_claimed(job, noted, port)
+              : before && now && !has_same_port_options(job, before, now))
+      stale = appended(job, stale, port);
     else
       rest = appended(job, rest, port);
   }
-  job->tally = with(job, job->tally, "outmoded", outmoded);
+  job->progress = with(job, job->progress, "outmoded", stale);
   return rest;
 }
 
@@ -192,7 +194,7 @@ void converge_networks(Job *job, Value *server) {
   Value *nics = nics_of(job, get(job, job->wanted, "networks"), has_changed(job, "networks"));
   Value *attached = attached_to(job, id_of(job, server));
   Value *had = claim(job, attached, former, NULL);
-  Value *claims = claim(job, less_outmoded(job, attached, nics, former), nics, former);
+  Value *claims = claim(job, reusable_ports(job, attached, nics, former), nics, former);
   release_floating_ips(job, former, nics, attached);
   for (size_t i = 0; i < count(job, attached); i++) {
     Value *port = item(job, attached, i);
@@ -207,7 +209,7 @@ void converge_networks(Job *job, Value *server) {
   for (size_t i = 0; is_going(job) && i < count(job, nics); i++) {
     Value *nic = item(job, nics, i), *port = item(job, claims, i);
     if (kind_of(job, port) == HEARTH_MAP) {
-      lead_floating_ip(job, port, nic);
+      associate_floating_ip(job, port, nic);
     } else if (count(job, nic) || has_changed(job, "networks")) { /* Nova may have had no choice */
       take_from_replaced(job, appended(job, NULL, nic));
       attach(job, server, nic, i);

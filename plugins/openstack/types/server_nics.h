@@ -1,5 +1,5 @@
 /* A server's `networks`. Each item, a "nic", stands for one port: the template's own, one that Nova
- * makes and deletes, or one that we make, mark and delete because Nova cannot make its like. */
+ * makes and deletes, or one that we make, mark and delete because Nova cannot make such a port. */
 #pragma once
 
 #include "plugins/openstack/types/types.h"
@@ -11,8 +11,8 @@ Value *floating_ip_of(Job *job, Value *nic);
 Value *attached_to(Job *job, const char *server);
 
 bool fits(Job *job, Value *port, Value *nic);
-/* The port of each nic, or null. Those that ask for the most choose first, and a port that one of
- * `former` names is not for a nic that does not. */
+/* The port of each nic, or null. The most specific nics are matched first. A port that `former`
+ * gives by id matches only a nic that also gives it by id. */
 Value *claim(Job *job, Value *attached, Value *nics, Value *former);
 bool is_claimed(Job *job, Value *claims, Value *port);
 Value *nic_of(Job *job, Value *port, Value *claims, Value *nics); /* or NULL */

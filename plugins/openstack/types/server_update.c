@@ -53,7 +53,8 @@ static void change_password(Job *job, Value *server) {
     act(job, server, "changePassword", map_of(job, "adminPass", password, NULL), NULL);
 }
 
-/* An earlier run may have begun it. One that an earlier release began is known by its flavor. */
+/* Confirms a resize that hearth began, even in an earlier run. Older releases did not store
+ * "resizing", so theirs is recognised by the flavor. */
 static void settle_resize(Job *job, Value *server) {
   bool is_ours = is_same(job, get(job, job->state, "resizing"), id_in(job, server, "flavor")) ||
                  (has_changed(job, "flavor") && !new_id_of(job, server, "flavor"));

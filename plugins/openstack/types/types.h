@@ -11,7 +11,7 @@
   { "name", TEXT, IN_PLACE }
 #define DESCRIPTION_FIELD                                                                          \
   { "description", TEXT, IN_PLACE, .cleared = "\"\"" }
-/* Where many people see it, the mark goes once the object is known. */
+/* Where many people see the description, the mark is removed once the id is stored. */
 #define PUBLIC_DESCRIPTION_FIELD                                                                   \
   { "description", TEXT, IN_PLACE, .fallback = "\"\"", .encode = encode_even_empty }
 #define PORT_RANGE RANGE("min: 1, max: 65535")

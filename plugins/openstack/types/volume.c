@@ -56,7 +56,7 @@ static Value *enrich_volume(Job *job, Value *volume) {
 /* Cinder answers at once. If the work fails later, the volume may simply be as it was. */
 static void change(Job *job, Value *volume, const char *action, Value *arguments) {
   if (act(job, volume, action, arguments, "volume 3.42")) /* from which on it may be in use */
-    fail(job, "Cinder took %s, but has not carried it out", action);
+    fail(job, "Cinder accepted %s, but has not carried it out", action);
 }
 
 /* Where it was attached is stored first, so that even the next run can put it back. */
@@ -79,7 +79,7 @@ static void converge_mode(Job *job, Value *volume) {
   }
   Value *ends = get(job, job->state, "detached");
   if (differs && ends)
-    ensure_parted(job, link, ends);
+    ensure_unjoined(job, link, ends);
   if (differs && is_going(job))
     change(job, volume, "os-update_readonly_flag", map_of(job, "readonly", read_only, NULL));
   if (ends && is_going(job))
@@ -112,16 +112,16 @@ static void back_up(Job *job, Value *volume) {
       !get(job, field_of(job, HEARTH_FIELD_ATTRIBUTES), "status") ||
       says(job, volume, "status", "deleting") || is_done(job, "backed up"))
     return;
-  if (!has(job, job->tally, "backup") && is_busy(job, &volumes, volume))
+  if (!has(job, job->progress, "backup") && is_busy(job, &volumes, volume))
     job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
   Value *body =
       map_of(job, "volume_id", get(job, volume, "id"), "name", get(job, volume, "name"), NULL);
-  Value *made =
-      api_send(job, &backups,
-               (Request){"POST", .body = map_of(job, backups.one, body, NULL), .deed = "back up"});
+  Value *made = api_send(
+      job, &backups,
+      (Request){"POST", .body = map_of(job, backups.one, body, NULL), .once_key = "back up"});
   if (made)
-    job->tally = with(job, job->tally, "backup", get(job, get(job, made, backups.one), "id"));
-  Value *backup = api_get(job, &backups, text_at(job, job->tally, "backup"));
+    job->progress = with(job, job->progress, "backup", get(job, get(job, made, backups.one), "id"));
+  Value *backup = api_get(job, &backups, text_at(job, job->progress, "backup"));
   if (is_busy(job, &backups, backup))
     job_wait(job, "its backup");
   if (is_going(job) && !says(job, backup, "status", "available"))

@@ -63,7 +63,7 @@ static void attach(Job *job, Value *ends) {
 static void detach(Job *job, Value *ends) {
   api_send(job, &servers,
            (Request){"DELETE", text_at(job, ends, "server"), attachment_path(job, ends),
-                     .tolerates = MAY_BE_GONE | MAY_BE_BUSY, .deed = "part"});
+                     .tolerates = MAY_BE_GONE | MAY_BE_BUSY, .once_key = "part"});
   job_wait(job, "the volume to be detached");
 }
 
@@ -71,10 +71,10 @@ const Kind volume_attachment_kind = {
     .name = "OS::Cinder::VolumeAttachment",
     .summary = "Attaches a volume to a server",
     .link = &(const Link){"server", "volumeId", .reference = "volumeId", .holds = is_attached,
-                          .join = attach, .part = detach},
+                          .join = attach, .unjoin = detach},
     .fields = FIELDS(
         {"instance_uuid", TEXT, REQUIRED | DESTRUCTIVE, .sent_as = "server"},
         {"volume_id", TEXT, REQUIRED | DESTRUCTIVE, .sent_as = "volumeId", .names = &volumes},
         {"mountpoint", TEXT, DESTRUCTIVE, .sent_as = "device"}),
-    .goes_first = true,
+    .deletes_first = true,
 };
