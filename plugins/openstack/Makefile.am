@@ -32,8 +32,12 @@ plugins_openstack_so_SOURCES = \
 	%D%/orchestration.h \
 	%D%/plan.c \
 	%D%/plan.h \
+	%D%/recovery.c \
+	%D%/recovery.h \
 	%D%/replies.c \
 	%D%/replies.h \
+	%D%/request.c \
+	%D%/request.h \
 	%D%/schema.c \
 	%D%/schema.h \
 	%D%/service.h \

@@ -1,28 +1,7 @@
 /* Requests to a REST collection. */
 #pragma once
 
-#include "plugins/openstack/session.h"
-
-enum {
-  MAY_BE_GONE = 1, /* the service's own 404 gives NULL, and is no failure */
-  MAY_BE_BUSY = 2, /* a 409 makes the job wait, for a while */
-  MAY_BE_LOST = 4, /* it must not be repeated, and the caller will see whether it had its effect */
-  MAY_BE_ANY_404 = 8, /* any 404 gives NULL, and the caller will see whether the object is gone */
-  MAY_BE_FORBIDDEN = 16, /* a 403 gives NULL */
-  MAY_FAIL = 32,         /* any failure gives NULL, and the caller has another way */
-};
-
-typedef struct {
-  const char *method;
-  const char *id, *below; /* appended to the path; each may be NULL */
-  Value *body;
-  const char *microversion;
-  unsigned tolerates;
-  const char *once_key;     /* if set, it is sent once per step, and is_done() knows it by this */
-  const char *content_type; /* of the body, if it is a special sort of JSON */
-  const char *accepts; /* the answer is given as text of this type, or as NULL if it is no text */
-  bool is_shared;      /* a GET whose reply may serve several jobs; see replies.h */
-} Request;
+#include "plugins/openstack/request.h"
 
 /* Gives the body of the answer, if there is one. */
 Value *api_send(Job *job, const Collection *collection, Request request);
@@ -50,3 +29,5 @@ const char *status_of(Job *job, const Collection *collection, Value *object);
 /* Whether the cloud is still at work on the object. */
 bool is_busy(Job *job, const Collection *collection, Value *object);
 bool is_broken(Job *job, const Collection *collection, Value *object);
+/* Has the job wait if the object is busy. */
+void await_idle(Job *job, const Collection *collection, Value *object);

@@ -184,7 +184,7 @@ static void load_published(Job *job, Config *config, const char *site) {
     return;
   }
   g_auto(File) file = {g_strdup(site)};
-  const char *text = host->text(job->call, reply.body, HEARTH_TEXT_JSON, NULL);
+  const char *text = json_text(job, reply.body);
   file_parse(job, &file, text, strlen(text));
   load_entry(config, &file, section(&file, "profile"));
 }

@@ -47,8 +47,7 @@ static void claim(Job *job, const Field *field, Value *wanted, Value *real) {
     if (includes(job, held, entry))
       continue;
     if (job->kind->lifecycle == &entries_lifecycle && includes(job, real, entry))
-      fail(job, "%s is there already; \"hearth import\" can adopt it",
-           host->text(job->call, entry, HEARTH_TEXT_JSON, NULL));
+      fail(job, "%s is there already; \"hearth import\" can adopt it", json_text(job, entry));
     held = appended(job, held, entry);
   }
   hold(job, field, held);
@@ -107,7 +106,7 @@ static Value *observe_field(Job *job, const Field *field, Value *wanted, Value *
       seen = with(job, seen, key_at(job, wanted, i), get(job, real, key_at(job, wanted, i)));
     }
   }
-  if (!field_of(job, HEARTH_FIELD_TOKEN))
+  if (is_import(job))
     hold(job, field, found);
   return count(job, found) == count(job, encoded) ? wanted : seen;
 }
@@ -163,7 +162,7 @@ static void read_entries(Job *job) {
         string(job, print(job, "%s:%s", text_of(job, encode_property(job, first->name)), label)));
   }
   Value *owner = owner_of(job), *properties = job->wanted;
-  if (owner && !field_of(job, HEARTH_FIELD_TOKEN) &&
+  if (owner && is_import(job) &&
       !says(job, owner, "id", text_of(job, encode_property(job, first->name))))
     properties = with(job, properties, first->name, get(job, owner, "id"));
   properties = owner ? observe_entries(job, properties, owner) : NULL;

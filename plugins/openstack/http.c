@@ -212,8 +212,7 @@ HttpReply http_send(Job *job, Config *config, const HttpRequest *request) {
   curl_easy_setopt(curl, CURLOPT_NOBODY, g_str_equal(request->method, "HEAD") ? 1L : 0L);
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
   if (request->body)
-    curl_easy_setopt(curl, CURLOPT_POSTFIELDS,
-                     host->text(job->call, request->body, HEARTH_TEXT_JSON, NULL));
+    curl_easy_setopt(curl, CURLOPT_POSTFIELDS, json_text(job, request->body));
   /* When a connection that it has used before dies, libcurl sends the request again by itself. */
   curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, request->is_repeatable ? 0L : 1L);
   curl_easy_setopt(curl, CURLOPT_NOPROGRESS, request->is_repeatable ? 0L : 1L);

@@ -12,6 +12,10 @@ static const double FIRST_PAUSE = 0.5, PAUSE_GROWTH = 1.4, LONGEST_PAUSE = 5;
 
 Value *field_of(Job *job, int32_t field) { return host->field(job->call, field); }
 
+const char *physical_id(Job *job) { return text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)); }
+
+bool is_import(Job *job) { return !field_of(job, HEARTH_FIELD_TOKEN); }
+
 static void set_times(Job *job) {
   gint64 now = g_get_monotonic_time();
   int64_t given = 0;

@@ -62,6 +62,8 @@ bool is_done(Job *job, const char *action);
 void note_done(Job *job, const char *action);
 
 Value *field_of(Job *job, int32_t field);
+const char *physical_id(Job *job); /* "" if there is none */
+bool is_import(Job *job);          /* in a read */
 bool has_changed(Job *job, const char *property);
 /* Whether an update should compare and set this property. */
 bool is_due(Job *job, const char *property);

@@ -7,7 +7,7 @@
 
 static Value *ends_in_id(Job *job) {
   const Link *link = job->kind->link;
-  const char *id = text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID));
+  const char *id = physical_id(job);
   if (link->parse)
     return link->parse(job, id);
   g_auto(GStrv) parts = g_strsplit_set(id, ":=", 0);
@@ -110,7 +110,7 @@ static void adopt(Job *job, Value *ends) {
 static Value *ends_from_heat(Job *job) {
   const Link *link = job->kind->link;
   Value *ends = encode(job, job->kind->fields, job->wanted);
-  if (!strchr(text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)), ':'))
+  if (!strchr(physical_id(job), ':'))
     host->set(job->call, HEARTH_FIELD_PHYSICAL_ID,
               !link->second ? new_id(job, ends)
                             : string(job, print(job, "%s:%s", text_at(job, ends, link->first),
@@ -124,7 +124,7 @@ static void read_link(Job *job) {
   if (!job->kind->link->holds(job, ends)) {
     if (is_going(job))
       host->missing(job->call);
-  } else if (!field_of(job, HEARTH_FIELD_TOKEN)) {
+  } else if (is_import(job)) {
     adopt(job, ends);
   }
 }

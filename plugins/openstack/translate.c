@@ -222,8 +222,7 @@ Value *encode_metadata(Job *job, Value *metadata) {
   for (size_t i = 0; i < count(job, metadata); i++) {
     Value *value = item(job, metadata, i);
     if (kind_of(job, value) != HEARTH_STRING)
-      texts = with(job, texts, key_at(job, metadata, i),
-                   string(job, host->text(job->call, value, HEARTH_TEXT_JSON, NULL)));
+      texts = with(job, texts, key_at(job, metadata, i), string(job, json_text(job, value)));
   }
   return texts;
 }

@@ -34,6 +34,10 @@ const char *text_of(Job *job, Value *value) {
   return text ? text : "";
 }
 
+const char *json_text(Job *job, Value *value) {
+  return host->text(job->call, value, HEARTH_TEXT_JSON, NULL);
+}
+
 const char *text_at(Job *job, Value *map, const char *key) {
   return text_of(job, get(job, map, key));
 }

@@ -13,6 +13,7 @@ bool has(Job *job, Value *map, const char *key);     /* without looking at the v
 Value *get(Job *job, Value *map, const char *key);   /* NULL for a null too */
 Value *given(Job *job, Value *map, const char *key); /* and for an empty string */
 const char *text_of(Job *job, Value *value);         /* "" for NULL */
+const char *json_text(Job *job, Value *value);
 const char *text_at(Job *job, Value *map, const char *key);
 bool says(Job *job, Value *map, const char *key, const char *text);
 bool is_true_at(Job *job, Value *map, const char *key);

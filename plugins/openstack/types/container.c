@@ -7,10 +7,6 @@ enum { DELETES_PER_ROUND = 100 };
 #define META "X-Container-Meta"
 #define ACCOUNT_META "X-Account-Meta"
 
-static const char *own_name(Job *job) {
-  return text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID));
-}
-
 static Value *head(Job *job, const char *name) {
   return api_send(job, &containers, (Request){"HEAD", name, .tolerates = MAY_BE_GONE});
 }
@@ -51,7 +47,7 @@ static void publish(Job *job, Value *headers) {
   g_autoptr(GUri) uri = g_uri_parse(root, G_URI_FLAGS_ENCODED, NULL);
   Value *facts = map_of(job, "DomainName", string(job, uri ? g_uri_get_host(uri) : NULL), "RootURL",
                         string(job, root), "WebsiteURL",
-                        string(job, print(job, "%s/%s", root, escaped(job, own_name(job)))),
+                        string(job, print(job, "%s/%s", root, escaped(job, physical_id(job)))),
                         "headers", headers, NULL);
   if (is_going(job))
     host->set(job->call, HEARTH_FIELD_ATTRIBUTES, attributes_of(job, merged(job, headers, facts)));
@@ -66,9 +62,9 @@ static void put_container(Job *job, const char *method) {
   if (account)
     api_send(job, &containers, (Request){"POST", .body = account});
   api_send(job, &containers,
-           (Request){method, own_name(job),
+           (Request){method, physical_id(job),
                      .body = merged(job, headers, headers_for(job, job->wanted))});
-  publish(job, head(job, own_name(job)));
+  publish(job, head(job, physical_id(job)));
 }
 
 /* Swift would take a second create of the same name for an update. */
@@ -92,20 +88,21 @@ static void update(Job *job) { put_container(job, "POST"); }
 
 static void purge(Job *job) {
   Collection page = containers;
-  page.path = print(job, "%s?format=json&limit=%d", escaped(job, own_name(job)), DELETES_PER_ROUND);
+  page.path =
+      print(job, "%s?format=json&limit=%d", escaped(job, physical_id(job)), DELETES_PER_ROUND);
   Value *objects = api_send(job, &page, (Request){"GET", .tolerates = MAY_BE_GONE});
   bool has_deleted = false;
   for (size_t i = 0; i < count(job, objects); i++) {
     const char *name = escaped(job, text_at(job, item(job, objects, i), "name"));
-    has_deleted |= !!api_send(job, &containers,
-                              (Request){"DELETE", own_name(job), name, .tolerates = MAY_BE_GONE});
+    has_deleted |= !!api_send(
+        job, &containers, (Request){"DELETE", physical_id(job), name, .tolerates = MAY_BE_GONE});
   }
   if (has_deleted)
     job_repeat(job);
 }
 
 static void destroy(Job *job) {
-  Value *headers = head(job, own_name(job));
+  Value *headers = head(job, physical_id(job));
   if (!headers)
     return;
   if (is_true_at(job, job->wanted, "PurgeOnDelete"))
@@ -113,7 +110,7 @@ static void destroy(Job *job) {
   else if (!says(job, headers, "x-container-object-count", "0"))
     fail(job, "the container still has objects; delete them, or deploy with PurgeOnDelete: true");
   api_send(job, &containers,
-           (Request){"DELETE", own_name(job), .tolerates = MAY_BE_GONE | MAY_BE_BUSY});
+           (Request){"DELETE", physical_id(job), .tolerates = MAY_BE_GONE | MAY_BE_BUSY});
 }
 
 /* Swift drops the blanks of a list of readers, and abbreviates ".referrer:". */
@@ -135,13 +132,13 @@ static Value *observe_container(Job *job, Value *headers) {
     if (!says(job, headers, name, text_of(job, item(job, meta, i))))
       seen = with(job, seen, key_at(job, meta, i), get(job, headers, name));
   }
-  if (given(job, properties, "name") && !says(job, properties, "name", own_name(job)))
-    properties = with(job, properties, "name", string(job, own_name(job)));
+  if (given(job, properties, "name") && !says(job, properties, "name", physical_id(job)))
+    properties = with(job, properties, "name", string(job, physical_id(job)));
   return with(job, properties, META, seen);
 }
 
 static void read_container(Job *job) {
-  Value *headers = head(job, own_name(job));
+  Value *headers = head(job, physical_id(job));
   if (headers) {
     publish(job, headers);
     host->set(job->call, HEARTH_FIELD_PROPERTIES, observe_container(job, headers));
@@ -153,7 +150,7 @@ static void read_container(Job *job) {
 static void recover(Job *job) {
   if (!has(job, job->state, "begun"))
     host->missing(job->call);
-  else if (head(job, own_name(job)) || !awaits_lost_request(job))
+  else if (head(job, physical_id(job)) || !awaits_lost_request(job))
     read_container(job);
 }
 

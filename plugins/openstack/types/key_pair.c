@@ -43,7 +43,7 @@ static Value *enrich_key(Job *job, Value *key) {
   if (saved)
     job->state = with(job, job->state, "private_key", host->mark(job->call, saved, true));
   Value *private_key = get(job, job->state, "private_key");
-  if (!field_of(job, HEARTH_FIELD_TOKEN))
+  if (is_import(job))
     job->state = with(job, job->state, "imported", json(job, "true"));
   return with(job, key, "private_key", private_key ? private_key : string(job, ""));
 }

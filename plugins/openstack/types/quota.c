@@ -8,10 +8,6 @@ static const Collection *quotas_of(Job *job) {
                                             : &volume_quotas;
 }
 
-static const char *project_id(Job *job) {
-  return text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID));
-}
-
 static void check_quota(Job *job) {
   for (const Field *field = job->kind->fields + 1; field->name; field++)
     if (has(job, job->wanted, field->name))
@@ -27,7 +23,7 @@ static bool has_own_limits(Job *job, const char *project) {
 }
 
 static void update(Job *job) {
-  api_update(job, quotas_of(job), project_id(job), encode(job, job->kind->fields, job->wanted));
+  api_update(job, quotas_of(job), physical_id(job), encode(job, job->kind->fields, job->wanted));
 }
 
 /* A rollback must not reset limits that somebody had set before. */
@@ -49,17 +45,17 @@ static void create(Job *job) {
 
 /* Neutron answers 404 if the limits are the defaults already. */
 static void destroy(Job *job) {
-  api_send(job, quotas_of(job), (Request){"DELETE", project_id(job), .tolerates = MAY_BE_GONE});
+  api_send(job, quotas_of(job), (Request){"DELETE", physical_id(job), .tolerates = MAY_BE_GONE});
 }
 
 static void read_quota(Job *job) {
   job->is_reading = true;
   if (field_of(job, HEARTH_FIELD_FROM_HEAT)) /* Heat's id is only a name */
     host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, unmarked(job, encode_property(job, "project")));
-  Value *project = api_get(job, &projects, project_id(job));
-  Value *limits = project ? api_get(job, quotas_of(job), project_id(job)) : NULL;
-  Value *properties = observe(job, with(job, limits, "project", get(job, project, "id")),
-                              !field_of(job, HEARTH_FIELD_TOKEN));
+  Value *project = api_get(job, &projects, physical_id(job));
+  Value *limits = project ? api_get(job, quotas_of(job), physical_id(job)) : NULL;
+  Value *properties =
+      observe(job, with(job, limits, "project", get(job, project, "id")), is_import(job));
   if (is_going(job) && limits)
     host->set(job->call, HEARTH_FIELD_PROPERTIES, properties);
   else if (is_going(job))

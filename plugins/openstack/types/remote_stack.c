@@ -39,14 +39,13 @@ static void enter_context(Job *job) {
 /* A URL without the stack's name is only redirected, so the stack is looked for in the list. */
 static Value *find_stack(Job *job) {
   Value *name = get(job, job->state, "name");
-  const char *id = text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID));
-  bool has_id = *id && !g_str_equal(id, text_of(job, field_of(job, HEARTH_FIELD_TOKEN)));
+  const char *id = object_id(job);
   Collection named = remote_stacks;
   named.query = name ? print(job, "name=%s", escaped(job, text_of(job, name))) : NULL;
   Value *stack =
-      has_id ? item(job, api_list(job, &remote_stacks, "id", id), 0)
-      : name ? find_by(job, api_list(job, &named, NULL, NULL), "stack_name", text_of(job, name))
-             : NULL;
+      id && *id ? item(job, api_list(job, &remote_stacks, "id", id), 0)
+      : name    ? find_by(job, api_list(job, &named, NULL, NULL), "stack_name", text_of(job, name))
+                : NULL;
   if (stack)
     host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, unmarked(job, get(job, stack, "id")));
   return stack;
@@ -62,7 +61,7 @@ static bool has_ended_in(Job *job, Value *stack, const char *suffix) {
   return g_str_has_suffix(text_at(job, stack, "stack_status"), suffix);
 }
 
-static void await_idle(Job *job, Value *stack) {
+static void await_stack(Job *job, Value *stack) {
   if (has_ended_in(job, stack, "_IN_PROGRESS"))
     job_wait(job, print(job, "its stack, which is %s", text_at(job, stack, "stack_status")));
 }
@@ -85,7 +84,7 @@ static void publish(Job *job, Value *stack) {
 }
 
 static void settle(Job *job, Value *stack) {
-  await_idle(job, stack);
+  await_stack(job, stack);
   fail_if_broken(job, stack);
   publish(job, stack);
 }
@@ -127,7 +126,7 @@ static void update(Job *job) {
     fail(job, "its stack has vanished; with --refresh, it is made again");
   Value *version = string(job, print(job, "%s %s", text_at(job, stack, "stack_status"),
                                      text_at(job, stack, "updated_time")));
-  await_idle(job, stack);
+  await_stack(job, stack);
   if (is_going(job) && !is_done(job, "put")) {
     job->progress = with(job, job->progress, "version", version);
     send_about(
@@ -156,7 +155,7 @@ static void destroy(Job *job) {
 
 /* A stack that has failed is reported as having no template, so that it is updated. */
 static void report(Job *job, Value *stack) {
-  await_idle(job, stack);
+  await_stack(job, stack);
   if (stack)
     publish(job, stack);
   if (is_going(job) && !stack)

@@ -101,10 +101,6 @@ static void add_part(GArray *parts, const char *subtype, const char *filename, c
   g_array_append_val(parts, part);
 }
 
-static const char *json_text(Job *job, Value *value) {
-  return host->text(job->call, value, HEARTH_TEXT_JSON, NULL);
-}
-
 static void add_cfn_settings(Job *job, GArray *parts, const char *url) {
   const char *host_name = strstr(url, "://") + strlen("://");
   add_part(parts, DATA_TYPE, "cfn-metadata-server", url);

@@ -21,7 +21,7 @@ void adopt_ports(Job *job, Value *server) {
 Value *server_own_ports(Job *job) {
   Value *own = api_list(job, &ports, "description", own_mark(job));
   Value *adopted = get(job, job->state, "ports");
-  const char *server = text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID));
+  const char *server = physical_id(job);
   for (size_t i = 0; i < count(job, adopted); i++) {
     Value *port = api_get(job, &ports, text_of(job, item(job, adopted, i)));
     if (!given(job, port, "device_id") || says(job, port, "device_id", server))

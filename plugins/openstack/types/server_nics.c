@@ -110,7 +110,7 @@ Value *observe_networks(Job *job, Value *wanted, Value *server) {
     if (kind_of(job, port) == HEARTH_MAP)
       seen = appended(job, seen, nic);
   }
-  for (size_t i = 0; !field_of(job, HEARTH_FIELD_TOKEN) && i < count(job, attached); i++)
+  for (size_t i = 0; is_import(job) && i < count(job, attached); i++)
     if (!is_claimed(job, claims, item(job, attached, i))) /* an import takes the server whole */
       seen = appended(job, seen, map_of(job, "port", get(job, item(job, attached, i), "id"), NULL));
   if (!count(job, seen))

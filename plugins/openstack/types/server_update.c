@@ -93,7 +93,7 @@ void converge_server(Job *job, Value *server) {
 
 /* A server in any other state, such as one that is shut off, is left as it is. */
 static void change_power(Job *job, const char *from, const char *action) {
-  Value *server = api_get(job, &servers, text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)));
+  Value *server = api_get(job, &servers, physical_id(job));
   if (is_going(job) && (!server || is_broken(job, &servers, server)))
     fail(job, "the server %s", server ? "is in the state ERROR" : "has vanished");
   else if (is_busy(job, &servers, server))

@@ -12,7 +12,7 @@ static void plan_mode(Job *job) {
   if (kind_of(job, wanted) != HEARTH_UNKNOWN &&
       is_true_at(job, job->wanted, "read_only") == is_true_at(job, job->old, "read_only"))
     return;
-  Value *volume = api_get(job, &volumes, text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)));
+  Value *volume = api_get(job, &volumes, physical_id(job));
   size_t attachments = count(job, get(job, volume, "attachments"));
   if (attachments > 1)
     fail(job, "read_only cannot change while several servers have the volume");
@@ -46,8 +46,7 @@ static Value *enrich_volume(Job *job, Value *volume) {
   return merged(job,
                 with(job, volume, "description",
                      is_marked(job, volume) ? NULL : get(job, volume, "description")),
-                map_of(job, "metadata_text",
-                       string(job, host->text(job->call, all, HEARTH_TEXT_JSON, NULL)), "read_only",
+                map_of(job, "metadata_text", string(job, json_text(job, all)), "read_only",
                        host->make_boolean(job->call, says(job, all, "readonly", "True")),
                        "volume_type_id", type ? resolve(job, &volume_types, type, false) : NULL,
                        "own_description", string(job, text_at(job, volume, "description")), NULL));
@@ -112,8 +111,8 @@ static void back_up(Job *job, Value *volume) {
       !get(job, field_of(job, HEARTH_FIELD_ATTRIBUTES), "status") ||
       says(job, volume, "status", "deleting") || is_done(job, "backed up"))
     return;
-  if (!has(job, job->progress, "backup") && is_busy(job, &volumes, volume))
-    job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
+  if (!has(job, job->progress, "backup"))
+    await_idle(job, &volumes, volume);
   Value *body =
       map_of(job, "volume_id", get(job, volume, "id"), "name", get(job, volume, "name"), NULL);
   Value *made = api_send(

@@ -17,10 +17,6 @@ static bool is_known_to_nova(Job *job, Value *server, Value *ends) {
                             .tolerates = MAY_BE_GONE});
 }
 
-static void await_volume(Job *job, Value *volume) {
-  job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
-}
-
 static bool lists_server(Job *job, Value *volume, Value *ends) {
   return find_by(job, get(job, volume, "attachments"), "server_id", text_at(job, ends, "server"));
 }
@@ -28,8 +24,7 @@ static bool lists_server(Job *job, Value *volume, Value *ends) {
 /* Once Nova has been asked to attach it, Cinder alone can tell that all is going well. */
 static bool has_just_been_attached(Job *job, Value *ends) {
   Value *volume = api_get(job, &volumes, text_at(job, ends, "volumeId"));
-  if (is_busy(job, &volumes, volume))
-    await_volume(job, volume);
+  await_idle(job, &volumes, volume);
   return says(job, volume, "status", "in-use") && lists_server(job, volume, ends);
 }
 
@@ -48,7 +43,7 @@ static bool is_attached(Job *job, Value *ends) {
     fail(job, "the volume is in the state %s", text_at(job, volume, "status"));
   else if (is_busy(job, &volumes, volume) ||
            (volume && is_known && !is_listed && !is_failed && !is_shelved))
-    await_volume(job, volume);
+    job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
   return is_known;
 }
 
