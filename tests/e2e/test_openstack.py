@@ -244,7 +244,8 @@ class Faults(FakeCloudCase):
 
     def test_a_duplicate_that_turns_up_after_a_repeated_create_is_deleted(self):
         self.inject("POST .*/networks", 503, has_effect=True)
-        self.inject(r"GET .*/networks\?", 200, times=8, body={"networks": []})
+        searches = 6  # all that hearth makes before it sends the create again
+        self.inject(r"GET .*/networks\?", 200, times=searches, body={"networks": []})
         self.deploy()
         (kept,) = self.cloud.all("networks")
         self.assertEqual(self.cloud.count("POST .*/networks"), 2)
