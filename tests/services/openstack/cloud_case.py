@@ -1,5 +1,6 @@
 """Gives each test a project of its own in the cloud that REFERENCE_CLOUD names."""
 
+import base64
 import http.client
 import json
 import os
@@ -12,6 +13,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from effects import ref
 from harness import HearthCase
 
 CLOUD = Path(os.environ["REFERENCE_CLOUD"])
@@ -265,6 +267,11 @@ class CloudCase(HearthCase):
             if re.match("OS::(?!Heat::)", row["type"])
         }
 
+    def user_data_of(self, server):
+        """Nova shows it only to an administrator."""
+        shown = self.admin.get(NOVA, f"servers/{server}")
+        return base64.b64decode(shown["OS-EXT-SRV-ATTR:user_data"])
+
     def assert_has(self, service, path, **wanted):
         real = self.api.get(service, path)
         self.assertEqual({key: real[key] for key in wanted}, wanted, path)
@@ -286,16 +293,17 @@ class CloudCase(HearthCase):
         self.hearth("import", "demo", "-t", template, *resources, *argv)
 
 
-def ref(name):
-    return {"get_resource": name}
-
-
 def attr(*path):
     return {"get_attr": list(path)}
 
 
 def present(**properties):
     return {name: value for name, value in properties.items() if value is not None}
+
+
+def network(name="net", number=1):
+    subnet = {"network": ref(name), "cidr": f"10.{number}.0.0/24", "enable_dhcp": False}
+    return {name: ("Neutron::Net", {}), f"{name}_subnet": ("Neutron::Subnet", subnet)}
 
 
 def picker(stage):

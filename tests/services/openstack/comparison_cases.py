@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from cloud_case import ref
+from cloud_case import network
+from effects import ref
 
 KEYS = [f"ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAI{letter * 43}" for letter in "AB"]
 
@@ -44,11 +45,6 @@ class Case:
 def each(**properties):
     """A variant for each of these."""
     return {name: {name: values} for name, values in properties.items()}
-
-
-def network(name, number):
-    subnet = {"network": ref(name), "cidr": f"10.{number}.0.0/24", "enable_dhcp": False}
-    return {name: ("Neutron::Net", {}), f"{name}_subnet": ("Neutron::Subnet", subnet)}
 
 
 def pair(prefix):

@@ -4,7 +4,8 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from cloud_case import KEYSTONE, attr, picker, present, ref
+from cloud_case import KEYSTONE, attr, network, picker, present
+from effects import ref
 
 PROJECT = {"get_param": "OS::project_id"}
 LATER = "2099-01-01T00:00:00"
@@ -55,11 +56,6 @@ def given(name):
 
 def labels(pick, name):
     return {"name": pick(f"{name}-one", f"{name}-two"), "description": pick("first", "sécond")}
-
-
-def network(name="net", number=1):
-    subnet = {"network": ref(name), "cidr": f"10.{number}.0.0/24", "enable_dhcp": False}
-    return {name: ("Neutron::Net", {}), f"{name}_subnet": ("Neutron::Subnet", subnet)}
 
 
 def port(address):

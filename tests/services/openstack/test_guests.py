@@ -1,14 +1,14 @@
 """Unmodified cloud-init, os-collect-config and cfn-signal talk back, from the user data in Nova."""
 
-import base64
 import json
 import os
 import subprocess
 import tempfile
 from pathlib import Path
 
-from cloud_case import NOVA, SWIFT, CloudCase, attr, ref
-from guests import free_port
+from cloud_case import NOVA, SWIFT, CloudCase, attr
+from effects import ref
+from loopback import free_port
 
 SERVER = {"image": "cirros", "flavor": "m1.tiny", "networks": [{"allocate_network": "none"}]}
 # It stops halfway until the test lets it go on.
@@ -41,8 +41,7 @@ class GuestCase(CloudCase):
     def user_data(self):
         self.wait_until(lambda: self.api.get(NOVA, "servers"))
         (server,) = self.api.get(NOVA, "servers")
-        shown = self.admin.get(NOVA, f"servers/{server['id']}")
-        return base64.b64decode(shown["OS-EXT-SRV-ATTR:user_data"])
+        return self.user_data_of(server["id"])
 
     def boot(self, port):
         """The guest can reach that port, and nothing else."""

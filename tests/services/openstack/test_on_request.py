@@ -2,8 +2,9 @@
 
 import json
 
-from cloud_case import GLANCE, HEAT, KEYSTONE, NOVA, OCTAVIA, SWIFT, CloudCase, Login, attr, ref
+from cloud_case import GLANCE, HEAT, KEYSTONE, NOVA, OCTAVIA, SWIFT, CloudCase, Login, attr
 from comparison_scenes import network
+from effects import ref
 from test_scenes import Furnisher
 
 

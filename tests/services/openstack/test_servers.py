@@ -1,8 +1,7 @@
 """Nova's types."""
 
-import base64
-
-from cloud_case import CINDER, NEUTRON, NOVA, CloudCase, attr, present, ref
+from cloud_case import CINDER, NEUTRON, NOVA, CloudCase, attr, present
+from effects import ref
 
 NETWORK = {
     "net": ("Neutron::Net", {"name": "inner"}),
@@ -18,8 +17,7 @@ class Servers(CloudCase):
         return sorted(each["ip_address"] for port in ports for each in port["fixed_ips"])
 
     def user_data(self, server):
-        shown = self.admin.get(NOVA, f"servers/{server}")
-        return base64.b64decode(shown["OS-EXT-SRV-ATTR:user_data"]).decode()
+        return self.user_data_of(server).decode()
 
     def test_a_server_is_changed_in_place_and_then_replaced(self):
         def deploy(action, **properties):

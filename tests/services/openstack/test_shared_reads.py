@@ -3,7 +3,8 @@
 import json
 import re
 
-from cloud_case import CINDER, NEUTRON, NOVA, CloudCase, ref
+from cloud_case import CINDER, NEUTRON, NOVA, CloudCase
+from effects import ref
 
 NETWORK = {
     "net": ("Neutron::Net", {}),

@@ -2,7 +2,8 @@
 
 import json
 
-from cloud_case import CINDER, GLANCE, KEYSTONE, NEUTRON, NOVA, PASSWORD, CloudCase, attr, ref
+from cloud_case import CINDER, GLANCE, KEYSTONE, NEUTRON, NOVA, PASSWORD, CloudCase, attr
+from effects import ref
 from test_servers import BASIC, NETWORK, NO_NETWORK
 
 BARE = {**BASIC, "networks": NO_NETWORK}

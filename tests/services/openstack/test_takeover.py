@@ -3,15 +3,12 @@
 import json
 import time
 
-from cloud_case import GLANCE, HEAT, NEUTRON, NOVA, SWIFT, attr, ref
+from cloud_case import GLANCE, HEAT, NEUTRON, NOVA, SWIFT, attr
+from effects import param, ref
 from guests import inputs_of, send
 from takeover_case import TakeoverCase
 
 PASSWORD = "--parameter=password=hunter2"
-
-
-def param(name):
-    return {"get_param": name}
 
 
 def hot(resources, outputs=None, **parameters):

@@ -4,10 +4,11 @@ import json
 import os
 import re
 
-from cloud_case import attr, ref
+from cloud_case import attr
 from cloud_objects import Finder
 from comparison import Masker, differences, without
 from comparison_scenes import SCENES, Scene, network
+from effects import ref
 from takeover_case import TakeoverCase
 from test_scenes import Furnisher
 

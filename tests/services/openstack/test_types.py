@@ -2,21 +2,11 @@
 
 import json
 import ssl
-import subprocess
 
-from cloud_case import (
-    CINDER,
-    KEYSTONE,
-    NEUTRON,
-    NOVA,
-    PASSWORD,
-    CloudCase,
-    attr,
-    picker,
-    present,
-    ref,
-)
+from cloud_case import CINDER, KEYSTONE, NEUTRON, NOVA, PASSWORD, CloudCase, attr, picker, present
+from effects import ref
 from fake_cloud import FakeCloud
+from loopback import certify
 from test_openstack import FakeCloudCase
 
 FIRST, CHANGED, BARE = range(3)
@@ -334,15 +324,9 @@ class Certificates(FakeCloudCase):
     """Against the fake, since the real services speak only plain HTTP."""
 
     def test_a_certificate_must_come_from_a_trusted_authority(self):
-        request = "req -x509 -nodes -newkey ed25519 -keyout key.pem -out ca.pem -subj /CN=cloud"
-        subprocess.run(
-            ["openssl", *request.split(), "-addext", "subjectAltName=IP:127.0.0.1"],
-            cwd=self.folder,
-            capture_output=True,
-            check=True,
-        )
+        certify(self.folder, "ca")
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(self.folder / "ca.pem", self.folder / "key.pem")
+        tls.load_cert_chain(self.folder / "ca.pem", self.folder / "ca.key")
         cloud = self.enterContext(FakeCloud(tls))
         self.env["OS_AUTH_URL"] = cloud.url
         self.assertIn("certificate", self.deploy(status=1).stderr)

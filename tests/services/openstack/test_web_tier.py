@@ -1,8 +1,9 @@
 """The life of examples/web-tier."""
 
 from cloud_case import AODH, DESIGNATE, NEUTRON, NOVA, OCTAVIA, CloudCase
-from guests import free_port, send
+from guests import send
 from harness import SOURCE
+from loopback import free_port
 
 EXAMPLE = SOURCE / "examples" / "web-tier" / "main.yaml"
 
