@@ -18,7 +18,7 @@ Value *api_get_listed(Job *job, const Collection *collection, const char *id,
                       const char *microversion);
 /* Like api_get(), for an object that this step has not changed and only describes. */
 Value *api_get_related(Job *job, const Collection *collection, const char *id);
-/* Like api_list(). With MAY_BE_UNFOUND, the cloud need not have the collection. */
+/* Like api_list(). With MAY_BE_ANY_404, the cloud need not have the collection. */
 Value *api_find(Job *job, const Collection *collection, const char *key, const char *text,
                 unsigned tolerates);
 

@@ -71,32 +71,32 @@ static void recover(Job *job) {
     host->missing(job->call);
 }
 
-static const Lifecycle quota_life = {create, update, destroy, read_quota, recover};
+static const Lifecycle quota_lifecycle = {create, update, destroy, read_quota, recover};
 
 #define OWNER_FIELD                                                                                \
   { "project", TEXT, REQUIRED | UNSENT, .names = &projects }
 #define LIMIT(name)                                                                                \
   { name, INTEGER, IN_PLACE, .constraint = RANGE("min: -1") }
-#define NEUTRONS_LIMIT(name)                                                                       \
+#define NEUTRON_LIMIT(name)                                                                        \
   { name, INTEGER, SETTING, .ignored = "set this limit with OS::Neutron::Quota" }
 
 const Kind compute_quota_kind = {
     .name = "OS::Nova::Quota",
     .summary = "A project's limits in Nova",
-    .lifecycle = &quota_life,
+    .lifecycle = &quota_lifecycle,
     .fields = FIELDS(OWNER_FIELD, LIMIT("cores"), LIMIT("instances"), LIMIT("ram"),
                      LIMIT("key_pairs"), LIMIT("metadata_items"), LIMIT("server_groups"),
                      LIMIT("server_group_members"), LIMIT("injected_files"),
                      LIMIT("injected_file_content_bytes"), LIMIT("injected_file_path_bytes"),
-                     NEUTRONS_LIMIT("fixed_ips"), NEUTRONS_LIMIT("floating_ips"),
-                     NEUTRONS_LIMIT("security_groups"), NEUTRONS_LIMIT("security_group_rules")),
+                     NEUTRON_LIMIT("fixed_ips"), NEUTRON_LIMIT("floating_ips"),
+                     NEUTRON_LIMIT("security_groups"), NEUTRON_LIMIT("security_group_rules")),
     .check = check_quota,
 };
 
 const Kind network_quota_kind = {
     .name = "OS::Neutron::Quota",
     .summary = "A project's limits in Neutron",
-    .lifecycle = &quota_life,
+    .lifecycle = &quota_lifecycle,
     .fields = FIELDS(OWNER_FIELD, LIMIT("network"), LIMIT("subnet"), LIMIT("subnetpool"),
                      LIMIT("port"), LIMIT("router"), LIMIT("floatingip"), LIMIT("security_group"),
                      LIMIT("security_group_rule"), LIMIT("rbac_policy")),
@@ -106,7 +106,7 @@ const Kind network_quota_kind = {
 const Kind volume_quota_kind = {
     .name = "OS::Cinder::Quota",
     .summary = "A project's limits in Cinder",
-    .lifecycle = &quota_life,
+    .lifecycle = &quota_lifecycle,
     .fields = FIELDS(OWNER_FIELD, LIMIT("volumes"), LIMIT("gigabytes"), LIMIT("snapshots"),
                      LIMIT("backups"), LIMIT("backup_gigabytes")),
     .check = check_quota,
