@@ -129,7 +129,8 @@ typedef struct {
 /* Nova and Cinder list the newest first, which are those that are being waited for. */
 static Page shared_page(Job *job, const Collection *collection, const char *wanted,
                         const char *microversion) {
-  if (!(collection->traits & LISTED_WHOLE) || !job->fresh_since || !session_ensure(job))
+  if (!(collection->traits & LISTED_WHOLE) || !job->fresh_since || !is_going(job) ||
+      !session_ensure(job))
     return (Page){0};
   unsigned size = demand_page_size(job, collection, wanted);
   if (!size)
@@ -138,10 +139,13 @@ static Page shared_page(Job *job, const Collection *collection, const char *want
       job, collection->service, print(job, "%s?limit=%u", listing_path(job, collection), size),
       &(Request){"GET", .microversion = microversion, .tolerates = MAY_FAIL, .is_shared = true});
   Value *objects = get(job, body, collection->many);
-  Page page = {objects,
-               objects && count(job, objects) < size && !next_query(job, collection, body)};
-  demand_note_page(job, collection, page.is_whole);
-  return page;
+  if (kind_of(job, objects) != HEARTH_LIST) {
+    demand_note_page(job, collection, PAGE_FAILED);
+    return (Page){0};
+  }
+  bool is_whole = count(job, objects) < size && !next_query(job, collection, body);
+  demand_note_page(job, collection, is_whole ? PAGE_WHOLE : PAGE_PARTIAL);
+  return (Page){objects, is_whole};
 }
 
 Value *api_get_listed(Job *job, const Collection *collection, const char *id,
@@ -160,11 +164,13 @@ Value *api_get(Job *job, const Collection *collection, const char *id) {
   return has_state(job, collection, object, collection->states.gone) ? NULL : object;
 }
 
+/* The reply may be older than the job's own changes, so no later request may reuse it. */
 Value *api_get_related(Job *job, const Collection *collection, const char *id) {
-  gint64 fresh_since = job->fresh_since;
+  gint64 fresh_since = job->fresh_since, last_shared_at = job->last_shared_at;
   job->fresh_since = job->began_at;
   Value *object = api_get(job, collection, id);
   job->fresh_since = fresh_since;
+  job->last_shared_at = last_shared_at;
   return object;
 }
 

@@ -3,6 +3,7 @@
 /* A page grows with the demand, so that a small stack does not list all of a large project. */
 enum {
   RECENT_MICROSECONDS = 10 * G_USEC_PER_SEC,
+  RETRY_MICROSECONDS = 60 * G_USEC_PER_SEC,
   SMALLEST_PAGE = 32,
   LARGEST_PAGE = 256,
   LISTED_FOR_EACH_WANTED = 4,
@@ -12,6 +13,7 @@ typedef struct {
   GHashTable *wanted_at; /* what was wanted lately, to when (gint64) */
   unsigned page_size;
   bool is_page_whole;
+  gint64 retry_at; /* after a page has failed */
 } Demand;
 
 static GMutex lock;
@@ -41,7 +43,7 @@ unsigned demand_page_size(Job *job, const Collection *collection, const char *wh
   g_hash_table_foreach_remove(demand->wanted_at, is_expired, &now);
   g_hash_table_insert(demand->wanted_at, g_strdup(what), g_memdup2(&now, sizeof now));
   unsigned wanted = g_hash_table_size(demand->wanted_at);
-  if (wanted < 2)
+  if (wanted < 2 || now < demand->retry_at)
     return 0;
   if (demand->is_page_whole)
     return demand->page_size;
@@ -51,7 +53,10 @@ unsigned demand_page_size(Job *job, const Collection *collection, const char *wh
   return demand->page_size;
 }
 
-void demand_note_page(Job *job, const Collection *collection, bool is_whole) {
+void demand_note_page(Job *job, const Collection *collection, PageOutcome outcome) {
   g_autoptr(GMutexLocker) held = g_mutex_locker_new(&lock);
-  demand_for(job, collection)->is_page_whole = is_whole;
+  Demand *demand = demand_for(job, collection);
+  demand->is_page_whole = outcome == PAGE_WHOLE;
+  if (outcome == PAGE_FAILED)
+    demand->retry_at = g_get_monotonic_time() + RETRY_MICROSECONDS;
 }

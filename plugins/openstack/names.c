@@ -20,13 +20,14 @@ static Value *with_name(Job *job, const Collection *collection, const char *name
 /* The one object with this id or name. A job that only reads gets NULL instead of a failure. */
 static Value *look_up(Job *job, const Collection *collection, const char *name) {
   bool may_be_id = g_uuid_string_is_valid(name) || (collection->traits & ANY_ID);
+  bool shared_all = job->shares_all; /* NAME{DOMAIN} makes a second lookup inside this one */
   job->shares_all = true;
   Value *object =
       (may_be_id && !strchr(name, '/')) || ((collection->traits & URL_IDS) && strchr(name, '/'))
           ? api_get(job, collection, name)
           : NULL;
   Value *found = object || !*name ? NULL : with_name(job, collection, name);
-  job->shares_all = false;
+  job->shares_all = shared_all;
   if (object || count(job, found) == 1)
     return object ? object : item(job, found, 0);
   if (job->is_reading || !is_going(job))

@@ -77,7 +77,7 @@ static void publish(const char *key, Entry reply) {
   g_cond_broadcast(&has_reply);
 }
 
-HttpReply shared_get(Job *job, const Service *service, HttpRequest request) {
+HttpReply shared_get(Job *job, const Service *service, HttpRequest request, bool is_optional) {
   if (!session_ensure(job))
     return (HttpReply){.error = ""};
   g_autofree char *key = g_strdup_printf("%p %s %s %s", (void *)job->session, service->title,
@@ -92,6 +92,8 @@ HttpReply shared_get(Job *job, const Service *service, HttpRequest request) {
                        .body = host->parse_json(job->call, text, strlen(text)),
                        .error = error ? print(job, "%s", error) : NULL};
   }
+  if (turn == ASK_ALONE && is_optional)
+    return (HttpReply){.error = ""};
   request.wants_text = true;
   entry.sent_at = g_get_monotonic_time();
   HttpReply reply = session_send(job, service, request);
@@ -99,9 +101,10 @@ HttpReply shared_get(Job *job, const Service *service, HttpRequest request) {
   job_note_reply(job, entry.received_at, true);
   if (turn == ASK_ALONE)
     return reply;
-  if (reply.body && reply.text && (is_success(&reply) || reply.status == 404)) {
+  const char *text = text_of(job, reply.text); /* empty if this job has failed meanwhile */
+  if (reply.body && *text && (is_success(&reply) || reply.status == 404)) {
     entry.status = reply.status;
-    entry.text = g_strdup(text_of(job, reply.text));
+    entry.text = g_strdup(text);
     entry.error = g_strdup(reply.error);
   }
   publish(key, entry);

@@ -6,5 +6,6 @@
 
 #include "plugins/openstack/session.h"
 
-/* Like session_send(), for a GET whose answer is JSON. */
-HttpReply shared_get(Job *job, const Service *service, HttpRequest request);
+/* Like session_send(), for a GET whose answer is JSON. A failure is never shared: each job then
+ * asks for itself, unless the request `is_optional`, in which case it gets no reply. */
+HttpReply shared_get(Job *job, const Service *service, HttpRequest request, bool is_optional);

@@ -42,7 +42,7 @@ static HttpReply exchange(Job *job, const Service *service, const char *path,
                       .is_repeatable = !(request->tolerates & MAY_BE_LOST) &&
                                        !g_str_equal(request->method, "POST")};
   if (job->fresh_since && !uses_headers && (request->is_shared || job->shares_all))
-    return shared_get(job, service, http);
+    return shared_get(job, service, http, request->tolerates & MAY_FAIL);
   HttpReply reply = session_send(job, service, http);
   job_note_reply(job, g_get_monotonic_time(), false);
   if (request->accepts && is_success(&reply))
@@ -58,7 +58,9 @@ Value *request_send(Job *job, const Service *service, const char *path, const Re
   bool may_be_lost = request->tolerates & MAY_BE_LOST;
   HttpReply reply = exchange(job, service, path, request);
   if (is_success(&reply) && !reply.body && !request->accepts && g_str_equal(request->method, "GET"))
-    return fail(job, "%s's answer to GET /%s is not JSON", service->title, path);
+    return request->tolerates & MAY_FAIL
+               ? NULL
+               : fail(job, "%s's answer to GET /%s is not JSON", service->title, path);
   if (is_success(&reply) || (may_be_lost && reply.is_in_doubt)) {
     if (request->once_key)
       note_done(job, request->once_key);

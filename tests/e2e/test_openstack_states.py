@@ -2,6 +2,7 @@
 
 import json
 
+from effects import ref, resource
 from fake_cloud import PASSWORD, Fault
 from linked_cloud import LinkedCloud
 from test_openstack import OpenStackCase
@@ -47,6 +48,38 @@ class States(OpenStackCase):
         self.cloud.reclaims_later = True
         self.hearth("destroy", "demo")
         self.assertEqual((self.cloud.all("servers"), self.cloud.count("/action")), ([], 1))
+
+    def test_a_volume_is_detached_although_nova_lists_none_for_its_server(self):
+        self.cloud.newborn["servers"] = {"os-extended-volumes:volumes_attached": []}
+        rest = {"port": PORT, "server": SERVER, "disk": resource("OS::Cinder::Volume", size=1)}
+        ends = {"instance_uuid": ref("server"), "volume_id": ref("disk")}
+        self.stack(**rest, mount=resource("OS::Cinder::VolumeAttachment", **ends))
+        self.deploy()
+        (volume,) = self.cloud.all("volumes")
+        self.assertEqual(volume["status"], "in-use")
+        self.stack(**rest)
+        self.deploy()
+        self.assertEqual((volume["status"], volume["attachments"]), ("available", []))
+
+    def refresh_with_pages_answered(self, status, **answer):
+        """Twelve networks, of which one is gone. Gives how many pages were asked for."""
+        self.stack(**{f"n{number}": resource("OS::Neutron::Net") for number in range(12)})
+        self.deploy()
+        del self.cloud.objects["networks"][self.ids()["n7"]]
+        self.cloud.requests.clear()
+        self.cloud.faults.append(Fault("networks.limit=", status, times=999, **answer))
+        drift = self.json("refresh", "demo")["drift"]
+        self.assertEqual({step["path"]: step["action"] for step in drift}, {"n7": "delete"})
+        return self.cloud.count("networks.limit=")
+
+    def test_a_page_that_is_refused_is_not_asked_for_by_every_resource(self):
+        self.assertIn(self.refresh_with_pages_answered(403), range(1, 6))
+
+    def test_a_page_that_is_not_json_fails_no_resource(self):
+        self.assertIn(self.refresh_with_pages_answered(200, body=b"<html>"), range(1, 6))
+
+    def test_an_empty_page_does_not_prove_that_objects_are_gone(self):
+        self.assertGreater(self.refresh_with_pages_answered(200, body={"networks": []}), 0)
 
     def test_a_drivers_metadata_stays_and_is_no_drift(self):
         self.volume(metadata={"a": "1", "b": "2"})

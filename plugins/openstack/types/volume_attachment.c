@@ -5,20 +5,22 @@ static const char *attachment_path(Job *job, Value *ends) {
   return print(job, "os-volume_attachments/%s", escaped(job, text_at(job, ends, "volumeId")));
 }
 
-/* A server lists its volumes. To call an attachment gone, a read asks about the attachment itself.
- */
-static bool is_known_to_nova(Job *job, Value *server, Value *ends) {
+static bool lists_server(Job *job, Value *volume, Value *ends) {
+  return find_by(job, get(job, volume, "attachments"), "server_id", text_at(job, ends, "server"));
+}
+
+/* Nova lists a server with no volumes when its cell's database does not answer. So a volume that
+ * the server lacks is asked about, unless Cinder agrees that it is not attached. */
+static bool is_known_to_nova(Job *job, Value *server, Value *volume, Value *ends) {
   Value *listed = get(job, server, "os-extended-volumes:volumes_attached");
   if (find_by(job, listed, "id", text_at(job, ends, "volumeId")))
     return true;
-  return server && (job->is_reading || !listed) &&
+  bool cinder_agrees =
+      volume && !lists_server(job, volume, ends) && !says(job, volume, "status", "reserved");
+  return server && !(listed && cinder_agrees) &&
          api_send(job, &servers,
                   (Request){"GET", id_of(job, server), attachment_path(job, ends),
                             .tolerates = MAY_BE_GONE});
-}
-
-static bool lists_server(Job *job, Value *volume, Value *ends) {
-  return find_by(job, get(job, volume, "attachments"), "server_id", text_at(job, ends, "server"));
 }
 
 /* Once Nova has been asked to attach it, Cinder alone can tell that all is going well. */
@@ -33,10 +35,10 @@ static bool is_attached(Job *job, Value *ends) {
   if (is_done(job, "join") && has_just_been_attached(job, ends))
     return true;
   Value *server = api_get(job, &servers, text_at(job, ends, "server"));
-  bool is_known = is_known_to_nova(job, server, ends);
   /* Its volumes are then only reserved, until it runs again. */
   bool is_shelved = g_str_has_prefix(text_at(job, server, "status"), "SHELVED");
   Value *volume = job->is_reading ? NULL : api_get(job, &volumes, text_at(job, ends, "volumeId"));
+  bool is_known = is_known_to_nova(job, server, volume, ends);
   bool is_listed = lists_server(job, volume, ends);
   bool is_failed = is_broken(job, &volumes, volume);
   if (is_known && is_failed && is_done(job, "join"))
