@@ -13,6 +13,8 @@ static const char *with_parents(Job *job, const char *pattern) {
 }
 
 Value *api_send(Job *job, const Collection *collection, Request request) {
+  if (!is_going(job)) /* the id may then come from a request that was not sent */
+    return NULL;
   const char *path = with_parents(job, collection->path);
   /* Only the end of a URL is used: the token must not follow it to another host. */
   if (request.id && (collection->traits & URL_IDS) && strrchr(request.id, '/'))

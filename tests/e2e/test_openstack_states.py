@@ -42,6 +42,12 @@ class States(OpenStackCase):
         self.deploy()
         self.assertEqual(self.cloud.count("/floatingips"), 1)
 
+    def test_a_new_server_gets_its_tags(self):
+        tagged = {**SERVER, "properties": {**SERVER["properties"], "tags": ["web"]}}
+        self.stack(port=PORT, server=tagged)
+        self.deploy()
+        self.assertEqual(self.cloud.all("servers")[0]["tags"], ["web"])
+
     def test_a_soft_deleted_server_is_deleted_for_good(self):
         self.stack(port=PORT, server=SERVER)
         self.deploy()
