@@ -152,7 +152,9 @@ static Page shared_page(Job *job, const Collection *collection, const char *want
 
 Value *api_get_listed(Job *job, const Collection *collection, const char *id,
                       const char *microversion) {
-  return find_by(job, shared_page(job, collection, id, microversion).objects, "id", id);
+  Value *object = find_by(job, shared_page(job, collection, id, microversion).objects, "id", id);
+  /* Nova's list may leave out a failed server's fault, which a GET of the server shows. */
+  return is_broken(job, collection, object) ? NULL : object;
 }
 
 /* To be missing from a list is no proof that an object is gone, so it is then asked for by id. */

@@ -48,6 +48,22 @@ class States(OpenStackCase):
         self.deploy()
         self.assertEqual(self.cloud.all("servers")[0]["tags"], ["web"])
 
+    def test_a_failed_server_is_read_by_id_since_a_list_may_lack_its_fault(self):
+        failed = {"status": "ERROR", "fault": {"message": "No valid host"}}
+        page = {"servers": []}
+
+        def fail_to_boot(server):
+            server.update(failed)
+            page["servers"].append({"id": server["id"], "status": "ERROR"})
+
+        self.cloud.boot = fail_to_boot
+        self.cloud.faults.append(Fault("servers/detail.limit=", 200, times=99, body=page))
+        self.stack(port=PORT, a=SERVER, b=SERVER, c=SERVER)
+        said = self.deploy(status=1).stderr
+        self.assertGreater(self.cloud.count("servers/detail.limit="), 0)
+        for name in "abc":
+            self.assertIn(f"{name}: the server is in the state ERROR: No valid host", said)
+
     def test_a_soft_deleted_server_is_deleted_for_good(self):
         self.stack(port=PORT, server=SERVER)
         self.deploy()
