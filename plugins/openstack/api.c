@@ -1,81 +1,7 @@
 #include "plugins/openstack/api.h"
 
 #include "plugins/openstack/demand.h"
-#include "plugins/openstack/replies.h"
 #include "plugins/openstack/values.h"
-
-enum { CONFLICTS = 16 }; /* most of a minute */
-
-/* A 404 from a gateway, or for a path that the service does not know, says nothing of the object.
- */
-static bool is_tolerated(Job *job, const Service *service, const Request *request,
-                         const HttpReply *reply) {
-  if (request->tolerates & MAY_FAIL)
-    return true;
-  if (reply->status == 403)
-    return request->tolerates & MAY_BE_FORBIDDEN;
-  return reply->status == 404 &&
-         ((request->tolerates & MAY_BE_UNFOUND) ||
-          ((request->tolerates & MAY_BE_GONE) && service->says_gone(job, reply->body)));
-}
-
-static bool is_worth_waiting(Job *job, const Service *service, const Request *request,
-                             const HttpReply *reply) {
-  return reply->status == 409 &&
-         ((service->says_locked && service->says_locked(job, reply->body)) ||
-          ((request->tolerates & MAY_BE_BUSY) && job_count(job, "conflicts") < CONFLICTS));
-}
-
-/* The reply's body is whatever holds the answer: JSON, headers or text. */
-static HttpReply exchange(Job *job, const Service *service, const char *path,
-                          const Request *request) {
-  bool uses_headers = service->traits & USES_HEADERS;
-  Value *types = map_of(job, "Content-Type", string(job, request->content_type), "Accept",
-                        string(job, request->accepts), NULL);
-  HttpRequest http = {.method = request->method,
-                      .url = path,
-                      .version =
-                          request->microversion ? request->microversion : service->microversion,
-                      .body = uses_headers ? NULL : request->body,
-                      .headers = uses_headers ? request->body : types,
-                      .wants_headers = uses_headers,
-                      .wants_text = request->accepts,
-                      .is_repeatable = !(request->tolerates & MAY_BE_LOST) &&
-                                       !g_str_equal(request->method, "POST")};
-  if (job->fresh_since && !uses_headers && (request->is_shared || job->shares_all))
-    return shared_get(job, service, http);
-  HttpReply reply = session_send(job, service, http);
-  job_note_reply(job, g_get_monotonic_time(), false);
-  if (request->accepts && is_success(&reply))
-    reply.body = reply.text;
-  else if (uses_headers && !(is_success(&reply) && g_str_equal(request->method, "GET")))
-    reply.body = reply.headers;
-  return reply;
-}
-
-static Value *send_to(Job *job, const Service *service, const char *path, const Request *request) {
-  if (!is_going(job) || (request->deed && is_done(job, request->deed)))
-    return NULL;
-  bool may_be_lost = request->tolerates & MAY_BE_LOST;
-  HttpReply reply = exchange(job, service, path, request);
-  if (is_success(&reply) && !reply.body && !request->accepts && g_str_equal(request->method, "GET"))
-    return fail(job, "%s's answer to GET /%s is not JSON", service->title, path);
-  if (is_success(&reply) || (may_be_lost && reply.is_in_doubt)) {
-    if (request->deed)
-      note_done(job, request->deed);
-    if (reply.status == 503)
-      note_done(job, "unavailable");
-    if (reply.trouble)
-      host->warn(job->call, "%s may or may not have carried out %s /%s: %s", service->title,
-                 request->method, path, reply.trouble);
-    return reply.trouble ? NULL : reply.body;
-  }
-  if (is_worth_waiting(job, service, request, &reply))
-    job_wait(job, print(job, "%s, which answered %s", service->title, reply.trouble));
-  else if (!is_tolerated(job, service, request, &reply))
-    fail(job, "%s /%s failed at %s: %s", request->method, path, service->title, reply.trouble);
-  return NULL;
-}
 
 static const char *with_parents(Job *job, const char *pattern) {
   Value *parents = get(job, job->state, "parents");
@@ -87,6 +13,8 @@ static const char *with_parents(Job *job, const char *pattern) {
 }
 
 Value *api_send(Job *job, const Collection *collection, Request request) {
+  if (!is_going(job)) /* the id may then come from a request that was not sent */
+    return NULL;
   const char *path = with_parents(job, collection->path);
   /* Only the end of a URL is used: the token must not follow it to another host. */
   if (request.id && (collection->traits & URL_IDS) && strrchr(request.id, '/'))
@@ -97,7 +25,7 @@ Value *api_send(Job *job, const Collection *collection, Request request) {
     path = print(job, "%s%s%s", path, *path ? "/" : "", escaped(job, request.id));
   if (request.below)
     path = print(job, "%s/%s", path, request.below);
-  return send_to(job, collection->service, path, &request);
+  return request_send(job, collection->service, path, &request);
 }
 
 static Value *expected(Job *job, const Collection *collection, Value *part) {
@@ -123,6 +51,13 @@ bool is_busy(Job *job, const Collection *collection, Value *object) {
 bool is_broken(Job *job, const Collection *collection, Value *object) {
   return has_state(job, collection, object, collection->states.failed) &&
          !is_busy(job, collection, object);
+}
+
+void await_idle(Job *job, const Collection *collection, Value *object) {
+  const char *task = collection->states.task ? text_at(job, object, collection->states.task) : "";
+  if (is_busy(job, collection, object))
+    job_wait(job, print(job, "the %s, which is %s", collection->noun,
+                        *task ? task : status_of(job, collection, object)));
 }
 
 /* Only the link's query is used: the token must not follow it to another host. */
@@ -159,7 +94,7 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
   g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
   bool by_offset = collection->traits & PAGES_BY_OFFSET; /* unless it gives links after all */
   while (query && g_hash_table_add(asked, (gpointer)query)) {
-    Value *page = send_to(job, collection->service, print(job, "%s%s", path, query), &request);
+    Value *page = request_send(job, collection->service, print(job, "%s%s", path, query), &request);
     Value *listed = page && collection->many
                         ? expected(job, collection, get(job, page, collection->many))
                         : page;
@@ -178,7 +113,7 @@ static Value *list_pages(Job *job, const Collection *collection, const char *key
       query = print(job, "?offset=%u", g_hash_table_size(seen));
   }
   if (query)
-    fail(job, "%s's pages of %s go round in a circle", collection->service->title, path);
+    fail(job, "%s's next-page links for %s form a loop", collection->service->title, path);
   return is_going(job) ? list_from(job, objects) : NULL;
 }
 
@@ -196,24 +131,30 @@ typedef struct {
 /* Nova and Cinder list the newest first, which are those that are being waited for. */
 static Page shared_page(Job *job, const Collection *collection, const char *wanted,
                         const char *microversion) {
-  if (!(collection->traits & LISTED_WHOLE) || !job->fresh_since || !session_ensure(job))
+  if (!(collection->traits & LISTED_WHOLE) || !job->fresh_since || !is_going(job) ||
+      !session_ensure(job))
     return (Page){0};
   unsigned size = demand_page_size(job, collection, wanted);
   if (!size)
     return (Page){0};
-  Value *body = send_to(
+  Value *body = request_send(
       job, collection->service, print(job, "%s?limit=%u", listing_path(job, collection), size),
       &(Request){"GET", .microversion = microversion, .tolerates = MAY_FAIL, .is_shared = true});
   Value *objects = get(job, body, collection->many);
-  Page page = {objects,
-               objects && count(job, objects) < size && !next_query(job, collection, body)};
-  demand_note_page(job, collection, page.is_whole);
-  return page;
+  if (kind_of(job, objects) != HEARTH_LIST) {
+    demand_note_page(job, collection, PAGE_FAILED);
+    return (Page){0};
+  }
+  bool is_whole = count(job, objects) < size && !next_query(job, collection, body);
+  demand_note_page(job, collection, is_whole ? PAGE_WHOLE : PAGE_PARTIAL);
+  return (Page){objects, is_whole};
 }
 
 Value *api_get_listed(Job *job, const Collection *collection, const char *id,
                       const char *microversion) {
-  return find_by(job, shared_page(job, collection, id, microversion).objects, "id", id);
+  Value *object = find_by(job, shared_page(job, collection, id, microversion).objects, "id", id);
+  /* Nova's list may leave out a failed server's fault, which a GET of the server shows. */
+  return is_broken(job, collection, object) ? NULL : object;
 }
 
 /* To be missing from a list is no proof that an object is gone, so it is then asked for by id. */
@@ -227,11 +168,13 @@ Value *api_get(Job *job, const Collection *collection, const char *id) {
   return has_state(job, collection, object, collection->states.gone) ? NULL : object;
 }
 
+/* The reply may be older than the job's own changes, so no later request may reuse it. */
 Value *api_get_related(Job *job, const Collection *collection, const char *id) {
-  gint64 fresh_since = job->fresh_since;
+  gint64 fresh_since = job->fresh_since, last_shared_at = job->last_shared_at;
   job->fresh_since = job->began_at;
   Value *object = api_get(job, collection, id);
   job->fresh_since = fresh_since;
+  job->last_shared_at = last_shared_at;
   return object;
 }
 
@@ -257,10 +200,11 @@ void api_update(Job *job, const Collection *collection, const char *id, Value *c
 }
 
 void api_delete(Job *job, const Collection *collection, const char *id) {
-  const char *deed = print(job, "delete %s", id);
-  api_send(job, collection,
-           (Request){"DELETE", id, .tolerates = MAY_BE_UNFOUND | MAY_BE_BUSY, .deed = deed});
-  if (is_going(job) && !is_done(job, deed) && api_get(job, collection, id))
+  const char *once_key = print(job, "delete %s", id);
+  api_send(
+      job, collection,
+      (Request){"DELETE", id, .tolerates = MAY_BE_ANY_404 | MAY_BE_BUSY, .once_key = once_key});
+  if (is_going(job) && !is_done(job, once_key) && api_get(job, collection, id))
     fail(job, "the %s is still there, although its delete was answered with 404", collection->noun);
 }
 

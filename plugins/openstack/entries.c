@@ -46,9 +46,8 @@ static void claim(Job *job, const Field *field, Value *wanted, Value *real) {
     Value *entry = item(job, wanted, i);
     if (includes(job, held, entry))
       continue;
-    if (job->kind->life == &entries_life && includes(job, real, entry))
-      fail(job, "%s is there already; \"hearth import\" can adopt it",
-           host->text(job->call, entry, HEARTH_TEXT_JSON, NULL));
+    if (job->kind->lifecycle == &entries_lifecycle && includes(job, real, entry))
+      fail(job, "%s is there already; \"hearth import\" can adopt it", json_text(job, entry));
     held = appended(job, held, entry);
   }
   hold(job, field, held);
@@ -107,7 +106,7 @@ static Value *observe_field(Job *job, const Field *field, Value *wanted, Value *
       seen = with(job, seen, key_at(job, wanted, i), get(job, real, key_at(job, wanted, i)));
     }
   }
-  if (!field_of(job, HEARTH_FIELD_TOKEN))
+  if (is_import(job))
     hold(job, field, found);
   return count(job, found) == count(job, encoded) ? wanted : seen;
 }
@@ -130,7 +129,7 @@ static Value *owner_of(Job *job) {
 
 static void settle(Job *job) {
   Value *owner = owner_of(job);
-  job->is_thorough = true;
+  job->compares_all = true;
   if (!owner && is_going(job))
     fail(job, "its %s does not exist", job->kind->fields->names->noun);
   put_entries(job, owner);
@@ -156,14 +155,14 @@ static void destroy(Job *job) {
 static void read_entries(Job *job) {
   const Field *first = job->kind->fields;
   job->is_reading = true;
-  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) { /* whose id is none, or not this resource's alone */
+  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) { /* Heat's id is empty, or not unique */
     g_autofree char *label = g_uuid_string_random();
     host->set(
         job->call, HEARTH_FIELD_PHYSICAL_ID,
         string(job, print(job, "%s:%s", text_of(job, encode_property(job, first->name)), label)));
   }
   Value *owner = owner_of(job), *properties = job->wanted;
-  if (owner && !field_of(job, HEARTH_FIELD_TOKEN) &&
+  if (owner && is_import(job) &&
       !says(job, owner, "id", text_of(job, encode_property(job, first->name))))
     properties = with(job, properties, first->name, get(job, owner, "id"));
   properties = owner ? observe_entries(job, properties, owner) : NULL;
@@ -180,4 +179,4 @@ static void recover(Job *job) {
     host->missing(job->call);
 }
 
-const Life entries_life = {create, settle, destroy, read_entries, recover};
+const Lifecycle entries_lifecycle = {create, settle, destroy, read_entries, recover};

@@ -120,7 +120,7 @@ static bool needs_sending(Job *job, const Field *field, Value *object) {
       field->entries || is_overridden(job, field, job->wanted))
     return false;
   bool is_new = has_changed(job, field->name) || is_overridden(job, field, job->old);
-  Value *value = is_new || job->is_thorough ? encode_property(job, field->name) : NULL;
+  Value *value = is_new || job->compares_all ? encode_property(job, field->name) : NULL;
   return value && (is_new || !holds(job, field, object, value));
 }
 
@@ -222,8 +222,7 @@ Value *encode_metadata(Job *job, Value *metadata) {
   for (size_t i = 0; i < count(job, metadata); i++) {
     Value *value = item(job, metadata, i);
     if (kind_of(job, value) != HEARTH_STRING)
-      texts = with(job, texts, key_at(job, metadata, i),
-                   string(job, host->text(job->call, value, HEARTH_TEXT_JSON, NULL)));
+      texts = with(job, texts, key_at(job, metadata, i), string(job, json_text(job, value)));
   }
   return texts;
 }

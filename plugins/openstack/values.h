@@ -13,6 +13,7 @@ bool has(Job *job, Value *map, const char *key);     /* without looking at the v
 Value *get(Job *job, Value *map, const char *key);   /* NULL for a null too */
 Value *given(Job *job, Value *map, const char *key); /* and for an empty string */
 const char *text_of(Job *job, Value *value);         /* "" for NULL */
+const char *json_text(Job *job, Value *value);
 const char *text_at(Job *job, Value *map, const char *key);
 bool says(Job *job, Value *map, const char *key, const char *text);
 bool is_true_at(Job *job, Value *map, const char *key);
@@ -26,7 +27,7 @@ Value *column(Job *job, Value *list, const char *key);
 Value *unmarked(Job *job, Value *value);
 bool is_same(Job *job, Value *a, Value *b);
 /* As Neutron spells a MAC address, or an IPv6 address or prefix. Other text stays as it is. */
-char *respelt(const char *text);
+char *normalized_address(const char *text);
 /* Whether the cloud's `real` has all that `wanted` asks for. Maps may have more keys, the order of
  * lists does not count, and 22 is "22". */
 bool satisfies(Job *job, Value *real, Value *wanted);

@@ -2,6 +2,7 @@
 
 import json
 
+from effects import ref, resource
 from fake_cloud import PASSWORD, Fault
 from linked_cloud import LinkedCloud
 from test_openstack import OpenStackCase
@@ -41,12 +42,66 @@ class States(OpenStackCase):
         self.deploy()
         self.assertEqual(self.cloud.count("/floatingips"), 1)
 
+    def test_a_new_server_gets_its_tags(self):
+        tagged = {**SERVER, "properties": {**SERVER["properties"], "tags": ["web"]}}
+        self.stack(port=PORT, server=tagged)
+        self.deploy()
+        self.assertEqual(self.cloud.all("servers")[0]["tags"], ["web"])
+
+    def test_a_failed_server_is_read_by_id_since_a_list_may_lack_its_fault(self):
+        failed = {"status": "ERROR", "fault": {"message": "No valid host"}}
+        page = {"servers": []}
+
+        def fail_to_boot(server):
+            server.update(failed)
+            page["servers"].append({"id": server["id"], "status": "ERROR"})
+
+        self.cloud.boot = fail_to_boot
+        self.cloud.faults.append(Fault("servers/detail.limit=", 200, times=99, body=page))
+        self.stack(port=PORT, a=SERVER, b=SERVER, c=SERVER)
+        said = self.deploy(status=1).stderr
+        self.assertGreater(self.cloud.count("servers/detail.limit="), 0)
+        for name in "abc":
+            self.assertIn(f"{name}: the server is in the state ERROR: No valid host", said)
+
     def test_a_soft_deleted_server_is_deleted_for_good(self):
         self.stack(port=PORT, server=SERVER)
         self.deploy()
         self.cloud.reclaims_later = True
         self.hearth("destroy", "demo")
         self.assertEqual((self.cloud.all("servers"), self.cloud.count("/action")), ([], 1))
+
+    def test_a_volume_is_detached_although_nova_lists_none_for_its_server(self):
+        self.cloud.newborn["servers"] = {"os-extended-volumes:volumes_attached": []}
+        rest = {"port": PORT, "server": SERVER, "disk": resource("OS::Cinder::Volume", size=1)}
+        ends = {"instance_uuid": ref("server"), "volume_id": ref("disk")}
+        self.stack(**rest, mount=resource("OS::Cinder::VolumeAttachment", **ends))
+        self.deploy()
+        (volume,) = self.cloud.all("volumes")
+        self.assertEqual(volume["status"], "in-use")
+        self.stack(**rest)
+        self.deploy()
+        self.assertEqual((volume["status"], volume["attachments"]), ("available", []))
+
+    def refresh_with_pages_answered(self, status, **answer):
+        """Twelve networks, of which one is gone. Gives how many pages were asked for."""
+        self.stack(**{f"n{number}": resource("OS::Neutron::Net") for number in range(12)})
+        self.deploy()
+        del self.cloud.objects["networks"][self.ids()["n7"]]
+        self.cloud.requests.clear()
+        self.cloud.faults.append(Fault("networks.limit=", status, times=999, **answer))
+        drift = self.json("refresh", "demo")["drift"]
+        self.assertEqual({step["path"]: step["action"] for step in drift}, {"n7": "delete"})
+        return self.cloud.count("networks.limit=")
+
+    def test_a_page_that_is_refused_is_not_asked_for_by_every_resource(self):
+        self.assertIn(self.refresh_with_pages_answered(403), range(1, 6))
+
+    def test_a_page_that_is_not_json_fails_no_resource(self):
+        self.assertIn(self.refresh_with_pages_answered(200, body=b"<html>"), range(1, 6))
+
+    def test_an_empty_page_does_not_prove_that_objects_are_gone(self):
+        self.assertGreater(self.refresh_with_pages_answered(200, body={"networks": []}), 0)
 
     def test_a_drivers_metadata_stays_and_is_no_drift(self):
         self.volume(metadata={"a": "1", "b": "2"})

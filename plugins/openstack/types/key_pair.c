@@ -20,7 +20,7 @@ static bool lacks_private_key(Job *job) {
          !given(job, job->wanted, "public_key") && !has(job, job->state, "private_key");
 }
 
-static bool is_key_spoilt(Job *job, G_GNUC_UNUSED Value *key) {
+static bool key_needs_replacing(Job *job, G_GNUC_UNUSED Value *key) {
   return lacks_private_key(job) && !has(job, job->state, "imported");
 }
 
@@ -34,7 +34,7 @@ static void converge_key(Job *job, Value *key) {
   Value *body = with(job, encode(job, job->kind->fields, job->wanted), "public_key", own);
   api_delete(job, &keypairs, text_at(job, key, "name"));
   api_send(job, &keypairs,
-           (Request){"POST", .body = map_of(job, keypairs.one, body, NULL), .deed = "restore"});
+           (Request){"POST", .body = map_of(job, keypairs.one, body, NULL), .once_key = "restore"});
   job_repeat(job);
 }
 
@@ -43,7 +43,7 @@ static Value *enrich_key(Job *job, Value *key) {
   if (saved)
     job->state = with(job, job->state, "private_key", host->mark(job->call, saved, true));
   Value *private_key = get(job, job->state, "private_key");
-  if (!field_of(job, HEARTH_FIELD_TOKEN))
+  if (is_import(job))
     job->state = with(job, job->state, "imported", json(job, "true"));
   return with(job, key, "private_key", private_key ? private_key : string(job, ""));
 }
@@ -61,5 +61,5 @@ const Kind key_pair_kind = {
     .created = keep_private_key,
     .converge = converge_key,
     .enrich = enrich_key,
-    .is_spoilt = is_key_spoilt,
+    .needs_replacing = key_needs_replacing,
 };

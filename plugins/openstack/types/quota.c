@@ -8,10 +8,6 @@ static const Collection *quotas_of(Job *job) {
                                             : &volume_quotas;
 }
 
-static const char *project_id(Job *job) {
-  return text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID));
-}
-
 static void check_quota(Job *job) {
   for (const Field *field = job->kind->fields + 1; field->name; field++)
     if (has(job, job->wanted, field->name))
@@ -27,7 +23,7 @@ static bool has_own_limits(Job *job, const char *project) {
 }
 
 static void update(Job *job) {
-  api_update(job, quotas_of(job), project_id(job), encode(job, job->kind->fields, job->wanted));
+  api_update(job, quotas_of(job), physical_id(job), encode(job, job->kind->fields, job->wanted));
 }
 
 /* A rollback must not reset limits that somebody had set before. */
@@ -49,17 +45,17 @@ static void create(Job *job) {
 
 /* Neutron answers 404 if the limits are the defaults already. */
 static void destroy(Job *job) {
-  api_send(job, quotas_of(job), (Request){"DELETE", project_id(job), .tolerates = MAY_BE_GONE});
+  api_send(job, quotas_of(job), (Request){"DELETE", physical_id(job), .tolerates = MAY_BE_GONE});
 }
 
 static void read_quota(Job *job) {
   job->is_reading = true;
-  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) /* whose id is only a name */
+  if (field_of(job, HEARTH_FIELD_FROM_HEAT)) /* Heat's id is only a name */
     host->set(job->call, HEARTH_FIELD_PHYSICAL_ID, unmarked(job, encode_property(job, "project")));
-  Value *project = api_get(job, &projects, project_id(job));
-  Value *limits = project ? api_get(job, quotas_of(job), project_id(job)) : NULL;
-  Value *properties = observe(job, with(job, limits, "project", get(job, project, "id")),
-                              !field_of(job, HEARTH_FIELD_TOKEN));
+  Value *project = api_get(job, &projects, physical_id(job));
+  Value *limits = project ? api_get(job, quotas_of(job), physical_id(job)) : NULL;
+  Value *properties =
+      observe(job, with(job, limits, "project", get(job, project, "id")), is_import(job));
   if (is_going(job) && limits)
     host->set(job->call, HEARTH_FIELD_PROPERTIES, properties);
   else if (is_going(job))
@@ -75,32 +71,32 @@ static void recover(Job *job) {
     host->missing(job->call);
 }
 
-static const Life quota_life = {create, update, destroy, read_quota, recover};
+static const Lifecycle quota_lifecycle = {create, update, destroy, read_quota, recover};
 
 #define OWNER_FIELD                                                                                \
   { "project", TEXT, REQUIRED | UNSENT, .names = &projects }
 #define LIMIT(name)                                                                                \
   { name, INTEGER, IN_PLACE, .constraint = RANGE("min: -1") }
-#define NEUTRONS_LIMIT(name)                                                                       \
+#define NEUTRON_LIMIT(name)                                                                        \
   { name, INTEGER, SETTING, .ignored = "set this limit with OS::Neutron::Quota" }
 
 const Kind compute_quota_kind = {
     .name = "OS::Nova::Quota",
     .summary = "A project's limits in Nova",
-    .life = &quota_life,
+    .lifecycle = &quota_lifecycle,
     .fields = FIELDS(OWNER_FIELD, LIMIT("cores"), LIMIT("instances"), LIMIT("ram"),
                      LIMIT("key_pairs"), LIMIT("metadata_items"), LIMIT("server_groups"),
                      LIMIT("server_group_members"), LIMIT("injected_files"),
                      LIMIT("injected_file_content_bytes"), LIMIT("injected_file_path_bytes"),
-                     NEUTRONS_LIMIT("fixed_ips"), NEUTRONS_LIMIT("floating_ips"),
-                     NEUTRONS_LIMIT("security_groups"), NEUTRONS_LIMIT("security_group_rules")),
+                     NEUTRON_LIMIT("fixed_ips"), NEUTRON_LIMIT("floating_ips"),
+                     NEUTRON_LIMIT("security_groups"), NEUTRON_LIMIT("security_group_rules")),
     .check = check_quota,
 };
 
 const Kind network_quota_kind = {
     .name = "OS::Neutron::Quota",
     .summary = "A project's limits in Neutron",
-    .life = &quota_life,
+    .lifecycle = &quota_lifecycle,
     .fields = FIELDS(OWNER_FIELD, LIMIT("network"), LIMIT("subnet"), LIMIT("subnetpool"),
                      LIMIT("port"), LIMIT("router"), LIMIT("floatingip"), LIMIT("security_group"),
                      LIMIT("security_group_rule"), LIMIT("rbac_policy")),
@@ -110,7 +106,7 @@ const Kind network_quota_kind = {
 const Kind volume_quota_kind = {
     .name = "OS::Cinder::Quota",
     .summary = "A project's limits in Cinder",
-    .life = &quota_life,
+    .lifecycle = &quota_lifecycle,
     .fields = FIELDS(OWNER_FIELD, LIMIT("volumes"), LIMIT("gigabytes"), LIMIT("snapshots"),
                      LIMIT("backups"), LIMIT("backup_gigabytes")),
     .check = check_quota,

@@ -53,7 +53,8 @@ static void change_password(Job *job, Value *server) {
     act(job, server, "changePassword", map_of(job, "adminPass", password, NULL), NULL);
 }
 
-/* An earlier run may have begun it. One that an earlier release began is known by its flavor. */
+/* Confirms a resize that hearth began, even in an earlier run. Older releases did not store
+ * "resizing", so theirs is recognised by the flavor. */
 static void settle_resize(Job *job, Value *server) {
   bool is_ours = is_same(job, get(job, job->state, "resizing"), id_in(job, server, "flavor")) ||
                  (has_changed(job, "flavor") && !new_id_of(job, server, "flavor"));
@@ -92,7 +93,7 @@ void converge_server(Job *job, Value *server) {
 
 /* A server in any other state, such as one that is shut off, is left as it is. */
 static void change_power(Job *job, const char *from, const char *action) {
-  Value *server = api_get(job, &servers, text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)));
+  Value *server = api_get(job, &servers, physical_id(job));
   if (is_going(job) && (!server || is_broken(job, &servers, server)))
     fail(job, "the server %s", server ? "is in the state ERROR" : "has vanished");
   else if (is_busy(job, &servers, server))

@@ -12,7 +12,7 @@ static void plan_mode(Job *job) {
   if (kind_of(job, wanted) != HEARTH_UNKNOWN &&
       is_true_at(job, job->wanted, "read_only") == is_true_at(job, job->old, "read_only"))
     return;
-  Value *volume = api_get(job, &volumes, text_of(job, field_of(job, HEARTH_FIELD_PHYSICAL_ID)));
+  Value *volume = api_get(job, &volumes, physical_id(job));
   size_t attachments = count(job, get(job, volume, "attachments"));
   if (attachments > 1)
     fail(job, "read_only cannot change while several servers have the volume");
@@ -46,8 +46,7 @@ static Value *enrich_volume(Job *job, Value *volume) {
   return merged(job,
                 with(job, volume, "description",
                      is_marked(job, volume) ? NULL : get(job, volume, "description")),
-                map_of(job, "metadata_text",
-                       string(job, host->text(job->call, all, HEARTH_TEXT_JSON, NULL)), "read_only",
+                map_of(job, "metadata_text", string(job, json_text(job, all)), "read_only",
                        host->make_boolean(job->call, says(job, all, "readonly", "True")),
                        "volume_type_id", type ? resolve(job, &volume_types, type, false) : NULL,
                        "own_description", string(job, text_at(job, volume, "description")), NULL));
@@ -56,7 +55,7 @@ static Value *enrich_volume(Job *job, Value *volume) {
 /* Cinder answers at once. If the work fails later, the volume may simply be as it was. */
 static void change(Job *job, Value *volume, const char *action, Value *arguments) {
   if (act(job, volume, action, arguments, "volume 3.42")) /* from which on it may be in use */
-    fail(job, "Cinder took %s, but has not carried it out", action);
+    fail(job, "Cinder accepted %s, but has not carried it out", action);
 }
 
 /* Where it was attached is stored first, so that even the next run can put it back. */
@@ -79,7 +78,7 @@ static void converge_mode(Job *job, Value *volume) {
   }
   Value *ends = get(job, job->state, "detached");
   if (differs && ends)
-    ensure_parted(job, link, ends);
+    ensure_unjoined(job, link, ends);
   if (differs && is_going(job))
     change(job, volume, "os-update_readonly_flag", map_of(job, "readonly", read_only, NULL));
   if (ends && is_going(job))
@@ -112,16 +111,16 @@ static void back_up(Job *job, Value *volume) {
       !get(job, field_of(job, HEARTH_FIELD_ATTRIBUTES), "status") ||
       says(job, volume, "status", "deleting") || is_done(job, "backed up"))
     return;
-  if (!has(job, job->tally, "backup") && is_busy(job, &volumes, volume))
-    job_wait(job, print(job, "the volume, which is %s", text_at(job, volume, "status")));
+  if (!has(job, job->progress, "backup"))
+    await_idle(job, &volumes, volume);
   Value *body =
       map_of(job, "volume_id", get(job, volume, "id"), "name", get(job, volume, "name"), NULL);
-  Value *made =
-      api_send(job, &backups,
-               (Request){"POST", .body = map_of(job, backups.one, body, NULL), .deed = "back up"});
+  Value *made = api_send(
+      job, &backups,
+      (Request){"POST", .body = map_of(job, backups.one, body, NULL), .once_key = "back up"});
   if (made)
-    job->tally = with(job, job->tally, "backup", get(job, get(job, made, backups.one), "id"));
-  Value *backup = api_get(job, &backups, text_at(job, job->tally, "backup"));
+    job->progress = with(job, job->progress, "backup", get(job, get(job, made, backups.one), "id"));
+  Value *backup = api_get(job, &backups, text_at(job, job->progress, "backup"));
   if (is_busy(job, &backups, backup))
     job_wait(job, "its backup");
   if (is_going(job) && !says(job, backup, "status", "available"))
