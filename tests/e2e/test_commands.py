@@ -15,7 +15,7 @@ class Usage(HearthCase):
         return [line.split("  ")[1] for line in listing.splitlines()]
 
     def test_every_command_and_option_has_help_and_is_in_the_manual(self):
-        manual = (SOURCE / "docs" / "commands.md").read_text(encoding="utf-8")
+        manual = (SOURCE / "docs" / "cli.md").read_text(encoding="utf-8")
         self.assertIn("db backup", self.commands())
         for command in self.commands():
             text = self.hearth(*command.split(), "--help").stdout
