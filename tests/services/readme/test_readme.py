@@ -30,6 +30,7 @@ def shell(command, folder=CLONE, status=0):
 def readme_blocks():
     """The indented blocks of its first section."""
     text = (CLONE / "README.md").read_text(encoding="utf-8").split("\n## ")[0]
+    text = re.sub(r"(?ms)^```.*?^```", "", text)  # tests/e2e/test_manual.py checks the preview
     return [textwrap.dedent(block) for block in re.findall(r"(?m)(?:^    .*\n)+", text)]
 
 
@@ -47,8 +48,9 @@ class Readme(unittest.TestCase):
         )
         blind.chmod(0o755)
         os.environ.update(PKG_CONFIG=str(blind), CFLAGS="-O0")
-        cls.start, cls.tour = readme_blocks()
-        cls.printed = shell(cls.start)
+        start, cls.tour = readme_blocks()
+        quickstart, _test = start.splitlines()  # CI runs scripts/test as a step of its own
+        cls.printed = shell(quickstart)
 
     def test_its_commands_deploy_change_and_destroy_a_site(self):
         self.assertIn("demo: CREATE_COMPLETE", self.printed)
