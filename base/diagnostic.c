@@ -205,9 +205,9 @@ void diagnostics_warn(Diagnostics *diagnostics, Problem problem, Place place, co
 bool diagnostics_check_encoding(Diagnostics *diagnostics, Source *source, Mark bad) {
   if (!bad.line)
     return true;
-  Diagnostic *diagnostic = diagnostic_new(
-      PROBLEM_ENCODING, (Place){source, NULL},
-      "the file is not UTF-8 or UTF-16 text from here on; save it as UTF-8");
+  Diagnostic *diagnostic =
+      diagnostic_new(PROBLEM_ENCODING, (Place){source, NULL},
+                     "the file is not UTF-8 or UTF-16 text from here on; save it as UTF-8");
   diagnostic->mark = bad;
   diagnostics_add(diagnostics, diagnostic);
   return false;

@@ -134,7 +134,8 @@ static void create(Job *job) {
   const Collection *collection = job->kind->collection;
   if (collection->traits & CREATED_BUSY)
     job_wait(job, print(job, "the new %s", collection->noun));
-  settle(job, answer && (collection->traits & CREATED_WHOLE) ? answer : locate(job));
+  else
+    settle(job, answer && (collection->traits & CREATED_WHOLE) ? answer : locate(job));
 }
 
 static void update(Job *job) {

@@ -293,11 +293,23 @@ class Abi(PluginCase):
         self.assertEqual(set(pinned), declared)
 
     def test_structs_have_only_grown_since_they_were_frozen(self):
-        frozen = structs_of(SOURCE / "tests" / "plugins" / "frozen" / "plugin.h")
         today = structs_of(HEADER)
-        self.assertIn("HearthHost", frozen)
-        for struct, body in frozen.items():
-            self.assertEqual(today[struct][: len(body)], body)
+        for release in "frozen", "frozen2":
+            frozen = structs_of(SOURCE / "tests" / "plugins" / release / "plugin.h")
+            self.assertIn("HearthHost", frozen)
+            for struct, body in frozen.items():
+                self.assertEqual(today[struct][: len(body)], body)
+
+    def test_a_plugin_built_against_the_second_frozen_header_uses_what_that_appended(self):
+        self.env["HEARTH_PLUGIN_PATH"] = str(TEST_PLUGINS / "frozen2")
+        self.template("""
+            plugins: {appended: '>=2'}
+            outputs:
+              both: {value: [{from_yaml: '[1]'}, {'late::yaml': 'a: b'}]}
+        """)
+        self.assertIn("parsing 3 bytes", self.deploy("--verbose").stderr)
+        self.assertEqual(self.json("outputs", "demo"), {"both": [[1], {"a": "b"}]})
+        self.assertIn("TEXT -> value", self.hearth("plugins", "appended").stdout)
 
     def test_a_plugin_built_against_the_frozen_header_lives_a_whole_life(self):
         self.env["HEARTH_PLUGIN_PATH"] = str(TEST_PLUGINS / "frozen")
