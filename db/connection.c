@@ -88,10 +88,11 @@ bool sql_finish(Store *store, Cursor *cursor, GError **error) {
 
 bool sql_integer(Store *store, Cursor *cursor, int64_t *out, GError **error) {
   int result = sql_step(store, cursor, error);
-  *out = result > 0 ? sql_column_integer(cursor, 0) : 0;
+  int64_t first = result > 0 ? sql_column_integer(cursor, 0) : 0;
   while (result > 0)
     result = sql_step(store, cursor, error);
   cursor_close(cursor);
+  *out = result == 0 ? first : 0;
   return result == 0;
 }
 

@@ -57,7 +57,7 @@ int sql_step(Store *store, Cursor *cursor, GError **error);
 /* Runs the cursor for its effect, and closes it. In a transaction its error may come later, from a
  * step or from the end. */
 bool sql_finish(Store *store, Cursor *cursor, GError **error);
-/* The first column of the first row, or 0 if there is none. Closes the cursor. */
+/* The first column of the first row, or 0 if there is none or on error. Closes the cursor. */
 bool sql_integer(Store *store, Cursor *cursor, int64_t *out, GError **error);
 /* The first column of every row, as an array of int64_t. Closes the cursor. */
 GArray *sql_integers(Store *store, Cursor *cursor, GError **error);

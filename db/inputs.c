@@ -63,8 +63,9 @@ int64_t store_put_input(Store *store, const StackRow *root, int64_t new_id,
   if (!sql_integer(store,
                    sql_open(store, "SELECT id FROM inputs WHERE stack_id = ? AND fingerprint = ?",
                             "it", root->id, fingerprint.hex),
-                   &known, error) ||
-      (known && known == root->input_id))
+                   &known, error))
+    return 0;
+  if (known && known == root->input_id)
     return known;
   if (!known && !sql_finish(store,
                             sql_open(store, "INSERT INTO inputs VALUES (?, ?, ?, ?)", "iitt",

@@ -538,6 +538,21 @@ TEST_P(Database, AnyTextIsAnIdThatIsFoundAgain) {
   EXPECT_EQ(ask(path, "SELECT count(DISTINCT physical_id) FROM resources"), "7");
 }
 
+// As with a damaged index, the search finds the input and then fails.
+TEST_P(DatabaseFile, ASearchThatFailsAfterItsFirstRowFindsNoInput) {
+  StackRow root = {};
+  root.id = 1;
+  g_autoptr(GHashTable) files = g_hash_table_new(g_str_hash, g_str_equal);
+  ASSERT_TRUE(store_begin(store, true, failure));
+  ASSERT_EQ(store_put_input(store, &root, 2, yaml("{}"), files, failure), 2);
+  ASSERT_TRUE(store_end(store, true, failure));
+  ask(path, "ALTER TABLE inputs RENAME TO sound;"
+            "CREATE VIEW inputs AS SELECT * FROM sound UNION ALL "
+            "SELECT abs(1 << (61 + id)), stack_id, fingerprint, description FROM sound");
+  EXPECT_EQ(store_put_input(store, &root, 3, yaml("{}"), files, failure), 0);
+  EXPECT_TRUE(failure.is(ERROR_DATABASE, "integer overflow"));
+}
+
 TEST_P(Database, ALockHasOneHolderAndLeavesNoTrace) {
   g_autoptr(Store) other = another();
   g_autoptr(StackLock) first = stack_lock_acquire(store, "a", failure);
