@@ -121,6 +121,21 @@ static bool check_names(const Stack *stack, const Store *store, GError **error) 
   return true;
 }
 
+/* A damaged index can lead to one row twice, whose object would then be deleted as unwanted. */
+static bool check_ids(const GPtrArray *stacks, GHashTable *ids, const Store *store,
+                      GError **error) {
+  for (guint i = 0; i < stacks->len; i++) {
+    const Stack *stack = stacks->pdata[i];
+    for (guint j = 0; j < stack->instances->len; j++) {
+      ResourceRow *row = &stack_instance(stack, j)->row;
+      if (!g_hash_table_add(ids, &row->id))
+        return fail(error, ERROR_DATABASE, "%s is corrupt: the row of %s is listed twice",
+                    store_path(store), value_text(row->name));
+    }
+  }
+  return true;
+}
+
 /* Replaces the stacks with those nested in them. `deferral` is nullable. */
 static bool descend(Store *store, GPtrArray *stacks, Deferral *deferral, GError **error) {
   g_autoptr(GPtrArray) owners = g_ptr_array_new();
@@ -155,11 +170,13 @@ static bool descend(Store *store, GPtrArray *stacks, Deferral *deferral, GError 
 /* Level by level, so that a server is asked twice for each level and not for each stack. */
 static bool load_levels(Engine *engine, Store *store, GPtrArray *level, Deferral *deferral,
                         GError **error) {
+  g_autoptr(GHashTable) ids = g_hash_table_new(g_int64_hash, g_int64_equal);
   for (int depth = 0; level->len; depth++) {
     if (depth > 2 * LIMIT_DEEPEST_STACK)
       return fail(error, ERROR_DATABASE, "%s is corrupt: its stacks are nested without end",
                   store_path(store));
-    if (!load_instances(engine, store, level, error) || !descend(store, level, deferral, error))
+    if (!load_instances(engine, store, level, error) || !check_ids(level, ids, store, error) ||
+        !descend(store, level, deferral, error))
       return false;
   }
   return true;

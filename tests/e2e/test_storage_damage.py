@@ -113,6 +113,25 @@ class Damage(SweepCase):
                 self.assertIn("is corrupt", self.hearth(*ROLLBACK, status=1).stderr)
                 self.counts["refused"] += 1
 
+    def test_an_index_that_leads_to_one_row_twice(self):
+        """The row is deleted while the index is switched off, and then added under another name."""
+        index = "PRAGMA writable_schema = ON; UPDATE sqlite_schema SET sql = {} WHERE name = '{}'"
+        for change in ["name = 'other'", "stack_id = (SELECT root_id FROM stacks)"]:
+            self.restore()
+            for script in [
+                index.format("sql || ' WHERE 0'", "resources_by_name"),
+                "CREATE TABLE kept AS SELECT * FROM resources WHERE retired;"
+                f"DELETE FROM resources WHERE retired; UPDATE kept SET {change}",
+                index.format("replace(sql, ' WHERE 0', '')", "resources_by_name"),
+                "INSERT INTO resources SELECT * FROM kept; DROP TABLE kept",
+            ]:
+                with closing(sqlite3.connect(self.db)) as connection:
+                    connection.executescript(script)
+            with self.subTest(change):
+                self.assertIn("is corrupt", self.hearth("deploy", "demo", status=1).stderr)
+                self.assertEqual(self.log.read_text(), "")
+                self.counts["refused"] += 1
+
     def test_nonsense_in_each_column(self):
         columns = self.sql(
             "SELECT t.name, c.name FROM sqlite_schema t, pragma_table_info(t.name) c "
